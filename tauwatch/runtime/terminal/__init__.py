@@ -1,0 +1,1 @@
+"""An agent's pty, its output ring and its emulated screen."""
