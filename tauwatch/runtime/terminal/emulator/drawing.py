@@ -1,0 +1,121 @@
+"""Putting text at the cursor, in full generality. The interpreter does the common case itself."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pyte.charsets import VT100_MAP
+from pyte.modes import DECAWM, IRM
+from rich.cells import cell_len
+
+from tauwatch.runtime.terminal.emulator.cells import TAIL, WIDE
+from tauwatch.runtime.terminal.emulator.grid import Grid
+from tauwatch.runtime.terminal.emulator.legend import PLAIN
+
+if TYPE_CHECKING:
+    from tauwatch.runtime.terminal.emulator.emulator import Emulator
+
+_LONGEST_CLUSTER = 32
+# pyte's table is the Linux console's, which also replaces some punctuation and has a shade for the NL symbol.
+CHARSETS: dict[str, dict[int, str]] = {
+    "B": {},
+    "A": {ord("#"): "£"},
+    "0": {code: VT100_MAP[code] for code in range(ord("`"), ord("~") + 1)} | {ord("h"): "␤"},
+}
+
+
+def draw_cells(screen: Emulator, cells: str) -> None:
+    if charset := CHARSETS[screen.charsets[screen.charset]]:
+        cells = cells.translate(charset)
+    _place(screen, cells, screen.grid.legend.ink(screen.pen))
+
+
+def draw_lines(screen: Emulator, lines: list[str]) -> None:
+    """CR, LF and a line, for each of `lines`. A flood goes to the scrollback without touching the screen."""
+    cursor, grid, columns = screen.cursor, screen.grid, screen.columns
+    can_flood = screen.direct_width and not (screen.pen or screen.top) and DECAWM in screen.mode
+    for done, line in enumerate(lines):
+        if can_flood and cursor.y == screen.bottom:
+            rest = lines[done:]
+            rows = _plain_rows(grid, rest, columns)
+            if rows is not None:
+                count = len(rows)
+                cursor.x = len(rows.cells[-1])
+                grid.insert(screen.bottom + 1, rows)
+                gone = grid.cut(0, count)
+                if not screen.alternate:
+                    screen.history.push(gone)
+                break
+            can_flood = False
+        screen.index()
+        cursor.x = 0
+        draw_cells(screen, line)
+    screen.last_drawn = next(filter(None, reversed(lines)), screen.last_drawn)
+
+
+def _plain_rows(grid: Grid, lines: list[str], columns: int) -> Grid | None:
+    """`lines` as rows, or None if a wide character may have to be wrapped."""
+    if max(map(len, lines)) <= columns:
+        return Grid(grid.legend, lines, [""] * len(lines), [False] * len(lines))
+    cells: list[str] = []
+    wraps: list[bool] = []
+    for line in lines:
+        start = 0
+        while start + columns < len(line):
+            if TAIL in line:
+                return None
+            cells.append(line[start : start + columns])
+            wraps.append(True)
+            start += columns
+        cells.append(line[start:])
+        wraps.append(False)
+    return Grid(grid.legend, cells, [""] * len(cells), wraps)
+
+
+def extend_cluster(screen: Emulator, addition: str) -> None:
+    """Add a mark, a variation selector, or a joiner and what it joins, to the cell before the cursor."""
+    grid, cursor = screen.grid, screen.cursor
+    if not cursor.x:
+        return
+    cells = grid.cells[cursor.y].ljust(cursor.x)
+    x = cursor.x - 1 - (cells[cursor.x - 1] == TAIL)
+    cluster = grid.legend.clusters.get(cells[x], cells[x]) + addition
+    old_width, width = 1 + (cells[x + 1 : x + 2] == TAIL), cell_len(cluster)
+    if len(cluster) > _LONGEST_CLUSTER or not old_width <= width <= 2:
+        return
+    if width == old_width:
+        grid.cells[cursor.y] = cells[:x] + grid.legend.stand_in(cluster) + cells[x + 1 :]
+    elif x + 2 <= screen.columns or (DECAWM in screen.mode and screen.columns > 1):
+        cursor.x = x
+        _place(screen, grid.legend.stand_in(cluster) + TAIL, grid.inks[cursor.y][x : x + 1] or PLAIN)
+
+
+def _place(screen: Emulator, cells: str, ink: str) -> None:
+    grid, cursor, columns = screen.grid, screen.cursor, screen.columns
+    if columns == 1:
+        cells = WIDE.sub(" ", cells)
+    start = 0
+    while start < len(cells):
+        stop = start + columns - cursor.x
+        if cells[stop : stop + 1] == TAIL:
+            stop -= 1
+        if fitting := cells[start:stop]:
+            if IRM in screen.mode:
+                grid.open_gap(cursor.y, cursor.x, len(fitting), columns, PLAIN)
+            grid.write(cursor.y, cursor.x, fitting, ink)
+            cursor.x += len(fitting)
+        start = stop
+        if start >= len(cells):
+            break
+        if DECAWM not in screen.mode:
+            # What is left piles up in the last column, where wide characters do not fit.
+            if narrow := WIDE.sub("", cells[start:]):
+                grid.write(cursor.y, columns - 1, narrow[-1], ink)
+                cursor.x = columns
+            break
+        if cursor.x < columns:
+            grid.erase_from(cursor.y, cursor.x, columns, ink)
+        grid.cells[cursor.y] = grid.cells[cursor.y].ljust(cursor.x)
+        grid.wraps[cursor.y] = True
+        screen.index()
+        cursor.x = 0

@@ -1,0 +1,116 @@
+"""The loop that every byte of output goes through.
+
+It is one long function on purpose. The few operations that make up nearly all output are done in place, on
+local variables, because a method call costs more than most of them do.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pyte.modes import DECOM, LNM
+
+from tauwatch.runtime.terminal.emulator.cells import TAIL, split_wide
+from tauwatch.runtime.terminal.emulator.compiler import Compiler
+from tauwatch.runtime.terminal.emulator.drawing import draw_cells
+from tauwatch.runtime.terminal.emulator.legend import PLAIN
+from tauwatch.runtime.terminal.emulator.sequences import (
+    CALL,
+    COLUMN,
+    DOWN,
+    ERASE_LINE,
+    LINE_FEED,
+    MOVE_TO,
+    RIGHT,
+    STYLE,
+    UP,
+)
+from tauwatch.runtime.terminal.emulator.style import BACKGROUND
+
+if TYPE_CHECKING:
+    from tauwatch.runtime.terminal.emulator.emulator import Emulator
+
+_COMPILER = Compiler()
+
+
+def interpret(screen: Emulator, pieces: list[bytes]) -> None:
+    known, compile_piece = _COMPILER.known.get, _COMPILER.compile
+    cursor, grid, mode = screen.cursor, screen.grid, screen.mode
+    x, y, pen, drawn = cursor.x, cursor.y, screen.pen, screen.last_drawn
+    cell_rows, ink_rows, ink_of = grid.cells, grid.inks, grid.legend.inks.get
+    last_x, last_y, direct_width = screen.columns - 1, screen.lines - 1, screen.direct_width
+
+    for piece in pieces:
+        for operation, first, second, cells, width in known(piece) or compile_piece(piece):
+            if operation == STYLE:
+                pen = pen & first | second
+            elif operation == MOVE_TO:
+                x = second if second < last_x else last_x
+                if DECOM in mode:
+                    y = min(first + screen.top, screen.bottom)
+                else:
+                    y = first if first < last_y else last_y
+            elif operation == COLUMN:
+                x = first if first < last_x else last_x
+            elif operation == CALL:
+                cursor.x, cursor.y, screen.pen, screen.last_drawn = x, y, pen, drawn
+                first(screen, *second)
+                cursor, grid, mode = screen.cursor, screen.grid, screen.mode
+                x, y, pen, drawn = cursor.x, cursor.y, screen.pen, screen.last_drawn
+                cell_rows, ink_rows, ink_of = grid.cells, grid.inks, grid.legend.inks.get
+                last_x, last_y, direct_width = screen.columns - 1, screen.lines - 1, screen.direct_width
+            elif operation:
+                # All of these cancel a pending wrap.
+                if x > last_x:
+                    x = last_x
+                if operation == ERASE_LINE:
+                    if pen & BACKGROUND or first not in (0, 2) or TAIL in cell_rows[y]:
+                        cursor.x, cursor.y, screen.pen = x, y, pen
+                        screen.erase_in_line(first)
+                    else:
+                        kept = 0 if first else x
+                        cell_rows[y] = cell_rows[y][:kept]
+                        ink_rows[y] = ink_rows[y][:kept]
+                        grid.wraps[y] = False
+                elif operation == LINE_FEED:
+                    if y == screen.bottom:
+                        screen.pen = pen
+                        screen.scroll_up(1)
+                    elif y < last_y:
+                        y += 1
+                    if first or LNM in mode:
+                        x = 0
+                elif operation == DOWN:
+                    limit = screen.bottom if y <= screen.bottom else last_y
+                    y = y + first if y + first < limit else limit
+                elif operation == RIGHT:
+                    x = x + first if x + first < last_x else last_x
+                elif operation == UP:
+                    limit = screen.top if y >= screen.top else 0
+                    y = y - first if y - first > limit else limit
+
+            if not width:
+                continue
+            drawn = cells
+            end = x + width
+            if end > direct_width:
+                cursor.x, cursor.y, screen.pen = x, y, pen
+                draw_cells(screen, cells)
+                x, y = cursor.x, cursor.y
+                continue
+            # From here on, this is Grid.write.
+            row = cell_rows[y]
+            if x >= len(row):
+                cell_rows[y] = row.ljust(x) + cells
+            else:
+                if TAIL in row:
+                    row = split_wide(split_wide(row, x), end)
+                cell_rows[y] = f"{row[:x]}{cells}{row[end:]}"
+            row = ink_rows[y]
+            if x < len(row):
+                ink_rows[y] = f"{row[:x]}{(ink_of(pen) or grid.legend.ink(pen)) * width}{row[end:]}"
+            elif pen:
+                ink_rows[y] = row.ljust(x, PLAIN) + (ink_of(pen) or grid.legend.ink(pen)) * width
+            x = end
+
+    cursor.x, cursor.y, screen.pen, screen.last_drawn = x, y, pen, drawn[-2:]

@@ -1,0 +1,179 @@
+"""Keeps a rectangle of a real terminal equal to an emulator."""
+
+import re
+from collections import Counter
+from itertools import compress, count, repeat
+from operator import ne, or_
+
+from tauwatch.runtime.terminal.emulator.cells import TAIL, crop
+from tauwatch.runtime.terminal.emulator.emulator import Emulator
+from tauwatch.runtime.terminal.emulator.legend import PLAIN, Legend
+from tauwatch.runtime.terminal.emulator.stylus import FLAG_HALVES, UNRULY, Stylus, widest
+
+_Line = tuple[str, str, Legend]
+"""A row's cells and inks, and what they stand for."""
+
+_BLANK: _Line = ("", "", Legend())
+# Over a few unchanged cells, writing them again is no dearer than moving the cursor.
+_CHANGED_SPAN = re.compile(rb"\x01++(?:\x00{1,4}\x01++)*+")
+_SCROLL_BYTES = 30
+
+
+class Painter:
+    """Remembers what one viewer's rectangle shows, and writes only what differs from the emulator.
+
+    The outer terminal must have autowrap off, and its pen at the default whenever `paint` is called.
+    """
+
+    def __init__(
+        self,
+        emulator: Emulator,
+        left: int,
+        top: int,
+        width: int,
+        height: int,
+        *,
+        touches_right_edge: bool,
+        full_width: bool,
+    ) -> None:
+        self.emulator = emulator
+        self.left, self.top, self.width, self.height = left, top, max(width, 0), max(height, 0)
+        self.touches_right_edge = touches_right_edge
+        self.full_width = full_width
+        self.first_row = 0
+        """The emulator's row at the top of the rectangle; negative in the scrollback."""
+        self._shown: list[_Line | None] = [None] * self.height
+
+    def paint(self, cursor: tuple[int, int] | None) -> tuple[str, tuple[int, int] | None]:
+        """The text that brings the rectangle up to date, and where it leaves the outer cursor.
+
+        `cursor` is where the outer cursor is now. Either position is None when it is not known.
+        """
+        wanted = self._wanted()
+        changed = list(compress(count(), map(ne, self._shown, wanted)))
+        if not changed:
+            return "", cursor
+        stylus = Stylus(cursor, self.left + self.width, self.touches_right_edge)
+        if self.full_width and len(changed) > 2 and self._scroll(stylus, wanted, changed):
+            changed = list(compress(count(), map(ne, self._shown, wanted)))
+        for y in changed:
+            self._paint_row(stylus, self.top + y, self._shown[y], wanted[y])
+            self._shown[y] = wanted[y]
+        return stylus.finish(), stylus.cursor
+
+    def forget(self, rows: range | None = None) -> None:
+        """Something else has drawn over these rows of the rectangle, or over all of it."""
+        for y in range(self.height):
+            if rows is None or y in rows:
+                self._shown[y] = None
+
+    def assume(self, rows: range) -> None:
+        """Rich has just drawn these rows of the rectangle from `Emulator.runs`."""
+        for y, line in enumerate(self._wanted()):
+            if y in rows:
+                self._shown[y] = line if _rich_can_draw(line) else None
+
+    def _wanted(self) -> list[_Line]:
+        grid, first = self.emulator.grid, self.first_row
+        stop = first + self.height
+        lines: list[_Line] = []
+        if first < 0:
+            oldest = -self.emulator.history_size
+            lines += [_BLANK] * (min(oldest, stop) - first)
+            rows = map(self.emulator.row, range(max(first, oldest), min(stop, 0)))
+            lines += [(row.cells, row.inks, row.legend) for row in rows]
+            first, stop = 0, max(stop, 0)
+        lines += zip(grid.cells[first:stop], grid.inks[first:stop], repeat(grid.legend))
+        return lines + [_BLANK] * (self.height - len(lines))
+
+    def _scroll(self, stylus: Stylus, wanted: list[_Line], changed: list[int]) -> bool:
+        """Have the terminal move rows that it already shows elsewhere, if that saves bytes."""
+        shown = self._shown
+        sources: dict[_Line | None, list[int]] = {}
+        for y in changed:
+            sources.setdefault(shown[y], []).append(y)
+        votes: Counter[int] = Counter()
+        for y in changed:
+            if weight := _cost(wanted[y]):
+                for source in sources.get(wanted[y], ())[:8]:
+                    votes[source - y] += weight
+        if not votes:
+            return False
+        distance = max(votes, key=lambda distance: (votes[distance], -abs(distance)))
+        moved = [y for y in changed if 0 <= y + distance < self.height and shown[y + distance] == wanted[y]]
+        top, bottom = moved[0] + min(distance, 0), moved[-1] + max(distance, 0)
+        region, gap = shown[top : bottom + 1], [_BLANK] * abs(distance)
+        after = [*region[distance:], *gap] if distance > 0 else [*gap, *region[:distance]]
+        saving = sum(
+            _cost(line) * ((before != line) - (now != line))
+            for before, now, line in zip(region, after, wanted[top : bottom + 1], strict=True)
+        )
+        if saving <= _SCROLL_BYTES:
+            return False
+        stylus.scroll(self.top + top, self.top + bottom, distance)
+        shown[top : bottom + 1] = after
+        return True
+
+    def _paint_row(self, stylus: Stylus, y: int, old: _Line | None, new: _Line) -> None:
+        cells, inks, legend = new
+        if old is not None and old[2] is not legend and (old[1].strip(PLAIN) or UNRULY.search(old[0])):
+            old = None  # Its codes mean something else now.
+        width = self.width
+        if old is not None:
+            width = min(width, max(len(cells), len(inks), len(old[0]), len(old[1])))
+        cells, inks = crop(cells, 0, width), inks[:width].ljust(width, PLAIN)
+        used = max(len(cells.rstrip(" ")), len(inks.rstrip(PLAIN)))
+        if old is None:
+            spans = [(0, width)]
+        else:
+            spans = _changed_spans(crop(old[0], 0, width), old[1][:width].ljust(width, PLAIN), cells, inks)
+        done = 0
+        for start, stop in spans:
+            if not cells.isascii():
+                start, stop = _widen(cells, max(start, done), stop, legend, self.width)
+            if stop <= done:
+                continue
+            start, done = max(start, done), stop
+            if start < used:
+                end = min(stop, used)
+                stylus.write(self.left + start, y, cells[start:end], inks[start:end], legend)
+            if stop > used:
+                start = max(start, used)
+                stylus.erase(self.left + start, y, max(stop, spans[-1][1]) - start, rest_is_blank=True)
+                break
+
+
+def _changed_spans(old_cells: str, old_inks: str, cells: str, inks: str) -> list[tuple[int, int]]:
+    differs = map(ne, old_cells, cells)
+    if old_inks != inks:
+        differs = map(or_, differs, map(ne, old_inks, inks))
+    return [span.span() for span in _CHANGED_SPAN.finditer(bytes(differs))]
+
+
+def _widen(cells: str, start: int, stop: int, legend: Legend, width: int) -> tuple[int, int]:
+    """Grow a span to whole characters and flags, and over the cells that its clusters might spill into."""
+    if start >= stop:
+        return start, stop
+    if cells[start] == TAIL:
+        start -= 1
+    while start and ord(cells[start - 1]) in FLAG_HALVES and ord(cells[start]) in FLAG_HALVES:
+        start -= 1
+    for found in UNRULY.finditer(cells, start):
+        if found.start() >= stop:
+            break
+        cluster = legend.clusters.get(found[0])
+        stop = max(stop, found.start() + (widest(cluster) if cluster else 2))
+    return start, min(stop + (cells[stop : stop + 1] == TAIL), width)
+
+
+def _cost(line: _Line) -> int:
+    """Roughly the bytes that it takes to draw a row."""
+    return max(len(line[0].strip(" ")), len(line[1].strip(PLAIN)))
+
+
+def _rich_can_draw(line: _Line) -> bool:
+    cells, inks, legend = line
+    styles = map(legend.style, set(inks))
+    return not UNRULY.search(cells) and not any(
+        style.underline > 1 or style.underline_color is not None or style.link for style in styles
+    )
