@@ -36,12 +36,12 @@ _NOT_A_CELL = re.compile(
 _NOT_CONTROLS = bytes([*range(0x20, 0x7F), *range(0x80, 0x100)])
 
 
-class Compiler:
-    def __init__(self) -> None:
-        self.known: dict[bytes, list[Step]] = {}
-        self._bytes = 0
+class Compiler(dict[bytes, list[Step]]):
+    """Maps any piece to its steps."""
 
-    def compile(self, piece: bytes) -> list[Step]:
+    _bytes = 0
+
+    def __missing__(self, piece: bytes) -> list[Step]:
         if head := _ORDINARY_HEAD.match(piece):
             steps = _steps(_sequence(head[0]), piece[head.end() :])
         else:
@@ -49,9 +49,9 @@ class Compiler:
         if len(piece) <= _LONGEST_CACHED_PIECE:
             self._bytes += 3 * len(piece) + _STEP_BYTES * (len(steps) + 1)
             if self._bytes > _CACHE_BYTES:
-                self.known.clear()
+                self.clear()
                 self._bytes = 0
-            self.known[piece] = steps
+            self[piece] = steps
         return steps
 
 
@@ -86,10 +86,10 @@ def _unusual_steps(piece: bytes) -> list[Step]:
 
 def _steps(action: Action, raw: bytes) -> list[Step]:
     """Steps for an action and the text after it."""
-    if not raw:
-        return [(*action, "", 0)]
+    cells = raw.decode("utf-8", "replace")
+    if cells.isascii() and cells.isprintable():
+        return [(*action, cells, len(cells))]
     controls = raw.translate(None, _NOT_CONTROLS)
-    cells = raw.decode(errors="replace")
     if not cells.isascii() or b"\x7f" in controls:
         cells = to_cells(cells)
         if MARK in cells or JOINER in cells or "\0" in cells:

@@ -24,6 +24,7 @@ from tauwatch.runtime.terminal.emulator.tokenizer import Tokenizer
 # Input is taken in slices, so that what one call to feed allocates does not depend on how much it is given.
 _SLICE_BYTES = 1 << 16
 _LEGEND_SLACK_BYTES = 1 << 18
+_MOST_REPEATED_ROWS = 50
 
 
 class Emulator(pyte.Screen):
@@ -253,7 +254,7 @@ class Emulator(pyte.Screen):
 
     def repeat(self, count: int) -> None:
         cell = self.last_drawn[-2:] if self.last_drawn.endswith(TAIL) else self.last_drawn[-1:]
-        drawing.draw_cells(self, cell * min(count, self.columns * self.lines))
+        drawing.draw_cells(self, cell * min(count, _MOST_REPEATED_ROWS * self.columns))
 
     def alignment_display(self) -> None:
         self.grid.clear(0, self.lines)

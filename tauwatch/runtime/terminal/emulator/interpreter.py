@@ -34,16 +34,17 @@ _COMPILER = Compiler()
 
 
 def interpret(screen: Emulator, pieces: list[bytes]) -> None:
-    known, compile_piece = _COMPILER.known.get, _COMPILER.compile
     cursor, grid, mode = screen.cursor, screen.grid, screen.mode
     x, y, pen, drawn = cursor.x, cursor.y, screen.pen, screen.last_drawn
     cell_rows, ink_rows, ink_of = grid.cells, grid.inks, grid.legend.inks.get
     last_x, last_y, direct_width = screen.columns - 1, screen.lines - 1, screen.direct_width
+    ink = None
 
-    for piece in pieces:
-        for operation, first, second, cells, width in known(piece) or compile_piece(piece):
+    for steps in map(_COMPILER.__getitem__, pieces):
+        for operation, first, second, cells, width in steps:
             if operation == STYLE:
                 pen = pen & first | second
+                ink = None
             elif operation == MOVE_TO:
                 x = second if second < last_x else last_x
                 if DECOM in mode:
@@ -59,12 +60,13 @@ def interpret(screen: Emulator, pieces: list[bytes]) -> None:
                 x, y, pen, drawn = cursor.x, cursor.y, screen.pen, screen.last_drawn
                 cell_rows, ink_rows, ink_of = grid.cells, grid.inks, grid.legend.inks.get
                 last_x, last_y, direct_width = screen.columns - 1, screen.lines - 1, screen.direct_width
+                ink = None
             elif operation:
                 # All of these cancel a pending wrap.
                 if x > last_x:
                     x = last_x
                 if operation == ERASE_LINE:
-                    if pen & BACKGROUND or first not in (0, 2) or TAIL in cell_rows[y]:
+                    if pen & BACKGROUND or first not in (0, 2) or cell_rows[y][x : x + 1] == TAIL:
                         cursor.x, cursor.y, screen.pen = x, y, pen
                         screen.erase_in_line(first)
                     else:
@@ -103,14 +105,18 @@ def interpret(screen: Emulator, pieces: list[bytes]) -> None:
             if x >= len(row):
                 cell_rows[y] = row.ljust(x) + cells
             else:
-                if TAIL in row:
+                if TAIL in row and (row[x] == TAIL or row[end : end + 1] == TAIL):
                     row = split_wide(split_wide(row, x), end)
                 cell_rows[y] = f"{row[:x]}{cells}{row[end:]}"
             row = ink_rows[y]
+            if ink is None:
+                ink = ink_of(pen) or grid.legend.ink(pen)
             if x < len(row):
-                ink_rows[y] = f"{row[:x]}{(ink_of(pen) or grid.legend.ink(pen)) * width}{row[end:]}"
+                # Redrawn text mostly keeps its style, and comparing is cheaper than splicing.
+                if (inks := ink * width) != row[x:end]:
+                    ink_rows[y] = f"{row[:x]}{inks}{row[end:]}"
             elif pen:
-                ink_rows[y] = row.ljust(x, PLAIN) + (ink_of(pen) or grid.legend.ink(pen)) * width
+                ink_rows[y] = row.ljust(x, PLAIN) + ink * width
             x = end
 
     cursor.x, cursor.y, screen.pen, screen.last_drawn = x, y, pen, drawn[-2:]

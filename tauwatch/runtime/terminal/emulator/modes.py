@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from pyte.modes import DECAWM, DECOM, IRM, LNM
 
+from tauwatch.runtime.terminal.emulator.style import LOOKS
+
 if TYPE_CHECKING:
     from tauwatch.runtime.terminal.emulator.emulator import Emulator
 
@@ -165,11 +167,13 @@ def _switch_screen(screen: Emulator, number: int, on: bool) -> None:
         screen.save_cursor()
     if not on and number == 1047 and screen.alternate:
         screen.grid.clear(0, screen.lines)
+    if on != screen.alternate:
+        screen.pen &= LOOKS  # A link left open does not follow to the other screen.
     screen.alternate = on
     screen.grid = screen.grids[on]
     if number == 1049:
         if on:
-            screen.erase_in_display(2)
+            screen.grid.clear(0, screen.lines)
         else:
             screen.restore_cursor()
     refresh_input_modes(screen)

@@ -162,7 +162,8 @@ def _widen(cells: str, start: int, stop: int, legend: Legend, width: int) -> tup
         if found.start() >= stop:
             break
         cluster = legend.clusters.get(found[0])
-        stop = max(stop, found.start() + (widest(cluster) if cluster else 2))
+        # The second half of a flag may itself have been pushed one cell to the right.
+        stop = max(stop, found.start() + (widest(cluster) if cluster else 3))
     return start, min(stop + (cells[stop : stop + 1] == TAIL), width)
 
 

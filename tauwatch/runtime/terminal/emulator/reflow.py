@@ -12,6 +12,7 @@ Point = tuple[int, int]
 def reflow(rows: Grid, columns: int, points: Sequence[Point] = ()) -> tuple[Grid, list[Point]]:
     """`rows` at a new width, and where each (x, y) of `points` has gone.
 
+    The first point is the cursor, which keeps the blanks before it even past the end of its line.
     If the last row is wrapped, so is the last row of the result, which may then be short.
     """
     result = Grid(rows.legend)
@@ -29,8 +30,7 @@ def reflow(rows: Grid, columns: int, points: Sequence[Point] = ()) -> tuple[Grid
             for index, (x, y) in enumerate(points)
             if first <= y <= last
         }
-        if offsets:
-            cells = cells.ljust(max(offsets.values()))
+        cells = cells.ljust(offsets.get(0, 0))
         if columns == 1:
             cells = WIDE.sub("  ", cells)
         start = 0
@@ -40,7 +40,7 @@ def reflow(rows: Grid, columns: int, points: Sequence[Point] = ()) -> tuple[Grid
                 stop -= 1
             for index, offset in offsets.items():
                 if offset >= start:
-                    moved[index] = (offset - start, len(result))
+                    moved[index] = (min(offset - start, columns - (offset > len(cells))), len(result))
             continues = stop < len(cells)
             result.append(cells[start:stop], inks[start:stop], continues or unfinished)
             if not continues:

@@ -21,13 +21,13 @@ def resize_main(
         history.reflow(new_columns)
     rows = history.pull(lines)
     above = len(rows)
-    points = [(0, above), *((x, min(y, used - 1) + above) for x, y in points)]
+    points = [*((x, min(y, used - 1) + above) for x, y in points), (0, above)]
     rows.insert(above, grid.cut(0, used))
     blank = grid.cut(0, len(grid))
     if new_columns is not None:
         rows, points = reflow(rows, new_columns, points)
         blank, _ = reflow(blank, new_columns)
-    (_, old_top), *points = points
+    *points, (_, old_top) = points
 
     # A screen with room to spare may just have been cleared, so scrollback returns only to a full one.
     top = max(len(rows) - lines, 0 if used == old_lines else old_top)

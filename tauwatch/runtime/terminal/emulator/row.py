@@ -11,7 +11,7 @@ SAME_INK = re.compile(r"(.)\1*+", re.DOTALL)
 
 
 class Row(NamedTuple):
-    """A row at one moment. Equal rows look the same; rows of different emulators are never equal."""
+    """A row at one moment. Equal rows look the same, but rows that look the same need not be equal."""
 
     cells: str
     inks: str

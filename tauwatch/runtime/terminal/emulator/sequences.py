@@ -110,7 +110,7 @@ def control_sequence(name: str, parameters: str) -> Action:
         return IGNORE
     fields = parameters.split(";")[:_MOST_PARAMETERS] if parameters else []
     numbers = [min(int(field or 0), _LARGEST_PARAMETER) for field in fields]
-    first, second, *_ = *numbers, 0, 0
+    first, second = [*numbers, 0, 0][:2]
     match name:
         case "H" | "f":
             return MOVE_TO, (first or 1) - 1, (second or 1) - 1

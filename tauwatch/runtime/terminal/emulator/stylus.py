@@ -1,6 +1,7 @@
 """Writes cells to a real terminal, keeping track of its cursor and pen so as to say nothing twice."""
 
 import re
+from unicodedata import category
 
 from rich.cells import cell_len
 
@@ -75,11 +76,10 @@ class Stylus:
         self._put(x + start, y, cells[start:].replace(TAIL, ""), len(cells) - start)
 
     def _put_disputed(self, x: int, y: int, text: str, width: int) -> None:
-        if len(text) > 1:
-            if width > 1:  # Drawn narrower, it would leave the old right half showing.
-                self._put(x, y, " " * width, width)
-            if x + widest(text) > self._right:
-                text = text[0]
+        if len(text) > 1 and width > 1:  # Drawn narrower, it would leave the old right half showing.
+            self._put(x, y, " " * width, width)
+        if not self._at_edge and (room := self._right - x) < widest(text):
+            text = text[0] if widest(text[0]) <= room else "\ufffd"
         self._put(x, y, text, width)
         self.cursor = None
 
@@ -117,7 +117,12 @@ class Stylus:
 
 def widest(cluster: str) -> int:
     """How many cells a terminal that knows nothing of clusters might give one."""
-    return max(cell_len(cluster), sum(2 if part >= "\U0001f200" else cell_len(part) for part in cluster))
+    # Rich gives one cell to half a flag, and none to a skin tone (Sk) or a spacing mark (Mc).
+    widths = (
+        2 if ord(part) in FLAG_HALVES else cell_len(part) or {"Sk": 2, "Mc": 1}.get(category(part), 0)
+        for part in cluster
+    )
+    return max(cell_len(cluster), sum(widths))
 
 
 def _sequence(number: int, final: str) -> str:
