@@ -61,17 +61,9 @@ class Painter:
             self._shown[y] = wanted[y]
         return stylus.finish(), stylus.cursor
 
-    def forget(self, rows: range | None = None) -> None:
-        """Something else has drawn over these rows of the rectangle, or over all of it."""
-        for y in range(self.height):
-            if rows is None or y in rows:
-                self._shown[y] = None
-
-    def assume(self, rows: range) -> None:
-        """Rich has just drawn these rows of the rectangle from `Emulator.runs`."""
-        for y, line in enumerate(self._wanted()):
-            if y in rows:
-                self._shown[y] = line if _rich_can_draw(line) else None
+    def forget(self) -> None:
+        """Something else has drawn over the rectangle."""
+        self._shown = [None] * self.height
 
     def _wanted(self) -> list[_Line]:
         grid, first = self.emulator.grid, self.first_row
@@ -170,11 +162,3 @@ def _widen(cells: str, start: int, stop: int, legend: Legend, width: int) -> tup
 def _cost(line: _Line) -> int:
     """Roughly the bytes that it takes to draw a row."""
     return max(len(line[0].strip(" ")), len(line[1].strip(PLAIN)))
-
-
-def _rich_can_draw(line: _Line) -> bool:
-    cells, inks, legend = line
-    styles = map(legend.style, set(inks))
-    return not UNRULY.search(cells) and not any(
-        style.underline > 1 or style.underline_color is not None or style.link for style in styles
-    )

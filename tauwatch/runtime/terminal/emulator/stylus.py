@@ -78,8 +78,14 @@ class Stylus:
     def _put_disputed(self, x: int, y: int, text: str, width: int) -> None:
         if len(text) > 1 and width > 1:  # Drawn narrower, it would leave the old right half showing.
             self._put(x, y, " " * width, width)
-        if not self._at_edge and (room := self._right - x) < widest(text):
-            text = text[0] if widest(text[0]) <= room else "\ufffd"
+        room = self._right - x
+        if room < widest(text):
+            if not self._at_edge:
+                text = text[0] if widest(text[0]) <= room else "\ufffd"
+        elif self._at_edge and len(text) > 1 and room <= width + 1:
+            # Without autowrap, a terminal cannot tell whether a mark that arrives in the last column is for
+            # that cell or the one before. The cluster fits, so nothing wraps.
+            text = f"\x1b[?7h{text}\x1b[?7l"
         self._put(x, y, text, width)
         self.cursor = None
 

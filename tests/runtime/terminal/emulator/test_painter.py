@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tauwatch.runtime.terminal.emulator import Emulator, Painter, Style
+from tauwatch.runtime.terminal.emulator.stylus import widest
 from tests.runtime.terminal.emulator.harness import EVERY_VOCABULARY, after, cursor, hostile_output
 from tests.support.oracle import RECORDINGS, Ghostty, cells, generate
 
@@ -36,7 +37,11 @@ class Viewer:
                 if -emulator.history_size <= source < emulator.lines:
                     row = cells(emulator, source, 0, painter.width)
                 expected[painter.left : painter.left + painter.width] = row
-            assert (self.outer.cells(y) if is_ghostty else cells(self.outer, y)) == expected
+            shown = self.outer.cells(y) if is_ghostty else cells(self.outer, y)
+            for x, (text, style) in enumerate(expected):
+                if is_ghostty and widest(text) > self.columns - x:  # it might wrap, so it may be cut short
+                    expected[x], shown[x] = (text[0], style), (shown[x][0][:1], shown[x][1])
+            assert shown == expected
         assert self.cursor in (None, self.outer.cursor if is_ghostty else cursor(self.outer))
         assert self.outer.history_size == 0
         assert is_ghostty or self.outer.pen == 0
@@ -131,21 +136,21 @@ def test_terminal_without_clusters_keeps_the_cells_around_one(cluster, column):
     assert shown[column + 2] != before[column + 2]
 
 
+@pytest.mark.parametrize("row", ["abce\u0301x", "abcde\u0301", "abc❤\ufe0f"])
+def test_cluster_in_the_bottom_right_corner_stays_whole_and_scrolls_nothing(row):
+    viewer = Viewer(after(row, 5, 1), 0, 1, 5, 1, kind=Ghostty)
+    viewer.paint()
+    viewer.check()
+    assert not viewer.outer.terminal.mode(7)
+
+
 def test_forgotten_rows_are_drawn_again():
     _, viewer = painted("one\r\ntwo")
     viewer.outer.feed(b"\x1b[2;9Hpopup")
     viewer.cursor = None
-    viewer.painter.forget(range(1, 2))
-    assert "one" not in viewer.paint()
+    viewer.painter.forget()
+    viewer.paint()
     viewer.check()
-
-
-def test_rows_drawn_by_rich_are_trusted_unless_it_cannot_draw_them():
-    emulator = after("\x1b[1;4mbold\r\n\x1b[4:3mcurly\x1b[m\r\n\x1b]8;;u:1\alink")
-    painter = Painter(emulator, 0, 0, 10, 4, touches_right_edge=True, full_width=True)
-    painter.assume(range(4))
-    text, _ = painter.paint(None)
-    assert [word for word in ("bold", "curly", "link") if word in text] == ["curly", "link"]
 
 
 def test_two_viewers_do_not_use_up_each_others_changes():
