@@ -1,0 +1,71 @@
+"""How a command is declared."""
+
+from enum import Enum, auto
+from typing import Any, ClassVar
+
+from msgspec import Struct
+
+
+class Form(Enum):
+    """How a field is written on a command line."""
+
+    POSITIONAL = auto()
+    OPTION = auto()
+    AFTER_DASHES = auto()
+
+
+class Value(Enum):
+    """What the written words stand for."""
+
+    WORD = auto()
+    AGENT = auto()
+    DURATION = auto()
+    TEXT = auto()  # may come from --stdin or --file instead
+    BYTES = auto()  # standard input unless given
+
+
+class Arg(Struct, frozen=True):
+    """Annotates each field of a command."""
+
+    form: Form
+    metavar: str
+    help: str
+    value: Value = Value.WORD
+
+
+def positional(metavar: str, help: str, value: Value = Value.WORD) -> Arg:
+    return Arg(Form.POSITIONAL, metavar, help, value)
+
+
+def option(metavar: str, help: str, value: Value = Value.WORD) -> Arg:
+    return Arg(Form.OPTION, metavar, help, value)
+
+
+def flag(help: str) -> Arg:
+    return Arg(Form.OPTION, "", help)
+
+
+class Place(Enum):
+    """Where a command is carried out."""
+
+    SESSION = auto()
+    CLIENT = auto()  # needs no running session
+    SCREEN = auto()  # only on the `:` line and keys
+
+
+class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=True):
+    """The tag is the command's words, and the first line of its docstring is its help."""
+
+    returns: ClassVar[Any] = None
+    place: ClassVar[Place] = Place.SESSION
+    starts_session: ClassVar[bool] = False
+    people_only: ClassVar[bool] = False
+    only_looks: ClassVar[bool] = False  # it changes nothing, so it ends with its caller
+
+    @classmethod
+    def words(cls) -> str:
+        return str(cls.__struct_config__.tag)
+
+    @classmethod
+    def summary(cls) -> str:
+        return (cls.__doc__ or "").partition("\n")[0]

@@ -1,0 +1,38 @@
+"""Commands on sessions."""
+
+from typing import Annotated
+
+from tauwatch.protocol.commands.base import Command, Place, option, positional
+from tauwatch.protocol.results import SessionView
+
+
+class Demo(Command, frozen=True, tag="demo"):
+    """Try tauwatch with scripted agents, in a session that is removed on exit."""
+
+    place = Place.CLIENT
+
+
+class SessionStart(Command, frozen=True, tag="session start"):
+    """Start the session without attaching. Starting twice is harmless."""
+
+    returns = SessionView
+    starts_session = True
+
+
+class SessionList(Command, frozen=True, tag="session list"):
+    """List the running sessions."""
+
+    returns = list[SessionView]
+    only_looks = True
+    place = Place.CLIENT
+
+    dir: Annotated[str | None, option("DIR", "only those started in this directory")] = None
+
+
+class SessionKill(Command, frozen=True, tag="session kill"):
+    """Stop a session and pause its agents. Its history stays."""
+
+    returns = SessionView
+    place = Place.CLIENT
+
+    id: Annotated[str, positional("ID", "the session")]

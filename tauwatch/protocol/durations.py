@@ -1,0 +1,24 @@
+"""Durations as people write them."""
+
+import re
+
+from tauwatch.protocol.errors import Failure
+
+_DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]+)?|\.[0-9]+) ?(ms|s|m|h|)")
+_SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
+
+
+def parse_duration(text: str) -> float:
+    """The number of seconds in `500ms`, `30s`, `10m`, `2h` or `1.5`."""
+    match = _DURATION.fullmatch(text.strip())
+    if match is None:
+        raise Failure("bad_input", f"{text[:80]!r} is not a duration.", "Write 500ms, 30s, 10m or seconds.")
+    return float(match[1]) * _SECONDS[match[2]]
+
+
+def brief_duration(seconds: float) -> str:
+    """An age in at most four cells. Seconds are left out so that an idle screen stays still."""
+    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= length:
+            return f"{int(seconds // length)}{unit}"
+    return "now"

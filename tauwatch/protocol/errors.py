@@ -1,0 +1,41 @@
+"""Failures that a person can act on, each with a stable code and an exit status."""
+
+from __future__ import annotations
+
+EXIT_CODES = {
+    "failed": 1,
+    "delivery_failed": 1,
+    "internal_error": 1,
+    "bad_usage": 2,
+    "bad_input": 2,
+    "bad_frame": 2,
+    "too_large": 2,
+    "no_terminal": 2,
+    "not_found": 3,
+    "no_session": 4,
+    "timed_out": 5,
+    "conflict": 6,
+    "name_in_use": 6,
+    "unauthorized": 6,
+    "version_mismatch": 6,
+}
+
+
+class Failure(Exception):
+    """A sentence for what went wrong, and a hint for what to do next."""
+
+    def __init__(self, code: str, message: str, hint: str = "", *, result: object = None) -> None:
+        super().__init__(message)
+        self.code, self.message, self.hint = code, message, hint
+        # What is known despite the failure, such as the deliveries of a send that timed out.
+        self.result = result
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES.get(self.code, 1)
+
+    def as_json(self) -> dict[str, str]:
+        return {"code": self.code, "message": self.message, "hint": self.hint}
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}".rstrip()

@@ -1,0 +1,162 @@
+"""Words to a command, for the CLI and the `:` line alike. Nothing here exits or prints."""
+
+import argparse
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import IO, Any, Literal, NoReturn, get_args, get_origin, get_type_hints
+
+import msgspec
+
+from tauwatch.protocol.commands.base import Arg, Command, Form, Value
+from tauwatch.protocol.durations import parse_duration
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.texts import decode_text, read_limited
+
+Table = Mapping[str, type[Command]]
+
+
+class HelpWanted(Exception):
+    """Carries the help that was asked for instead of a command."""
+
+
+class Field(msgspec.Struct, frozen=True):
+    name: str
+    type: Any
+    required: bool
+    arg: Arg
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    @property
+    def choices(self) -> tuple[str, ...] | None:
+        literals = [part for part in (self.type, *get_args(self.type)) if get_origin(part) is Literal]
+        return get_args(literals[0]) if literals else None
+
+
+def fields(command: type[Command]) -> Iterator[Field]:
+    hints = get_type_hints(command, include_extras=True)
+    required = len(command.__struct_fields__) - len(command.__struct_defaults__)
+    for index, name in enumerate(command.__struct_fields__):
+        kind, arg = get_args(hints[name])
+        yield Field(name, kind, index < required, arg)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Failure("bad_usage", f"{message[0].upper()}{message[1:300]}.", f"See `{self.prog} --help`.")
+
+    def print_help(self, file: object = None) -> NoReturn:
+        raise HelpWanted(self.format_help())
+
+
+def parser_for(command: type[Command], program: str) -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog=f"{program}{command.words()}",
+        description=command.summary(),
+        allow_abbrev=False,
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, width=80),
+    )
+    for field in fields(command):
+        arg, repeats = field.arg, get_origin(field.type) is tuple
+        described = f"{arg.help} ({', '.join(field.choices)})" if field.choices else arg.help
+        common: dict[str, Any] = {"help": described, "metavar": arg.metavar, "choices": field.choices}
+        if arg.form is Form.AFTER_DASHES:
+            parser.epilog = f"-- {arg.metavar}: {arg.help}"
+        elif arg.form is Form.POSITIONAL:
+            optional = not field.required or arg.value in (Value.TEXT, Value.BYTES)
+            parser.add_argument(field.name, nargs="+" if repeats else "?" if optional else None, **common)
+        elif field.type is bool:
+            parser.add_argument(field.flag, action="store_true", help=arg.help)
+        else:
+            action = "append" if repeats else "store"
+            parser.add_argument(field.flag, action=action, required=field.required, **common)
+        if arg.value is Value.TEXT:
+            parser.add_argument("--stdin", action="store_true", help="read TEXT from standard input")
+            parser.add_argument("--file", help="read TEXT from a UTF-8 file")
+    return parser
+
+
+def overview(table: Table, prefix: str = "") -> str:
+    return "".join(
+        f"  {words:<16}{command.summary()}\n" for words, command in table.items() if words.startswith(prefix)
+    )
+
+
+def _find(words: Sequence[str], table: Table, program: str) -> tuple[type[Command], list[str]]:
+    for length in (2, 1):
+        if command := table.get(" ".join(words[:length])):
+            return command, list(words[length:])
+    if (group := overview(table, f"{words[0]} ")) and {"-h", "--help"} & set(words[1:2]):
+        raise HelpWanted(group)
+    import difflib
+
+    written = " ".join(words[: 2 if group else 1])[:80]
+    close = difflib.get_close_matches(written, table, n=1) if len(words) > 1 or not group else []
+    look = f"See `{program}{words[0]} --help`." if group else f"See `{program}--help`." if program else ""
+    hint = f"Did you mean `{close[0]}`?" if close else look or "See `help`."
+    raise Failure("bad_usage", f"There is no command {written!r}.", hint)
+
+
+def parse(
+    words: Sequence[str], table: Table, *, cwd: str, stdin: IO[bytes] | None = None, program: str = ""
+) -> Command:
+    """The command that `words` spell. Its TEXT is read here when it comes from a file or `stdin`."""
+    command, rest = _find(words, table, program)
+    declared = list(fields(command))
+    dashes = rest.index("--") if "--" in rest else len(rest)
+    rest, literal = rest[:dashes], rest[dashes + 1 :]
+    values: dict[str, Any] = {f.name: literal for f in declared if f.arg.form is Form.AFTER_DASHES}
+    # argparse mislays `--` among mixed arguments, so the words after it are hidden behind a NUL.
+    shielded = [] if values else ["\0" + word for word in literal]
+    parser = parser_for(command, program)
+    given = parser.parse_intermixed_args(rest + shielded)
+
+    def read_stdin() -> bytes:
+        if stdin is None:
+            raise Failure(
+                "bad_usage", "There is no standard input here.", "Write the text after the command."
+            )
+        return read_limited(stdin)
+
+    for field in declared:
+        value = _unshield(getattr(given, field.name, None))
+        if field.arg.value is Value.TEXT:
+            value = _text(value, given, cwd, read_stdin)
+            if value is None and field.required:
+                parser.error("give TEXT, --stdin or --file")
+        elif field.arg.value is Value.BYTES:
+            value = read_stdin() if value is None else os.fsencode(value)
+        elif field.arg.value is Value.DURATION and value is not None:
+            value = parse_duration(value)
+        if value is not None:
+            values[field.name] = value
+    return msgspec.convert(values, command)
+
+
+def _unshield(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_unshield(word) for word in value]
+    return (
+        decode_text(os.fsencode(value.removeprefix("\0")), "An argument") if isinstance(value, str) else value
+    )
+
+
+def _text(
+    written: str | None, given: argparse.Namespace, cwd: str, read_stdin: Callable[[], bytes]
+) -> str | None:
+    if (written is not None) + given.stdin + (given.file is not None) > 1:
+        raise Failure(
+            "bad_usage", "The text is given more than once.", "Use one of TEXT, --stdin and --file."
+        )
+    if given.stdin:
+        return decode_text(read_stdin(), "Standard input")
+    if given.file is None:
+        return written
+    try:
+        with open(os.path.join(cwd, os.path.expanduser(given.file)), "rb") as file:
+            return decode_text(read_limited(file), given.file)
+    except OSError as error:
+        code = "not_found" if isinstance(error, FileNotFoundError) else "bad_input"
+        raise Failure(code, f"Cannot read {given.file}: {error.strerror}.", "Check the path.") from None

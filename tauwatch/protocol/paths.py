@@ -1,0 +1,34 @@
+"""Where tauwatch keeps its files. Plain strings: this module is on every command's start-up path."""
+
+import os
+
+from tauwatch.protocol.names import check_name
+
+SOCKET = "session.sock"
+
+
+def _directory(variable: str, default: str, inside_home: str) -> str:
+    if home := os.environ.get("TAUWATCH_HOME"):
+        return os.path.abspath(os.path.join(os.path.expanduser(home), inside_home))
+    base = os.environ.get(variable, "")
+    return os.path.join(base if os.path.isabs(base) else os.path.expanduser(default), "tauwatch")
+
+
+def config_directory() -> str:
+    return _directory("XDG_CONFIG_HOME", "~/.config", "")
+
+
+def state_directory() -> str:
+    return _directory("XDG_STATE_HOME", "~/.local/state", "state")
+
+
+def sessions_directory() -> str:
+    return os.path.join(state_directory(), "sessions")
+
+
+def session_directory(session_id: str) -> str:
+    return os.path.join(sessions_directory(), check_name(session_id, "session"))
+
+
+def default_session() -> str:
+    return os.environ.get("TAUWATCH_SESSION") or "main"

@@ -1,0 +1,52 @@
+"""Unix sockets that work at any depth of path, and only for their owner."""
+
+import contextlib
+import os
+import socket
+import struct
+import sys
+from collections.abc import Callable
+
+_LONGEST_ADDRESS = 100  # sun_path holds 108 bytes on Linux and 104 on macOS
+
+
+def _at(path: str, use: Callable[[str], None]) -> None:
+    if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
+        return use(path)
+    import tempfile
+
+    with tempfile.TemporaryDirectory(dir="/tmp") as short:
+        os.symlink(os.path.dirname(path), f"{short}/d")
+        return use(f"{short}/d/{os.path.basename(path)}")
+
+
+def connect(path: str, timeout: float | None = None) -> socket.socket:
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(timeout)
+    try:
+        _at(path, connection.connect)
+    except OSError:
+        connection.close()
+        raise
+    return connection
+
+
+def listen(path: str) -> socket.socket:
+    """Replace whatever is at `path`. The caller holds the lock that makes this safe."""
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(path)
+    listener = socket.socket(socket.AF_UNIX)
+    _at(path, listener.bind)
+    os.chmod(path, 0o600)
+    listener.listen(socket.SOMAXCONN)
+    return listener
+
+
+def is_own_user(connection: socket.socket) -> bool:
+    if sys.platform == "linux":
+        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    else:
+        credentials = connection.getsockopt(0, socket.LOCAL_PEERCRED, 128)
+    # The uid is the second field of both ucred and xucred.
+    uid: int = struct.unpack_from("II", credentials)[1]
+    return uid == os.geteuid()

@@ -1,0 +1,48 @@
+"""Text from people and agents: its size limit, its decoding, and how it is made safe to show."""
+
+import re
+from typing import IO
+
+from tauwatch.protocol.errors import Failure
+
+MAX_TEXT_BYTES = 1024 * 1024
+
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;:]*m")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufdd0]")
+_SEPARATOR = re.compile(r"[\\\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
+
+
+def check_size(data: bytes) -> bytes:
+    if len(data) > MAX_TEXT_BYTES:
+        raise Failure("too_large", "The text is over 1 MiB.", "Put it in a file and send the file's path.")
+    return data
+
+
+def read_limited(source: IO[bytes]) -> bytes:
+    return check_size(source.read(MAX_TEXT_BYTES + 1))
+
+
+def decode_text(data: bytes, source: str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        message = f"{source} is not UTF-8 text (byte {error.start + 1})."
+        raise Failure("bad_input", message, "Save it as UTF-8.") from None
+
+
+def inert(text: str) -> str:
+    """`text` with LF line ends and no other control but tab, so that no terminal acts on it."""
+    text = _COLOUR_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    # U+2400 to U+241F picture the C0 controls.
+    return _CONTROL.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd", text)
+
+
+def one_line(text: str, limit: int = 160) -> str:
+    line = " ".join(inert(text.lstrip()[: limit * 8]).split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def table_cell(text: str) -> str:
+    """`text` escaped so that it cannot end a cell or a row of tab-separated values."""
+    return _SEPARATOR.sub(lambda found: _ESCAPES.get(found[0], f"\\u{{{ord(found[0]):x}}}"), text)
