@@ -1,0 +1,1 @@
+"""Agents: their records, their processes, and what is known of their readiness."""

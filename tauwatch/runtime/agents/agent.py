@@ -1,0 +1,70 @@
+"""One agent: what is stored of it, and what is known of it right now."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from tauwatch.protocol.results import Lifecycle
+from tauwatch.runtime.agents.readiness import Readiness
+from tauwatch.runtime.agents.turns import Turn
+from tauwatch.runtime.agents.workspace import Workspace
+from tauwatch.runtime.providers import find_provider
+from tauwatch.runtime.terminal.pane import Pane
+
+if TYPE_CHECKING:
+    from tauwatch.runtime.agents.launch import Launch
+
+
+class AgentRecord(Struct, frozen=True, kw_only=True):
+    """Stored in the journal: a new field needs a default."""
+
+    id: str
+    name: str
+    provider: str
+    cwd: str
+    args: tuple[str, ...] = ()
+    add_dirs: tuple[str, ...] = ()
+    model: str | None = None
+    parent_id: str | None = None
+    position: int = 0
+    generation: int = 0
+    lifecycle: Lifecycle = Lifecycle.PAUSED
+    exit_code: int | None = None
+    conversation_id: str | None = None
+    launched_in: str | None = None
+    deleted: bool = False
+
+    @property
+    def resumable_conversation(self) -> str | None:
+        """A conversation cannot follow its agent to another directory."""
+        return self.conversation_id if self.launched_in == self.cwd else None
+
+
+class AgentSecrets(Struct, frozen=True):
+    """Stored apart from the events, and erased with the agent."""
+
+    agent_id: str
+    token: str
+    environment: Mapping[str, str]
+
+
+class Agent:
+    def __init__(self, record: AgentRecord, secrets: AgentSecrets, now: float) -> None:
+        self.record, self.secrets = record, secrets
+        self.provider = find_provider(record.provider)
+        self.readiness = Readiness(record.generation, observed_at=now)
+        self.turn: Turn | None = None
+        self.launch: Launch | None = None
+        self.pane: Pane | None = None  # outlives its launch, so that the last screen can be read
+        self.workspace = Workspace(record.cwd)
+        self.changing = asyncio.Lock()  # one start or stop at a time
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    @property
+    def name(self) -> str:
+        return self.record.name

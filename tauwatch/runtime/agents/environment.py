@@ -1,0 +1,56 @@
+"""The environment that an agent runs in."""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.services import Services
+
+# These describe the caller's terminal or agent, and would be false of the new one.
+_NOT_INHERITED = {
+    *("TMUX", "TMUX_PANE", "STY", "ZELLIJ", "COLUMNS", "LINES", "TERMCAP", "OLDPWD"),
+    *("TERM_PROGRAM", "TERM_PROGRAM_VERSION", "KITTY_WINDOW_ID", "VTE_VERSION", "WT_SESSION", "LC_TERMINAL"),
+}
+_TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+
+
+def split_assignment(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not key or not equals:
+        raise Failure("bad_input", f"{key[:80]!r} is not an assignment.", "Write it as KEY=VALUE.")
+    return key, value
+
+
+def inherited(caller: Caller, assignments: Iterable[str]) -> dict[str, str]:
+    """What is stored, so that every launch gets the same."""
+    kept = {key: value for key, value in caller.environment.items() if key not in _NOT_INHERITED}
+    return kept | _TERMINAL | dict(map(split_assignment, assignments))
+
+
+def for_launch(agent: Agent, generation: int, services: Services) -> dict[str, str]:
+    stored = agent.secrets.environment
+    return {
+        **stored,
+        "PWD": agent.record.cwd,
+        "PATH": os.pathsep.join([str(services.directory / "bin"), stored.get("PATH", os.defpath)]),
+        "TAUWATCH_SESSION": services.session.session_id,
+        "TAUWATCH_SESSION_DIR": str(services.directory),
+        "TAUWATCH_AGENT": agent.id,
+        "TAUWATCH_TOKEN": agent.secrets.token,
+        "TAUWATCH_LAUNCH": str(generation),
+        # A relative one would mean something else in the agent's directory.
+        **({"TAUWATCH_HOME": str(services.directory.parents[2])} if stored.get("TAUWATCH_HOME") else {}),
+    }
+
+
+def install_command(directory: Path) -> None:
+    """Give agents `tauwatch` without putting the rest of its virtual environment on their PATH."""
+    command = directory / "bin" / "tauwatch"
+    command.parent.mkdir(exist_ok=True)
+    command.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m tauwatch "$@"\n')
+    command.chmod(0o700)

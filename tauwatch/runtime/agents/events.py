@@ -1,0 +1,33 @@
+"""What the rest of the runtime hears about agents."""
+
+from msgspec import Struct
+
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.turns import Outcome
+from tauwatch.runtime.providers.evidence import Evidence
+
+
+class AgentChanged(Struct, frozen=True):
+    agent: Agent
+
+
+class Observed(Struct, frozen=True):
+    """Evidence from the current launch, already applied to the agent's readiness."""
+
+    agent: Agent
+    evidence: Evidence
+
+
+class TurnEnded(Struct, frozen=True):
+    agent: Agent
+    outcome: Outcome
+
+
+class ProcessEnded(Struct, frozen=True):
+    """The agent's record says whether it was paused or exited."""
+
+    agent: Agent
+
+
+class AgentDeleted(Struct, frozen=True):
+    agent: Agent

@@ -1,0 +1,133 @@
+"""The session's end of the keeper's socket."""
+
+import asyncio
+import base64
+import logging
+import os
+import resource
+import socket
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from tauwatch.protocol import keeper as wire
+from tauwatch.protocol import sockets
+from tauwatch.protocol.errors import Failure
+
+log = logging.getLogger(__name__)
+
+# Read before the session raises its own, so that agents get the limit that the user set.
+_USERS_FILE_LIMIT = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+_PATIENCE = 10
+
+
+class Child(Struct):
+    key: str
+    pid: int
+    fd: int
+    backlog: bytes  # what it wrote while no session was reading
+    code: int | None = None
+    on_exit: Callable[[], None] | None = None
+
+
+class KeeperLink:
+    def __init__(self, directory: Path) -> None:
+        self._directory = directory
+        self._loop = asyncio.get_running_loop()
+        self._connection: socket.socket | None = None
+        self._connecting = asyncio.Lock()
+        self._children: dict[str, Child] = {}
+        self._answers: dict[str, asyncio.Future[Child]] = {}
+
+    async def connect(self) -> dict[str, Child]:
+        """Reach the keeper if there is one, and return the children that it holds."""
+        try:
+            connection = sockets.connect(str(self._directory / wire.SOCKET), _PATIENCE)
+            self._connection = connection
+            while self._receive(connection) != "ready":
+                pass
+        except OSError:
+            self.close()
+            return {}
+        self._loop.add_reader(connection, self._readable, connection)
+        return dict(self._children)
+
+    async def spawn(
+        self, key: str, argv: list[str], cwd: str, env: Mapping[str, str], size: tuple[int, int]
+    ) -> Child:
+        async with self._connecting:
+            if self._connection is None:
+                starter = await asyncio.create_subprocess_exec(
+                    *(sys.executable, "-P", "-m", "tauwatch.host.keeper", str(_USERS_FILE_LIMIT)),
+                    stdin=asyncio.subprocess.DEVNULL,
+                    stdout=asyncio.subprocess.DEVNULL,
+                    cwd=self._directory,
+                    start_new_session=True,
+                )
+                await starter.wait()
+                await self.connect()
+        if self._connection is None:
+            raise Failure(
+                "failed", "The keeper process did not start.", f"See {self._directory}/session.log."
+            )
+        answer: asyncio.Future[Child] = self._loop.create_future()
+        self._answers[key] = answer
+        order = {"key": key, "argv": argv, "cwd": cwd, "env": env, "columns": size[0], "lines": size[1]}
+        self._send({"op": "spawn", **order})
+        return await answer
+
+    def holds(self, key: str) -> bool:
+        return key in self._children
+
+    def release(self, key: str) -> None:
+        if self._children.pop(key, None):
+            self._send({"op": "release", "key": key})
+
+    def _send(self, message: dict[str, object]) -> None:
+        try:
+            if self._connection:
+                wire.send(self._connection, message)
+        except OSError:
+            self._lost()
+
+    def _readable(self, connection: socket.socket) -> None:
+        try:
+            self._receive(connection)
+        except OSError:
+            self._lost()
+
+    def _receive(self, connection: socket.socket) -> str:
+        message, fd = wire.receive(connection)
+        key = message.get("key", "")
+        answer = self._answers.pop(key, None)
+        if message["op"] == "child" and fd is not None:
+            os.set_inheritable(fd, False)
+            self._children[key] = Child(key, message["pid"], fd, base64.b64decode(message["backlog"]))
+            if answer and not answer.cancelled():
+                answer.set_result(self._children[key])
+        elif message["op"] == "exited" and (child := self._children.get(key)):
+            child.code = message["code"]
+            if child.on_exit:
+                child.on_exit()
+        elif answer and not answer.cancelled():
+            cause = message.get("message", "too many open files")
+            answer.set_exception(Failure("failed", f"The program could not be started: {cause}."))
+        return str(message["op"])
+
+    def _lost(self) -> None:
+        """Agents live on through the ptys that were lent; only their exit codes are lost."""
+        log.error("The keeper has gone")
+        self.close()
+
+    def close(self) -> None:
+        if self._connection:
+            self._loop.remove_reader(self._connection)
+            self._connection.close()
+        self._connection = None
+        self._children.clear()
+        while self._answers:
+            _, answer = self._answers.popitem()
+            if not answer.cancelled():
+                answer.set_exception(Failure("failed", "The keeper process died.", "Try again."))

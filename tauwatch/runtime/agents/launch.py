@@ -1,0 +1,103 @@
+"""One run of an agent's program: turns what happens in its pane into readiness and turns."""
+
+import asyncio
+from collections.abc import Callable
+
+from tauwatch.runtime.agents import readiness, turns
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.events import AgentChanged, Observed, TurnEnded
+from tauwatch.runtime.agents.keeper_link import Child
+from tauwatch.runtime.providers.evidence import ComposerSeen, Evidence, LineEntered
+from tauwatch.runtime.services import Services
+from tauwatch.runtime.terminal.emulator import Emulator, ProgramStatus
+from tauwatch.runtime.terminal.pane import Pane
+from tauwatch.runtime.terminal.ring import Ring
+
+BOOT_LIMIT = 15.0  # after this much silence, "booting" would be a guess
+
+
+class Launch:
+    def __init__(
+        self,
+        agent: Agent,
+        child: Child,
+        ring: Ring,
+        screen: Emulator,
+        services: Services,
+        hung_up: Callable[[], None],
+    ) -> None:
+        self.generation, self.child, self.pid = agent.record.generation, child, child.pid
+        self.ended = asyncio.Event()
+        self.hung_up = hung_up
+        self._agent, self._services = agent, services
+        self._loop = asyncio.get_running_loop()
+        self._lapse: asyncio.TimerHandle | None = None
+        self.pane = Pane(child.fd, ring, screen, self)
+        agent.launch, agent.pane, agent.turn = self, self.pane, None
+        self.observe(readiness.Launched(agent.provider.expects_evidence))
+        self._boot = self._loop.call_later(BOOT_LIMIT, self._boot_overdue)
+        self._observer = agent.provider.observer(self.pane, child.pid, self.observe)
+        self._observer.output(b"")
+
+    def observe(self, evidence: Evidence) -> None:
+        agent, bus = self._agent, self._services.bus
+        before, turn_before = agent.readiness, agent.turn
+        if isinstance(evidence, ComposerSeen) and evidence.composer is before.composer:
+            return  # nearly every frame of an idle agent
+        if agent.launch is not self:
+            return
+        if isinstance(evidence, LineEntered):
+            self._spend(turn_expected=False)
+        after = agent.readiness = readiness.step(
+            agent.readiness, self.generation, evidence, self._services.now()
+        )
+        agent.turn, outcome = turns.step(agent.turn, evidence)
+        if after.state is not before.state:
+            state = {"generation": self.generation, "state": after.state, "ready_evidence": after.evidence}
+            self._services.journal.record(agent.id, "input_state", state)
+        bus.publish(Observed(agent, evidence))
+        if outcome:
+            self._services.journal.record(agent.id, "turn_ended", outcome)
+            bus.publish(TurnEnded(agent, outcome))
+        if (after, agent.turn) != (before, turn_before):
+            bus.publish(AgentChanged(agent))
+
+    def hook(self, payload: bytes) -> None:
+        self.pane.catch_up()  # what it printed before the hook happened before the hook
+        for evidence in self._agent.provider.hook(payload):
+            self.observe(evidence)
+
+    def submit(self, keystrokes: bytes, taken: Callable[[], object], turn_expected: bool) -> None:
+        """Type a message. Only the delivery service calls this."""
+        self._spend(turn_expected)
+        self._observer.submitting()
+        self.pane.writer.write(keystrokes, taken)
+
+    def _spend(self, turn_expected: bool) -> None:
+        self.observe(readiness.Submitted())
+        if self._lapse:
+            self._lapse.cancel()
+        patience = self._services.settings.current.delivery.receipt_seconds
+        self._lapse = self._loop.call_later(patience, self.observe, readiness.Lapsed(turn_expected))
+
+    def _boot_overdue(self) -> None:
+        if self._agent.readiness.booting:
+            self.observe(readiness.BootOverdue())
+
+    def close(self) -> None:
+        self.observe(readiness.Ended())
+        self._agent.launch = self._agent.turn = None
+        self._boot.cancel()
+        self.pane.close()
+        self.ended.set()
+
+    # What the pane reports.
+
+    def status_reported(self, record_id: str, status: ProgramStatus | None) -> None:
+        self._observer.status(record_id, status)
+
+    def output_read(self, data: bytes) -> None:
+        self._observer.output(data)
+
+    def keys_typed(self, keys: bytes) -> None:
+        self._observer.keys(keys)

@@ -1,0 +1,127 @@
+"""Whether an agent can take a prompt now. Pure: a state and an event give the next state."""
+
+from enum import Enum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tauwatch.protocol.results import InputState, Reason
+from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer, ComposerSeen, Evidence, Reported
+
+
+class Launched(Evidence, frozen=True):
+    expects_evidence: bool
+
+
+class BootOverdue(Evidence, frozen=True):
+    pass
+
+
+class Submitted(Evidence, frozen=True):
+    """Something was entered, which uses up the ready observation."""
+
+
+class Lapsed(Evidence, frozen=True):
+    """No turn followed what was entered. That is only a bad sign if one had to."""
+
+    turn_expected: bool
+
+
+class Ended(Evidence, frozen=True):
+    pass
+
+
+class Observation(Enum):
+    """What has become of the last report that the program is at rest."""
+
+    FRESH = auto()
+    SPENT = auto()
+    # Codex may report idle just before working, so a report counts only if no turn follows it.
+    SPENT_THEN_RESTED = auto()
+    STALE = auto()
+
+
+class Readiness(Struct, frozen=True):
+    generation: int = 0
+    running: bool = False
+    booting: bool = False
+    activity: Activity | None = None
+    source: str = ""
+    composer: Composer = Composer.ABSENT
+    observation: Observation = Observation.FRESH
+    observed_at: float = 0.0  # when `state` last changed
+
+    @property
+    def state(self) -> InputState:
+        if not self.running:
+            return InputState.UNAVAILABLE
+        if self.activity is Activity.BLOCKED:
+            return InputState.ACTION_REQUIRED
+        if self.activity is Activity.WORKING or self.observation in _SPENT:
+            return InputState.BUSY
+        if self.activity in AT_REST and self.observation is Observation.FRESH and self.composer in _SHOWING:
+            return InputState.READY
+        return InputState.BOOTING if self.booting else InputState.UNKNOWN
+
+    @property
+    def hold(self) -> Reason | None:
+        """What a message would wait for; None if it could go now."""
+        state = self.state
+        if self.composer is Composer.DRAFT and state in (InputState.READY, InputState.UNKNOWN):
+            return Reason.USER_DRAFT
+        return _HOLDS[state]
+
+    @property
+    def evidence(self) -> str | None:
+        return f"{self.source}:{self.activity}" if self.state is InputState.READY else None
+
+
+_SPENT = (Observation.SPENT, Observation.SPENT_THEN_RESTED)
+_SHOWING = (Composer.EMPTY, Composer.DRAFT)
+_HOLDS = {
+    InputState.READY: None,
+    InputState.BOOTING: Reason.BOOTING,
+    InputState.BUSY: Reason.BUSY,
+    InputState.ACTION_REQUIRED: Reason.ACTION_REQUIRED,
+    InputState.UNKNOWN: Reason.NO_EVIDENCE,
+    InputState.UNAVAILABLE: Reason.PAUSED,
+}
+
+
+def step(before: Readiness, generation: int, event: Evidence, now: float) -> Readiness:
+    if isinstance(event, Launched) and generation > before.generation:
+        return Readiness(generation, running=True, booting=event.expects_evidence, observed_at=now)
+    if generation != before.generation or not before.running:
+        return before
+    after = _apply(before, event)
+    if after.state is before.state:
+        return after
+    return replace(after, observed_at=now, booting=False)
+
+
+def _apply(before: Readiness, event: Evidence) -> Readiness:
+    match event:
+        case Reported(activity, source) if activity in AT_REST:
+            observation = Observation.SPENT_THEN_RESTED if before.observation in _SPENT else Observation.FRESH
+            return replace(before, activity=activity, source=source, observation=observation)
+        case Reported(None, source):
+            return replace(before, activity=None, source=source)
+        case Reported(activity, source):
+            # The prompt box must be seen again once the program is back at rest.
+            fresh, unseen = Observation.FRESH, Composer.ABSENT
+            return replace(before, activity=activity, source=source, observation=fresh, composer=unseen)
+        case ComposerSeen(composer) if composer is not before.composer:
+            # A person has cleared away the text that a failed delivery left behind.
+            cleared = before.observation is Observation.STALE and before.composer is Composer.DRAFT
+            observation = Observation.FRESH if cleared and composer is Composer.EMPTY else before.observation
+            return replace(before, composer=composer, observation=observation)
+        case Submitted() if before.activity in AT_REST:
+            return replace(before, observation=Observation.SPENT)
+        case Lapsed(turn_expected) if before.observation in _SPENT:
+            stale = turn_expected and before.observation is Observation.SPENT
+            return replace(before, observation=Observation.STALE if stale else Observation.FRESH)
+        case BootOverdue():
+            return replace(before, booting=False)
+        case Ended():
+            return Readiness(before.generation, observed_at=before.observed_at)
+    return before

@@ -1,0 +1,121 @@
+"""The session's agents, their names and their order."""
+
+import asyncio
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.names import check_name
+from tauwatch.protocol.results import AgentView, InputView
+from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
+from tauwatch.runtime.agents.events import AgentChanged, AgentDeleted
+from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.services import Services
+from tauwatch.runtime.stamps import iso_time
+
+
+def _row(record: AgentRecord) -> Row:
+    return Row("agents", record.id, record.id, not record.deleted, record)
+
+
+def _secrets_row(agent: Agent) -> Row:
+    return Row("secrets", agent.id, agent.id, not agent.record.deleted, agent.secrets)
+
+
+class Roster:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._agents: dict[str, Agent] = {}
+        self._former_names: dict[str, str] = {}
+
+    async def load(self) -> None:
+        journal = self._services.journal
+        secrets = {
+            each.agent_id: each for each in await journal.load("secrets", AgentSecrets, only_open=True)
+        }
+        for record in sorted(await journal.load("agents", AgentRecord), key=lambda each: each.position):
+            if record.deleted:
+                self._former_names[record.id] = record.name
+            else:
+                self._agents[record.id] = Agent(record, secrets[record.id], self._services.now())
+
+    def __iter__(self) -> Iterator[Agent]:
+        return iter(list(self._agents.values()))
+
+    def get(self, agent_id: str) -> Agent | None:
+        return self._agents.get(agent_id)
+
+    def find(self, reference: str) -> Agent:
+        name = reference.removeprefix("@")
+        found = self._agents.get(name) or next((agent for agent in self if agent.name == name), None)
+        if found is None:
+            raise Failure("not_found", f"There is no agent {reference[:80]!r}.", "See `tauwatch agent list`.")
+        return found
+
+    def with_token(self, token: str) -> Agent | None:
+        return next((agent for agent in self._agents.values() if agent.secrets.token == token), None)
+
+    def name_of(self, agent_id: str | None) -> str | None:
+        """Deleted agents keep their name, for the history that mentions them."""
+        agent = self._agents.get(agent_id or "")
+        return agent.name if agent else self._former_names.get(agent_id or "")
+
+    def check_free(self, name: str) -> str:
+        if any(agent.name == check_name(name, "agent") for agent in self._agents.values()):
+            raise Failure("name_in_use", f"There is already an agent named {name!r}.", "Pick another name.")
+        return check_name(name, "agent")
+
+    def add(self, agent: Agent) -> asyncio.Future[None]:
+        self.check_free(agent.name)
+        last = max((other.record.position for other in self._agents.values()), default=0)
+        self._agents[agent.id] = agent
+        return self.update(agent, "agent_created", position=last + 1, with_secrets=True)
+
+    def update(
+        self, agent: Agent, event: str, *, with_secrets: bool = False, **changes: object
+    ) -> asyncio.Future[None]:
+        agent.record = replace(agent.record, **changes)
+        rows = (_row(agent.record), _secrets_row(agent)) if with_secrets else (_row(agent.record),)
+        durable = self._services.journal.record(agent.id, event, agent.record, *rows)
+        self._services.bus.publish(AgentChanged(agent))
+        return durable
+
+    def move(self, agent: Agent, before: Agent) -> asyncio.Future[None]:
+        order = list(self)
+        if agent is not before:
+            order.remove(agent)
+            order.insert(order.index(before), agent)
+        self._agents = {each.id: each for each in order}
+        for position, each in enumerate(order):
+            each.record = replace(each.record, position=position)
+        rows = (_row(each.record) for each in order)
+        durable = self._services.journal.record(agent.id, "agent_moved", {"before": before.id}, *rows)
+        self._services.bus.publish(AgentChanged(agent))
+        return durable
+
+    def remove(self, agent: Agent) -> asyncio.Future[None]:
+        del self._agents[agent.id]
+        self._former_names[agent.id] = agent.name
+        agent.secrets = AgentSecrets(agent.id, "", {})
+        durable = self.update(agent, "agent_deleted", deleted=True, with_secrets=True)
+        self._services.bus.publish(AgentDeleted(agent))
+        return durable
+
+    def view(self, agent: Agent) -> AgentView:
+        record, readiness = agent.record, agent.readiness
+        return AgentView(
+            id=record.id,
+            name=record.name,
+            provider=record.provider,
+            cwd=record.cwd,
+            pid=agent.launch.pid if agent.launch else None,
+            lifecycle=record.lifecycle,
+            input=InputView(
+                readiness.generation, readiness.state, readiness.evidence, iso_time(readiness.observed_at)
+            ),
+            parent=self.name_of(record.parent_id),
+            model=record.model,
+            conversation_id=record.conversation_id,
+            exit_code=record.exit_code,
+        )

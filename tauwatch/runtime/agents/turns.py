@@ -1,0 +1,35 @@
+"""Where an agent's turns begin and end. Pure."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tauwatch.runtime.providers.evidence import AT_REST, Activity, Answered, Evidence, Reported, ToolChanged
+
+
+class Turn(Struct, frozen=True):
+    tool: str | None = None
+    answer: str | None = None
+
+
+class Outcome(Struct, frozen=True):
+    activity: Activity  # done, error, or idle where the program claims neither
+    text: str | None
+    source: str
+
+
+def step(turn: Turn | None, event: Evidence) -> tuple[Turn | None, Outcome | None]:
+    """A turn ends at the first report of rest: stop hooks miss interrupts and errors."""
+    if turn is None:
+        return Turn() if isinstance(event, Reported) and event.activity is Activity.WORKING else None, None
+    match event:
+        case Reported(activity, source, detail) if activity in AT_REST:
+            if activity is Activity.ERROR:
+                return None, Outcome(activity, detail or None, source)
+            if turn.answer is not None:
+                return None, Outcome(Activity.DONE, turn.answer, source)
+            return None, Outcome(activity, (activity is Activity.DONE and detail) or None, source)
+        case ToolChanged(tool):
+            return replace(turn, tool=tool), None
+        case Answered(text):
+            return replace(turn, answer=text), None
+    return turn, None

@@ -1,0 +1,32 @@
+"""The project and branch that an agent works in."""
+
+import os
+from typing import Self
+
+from msgspec import Struct
+
+
+class Workspace(Struct, frozen=True):
+    root: str
+    branch: str | None = None
+
+    @classmethod
+    def discover(cls, directory: str) -> Self:
+        """Reads the disk, so call it in a thread."""
+        import pygit2  # slow to import, and a session must start quickly
+
+        try:
+            found = pygit2.discover_repository(directory)
+            if found is None:
+                return cls(directory)
+            repository = pygit2.Repository(found)
+            # HEAD is read unresolved because a branch with no commit yet has a name and nothing else.
+            target = str(repository.references["HEAD"].target)
+        except (pygit2.GitError, KeyError, OSError):
+            return cls(directory)
+        branch = target[:7] if repository.head_is_detached else target.removeprefix("refs/heads/")
+        return cls(os.path.normpath(repository.workdir or directory), branch)
+
+    @property
+    def project(self) -> str:
+        return os.path.basename(self.root) or self.root

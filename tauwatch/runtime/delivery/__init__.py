@@ -1,0 +1,1 @@
+"""The one way that a message reaches an agent."""

@@ -1,0 +1,165 @@
+"""One agent's unfinished deliveries, and the evidence that moves them on."""
+
+import asyncio
+
+from msgspec import Struct, to_builtins
+
+from tauwatch.protocol.results import DeliveryState, InputState, Phase, Reason
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.launch import Launch
+from tauwatch.runtime.agents.turns import Outcome
+from tauwatch.runtime.delivery import transaction as tx
+from tauwatch.runtime.delivery.transaction import Delivery
+from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.providers.base import Receipt
+from tauwatch.runtime.providers.evidence import Activity, Evidence, LineEntered, PromptTaken, Reported
+from tauwatch.runtime.services import Services
+
+_IN_FLIGHT = (Phase.WRITING, Phase.AWAITING_RECEIPT)
+_MOST_OVERDUE = 20
+
+
+class DeliveryChanged(Struct, frozen=True):
+    delivery: Delivery
+
+
+def row(delivery: Delivery) -> Row:
+    return Row("messages", delivery.id, delivery.agent_id, delivery.phase is not Phase.FINISHED, delivery)
+
+
+class Mailbox:
+    def __init__(self, agent: Agent, services: Services) -> None:
+        self._agent, self._services = agent, services
+        self.open: dict[str, Delivery] = {}  # oldest first
+        self._overdue: dict[str, Delivery] = {}  # failed in this launch; a late receipt may still come
+        self._submitting: str | None = None  # between its intent and its first byte
+        self._latest: str | None = None  # the last thing that was entered, if it was ours
+        self._missed: Outcome | None = None  # a turn that ended ahead of its receipt
+        self._deadline: asyncio.TimerHandle | None = None
+
+    @property
+    def queued(self) -> list[Delivery]:
+        return self._in_phase(Phase.MAILBOX)
+
+    @property
+    def hold(self) -> Reason | None:
+        """What the next message waits for."""
+        return self._agent.readiness.hold or (Reason.BUSY if self._in_phase(*_IN_FLIGHT) else None)
+
+    def apply(self, message_id: str, event: tx.Event) -> asyncio.Future[None] | None:
+        before = self.open.get(message_id) or self._overdue.get(message_id)
+        if before is None or (after := tx.step(before, event)) is before:
+            return None
+        self._overdue.pop(message_id, None)
+        if after.phase is not Phase.FINISHED:
+            self.open[message_id] = after
+        else:
+            self.open.pop(message_id, None)
+            if (
+                after.reason in (Reason.NO_RECEIPT, Reason.SESSION_STOPPED)
+                and after.state is DeliveryState.FAILED
+            ):
+                self._overdue = dict([*self._overdue.items(), (message_id, after)][-_MOST_OVERDUE:])
+        change = {"message_id": message_id, "event": type(event).__name__, **to_builtins(event)}
+        change |= {"state": after.state, "phase": after.phase}
+        durable = self._services.journal.record(after.agent_id, "delivery_changed", change, row(after))
+        self._services.bus.publish(DeliveryChanged(after))
+        return durable
+
+    def _in_phase(self, *phases: Phase) -> list[Delivery]:
+        return [each for each in self.open.values() if each.phase in phases]
+
+    def pump(self) -> None:
+        """Start the oldest message on its way, if the agent is ready for one."""
+        agent = self._agent
+        if agent.readiness.state is InputState.READY:
+            for delivery in self._in_phase(Phase.IN_TURN):
+                if delivery.state is DeliveryState.SUBMITTED and agent.turn is None:
+                    self.apply(delivery.id, tx.TurnEnded(None))  # it ran without a turn
+        if self.hold or self._submitting or not agent.launch:
+            return
+        for delivery in self.queued:
+            prompt = agent.provider.prompt(delivery.text, delivery.as_command)
+            if agent.provider.can_take(prompt, agent.launch.pane):
+                self._submitting = delivery.id
+                self._services.tasks.start(self._submit(delivery, prompt, agent.launch))
+                return
+            self.apply(delivery.id, tx.Refused(Reason.LINE_MODE))
+
+    async def _submit(self, delivery: Delivery, prompt: str, launch: Launch) -> None:
+        typed = False
+        try:
+            if intent := self.apply(delivery.id, tx.Began()):
+                await intent
+                # Enter on a dialog would approve it, so look again after every wait.
+                await launch.pane.settled()
+                if typed := self._agent.launch is launch and self._agent.readiness.hold is None:
+                    self._type(delivery, prompt, launch)
+        finally:
+            if not typed:
+                self.apply(delivery.id, tx.Withdrawn())
+            self._submitting = None
+        self.pump()
+
+    def _type(self, delivery: Delivery, prompt: str, launch: Launch) -> None:
+        provider = self._agent.provider
+        receipt_expected = provider.receipt is not Receipt.NONE and not delivery.as_command
+        self._latest, self._missed = delivery.id, None
+        if self._deadline:
+            self._deadline.cancel()
+        patience = self._services.settings.current.delivery.receipt_seconds
+        self._deadline = asyncio.get_running_loop().call_later(patience, self._give_up, delivery.id)
+        launch.submit(
+            provider.keystrokes(prompt, launch.pane),
+            lambda: self.apply(delivery.id, tx.Written(receipt_expected)),
+            receipt_expected,
+        )
+
+    def _give_up(self, message_id: str) -> None:
+        if self._agent.launch:
+            self._agent.launch.pane.catch_up()
+        self.apply(message_id, tx.Abandoned(Reason.NO_RECEIPT))
+        self.pump()
+
+    def observe(self, evidence: Evidence) -> None:
+        provider = self._agent.provider
+        match evidence:
+            case PromptTaken(text):
+                for delivery in (*self._in_phase(Phase.AWAITING_RECEIPT), *self._overdue.values()):
+                    if provider.is_same_prompt(provider.prompt(delivery.text, delivery.as_command), text):
+                        return self._accept(delivery.id)
+            case Reported(Activity.WORKING) if provider.receipt is Receipt.WORKING and self._latest:
+                self._accept(self._latest)
+            case LineEntered() if not self._in_phase(*_IN_FLIGHT):
+                self._latest = None  # the next turn may be the person's
+        return None
+
+    def _accept(self, message_id: str) -> None:
+        if self.apply(message_id, tx.TurnStarted()):
+            if self._missed and self._agent.turn is None:
+                self.end_turn(self._missed)
+            self.pump()
+
+    def end_turn(self, outcome: Outcome) -> None:
+        self._missed = outcome
+        if outcome.activity is Activity.ERROR:
+            ending = tx.TurnEnded(None, Reason.TURN_FAILED)
+        elif outcome.activity is Activity.IDLE and self._agent.provider.is_assistant:
+            ending = tx.TurnEnded(None, Reason.INTERRUPTED)
+        else:
+            ending = tx.TurnEnded(outcome.text)
+        for delivery in self._in_phase(Phase.IN_TURN):
+            self.apply(delivery.id, ending)
+
+    def abandon_flights(self, reason: Reason) -> None:
+        for delivery in self._in_phase(*_IN_FLIGHT):
+            self.apply(
+                delivery.id, tx.Withdrawn() if delivery.id == self._submitting else tx.Abandoned(reason)
+            )
+
+    def process_ended(self) -> None:
+        self.abandon_flights(Reason.AGENT_STOPPED)
+        for delivery in self._in_phase(Phase.IN_TURN):
+            self.apply(delivery.id, tx.TurnEnded(None, Reason.AGENT_STOPPED))
+        self._overdue.clear()
+        self._latest = self._missed = None

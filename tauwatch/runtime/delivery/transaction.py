@@ -1,0 +1,103 @@
+"""One message's way from the mailbox to a receipt. Pure: a delivery and an event give the next one."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tauwatch.protocol.results import DeliveryState as State
+from tauwatch.protocol.results import Phase, Reason
+
+
+class Delivery(Struct, frozen=True, kw_only=True):
+    """Stored in the journal: a new field needs a default."""
+
+    id: str
+    agent_id: str
+    text: str
+    created_at: float
+    sender_id: str | None = None
+    as_command: bool = False
+    state: State = State.QUEUED
+    phase: Phase = Phase.MAILBOX
+    reason: Reason | None = None
+    answer: str | None = None
+    touched: bool = False  # some of it may have reached the pty
+    written: bool = False  # all of it did
+
+    @property
+    def retry_safe(self) -> bool:
+        """Whether sending it again cannot double it."""
+        return self.state in (State.FAILED, State.CANCELLED) and not self.touched
+
+    @property
+    def awaits_receipt(self) -> bool:
+        """Also after the deadline, because late evidence corrects the record."""
+        overdue = self.state is State.FAILED and self.reason in (Reason.NO_RECEIPT, Reason.SESSION_STOPPED)
+        return self.written and (self.phase is Phase.AWAITING_RECEIPT or overdue)
+
+
+class Event(Struct, frozen=True):
+    pass
+
+
+class Began(Event, frozen=True):
+    """It is about to be typed. This is durable before the first byte is written."""
+
+
+class Withdrawn(Event, frozen=True):
+    """The agent stopped being ready before the first byte."""
+
+
+class Written(Event, frozen=True):
+    receipt_expected: bool
+
+
+class TurnStarted(Event, frozen=True):
+    pass
+
+
+class TurnEnded(Event, frozen=True):
+    answer: str | None
+    reason: Reason | None = None
+
+
+class Abandoned(Event, frozen=True):
+    """No more evidence can be waited for."""
+
+    reason: Reason
+
+
+class Refused(Event, frozen=True):
+    reason: Reason
+
+
+class Cancelled(Event, frozen=True):
+    reason: Reason | None = None
+
+
+def step(delivery: Delivery, event: Event) -> Delivery:
+    """An event that does not apply returns the very same delivery."""
+    match delivery.phase, event:
+        case Phase.MAILBOX, Began():
+            return replace(delivery, phase=Phase.WRITING, touched=True)
+        case Phase.MAILBOX, Refused(reason):
+            return replace(delivery, state=State.FAILED, phase=Phase.FINISHED, reason=reason)
+        case Phase.MAILBOX, Cancelled(reason):
+            return replace(delivery, state=State.CANCELLED, phase=Phase.FINISHED, reason=reason)
+        case Phase.WRITING, Withdrawn():
+            return replace(delivery, phase=Phase.MAILBOX, touched=False)
+        case Phase.WRITING, Written(True):
+            return replace(delivery, state=State.SUBMITTED, phase=Phase.AWAITING_RECEIPT, written=True)
+        case Phase.WRITING, Written(False):
+            unreceipted = Reason.NO_RECEIPT_EXPECTED
+            return replace(
+                delivery, state=State.SUBMITTED, phase=Phase.IN_TURN, written=True, reason=unreceipted
+            )
+        case Phase.FINISHED, Written(True) if delivery.reason is Reason.NO_RECEIPT and not delivery.written:
+            return replace(delivery, written=True)
+        case Phase.WRITING | Phase.AWAITING_RECEIPT, Abandoned(reason):
+            return replace(delivery, state=State.FAILED, phase=Phase.FINISHED, reason=reason)
+        case _, TurnStarted() if delivery.awaits_receipt:
+            return replace(delivery, state=State.ACCEPTED, phase=Phase.IN_TURN, reason=None)
+        case Phase.IN_TURN, TurnEnded(answer, reason):
+            return replace(delivery, phase=Phase.FINISHED, answer=answer, reason=delivery.reason or reason)
+    return delivery

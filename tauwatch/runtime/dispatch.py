@@ -1,0 +1,43 @@
+"""Joins each command to its one handler, and says who is calling."""
+
+import os
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from msgspec import Struct
+
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.errors import Failure
+
+if TYPE_CHECKING:
+    from tauwatch.runtime.runtime import Runtime
+
+
+class Caller(Struct, frozen=True):
+    cwd: str
+    environment: Mapping[str, str]
+    agent_id: str | None = None  # None is a person
+
+    def directory(self, path: str) -> str:
+        """An existing directory, named as the caller's own shell would name it."""
+        home = self.environment.get("HOME")
+        expanded = home + path[1:] if home and f"{path}/".startswith("~/") else path
+        found = os.path.realpath(os.path.join(self.cwd, expanded)) if "\0" not in path else ""
+        if not os.path.isdir(found):
+            fault = "is not a directory" if os.path.exists(found) else "does not exist"
+            raise Failure("bad_input", f"{path!r} {fault}.", "Give a directory that exists.")
+        return found
+
+
+Handler = Callable[["Runtime", Caller, Any], Awaitable[object]]
+H = TypeVar("H", bound=Handler)
+
+HANDLERS: dict[type[Command], Handler] = {}
+
+
+def handles(command: type[Command]) -> Callable[[H], H]:
+    def register(handler: H) -> H:
+        HANDLERS[command] = handler
+        return handler
+
+    return register

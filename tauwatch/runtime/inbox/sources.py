@@ -1,0 +1,133 @@
+"""Which events open and close Inbox items. Screen text never does."""
+
+from tauwatch.protocol.results import DeliveryState, InputState, ItemKind, Lifecycle, Reason
+from tauwatch.runtime.agents import events
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.readiness import BootOverdue, Launched
+from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.delivery.mailbox import DeliveryChanged
+from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.providers.evidence import Activity, PermissionAsked, Reported
+from tauwatch.runtime.settings import SettingsRead
+
+_DIALOG, _SILENCE, _ANSWER, _ERROR, _EXIT, _SETTINGS = (
+    "dialog",
+    "silence",
+    "answer",
+    "error",
+    "exit",
+    "settings",
+)
+
+
+class Sources:
+    def __init__(self, inbox: Inbox, bus: Bus) -> None:
+        self._inbox = inbox
+        # Codex's hook comes before it reports being blocked; Claude Code's comes after.
+        self._requests: dict[str, PermissionAsked] = {}
+        self._dialogs: dict[str, str] = {}
+        bus.subscribe(events.Observed, self._observed)
+        bus.subscribe(events.TurnEnded, self._turn_ended)
+        bus.subscribe(events.ProcessEnded, self._process_ended)
+        bus.subscribe(events.AgentDeleted, self._agent_deleted)
+        bus.subscribe(DeliveryChanged, self._delivery_changed)
+        bus.subscribe(SettingsRead, self._settings_read)
+
+    def _observed(self, event: events.Observed) -> None:
+        agent, inbox = event.agent, self._inbox
+        match event.evidence:
+            case Reported(Activity.BLOCKED, source, detail) if agent.readiness.running:
+                self._blocked(agent, source, detail)
+            case Reported():
+                self._unblocked(agent)
+            case PermissionAsked(summary, detail) if item := inbox.get(agent.id, _DIALOG):
+                inbox.reword(item, summary, detail)
+            case PermissionAsked() as request:
+                self._requests[agent.id] = request
+            case BootOverdue():
+                body = "It may be showing a sign-in or set-up screen. Messages wait until it reports."
+                inbox.post(
+                    agent.id, _SILENCE, ItemKind.ACTION_NEEDED, "has not reported ready", body, "launch"
+                )
+            case Launched():
+                inbox.close(agent.id, _EXIT)
+        if agent.readiness.state not in (InputState.UNKNOWN, InputState.BOOTING):
+            inbox.close(agent.id, _SILENCE)
+
+    def _blocked(self, agent: Agent, source: str, detail: str) -> None:
+        # A repeated report is the same dialog, even once dismissed. So is one that outlived a session.
+        known = self._dialogs.get(agent.id, detail if self._inbox.get(agent.id, _DIALOG) else None)
+        self._dialogs[agent.id] = detail
+        if known != detail:
+            request = self._requests.pop(agent.id, PermissionAsked(detail, detail))
+            self._inbox.post(
+                agent.id, _DIALOG, ItemKind.ACTION_NEEDED, request.summary, request.detail, source
+            )
+
+    def _unblocked(self, agent: Agent) -> None:
+        if self._dialogs.pop(agent.id, None) is not None or agent.turn is None:
+            self._requests.pop(agent.id, None)
+        self._inbox.close(agent.id, _DIALOG)
+
+    def _turn_ended(self, event: events.TurnEnded) -> None:
+        agent_id, outcome = event.agent.id, event.outcome
+        text = outcome.text or ""
+        if outcome.activity is Activity.DONE:
+            self._inbox.close(agent_id, _ERROR)
+            title = next((line.strip("# ") for line in text.splitlines() if line.strip("# ")), "finished")
+            self._inbox.post(agent_id, _ANSWER, ItemKind.COMPLETION, title, text, outcome.source)
+        elif outcome.activity is Activity.ERROR:
+            title = f"turn failed: {text}" if text else "turn failed"
+            body = text or "Its terminal shows the cause."
+            self._inbox.post(agent_id, _ERROR, ItemKind.PROBLEM, title, body, outcome.source)
+
+    def _process_ended(self, event: events.ProcessEnded) -> None:
+        record = event.agent.record
+        self._unblocked(event.agent)
+        self._inbox.close(record.id, _SILENCE)
+        if record.lifecycle is Lifecycle.EXITED and record.exit_code != 0:
+            code = record.exit_code
+            title = (
+                "exited"
+                if code is None
+                else f"exited with status {code}"
+                if code > 0
+                else f"killed by signal {-code}"
+            )
+            body = "Its terminal shows its last output. Resume it to carry on; its messages wait."
+            self._inbox.post(record.id, _EXIT, ItemKind.PROBLEM, title, body, "process")
+
+    def _agent_deleted(self, event: events.AgentDeleted) -> None:
+        for item in self._inbox.open_items():
+            if item.agent_id == event.agent.id:
+                self._inbox.close(item.agent_id, item.subject)
+
+    def _delivery_changed(self, event: DeliveryChanged) -> None:
+        delivery = event.delivery
+        if delivery.state is DeliveryState.ACCEPTED:
+            self._inbox.close(delivery.agent_id, delivery.id)
+        # A refusal under the `live` policy is the answer that its sender asked for.
+        unasked = delivery.touched or delivery.reason is Reason.LINE_MODE
+        if delivery.state is DeliveryState.FAILED and unasked and delivery.reason:
+            if self._inbox.get(delivery.agent_id, delivery.id):
+                return
+            verdict = "not delivered" if delivery.retry_safe else "unconfirmed"
+            title = f"message {verdict}: {delivery.reason.explanation}"
+            advice = (
+                "Nothing was typed."
+                if delivery.retry_safe
+                else "It may have arrived, so it is not sent again."
+            )
+            body = f"{advice}\n\n{delivery.text[:4000]}"
+            self._inbox.post(
+                delivery.agent_id, delivery.id, ItemKind.PROBLEM, title, body, "delivery", delivery.id
+            )
+
+    def _settings_read(self, event: SettingsRead) -> None:
+        known = self._inbox.get("", _SETTINGS)
+        if event.fault is None:
+            self._inbox.close("", _SETTINGS)
+        elif known is None or known.body != event.fault:
+            self._inbox.post(
+                "", _SETTINGS, ItemKind.PROBLEM, "config.toml was not applied", event.fault, "config"
+            )

@@ -1,0 +1,1 @@
+"""The session's durable record: events, and the projections that they keep current."""

@@ -1,0 +1,146 @@
+"""The journal's one writer. An event and its projections commit in one transaction."""
+
+import asyncio
+import json
+import logging
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, NamedTuple, Self, TypeVar
+
+import aiosqlite
+import msgspec
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.journal import schema
+from tauwatch.runtime.stamps import iso_time
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+Table = Literal["agents", "messages", "inbox", "secrets"]
+
+_APPEND = """
+    INSERT INTO events (agent_id, seq, at, kind, payload)
+    SELECT :agent, coalesce(max(seq), 0) + 1, :at, :kind, :payload FROM events WHERE agent_id = :agent
+"""
+_PUT = """
+    INSERT INTO {} (id, agent_id, is_open, record) VALUES (?, ?, ?, ?)
+    ON CONFLICT (id) DO UPDATE SET is_open = excluded.is_open, record = excluded.record
+"""
+
+
+class Row(NamedTuple):
+    """The current state of one thing. Open rows are the ones that a starting session loads."""
+
+    table: Table
+    id: str
+    agent_id: str
+    is_open: bool
+    record: msgspec.Struct
+
+
+class _Entry(NamedTuple):
+    statements: list[tuple[str, dict[str, str] | tuple[object, ...]]]
+    durable: asyncio.Future[None]
+
+
+def _encode(value: object) -> str:
+    # The standard encoder, because it alone carries the undecodable bytes of an environment.
+    return json.dumps(msgspec.to_builtins(value))
+
+
+class Journal:
+    def __init__(self, database: aiosqlite.Connection, now: Callable[[], float]) -> None:
+        self._database, self._now = database, now
+        self._waiting: list[_Entry] = []
+        self._turn = asyncio.Lock()
+        self._writer: asyncio.Task[None] | None = None
+
+    @classmethod
+    async def open(cls, path: Path, now: Callable[[], float]) -> Self:
+        database = None
+        try:
+            version = schema.stored_version(path)
+            if not path.exists():
+                path.touch(0o600)
+            database = await aiosqlite.connect(path, isolation_level=None)
+            await database.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST"
+            )
+            await schema.migrate(database, version)
+        except sqlite3.Error as error:
+            if database:
+                await database.close()
+            raise Failure(
+                "failed", f"Cannot open {path}: {error}.", "Move it aside, or use another session with -s."
+            ) from None
+        return cls(database, now)
+
+    def record(self, agent_id: str, kind: str, payload: object, *rows: Row) -> asyncio.Future[None]:
+        """Append an event, in call order. Await the result to know that it is durable."""
+        event = {"agent": agent_id, "at": iso_time(self._now()), "kind": kind, "payload": _encode(payload)}
+        entry = _Entry([(_APPEND, event)], asyncio.get_running_loop().create_future())
+        for row in rows:
+            values = (row.id, row.agent_id, row.is_open, _encode(row.record))
+            entry.statements.append((_PUT.format(row.table), values))
+        self._waiting.append(entry)
+        if self._writer is None or self._writer.done():
+            self._writer = asyncio.create_task(self._flush())
+        return entry.durable
+
+    async def _flush(self) -> None:
+        while self._waiting:
+            async with self._turn:
+                await self._commit_waiting()
+
+    async def _commit_waiting(self) -> None:
+        """Everything that waits shares one transaction, and so one fsync."""
+        batch, self._waiting = self._waiting, []
+        if not batch:
+            return
+        failure = None
+        try:
+            await self._database.execute("BEGIN IMMEDIATE")
+            for entry in batch:
+                for sql, values in entry.statements:
+                    await self._database.execute(sql, values)
+            await self._database.commit()
+        except sqlite3.Error as error:
+            log.error("The journal could not be written: %s", error)
+            await self._database.rollback()
+            failure = Failure("failed", f"The journal could not be written: {error}.", "Check the disk.")
+        for entry in batch:
+            if entry.durable.cancelled():
+                continue
+            if failure:
+                entry.durable.set_exception(failure)
+                entry.durable.exception()  # already logged, for the callers that do not wait
+            else:
+                entry.durable.set_result(None)
+
+    async def load(
+        self,
+        table: Table,
+        kind: type[T],
+        *,
+        only_open: bool = False,
+        id: str | None = None,
+        agent_id: str | None = None,
+        latest: int = -1,
+    ) -> list[T]:
+        """Records in the order of their creation, with everything recorded before this call."""
+        given = {name: value for name, value in (("id", id), ("agent_id", agent_id)) if value is not None}
+        conditions = [f"{name} = :{name}" for name in given] + ["is_open" if only_open else "1"]
+        sql = f"SELECT record FROM {table} WHERE {' AND '.join(conditions)} ORDER BY n DESC LIMIT {latest}"
+        await self.settled()
+        async with self._turn:
+            rows = await self._database.execute_fetchall(sql, given)
+        return [msgspec.convert(json.loads(record), kind) for (record,) in rows][::-1]
+
+    async def settled(self) -> None:
+        if self._writer:
+            await asyncio.shield(self._writer)
+
+    async def close(self) -> None:
+        await self.settled()
+        await self._database.close()

@@ -1,0 +1,147 @@
+"""All that the UI may ask of the runtime: run a command, hear of changes, and read views."""
+
+import asyncio
+import contextvars
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.durations import brief_duration
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import AgentView, DeliveryView, ItemKind, ItemView, Reason, SessionView
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.events import Observed
+from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.providers import PROVIDERS
+from tauwatch.runtime.runtime import Runtime
+from tauwatch.runtime.settings import Settings
+from tauwatch.runtime.terminal.emulator import Palette
+from tauwatch.runtime.terminal.pane import Pane
+
+_COALESCE = 0.02
+
+
+class AgentSummary(Struct, frozen=True):
+    view: AgentView
+    project: str
+    root: str
+    branch: str | None
+    age: str  # of its input state
+    in_tool: bool
+    queued: int
+    hold: Reason | None
+    news: ItemKind | None  # its most urgent open Inbox item
+    headline: str
+
+
+class InboxEntry(Struct, frozen=True):
+    view: ItemView
+    agent_id: str
+    age: str
+
+
+class ProviderOffer(Struct, frozen=True):
+    name: str
+    takes_program: bool
+
+
+class Port:
+    def __init__(self, runtime: Runtime, caller: Caller) -> None:
+        self._runtime, self.caller = runtime, caller
+
+    @property
+    def session(self) -> SessionView:
+        return self._runtime.services.session
+
+    @property
+    def settings(self) -> Settings:
+        return self._runtime.services.settings.current
+
+    async def execute(self, command: Command) -> object:
+        return await self._runtime.execute(command, self.caller)
+
+    def subscribe(self, changed: Callable[[], object]) -> Callable[[], None]:
+        """Call `changed`, in the subscriber's own context, once for each burst of changes."""
+        loop, context = asyncio.get_running_loop(), contextvars.copy_context()
+        pending: list[asyncio.TimerHandle] = []
+
+        def deliver() -> None:
+            pending.clear()
+            changed()
+
+        def heard(event: object) -> None:
+            if not pending and not isinstance(event, Observed):
+                pending.append(loop.call_later(_COALESCE, deliver, context=context))
+
+        stop_hearing = self._runtime.services.bus.subscribe(object, heard)
+
+        def unsubscribe() -> None:
+            stop_hearing()
+            for timer in pending:
+                timer.cancel()
+
+        return unsubscribe
+
+    def agents(self) -> list[AgentSummary]:
+        """In sidebar order: each project's agents together."""
+        news = {item.agent_id: (item.kind, item.title) for item in reversed(self._runtime.inbox.open_items())}
+        projects: dict[str, list[AgentSummary]] = {}
+        for agent in self._runtime.roster:
+            summary = self._summarise(agent, *news.get(agent.id, (None, "")))
+            projects.setdefault(summary.root, []).append(summary)
+        return [summary for project in projects.values() for summary in project]
+
+    def _summarise(self, agent: Agent, news: ItemKind | None, headline: str) -> AgentSummary:
+        runtime, workspace = self._runtime, agent.workspace
+        mailbox = runtime.deliveries.mailbox(agent)
+        return AgentSummary(
+            view=runtime.roster.view(agent),
+            project=workspace.project,
+            root=workspace.root,
+            branch=workspace.branch,
+            age=brief_duration(runtime.services.now() - agent.readiness.observed_at),
+            in_tool=agent.turn is not None and agent.turn.tool is not None,
+            queued=len(mailbox.queued),
+            hold=mailbox.hold if mailbox.queued else None,
+            news=news,
+            headline=headline,
+        )
+
+    def pane(self, agent_id: str) -> Pane | None:
+        agent = self._runtime.roster.get(agent_id)
+        return agent.pane if agent else None
+
+    def inbox(self) -> list[InboxEntry]:
+        inbox, now = self._runtime.inbox, self._runtime.services.now()
+        return [
+            InboxEntry(inbox.view(item), item.agent_id, brief_duration(now - item.created_at))
+            for item in inbox.open_items()
+        ]
+
+    async def recent_messages(self, agent_id: str, most: int) -> list[DeliveryView]:
+        """Everything unfinished, and enough of what came before to make `most`."""
+        agent, service = self._runtime.roster.get(agent_id), self._runtime.deliveries
+        if agent is None:
+            return []
+        latest = most + len(service.mailbox(agent).open)
+        return [service.view(each) for each in await service.history(agent, latest)]
+
+    def providers(self) -> list[ProviderOffer]:
+        """Those whose program is on this client's PATH."""
+        offers = []
+        for provider in PROVIDERS.values():
+            try:
+                if not provider.takes_program:
+                    provider.locate((), self.caller.environment, self.caller.cwd)
+            except Failure:
+                continue
+            offers.append(ProviderOffer(provider.name, provider.takes_program))
+        return offers
+
+    def offer_colours(self, colours: Palette) -> None:
+        """Programs that ask for the terminal's colours are told these from now on."""
+        self._runtime.launcher.colours = colours
+        for agent in self._runtime.roster:
+            if agent.pane:
+                agent.pane.colours = colours

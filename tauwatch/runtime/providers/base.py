@@ -1,0 +1,108 @@
+"""What a provider must supply."""
+
+import os
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from pathlib import Path
+from typing import ClassVar
+
+from msgspec import Struct
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.texts import inert
+from tauwatch.runtime.providers.evidence import Evidence
+from tauwatch.runtime.terminal.emulator import ProgramStatus
+from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
+from tauwatch.runtime.terminal.pane import Pane
+
+Tell = Callable[[Evidence], None]
+
+
+class Receipt(Enum):
+    """What shows that a turn started for a message."""
+
+    SAME_PROMPT = auto()  # the provider reports the prompt's text
+    WORKING = auto()  # it reports working, after the submit
+    NONE = auto()
+
+
+class Plan(Struct, frozen=True):
+    """Everything that decides one launch's command line."""
+
+    cwd: str
+    args: tuple[str, ...]
+    add_dirs: tuple[str, ...]
+    model: str | None
+    conversation_id: str | None
+    is_first: bool
+    environment: Mapping[str, str]
+    scratch: Path  # a private file name for this agent's launches
+
+
+class Observer:
+    """Follows one launch's terminal and tells what it shows."""
+
+    def __init__(self, pane: Pane, pid: int, tell: Tell) -> None:
+        self.pane, self.pid, self.tell = pane, pid, tell
+
+    def status(self, record_id: str, status: ProgramStatus | None) -> None:
+        """An OSC 7501 report, in the middle of output."""
+
+    def output(self, data: bytes) -> None:
+        """The screen has taken in `data`."""
+
+    def keys(self, keys: bytes) -> None:
+        """A person typed."""
+
+    def submitting(self) -> None:
+        """A message is about to be typed."""
+
+
+class Provider(ABC):
+    name: ClassVar[str]
+    receipt: ClassVar[Receipt]
+    observer: ClassVar[type[Observer]] = Observer
+    expects_evidence: ClassVar[bool] = True  # so silence at the start is booting, not unknown
+    takes_program: ClassVar[bool] = False  # ARGS is the program itself
+    is_personal: ClassVar[bool] = False  # what runs in it is typed by a person
+    is_assistant: ClassVar[bool] = False  # takes a model and further directories
+
+    def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
+        return self.name
+
+    def locate(self, args: tuple[str, ...], environment: Mapping[str, str], cwd: str) -> str:
+        """The program's absolute path, found as the agent's own shell would find it."""
+        program = self.program(args, environment)
+        folders = environment.get("PATH", os.defpath).split(os.pathsep)
+        search = os.pathsep.join(os.path.join(cwd, folder) for folder in folders)
+        found = shutil.which(os.path.join(cwd, program) if os.sep in program else program, path=search)
+        if found is None:
+            hint = "Check the path." if os.sep in program else "Install it, or add it to your PATH."
+            raise Failure("not_found", f"The program {program!r} was not found.", hint)
+        return found
+
+    @abstractmethod
+    async def arguments(self, program: str, plan: Plan) -> list[str]:
+        """What follows the program on its command line."""
+
+    def hook(self, payload: bytes) -> list[Evidence]:
+        return []
+
+    def prompt(self, text: str, as_command: bool) -> str:
+        """What must be typed for `text` to arrive as it is meant."""
+        return inert(text)
+
+    def can_take(self, prompt: str, pane: Pane) -> bool:
+        """Whether `prompt` would arrive whole. In line mode the kernel drops a long line's end."""
+        longest = 4000 if os.uname().sysname == "Linux" else 1000
+        return not pane.in_line_mode or all(len(line.encode()) <= longest for line in prompt.split("\n"))
+
+    def keystrokes(self, prompt: str, pane: Pane) -> bytes:
+        if pane.emulator.input_modes.bracketed_paste:
+            return PASTE_START + prompt.encode() + PASTE_END + b"\r"
+        return prompt.encode() + b"\r"
+
+    def is_same_prompt(self, typed: str, reported: str) -> bool:
+        return typed == reported

@@ -1,0 +1,97 @@
+"""Codex."""
+
+import asyncio
+import contextlib
+import json
+
+from tauwatch import __version__
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.composer import ComposerObserver, has_typed_text
+from tauwatch.runtime.providers.evidence import Composer
+from tauwatch.runtime.providers.hooked import EVENTS, HOOK_COMMAND, HOOK_TIMEOUT, HookedProvider
+
+_HANDLER = f'{{type="command",command={json.dumps(HOOK_COMMAND, ensure_ascii=False)},timeout={HOOK_TIMEOUT}}}'
+_HOOK_FLAGS = [word for event in EVENTS for word in ("-c", f"hooks.{event}=[{{hooks=[{_HANDLER}]}}]")]
+_ANSWER_WITHIN = 30
+
+
+class CodexObserver(ComposerObserver):
+    marker = "›"
+
+    def read(self) -> Composer:
+        # Its menus mark their choice the same way, but hide the cursor.
+        return Composer.ABSENT if self.pane.emulator.cursor.hidden else super().read()
+
+    def is_one_line(self, y: int) -> bool:
+        emulator = self.pane.emulator
+        return y + 1 >= emulator.lines or not has_typed_text(emulator, y + 1)
+
+
+async def _hook_hashes(program: str, plan: Plan) -> dict[str, str]:
+    """Ask Codex what it calls our hooks, so that this launch can trust these and no others."""
+    requests = [
+        {
+            "id": 1,
+            "method": "initialize",
+            "params": {"clientInfo": {"name": "tauwatch", "version": __version__}},
+        },
+        {"method": "initialized"},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [plan.cwd]}},
+    ]
+    pipe = asyncio.subprocess.PIPE
+    server = await asyncio.create_subprocess_exec(
+        *(program, *_HOOK_FLAGS, "app-server"),
+        stdin=pipe, stdout=pipe, stderr=pipe, cwd=plan.cwd, env=plan.environment, limit=2**24,
+    )  # fmt: skip
+    assert server.stdin and server.stdout and server.stderr
+    complaints = asyncio.create_task(server.stderr.read())
+    try:
+        async with asyncio.timeout(_ANSWER_WITHIN):
+            server.stdin.write("".join(json.dumps(request) + "\n" for request in requests).encode())
+            async for line in server.stdout:
+                if (answer := json.loads(line)).get("id") == 2:
+                    hooks = answer["result"]["data"][0]["hooks"]
+                    return {
+                        hook["key"]: hook["currentHash"]
+                        for hook in hooks
+                        if hook.get("command") == HOOK_COMMAND
+                    }
+            cause = (await complaints).decode(errors="replace").strip()[-400:] or "it ended without an answer"
+    except (TimeoutError, ValueError, LookupError) as error:
+        cause = f"no usable answer ({type(error).__name__})"
+    finally:
+        server.stdin.close()
+        complaints.cancel()
+        with contextlib.suppress(ProcessLookupError):
+            server.terminate()
+    raise Failure(
+        "failed", f"Codex could not list its hooks: {cause}.", "Check that `codex` starts, and is current."
+    )
+
+
+class Codex(HookedProvider):
+    name = "codex"
+    observer = CodexObserver
+
+    async def arguments(self, program: str, plan: Plan) -> list[str]:
+        hashes = await _hook_hashes(program, plan)
+        trust = ",".join(
+            f"{json.dumps(key)}={{trusted_hash={json.dumps(value)}}}" for key, value in hashes.items()
+        )
+        subcommand, others = [], list(plan.args)
+        if others[:1] in (["resume"], ["fork"]):
+            # They chose the first conversation; tauwatch chooses the later ones.
+            length = 2 if others[1:] and (others[1] == "--last" or others[1][:1] != "-") else 1
+            subcommand, others = others[:length] if plan.is_first else [], others[length:]
+        if plan.conversation_id:
+            subcommand = ["resume", plan.conversation_id]
+        return [
+            *subcommand,
+            "--no-daemon",  # or a shared server would outlive the agent
+            *_HOOK_FLAGS,
+            *("-c", f"hooks.state={{{trust}}}"),
+            *(f"--add-dir={directory}" for directory in plan.add_dirs),
+            *(("--model", plan.model) if plan.model else ()),
+            *others,
+        ]

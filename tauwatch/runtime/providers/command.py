@@ -1,0 +1,51 @@
+"""Any program. OSC 7501 reports are its only evidence."""
+
+from collections.abc import Mapping
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.providers.base import Plan, Provider, Receipt, Tell
+from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer, ComposerSeen, LineEntered
+from tauwatch.runtime.providers.program_status import StatusObserver
+from tauwatch.runtime.providers.typed_line import TypedLine
+from tauwatch.runtime.terminal.pane import Pane
+
+
+class CommandObserver(StatusObserver):
+    def __init__(self, pane: Pane, pid: int, tell: Tell) -> None:
+        self._line = TypedLine()
+        super().__init__(pane, pid, tell)
+
+    def output(self, data: bytes) -> None:
+        if self.activity in AT_REST:
+            self.tell(ComposerSeen(Composer.DRAFT if self._line.is_draft else Composer.EMPTY))
+
+    def keys(self, keys: bytes) -> None:
+        if self.activity is Activity.BLOCKED:
+            return  # they answer the dialog
+        if self._line.feed(keys):
+            self.tell(LineEntered())
+        self.output(b"")
+
+
+class AnyCommand(Provider):
+    name = "command"
+    receipt = Receipt.WORKING
+    observer = CommandObserver
+    expects_evidence = False
+    takes_program = True
+
+    def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
+        if not args:
+            raise Failure("bad_usage", "The command provider needs a program.", "Put it after `--`.")
+        return args[0]
+
+    async def arguments(self, program: str, plan: Plan) -> list[str]:
+        return list(plan.args[1:])
+
+    def can_take(self, prompt: str, pane: Pane) -> bool:
+        # Without paste marks, a program that reads lines would start a turn for each.
+        splits = "\n" in prompt and pane.in_line_mode and not pane.emulator.input_modes.bracketed_paste
+        return not splits and super().can_take(prompt, pane)
+
+    def prompt(self, text: str, as_command: bool) -> str:
+        return super().prompt(text, as_command).rstrip("\n")

@@ -1,0 +1,76 @@
+"""Reads an agent CLI's prompt box off its screen. Screen text can only hold a message back."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from tauwatch.runtime.providers.base import Tell
+from tauwatch.runtime.providers.evidence import AT_REST, Composer, ComposerSeen
+from tauwatch.runtime.providers.program_status import StatusObserver
+from tauwatch.runtime.terminal.emulator import Emulator
+from tauwatch.runtime.terminal.keys import REPORT, TOKEN, decode
+from tauwatch.runtime.terminal.pane import Pane
+
+# The screen trails the keyboard, so an empty box proves nothing this soon after a key.
+TYPING_PAUSE = 0.5
+TEXT_COLUMN = 2
+
+
+def has_typed_text(emulator: Emulator, y: int) -> bool:
+    """Placeholders are dim, and Codex animates braille dots: neither is a draft."""
+    return any(
+        not style.dim and not character.isspace() and not "\u2800" <= character <= "\u28ff"
+        for text, style in emulator.runs(y, TEXT_COLUMN)
+        for character in text
+    )
+
+
+class ComposerObserver(StatusObserver, ABC):
+    """Menus leave the reported state at idle, so the cursor must be seen in an empty prompt box."""
+
+    marker: ClassVar[str]
+
+    def __init__(self, pane: Pane, pid: int, tell: Tell) -> None:
+        super().__init__(pane, pid, tell)
+        self._typing: asyncio.TimerHandle | None = None
+        self._awaits_echo = False
+
+    @abstractmethod
+    def is_one_line(self, y: int) -> bool:
+        """Whether the box that starts on row `y` also ends there."""
+
+    def read(self) -> Composer:
+        emulator = self.pane.emulator
+        x, y = emulator.cursor.x, emulator.cursor.y
+        top = y
+        while top > 0 and emulator.text(top, 0, TEXT_COLUMN).isspace():
+            top -= 1
+        if x < TEXT_COLUMN or emulator.text(top, 0, 1) != self.marker:
+            return Composer.ABSENT
+        empty = (x, y) == (TEXT_COLUMN, top) and not has_typed_text(emulator, y) and self.is_one_line(y)
+        return Composer.EMPTY if empty else Composer.DRAFT
+
+    def output(self, data: bytes) -> None:
+        if data:
+            self._awaits_echo = False
+        if self.activity in AT_REST and not self.pane.emulator.in_frame:
+            composer = self.read()
+            if composer is Composer.EMPTY and (self._typing or self._awaits_echo):
+                composer = Composer.DRAFT
+            self.tell(ComposerSeen(composer))
+
+    def keys(self, keys: bytes) -> None:
+        pressed = [decode(token) for token in TOKEN.findall(REPORT.sub(b"", keys[:256]))]
+        if not any(key.pressed for key in pressed):
+            return
+        self._awaits_echo |= any(key.is_text for key in pressed)
+        if self._typing:
+            self._typing.cancel()
+        self._typing = asyncio.get_running_loop().call_later(TYPING_PAUSE, self._paused)
+        if self.activity in AT_REST and self.pane.emulator.in_frame:
+            self.tell(ComposerSeen(Composer.DRAFT))
+        self.output(b"")
+
+    def _paused(self) -> None:
+        self._typing = None
+        self.output(b"")

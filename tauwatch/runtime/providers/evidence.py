@@ -1,0 +1,65 @@
+"""The few things that any provider can tell the runtime."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Activity(StrEnum):
+    IDLE = "idle"
+    WORKING = "working"
+    BLOCKED = "blocked"
+    DONE = "done"
+    ERROR = "error"
+
+
+AT_REST = (Activity.IDLE, Activity.DONE, Activity.ERROR)
+
+
+class Composer(StrEnum):
+    EMPTY = "empty"
+    DRAFT = "draft"
+    ABSENT = "absent"  # a menu or a dialog has its place, or it has not been looked at
+
+
+class Evidence(Struct, frozen=True):
+    pass
+
+
+class Reported(Evidence, frozen=True):
+    """What the program says that it is doing. None withdraws what it said before."""
+
+    activity: Activity | None
+    source: str
+    detail: str = ""
+
+
+class ComposerSeen(Evidence, frozen=True):
+    composer: Composer
+
+
+class LineEntered(Evidence, frozen=True):
+    """A person pressed Enter on a line of their own."""
+
+
+class PromptTaken(Evidence, frozen=True):
+    text: str
+
+
+class Answered(Evidence, frozen=True):
+    text: str | None
+
+
+class ToolChanged(Evidence, frozen=True):
+    tool: str | None
+
+
+class PermissionAsked(Evidence, frozen=True):
+    summary: str
+    detail: str
+
+
+class ConversationChanged(Evidence, frozen=True):
+    """The conversation that a resume should continue; None while it has nothing to continue."""
+
+    id: str | None

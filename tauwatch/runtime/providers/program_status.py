@@ -1,0 +1,33 @@
+"""Activity from OSC 7501 program status reports."""
+
+from tauwatch.runtime.providers.base import Observer, Tell
+from tauwatch.runtime.providers.evidence import Activity, Reported
+from tauwatch.runtime.terminal.emulator import ProgramStatus
+from tauwatch.runtime.terminal.pane import Pane
+
+SOURCE = "osc7501"
+_NEEDS = {"permission": "asks for permission", "question": "has a question", "auth": "needs you to sign in"}
+
+
+class StatusObserver(Observer):
+    """The root record is the program's activity, unless any record is blocked."""
+
+    def __init__(self, pane: Pane, pid: int, tell: Tell) -> None:
+        super().__init__(pane, pid, tell)
+        self.activity: Activity | None = None
+        if pane.emulator.statuses:  # an adopted program will not repeat itself
+            self.status("", None)
+
+    def status(self, record_id: str, status: ProgramStatus | None) -> None:
+        records = self.pane.emulator.statuses
+        blocker = next((each for each in records.values() if each.state == Activity.BLOCKED), None)
+        if blocker:
+            self._report(Activity.BLOCKED, blocker.message or _NEEDS.get(blocker.kind or "", "needs you"))
+        elif record_id == "" or self.activity is Activity.BLOCKED:
+            # Any other record's report says nothing new of the root, so it is no new ready observation.
+            root = records.get("")
+            self._report(Activity(root.state) if root else None, root.message if root else "")
+
+    def _report(self, activity: Activity | None, detail: str) -> None:
+        self.activity = activity
+        self.tell(Reported(activity, SOURCE, detail))

@@ -1,0 +1,87 @@
+"""Puts the runtime's subjects together. Features live in the subjects, not here."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+import tauwatch.runtime.agents.commands
+import tauwatch.runtime.delivery.commands
+import tauwatch.runtime.inbox.commands  # noqa: F401 (these register their handlers)
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import SessionView
+from tauwatch.runtime.agents.launcher import Launcher
+from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.delivery.service import DeliveryService
+from tauwatch.runtime.dispatch import HANDLERS, Caller
+from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.inbox.sources import Sources
+from tauwatch.runtime.journal.journal import Journal
+from tauwatch.runtime.services import Services
+from tauwatch.runtime.settings import SettingsFile
+from tauwatch.runtime.tasks import Tasks
+
+log = logging.getLogger(__name__)
+
+
+class Runtime:
+    def __init__(self, services: Services) -> None:
+        self.services = services
+        self.roster = Roster(services)
+        self.launcher = Launcher(services, self.roster)
+        self.inbox = Inbox(services, self.roster)
+        self.deliveries = DeliveryService(services, self.roster)
+        self.stop_requested = asyncio.Event()
+
+    @classmethod
+    async def start(
+        cls, session: SessionView, directory: Path, config: Path, now: Callable[[], float] = time.time
+    ) -> Self:
+        bus = Bus()
+        journal = await Journal.open(directory / "journal.sqlite3", now)
+        services = Services(session, directory, journal, bus, Tasks(), SettingsFile(config, bus), now)
+        runtime = cls(services)
+        await runtime.roster.load()
+        await runtime.inbox.load()
+        Sources(runtime.inbox, bus)
+        services.settings.read()
+        await runtime.deliveries.load()
+        await runtime.launcher.adopt()
+        services.tasks.start(services.settings.follow())
+        return runtime
+
+    async def execute(self, command: Command, caller: Caller) -> object:
+        """Run a command. One that changes something finishes even if its caller goes away."""
+        if type(command) not in HANDLERS:
+            raise Failure("bad_usage", f"`{command.words()}` cannot be run from here.")
+        if command.people_only and caller.agent_id:
+            raise Failure("unauthorized", f"An agent may not run `{command.words()}`.", "Ask a person.")
+        if self.stop_requested.is_set():
+            raise Failure("no_session", "The session is stopping.", "Start it again in a moment.")
+        work = self.services.tasks.start(self._run(command, caller))
+        return await (work if command.only_looks else asyncio.shield(work))
+
+    async def _run(self, command: Command, caller: Caller) -> object:
+        try:
+            result = await HANDLERS[type(command)](self, caller, command)
+        except Failure:
+            raise
+        except OSError as error:
+            raise Failure("failed", f"`{command.words()}` failed: {error}.") from None
+        except Exception as error:
+            log.exception("`%s` failed", command.words())
+            where = self.services.directory / "session.log"
+            raise Failure("internal_error", f"`{command.words()}` hit a bug.", f"See {where}.") from error
+        await self.services.journal.settled()
+        return result
+
+    async def stop(self) -> None:
+        """Pause every agent and close the journal."""
+        self.stop_requested.set()
+        await self.launcher.stop_all()
+        await self.services.tasks.cancel_all()
+        await self.services.journal.close()

@@ -1,0 +1,22 @@
+"""What every subject of the runtime is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from tauwatch.protocol.results import SessionView
+from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.journal.journal import Journal
+from tauwatch.runtime.settings import SettingsFile
+from tauwatch.runtime.tasks import Tasks
+
+
+@dataclass(frozen=True)
+class Services:
+    session: SessionView
+    directory: Path
+    journal: Journal
+    bus: Bus
+    tasks: Tasks
+    settings: SettingsFile
+    now: Callable[[], float]

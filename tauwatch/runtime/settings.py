@@ -1,0 +1,87 @@
+"""The user's config.toml, followed while the session runs."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import watchfiles
+from msgspec import Meta, Struct
+
+from tauwatch.protocol.durations import parse_duration
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.bus import Bus
+
+
+class DeliverySettings(Struct, frozen=True, forbid_unknown_fields=True):
+    receipt_timeout: str | float = "10s"
+
+    def __post_init__(self) -> None:
+        try:
+            if self.receipt_seconds <= 0:
+                raise ValueError("receipt_timeout must be above zero")
+        except Failure as failure:
+            raise ValueError(f"receipt_timeout: {failure}") from None
+
+    @property
+    def receipt_seconds(self) -> float:
+        return parse_duration(str(self.receipt_timeout))
+
+
+class KeySettings(Struct, frozen=True, forbid_unknown_fields=True):
+    prefix: str = "ctrl+\\"
+
+    def __post_init__(self) -> None:
+        # h, i, j and m would take Backspace, Tab and Enter with them.
+        if not re.fullmatch(r"ctrl\+[a-gkln-z\\\]]", self.prefix):
+            raise ValueError(r"prefix must be ctrl+ and \, ] or a letter other than h, i, j and m")
+
+
+class TerminalSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    scrollback: Annotated[int, Meta(ge=0, le=1_000_000)] = 10_000
+
+
+class LookSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    symbols: Literal["emoji", "plain"] = "emoji"
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    delivery: DeliverySettings = DeliverySettings()
+    keys: KeySettings = KeySettings()
+    terminal: TerminalSettings = TerminalSettings()
+    look: LookSettings = LookSettings()
+
+
+class SettingsRead(Struct, frozen=True):
+    """With a fault, the settings from before stay in force."""
+
+    fault: str | None
+
+
+class SettingsFile:
+    def __init__(self, directory: Path, bus: Bus) -> None:
+        self._path, self._bus = directory / "config.toml", bus
+        self.current = Settings()
+
+    def read(self) -> None:
+        fault = None
+        try:
+            self.current = msgspec.toml.decode(self._path.read_text("utf-8-sig"), type=Settings)
+        except FileNotFoundError:
+            self.current = Settings()
+        except UnicodeDecodeError:
+            fault = f"{self._path} is not UTF-8 text. Save it as UTF-8."
+        except (OSError, msgspec.DecodeError) as error:
+            fault = f"{self._path}: {error}"
+        self._bus.publish(SettingsRead(fault))
+
+    async def follow(self) -> None:
+        # The directory, because editors save by replacing the file.
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        async for _ in watchfiles.awatch(
+            self._path.parent,
+            recursive=False,
+            watch_filter=lambda _, changed: Path(changed).name == self._path.name,
+            step=200,
+        ):
+            self.read()

@@ -1,0 +1,177 @@
+"""One pty and its screen, shared by the runtime and every client that looks at it."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import termios
+from typing import Protocol
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.terminal.emulator import Emulator, Listener, Palette, ProgramStatus
+from tauwatch.runtime.terminal.pty_writer import PtyWriter
+from tauwatch.runtime.terminal.ring import Ring
+
+log = logging.getLogger(__name__)
+
+FRAME_LIMIT = 0.5  # seconds that a program may hold the picture with mode 2026
+_MOST_UNREAD_KEYS = 16 * 1024 * 1024
+_MOST_UNREAD_REPLIES = 64 * 1024
+_CATCH_UP_READS = 64  # more than a pty holds, yet bounded against a program that floods
+
+
+class Viewer(Protocol):
+    """A client's view of a pane."""
+
+    def pane_changed(self) -> None: ...
+    def pane_rang(self) -> None: ...
+    def pane_copied(self, selection: str, base64_data: str) -> None: ...
+
+
+class Occupant(Protocol):
+    """Whoever draws conclusions from what happens in a pane."""
+
+    def status_reported(self, record_id: str, status: ProgramStatus | None) -> None: ...
+    def output_read(self, data: bytes) -> None: ...
+    def keys_typed(self, keys: bytes) -> None: ...
+    def hung_up(self) -> None: ...
+
+
+class Pane(Listener):
+    def __init__(self, fd: int, ring: Ring, emulator: Emulator, occupant: Occupant) -> None:
+        self.emulator = emulator
+        self.viewers: list[Viewer] = []
+        self.sized_by: str | None = None  # the client that typed last
+        self.colours = Palette()
+        self.is_open = True
+        self._fd, self._ring, self._occupant = fd, ring, occupant
+        self._writer = PtyWriter(fd)
+        self._loop = asyncio.get_running_loop()
+        self._frame_timer: asyncio.TimerHandle | None = None
+        self._frame_ended = asyncio.Event()
+        emulator.listener = self
+        self._save()
+        self._loop.add_reader(fd, self._read)
+
+    def _read(self) -> bool:
+        try:
+            data = self._ring.read(self._fd)
+        except BlockingIOError:
+            return False
+        except OSError:
+            data = b""
+        if not data:
+            self._loop.remove_reader(self._fd)
+            self._writer.close()
+            self._occupant.hung_up()
+            return False
+        self.emulator.feed(data)
+        self._show()
+        self._occupant.output_read(data)
+        if self._ring.checkpoint_due:
+            self._save()
+        return True
+
+    def _show(self) -> None:
+        if self.emulator.in_frame:
+            if self._frame_timer is None:
+                self._frame_ended.clear()
+                self._frame_timer = self._loop.call_later(FRAME_LIMIT, self._end_frame)
+            return
+        if self._frame_timer:
+            self._frame_timer.cancel()
+            self._frame_timer = None
+            self._frame_ended.set()
+        for viewer in self.viewers:
+            viewer.pane_changed()
+
+    def _end_frame(self) -> None:
+        self.emulator.in_frame = False
+        self._show()
+        self._occupant.output_read(b"")
+
+    def _save(self) -> None:
+        try:
+            self._ring.save(self.emulator)
+        except OSError as error:
+            log.warning("A screen could not be checkpointed: %s", error)
+
+    def catch_up(self) -> None:
+        """Take in whatever the program has already written."""
+        for _ in range(_CATCH_UP_READS):
+            if not (self.is_open and self._read()):
+                break
+
+    async def settled(self) -> None:
+        """Return with the screen up to date and between frames."""
+        self.catch_up()
+        while self.emulator.in_frame and self.is_open:
+            await self._frame_ended.wait()
+            self.catch_up()
+
+    def type(self, keys: bytes) -> None:
+        """Pass on what a person typed."""
+        if self._writer.unwritten + len(keys) > _MOST_UNREAD_KEYS:
+            raise Failure("conflict", "The program has not read the last 16 MiB typed at it.")
+        self._writer.write(keys)
+        self._occupant.keys_typed(keys)
+
+    @property
+    def writer(self) -> PtyWriter:
+        return self._writer
+
+    def resize(self, columns: int, lines: int) -> None:
+        if not self.is_open or (columns, lines) == (self.emulator.columns, self.emulator.lines):
+            return
+        self.emulator.resize(lines, columns)
+        self._save()  # the ring alone cannot replay a resize
+        with contextlib.suppress(termios.error):
+            termios.tcsetwinsize(self._fd, (lines, columns))
+        self._show()
+
+    def foreground(self) -> int | None:
+        """The process group that the keys go to."""
+        try:
+            return os.tcgetpgrp(self._fd) if self.is_open else None
+        except OSError:
+            return None
+
+    @property
+    def in_line_mode(self) -> bool:
+        """Whether the kernel, not the program, edits the line being typed."""
+        return self.is_open and bool(termios.tcgetattr(self._fd)[3] & termios.ICANON)
+
+    def text(self, scrollback: bool) -> str:
+        emulator = self.emulator
+        first = -emulator.history_size if scrollback else 0
+        return "\n".join(emulator.text(y).rstrip() for y in range(first, emulator.lines))
+
+    def close(self) -> None:
+        """Let go of the pty. The last screen stays readable."""
+        self.is_open = False
+        self._loop.remove_reader(self._fd)
+        self._writer.close()
+        os.close(self._fd)
+        self._ring.discard()
+        self.emulator.in_frame = False
+        self._show()
+
+    # What the emulator reports.
+
+    def reply(self, data: bytes) -> None:
+        if self._writer.unwritten < _MOST_UNREAD_REPLIES:
+            self._writer.write(data)
+
+    def status(self, record_id: str, status: ProgramStatus | None) -> None:
+        self._occupant.status_reported(record_id, status)
+
+    def palette(self) -> Palette:
+        return self.colours
+
+    def bell(self) -> None:
+        for viewer in self.viewers:
+            viewer.pane_rang()
+
+    def clipboard(self, selection: str, base64_data: str) -> None:
+        for viewer in self.viewers:
+            viewer.pane_copied(selection, base64_data)
