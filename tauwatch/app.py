@@ -1,0 +1,79 @@
+"""The Textual App of one attached client: bindings and screen routing, nothing else."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import App
+from textual.driver import Driver
+from textual.theme import Theme
+
+from tauwatch.protocol.commands import TABLE
+from tauwatch.screens import routes
+from tauwatch.screens.main import MainScreen
+from tauwatch.widgets.client import Client
+
+_AGES_EVERY = 20  # seconds
+
+# Only the terminal's own colours, so that it suits a light one and a dark one alike.
+_NATIVE = Theme(
+    name="native",
+    ansi=True,
+    primary="ansi_cyan",
+    accent="ansi_cyan",
+    secondary="ansi_blue",
+    warning="ansi_magenta",
+    error="ansi_red",
+    success="ansi_green",
+    foreground="ansi_default",
+    background="ansi_default",
+    surface="ansi_default",
+    panel="ansi_default",
+    boost="ansi_default",
+    variables={"ansi-background": "ansi_default", "ansi-foreground": "ansi_default"},
+)
+
+
+class TauwatchApp(App[None], inherit_bindings=False):
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    CSS_PATH: ClassVar = sorted(Path(__file__).with_name("screens").glob("*.tcss"))
+
+    def __init__(self, client: Client, driver: type[Driver]) -> None:
+        super().__init__(driver_class=driver, ansi_color=True)
+        self.register_theme(_NATIVE)
+        self.theme, self.animation_level = _NATIVE.name, "none"
+        self.client = client
+        client.reload()
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return {"rule": "ansi_bright_black"}
+
+    def get_default_screen(self) -> MainScreen:
+        self.stage = routes.Stage(self, self.client)
+        return self.stage.main
+
+    def on_mount(self) -> None:
+        self._unsubscribe = self.client.port.subscribe(self._redraw)
+        self.set_interval(_AGES_EVERY, self._redraw)
+        if not self.client.agents:
+            self.action_command("new")
+
+    def release(self) -> None:
+        """Stop following the session, however the App ended."""
+        getattr(self, "_unsubscribe", lambda: None)()
+
+    def _redraw(self) -> None:
+        if self.is_running and self.screen_stack:
+            self.client.reload()
+            self.stage.main.redraw()
+            if (dialog := self.stage.dialog) and dialog.is_mounted:
+                dialog.redraw()
+
+    def action_command(self, words: str) -> None:
+        self.stage.run(TABLE[words]())
+
+    def action_resume_viewed(self) -> None:
+        routes.resume_viewed(self.stage)
+
+    def action_delete_viewed(self) -> None:
+        routes.delete_viewed(self.stage)

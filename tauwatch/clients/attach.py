@@ -1,0 +1,136 @@
+"""The attach client: relays a terminal to the session, and always gives it back as it was."""
+
+import contextlib
+import os
+import select
+import signal
+import socket
+import sys
+import termios
+import tty
+from collections.abc import Iterator
+
+from tauwatch.clients.connection import reach_or_start, unpack, working_directory
+from tauwatch.protocol import framing, paths
+from tauwatch.protocol.errors import Failure
+
+# The alternate screen without wrapping, SGR mouse reports and bracketed paste.
+_ENTER = b"\x1b[?1049h\x1b[?7l\x1b[?25l\x1b[?1006h\x1b[?2004h"
+# Undoes every mode that the session may have set, since a session that died undoes none.
+# The first byte cancels a sequence that was cut short.
+_LEAVE = (
+    b"\x18\x1b[?2026l\x1b]8;;\x1b\\\x1b[<9u\x1b[>4m\x1b[?1l\x1b>\x1b[?1004l\x1b[?2031l"
+    b"\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l\x1b[?2004l"
+    b"\x1b[r\x1b[m\x1b[0 q\x1b[?7h\x1b[?1049l\x1b[?25h"
+)
+_ENDING = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
+
+
+def require_terminal() -> None:
+    if not (os.isatty(0) and os.isatty(1)):
+        raise Failure(
+            "no_terminal",
+            "The UI needs a terminal.",
+            "Over ssh, use `ssh -t`. In a script, use `tauwatch session start`.",
+        )
+
+
+def attach(session_id: str) -> str:
+    """Show the session until it lets go. Returns its parting words, if the terminal is still there."""
+    require_terminal()
+    if os.environ.get("TAUWATCH_SESSION_DIR") == paths.session_directory(session_id):
+        raise Failure(
+            "conflict", f"This terminal is already inside session {session_id!r}.", "Use -s for another."
+        )
+    with reach_or_start(session_id) as connection, _signals() as signals:
+        settings = termios.tcgetattr(0)
+        columns, lines = _size()
+        hello = {
+            "version": framing.VERSION,
+            "columns": columns,
+            "lines": lines,
+            "erase": ord(settings[6][termios.VERASE]),
+            "cwd": working_directory(),
+            "environment": dict(os.environ),
+        }
+        connection.sendall(framing.json_frame(framing.ATTACH, hello))
+        reader = framing.FrameReader()
+        while True:
+            with _full_screen():
+                kind, payload = _relay(connection, reader, signals)
+            if kind != framing.EDIT:
+                return str(unpack(payload)) if payload else ""
+            from tauwatch.clients.editor import edit
+
+            connection.sendall(framing.json_frame(framing.EDIT, edit(payload)))
+            with contextlib.suppress(BlockingIOError):
+                os.read(signals, 1024)  # a Ctrl-C meant for the editor
+            connection.sendall(framing.json_frame(framing.RESIZE, _size()))
+
+
+def _size() -> tuple[int, int]:
+    columns, lines = os.get_terminal_size(1)
+    return columns or 80, lines or 24
+
+
+@contextlib.contextmanager
+def _signals() -> Iterator[int]:
+    """A descriptor from which each signal's number can be read."""
+    readable, writable = os.pipe()
+    os.set_blocking(readable, False)
+    os.set_blocking(writable, False)
+    signal.set_wakeup_fd(writable)
+    for number in (*_ENDING, signal.SIGWINCH):
+        signal.signal(number, lambda *_: None)
+    try:
+        yield readable
+    finally:
+        signal.set_wakeup_fd(-1)
+        os.close(readable)
+        os.close(writable)
+
+
+@contextlib.contextmanager
+def _full_screen() -> Iterator[None]:
+    settings = termios.tcgetattr(0)
+    tty.setraw(0, termios.TCSANOW)
+    try:
+        _show(_ENTER)
+        yield
+    finally:
+        with contextlib.suppress(OSError, termios.error):  # after a hang-up there is nothing to restore
+            _show(_LEAVE)
+            termios.tcsetattr(0, termios.TCSADRAIN, settings)
+
+
+def _show(data: bytes) -> None:
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()
+
+
+def _relay(connection: socket.socket, reader: framing.FrameReader, signals: int) -> tuple[bytes, bytes]:
+    """Copy bytes both ways until the session sends something else, or the terminal goes."""
+    session = connection.fileno()
+    try:
+        while True:
+            ready = select.select((session, 0, signals), (), ())[0]
+            if 0 in ready:
+                if not (keys := os.read(0, 65536)):
+                    break
+                connection.sendall(framing.frame(framing.TERMINAL, keys))
+            if session in ready:
+                if not (data := connection.recv(65536)):
+                    raise ConnectionResetError
+                for kind, payload in reader.feed(data):
+                    if kind != framing.TERMINAL:
+                        return kind, payload
+                    _show(payload)
+            if signals in ready:
+                if set(os.read(signals, 1024)) & set(_ENDING):
+                    break
+                connection.sendall(framing.json_frame(framing.RESIZE, _size()))
+    except ConnectionError:
+        raise Failure("failed", "The session ended unexpectedly.", "Run `tauwatch` to get it back.") from None
+    except OSError:
+        pass  # the terminal hung up
+    return framing.RESPONSE, b""

@@ -1,0 +1,35 @@
+"""The flags that every command takes, and how any of them reports a failure."""
+
+import json
+import sys
+
+from tauwatch.protocol import paths
+from tauwatch.protocol.errors import Failure
+
+
+class Invocation:
+    """A command line with `-s` and `--json`, which may stand anywhere before `--`, taken out."""
+
+    def __init__(self, argv: list[str]) -> None:
+        dashes = argv.index("--") if "--" in argv else len(argv)
+        self.json = "--json" in argv[:dashes]
+        self.session = paths.default_session()
+        self.words: list[str] = []
+        ahead = (word for word in argv[:dashes] if word != "--json")
+        for word in ahead:
+            if word in ("-s", "--session"):
+                self.session = next(ahead, "")
+            elif word.startswith("--session="):
+                self.session = word.partition("=")[2]
+            else:
+                self.words.append(word)
+        self.words += argv[dashes:]
+
+    def report(self, failure: Failure) -> int:
+        if self.json:
+            print(json.dumps({"error": failure.as_json()}), file=sys.stderr)
+        else:
+            from tauwatch.protocol.texts import inert
+
+            print(inert(f"tauwatch: {failure}"), file=sys.stderr)
+        return failure.exit_code

@@ -1,0 +1,134 @@
+"""One attached client, from its greeting to its farewell."""
+
+import asyncio
+import dataclasses
+import re
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from tauwatch.host.driver import AppHost
+from tauwatch.host.router import Router
+from tauwatch.protocol import framing
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.port import Port
+from tauwatch.runtime.runtime import Runtime
+from tauwatch.runtime.terminal.emulator import InputModes, Palette
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.colours import depth_of
+from tauwatch.widgets.outer import OuterTerminal
+
+if TYPE_CHECKING:
+    from tauwatch.host.server import Connection, Hello
+
+_UNREAD_LIMIT = 64 * 1024
+_LARGEST_SIDE = 1000
+_QUERIES = "\x1b]10;?\a\x1b]11;?\a" + "".join(f"\x1b]4;{index};?\a" for index in range(16)) + "\x1b[?u"
+_COLOUR_REPLY = re.compile(rb"\x1b\](?:4;(\d{1,3})|(1[01]));(rgb:[0-9a-fA-F/]{5,14})(?:\x07|\x1b\\)")
+
+
+class Edited(msgspec.Struct):
+    text: str = ""
+    error: str | None = None
+
+
+def _bounded(columns: int, lines: int) -> tuple[int, int]:
+    return min(max(columns, 1), _LARGEST_SIDE), min(max(lines, 1), _LARGEST_SIDE)
+
+
+class Attachment:
+    def __init__(self, connection: "Connection", runtime: Runtime, caller: Caller, hello: "Hello") -> None:
+        self._connection, self._runtime = connection, runtime
+        self._outer = OuterTerminal(self._show, depth_of(hello.environment))
+        self._port = Port(runtime, caller)
+        client = Client(self._port, self._outer, self._edit)
+        self._host = AppHost(client, _bounded(hello.columns, hello.lines), hello.erase)
+        self._router = Router(self._host, self._on_reply)
+        self._colours = Palette()
+        self._size: tuple[int, int] | None = None  # one that came before the App could take it
+        self._editing: asyncio.Future[Edited] | None = None
+
+    async def run(self, early_frames: list[tuple[bytes, bytes]]) -> None:
+        connection = self._connection
+        connection.on_frame, connection.on_stall = self._on_frame, self._hold
+        connection.transport.set_write_buffer_limits(_UNREAD_LIMIT, 0)
+        self._outer.tell(_QUERIES)
+        app = asyncio.create_task(self._host.run())
+        routing = asyncio.create_task(self._route())
+        stopping = asyncio.create_task(self._runtime.stop_requested.wait())
+        try:
+            for frame in early_frames:
+                self._on_frame(*frame)
+            await asyncio.wait((app, routing, stopping), return_when=asyncio.FIRST_COMPLETED)
+            if routing.done():
+                routing.result()
+            if not app.done() or app.exception() is None:
+                name = self._port.session.session_id
+                detached = f"[detached from {name}; its agents keep running]"
+                connection.finish(f"[{name} stopped; its agents are paused]" if stopping.done() else detached)
+        finally:
+            self._outer.held = True
+            routing.cancel()
+            stopping.cancel()
+            # Cancelling an App half way would leave its widgets' tasks behind.
+            self._host.call(self._host.app.exit)
+            await asyncio.shield(app)
+
+    async def _route(self) -> None:
+        await self._host.started.wait()
+        if self._size:
+            self._host.resize(*self._size)
+        await self._router.run()
+
+    def _show(self, data: bytes) -> None:
+        self._connection.send(framing.frame(framing.TERMINAL, data))
+
+    def _on_frame(self, kind: bytes, payload: bytes) -> None:
+        try:
+            if kind == framing.TERMINAL:
+                self._router.feed(payload)
+            elif kind == framing.RESIZE:
+                self._size = _bounded(*msgspec.json.decode(payload, type=tuple[int, int]))
+                if self._host.started.is_set():
+                    self._host.resize(*self._size)
+            elif kind == framing.EDIT and self._editing and not self._editing.done():
+                self._editing.set_result(msgspec.json.decode(payload, type=Edited))
+        except msgspec.DecodeError:
+            raise Failure("bad_frame", "The client sent a malformed frame.") from None
+
+    def _hold(self, held: bool) -> None:
+        """Frames for a client that is not reading are dropped, and it gets a whole one when it is."""
+        self._outer.held = held or self._editing is not None
+        if not self._outer.held and self._host.app.screen_stack:
+            self._host.repaint()
+
+    def _on_reply(self, reply: bytes) -> None:
+        if reply.endswith(b"u"):
+            self._outer.own_modes = InputModes(kitty_flags=1)  # so that Shift+Enter is not Enter
+        elif found := _COLOUR_REPLY.fullmatch(reply):
+            index, role, colour = found[1], found[2], found[3].decode()
+            if index:
+                changed = dataclasses.replace(
+                    self._colours, indexed={**self._colours.indexed, int(index): colour}
+                )
+            elif role == b"10":
+                changed = dataclasses.replace(self._colours, foreground=colour)
+            else:
+                changed = dataclasses.replace(self._colours, background=colour)
+            self._colours = changed
+            self._port.offer_colours(changed)
+
+    async def _edit(self, text: str) -> str:
+        self._editing = asyncio.get_running_loop().create_future()
+        self._hold(True)
+        self._connection.send(framing.frame(framing.EDIT, text.encode()))
+        try:
+            edited = await self._editing
+        finally:
+            self._editing = None
+            self._outer.forget_modes()
+            self._hold(False)
+        if edited.error:
+            raise Failure("failed", edited.error)
+        return edited.text

@@ -1,0 +1,134 @@
+"""Runs a Textual App on a client's terminal. Every use of Textual's internals is in this module."""
+
+import asyncio
+import os
+import re
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar, cast
+
+from textual import events
+from textual._xterm_parser import XTermParser
+from textual.app import App
+from textual.driver import Driver
+from textual.geometry import Size
+from textual.keys import _character_to_key
+
+from tauwatch.app import TauwatchApp
+from tauwatch.runtime.terminal.keys import Modifier, decode
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.outer import OuterTerminal
+
+T = TypeVar("T")
+
+_KEY_NAMES = {
+    "\r": "enter",
+    "\t": "tab",
+    "\x1b": "escape",
+    "\x7f": "backspace",
+    "\x08": "backspace",
+    " ": "space",
+}
+_EVENT_TYPE = re.compile(rb":[12](?=[A-Z~]$)")
+_QUIET_TURNS, _MOST_TURNS = 6, 500
+
+
+class _ClientDriver(Driver):
+    def __init__(self, outer: OuterTerminal, app: App[Any], **options: Any) -> None:
+        super().__init__(app, **options)
+        self._outer, self._frame = outer, ""
+
+    def write(self, data: str) -> None:
+        self._frame += data
+
+    def flush(self) -> None:
+        frame, self._frame = self._frame, ""
+        self._outer.frame(frame)
+
+    def send_message(self, message: Any) -> None:
+        self._app.post_message(message)
+
+    # The attach client enters and leaves the full screen itself.
+    def start_application_mode(self) -> None: ...
+    def stop_application_mode(self) -> None: ...
+    def disable_input(self) -> None: ...
+
+
+class _HostedApp(TauwatchApp, inherit_bindings=False):
+    def _fatal_error(self) -> None:
+        self._close_messages_no_wait()  # without the traceback's locals, which can hold secrets
+
+
+class AppHost:
+    """One App among several in the same loop."""
+
+    def __init__(self, client: Client, size: tuple[int, int], erase: int) -> None:
+        # Rich caches a style's escape codes for all Apps, so all render alike and `colours` reduces.
+        os.environ.update(TERM="xterm-256color", COLORTERM="truecolor")
+        os.environ.pop("NO_COLOR", None)
+        self.app: TauwatchApp = _HostedApp(client, cast(type[Driver], partial(_ClientDriver, client.outer)))
+        self.started = asyncio.Event()
+        self._size, self._erase = size, bytes([erase & 0xFF])
+        self._parser = XTermParser()
+
+    async def run(self) -> None:
+        async def ready(_: object) -> None:
+            self.started.set()
+
+        try:
+            await self.app.run_async(size=self._size, auto_pilot=ready)
+        finally:
+            self.app.release()
+            # Apps capture these, and do not end in the order that they began.
+            sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+        if self.app._exception:
+            raise self.app._exception
+
+    def call(self, action: Callable[[], T]) -> T:
+        """Run `action` as the App would."""
+        with self.app._context():
+            return action()
+
+    def resize(self, columns: int, lines: int) -> None:
+        size = Size(columns, lines)
+        self.post(events.Resize(size, size))
+        self.repaint()
+
+    def repaint(self) -> None:
+        self.app.client.outer.forget_screen()
+        self.call(lambda: self.app.screen.refresh(layout=True))
+
+    def post(self, event: events.Event) -> None:
+        if driver := self.app._driver:
+            self.call(lambda: driver.process_message(event))
+
+    def post_mouse(self, report: bytes) -> None:
+        if isinstance(event := self._parser.parse_mouse_code(report.decode()), events.Event):
+            self.post(event)
+
+    def key_event(self, token: bytes) -> events.Key | None:
+        key = decode(b"\x7f" if token == self._erase else token)
+        if not key.pressed:
+            return None
+        if not key.character:
+            sequence = _EVENT_TYPE.sub(b"", token).decode("latin-1")
+            found = next(iter(self._parser._sequence_to_key_events(sequence)), None)
+            return events.Key(found.key, None) if found else None
+        name = _KEY_NAMES.get(key.character) or _character_to_key(key.character)
+        held = sorted(str(modifier.name).lower() for modifier in Modifier if modifier in key.modifiers)
+        return events.Key("+".join([*held, name]), key.character if key.is_text else None)
+
+    async def settle(self) -> None:
+        """Let the App act on what it was given, so that the next key finds the right screen."""
+        quiet = 0
+        for _ in range(_MOST_TURNS):
+            await asyncio.sleep(0)
+            if not self.app.screen_stack:
+                return
+            screen = self.app.screen
+            pumps = (self.app, *screen.walk_children(with_self=True))
+            is_idle = all(pump._is_mounted and not pump.message_queue_size for pump in pumps)
+            quiet = quiet + 1 if is_idle else 0
+            if quiet == _QUIET_TURNS:
+                return

@@ -1,0 +1,83 @@
+"""Cuts a terminal's input into the few kinds that are routed differently. No byte is changed or lost."""
+
+import re
+from collections.abc import Generator, Iterator
+from enum import Enum, auto
+
+from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START, TOKEN
+
+_UNFINISHED = re.compile(
+    rb"(?:\x1b(?:\[[0-?]{0,64}[ -/]{0,4}|O|\][0-9]{1,3};[^\x07\x1b]{0,128}\x1b?|\][0-9]{0,3})"
+    rb"|[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z"
+)
+_MOUSE = re.compile(rb"\x1b\[<\d{1,5};\d{1,5};\d{1,5}[Mm]")
+_REPLY = re.compile(rb"\x1b\](?:4;\d+|1[01]);|\x1b\[\?\d+u")
+_REPORT = re.compile(rb"\x1b\[(?:[IO]|\?997;[12]n)")
+_PLAIN = re.compile(rb"[\x20-\x7e]+")
+_LONG_READ = 512
+
+
+class Kind(Enum):
+    TEXT = auto()  # printable ASCII, a key to a byte
+    KEY = auto()
+    MOUSE = auto()
+    REPLY = auto()  # to tauwatch's own queries
+    REPORT = auto()  # of focus or theme
+    PASTE_START = auto()
+    PASTE = auto()
+    PASTE_END = auto()
+
+
+class InputStream:
+    def __init__(self) -> None:
+        self.unfinished = b""
+        self._in_paste = False
+
+    def feed(self, data: bytes) -> Iterator[tuple[Kind, bytes]]:
+        """A lone ESC is a key at once. Only the start of a longer sequence is kept for `flush`."""
+        data, self.unfinished, position = self.unfinished + data, b"", 0
+        while position < len(data):
+            if self._in_paste:
+                position = yield from self._paste(data, position)
+            elif found := _PLAIN.match(data, position):
+                position = found.end()
+                yield Kind.TEXT, found[0]
+            elif _UNFINISHED.match(data, position) or (
+                _LONG_READ < position == len(data) - 1 and data[position] == 0x1B
+            ):
+                self.unfinished = data[position:]
+                return
+            elif found := TOKEN.match(data, position):
+                position = found.end()
+                self._in_paste = found[0] == PASTE_START
+                yield self._kind_of(found[0]), found[0]
+
+    def _paste(self, data: bytes, start: int) -> Generator[tuple[Kind, bytes], None, int]:
+        end = data.find(PASTE_END, start)
+        if end >= 0:
+            self._in_paste = False
+            yield Kind.PASTE, data[start:end]
+            yield Kind.PASTE_END, PASTE_END
+            return end + len(PASTE_END)
+        cut = data.rfind(b"\x1b", max(start, len(data) - len(PASTE_END)))
+        if cut < 0 or not PASTE_END.startswith(data[cut:]):
+            cut = len(data)
+        self.unfinished = data[cut:]
+        yield Kind.PASTE, data[start:cut]
+        return len(data)
+
+    def flush(self) -> Iterator[tuple[Kind, bytes]]:
+        """The rest did not come, so it was a key such as Alt+[."""
+        if self.unfinished and not self._in_paste:
+            data, self.unfinished = self.unfinished, b""
+            for token in TOKEN.findall(data):
+                yield Kind.KEY, token
+
+    @staticmethod
+    def _kind_of(token: bytes) -> Kind:
+        if len(token) < 3:
+            return Kind.KEY
+        if token == PASTE_START:
+            return Kind.PASTE_START
+        kinds = ((_MOUSE, Kind.MOUSE), (_REPLY, Kind.REPLY), (_REPORT, Kind.REPORT))
+        return next((kind for pattern, kind in kinds if pattern.match(token)), Kind.KEY)

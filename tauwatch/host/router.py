@@ -1,0 +1,197 @@
+"""Sends each piece of a client's input to the terminal that has the keyboard, or to the App."""
+
+import asyncio
+import re
+import time
+from collections import deque
+from collections.abc import Callable
+
+from textual import events
+
+from tauwatch.host.driver import AppHost
+from tauwatch.host.input_stream import InputStream, Kind
+from tauwatch.protocol.texts import MAX_TEXT_BYTES, inert
+from tauwatch.runtime.terminal.keys import Key, Modifier, decode
+from tauwatch.screens.help import KeyHints
+from tauwatch.screens.keymap import AFTER_PREFIX
+from tauwatch.widgets.mouse import Mouse
+from tauwatch.widgets.terminal_view import TerminalView
+
+_SEQUENCE_GAP = 0.05  # how long the rest of a half-received sequence is waited for
+_HINTS_AFTER = 0.6
+_REPEAT_WITHIN = 0.5
+_NUMBER = re.compile(rb"\d+")
+
+
+class Router:
+    """Keys for a terminal go at once. After one for the App, the rest wait until it has had its effect."""
+
+    def __init__(self, host: AppHost, on_reply: Callable[[bytes], None]) -> None:
+        self._host, self._on_reply = host, on_reply
+        self._loop = asyncio.get_running_loop()
+        self._stream = InputStream()
+        self._waiting: deque[tuple[Kind, bytes]] = deque()
+        self._paused = True
+        self._app_is_acting = asyncio.Event()
+        self._gap: asyncio.TimerHandle | None = None
+        self._after_prefix: asyncio.TimerHandle | None = None
+        self._repeat_until = 0.0
+        self._typed = b""
+        self._pasted = bytearray()
+        self._paste_target: TerminalView | None = None
+        self._keeps_paste_marks = False
+        self._dragging: TerminalView | None = None
+
+    def feed(self, data: bytes) -> None:
+        if self._gap:
+            self._gap.cancel()
+        self._waiting += self._stream.feed(data)
+        self._gap = self._loop.call_later(_SEQUENCE_GAP, self._flush) if self._stream.unfinished else None
+        self._route()
+
+    def _flush(self) -> None:
+        self._waiting += self._stream.flush()
+        self._route()
+
+    async def run(self) -> None:
+        try:
+            await self._host.started.wait()
+            while True:
+                await self._host.settle()
+                self._app_is_acting.clear()
+                self._paused = False
+                self._route()
+                await self._app_is_acting.wait()
+        finally:
+            self._paused = True
+            if self._after_prefix:
+                self._after_prefix.cancel()
+            if self._paste_target:
+                self._paste(Kind.PASTE_END, b"\x1b[201~")  # or the program would wait for it for ever
+
+    def _pause(self) -> None:
+        self._paused = True
+        self._app_is_acting.set()
+
+    def _route(self) -> None:
+        while self._waiting and not self._paused:
+            kind, data = self._waiting.popleft()
+            if kind is Kind.TEXT and not self._is_plain_typing() and len(data) > 1:
+                self._waiting.extendleft((Kind.KEY, bytes([byte])) for byte in reversed(data))
+            elif kind is Kind.TEXT or kind is Kind.KEY:
+                self._key(data)
+            else:
+                self._type()
+                self._other(kind, data)
+        self._type()
+
+    def _is_plain_typing(self) -> bool:
+        return not self._after_prefix and not self._repeat_until and self._terminal is not None
+
+    @property
+    def _terminal(self) -> TerminalView | None:
+        return self._host.app.stage.keyboard_view
+
+    def _type(self) -> None:
+        """Keys that came together are written together: programs tell Alt+f from Esc and f by that."""
+        if self._typed and (view := self._terminal):
+            view.type(self._typed)
+        self._typed = b""
+
+    def _key(self, token: bytes) -> None:
+        is_prefix = token[0] < 0x20 and self._is_prefix(token)
+        if self._after_prefix or self._repeat_until:
+            self._type()
+            if self._shortcut(token, is_prefix):
+                return
+        if is_prefix:
+            self._type()
+            if decode(token).pressed:
+                self._after_prefix = self._loop.call_later(_HINTS_AFTER, self._show_hints)
+        elif self._terminal:
+            self._typed += token
+        elif event := self._host.key_event(token):
+            self._host.post(event)
+            self._pause()
+
+    def _is_prefix(self, token: bytes) -> bool:
+        prefix = self._host.app.client.port.settings.keys.prefix
+        return decode(token)[:2] == Key(prefix[-1], Modifier.CTRL)[:2]
+
+    def _show_hints(self) -> None:
+        stage = self._host.app.stage
+        self._host.call(lambda: stage.app.push_screen(KeyHints(stage.client)))
+
+    def _disarm(self) -> None:
+        if self._after_prefix:
+            self._after_prefix.cancel()
+        self._after_prefix, self._repeat_until = None, 0.0
+        if isinstance(self._host.app.screen, KeyHints):
+            self._host.call(self._host.app.pop_screen)
+            self._pause()
+
+    def _shortcut(self, token: bytes, is_prefix: bool) -> bool:
+        """Whether the key was used up as the one after the prefix, or as a repeat of it."""
+        event = self._host.key_event(token)
+        if event is None and not decode(token).pressed:
+            return True
+        was_armed, in_time = self._after_prefix is not None, time.monotonic() < self._repeat_until
+        self._disarm()
+        shortcut = AFTER_PREFIX.get(event.key) if event else None
+        if shortcut and (was_armed or (in_time and shortcut.repeats)):
+            self._host.call(lambda: self._host.app.action_command(shortcut.command))
+            self._repeat_until = time.monotonic() + _REPEAT_WITHIN if shortcut.repeats else 0.0
+            self._pause()
+            return True
+        if was_armed and is_prefix:
+            self._typed += token
+        return was_armed
+
+    def _other(self, kind: Kind, data: bytes) -> None:
+        if kind is Kind.REPLY:
+            self._on_reply(data)
+        elif kind is Kind.REPORT:
+            if view := self._terminal:
+                view.report(data)
+        elif kind is Kind.MOUSE:
+            self._mouse(data)
+        else:
+            self._paste(kind, data)
+
+    def _mouse(self, report: bytes) -> None:
+        code, column, row = map(int, _NUMBER.findall(report))
+        event = Mouse(code, column - 1, row - 1, report.endswith(b"m"))
+        if event.is_press:
+            self._disarm()
+        # A drag stays with the view that it began in.
+        if view := self._dragging or self._host.app.stage.view_at(event.x, event.y):
+            self._dragging = None if event.released else view if event.is_press else self._dragging
+            self._host.call(lambda: view.point(event))
+        elif not (event.is_motion and self._terminal):
+            self._host.post_mouse(report)
+            self._pause()
+
+    def _paste(self, kind: Kind, data: bytes) -> None:
+        if kind is Kind.PASTE_START:
+            self._disarm()
+            view = self._paste_target = self._terminal
+            self._keeps_paste_marks = bool(
+                view and view.pane and view.pane.emulator.input_modes.bracketed_paste
+            )
+        if self._paste_target:
+            if kind is Kind.PASTE or self._keeps_paste_marks:
+                self._paste_target.type(data)
+        elif kind is Kind.PASTE and len(self._pasted) <= MAX_TEXT_BYTES:
+            self._pasted += data
+        elif kind is Kind.PASTE_END:
+            self._paste_into_app()
+        if kind is Kind.PASTE_END:
+            self._paste_target = None
+
+    def _paste_into_app(self) -> None:
+        pasted, self._pasted = self._pasted, bytearray()
+        if len(pasted) <= MAX_TEXT_BYTES:
+            self._host.post(events.Paste(inert(pasted.decode(errors="replace"))))
+        elif dialog := self._host.app.stage.dialog:
+            self._host.call(lambda: dialog.say("The paste is over 1 MiB, so it was left out."))
+        self._pause()

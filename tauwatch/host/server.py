@@ -1,0 +1,150 @@
+"""The session's socket. A connection's first frame says what it is: a request, a hook or a client."""
+
+import asyncio
+import importlib
+import json
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import msgspec
+
+import tauwatch.host.session_commands  # noqa: F401 (registers its handlers)
+from tauwatch.protocol import framing, paths, sockets
+from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.runtime import Runtime
+
+log = logging.getLogger(__name__)
+G = TypeVar("G", bound="Greeting")
+
+
+class Greeting(msgspec.Struct, frozen=True):
+    version: int
+    cwd: str
+    environment: dict[str, str]
+
+
+class Request(Greeting, frozen=True):
+    command: dict[str, Any]
+
+
+class Hello(Greeting, frozen=True):
+    columns: int
+    lines: int
+    erase: int
+
+
+def _decode(payload: bytes, kind: type[G]) -> G:
+    try:
+        body = json.loads(payload)
+        if body["version"] != framing.VERSION:
+            hint = "Stop it with `:quit-session` or the tauwatch that started it, then start it again."
+            raise Failure("version_mismatch", "The session runs another version of tauwatch.", hint)
+        return msgspec.convert(body, kind)
+    except (ValueError, LookupError, TypeError, RecursionError, msgspec.ValidationError):
+        raise Failure("bad_frame", "The frame is not a valid request.", "Use the tauwatch command.") from None
+
+
+class Connection(asyncio.Protocol):
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._reader = framing.FrameReader()
+        self._work: asyncio.Task[None] | None = None
+        self._early: list[tuple[bytes, bytes]] = []
+        # An attachment replaces these.
+        self.on_frame: Callable[[bytes, bytes], None] = self._first_frame
+        self.on_stall: Callable[[bool], None] = lambda stalled: None
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
+        if not sockets.is_own_user(transport.get_extra_info("socket")):
+            self.transport.abort()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        if self._work:
+            self._work.cancel()
+
+    def pause_writing(self) -> None:
+        self.on_stall(True)
+
+    def resume_writing(self) -> None:
+        self.on_stall(False)
+
+    def data_received(self, data: bytes) -> None:
+        try:
+            for kind, payload in self._reader.feed(data):
+                self.on_frame(kind, payload)
+        except Failure as failure:
+            self.finish(None, failure)
+
+    def send(self, frame: bytes) -> None:
+        if not self.transport.is_closing():
+            self.transport.write(frame)
+
+    def finish(self, result: object, failure: Failure | None = None) -> None:
+        body = {"result": msgspec.to_builtins(result), "error": failure and failure.as_json()}
+        self.send(framing.json_frame(framing.RESPONSE, body))
+        self.transport.close()
+
+    def _first_frame(self, kind: bytes, payload: bytes) -> None:
+        self.on_frame = lambda kind, payload: self._early.append((kind, payload))
+        tasks = self._runtime.services.tasks
+        if kind == framing.HOOK:
+            self._hook(payload)
+            self.transport.close()  # which is all the answer that a hook waits for
+        elif kind == framing.REQUEST:
+            self.on_frame = lambda kind, payload: None
+            self._work = tasks.start(self._answer(_decode(payload, Request)))
+        elif kind == framing.ATTACH:
+            self._work = tasks.start(self._attach(_decode(payload, Hello)))
+        else:
+            raise Failure(
+                "bad_frame", "A connection cannot start with that frame.", "Use the tauwatch command."
+            )
+
+    def _hook(self, payload: bytes) -> None:
+        try:
+            token, generation, body = payload.split(b"\n", 2)
+            agent = self._runtime.roster.with_token(token.decode())
+            if agent and agent.launch and agent.launch.generation == int(generation):
+                agent.launch.hook(body)
+        except (ValueError, msgspec.DecodeError) as error:
+            log.warning("A hook was not understood: %s", type(error).__name__)
+
+    def _caller(self, greeting: Greeting) -> Caller:
+        agent = self._runtime.roster.with_token(greeting.environment.get("TAUWATCH_TOKEN", ""))
+        agent_id = agent.id if agent and not agent.provider.is_personal else None
+        return Caller(greeting.cwd, greeting.environment, agent_id)
+
+    async def _answer(self, request: Request) -> None:
+        try:
+            try:
+                command = msgspec.convert(request.command, TABLE[request.command["command"]])
+                msgspec.json.encode(command)  # refuses lone surrogates
+            except (LookupError, TypeError, ValueError, msgspec.ValidationError) as error:
+                raise Failure(
+                    "bad_usage", f"The session does not take that command: {error!s:.200}."
+                ) from None
+            self.finish(await self._runtime.execute(command, self._caller(request)))
+        except Failure as failure:
+            self.finish(failure.result, failure)
+
+    async def _attach(self, hello: Hello) -> None:
+        try:
+            # Textual takes a third of a second to import, which no agent should have to wait for.
+            module = await asyncio.to_thread(importlib.import_module, "tauwatch.host.attachment")
+            await module.Attachment(self, self._runtime, self._caller(hello), hello).run(self._early)
+        except Exception:
+            log.exception("A client's App failed")
+            where = self._runtime.services.directory / "session.log"
+            self.finish(
+                None, Failure("internal_error", "The UI hit a bug; agents are unharmed.", f"See {where}.")
+            )
+
+
+async def listen(runtime: Runtime) -> asyncio.AbstractServer:
+    listener = sockets.listen(str(runtime.services.directory / paths.SOCKET))
+    loop = asyncio.get_running_loop()
+    return await loop.create_unix_server(lambda: Connection(runtime), sock=listener, backlog=1024)

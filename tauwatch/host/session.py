@@ -1,0 +1,61 @@
+"""The session process: one Runtime, its socket, and an App for each attached client."""
+
+import asyncio
+import contextlib
+import fcntl
+import json
+import logging
+import os
+import resource
+import signal
+import sys
+from pathlib import Path
+
+from tauwatch.host.server import listen
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import SessionView
+from tauwatch.runtime.runtime import Runtime
+
+
+def _announce(failure: Failure | None) -> None:
+    """Tell the client that started this process how that went, and let go of it."""
+    with contextlib.suppress(BrokenPipeError):
+        os.write(1, json.dumps({"error": failure and failure.as_json()}).encode())
+    os.dup2(2, 1)
+
+
+async def serve(session: SessionView, directory: Path, config: Path) -> None:
+    loop = asyncio.get_running_loop()
+    if sys.version_info >= (3, 12):
+        # Textual installs it with its first App; the runtime must not behave differently from then on.
+        loop.set_task_factory(asyncio.eager_task_factory)
+    try:
+        runtime = await Runtime.start(session, directory, config)
+        server = await listen(runtime)
+    except Failure as failure:
+        return _announce(failure)
+    loop.add_signal_handler(signal.SIGTERM, runtime.stop_requested.set)
+    _announce(None)
+    await runtime.stop_requested.wait()
+    server.close()
+    return await runtime.stop()
+
+
+def main() -> None:
+    session_id, directory, config, project_root = sys.argv[1:]
+    if os.fork():
+        os._exit(0)  # so that the session is no client's child
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(name)s: %(message)s")
+    hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    with contextlib.suppress(ValueError):  # macOS refuses its own hard limit
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
+    # Never closed: its release tells `session kill` and the next session that this process has gone.
+    lock = os.open("session.lock", os.O_WRONLY | os.O_CREAT, 0o600)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    root = os.fsencode(os.path.realpath(project_root)).decode(errors="replace")
+    asyncio.run(serve(SessionView(session_id, root, os.getpid()), Path(directory), Path(config)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,140 @@
+"""The message composer, above the agent's queue and its latest receipts."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Static
+
+from tauwatch.protocol.commands.messages import MessageCancel, Send
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import DeliveryView
+from tauwatch.protocol.texts import one_line
+from tauwatch.runtime.port import AgentSummary
+from tauwatch.screens.dialog import Dialog
+from tauwatch.widgets import labels
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.fields import Field, MessageField
+from tauwatch.widgets.line import Line
+from tauwatch.widgets.row_list import RowList
+
+_HISTORY = 30
+
+
+class Composer(Dialog):
+    """Stays open after sending, to show the receipt. Closing it keeps the draft."""
+
+    AUTO_FOCUS = "MessageField"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+g", "edit"),
+        Binding("ctrl+p", "recall(1)"),
+        Binding("ctrl+n", "recall(-1)"),
+        Binding("x,delete", "cancel"),
+    ]
+
+    def __init__(self, client: Client, agent: AgentSummary) -> None:
+        super().__init__(client)
+        self._agent_id = agent.view.id
+        self._to = Field(agent.view.name, placeholder="a name, or several as a,b")
+        self._text = MessageField(client.drafts.get(self._agent_id, ""), placeholder="sent when it is ready")
+        self._messages = RowList[DeliveryView](self._row, lambda delivery: delivery.message_id)
+        self._hints = Line(self._keys)
+        self._recalled, self._unrecalled = -1, ""
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="box") as box:
+            box.border_title = "Message"
+            for label, field in (("To", self._to), ("Text", self._text)):
+                with Horizontal(classes="row"):
+                    yield Static(label, classes="label")
+                    yield field
+            yield Static(classes="notice")
+            yield Static("Queue and receipts, newest first", classes="heading")
+            yield self._messages
+            yield self._hints
+
+    def _keys(self, width: int) -> Text:
+        if self._messages.has_focus:
+            keys = [("x", "cancel message"), ("Enter", "reuse text"), ("Esc", "close"), ("Tab", "write")]
+        else:
+            keys = [("Enter", "send"), ("Esc", "close"), ("^J", "new line"), ("Tab", "queue")]
+            keys += [("^G", "editor"), ("^P", "history")]
+        return labels.key_hints(*keys, width=width)
+
+    def _row(self, delivery: DeliveryView, width: int) -> Text:
+        progress = labels.progress(delivery)
+        progress.truncate(width - 12, overflow="ellipsis")
+        return labels.spread(Text(one_line(delivery.text)), Text.assemble("  ", progress), width)
+
+    def on_mount(self) -> None:
+        self.redraw()
+
+    def on_descendant_focus(self, _: events.DescendantFocus) -> None:
+        self._hints.redraw()
+
+    def on_input_changed(self) -> None:
+        self.redraw()
+
+    def on_input_submitted(self) -> None:
+        self._text.focus()
+
+    def on_text_area_changed(self) -> None:
+        self.client.drafts[self._agent_id] = self._text.text
+
+    def redraw(self) -> None:
+        self.run_worker(self._load, group="load", exclusive=True)  # type: ignore[arg-type]
+
+    async def _load(self) -> None:
+        first = self._to.value.partition(",")[0].strip().removeprefix("@")
+        agent_id = next((agent.view.id for agent in self.client.agents if agent.view.name == first), "")
+        messages = await self.client.port.recent_messages(agent_id, _HISTORY)
+        self._messages.show(messages[::-1], empty="Nothing has been sent yet.")
+        if not self._messages.has_focus:
+            self._messages.action_move(-len(messages))
+
+    async def on_message_field_submitted(self) -> None:
+        text = self._text.text
+        if not text.strip():
+            return
+        # Emptied first, so that a second Enter cannot send it twice.
+        self._text.fill("")
+        self._recalled = -1
+        try:
+            await self.client.port.execute(Send(self._to.value, text))
+            self.say("")
+        except Failure as failure:
+            self._text.fill(text + self._text.text)
+            self.say(str(failure))
+        self.on_text_area_changed()
+
+    def on_row_list_chosen(self) -> None:
+        if delivery := self._messages.current:
+            self._text.fill(self._text.text + delivery.text)
+            self._text.focus()
+
+    def action_recall(self, steps: int) -> None:
+        if self._recalled < 0:
+            self._unrecalled = self._text.text
+        earlier = self._messages.rows
+        self._recalled = max(min(self._recalled + steps, len(earlier) - 1), -1)
+        self._text.fill(earlier[self._recalled].text if self._recalled >= 0 else self._unrecalled)
+
+    async def action_cancel(self) -> None:
+        if self._messages.has_focus and (delivery := self._messages.current):
+            try:
+                await self.client.port.execute(MessageCancel(delivery.message_id))
+                self.say("")
+            except Failure as failure:
+                self.say(str(failure))
+
+    def action_edit(self) -> None:
+        async def edit() -> None:
+            try:
+                self._text.fill((await self.client.edit(self._text.text)).rstrip())
+            except Failure as failure:
+                self.say(str(failure))
+
+        self.run_worker(edit())

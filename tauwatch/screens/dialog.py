@@ -1,0 +1,34 @@
+"""What every screen in front of the main one has in common."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from tauwatch.protocol.texts import inert
+from tauwatch.widgets.client import Client
+
+
+class Dialog(ModalScreen[None]):
+    """At most one is open. Esc closes it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+c", "close")]
+
+    def __init__(self, client: Client) -> None:
+        super().__init__()
+        self.client = client
+
+    def redraw(self) -> None:
+        """Something in the session has changed."""
+
+    def action_close(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+    def say(self, words: str, style: str = "red") -> None:
+        """Show progress or a fault in the dialog's `.notice`."""
+        for notice in self.query(".notice").results(Static):
+            notice.update(Text(inert(words), style))
+            notice.display = bool(words)

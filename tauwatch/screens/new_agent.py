@@ -1,0 +1,110 @@
+"""The composer for a new agent."""
+
+import itertools
+import shlex
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+from textual.widgets import Static
+
+from tauwatch.protocol.commands.agents import AgentSpawn
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import AgentView
+from tauwatch.screens.dialog import Dialog
+from tauwatch.widgets.choice import Choice
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.directory_field import DirectoryField
+from tauwatch.widgets.fields import Field, MessageField
+from tauwatch.widgets.line import KeyFooter, Line
+
+
+class NewAgent(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "app.focus_next"),
+        Binding("up", "app.focus_previous"),
+        Binding("enter", "start"),
+    ]
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        self._offers = client.port.providers()
+        caller = client.port.caller
+        self._name_field = Field(max_length=64)
+        self._provider = Choice([offer.name for offer in self._offers])
+        self._directory = DirectoryField(client.short_path(caller.cwd), caller)
+        self._arguments = Field()
+        self._prompt = MessageField(placeholder="optional; sent once it is ready")
+        self._starting = False
+
+    def compose(self) -> ComposeResult:
+        rows: dict[str, Widget] = {
+            "Name": self._name_field,
+            "Provider": self._provider,
+            "Directory": self._directory,
+            "Arguments": self._arguments,
+            "Prompt": self._prompt,
+        }
+        with Vertical(classes="box") as box:
+            box.border_title = "New agent"
+            for label, field in rows.items():
+                with Horizontal(classes="row"):
+                    yield Static(label, classes="label")
+                    yield field
+                if field is self._directory:
+                    yield Line(lambda _: Text(self._directory.candidates, "dim"), id="candidates")
+            yield Static(classes="notice")
+            yield KeyFooter(("Enter", "start"), ("Tab", "next"), ("Esc", "close"), ("←→", "provider"))
+
+    def on_mount(self) -> None:
+        self.on_choice_changed()
+
+    def on_choice_changed(self) -> None:
+        offer = self._offers[self._provider.index]
+        self._arguments.placeholder = "the program to run" if offer.takes_program else "optional"
+        taken = {agent.view.name for agent in self.client.agents}
+        names = itertools.chain([offer.name], (f"{offer.name}-{number}" for number in itertools.count(2)))
+        self._name_field.placeholder = next(name for name in names if name not in taken)
+
+    def on_directory_field_listed(self) -> None:
+        self.query_one("#candidates", Line).redraw()
+
+    def on_input_submitted(self) -> None:
+        self.action_start()
+
+    def on_message_field_submitted(self) -> None:
+        self.action_start()
+
+    def action_start(self) -> None:
+        if not self._starting:
+            self._starting = True
+            self.app.run_worker(self._start())
+
+    async def _start(self) -> None:
+        self.say("Starting…", "dim")
+        try:
+            agent = await self.client.port.execute(self._command())
+        except Failure as failure:
+            self._starting = False
+            return self.say(str(failure))
+        assert isinstance(agent, AgentView)
+        self.client.select(agent.id)
+        return self.action_close()
+
+    def _command(self) -> AgentSpawn:
+        try:
+            arguments = tuple(shlex.split(self._arguments.value))
+        except ValueError as error:
+            raise Failure("bad_input", f"Arguments: {error}.", "Quote them as in a shell.") from None
+        if self._offers[self._provider.index].takes_program and not arguments:
+            raise Failure("bad_usage", "Put the program to run under Arguments.")
+        return AgentSpawn(
+            name=self._name_field.value.strip() or self._name_field.placeholder,
+            provider=self._offers[self._provider.index].name,
+            cwd=self._directory.value.strip(),
+            prompt=self._prompt.text if self._prompt.text.strip() else None,
+            args=arguments,
+        )

@@ -1,0 +1,39 @@
+"""The lines above and below an agent's terminal."""
+
+from rich.text import Text
+
+from tauwatch.protocol.results import ItemKind, Lifecycle
+from tauwatch.protocol.texts import one_line
+from tauwatch.runtime.port import AgentSummary
+from tauwatch.widgets import labels
+from tauwatch.widgets.client import Client
+
+
+def header(client: Client, agent: AgentSummary, width: int) -> Text:
+    view, state = agent.view, labels.state_of(agent)
+    right = Text.assemble(" ", labels.symbol(state, client.port.settings), (f" {state} ", "dim"))
+    place = client.short_path(view.cwd)
+    if len(place) > width // 3:
+        place = "…/" + place.rpartition("/")[2]
+    facts = " · ".join(one_line(fact) for fact in (view.provider, view.model, place, agent.branch) if fact)
+    return labels.spread(Text.assemble((f" @{view.name}", "bold cyan"), "  ", (facts, "dim")), right, width)
+
+
+def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:
+    """A rule with notes set into it. It is always there, since a line that came and went would resize."""
+    view, notes = agent.view, []
+    if view.lifecycle is not Lifecycle.LIVE:
+        status = f" ({view.exit_code})" if view.exit_code else ""
+        keys = labels.key_hints(("r", "resume"), ("D", "delete"))
+        notes.append(Text.assemble((f"{view.lifecycle}{status}  ", "bold"), keys))
+    if agent.queued:
+        why = f", waiting: {agent.hold.explanation}" if agent.hold else ""
+        notes.append(Text.assemble((f"✉ {agent.queued} queued{why}", "magenta")))
+    if agent.news is ItemKind.PROBLEM and view.lifecycle is Lifecycle.LIVE:
+        notes.append(Text.assemble((f"× {agent.headline}", "red")))
+    if is_misfit:
+        notes.append(Text.assemble(("sized for another client; type to fit", "dim")))
+    text = Text.assemble(("─", "dim"))
+    for note in notes:
+        text += Text.assemble(" ", note, " ", ("─", "dim"))
+    return text.append("─" * (width - text.cell_len), "dim")

@@ -1,0 +1,49 @@
+"""Text fields with a still cursor and the keys that people expect of a prompt."""
+
+from typing import Any
+
+from textual import events
+from textual.message import Message
+from textual.widgets import Input, TextArea
+
+from tauwatch.protocol.texts import inert
+
+
+class Field(Input):
+    def __init__(self, value: str = "", **options: Any) -> None:
+        super().__init__(value, select_on_focus=False, compact=True, **options)
+        self.cursor_blink = False  # blinking is traffic, for as long as a dialog is open
+
+    def on_mount(self) -> None:
+        self.cursor_position = len(self.value)
+
+    def fill(self, value: str) -> None:
+        self.value, self.cursor_position = value, len(value)
+
+
+class MessageField(TextArea):
+    """Enter submits. Shift+Enter, Alt+Enter and Ctrl-j start a new line."""
+
+    class Submitted(Message):
+        pass
+
+    def __init__(self, text: str = "", **options: Any) -> None:
+        super().__init__(text, compact=True, highlight_cursor_line=False, **options)
+        self.cursor_blink = False
+
+    def on_mount(self) -> None:
+        self.move_cursor(self.document.end)
+
+    def fill(self, text: str) -> None:
+        self.load_text(inert(text))
+        self.move_cursor(self.document.end)
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "enter":
+            self.post_message(self.Submitted())
+        elif event.key in ("shift+enter", "alt+enter", "ctrl+j"):
+            self.insert("\n")
+        else:
+            return
+        event.stop()
+        event.prevent_default()

@@ -1,0 +1,38 @@
+"""One line of text that is worked out from the width."""
+
+from collections.abc import Callable
+
+from rich.text import Text
+from textual.widget import Widget
+
+from tauwatch.widgets.labels import key_hints
+
+
+class Line(Widget):
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Line { height: 1; }"
+
+    def __init__(self, draw: Callable[[int], Text], *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._draw = draw
+        self._shown: Text | None = None
+
+    def render(self) -> Text:
+        self._shown = self._fitted()
+        return self._shown
+
+    def _fitted(self) -> Text:
+        text = self._draw(self.size.width)
+        text.truncate(self.size.width, overflow="ellipsis")
+        text.no_wrap = True
+        return text
+
+    def redraw(self) -> None:
+        """Sends nothing to the client unless the line has changed."""
+        if self._fitted() != self._shown:
+            self.refresh()
+
+
+class KeyFooter(Line):
+    def __init__(self, *pairs: tuple[str, str]) -> None:
+        super().__init__(lambda width: key_hints(*pairs, width=width))

@@ -1,0 +1,120 @@
+"""A client's real terminal. Textual draws the frame on it, and terminal views paint their own cells."""
+
+import re
+from collections.abc import Callable
+from typing import Protocol
+
+from tauwatch.runtime.terminal.emulator import InputModes
+from tauwatch.widgets.colours import Depth, reduce_colours
+
+# A view that paints itself shows Textual this noncharacter, and Textual's output skips those cells.
+HOLE = "\ufdd0"
+_HOLES = re.compile(f"{HOLE}+")
+_SHORT_PAINT = 40  # too little to be seen half done
+
+Position = tuple[int, int]
+
+
+class DirectView(Protocol):
+    def relocate(self) -> None:
+        """Textual has drawn, so the view may have moved or been covered."""
+
+    def forget(self) -> None:
+        """What the outer terminal shows is no longer known."""
+
+    def draw(self, cursor: Position | None) -> tuple[str, Position | None]: ...
+
+    def wants(self) -> tuple[InputModes, Position | None, int] | None:
+        """Input modes, cursor position and cursor shape, if this view has the keyboard."""
+
+
+def _switch(number: int, on: bool) -> str:
+    return f"\x1b[?{number}{'h' if on else 'l'}"
+
+
+def _mode_changes(old: InputModes | None, new: InputModes) -> str:
+    """Paste marks and SGR mouse reports stay on whatever the program wants, and are translated for it."""
+    before = old or InputModes()
+    text = ""
+    if new.application_cursor != before.application_cursor:
+        text += _switch(1, new.application_cursor)
+    if new.application_keypad != before.application_keypad:
+        text += "\x1b=" if new.application_keypad else "\x1b>"
+    if new.focus_events != before.focus_events:
+        text += _switch(1004, new.focus_events)
+    if new.theme_reports != before.theme_reports:
+        text += _switch(2031, new.theme_reports)
+    all_motion = new.mouse_tracking == 1003
+    if old is None or all_motion != (old.mouse_tracking == 1003):
+        text += _switch(1003, True) if all_motion else _switch(1003, False) + _switch(1002, True)
+    if new.kitty_flags != before.kitty_flags:
+        text += "\x1b[<u" * bool(before.kitty_flags) + f"\x1b[>{new.kitty_flags}u" * bool(new.kitty_flags)
+    if new.modify_other_keys != before.modify_other_keys:
+        text += f"\x1b[>4;{new.modify_other_keys}m"
+    return text
+
+
+class OuterTerminal:
+    def __init__(self, send: Callable[[bytes], None], depth: Depth) -> None:
+        self.views: list[DirectView] = []
+        self.own_modes = InputModes()  # while no terminal has the keyboard
+        self.held = False  # the client is not reading, or is showing an editor
+        self._send, self._depth = send, depth
+        self._modes: InputModes | None = None
+        self._cursor: Position | None = None
+        self._cursor_shown, self._shape = False, 0
+
+    def tell(self, sequence: str) -> None:
+        """Send something that neither draws nor moves the cursor."""
+        if not self.held:
+            self._send(sequence.encode())
+
+    def frame(self, text: str) -> None:
+        """Show what Textual has drawn."""
+        self._cursor = None
+        for view in self.views:
+            view.relocate()
+        self.update(_HOLES.sub(lambda run: f"\x1b[{len(run[0])}C", text))
+
+    def update(self, text: str = "") -> None:
+        """Bring the views, the cursor and the input modes up to date, in one write."""
+        if self.held:
+            return
+        wanted = None
+        for view in self.views:
+            painted, self._cursor = view.draw(self._cursor)
+            text += painted
+            wanted = wanted or view.wants()
+        modes, position, shape = wanted or (self.own_modes, None, self._shape)
+        is_long = len(text) > _SHORT_PAINT
+        if self._cursor_shown and (is_long or position is None):
+            text, self._cursor_shown = _switch(25, False) + text, False
+        if position is not None:
+            text += self._park(position, shape)
+        if is_long:
+            text = _switch(2026, True) + text + _switch(2026, False)
+        if modes is not self._modes:
+            text, self._modes = text + _mode_changes(self._modes, modes), modes
+        if text:
+            self._send(reduce_colours(text, self._depth).encode(errors="replace"))
+
+    def _park(self, position: Position, shape: int) -> str:
+        text = ""
+        if position != self._cursor:
+            one_left = self._cursor == (position[0] + 1, position[1])
+            text = "\b" if one_left else f"\x1b[{position[1] + 1};{position[0] + 1}H"
+        if shape != self._shape:
+            text += f"\x1b[{shape} q"
+        if not self._cursor_shown:
+            text += _switch(25, True)
+        self._cursor, self._shape, self._cursor_shown = position, shape, True
+        return text
+
+    def forget_screen(self) -> None:
+        self._cursor = None
+        for view in self.views:
+            view.forget()
+
+    def forget_modes(self) -> None:
+        """The attach client has put the terminal back as it was when attached."""
+        self._modes, self._cursor_shown, self._shape = None, False, 0

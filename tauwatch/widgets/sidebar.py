@@ -1,0 +1,33 @@
+"""The agents, under their projects."""
+
+from itertools import groupby
+
+from rich.text import Text
+
+from tauwatch.protocol.texts import one_line
+from tauwatch.runtime.port import AgentSummary
+from tauwatch.widgets import labels
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.row_list import RowList
+
+
+class Sidebar(RowList[AgentSummary | str]):
+    def __init__(self, client: Client) -> None:
+        super().__init__(
+            self._row, lambda row: None if isinstance(row, str) else row.view.id, focusable=False
+        )
+        self._client = client
+
+    def redraw(self) -> None:
+        rows: list[AgentSummary | str] = []
+        for (_, project), agents in groupby(self._client.agents, lambda agent: (agent.root, agent.project)):
+            rows += [project, *agents]
+        self.show(rows, at=self._client.selected_id, empty=" none yet")
+
+    def _row(self, row: AgentSummary | str, width: int) -> Text:
+        if isinstance(row, str):
+            return Text.assemble((" ▾ ", "dim"), (one_line(row), "bold"))
+        pointer = " ▸ " if row.view.id == self._client.selected_id else "   "
+        state = labels.symbol(labels.state_of(row), self._client.port.settings)
+        right = Text.assemble(labels.badges(row), (f" {row.age:>3} ", "dim"))
+        return labels.spread(Text.assemble(pointer, state, " ", row.view.name), right, width)

@@ -1,0 +1,47 @@
+"""The bottom line: the session, the Inbox, and brief notices."""
+
+from rich.text import Text
+from textual.timer import Timer
+
+from tauwatch.protocol.results import InputState, ItemKind
+from tauwatch.protocol.texts import one_line
+from tauwatch.widgets import labels
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.line import Line
+
+_NOTICE_SECONDS = 5
+
+
+class StatusBar(Line):
+    def __init__(self, client: Client) -> None:
+        super().__init__(self._line)
+        self._client = client
+        self._notice = ""
+        self._expiry: Timer | None = None
+
+    def announce(self, notice: str, *, lasting: bool = False) -> None:
+        if self._expiry:
+            self._expiry.stop()
+        self._notice = one_line(notice, 400)
+        if notice and not lasting:
+            self._expiry = self.set_timer(_NOTICE_SECONDS, lambda: self.announce(""))
+        self.redraw()
+
+    async def on_click(self) -> None:
+        await self.run_action("app.command('inbox')")
+
+    def _line(self, width: int) -> Text:
+        client = self._client
+        items = client.port.inbox()
+        urgent = sum(item.view.kind is ItemKind.ACTION_NEEDED for item in items)
+        busy = sum(agent.view.input.state is InputState.BUSY for agent in client.agents)
+        left = Text.assemble((f" {client.port.session.session_id} ", "reverse bold"), " ")
+        left.append(f"Inbox {len(items)}", "bold" if items else "dim")
+        if urgent:
+            left.append(f" ({urgent} need{'s' * (urgent == 1)} you)", "bold red")
+        if self._notice:
+            return Text.assemble(left, (" · ", "dim"), self._notice)
+        if busy:
+            left.append(f" · {busy} working", "dim")
+        hint = Text.assemble((client.prefix, "bold"), (" then ", "dim"), ("?", "bold"), (" for keys ", "dim"))
+        return labels.spread(left, hint if left.cell_len + hint.cell_len < width else Text(), width)
