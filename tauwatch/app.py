@@ -13,6 +13,10 @@ from tauwatch.screens.main import MainScreen
 from tauwatch.widgets.client import Client
 
 _AGES_EVERY = 20  # seconds
+# Of two equal rules the later wins, so those that all dialogs share come first.
+_STYLESHEETS = sorted(
+    Path(__file__).with_name("screens").glob("*.tcss"), key=lambda path: (path.stem != "dialog", path)
+)
 
 # Only the terminal's own colours, so that it suits a light one and a dark one alike.
 _NATIVE = Theme(
@@ -36,7 +40,7 @@ _NATIVE = Theme(
 class TauwatchApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
-    CSS_PATH: ClassVar = sorted(Path(__file__).with_name("screens").glob("*.tcss"))
+    CSS_PATH: ClassVar = [*_STYLESHEETS]
 
     def __init__(self, client: Client, driver: type[Driver]) -> None:
         super().__init__(driver_class=driver, ansi_color=True)
@@ -60,6 +64,7 @@ class TauwatchApp(App[None], inherit_bindings=False):
 
     def release(self) -> None:
         """Stop following the session, however the App ended."""
+        self.client.seat.is_attached = False
         getattr(self, "_unsubscribe", lambda: None)()
 
     def _redraw(self) -> None:

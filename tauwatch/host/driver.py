@@ -32,6 +32,7 @@ _KEY_NAMES = {
 }
 _EVENT_TYPE = re.compile(rb":[12](?=[A-Z~]$)")
 _QUIET_TURNS, _MOST_TURNS = 6, 500
+_TYPE_AHEAD_WAIT = 2.0  # beyond this, Esc must work again
 
 
 class _ClientDriver(Driver):
@@ -121,6 +122,12 @@ class AppHost:
 
     async def settle(self) -> None:
         """Let the App act on what it was given, so that the next key finds the right screen."""
+        await self._quiet()
+        if self.app.screen_stack and (dialog := self.app.stage.dialog) and dialog.finishing:
+            await asyncio.wait([dialog.finishing], timeout=_TYPE_AHEAD_WAIT)
+            await self._quiet()
+
+    async def _quiet(self) -> None:
         quiet = 0
         for _ in range(_MOST_TURNS):
             await asyncio.sleep(0)

@@ -78,6 +78,9 @@ class MainScreen(Screen[None]):
                 state, key, action = ("No agents yet", "n", "start one")
             vacancy.update(Text.assemble((state, "bold"), "\n\nPress ", (key, "bold cyan"), f" to {action}."))
         self._sidebar.redraw()
+        self.on_terminal_view_fitted()
+
+    def on_terminal_view_fitted(self) -> None:
         for line in self.query(Line):
             line.redraw()
 

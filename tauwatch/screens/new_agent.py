@@ -1,5 +1,6 @@
 """The composer for a new agent."""
 
+import asyncio
 import itertools
 import shlex
 from typing import ClassVar
@@ -38,7 +39,6 @@ class NewAgent(Dialog):
         self._directory = DirectoryField(client.short_path(caller.cwd), caller)
         self._arguments = Field()
         self._prompt = MessageField(placeholder="optional; sent once it is ready")
-        self._starting = False
 
     def compose(self) -> ComposeResult:
         rows: dict[str, Widget] = {
@@ -79,16 +79,14 @@ class NewAgent(Dialog):
         self.action_start()
 
     def action_start(self) -> None:
-        if not self._starting:
-            self._starting = True
-            self.app.run_worker(self._start())
+        if self.finishing is None or self.finishing.done():
+            self.finishing = asyncio.create_task(self._start())
 
     async def _start(self) -> None:
         self.say("Starting…", "dim")
         try:
             agent = await self.client.port.execute(self._command())
         except Failure as failure:
-            self._starting = False
             return self.say(str(failure))
         assert isinstance(agent, AgentView)
         self.client.select(agent.id)

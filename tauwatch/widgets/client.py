@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.port import AgentSummary, Port
-from tauwatch.runtime.stamps import new_id
+from tauwatch.runtime.terminal.pane import Seat
 from tauwatch.widgets.outer import OuterTerminal
 
 
@@ -15,7 +15,7 @@ class Client:
     port: Port
     outer: OuterTerminal
     edit: Callable[[str], Awaitable[str]]  # in the user's $EDITOR; raises Failure
-    id: str = field(default_factory=lambda: new_id("c"))
+    seat: Seat = field(default_factory=Seat)
     agents: list[AgentSummary] = field(default_factory=list)
     selected_id: str | None = None
     previous_id: str | None = None

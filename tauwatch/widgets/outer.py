@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from tauwatch.runtime.terminal.emulator import InputModes
 from tauwatch.widgets.colours import Depth, reduce_colours
@@ -15,6 +15,15 @@ _SHORT_PAINT = 40  # too little to be seen half done
 Position = tuple[int, int]
 
 
+class Focus(NamedTuple):
+    """What the view that has the keyboard needs of the terminal."""
+
+    modes: InputModes
+    cursor: Position | None = None  # placed even while hidden: input methods open there
+    cursor_hidden: bool = True
+    cursor_shape: int = 0
+
+
 class DirectView(Protocol):
     def relocate(self) -> None:
         """Textual has drawn, so the view may have moved or been covered."""
@@ -24,8 +33,7 @@ class DirectView(Protocol):
 
     def draw(self, cursor: Position | None) -> tuple[str, Position | None]: ...
 
-    def wants(self) -> tuple[InputModes, Position | None, int] | None:
-        """Input modes, cursor position and cursor shape, if this view has the keyboard."""
+    def wants(self) -> Focus | None: ...
 
 
 def _switch(number: int, on: bool) -> str:
@@ -85,12 +93,14 @@ class OuterTerminal:
             painted, self._cursor = view.draw(self._cursor)
             text += painted
             wanted = wanted or view.wants()
-        modes, position, shape = wanted or (self.own_modes, None, self._shape)
+        modes, position, hidden, shape = wanted or Focus(self.own_modes)
         is_long = len(text) > _SHORT_PAINT
-        if self._cursor_shown and (is_long or position is None):
+        if self._cursor_shown and (is_long or hidden):
             text, self._cursor_shown = _switch(25, False) + text, False
         if position is not None:
-            text += self._park(position, shape)
+            text += self._park(position)
+        if not hidden:
+            text += self._reveal(shape)
         if is_long:
             text = _switch(2026, True) + text + _switch(2026, False)
         if modes is not self._modes:
@@ -98,16 +108,15 @@ class OuterTerminal:
         if text:
             self._send(reduce_colours(text, self._depth).encode(errors="replace"))
 
-    def _park(self, position: Position, shape: int) -> str:
-        text = ""
-        if position != self._cursor:
-            one_left = self._cursor == (position[0] + 1, position[1])
-            text = "\b" if one_left else f"\x1b[{position[1] + 1};{position[0] + 1}H"
-        if shape != self._shape:
-            text += f"\x1b[{shape} q"
+    def _park(self, position: Position) -> str:
+        (x, y), before, self._cursor = position, self._cursor, position
+        return "" if before == position else "\b" if before == (x + 1, y) else f"\x1b[{y + 1};{x + 1}H"
+
+    def _reveal(self, shape: int) -> str:
+        text = "" if shape == self._shape else f"\x1b[{shape} q"
         if not self._cursor_shown:
             text += _switch(25, True)
-        self._cursor, self._shape, self._cursor_shown = position, shape, True
+        self._shape, self._cursor_shown = shape, True
         return text
 
     def forget_screen(self) -> None:

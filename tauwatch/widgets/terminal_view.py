@@ -8,15 +8,16 @@ from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style as RichStyle
 from textual.geometry import Region
+from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.terminal.emulator import InputModes, Painter, Style
+from tauwatch.runtime.terminal.emulator import Painter, Style
 from tauwatch.runtime.terminal.pane import Pane
 from tauwatch.widgets import mouse
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.outer import HOLE, Position
+from tauwatch.widgets.outer import HOLE, Focus, Position
 
 _FRAME = 1 / 60
 _COVERED_FRAME = 1 / 5
@@ -45,6 +46,9 @@ class TerminalView(Widget):
     """Paints straight onto the outer terminal. Only while a dialog covers it does Textual draw it."""
 
     ALLOW_SELECT = False
+
+    class Fitted(Message):
+        """`is_misfit` may have changed."""
 
     def __init__(self, client: Client) -> None:
         super().__init__()
@@ -80,14 +84,13 @@ class TerminalView(Widget):
         self.refresh()
 
     def _fit(self) -> None:
-        """Looking never takes a pane's size from another client, only from nobody."""
-        if self.pane and self.size and self.pane.sized_by in (None, self._client.id):
-            self.pane.sized_by = self._client.id
-            self.pane.resize(*self.size)
+        if self.pane and self.size:
+            self.pane.fit(self._client.seat, *self.size)
+        self.pane_resized()
 
     @property
     def is_misfit(self) -> bool:
-        if not (self.pane and self.pane.is_open and self.size) or self.pane.sized_by == self._client.id:
+        if not (self.pane and self.pane.is_open and self.size) or self.pane.sized_by is self._client.seat:
             return False
         return self.size != (self.pane.emulator.columns, self.pane.emulator.lines)
 
@@ -98,7 +101,7 @@ class TerminalView(Widget):
     # Input.
 
     def type(self, keys: bytes) -> None:
-        if self.pane and self.pane.sized_by != self._client.id:
+        if self.pane and self.pane.sized_by is not self._client.seat:
             self.pane.sized_by = None
             self._fit()
         self.report(keys)
@@ -129,6 +132,9 @@ class TerminalView(Widget):
                 self._paint()
             else:
                 self._paint_timer = self._loop.call_at(self._next_paint, self._paint)
+
+    def pane_resized(self) -> None:
+        self.post_message(self.Fitted())
 
     def pane_rang(self) -> None:
         self._outer.tell("\a")
@@ -181,13 +187,16 @@ class TerminalView(Widget):
         self._painter.first_row = self._follow_cursor(pane, area.height)
         return self._painter.paint(cursor)
 
-    def wants(self) -> tuple[InputModes, Position | None, int] | None:
+    def wants(self) -> Focus | None:
         if not (self.pane and self.pane.is_open and self.area):
             return None
         emulator, area = self.pane.emulator, self.area
         x, y = min(emulator.cursor.x, emulator.columns - 1), emulator.cursor.y - self._first_row
-        is_visible = not emulator.cursor.hidden and x < area.width and 0 <= y < area.height
-        return emulator.input_modes, (area.x + x, area.y + y) if is_visible else None, emulator.cursor_shape
+        if x >= area.width or not 0 <= y < area.height:
+            return Focus(emulator.input_modes)
+        return Focus(
+            emulator.input_modes, (area.x + x, area.y + y), emulator.cursor.hidden, emulator.cursor_shape
+        )
 
     # Drawn by Textual.
 

@@ -24,8 +24,15 @@ class Viewer(Protocol):
     """A client's view of a pane."""
 
     def pane_changed(self) -> None: ...
+    def pane_resized(self) -> None: ...
     def pane_rang(self) -> None: ...
     def pane_copied(self, selection: str, base64_data: str) -> None: ...
+
+
+class Seat:
+    """Stands for one client where a pane's size is decided, also after that client has gone."""
+
+    is_attached = True
 
 
 class Occupant(Protocol):
@@ -41,7 +48,7 @@ class Pane(Listener):
     def __init__(self, fd: int, ring: Ring, emulator: Emulator, occupant: Occupant) -> None:
         self.emulator = emulator
         self.viewers: list[Viewer] = []
-        self.sized_by: str | None = None  # the client that typed last
+        self.sized_by: Seat | None = None  # the client that typed last
         self.colours = Palette()
         self.is_open = True
         self._fd, self._ring, self._occupant = fd, ring, occupant
@@ -120,13 +127,22 @@ class Pane(Listener):
     def writer(self) -> PtyWriter:
         return self._writer
 
-    def resize(self, columns: int, lines: int) -> None:
+    def fit(self, client: Seat, columns: int, lines: int) -> None:
+        """Follow the view of the client that decides. Looking takes over only where nobody loses by it."""
+        owner, fits = self.sized_by, (columns, lines) == (self.emulator.columns, self.emulator.lines)
+        if owner is None or owner is client or (fits and not owner.is_attached):
+            self.sized_by = client
+            self._resize(columns, lines)
+
+    def _resize(self, columns: int, lines: int) -> None:
         if not self.is_open or (columns, lines) == (self.emulator.columns, self.emulator.lines):
             return
         self.emulator.resize(lines, columns)
         self._save()  # the ring alone cannot replay a resize
         with contextlib.suppress(termios.error):
             termios.tcsetwinsize(self._fd, (lines, columns))
+        for viewer in self.viewers:
+            viewer.pane_resized()
         self._show()
 
     def foreground(self) -> int | None:
