@@ -3,8 +3,23 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support.box import Box
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def box(tmp_path_factory):
+    """A machine on which no session runs yet."""
+    box = Box(tmp_path_factory.mktemp("home").resolve())
+    yield box
+    box.close()
+
+
+@pytest.fixture
+def session(box):
+    return box.start()
 
 
 @pytest.hookimpl(wrapper=True)

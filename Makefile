@@ -1,0 +1,44 @@
+# Every target does its own set-up.
+PYTHON ?= python3
+BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
+PROVIDERS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
+
+.PHONY: run test test-system test-providers lint snapshots
+
+run: .venv/.installed
+	@$(BIN)/tauwatch $(ARGS)
+
+test: .venv/.installed-dev
+	$(PYTEST) -m 'not providers and not system' $(ARGS)
+
+test-system: .venv/.installed-dev
+	$(PYTEST) -m system $(ARGS)
+
+# The agent CLIs run in a network namespace that has only loopback.
+test-providers: .venv/.installed-dev .providers/.installed
+	unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' - $(PYTEST) -m providers $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+snapshots: .venv/.installed-dev
+	UPDATE_SNAPSHOTS=1 $(PYTEST) tests/e2e/test_snapshots.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ .venv/.installed
+
+.providers/.installed: Makefile
+	npm install --ignore-scripts --no-package-lock --no-audit --no-fund --prefix .providers $(PROVIDERS)
+	@touch $@

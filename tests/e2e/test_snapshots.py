@@ -1,0 +1,75 @@
+"""Every screen, as the installed command draws it on a real pty."""
+
+import pygit2
+import pytest
+
+from tests.support.snapshots import LIGHT, assert_snapshot
+from tests.support.terminal import PREFIX
+from tests.support.waiting import until
+
+
+@pytest.fixture
+def fleet(session):
+    """One agent working with a queue, one blocked, one finished and one paused."""
+    pygit2.init_repository(session.project, initial_head="main")
+    (session.home / "infra").mkdir()
+    api, tests, docs = (session.puppet(name) for name in ("api", "tests", "docs"))
+    session.shell("deploy", "--cwd", "~/infra")
+    session.call("agent pause", "deploy")
+    first = session.send("api", "Add rate limiting to /login")
+    session.wait_for_delivery(first, delivery_state="submitted")
+    api.report("working")
+    api.say("\x1b[1m> Add rate limiting to /login\x1b[m\r\n\r\n\x1b[32m●\x1b[m Reading 日本語.md 🚀\r\n")
+    session.wait("api", "busy")
+    session.send("api", "Now cover it with tests")
+    session.send("api", "Update the changelog")
+    docs.report("working")
+    docs.report("done", "Docs updated: three pages rewritten")
+    tests.report("blocked", "needs approval: rm -rf build/")
+    until(lambda: len(session.inbox()) == 2)
+    return session
+
+
+SCREENS = {
+    "main": ((), "2 queued"),
+    "picker": ((PREFIX, "b"), "Agents"),
+    "compose": ((PREFIX, "m", "Then open a pull request"), "pull request"),
+    "inbox": ((PREFIX, "i"), "dismiss"),
+    "new-agent": ((PREFIX, "n"), "New agent"),
+    "help": ((PREFIX, "?"), "Help"),
+    "key-hints": ((PREFIX,), "Pick an agent"),
+    "command-line": ((PREFIX, ":agent re"), "rename"),
+    "quit": ((PREFIX, ":quit-session\r"), "Stop the session?"),
+    "paused": ((PREFIX, "h"), "resume"),
+}
+
+
+@pytest.mark.parametrize("size", [(80, 24), (45, 20)], ids=str)
+def test_screens(fleet, size):
+    for name, (keys, sign) in SCREENS.items():
+        terminal = fleet.attach(size=size)
+        terminal.press(*keys)
+        terminal.wait_for(sign)
+        assert_snapshot(terminal, f"{name}-{size[0]}x{size[1]}")
+        terminal.hang_up()
+
+
+def test_light_terminal(fleet):
+    terminal = fleet.attach(size=(120, 40))
+    assert_snapshot(terminal, "main-light", LIGHT)
+    terminal.press(PREFIX, "i", "j")
+    assert_snapshot(terminal, "inbox-light", LIGHT)
+
+
+def test_no_color(fleet):
+    terminal = fleet.attach(size=(80, 24), NO_COLOR="1")
+    terminal.press(PREFIX, "m")
+    assert_snapshot(terminal, "compose-no-color")
+    styles = terminal.look(lambda screen: {style for y in range(24) for _, style in screen.runs(y)})
+    assert {(style.foreground, style.background) for style in styles} == {(None, None)}
+
+
+def test_empty_session(box):
+    terminal = box.attach(size=(80, 24))
+    terminal.wait_for("New agent")
+    assert_snapshot(terminal, "first-run")

@@ -1,0 +1,96 @@
+"""Conversations, hooks and the user's own configuration, across launches of Claude Code and Codex."""
+
+import json
+import re
+import signal
+
+import pytest
+
+from tests.support.terminal import ESCAPE, PREFIX
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.providers
+
+
+def remembers(model, text):
+    return text in json.dumps(model.requests[-1].body)
+
+
+def test_resume_continues_the_conversation_and_clear_starts_another(cli, box, model):
+    cli.start()
+    cli.ask("the password is swordfish")
+    conversation = box.call("agent pause", "bot")["conversation_id"]
+    queued = box.send("bot", "what was it?")
+    assert queued["reason"] == "paused"
+
+    box.call("agent resume", "bot")
+    box.wait_for_delivery(queued, answer="ok")
+    assert remembers(model, "swordfish")
+    assert box.agent("bot")["conversation_id"] == conversation
+
+    box.call("agent clear", "bot")
+    cli.ask("and now?")
+    assert not remembers(model, "swordfish")
+    assert box.agent("bot")["conversation_id"] not in (None, conversation)
+    assert box.agent("bot")["input"]["generation"] == 3
+
+
+def test_agent_that_was_never_prompted_resumes(cli, box):
+    cli.start()
+    box.call("agent pause", "bot")
+    box.call("agent resume", "bot")
+    assert cli.ask("hi")["answer"] == "ok"
+
+
+def test_idle_agent_is_adopted_ready_after_a_crash(cli, box):
+    pid = cli.start()["pid"]
+    box.stop(signal.SIGKILL)
+    box.start()
+    assert cli.ask("hi")["answer"] == "ok"
+    assert box.agent("bot")["pid"] == pid
+
+
+def test_users_own_hooks_run_and_their_config_is_untouched(cli, box):
+    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": f"touch {box.home}/hooked"}]}]}}
+    if cli.name == "claude":
+        config = box.home / ".claude" / "settings.json"
+        config.write_text(json.dumps(hooks))
+    else:
+        config = box.home / ".codex" / "config.toml"
+        (box.home / ".codex" / "hooks.json").write_text(json.dumps(hooks))
+        cli.spawn()  # the user trusts a hook of their own once, in Codex's dialog
+        cli.choose("Trust all")
+        box.wait("bot", "ready")
+        box.call("agent delete", "bot", "--force")
+        assert "session-flags" not in config.read_text()
+
+    def settings():
+        # Codex counts there how often it has shown a notice.
+        return re.sub(rb"(?m) = \d+$", b"", config.read_bytes())
+
+    before = settings()
+
+    cli.start()
+    assert cli.ask("hi")["answer"] == "ok"
+    until((box.home / "hooked").exists)
+    box.call("agent pause", "bot")
+    assert settings() == before
+
+
+def test_person_types_a_prompt_in_the_ui_and_reads_the_answer_in_the_inbox(cli, box, model):
+    cli.start()
+    terminal = box.attach(size=(120, 40))
+    terminal.press("[[say forty-two]]")
+    terminal.wait_for("[[say forty-two]]")
+    x, y = terminal.find("[[say")
+    terminal.until(lambda: terminal.look(lambda screen: (screen.cursor.x, screen.cursor.y)) == (x + 17, y))
+    terminal.press("\x1b[F\r")
+    terminal.wait_for("Inbox 1")
+    left = terminal.find("@bot")[0] - 1
+    inside = lambda screen: "\n".join(screen.text(y, left).rstrip() for y in range(1, 38))  # noqa: E731
+    terminal.until(lambda: terminal.look(inside) == box.read("bot"))
+
+    terminal.press(PREFIX, "i")
+    terminal.wait_for("finished", "forty-two")
+    terminal.press(ESCAPE)
+    assert model.prompts == ["[[say forty-two]]"]

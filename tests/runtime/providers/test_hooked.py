@@ -1,0 +1,61 @@
+"""Hooks, with a puppet on PATH in Claude Code's place so that they can come late, wrongly or not at all."""
+
+import json
+import socket
+
+import pytest
+
+from tests.support.puppet import Puppet, pasted
+
+COMPOSER = "\x1b[2J\x1b[H❯ \r\n──────\x1b[1;3H"
+
+
+@pytest.fixture
+def claude(session):
+    with Puppet(session.home / "claude") as puppet:
+        (session.bin / "claude").symlink_to(puppet.program)
+        session.call("agent spawn", "bot", "--provider", "claude", "--", "--settings", '{"theme": "light"}')
+        puppet.wait_for_launch()
+        puppet.say(COMPOSER)
+        puppet.report("idle")
+        session.wait("bot", "ready")
+        yield puppet
+
+
+def test_receipt_needs_the_same_text(session, claude):
+    delivery = session.send("bot", "hello")
+    claude.wait_for(pasted("hello "))
+    claude.report("working")
+    claude.hook("UserPromptSubmit", prompt="something else")
+    claude.hook("UserPromptSubmit", prompt="hello", agent_id="a subagent")
+    assert session.call("message show", delivery["message_id"])["delivery_state"] == "submitted"
+    claude.hook("UserPromptSubmit", prompt="hello")
+    session.wait_for_delivery(delivery, delivery_state="provider_accepted")
+
+
+def test_hook_from_before_a_clear_is_dropped(session, claude):
+    earlier = claude.environment
+    session.call("agent clear", "bot")
+    claude.wait_for_launch()
+    claude.hook("UserPromptSubmit", earlier, prompt="old", session_id="old")
+    assert session.agent("bot")["conversation_id"] is None
+    claude.hook("UserPromptSubmit", prompt="new", session_id="new")
+    assert session.agent("bot")["conversation_id"] == "new"
+
+
+def test_users_settings_argument_is_kept_beside_the_hooks(claude):
+    assert claude.arguments.count("--settings") == 1
+    with open(claude.arguments[claude.arguments.index("--settings") + 1]) as file:
+        settings = json.load(file)
+    assert settings["theme"] == "light"
+    assert "UserPromptSubmit" in settings["hooks"]
+
+
+def test_hook_succeeds_when_the_session_is_gone_or_deaf(session, claude, tmp_path_factory):
+    directory = tmp_path_factory.mktemp("deaf")
+    environment = claude.environment | {"TAUWATCH_SESSION_DIR": str(directory)}
+    assert claude.hook("Stop", environment) == (0, b"")
+    with socket.socket(socket.AF_UNIX) as deaf:
+        deaf.bind(str(directory / "session.sock"))
+        deaf.listen()
+        assert claude.hook("Stop", environment, last_assistant_message="x" * 2**21) == (0, b"")

@@ -1,0 +1,170 @@
+"""A throwaway dev box: a home, an environment, and the installed command."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import msgspec
+import psutil
+
+from tauwatch.clients.connection import unpack
+from tauwatch.protocol import framing, sockets
+from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.parsing import parse
+from tests.support.puppet import Puppet
+from tests.support.terminal import Terminal
+from tests.support.waiting import PATIENCE, until
+
+TAUWATCH = str(Path(sys.executable).with_name("tauwatch"))
+# PATH holds these and nothing else, so that no agent CLI on this machine can be found.
+TOOLS = (
+    *("sh", "bash", "cat", "stty", "env", "sleep", "touch", "ls", "seq", "yes", "head", "setsid", "mkfifo"),
+    *("git", "vim", "less", "top", "tmux", "true", "false", "pwd", "printf", "rm", "mv", "id", "uname"),
+)
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Box:
+    def __init__(self, root: Path):
+        self.home, self.project, self.bin = root, root / "shop", root / "bin"
+        self.tauwatch_home = root / "tw"
+        self.session_directory = self.tauwatch_home / "state" / "sessions" / "main"
+        for directory in (self.project, self.bin, root / "tmp", self.tauwatch_home):
+            directory.mkdir()
+        for tool in TOOLS:
+            if found := shutil.which(tool):
+                (self.bin / tool).symlink_to(found)
+        (root / ".bashrc").write_text("PS1='$ '; HISTFILE=/dev/null\n")
+        self.environment = {
+            "HOME": str(root),
+            "TAUWATCH_HOME": str(self.tauwatch_home),
+            "PATH": str(self.bin),
+            "TMPDIR": str(root / "tmp"),
+            "SHELL": str(self.bin / "bash"),
+            "TERM": "xterm-256color",
+            "COLORTERM": "truecolor",
+            "LANG": "C.UTF-8",
+        }
+        self._closing = contextlib.ExitStack()
+
+    def run(self, *words, stdin=b"", cwd=None, **environment):
+        """The installed command, in a process of its own."""
+        done = subprocess.run(
+            [TAUWATCH, *map(str, words)],
+            input=stdin,
+            capture_output=True,
+            cwd=cwd or self.project,
+            env=self.environment | environment,
+            timeout=3 * PATIENCE,
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert "Traceback" not in done.stderr
+        return done
+
+    def start(self):
+        done = self.run("session", "start", "--json")
+        assert done.returncode == 0, done.stderr
+        self.pid = json.loads(done.stdout)["pid"]
+        return self
+
+    def stop(self, number=signal.SIGTERM):
+        os.kill(self.pid, number)
+        until(lambda: not is_running(self.pid))
+
+    def connect(self):
+        return sockets.connect(str(self.session_directory / "session.sock"), 3 * PATIENCE)
+
+    def call(self, name, *words, **environment):
+        """What the command would send, without the cost of a process. Raises Failure."""
+        command = parse([*name.split(), *map(str, words)], TABLE, cwd=str(self.project))
+        request = {
+            "version": framing.VERSION,
+            "command": msgspec.to_builtins(command),
+            "cwd": str(self.project),
+            "environment": self.environment | environment,
+        }
+        with self.connect() as connection:
+            connection.sendall(framing.json_frame(framing.REQUEST, request))
+            return unpack(connection.makefile("rb").read()[5:])
+
+    def configure(self, text):
+        (self.tauwatch_home / "config.toml").write_text(text)
+
+    def agent(self, name):
+        return self.call("agent show", name)
+
+    def read(self, name):
+        return self.call("agent read", name)["text"]
+
+    def wait(self, name, state):
+        return until(
+            lambda: state in ((agent := self.agent(name))["input"]["state"], agent["lifecycle"]) and agent,
+            lambda: f"{self.agent(name)}\n{self.read(name)}",
+        )
+
+    def wait_for_text(self, name, text):
+        until(lambda: text in self.read(name), lambda: self.read(name))
+
+    def send(self, name, text, *options):
+        (delivery,) = self.call("send", name, *options, "--", text)
+        return delivery
+
+    def wait_for_delivery(self, delivery, **fields):
+        def show():
+            return self.call("message show", delivery["message_id"])
+
+        return until(
+            lambda: fields.items() <= (now := show()).items() and now,
+            lambda: f"{show()}\n{self.read(delivery['agent'])}",
+        )
+
+    def inbox(self, kind=None):
+        return [item for item in self.call("inbox list") if kind in (None, item["kind"])]
+
+    def shell(self, name, *options):
+        self.call("agent spawn", name, "--provider", "shell", *options)
+        return self.wait(name, "ready")
+
+    def puppet(self, name="bot", *options, ready=True):
+        puppet = self._closing.enter_context(Puppet(self.home / f"puppet-{name}"))
+        self.call("agent spawn", name, "--provider", "command", *options, "--", puppet.program)
+        puppet.wait_for_launch()
+        if ready:
+            puppet.report("idle")
+            self.wait(name, "ready")
+        return puppet
+
+    def terminal(self, *argv, size=(100, 30), **environment):
+        """A real pty that runs `argv`; by default the UI."""
+        terminal = Terminal(list(argv or [TAUWATCH]), self.environment | environment, self.project, size)
+        return self._closing.enter_context(terminal)
+
+    def attach(self, **options):
+        terminal = self.terminal(**options)
+        terminal.wait_for("Inbox")
+        return terminal
+
+    def query(self, sql, *values):
+        with contextlib.closing(sqlite3.connect(self.session_directory / "journal.sqlite3")) as database:
+            return database.execute(sql, values).fetchall()
+
+    def close(self):
+        """End the sessions that this box started, and fail if any of them logged a fault."""
+        self._closing.close()
+        for session in json.loads(self.run("session", "list", "--json").stdout):
+            self.pid = session["pid"]
+            self.stop()
+        logs = "".join(path.read_text() for path in self.tauwatch_home.glob("state/sessions/*/session.log"))
+        assert "Traceback" not in logs, logs
