@@ -26,7 +26,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 snapshots: .venv/.installed-dev
-	UPDATE_SNAPSHOTS=1 $(PYTEST) tests/e2e/test_snapshots.py
+	UPDATE_SNAPSHOTS=1 $(PYTEST) tests/e2e/test_snapshots.py tests/protocol/test_commands.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
