@@ -7,9 +7,12 @@ from textual.app import App
 from textual.driver import Driver
 from textual.theme import Theme
 
+import tauwatch.screens.pane_routes  # noqa: F401 (registers its routes)
 from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.parsing import parse
 from tauwatch.screens import routes
 from tauwatch.screens.main import MainScreen
+from tauwatch.screens.stage import Stage
 from tauwatch.widgets.client import Client
 
 _AGES_EVERY = 20  # seconds
@@ -53,7 +56,8 @@ class TauwatchApp(App[None], inherit_bindings=False):
         return {"rule": "ansi_bright_black"}
 
     def get_default_screen(self) -> MainScreen:
-        self.stage = routes.Stage(self, self.client)
+        self.stage = Stage(self, self.client)
+        self.client.announce = self.stage.main.status_bar.announce
         return self.stage.main
 
     def on_mount(self) -> None:
@@ -75,7 +79,7 @@ class TauwatchApp(App[None], inherit_bindings=False):
                 dialog.redraw()
 
     def action_command(self, words: str) -> None:
-        self.stage.run(TABLE[words]())
+        self.stage.run(parse(words.split(), TABLE, cwd=self.client.port.caller.cwd))
 
     def action_resume_viewed(self) -> None:
         routes.resume_viewed(self.stage)

@@ -14,10 +14,10 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.port import Port
 from tauwatch.runtime.runtime import Runtime
-from tauwatch.runtime.terminal.emulator import InputModes, Palette
+from tauwatch.runtime.terminal.emulator import Palette
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.colours import depth_of
-from tauwatch.widgets.outer import OuterTerminal
+from tauwatch.widgets.terminal.colours import depth_of
+from tauwatch.widgets.terminal.outer import OuterTerminal
 
 if TYPE_CHECKING:
     from tauwatch.host.server import Connection, Hello
@@ -41,8 +41,16 @@ class Attachment:
     def __init__(self, connection: "Connection", runtime: Runtime, caller: Caller, hello: "Hello") -> None:
         self._connection, self._runtime = connection, runtime
         self._outer = OuterTerminal(self._show, depth_of(hello.environment))
+        if hello.environment.get("TERM", "").startswith(("tmux", "screen")):
+            self._outer.use_xterm_keys()
         self._port = Port(runtime, caller)
-        client = Client(self._port, self._outer, self._edit)
+        self._client = client = Client(self._port, self._outer, self._edit)
+        if latest := connection.visitors.latest:
+            client.layout, client.selected_id, client.copied = (
+                latest.layout,
+                latest.selected_id,
+                latest.copied,
+            )
         self._host = AppHost(client, _bounded(hello.columns, hello.lines), hello.erase)
         self._router = Router(self._host, self._on_reply)
         self._colours = Palette()
@@ -88,6 +96,7 @@ class Attachment:
         try:
             if kind == framing.TERMINAL:
                 self._router.feed(payload)
+                self._connection.visitors.latest = self._client
             elif kind == framing.RESIZE:
                 self._size = _bounded(*msgspec.json.decode(payload, type=tuple[int, int]))
                 if self._host.started.is_set():
@@ -105,7 +114,9 @@ class Attachment:
 
     def _on_reply(self, reply: bytes) -> None:
         if reply.endswith(b"u"):
-            self._outer.own_modes = InputModes(kitty_flags=1)  # so that Shift+Enter is not Enter
+            self._outer.use_kitty_keys()
+        elif reply.endswith(b"n"):  # the theme has changed
+            self._outer.tell(_QUERIES)
         elif found := _COLOUR_REPLY.fullmatch(reply):
             index, role, colour = found[1], found[2], found[3].decode()
             if index:

@@ -18,7 +18,7 @@ from textual.keys import _character_to_key
 from tauwatch.app import TauwatchApp
 from tauwatch.runtime.terminal.keys import Modifier, decode
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.outer import OuterTerminal
+from tauwatch.widgets.terminal.outer import OuterTerminal
 
 T = TypeVar("T")
 
@@ -123,8 +123,9 @@ class AppHost:
     async def settle(self) -> None:
         """Let the App act on what it was given, so that the next key finds the right screen."""
         await self._quiet()
-        if self.app.screen_stack and (dialog := self.app.stage.dialog) and dialog.finishing:
-            await asyncio.wait([dialog.finishing], timeout=_TYPE_AHEAD_WAIT)
+        if (opening := self.app.client.opening) and not opening.done():
+            self.app.client.opening = None
+            await asyncio.wait([opening], timeout=_TYPE_AHEAD_WAIT)
             await self._quiet()
 
     async def _quiet(self) -> None:

@@ -14,8 +14,9 @@ from tauwatch.protocol.texts import MAX_TEXT_BYTES, inert
 from tauwatch.runtime.terminal.keys import Key, Modifier, decode
 from tauwatch.screens.help import KeyHints
 from tauwatch.screens.keymap import AFTER_PREFIX
-from tauwatch.widgets.mouse import Mouse
-from tauwatch.widgets.terminal_view import TerminalView
+from tauwatch.widgets.terminal.keyboard import Paste, type_into
+from tauwatch.widgets.terminal.mouse import Mouse
+from tauwatch.widgets.terminal.view import TerminalView
 
 _SEQUENCE_GAP = 0.05  # how long the rest of a half-received sequence is waited for
 _HINTS_AFTER = 0.6
@@ -38,9 +39,7 @@ class Router:
         self._repeat_until = 0.0
         self._typed = b""
         self._pasted = bytearray()
-        self._paste_target: TerminalView | None = None
-        self._keeps_paste_marks = False
-        self._dragging: TerminalView | None = None
+        self._pasting: Paste | None = None
 
     def feed(self, data: bytes) -> None:
         if self._gap:
@@ -66,8 +65,8 @@ class Router:
             self._paused = True
             if self._after_prefix:
                 self._after_prefix.cancel()
-            if self._paste_target:
-                self._paste(Kind.PASTE_END, b"\x1b[201~")  # or the program would wait for it for ever
+            if self._pasting:
+                self._pasting.end()  # or the program would wait for it for ever
 
     def _pause(self) -> None:
         self._paused = True
@@ -86,16 +85,16 @@ class Router:
         self._type()
 
     def _is_plain_typing(self) -> bool:
-        return not self._after_prefix and not self._repeat_until and self._terminal is not None
+        return not self._after_prefix and not self._repeat_until and bool(self._terminals)
 
     @property
-    def _terminal(self) -> TerminalView | None:
-        return self._host.app.stage.keyboard_view
+    def _terminals(self) -> list[TerminalView]:
+        return self._host.app.stage.keyboard
 
     def _type(self) -> None:
         """Keys that came together are written together: programs tell Alt+f from Esc and f by that."""
-        if self._typed and (view := self._terminal):
-            view.type(self._typed)
+        if self._typed and (views := self._terminals):
+            type_into(views, self._typed)
         self._typed = b""
 
     def _key(self, token: bytes) -> None:
@@ -108,8 +107,8 @@ class Router:
             self._type()
             if decode(token).pressed:
                 self._after_prefix = self._loop.call_later(_HINTS_AFTER, self._show_hints)
-        elif self._terminal:
-            self._typed += token
+        elif self._terminals:
+            self._typed += self._host.app.client.outer.as_asked(token)
         elif event := self._host.key_event(token):
             self._host.post(event)
             self._pause()
@@ -151,7 +150,9 @@ class Router:
         if kind is Kind.REPLY:
             self._on_reply(data)
         elif kind is Kind.REPORT:
-            if view := self._terminal:
+            if data.endswith(b"n"):
+                self._on_reply(data)
+            for view in self._terminals[:1]:
                 view.report(data)
         elif kind is Kind.MOUSE:
             self._mouse(data)
@@ -163,30 +164,26 @@ class Router:
         event = Mouse(code, column - 1, row - 1, report.endswith(b"m"))
         if event.is_press:
             self._disarm()
-        # A drag stays with the view that it began in.
-        if view := self._dragging or self._host.app.stage.view_at(event.x, event.y):
-            self._dragging = None if event.released else view if event.is_press else self._dragging
-            self._host.call(lambda: view.point(event))
-        elif not (event.is_motion and self._terminal):
+        stage = self._host.app.stage
+        if not stage.dialog and self._host.call(lambda: stage.main.tiles.point(event)):
+            return
+        if not (event.is_motion and self._terminals):
             self._host.post_mouse(report)
             self._pause()
 
     def _paste(self, kind: Kind, data: bytes) -> None:
         if kind is Kind.PASTE_START:
             self._disarm()
-            view = self._paste_target = self._terminal
-            self._keeps_paste_marks = bool(
-                view and view.pane and view.pane.emulator.input_modes.bracketed_paste
-            )
-        if self._paste_target:
-            if kind is Kind.PASTE or self._keeps_paste_marks:
-                self._paste_target.type(data)
+            self._pasting = Paste(self._terminals) if self._terminals else None
+        elif kind is Kind.PASTE and self._pasting:
+            self._pasting.add(data)
         elif kind is Kind.PASTE and len(self._pasted) <= MAX_TEXT_BYTES:
             self._pasted += data
+        elif kind is Kind.PASTE_END and self._pasting:
+            self._pasting.end()
+            self._pasting = None
         elif kind is Kind.PASTE_END:
             self._paste_into_app()
-        if kind is Kind.PASTE_END:
-            self._paste_target = None
 
     def _paste_into_app(self) -> None:
         pasted, self._pasted = self._pasted, bytearray()

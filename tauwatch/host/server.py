@@ -5,7 +5,7 @@ import importlib
 import json
 import logging
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import msgspec
 
@@ -15,6 +15,9 @@ from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.runtime import Runtime
+
+if TYPE_CHECKING:
+    from tauwatch.widgets.client import Client
 
 log = logging.getLogger(__name__)
 G = TypeVar("G", bound="Greeting")
@@ -47,9 +50,15 @@ def _decode(payload: bytes, kind: type[G]) -> G:
         raise Failure("bad_frame", "The frame is not a valid request.", "Use the tauwatch command.") from None
 
 
+class Visitors:
+    """A client starts where the one that was used last left off, so a dropped connection loses no layout."""
+
+    latest: "Client | None" = None
+
+
 class Connection(asyncio.Protocol):
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, runtime: Runtime, visitors: Visitors) -> None:
+        self._runtime, self.visitors = runtime, visitors
         self._reader = framing.FrameReader()
         self._work: asyncio.Task[None] | None = None
         self._early: list[tuple[bytes, bytes]] = []
@@ -146,5 +155,5 @@ class Connection(asyncio.Protocol):
 
 async def listen(runtime: Runtime) -> asyncio.AbstractServer:
     listener = sockets.listen(str(runtime.services.directory / paths.SOCKET))
-    loop = asyncio.get_running_loop()
-    return await loop.create_unix_server(lambda: Connection(runtime), sock=listener, backlog=1024)
+    loop, visitors = asyncio.get_running_loop(), Visitors()
+    return await loop.create_unix_server(lambda: Connection(runtime, visitors), sock=listener, backlog=1024)

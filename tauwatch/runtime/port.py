@@ -108,6 +108,10 @@ class Port:
             headline=headline,
         )
 
+    def find(self, reference: str) -> str:
+        """The id of the agent with this name, @name or id."""
+        return self._runtime.roster.find(reference).id
+
     def pane(self, agent_id: str) -> Pane | None:
         agent = self._runtime.roster.get(agent_id)
         return agent.pane if agent else None

@@ -31,6 +31,9 @@ def next_words(line: str, agents: list[str]) -> list[str]:
     if not options and (command := TABLE.get(" ".join(finished[:2])) or TABLE.get(finished[0])):
         flags = [field.flag for field in fields(command) if field.arg.form is Form.OPTION]
         choices = [field.choices for field in fields(command) if field.flag == finished[-1] and field.choices]
+        choices += [
+            field.choices for field in fields(command) if field.arg.form is Form.POSITIONAL and field.choices
+        ]
         options = flags if start.startswith("-") else list(choices[0]) if choices else agents
     return [word for word in dict.fromkeys(options) if word.startswith(start)]
 

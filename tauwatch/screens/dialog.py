@@ -1,6 +1,5 @@
 """What every screen in front of the main one has in common."""
 
-import asyncio
 from typing import ClassVar
 
 from rich.text import Text
@@ -20,7 +19,6 @@ class Dialog(ModalScreen[None]):
     def __init__(self, client: Client) -> None:
         super().__init__()
         self.client = client
-        self.finishing: asyncio.Task[None] | None = None  # what ends by closing it; keys wait for that
 
     def redraw(self) -> None:
         """Something in the session has changed."""

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.keys import format_key
 from textual.widgets import Static
 
 from tauwatch.protocol.commands import TABLE
@@ -20,15 +21,15 @@ from tauwatch.widgets.client import Client
 def _columns(pairs: Iterable[tuple[Text, str]]) -> Columns:
     cells = []
     for key, meaning in pairs:
-        key.align("left", 3)
+        key.align("left", 4)
         cells.append(Text.assemble(key, " ", meaning))
-    return Columns(cells, equal=True, column_first=True, padding=(0, 3))
+    return Columns(cells, equal=True, column_first=True, padding=(0, 2))
 
 
 def _keys(client: Client) -> Columns:
-    pairs = [(shortcut.label, shortcut.meaning) for shortcut in SHORTCUTS]
-    pairs.append((client.prefix, f"Send {client.prefix} to the agent"))
-    return _columns((Text(key, "bold cyan"), meaning) for key, meaning in pairs)
+    keys = {each.label or format_key(each.after_prefix[0]): each.meaning for each in SHORTCUTS}
+    keys[client.prefix] = f"Send {client.prefix} to the agent"
+    return _columns((Text(key, "bold cyan"), meaning) for key, meaning in keys.items())
 
 
 def help_text(client: Client) -> RenderableType:

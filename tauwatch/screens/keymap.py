@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
-from textual.keys import format_key
 
 from tauwatch.protocol.commands import TABLE
 
@@ -13,25 +12,35 @@ class Shortcut(NamedTuple):
     after_prefix: tuple[str, ...]
     bare: tuple[str, ...] = ()  # where no terminal has the keyboard
     repeats: bool = False
-
-    @property
-    def label(self) -> str:
-        return format_key(self.after_prefix[0])
+    label: str = ""  # where the first key's name will not do
 
     @property
     def meaning(self) -> str:
-        return TABLE[self.command].summary().rstrip(".")
+        return TABLE[self.command.split()[0]].summary().rstrip(".")
 
 
+_WAYS = ("left", "right", "up", "down")
 SHORTCUTS = (
     Shortcut("pick-agent", ("b", "ctrl+b"), ("ctrl+b",)),
     Shortcut("previous-agent", ("h",), ("ctrl+h",), repeats=True),
     Shortcut("next-agent", ("l",), ("ctrl+l",), repeats=True),
     Shortcut("urgent-agent", ("a",)),
-    Shortcut("last-agent", ("tab",)),
+    Shortcut("last-agent", ("tab",), label="Tab"),
     Shortcut("new", ("n",), ("n",)),
     Shortcut("compose", ("m",), ("m",)),
     Shortcut("inbox", ("i",), ("i",)),
+    Shortcut("copy-mode", ("left_square_bracket",)),
+    Shortcut("page-back", ("pageup",), label="PgUp"),
+    Shortcut("find", ("slash",)),
+    Shortcut("paste", ("right_square_bracket",)),
+    Shortcut("split-right", ("v",)),
+    Shortcut("split-down", ("s",)),
+    Shortcut("close-pane", ("x",)),
+    Shortcut("zoom", ("z",)),
+    *(Shortcut(f"focus-pane {way}", (way,), repeats=True, label="←→↑↓") for way in _WAYS),
+    *(Shortcut(f"resize-pane {way}", (f"ctrl+{way}",), repeats=True, label="^←→") for way in _WAYS),
+    Shortcut("broadcast", ("y",)),
+    Shortcut("broadcast-all", ("Y",)),
     Shortcut("toggle-sidebar", ("e",)),
     Shortcut("command-line", ("colon",), ("colon",)),
     Shortcut("help", ("question_mark",), ("question_mark",)),

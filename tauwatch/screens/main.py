@@ -1,13 +1,13 @@
-"""The sidebar, the viewed agent's terminal and the status bar."""
+"""The sidebar, the terminals and the status bar."""
 
 from typing import ClassVar
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
-from textual.widgets import Static
 
 from tauwatch.screens.keymap import BARE_BINDINGS
 from tauwatch.widgets import agent_frame
@@ -15,7 +15,8 @@ from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import Line
 from tauwatch.widgets.sidebar import Sidebar
 from tauwatch.widgets.status_bar import StatusBar
-from tauwatch.widgets.terminal_view import TerminalView
+from tauwatch.widgets.terminal import review_line
+from tauwatch.widgets.terminal.tiles import Tiles
 
 _ROOM_FOR_SIDEBAR = 76
 
@@ -32,27 +33,21 @@ class MainScreen(Screen[None]):
         super().__init__()
         self._client = client
         self._sidebar_wanted: bool | None = None  # None leaves it to the width
-        self.view, self.status_bar, self._sidebar = TerminalView(client), StatusBar(client), Sidebar(client)
+        self.tiles, self.status_bar = Tiles(client, self.redraw), StatusBar(client)
+        self._sidebar, self._rule = Sidebar(client), Line(self._footer)
+        self._side = Vertical(Line(lambda _: Text(" AGENTS", "dim")), self._sidebar, id="side")
 
     def compose(self) -> ComposeResult:
         with Horizontal():
-            with Vertical(id="side"):
-                yield Line(lambda _: Text(" AGENTS", "dim"))
-                yield self._sidebar
-            with Vertical(id="stage"):
-                yield Line(self._header)
-                yield self.view
-                yield Static(id="vacancy")
-                yield Line(self._footer)
+            yield self._side
+            yield Vertical(self.tiles, self._rule, id="stage")
         yield self.status_bar
 
-    def _header(self, width: int) -> Text:
-        agent = self._client.selected
-        return agent_frame.header(self._client, agent, width) if agent else Text()
-
     def _footer(self, width: int) -> Text:
-        agent = self._client.selected
-        return agent_frame.footer(agent, self.view.is_misfit, width) if agent else Text()
+        agent, view = self._client.selected, self.tiles.current
+        if view and view.review:
+            return review_line.describe(view.review, view.copy_mode, self._client.prefix, width)
+        return agent_frame.footer(agent, bool(view and view.is_misfit), width) if agent else Text()
 
     def on_mount(self) -> None:
         self.redraw()
@@ -64,31 +59,34 @@ class MainScreen(Screen[None]):
         self.redraw()
 
     def redraw(self) -> None:
-        client = self._client
-        wide = self.app.size.width >= _ROOM_FOR_SIDEBAR
-        self.query_one("#side").display = wide if self._sidebar_wanted is None else self._sidebar_wanted
-        pane = client.port.pane(client.selected_id or "")
-        self.view.show(pane)
-        self.view.display = pane is not None
-        vacancy = self.query_one("#vacancy", Static)
-        vacancy.display = pane is None
-        if pane is None:
-            state, key, action = ("This agent is not running", "r", "resume it")
-            if client.selected is None:
-                state, key, action = ("No agents yet", "n", "start one")
-            vacancy.update(Text.assemble((state, "bold"), "\n\nPress ", (key, "bold cyan"), f" to {action}."))
+        if not self.tiles.is_attached:
+            return
+        wide = self.app.size.width >= _ROOM_FOR_SIDEBAR and not self._client.is_zoomed
+        self._side.display = wide if self._sidebar_wanted is None else self._sidebar_wanted
+        self.tiles.redraw()
         self._sidebar.redraw()
-        self.on_terminal_view_fitted()
-
-    def on_terminal_view_fitted(self) -> None:
-        for line in self.query(Line):
-            line.redraw()
+        self._rule.redraw()
+        self.status_bar.broadcast = [
+            each for each, view in self.tiles.views.items() if view in self.tiles.keyboard
+        ]
+        self.status_bar.redraw()
 
     def toggle_sidebar(self) -> None:
-        self._sidebar_wanted = not self.query_one("#side").display
+        self._sidebar_wanted = not self._side.display
         self.redraw()
 
     def on_row_list_chosen(self) -> None:
         if not isinstance(row := self._sidebar.current, str | None):
             self._client.select(row.view.id)
             self.redraw()
+
+    def on_key(self, event: events.Key) -> None:
+        if (view := self.tiles.current) and view.copy_mode:
+            view.copy_key(event.character or event.key)
+            event.stop()
+            event.prevent_default()
+
+    def on_paste(self, event: events.Paste) -> None:
+        if (view := self.tiles.current) and view.copy_mode:
+            view.copy_mode.paste(event.text)
+            view.redraw()

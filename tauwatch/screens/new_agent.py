@@ -39,6 +39,7 @@ class NewAgent(Dialog):
         self._directory = DirectoryField(client.short_path(caller.cwd), caller)
         self._arguments = Field()
         self._prompt = MessageField(placeholder="optional; sent once it is ready")
+        self._starting: asyncio.Task[None] | None = None
 
     def compose(self) -> ComposeResult:
         rows: dict[str, Widget] = {
@@ -79,8 +80,8 @@ class NewAgent(Dialog):
         self.action_start()
 
     def action_start(self) -> None:
-        if self.finishing is None or self.finishing.done():
-            self.finishing = asyncio.create_task(self._start())
+        if self._starting is None or self._starting.done():
+            self._starting = self.client.opening = asyncio.create_task(self._start())
 
     async def _start(self) -> None:
         self.say("Starting…", "dim")

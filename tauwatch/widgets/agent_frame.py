@@ -8,15 +8,31 @@ from tauwatch.runtime.port import AgentSummary
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 
+_ROOM_FOR_STATE = 44
 
-def header(client: Client, agent: AgentSummary, width: int) -> Text:
+
+def header(client: Client, agent: AgentSummary, width: int, *, among_others: bool) -> Text:
     view, state = agent.view, labels.state_of(agent)
     right = Text.assemble(" ", labels.symbol(state, client.port.settings), (f" {state} ", "dim"))
+    if width < _ROOM_FOR_STATE:
+        right = Text.assemble(" ", labels.symbol(state, client.port.settings), " ")
     place = client.short_path(view.cwd)
     if len(place) > width // 3:
         place = "…/" + place.rpartition("/")[2]
     facts = " · ".join(one_line(fact) for fact in (view.provider, view.model, place, agent.branch) if fact)
-    return labels.spread(Text.assemble((f" @{view.name}", "bold cyan"), "  ", (facts, "dim")), right, width)
+    name = Text.assemble((f" @{view.name} ", "bold cyan"), " ")
+    if among_others:
+        name = Text.assemble(
+            (f" @{view.name} ", "reverse bold cyan" if view.id == client.selected_id else "bold"), " "
+        )
+    if client.is_zoomed:
+        name.append("[zoomed] ", "bold")
+    if view.id in client.broadcast:
+        name = Text.assemble((" BROADCAST ", labels.BROADCAST), name)
+    left = name.append(facts, "dim")
+    if among_others:
+        left.append(" " + "─" * (width - left.cell_len - right.cell_len - 1), "dim")
+    return labels.spread(left, right, width)
 
 
 def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:

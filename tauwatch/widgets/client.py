@@ -1,13 +1,16 @@
-"""What belongs to one attached client alone: its terminal, its selection and its drafts."""
+"""What belongs to one attached client alone: its terminal, its layout and its drafts."""
 
+import asyncio
+import base64
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 
 from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.port import AgentSummary, Port
 from tauwatch.runtime.terminal.pane import Seat
-from tauwatch.widgets.outer import OuterTerminal
+from tauwatch.widgets.terminal import layout as layouts
+from tauwatch.widgets.terminal.outer import OuterTerminal
 
 
 @dataclass
@@ -19,6 +22,12 @@ class Client:
     agents: list[AgentSummary] = field(default_factory=list)
     selected_id: str | None = None
     previous_id: str | None = None
+    layout: layouts.Layout | None = None  # it always holds the selected agent
+    is_zoomed: bool = False
+    broadcast: set[str] = field(default_factory=set)
+    copied: str = ""
+    opening: asyncio.Task[None] | None = None  # ends by showing a new terminal; keys wait for that
+    announce: Callable[[str], object] = lambda notice: None
     drafts: dict[str, str] = field(default_factory=dict)
     command_history: list[str] = field(default_factory=list)
 
@@ -29,17 +38,45 @@ class Client:
     def selected(self) -> AgentSummary | None:
         return self.agent(self.selected_id)
 
+    @property
+    def shown(self) -> list[str]:
+        return layouts.agents(self.layout) if self.layout else []
+
     def reload(self) -> None:
         self.agents = self.port.agents()
-        if self.selected is None:
-            fallback = self.agent(self.previous_id) or next(iter(self.agents), None)
-            self.selected_id = fallback.view.id if fallback else None
+        self.keep({agent.view.id for agent in self.agents})
+
+    def keep(self, agent_ids: Collection[str]) -> None:
+        """Close the panes of all other agents."""
+        self.layout = self.layout and layouts.keeping(self.layout, agent_ids)
+        shown = self.shown
+        if self.selected_id not in shown:
+            choices = shown or [agent.view.id for agent in self.agents]
+            self.selected_id = self.previous_id if self.previous_id in choices else next(iter(choices), None)
+            self.layout, self.is_zoomed = self.layout or self.selected_id, False
+        self.broadcast.intersection_update(shown)
 
     def select(self, agent_id: str | None) -> None:
-        """An agent that has gone since it was offered leaves the view alone."""
+        """Go to the agent's pane, or show it in this one. An agent that has gone leaves the view alone."""
         self.reload()
-        if agent_id != self.selected_id and self.agent(agent_id):
+        if (
+            self.layout
+            and self.selected_id
+            and agent_id
+            and agent_id != self.selected_id
+            and self.agent(agent_id)
+        ):
+            if agent_id not in self.shown:
+                self.layout = layouts.replaced(self.layout, self.selected_id, agent_id)
+                self.broadcast.discard(self.selected_id)
             self.previous_id, self.selected_id = self.selected_id, agent_id
+
+    def copy(self, text: str) -> None:
+        if text:
+            self.copied = text
+            self.outer.set_clipboard(base64.b64encode(text.encode()).decode())
+            lines = text.count("\n") + 1
+            self.announce(f"Copied {lines} lines." if lines > 1 else f"Copied “{one_line(text, 40)}”.")
 
     @property
     def prefix(self) -> str:

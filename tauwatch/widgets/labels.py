@@ -23,6 +23,7 @@ _STATES = {
     InputState.READY: "idle",
     InputState.BOOTING: "starting",
 }
+BROADCAST = "reverse bold red"
 KINDS = {
     ItemKind.ACTION_NEEDED: ("!", "needs you", "bold red"),
     ItemKind.PROBLEM: ("×", "problem", "red"),

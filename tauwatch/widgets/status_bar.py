@@ -16,6 +16,7 @@ class StatusBar(Line):
     def __init__(self, client: Client) -> None:
         super().__init__(self._line)
         self._client = client
+        self.broadcast: list[str] = []  # the agents that typing goes to
         self._notice = ""
         self._expiry: Timer | None = None
 
@@ -39,6 +40,13 @@ class StatusBar(Line):
         left.append(f"Inbox {len(items)}", "bold" if items else "dim")
         if urgent:
             left.append(f" ({urgent} need{'s' * (urgent == 1)} you)", "bold red")
+        if len(self.broadcast) > 1:
+            names = " ".join(
+                f"@{agent.view.name}" for agent in client.agents if agent.view.id in self.broadcast
+            )
+            return Text.assemble(
+                (f" BROADCAST to {names} ", labels.BROADCAST), f" {client.prefix} Y stops ", left
+            )
         if self._notice:
             return Text.assemble(left, (" · ", "dim"), self._notice)
         if busy:

@@ -40,7 +40,9 @@ SCREENS = {
     "key-hints": ((PREFIX,), "Pick an agent"),
     "command-line": ((PREFIX, ":agent re"), "rename"),
     "quit": ((PREFIX, ":quit-session\r"), "Stop the session?"),
+    "copy-mode": ((PREFIX, "/reading\r", "kkV"), "COPY"),
     "paused": ((PREFIX, "h"), "resume"),
+    "broadcast": ((PREFIX, "l", PREFIX, ":split-down docs\r", PREFIX, "Y"), "BROADCAST to"),
 }
 
 

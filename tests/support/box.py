@@ -146,9 +146,11 @@ class Box:
             self.wait(name, "ready")
         return puppet
 
-    def terminal(self, *argv, size=(100, 30), **environment):
+    def terminal(self, *argv, size=(100, 30), colours=None, **environment):
         """A real pty that runs `argv`; by default the UI."""
-        terminal = Terminal(list(argv or [TAUWATCH]), self.environment | environment, self.project, size)
+        terminal = Terminal(
+            list(argv or [TAUWATCH]), self.environment | environment, self.project, size, colours
+        )
         return self._closing.enter_context(terminal)
 
     def attach(self, **options):

@@ -1,5 +1,6 @@
 """A person's terminal: a real pty, with an emulator where the glass would be."""
 
+import base64
 import contextlib
 import os
 import select
@@ -18,9 +19,9 @@ ESCAPE = "\x1b[27u"  # in the kitty form, which no following key can join
 
 
 class Terminal(Listener):
-    def __init__(self, argv, environment, cwd, size):
+    def __init__(self, argv, environment, cwd, size, colours=None):
         self.screen = Emulator(*size, listener=self)
-        self.colours = Palette()
+        self.colours = colours or Palette()
         self.output = bytearray()
         self.copied = []
         self.reading = threading.Event()
@@ -55,7 +56,7 @@ class Terminal(Listener):
         return self.colours
 
     def clipboard(self, selection, base64_data):
-        self.copied.append(base64_data)
+        self.copied.append(base64.b64decode(base64_data).decode())
 
     def press(self, *keys):
         for each in keys:
@@ -72,6 +73,11 @@ class Terminal(Listener):
     def click(self, x, y):
         self.mouse(0, x, y)
         self.mouse(0, x, y, "m")
+
+    def drag(self, start, end):
+        self.mouse(0, *start)
+        self.mouse(32, *end)
+        self.mouse(0, *end, "m")
 
     def look(self, read):
         """`read` of the screen, between frames."""

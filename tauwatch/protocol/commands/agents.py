@@ -23,6 +23,7 @@ class AgentSpawn(Command, frozen=True, tag="agent spawn"):
     parent: Annotated[str | None, option("AGENT", "the agent that it works for", Value.AGENT)] = None
     env: Annotated[tuple[str, ...], option("K=V", "a variable added to your environment")] = ()
     prompt: Annotated[str | None, option("TEXT", "a first message, sent once it is ready", Value.TEXT)] = None
+    transient: Annotated[bool, flag("remove the agent when its program exits by itself")] = False
     args: Annotated[
         tuple[str, ...], Arg(Form.AFTER_DASHES, "ARGS", "extra arguments; for `command`, the program")
     ] = ()

@@ -34,6 +34,7 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     exit_code: int | None = None
     conversation_id: str | None = None
     launched_in: str | None = None
+    transient: bool = False
     deleted: bool = False
 
     @property

@@ -48,6 +48,7 @@ async def spawn(runtime: Runtime, caller: Caller, command: commands.AgentSpawn) 
         args=command.args,
         add_dirs=tuple(map(caller.directory, command.add_dir)),
         model=command.model,
+        transient=command.transient,
         parent_id=runtime.roster.find(command.parent).id if command.parent else caller.agent_id,
     )
     _check_options(record)

@@ -153,6 +153,8 @@ class Launcher:
                 agent, "agent_exited", lifecycle=Lifecycle.EXITED, exit_code=launch.child.code
             )
         self._services.bus.publish(ProcessEnded(agent))
+        if agent.record.transient and not asked_for:
+            self._roster.remove(agent)
 
     async def stop(self, agent: Agent) -> None:
         """End the process and its descendants. The caller holds `agent.changing`."""

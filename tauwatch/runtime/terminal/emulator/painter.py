@@ -8,6 +8,7 @@ from operator import ne, or_
 from tauwatch.runtime.terminal.emulator.cells import TAIL, crop
 from tauwatch.runtime.terminal.emulator.emulator import Emulator
 from tauwatch.runtime.terminal.emulator.legend import PLAIN, Legend
+from tauwatch.runtime.terminal.emulator.row import Row
 from tauwatch.runtime.terminal.emulator.stylus import FLAG_HALVES, UNRULY, Stylus, widest
 
 _Line = tuple[str, str, Legend]
@@ -41,15 +42,19 @@ class Painter:
         self.touches_right_edge = touches_right_edge
         self.full_width = full_width
         self.first_row = 0
-        """The emulator's row at the top of the rectangle; negative in the scrollback."""
+        """The emulator's row at the top of the rectangle."""
         self._shown: list[_Line | None] = [None] * self.height
 
-    def paint(self, cursor: tuple[int, int] | None) -> tuple[str, tuple[int, int] | None]:
+    def paint(
+        self, cursor: tuple[int, int] | None, rows: list[Row] | None = None
+    ) -> tuple[str, tuple[int, int] | None]:
         """The text that brings the rectangle up to date, and where it leaves the outer cursor.
 
         `cursor` is where the outer cursor is now. Either position is None when it is not known.
+        `rows` are shown instead of the emulator's.
         """
-        wanted = self._wanted()
+        wanted = self._wanted() if rows is None else [(row.cells, row.inks, row.legend) for row in rows]
+        wanted += [_BLANK] * (self.height - len(wanted))
         changed = list(compress(count(), map(ne, self._shown, wanted)))
         if not changed:
             return "", cursor
@@ -68,15 +73,7 @@ class Painter:
     def _wanted(self) -> list[_Line]:
         grid, first = self.emulator.grid, self.first_row
         stop = first + self.height
-        lines: list[_Line] = []
-        if first < 0:
-            oldest = -self.emulator.history_size
-            lines += [_BLANK] * (min(oldest, stop) - first)
-            rows = map(self.emulator.row, range(max(first, oldest), min(stop, 0)))
-            lines += [(row.cells, row.inks, row.legend) for row in rows]
-            first, stop = 0, max(stop, 0)
-        lines += zip(grid.cells[first:stop], grid.inks[first:stop], repeat(grid.legend))
-        return lines + [_BLANK] * (self.height - len(lines))
+        return list(zip(grid.cells[first:stop], grid.inks[first:stop], repeat(grid.legend)))
 
     def _scroll(self, stylus: Stylus, wanted: list[_Line], changed: list[int]) -> bool:
         """Have the terminal move rows that it already shows elsewhere, if that saves bytes."""

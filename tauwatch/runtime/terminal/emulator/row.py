@@ -1,11 +1,12 @@
 """One row, as viewers see it."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from tauwatch.runtime.terminal.emulator.cells import crop
+from tauwatch.runtime.terminal.emulator.cells import TAIL, crop
 from tauwatch.runtime.terminal.emulator.legend import PLAIN, Legend
-from tauwatch.runtime.terminal.emulator.style import Style
+from tauwatch.runtime.terminal.emulator.style import Style, parse_sgr
 
 SAME_INK = re.compile(r"(.)\1*+", re.DOTALL)
 
@@ -33,3 +34,27 @@ class Row(NamedTuple):
 
     def style_at(self, x: int) -> Style:
         return self.legend.style(self.inks[x : x + 1] or PLAIN)
+
+    @property
+    def length(self) -> int:
+        """How many cells hold text. The blanks at the end of a wrapped row are inside its line."""
+        return len(self.cells if self.wrapped else self.cells.rstrip(" "))
+
+    def start_of(self, x: int) -> int:
+        """The first cell of the character that covers cell `x`."""
+        return x - (self.cells[x : x + 1] == TAIL)
+
+    def end_of(self, x: int) -> int:
+        """The cell after that character."""
+        return x + 1 + (self.cells[x + 1 : x + 2] == TAIL)
+
+    def characters(self) -> Iterator[tuple[int, str]]:
+        for x, cell in enumerate(self.cells[: self.length]):
+            if cell != TAIL:
+                yield x, self.legend.clusters.get(cell, cell)
+
+    def restyled(self, start: int, stop: int, sgr: str) -> "Row":
+        """A copy with some cells in the style that these SGR parameters give."""
+        start, inks = self.start_of(start), self.inks.ljust(stop, PLAIN)
+        ink = self.legend.ink(parse_sgr(sgr)[1])
+        return self._replace(inks=inks[:start] + ink * (stop - start) + inks[max(start, stop) :])

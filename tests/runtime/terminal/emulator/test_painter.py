@@ -23,7 +23,11 @@ class Viewer:
         self.cursor = None
 
     def paint(self):
-        text, self.cursor = self.painter.paint(self.cursor)
+        painter, rows = self.painter, None
+        if painter.first_row < 0:
+            stop = min(painter.first_row + painter.height, painter.emulator.lines)
+            rows = [painter.emulator.row(y) for y in range(painter.first_row, stop)]
+        text, self.cursor = painter.paint(self.cursor, rows)
         self.outer.feed(text.encode())
         return text
 
@@ -70,7 +74,9 @@ def test_outer_terminal_follows_generated_output(kind):
             output = b"".join(generate(seed * 8 + frame, 20, 6, *EVERY_VOCABULARY, length=12))
             # Without autowrap, the end of one cluster can land on another, making one that Ghostty splits.
             emulator.feed(output.replace(b"\x1b[?7l", b""))
-            viewer.painter.first_row = chance.choice([0, 0, 0, 0, 2, -1, -3, -30])
+            viewer.painter.first_row = max(
+                chance.choice([0, 0, 0, 0, 2, -1, -3, -30]), -emulator.history_size
+            )
             viewer.paint()
             viewer.check()
 

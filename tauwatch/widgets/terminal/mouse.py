@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tauwatch.runtime.terminal.emulator import InputModes
 
 _MODIFIERS, _MOTION, _WHEEL = 4 | 8 | 16, 32, 64
-_NO_BUTTON = 3
+_NO_BUTTON, _SHIFT = 3, 4
 
 
 class Mouse(NamedTuple):
@@ -21,6 +21,14 @@ class Mouse(NamedTuple):
     @property
     def is_press(self) -> bool:
         return not (self.released or self.code & (_MOTION | _WHEEL))
+
+    @property
+    def is_left(self) -> bool:
+        return not self.code & ~(_MODIFIERS | _MOTION)
+
+    @property
+    def is_shifted(self) -> bool:
+        return bool(self.code & _SHIFT)
 
     @property
     def wheel(self) -> int:

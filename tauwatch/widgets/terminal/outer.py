@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from tauwatch.runtime.terminal.emulator import InputModes
-from tauwatch.widgets.colours import Depth, reduce_colours
+from tauwatch.widgets.terminal.colours import Depth, reduce_colours
 
 # A view that paints itself shows Textual this noncharacter, and Textual's output skips those cells.
 HOLE = "\ufdd0"
 _HOLES = re.compile(f"{HOLE}+")
+_XTERM_KEY = re.compile(rb"\x1b\[27;(\d+);(\d+)~")
 _SHORT_PAINT = 40  # too little to be seen half done
 
 Position = tuple[int, int]
@@ -18,7 +20,7 @@ Position = tuple[int, int]
 class Focus(NamedTuple):
     """What the view that has the keyboard needs of the terminal."""
 
-    modes: InputModes
+    modes: InputModes | None = None  # None leaves the keys to tauwatch
     cursor: Position | None = None  # placed even while hidden: input methods open there
     cursor_hidden: bool = True
     cursor_shape: int = 0
@@ -31,9 +33,8 @@ class DirectView(Protocol):
     def forget(self) -> None:
         """What the outer terminal shows is no longer known."""
 
-    def draw(self, cursor: Position | None) -> tuple[str, Position | None]: ...
-
-    def wants(self) -> Focus | None: ...
+    def draw(self, cursor: Position | None) -> tuple[str, Position | None, Focus | None]:
+        """What has changed, and where that leaves the cursor."""
 
 
 def _switch(number: int, on: bool) -> str:
@@ -64,36 +65,56 @@ def _mode_changes(old: InputModes | None, new: InputModes) -> str:
 
 class OuterTerminal:
     def __init__(self, send: Callable[[bytes], None], depth: Depth) -> None:
-        self.views: list[DirectView] = []
-        self.own_modes = InputModes()  # while no terminal has the keyboard
+        self.view: DirectView | None = None
+        self._own_modes = InputModes()  # while no terminal has the keyboard
+        self._lacks_kitty_keys = False
         self.held = False  # the client is not reading, or is showing an editor
         self._send, self._depth = send, depth
         self._modes: InputModes | None = None
         self._cursor: Position | None = None
         self._cursor_shown, self._shape = False, 0
 
+    def use_kitty_keys(self) -> None:
+        """So that Shift+Enter is not Enter."""
+        self._own_modes, self._lacks_kitty_keys = InputModes(kitty_flags=1), False
+
+    def use_xterm_keys(self) -> None:
+        """tmux reports such keys only under modifyOtherKeys, which then stands in for kitty's flags."""
+        self._own_modes, self._lacks_kitty_keys = InputModes(modify_other_keys=1), True
+
+    def _stands_in(self, modes: InputModes | None) -> bool:
+        return bool(self._lacks_kitty_keys and modes and modes.kitty_flags and not modes.modify_other_keys)
+
+    def _obtainable(self, modes: InputModes) -> InputModes:
+        return replace(modes, kitty_flags=0, modify_other_keys=1) if self._stands_in(modes) else modes
+
+    def as_asked(self, key: bytes) -> bytes:
+        """A key in the form that the program asked for, where the terminal could not be asked for that."""
+        return _XTERM_KEY.sub(b"\x1b[\\2;\\1u", key) if self._stands_in(self._modes) else key
+
     def tell(self, sequence: str) -> None:
         """Send something that neither draws nor moves the cursor."""
         if not self.held:
             self._send(sequence.encode())
 
+    def set_clipboard(self, base64_data: str, selection: str = "c") -> None:
+        self.tell(f"\x1b]52;{selection};{base64_data}\a")
+
     def frame(self, text: str) -> None:
         """Show what Textual has drawn."""
         self._cursor = None
-        for view in self.views:
-            view.relocate()
+        if self.view:
+            self.view.relocate()
         self.update(_HOLES.sub(lambda run: f"\x1b[{len(run[0])}C", text))
 
     def update(self, text: str = "") -> None:
         """Bring the views, the cursor and the input modes up to date, in one write."""
         if self.held:
             return
-        wanted = None
-        for view in self.views:
-            painted, self._cursor = view.draw(self._cursor)
-            text += painted
-            wanted = wanted or view.wants()
-        modes, position, hidden, shape = wanted or Focus(self.own_modes)
+        painted, self._cursor, focus = self.view.draw(self._cursor) if self.view else ("", None, None)
+        text += painted
+        modes, position, hidden, shape = focus or Focus()
+        modes = modes or self._own_modes
         is_long = len(text) > _SHORT_PAINT
         if self._cursor_shown and (is_long or hidden):
             text, self._cursor_shown = _switch(25, False) + text, False
@@ -104,7 +125,8 @@ class OuterTerminal:
         if is_long:
             text = _switch(2026, True) + text + _switch(2026, False)
         if modes is not self._modes:
-            text, self._modes = text + _mode_changes(self._modes, modes), modes
+            text += _mode_changes(self._modes and self._obtainable(self._modes), self._obtainable(modes))
+            self._modes = modes
         if text:
             self._send(reduce_colours(text, self._depth).encode(errors="replace"))
 
@@ -121,8 +143,8 @@ class OuterTerminal:
 
     def forget_screen(self) -> None:
         self._cursor = None
-        for view in self.views:
-            view.forget()
+        if self.view:
+            self.view.forget()
 
     def forget_modes(self) -> None:
         """The attach client has put the terminal back as it was when attached."""

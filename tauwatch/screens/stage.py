@@ -1,0 +1,98 @@
+"""One client's main screen and the dialog in front of it, as commands act on them."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from rich.text import Text
+from textual.app import App
+
+from tauwatch.protocol.commands.agents import AgentSpawn, AgentWait
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.presenting import present
+from tauwatch.protocol.results import AgentView, DeliveryView
+from tauwatch.protocol.texts import inert
+from tauwatch.screens.dialog import Dialog
+from tauwatch.screens.main import MainScreen
+from tauwatch.screens.reader import Reader
+from tauwatch.widgets import labels
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.terminal.view import TerminalView
+
+_LONGEST_OUTPUT = 500  # lines
+
+Route = Callable[["Stage", Any], object]
+R = TypeVar("R", bound=Route)
+ROUTES: dict[type[Command], Route] = {}
+
+
+def route(command: type[Command]) -> Callable[[R], R]:
+    def register(function: R) -> R:
+        ROUTES[command] = function
+        return function
+
+    return register
+
+
+class Stage:
+    def __init__(self, app: App[None], client: Client) -> None:
+        self.app, self.client, self.main = app, client, MainScreen(client)
+
+    @property
+    def dialog(self) -> Dialog | None:
+        return self.app.screen if isinstance(self.app.screen, Dialog) else None
+
+    @property
+    def keyboard(self) -> list[TerminalView]:
+        """The terminals that keys go to, if any."""
+        return self.main.tiles.keyboard if self.app.screen is self.main else []
+
+    def open(self, dialog: Dialog) -> None:
+        if self.dialog:
+            self.app.switch_screen(dialog)
+        else:
+            self.app.push_screen(dialog)
+
+    def close(self) -> None:
+        if self.dialog:
+            self.app.pop_screen()
+
+    def show_terminals(self) -> None:
+        self.close()
+        self.main.redraw()
+
+    def view(self, agent_id: str | None) -> None:
+        self.client.select(agent_id)
+        self.show_terminals()
+
+    def announce(self, notice: str) -> None:
+        self.close()
+        self.main.status_bar.announce(notice)
+
+    def run(self, command: Command) -> None:
+        if type(command) not in ROUTES:
+            self.app.run_worker(self._execute(command))
+            return
+        self.client.reload()
+        try:
+            ROUTES[type(command)](self, command)
+        except Failure as failure:
+            self.announce(str(failure))
+
+    async def _execute(self, command: Command) -> None:
+        status_bar, words = self.main.status_bar, command.words()
+        status_bar.announce(f"{words}…", lasting=True)
+        try:
+            result = await self.client.port.execute(command)
+        except Failure as failure:
+            return status_bar.announce(str(failure))
+        if command.only_looks and not isinstance(command, AgentWait):
+            lines = inert(present(result)).rstrip().split("\n")[-_LONGEST_OUTPUT:]
+            self.open(Reader(self.client, words, Text("\n".join(lines) or "Nothing.", tab_size=4)))
+            return status_bar.announce("")
+        if isinstance(command, AgentSpawn) and isinstance(result, AgentView):
+            self.client.select(result.id)
+            self.main.redraw()
+        if isinstance(result, list) and isinstance(result[0], DeliveryView):
+            return status_bar.announce("; ".join(f"@{each.agent} {labels.progress(each)}" for each in result))
+        return status_bar.announce(f"{words}: done")

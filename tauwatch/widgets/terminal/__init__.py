@@ -1,0 +1,1 @@
+"""Agents' terminals on one client's screen: their layout, painting, input and scrollback."""

@@ -1,0 +1,156 @@
+"""vi's keys, for moving through a review and copying from it."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import partial
+
+from tauwatch.protocol.texts import one_line
+from tauwatch.widgets.terminal import motions
+from tauwatch.widgets.terminal.review import Review, Unit
+from tauwatch.widgets.terminal.transcript import Point, Transcript
+
+_ALIASES = {
+    "left": "h",
+    "down": "j",
+    "up": "k",
+    "right": "l",
+    "backspace": "h",
+    "home": "0",
+    "end": "$",
+    "pageup": "ctrl+b",
+    "pagedown": "ctrl+f",
+    " ": "v",
+    "enter": "y",
+    "ctrl+c": "q",
+}
+_MOTIONS: dict[str, Callable[[Transcript, Point], Point]] = {
+    "h": lambda text, at: Point(at.y, at.x - 1),
+    "l": lambda text, at: Point(at.y, text.row(at.y).end_of(at.x)),
+    "j": lambda text, at: Point(at.y + 1, at.x),
+    "k": lambda text, at: Point(at.y - 1, at.x),
+    "0": lambda text, at: text.line(at.y).start,
+    "$": lambda text, at: text.line(at.y).end,
+    "g": lambda text, at: Point(text.first, 0),
+    "G": lambda text, at: Point(text.last, 0),
+    "^": motions.first_mark,
+    "w": partial(motions.next_word, kind=motions.small_word),
+    "W": partial(motions.next_word, kind=motions.big_word),
+    "e": partial(motions.word_edge, kind=motions.small_word, backwards=False),
+    "E": partial(motions.word_edge, kind=motions.big_word, backwards=False),
+    "b": partial(motions.word_edge, kind=motions.small_word, backwards=True),
+    "B": partial(motions.word_edge, kind=motions.big_word, backwards=True),
+    "{": partial(motions.paragraph, backwards=True),
+    "}": partial(motions.paragraph, backwards=False),
+}
+_PAGES = {"ctrl+b": -1.0, "ctrl+f": 1.0, "ctrl+u": -0.5, "ctrl+d": 0.5}
+_HEIGHTS = {"H": 0.0, "M": 0.5, "L": 1.0}
+_UNITS = {"v": Unit.CHARACTER, "V": Unit.LINE, "ctrl+v": Unit.BLOCK}
+_MOST_REPEATS = 9999
+_LONGEST_QUERY = 200
+
+
+class Outcome(Enum):
+    STAY = auto()
+    COPY = auto()
+    LEAVE = auto()
+
+
+class CopyMode:
+    def __init__(self, review: Review) -> None:
+        self._review = review
+        self.query: str | None = None  # while it is being typed
+        self.notice = ""
+        self._sought, self._backwards = "", True
+        self._count, self._jump = 0, ""
+
+    @property
+    def prompt(self) -> str:
+        return "search up" if self._backwards else "search down"
+
+    def start_search(self, backwards: bool) -> None:
+        self.query, self._backwards = "", backwards
+
+    def paste(self, text: str) -> None:
+        if self.query is not None:
+            self._type(self.query + one_line(text, _LONGEST_QUERY))
+
+    def press(self, key: str) -> Outcome:
+        """`key` is a printable character, or Textual's name for another key."""
+        self.notice = ""
+        if self.query is not None:
+            self._edit(self.query, key)
+        elif self._jump:
+            self._repeat(key)
+            self._jump = ""
+        elif key in "0123456789" and (self._count or key != "0"):
+            self._count = min(self._count * 10 + int(key), _MOST_REPEATS)
+        elif key in ("f", "F", "t", "T"):
+            self._jump = key
+        else:
+            return self._command(_ALIASES.get(key, key))
+        return Outcome.STAY
+
+    def _command(self, key: str) -> Outcome:
+        review = self._review
+        if key == "q" or (key == "escape" and review.anchor is None):
+            return Outcome.LEAVE
+        if key == "y":
+            if review.anchor is None:
+                review.select(Unit.LINE)
+            return Outcome.COPY
+        if key == "escape":
+            review.anchor = None
+        elif key in _UNITS:
+            review.select(_UNITS[key])
+        elif key == "o" and (anchor := review.anchor):
+            review.anchor = review.cursor
+            review.go_to(*anchor)
+        elif key in ("/", "?"):
+            self.start_search(backwards=key == "?")
+        else:
+            self._repeat(key)
+        self._count = 0
+        return Outcome.STAY
+
+    def _repeat(self, key: str) -> None:
+        review = self._review
+        # Going round and round a long scrollback would stall every terminal in the session.
+        for _ in range(min(self._count, 9 if key in ("n", "N") else _MOST_REPEATS) or 1):
+            before = review.cursor, review.top
+            self._move(key)
+            if (review.cursor, review.top) == before:
+                break
+        self._count = 0
+
+    def _move(self, key: str) -> None:
+        review, text, at = self._review, self._review.text, self._review.cursor
+        if jump := self._jump:
+            review.go_to(*motions.to_character(text, at, key, backwards=jump.isupper(), short=jump in "tT"))
+        elif key in _MOTIONS:
+            review.go_to(*_MOTIONS[key](text, at))
+        elif key in _PAGES:
+            rows = int(_PAGES[key] * max(review.height - 1, 2))
+            review.scroll(rows)
+            review.go_to(at.y + rows, at.x)
+        elif key in ("ctrl+y", "ctrl+e"):
+            review.scroll(1 if key == "ctrl+e" else -1)
+        elif key in _HEIGHTS:
+            review.go_to(review.top + int(_HEIGHTS[key] * (review.height - 1)), 0)
+        elif key in ("n", "N") and self._sought and not review.find(self._backwards != (key == "N")):
+            self.notice = f"no match for {self._sought}"
+
+    def _edit(self, query: str, key: str) -> None:
+        if key in ("enter", "escape", "ctrl+c"):
+            self.query = None
+            self._sought = (key == "enter" and query) or self._sought
+            self._review.look_for(self._sought)
+            if key == "enter":
+                self._move("n")
+        elif key in ("backspace", "ctrl+h", "ctrl+u"):
+            self._type("" if key == "ctrl+u" else query[:-1])
+        elif len(key) == 1:
+            self._type(query + key)
+
+    def _type(self, query: str) -> None:
+        self.query = query[:_LONGEST_QUERY]
+        self._review.look_for(self.query)

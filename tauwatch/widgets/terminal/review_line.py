@@ -1,0 +1,28 @@
+"""The line under a terminal while it shows the past."""
+
+from rich.text import Text
+
+from tauwatch.widgets.labels import key_hints
+from tauwatch.widgets.terminal.copy_mode import CopyMode
+from tauwatch.widgets.terminal.review import Review
+
+
+def describe(review: Review, copy_mode: CopyMode | None, prefix: str, width: int) -> Text:
+    place = f"{review.rows_below}/{review.rows_below + review.top - review.text.first}"
+    line = Text.assemble((f" {'COPY' if copy_mode else 'SCROLL'} {place} ", "reverse bold yellow"), " ")
+    if copy_mode is None:
+        keys = [("any key", "back to live"), (f"{prefix} [", "copy mode")]
+    elif copy_mode.query is not None:
+        line += Text.assemble(f"{copy_mode.prompt}: {copy_mode.query}", (" ", "reverse"), "  ")
+        keys = [("Enter", "find"), ("Esc", "cancel")]
+    else:
+        line.append(copy_mode.notice and f"{copy_mode.notice}  ", "red")
+        keys = [
+            ("q", "leave"),
+            ("v", "select"),
+            ("y", "copy"),
+            ("? /", "search"),
+            ("n", "next"),
+            ("hjkl", "move"),
+        ]
+    return line + key_hints(*keys, width=width - line.cell_len)

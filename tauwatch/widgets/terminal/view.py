@@ -1,0 +1,205 @@
+"""One agent's terminal on one client's screen, live or looked back through."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+
+from textual.geometry import Region, Size
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.terminal.emulator import Painter, Row
+from tauwatch.runtime.terminal.pane import Pane
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.terminal.copy_mode import CopyMode, Outcome
+from tauwatch.widgets.terminal.outer import Focus, Position
+from tauwatch.widgets.terminal.review import Review
+
+_FRAME = 1 / 60
+_COVERED_FRAME = 1 / 5
+_ECHO_PAINTS = 3  # an echo can come in pieces
+
+
+class TerminalView:
+    """Paints straight onto the outer terminal, unless a dialog is in front."""
+
+    def __init__(
+        self, client: Client, pane: Pane, changed: Callable[[], object], stale: Callable[[], object]
+    ) -> None:
+        """`changed` is for what the frame says about this view, and `stale` for output behind a dialog."""
+        self.pane, self.size = pane, Size(0, 0)
+        self.area = Region()  # on the outer terminal; empty while covered
+        self.review: Review | None = None
+        self.copy_mode: CopyMode | None = None  # without it, a review ends at the next key
+        self._client, self._outer, self._changed, self._stale = client, client.outer, changed, stale
+        self._loop = asyncio.get_running_loop()
+        self._painter: Painter | None = None
+        self._outer_width = self._first_row = self._echo_paints = 0
+        self._is_dirty = True
+        self._next_paint = 0.0
+        self._paint_timer: asyncio.TimerHandle | None = None
+        pane.viewers.append(self)
+
+    def close(self) -> None:
+        self.pane.viewers.remove(self)
+        if self._paint_timer:
+            self._paint_timer.cancel()
+
+    def resize(self, size: Size) -> None:
+        if size and size != self.size:
+            self.size = size
+            if self.review:
+                self.review.height = size.height
+                self.review.scroll(0)
+            self.pane.fit(self._client.seat, *size)
+
+    def place(self, area: Region, outer_width: int) -> None:
+        if (area, outer_width) != (self.area, self._outer_width):
+            self.area, self._outer_width, self._painter = area, outer_width, None
+
+    @property
+    def is_misfit(self) -> bool:
+        return self.pane.is_open and self.size != (self.pane.emulator.columns, self.pane.emulator.lines)
+
+    @property
+    def top(self) -> int:
+        """The terminal's row at the top of the view."""
+        return self.review.top if self.review else self._first_row
+
+    # Input.
+
+    @property
+    def takes_keys(self) -> bool:
+        return self.pane.is_open and self.copy_mode is None
+
+    def type(self, keys: bytes) -> None:
+        if self.pane.sized_by is not self._client.seat and self.size:
+            self.pane.sized_by = None
+            self.pane.fit(self._client.seat, *self.size)
+        self.report(keys)
+        if self.review:
+            self.go_live()
+
+    def report(self, data: bytes) -> None:
+        """Pass on something that is not typing, such as a focus report."""
+        self._echo_paints = _ECHO_PAINTS
+        with contextlib.suppress(Failure):  # a terminal drops what its program never reads
+            if data:
+                self.pane.type(data)
+
+    # Looking back.
+
+    def look_back(self) -> Review:
+        if self.review is None:
+            self.review = Review(self.pane.emulator, self._first_row, self.size.height)
+            self.review.scroll(0)
+        return self.review
+
+    def enter_copy_mode(self) -> CopyMode:
+        self.copy_mode = self.copy_mode or CopyMode(self.look_back())
+        return self.copy_mode
+
+    def copy_key(self, key: str) -> None:
+        outcome = self.enter_copy_mode().press(key)
+        if outcome is Outcome.COPY:
+            self.copy()
+        if outcome is not Outcome.STAY:
+            self.review = self.copy_mode = None
+        self.redraw()
+
+    def copy(self) -> None:
+        if self.review:
+            self._client.copy(self.review.text.text(self.review.selection))
+            self.review.anchor = None
+
+    def go_live(self) -> None:
+        self.review = self.copy_mode = None
+        self.redraw()
+
+    def redraw(self) -> None:
+        self._paint()
+        self._changed()
+
+    # What the pane reports.
+
+    def pane_changed(self) -> None:
+        if self.review:
+            return
+        if self._echo_paints:
+            self._echo_paints -= 1
+            self._paint()
+        elif self._paint_timer is None:
+            if self._loop.time() >= self._next_paint:
+                self._paint()
+            else:
+                self._paint_timer = self._loop.call_at(self._next_paint, self._paint)
+
+    def pane_resized(self) -> None:
+        self._loop.call_soon(self._changed)
+
+    def pane_rang(self) -> None:
+        self._outer.tell("\a")
+
+    def pane_copied(self, selection: str, base64_data: str) -> None:
+        self._outer.set_clipboard(base64_data, selection)
+
+    # Painting.
+
+    def _paint(self) -> None:
+        self._is_dirty = True
+        if self.area:
+            self._outer.update()
+        else:
+            self._stale()
+        if self._paint_timer:
+            self._paint_timer.cancel()
+            self._paint_timer = None
+        self._next_paint = self._loop.time() + (_FRAME if self.area else _COVERED_FRAME)
+
+    def forget(self) -> None:
+        self._painter = None
+
+    def _follow_cursor(self) -> None:
+        """In a view too short for the pane, the cursor stays in sight."""
+        emulator, height = self.pane.emulator, self.size.height
+        first = min(self._first_row, emulator.cursor.y)
+        if emulator.cursor.y >= first + height:
+            first = emulator.cursor.y - height // 2
+        self._first_row = max(min(first, emulator.lines - height), 0)
+
+    def draw(self, cursor: Position | None) -> tuple[str, Position | None]:
+        emulator, area, painter = self.pane.emulator, self.area, self._painter
+        if not area or (painter and not self._is_dirty) or (emulator.in_frame and not self.review):
+            return "", cursor
+        if painter is None:
+            at_edge, full_width = area.right == self._outer_width, area.width == self._outer_width
+            painter = self._painter = Painter(
+                emulator, *area, touches_right_edge=at_edge, full_width=full_width
+            )
+        self._is_dirty = False
+        if self.review:
+            return painter.paint(cursor, self.review.rows())
+        if self._first_row or emulator.lines > area.height:
+            self._follow_cursor()
+        painter.first_row = self._first_row
+        return painter.paint(cursor)
+
+    def rows(self) -> list[Row]:
+        """For Textual to draw behind a dialog."""
+        emulator = self.pane.emulator
+        stop = min(self._first_row + self.size.height, emulator.lines)
+        return self.review.rows() if self.review else [emulator.row(y) for y in range(self._first_row, stop)]
+
+    def focus(self) -> Focus | None:
+        emulator, area = self.pane.emulator, self.area
+        if not area or not (self.pane.is_open or self.copy_mode):
+            return None
+        modes = None if self.copy_mode else emulator.input_modes
+        if self.review:
+            (y, x), hidden, shape = self.review.cursor, self.copy_mode is None, 0
+        else:
+            cursor, shape = emulator.cursor, emulator.cursor_shape
+            x, y, hidden = min(cursor.x, emulator.columns - 1), cursor.y, cursor.hidden
+        y -= self.top
+        if x >= area.width or not 0 <= y < area.height or (emulator.in_frame and not self.review):
+            return Focus(modes)
+        return Focus(modes, (area.x + x, area.y + y), hidden, shape)

@@ -1,0 +1,90 @@
+"""What the outer terminal shows of a program's output."""
+
+import os
+
+import psutil
+import pytest
+
+from tauwatch.runtime.terminal.emulator import Emulator
+from tests.support.oracle import RECORDINGS, cells
+from tests.support.terminal import ESCAPE, PREFIX
+from tests.support.waiting import until
+
+
+def size_of(session, name):
+    with open(psutil.Process(session.agent(name)["pid"]).terminal()) as pty:
+        return tuple(os.get_terminal_size(pty.fileno()))
+
+
+@pytest.mark.parametrize(
+    "recording", [path for path in RECORDINGS if "permission" in path.stem], ids=lambda path: path.stem
+)
+def test_pane_looks_as_a_bare_terminal_would_also_after_a_dialog(session, recording):
+    bot = session.puppet()
+    terminal = session.attach(size=(149, 43))
+    bare = Emulator(120, 40)
+    bare.feed(recording.read_bytes())
+
+    def matches(screen):
+        return all(cells(screen, y + 1, 29) == cells(bare, y) for y in range(40))
+
+    bot.say(recording.read_bytes())
+    terminal.until(lambda: terminal.look(matches))
+    terminal.press(PREFIX, "b")
+    terminal.wait_for("type a few letters")
+    terminal.press(ESCAPE)
+    terminal.until(lambda: terminal.look(matches))
+
+
+def test_no_half_drawn_frame_is_shown(session):
+    bot, other = session.puppet(), session.puppet("other")
+    terminal = session.attach()
+    bot.say("old frame")
+    terminal.wait_for("old frame")
+    bot.say("\x1b[?2026h\x1b[2J\x1b[H\x1b]7501;state=working\a")
+    other.report("blocked")  # the rest of the screen is redrawn meanwhile
+    terminal.wait_for("1 needs you", "1 working")
+    assert "old frame" in terminal.text
+    bot.say("new frame\x1b[?2026l")
+    terminal.wait_for("new frame")
+
+
+def test_frame_that_never_ends_is_shown_after_all(session):
+    bot = session.puppet()
+    terminal = session.attach()
+    bot.say("\x1b[?2026hstuck")
+    terminal.wait_for("stuck")
+    assert "stuck" in session.read("bot")
+
+
+def test_typing_decides_the_size_and_looking_never_does(session):
+    bot = session.puppet()
+    desk = session.attach(size=(160, 40))
+    until(lambda: size_of(session, "bot") == (131, 37))
+    phone = session.attach(size=(65, 35))
+    phone.wait_for("sized for another client")
+    phone.resize(60, 30)
+    phone.mouse(64, 10, 10)
+    phone.press(PREFIX, "[", "q", PREFIX, "i")
+    phone.wait_for("Nothing needs you")
+    assert size_of(session, "bot") == (131, 37)
+
+    phone.press(ESCAPE, "x")
+    bot.wait_for(b"x")
+    assert size_of(session, "bot") == (60, 27)
+    desk.wait_for("sized for another client")
+    desk.press("y")
+    desk.wait_until_gone("sized for another client")
+    assert size_of(session, "bot") == (131, 37)
+
+
+def test_colours_are_reduced_for_each_client_alone(session):
+    bot = session.puppet()
+    rich, poor = session.attach(), session.attach(COLORTERM="")
+    bot.say("\x1b[38;2;255;0;0mred")
+
+    def colour(terminal):
+        x, y = terminal.find("red")
+        return terminal.look(lambda screen: screen.style_at(y, x).foreground)
+
+    assert (colour(rich), colour(poor)) == ((255, 0, 0), 196)

@@ -1,0 +1,42 @@
+"""tauwatch in a pane of a real tmux, with the settings that the manual gives."""
+
+import subprocess
+
+import pytest
+
+from tests.support.box import TAUWATCH
+from tests.support.terminal import PREFIX
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.system
+
+SETTINGS = """\
+set -s set-clipboard on
+set -s extended-keys on
+set -as terminal-features 'xterm*:extkeys'
+"""
+
+
+@pytest.fixture
+def inside(session, need):
+    (session.home / "tmux.conf").write_text(SETTINGS)
+    tmux = [need("tmux"), "-S", "tmux.sock", "-f", str(session.home / "tmux.conf")]
+    bot = session.puppet()
+    terminal = session.terminal(*tmux, "new-session", TAUWATCH)
+    terminal.wait_for("Inbox")
+    yield bot, terminal
+    subprocess.run([*tmux, "kill-server"], cwd=session.project, check=True)
+
+
+def test_keys_pastes_mouse_clipboard_and_splits_work(inside):
+    bot, terminal = inside
+    bot.say("\x1b[>1u日本語 words to copy")
+    start = terminal.find("words")
+    terminal.press("a\x1b[13;2u", "\x1b[200~x\ry\x1b[201~")
+    bot.wait_for(b"a\x1b[13;2u\x1b[200~x\ry\x1b[201~")
+
+    terminal.drag(start, (start[0] + 7, start[1]))
+    until(lambda: terminal.copied == ["words to"])
+
+    terminal.press(PREFIX, "v", "echo beside $((1 + 1))\r")
+    terminal.wait_for("beside 2", "日本語 words to copy")

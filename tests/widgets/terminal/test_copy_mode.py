@@ -1,0 +1,90 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tauwatch.widgets.terminal.copy_mode import CopyMode, Outcome
+from tauwatch.widgets.terminal.review import Review
+from tests.runtime.terminal.emulator.harness import after
+
+TEXT = "one two.three\r\n  日本語 e\u0301👍🏽 x\r\n\r\na line that is wrapped twice over, Two\r\nlast"
+
+
+def start():
+    review = Review(after(TEXT, 16, 4), 0, 4)
+    return review, CopyMode(review)
+
+
+@pytest.mark.parametrize(
+    ("keys", "copied"),
+    [
+        ("y", "last"),
+        ("k y", "a line that is wrapped twice over, Two"),
+        ("g v e y", "one"),
+        ("g w v E y", "two.three"),
+        ("g 3 w v $ y", "three"),
+        ("g $ v b b y", ".three"),
+        ("g j ^ v l y", "日本"),
+        ("g j $ h h v h y", "e\u0301👍🏽"),
+        ("g v } y", "one two.three\n  日本語 e\u0301👍🏽 x\n"),
+        ("g v f . y", "one two."),
+        ("g v 2 f e y", "one two.thre"),
+        ("g l l ctrl+v j l y", "e t\n日本"),
+        ("g w v e o b y", "one two"),
+        ("? w r a p p e d enter v e y", "wrapped"),
+        ("? t w o enter n v e y", "two"),
+        ("g / T w o enter v e y", "Two"),
+        ("g / t w o enter n n v e y", "two"),
+        ("? 語 enter v y", "語"),
+        ("? . enter v y", "."),
+        ("pageup H V y", "one two.three"),
+    ],
+)
+def test_keys_copy_what_they_would_in_vi(keys, copied):
+    review, mode = start()
+    *_, outcome = map(mode.press, keys.split())
+    assert (outcome, review.text.text(review.selection)) == (Outcome.COPY, copied)
+
+
+def test_escape_drops_the_selection_before_it_leaves():
+    _, mode = start()
+    assert [mode.press(key) for key in ("v", "escape", "escape")] == [
+        Outcome.STAY,
+        Outcome.STAY,
+        Outcome.LEAVE,
+    ]
+
+
+def test_matches_are_marked_also_across_a_wrap():
+    review, _ = start()
+    review.look_for("wrapped")
+    review.scroll(-9)
+    review.scroll(2)
+    assert [text for row in review.rows() for text, style in row.runs(0, 16) if style.underline] == [
+        "w",
+        "rapped",
+    ]
+
+
+KEYS = [
+    *"hjklwbeWBE0^$gGHML{}vVonNfFtT/?29 ",
+    "enter",
+    "escape",
+    "ctrl+v",
+    "ctrl+u",
+    "ctrl+f",
+    "ctrl+y",
+    "日",
+]
+
+
+@given(st.lists(st.sampled_from(KEYS), max_size=40))
+def test_cursor_stays_in_sight_and_marking_changes_no_text(keys):
+    review, mode = start()
+    for key in keys:
+        mode.press(key)
+        assert review.text.first <= review.top <= review.cursor.y < review.top + 4
+        plain = [review.text.row(review.top + y).text(0, 16) for y in range(4)]
+        assert ["".join(text for text, _ in row.runs(0, 16)) for row in review.rows()] == plain
+        assert review.unit.name == "BLOCK" or review.text.text(review.selection).strip() in TEXT.replace(
+            "\r", ""
+        )
