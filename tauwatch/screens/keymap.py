@@ -29,6 +29,9 @@ SHORTCUTS = (
     Shortcut("new", ("n",), ("n",)),
     Shortcut("compose", ("m",), ("m",)),
     Shortcut("inbox", ("i",), ("i",)),
+    Shortcut("command-line", ("colon",), ("colon",)),
+    Shortcut("help", ("question_mark",), ("question_mark",)),
+    Shortcut("detach", ("d",)),
     Shortcut("copy-mode", ("left_square_bracket",)),
     Shortcut("page-back", ("pageup",), label="PgUp"),
     Shortcut("find", ("slash",)),
@@ -42,9 +45,6 @@ SHORTCUTS = (
     Shortcut("broadcast", ("y",)),
     Shortcut("broadcast-all", ("Y",)),
     Shortcut("toggle-sidebar", ("e",)),
-    Shortcut("command-line", ("colon",), ("colon",)),
-    Shortcut("help", ("question_mark",), ("question_mark",)),
-    Shortcut("detach", ("d",)),
 )
 
 AFTER_PREFIX = {key: shortcut for shortcut in SHORTCUTS for key in shortcut.after_prefix}

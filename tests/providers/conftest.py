@@ -32,6 +32,22 @@ class Cli:
         self.spawn(*options, args=args)
         return self._box.wait("bot", "ready")
 
+    def add_users_hook(self, event, command):
+        """Returns the provider's main config file."""
+        box, hooks = (
+            self._box,
+            json.dumps({"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}}),
+        )
+        if self.name == "claude":
+            (box.home / ".claude" / "settings.json").write_text(hooks)
+            return box.home / ".claude" / "settings.json"
+        (box.home / ".codex" / "hooks.json").write_text(hooks)
+        self.spawn()  # the user trusts it once, in Codex's dialog
+        self.choose("Trust all")
+        box.wait("bot", "ready")
+        box.call("agent delete", "bot", "--force")
+        return box.home / ".codex" / "config.toml"
+
     def ask(self, text):
         return self._box.send("bot", text, "--wait", "answered", "--timeout", "30")
 

@@ -1,10 +1,15 @@
 """What reaches the model when Claude Code and Codex are sent messages."""
 
+import base64
+import re
+
 import pytest
 
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
+
+DOT_PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 
 
 def test_boot_message_and_three_mid_turn_arrive_once_and_in_order(cli, box, model):
@@ -32,6 +37,7 @@ def test_boot_message_and_three_mid_turn_arrive_once_and_in_order(cli, box, mode
 
 def test_awkward_text_arrives_as_text(cli, box, model):
     (box.project / "notes.txt").write_text("notes")
+    (box.project / "dot.png").write_bytes(base64.b64decode(DOT_PNG))
     cli.start()
     awkward = [
         "/clear",
@@ -43,6 +49,10 @@ def test_awkward_text_arrives_as_text(cli, box, model):
         "?",
         "日本語 👩‍👩‍👧 é",
         "x" * 5000,
+        "match mockup.png",
+        "see shot.PNG\nand fix it",
+        "dot.png",
+        f"look at\n{box.project}/dot.png",
     ]
     for text in [*awkward, "\n".join(f"line {number}" for number in range(60))]:
         assert cli.ask(text)["answer"] == "ok"
@@ -132,3 +142,31 @@ def test_api_error_is_a_problem_in_the_inbox(cli, box):
     assert cli.ask("[[error]]")["reason"] == "turn_failed"
     assert [item["kind"] for item in box.inbox()] == ["problem"]
     assert cli.ask("[[say fine]]")["answer"] == "fine"
+
+
+def test_prompt_that_the_users_hook_blocks_is_a_problem_and_joins_no_other(cli, box, model):
+    cli.add_users_hook("UserPromptSubmit", "case $(cat) in *SECRET*) echo no >&2; exit 2; esac")
+    cli.start()
+    blocked, behind = box.send("bot", "a SECRET"), box.send("bot", "second")
+    box.wait_for_delivery(blocked, delivery_phase="finished", reason="turn_failed", answer=None)
+    assert ("problem", "bot") in [(item["kind"], item["agent"]) for item in box.call("inbox list", "--all")]
+    if cli.name == "claude":  # it puts the prompt back in its box
+        until(lambda: re.search(r"─\n❯\sa SECRET", box.read("bot")), lambda: box.read("bot"))
+        box.wait_for_delivery(behind, reason="user_draft")
+        cli.press("\x15")
+    box.wait_for_delivery(behind, answer="ok")
+    assert model.prompts == ["second"]
+
+
+@pytest.mark.parametrize("cli", ["claude"], indirect=True)
+def test_answer_is_not_that_of_a_prompt_typed_meanwhile(cli, box, model):
+    cli.start()
+    delivery = box.send("bot", "[[hold]]")
+    box.wait_for_text("bot", "Thinking.")
+    cli.press("[[say for the person]]")
+    box.wait_for_text("bot", "for the person")
+    cli.submit()
+    box.wait_for_text("bot", "queued")
+    model.release.set()
+    assert box.wait_for_delivery(delivery, delivery_phase="finished")["answer"].endswith("Released.")
+    until(lambda: [item["body"] for item in box.inbox()] == ["for the person"])

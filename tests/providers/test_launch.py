@@ -4,6 +4,7 @@ import json
 import re
 import signal
 
+import psutil
 import pytest
 
 from tests.support.terminal import ESCAPE, PREFIX
@@ -51,18 +52,8 @@ def test_idle_agent_is_adopted_ready_after_a_crash(cli, box):
 
 
 def test_users_own_hooks_run_and_their_config_is_untouched(cli, box):
-    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": f"touch {box.home}/hooked"}]}]}}
-    if cli.name == "claude":
-        config = box.home / ".claude" / "settings.json"
-        config.write_text(json.dumps(hooks))
-    else:
-        config = box.home / ".codex" / "config.toml"
-        (box.home / ".codex" / "hooks.json").write_text(json.dumps(hooks))
-        cli.spawn()  # the user trusts a hook of their own once, in Codex's dialog
-        cli.choose("Trust all")
-        box.wait("bot", "ready")
-        box.call("agent delete", "bot", "--force")
-        assert "session-flags" not in config.read_text()
+    config = cli.add_users_hook("Stop", f"touch {box.home}/hooked")
+    assert "session-flags" not in config.read_text()
 
     def settings():
         # Codex counts there how often it has shown a notice.
@@ -94,3 +85,13 @@ def test_person_types_a_prompt_in_the_ui_and_reads_the_answer_in_the_inbox(cli, 
     terminal.wait_for("finished", "forty-two")
     terminal.press(ESCAPE)
     assert model.prompts == ["[[say forty-two]]"]
+
+
+@pytest.mark.parametrize("cli", ["claude"], indirect=True)
+def test_left_arrow_moves_no_conversation_into_a_shared_daemon(cli, box):
+    pid = cli.start()["pid"]
+    cli.ask("first")
+    cli.press("\x1b[D")
+    assert cli.ask("second")["answer"] == "ok"
+    assert "for agents" not in box.read("bot")
+    assert not any("daemon" in child.cmdline() for child in psutil.Process(pid).children(recursive=True))

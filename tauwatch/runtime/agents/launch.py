@@ -65,6 +65,7 @@ class Launch:
     def hook(self, payload: bytes) -> None:
         self.pane.catch_up()  # what it printed before the hook happened before the hook
         for evidence in self._agent.provider.hook(payload):
+            self._observer.hooked(evidence)
             self.observe(evidence)
 
     def submit(self, keystrokes: bytes, taken: Callable[[], object], turn_expected: bool) -> None:

@@ -114,7 +114,8 @@ def _apply(before: Readiness, event: Evidence) -> Readiness:
             # A person has cleared away the text that a failed delivery left behind.
             cleared = before.observation is Observation.STALE and before.composer is Composer.DRAFT
             observation = Observation.FRESH if cleared and composer is Composer.EMPTY else before.observation
-            return replace(before, composer=composer, observation=observation)
+            booting = before.booting and composer is not Composer.DRAFT
+            return replace(before, composer=composer, observation=observation, booting=booting)
         case Submitted() if before.activity in AT_REST:
             return replace(before, observation=Observation.SPENT)
         case Lapsed(turn_expected) if before.observation in _SPENT:

@@ -30,6 +30,9 @@ def step(turn: Turn | None, event: Evidence) -> tuple[Turn | None, Outcome | Non
             return None, Outcome(activity, (activity is Activity.DONE and detail) or None, source)
         case ToolChanged(tool):
             return replace(turn, tool=tool), None
+        case Answered(text, is_revised=False) if turn.answer is not None:
+            # A prompt that a person queued has had its own turn, with no rest in between.
+            return Turn(answer=text), Outcome(Activity.DONE, turn.answer, "hook")
         case Answered(text):
             return replace(turn, answer=text), None
     return turn, None

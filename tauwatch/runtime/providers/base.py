@@ -56,6 +56,9 @@ class Observer:
     def keys(self, keys: bytes) -> None:
         """A person typed."""
 
+    def hooked(self, evidence: Evidence) -> None:
+        """What a hook said."""
+
     def submitting(self) -> None:
         """A message is about to be typed."""
 

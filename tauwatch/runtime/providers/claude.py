@@ -3,12 +3,15 @@
 import argparse
 import json
 import os
+import re
 from typing import Any
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.providers.composer import ComposerObserver
-from tauwatch.runtime.providers.hooked import EVENTS, HOOK_COMMAND, HOOK_TIMEOUT, HookedProvider
+from tauwatch.runtime.providers.hooked import EVENTS, HOOK_COMMAND, HOOK_TIMEOUT, PICTURE, HookedProvider
+
+_PICTURE = re.compile(rf"{PICTURE}(?=['\"]?\s)", re.IGNORECASE)
 
 
 class ClaudeObserver(ComposerObserver):
@@ -16,7 +19,7 @@ class ClaudeObserver(ComposerObserver):
 
     def is_one_line(self, y: int) -> bool:
         emulator = self.pane.emulator
-        return y + 1 < emulator.lines and emulator.text(y + 1, 0, 1) == "─"
+        return y + 1 >= emulator.lines or emulator.text(y + 1, 0, 1) == "─"
 
 
 def _split(plan: Plan) -> tuple[str | None, list[str]]:
@@ -47,10 +50,16 @@ class Claude(HookedProvider):
     name = "claude"
     observer = ClaudeObserver
 
+    def prompt(self, text: str, as_command: bool) -> str:
+        # It would try to attach the picture, and miss the Enter meanwhile. It drops a zero-width space.
+        return _PICTURE.sub("\\g<0>\u200b", super().prompt(text, as_command))
+
     async def arguments(self, program: str, plan: Plan) -> list[str]:
         # Only the last --settings counts, so the user's and ours go in one file.
         given, others = _split(plan)
         settings = _read_settings(given, plan.cwd) if given else {}
+        # Its agent view moves conversations into one shared daemon, where all would pass for the first agent.
+        settings["disableAgentView"] = True
         ours = {"hooks": [{"type": "command", "command": HOOK_COMMAND, "timeout": HOOK_TIMEOUT}]}
         hooks = settings.setdefault("hooks", {})
         for event in EVENTS:

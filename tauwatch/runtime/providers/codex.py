@@ -3,13 +3,14 @@
 import asyncio
 import contextlib
 import json
+import re
 
 from tauwatch import __version__
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.providers.composer import ComposerObserver, has_typed_text
 from tauwatch.runtime.providers.evidence import Composer
-from tauwatch.runtime.providers.hooked import EVENTS, HOOK_COMMAND, HOOK_TIMEOUT, HookedProvider
+from tauwatch.runtime.providers.hooked import EVENTS, HOOK_COMMAND, HOOK_TIMEOUT, PICTURE, HookedProvider
 
 _HANDLER = f'{{type="command",command={json.dumps(HOOK_COMMAND, ensure_ascii=False)},timeout={HOOK_TIMEOUT}}}'
 _HOOK_FLAGS = [word for event in EVENTS for word in ("-c", f"hooks.{event}=[{{hooks=[{_HANDLER}]}}]")]
@@ -73,6 +74,12 @@ async def _hook_hashes(program: str, plan: Plan) -> dict[str, str]:
 class Codex(HookedProvider):
     name = "codex"
     observer = CodexObserver
+
+    def prompt(self, text: str, as_command: bool) -> str:
+        prompt = super().prompt(text, as_command)
+        is_picture = re.fullmatch(rf".*{PICTURE}['\"]?", prompt.strip(), re.IGNORECASE)
+        # A path on its own would become an attachment.
+        return f"Task: {prompt}" if is_picture and len(prompt.split()) == 1 and not as_command else prompt
 
     async def arguments(self, program: str, plan: Plan) -> list[str]:
         hashes = await _hook_hashes(program, plan)

@@ -12,10 +12,15 @@ from tauwatch.runtime.terminal.pane import Pane
 
 class CommandObserver(StatusObserver):
     def __init__(self, pane: Pane, pid: int, tell: Tell) -> None:
-        self._line = TypedLine()
+        self._line = TypedLine(pane, self._show_line)
         super().__init__(pane, pid, tell)
 
     def output(self, data: bytes) -> None:
+        if data and self._line.is_draft:
+            self._line.echoed()
+        self._show_line()
+
+    def _show_line(self) -> None:
         if self.activity in AT_REST:
             self.tell(ComposerSeen(Composer.DRAFT if self._line.is_draft else Composer.EMPTY))
 
@@ -24,7 +29,7 @@ class CommandObserver(StatusObserver):
             return  # they answer the dialog
         if self._line.feed(keys):
             self.tell(LineEntered())
-        self.output(b"")
+        self._show_line()
 
 
 class AnyCommand(Provider):
@@ -44,7 +49,9 @@ class AnyCommand(Provider):
 
     def can_take(self, prompt: str, pane: Pane) -> bool:
         # Without paste marks, a program that reads lines would start a turn for each.
-        splits = "\n" in prompt and pane.in_line_mode and not pane.emulator.input_modes.bracketed_paste
+        splits = (
+            "\n" in prompt and pane.takes_newline_for_enter and not pane.emulator.input_modes.bracketed_paste
+        )
         return not splits and super().can_take(prompt, pane)
 
     def prompt(self, text: str, as_command: bool) -> str:

@@ -1,19 +1,26 @@
 """Reads an agent CLI's prompt box off its screen. Screen text can only hold a message back."""
 
-import asyncio
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
 from tauwatch.runtime.providers.base import Tell
-from tauwatch.runtime.providers.evidence import AT_REST, Composer, ComposerSeen
+from tauwatch.runtime.providers.evidence import (
+    AT_REST,
+    Activity,
+    Answered,
+    Composer,
+    ComposerSeen,
+    Evidence,
+    PromptTaken,
+)
+from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.providers.program_status import StatusObserver
 from tauwatch.runtime.terminal.emulator import Emulator
 from tauwatch.runtime.terminal.keys import REPORT, TOKEN, decode
 from tauwatch.runtime.terminal.pane import Pane
 
-# The screen trails the keyboard, so an empty box proves nothing this soon after a key.
-TYPING_PAUSE = 0.5
 TEXT_COLUMN = 2
+_UNANSWERED = "it gave no answer; a hook of yours may have blocked the prompt"
 
 
 def has_typed_text(emulator: Emulator, y: int) -> bool:
@@ -31,9 +38,24 @@ class ComposerObserver(StatusObserver, ABC):
     marker: ClassVar[str]
 
     def __init__(self, pane: Pane, pid: int, tell: Tell) -> None:
+        self._pause = Pause(lambda: self.output(b""))
+        self._awaits_echo = self._is_unanswered = self._was_touched = False
         super().__init__(pane, pid, tell)
-        self._typing: asyncio.TimerHandle | None = None
-        self._awaits_echo = False
+
+    def hooked(self, evidence: Evidence) -> None:
+        if isinstance(evidence, PromptTaken | Answered):
+            self._is_unanswered = isinstance(evidence, PromptTaken)
+
+    def submitting(self) -> None:
+        self._was_touched = False
+
+    def report(self, activity: Activity | None, detail: str) -> None:
+        if activity in AT_REST and self._is_unanswered:
+            self._is_unanswered = False
+            self._pause.start()  # Claude Code may yet put the prompt back in its box
+            if activity is not Activity.ERROR and not self._was_touched:  # so nobody interrupted it
+                activity, detail = Activity.ERROR, _UNANSWERED
+        super().report(activity, detail)
 
     @abstractmethod
     def is_one_line(self, y: int) -> bool:
@@ -55,22 +77,18 @@ class ComposerObserver(StatusObserver, ABC):
             self._awaits_echo = False
         if self.activity in AT_REST and not self.pane.emulator.in_frame:
             composer = self.read()
-            if composer is Composer.EMPTY and (self._typing or self._awaits_echo):
+            if composer is Composer.EMPTY and (self._pause.is_on or self._awaits_echo):
                 composer = Composer.DRAFT
             self.tell(ComposerSeen(composer))
 
     def keys(self, keys: bytes) -> None:
         pressed = [decode(token) for token in TOKEN.findall(REPORT.sub(b"", keys[:256]))]
-        if not any(key.pressed for key in pressed):
-            return
-        self._awaits_echo |= any(key.is_text for key in pressed)
-        if self._typing:
-            self._typing.cancel()
-        self._typing = asyncio.get_running_loop().call_later(TYPING_PAUSE, self._paused)
-        if self.activity in AT_REST and self.pane.emulator.in_frame:
-            self.tell(ComposerSeen(Composer.DRAFT))
-        self.output(b"")
-
-    def _paused(self) -> None:
-        self._typing = None
-        self.output(b"")
+        if any(key.pressed for key in pressed):
+            self._awaits_echo |= any(key.is_text for key in pressed)
+            self._was_touched = True
+            if not self._pause.is_on:
+                self._pause.start()
+                self.output(b"")
+                if self.activity in AT_REST and self.pane.emulator.in_frame:
+                    self.tell(ComposerSeen(Composer.DRAFT))
+            self._pause.start()

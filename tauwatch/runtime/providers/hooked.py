@@ -28,9 +28,13 @@ HOOK_COMMAND = (
     + " >/dev/null 2>&1 || true"
 )
 
+PICTURE = r"\.(?:png|jpe?g|gif|webp|bmp)"
 _QUITS = {"exit", "quit", ":q", ":q!", ":wq", ":wq!"}
-# Both CLIs trim a prompt and drop or expand some blanks; Claude Code wraps a long paste in a tag.
-_NOT_KEPT = re.compile(r'</?pasted_content id="\w+">|[\s\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff]')
+# Both CLIs trim a prompt and drop or expand blanks and invisibles. Claude Code wraps a long paste.
+_NOT_KEPT = re.compile(
+    r'</?pasted_content id="\w+">'
+    r"|[\s\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
+)
 
 
 class Payload(msgspec.Struct, frozen=True):
@@ -40,6 +44,7 @@ class Payload(msgspec.Struct, frozen=True):
     source: str | None = None
     prompt: str = ""
     last_assistant_message: str | None = None
+    stop_hook_active: bool = False
     tool_name: str = "a tool"
     tool_input: Any = None
 
@@ -75,7 +80,7 @@ class HookedProvider(Provider):
             case "PostToolUse":
                 return [ToolChanged(None)]
             case "Stop":
-                return [Answered(event.last_assistant_message)]
+                return [Answered(event.last_assistant_message, is_revised=event.stop_hook_active)]
         return []
 
     def prompt(self, text: str, as_command: bool) -> str:

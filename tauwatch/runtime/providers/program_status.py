@@ -22,12 +22,12 @@ class StatusObserver(Observer):
         records = self.pane.emulator.statuses
         blocker = next((each for each in records.values() if each.state == Activity.BLOCKED), None)
         if blocker:
-            self._report(Activity.BLOCKED, blocker.message or _NEEDS.get(blocker.kind or "", "needs you"))
+            self.report(Activity.BLOCKED, blocker.message or _NEEDS.get(blocker.kind or "", "needs you"))
         elif record_id == "" or self.activity is Activity.BLOCKED:
             # Any other record's report says nothing new of the root, so it is no new ready observation.
             root = records.get("")
-            self._report(Activity(root.state) if root else None, root.message if root else "")
+            self.report(Activity(root.state) if root else None, root.message if root else "")
 
-    def _report(self, activity: Activity | None, detail: str) -> None:
+    def report(self, activity: Activity | None, detail: str) -> None:
         self.activity = activity
         self.tell(Reported(activity, SOURCE, detail))

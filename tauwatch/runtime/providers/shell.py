@@ -1,6 +1,10 @@
 """The user's shell: ready while it is its pty's foreground process, at a prompt, with nothing typed."""
 
+import contextlib
+import re
 from collections.abc import Mapping
+
+import psutil
 
 from tauwatch.runtime.providers.base import Observer, Plan, Provider, Receipt, Tell
 from tauwatch.runtime.providers.evidence import Activity, Composer, ComposerSeen, Reported
@@ -9,6 +13,9 @@ from tauwatch.runtime.terminal.pane import Pane
 
 SOURCE = "foreground"
 _PASTE_ON = b"\x1b[?2004h"
+# How a continuation prompt ends, and a question that the shell itself reads the answer to.
+_QUESTION = re.compile(r"(?:[>?:]|y(?:es)?/no?\W*)\Z", re.IGNORECASE)
+_TYPE_AHEAD = re.compile(rb"[ -~]*\Z")
 
 
 class ShellObserver(Observer):
@@ -19,49 +26,81 @@ class ShellObserver(Observer):
 
     def __init__(self, pane: Pane, pid: int, tell: Tell) -> None:
         super().__init__(pane, pid, tell)
-        self._line = TypedLine()
+        self._line = TypedLine(pane, self._show_line)
         self._has_editor = pane.emulator.input_modes.bracketed_paste
+        self._program = ""
         self._awaited: bytes | None = None  # what must be printed before the next prompt can be
-        self._tail = b""
+        self._tail = self._ahead = b""
         self._at_prompt = False
+        self._usual_ending = ""  # of the first prompt
+        self._told: tuple[Activity | None, Composer] | None = None
 
     def output(self, data: bytes) -> None:
+        if self._at_prompt and self._line.is_draft:
+            return self._line.echoed()
         if self._awaited:
             data = self._tail + data
             self._tail = data[-len(_PASTE_ON) :]
-            if self._awaited not in data:
-                return
-            self._awaited = None
-        emulator = self.pane.emulator
+            if self._awaited in data:
+                self._awaited = None
         if self.pane.foreground() != self.pid:
-            self._leave_prompt()
-        elif not self._at_prompt:
+            return self._leave_prompt()
+        if not self._at_prompt:
+            self._follow_exec()
+            emulator = self.pane.emulator
             editing = emulator.input_modes.bracketed_paste
             self._has_editor |= editing
-            self._at_prompt = editing if self._has_editor else emulator.cursor.x > 0
-            self._show_line()
+            self._at_prompt = not self._awaited and (editing if self._has_editor else emulator.cursor.x > 0)
+        return self._show_line()
+
+    def _follow_exec(self) -> None:
+        """Another shell may have taken over the process, with other habits."""
+        with contextlib.suppress(psutil.Error):
+            if (program := psutil.Process(self.pid).exe()) != self._program:
+                if self._program:
+                    self._has_editor, self._awaited, self._usual_ending = False, None, ""
+                self._program = program
 
     def keys(self, keys: bytes) -> None:
-        if self.pane.foreground() != self.pid and not self.pane.in_line_mode:
-            return  # a full-screen program reads them; anything else leaves them for the prompt
+        if not self._at_prompt and self.pane.foreground() != self.pid and not self.pane.in_line_mode:
+            # A full-screen program reads them. If it does not, they will show after the next prompt.
+            found = _TYPE_AHEAD.search((self._ahead + keys)[-20:])
+            self._ahead = found[0] if found else b""
+            return
         if self._line.feed(keys) and self._at_prompt:
             self.submitting()
         self._show_line()
 
     def submitting(self) -> None:
-        self._awaited, self._tail = (_PASTE_ON if self._has_editor else b"\n"), b""
+        self._awaited, self._tail, self._ahead = (_PASTE_ON if self._has_editor else b"\n"), b"", b""
         self._leave_prompt()
 
     def _leave_prompt(self) -> None:
         if self._at_prompt:
-            self._at_prompt = False
+            self._at_prompt, self._told = False, None
             self.tell(Reported(Activity.WORKING, SOURCE))
 
     def _show_line(self) -> None:
-        if self._at_prompt:
-            draft = self._line.is_draft
-            self.tell(Reported(None if draft else Activity.IDLE, SOURCE))
-            self.tell(ComposerSeen(Composer.DRAFT if draft else Composer.EMPTY))
+        if not self._at_prompt:
+            return
+        composer = Composer.DRAFT if self._line.is_draft else self._read_prompt()
+        activity = Activity.IDLE if composer is Composer.EMPTY else None
+        if (activity, composer) != self._told:
+            self._told = activity, composer
+            self.tell(Reported(activity, SOURCE))
+            self.tell(ComposerSeen(composer))
+
+    def _read_prompt(self) -> Composer:
+        emulator = self.pane.emulator
+        prompt = emulator.text(emulator.cursor.y, 0, emulator.cursor.x)
+        if self._ahead and prompt.endswith(self._ahead.decode()):
+            self._line.feed(self._ahead)
+            self._ahead = b""
+            return Composer.DRAFT
+        prompt = prompt.rstrip()
+        self._usual_ending = self._usual_ending or prompt[-1:]
+        is_question = prompt[-1:] != self._usual_ending and _QUESTION.search(prompt)
+        return Composer.ABSENT if is_question else Composer.EMPTY
 
 
 class Shell(Provider):

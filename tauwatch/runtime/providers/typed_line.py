@@ -1,53 +1,92 @@
-"""Whether a person has a line in the making, judged from their keys alone."""
+"""Whether a person has a line in the making, for programs that have no prompt box to read."""
 
+import re
+from collections.abc import Callable
+
+from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START, REPORT, TOKEN, Key, Modifier, decode
+from tauwatch.runtime.terminal.pane import Pane
 
 _ENTER = (Key("\r"), Key("j", Modifier.CTRL))
 _ERASE = (Key("\x7f"), Key("h", Modifier.CTRL))
-_HARMLESS = (Key("\x1b"), Key("l", Modifier.CTRL), Key("d", Modifier.CTRL), Key("z", Modifier.CTRL))
+_HARMLESS = (Key("l", Modifier.CTRL), Key("d", Modifier.CTRL), Key("z", Modifier.CTRL))
+_FIRST_OF_TWO = (Key("\x1b"), Key("x", Modifier.CTRL), Key("v", Modifier.CTRL))
+_TEXT = re.compile(rb"[ -~]+")
+_LONG_INPUT = 256
 
 
 class TypedLine:
-    """For programs whose screen cannot be read. When in doubt, there is a draft."""
+    """Judged from the keys. When in doubt there is a draft, until the line looks as it did before them."""
 
-    def __init__(self) -> None:
+    def __init__(self, pane: Pane, cleared: Callable[[], object]) -> None:
+        self._pane, self._cleared = pane, cleared
         self._length = 0
-        self._uncountable = False  # history, completion or cursor keys have been used
+        self._uncountable = pane.has_draft  # history, completion or cursor keys have been used
         self._moved_left = False  # so Ctrl-U may leave the line's end behind
-        self._in_paste = False
+        self._in_paste = self._awaits_key = self._is_echoed = False
+        self._empty_look: tuple[int, str] | None = None
+        self._pause = Pause(self._look_again)
 
     @property
     def is_draft(self) -> bool:
         return self._length > 0 or self._uncountable
 
-    def clear(self) -> None:
-        self._length, self._uncountable, self._moved_left = 0, False, False
+    def _clear(self) -> None:
+        self._length, self._uncountable, self._moved_left, self._empty_look = 0, False, False, None
+
+    def _look(self) -> tuple[int, str]:
+        emulator = self._pane.emulator
+        return emulator.cursor.x, emulator.text(emulator.cursor.y)
+
+    def echoed(self) -> None:
+        """The program has printed something."""
+        self._is_echoed = True
+        if not self._pause.is_on:
+            self._look_again()
+
+    def _look_again(self) -> None:
+        if self._is_echoed and not (self._awaits_key or self._in_paste) and self._look() == self._empty_look:
+            self._clear()
+            self._pane.has_draft = False
+            self._cleared()
 
     def feed(self, keys: bytes) -> bool:
         """Returns whether the keys entered a line that had something on it."""
+        if not self.is_draft and self._pane.emulator.cursor.x:  # without a prompt, every blank row is alike
+            self._empty_look = self._look()
         entered, position = False, 0
+        if len(keys) > _LONG_INPUT and not self._in_paste and b"\x1b" not in keys:
+            position = max(keys.rfind(b"\r"), 0)  # nothing before the last Enter matters
+            self._length += position
         while position < len(keys):
             if self._in_paste:
                 end = keys.find(PASTE_END, position)
                 self._uncountable, self._in_paste = True, end < 0
                 position = len(keys) if end < 0 else end + len(PASTE_END)
+            elif found := _TEXT.match(keys, position):
+                self._length += found.end() - position
+                position, self._awaits_key = found.end(), False
             elif found := TOKEN.match(keys, position):
                 position = found.end()
                 entered |= self._press(found[0])
+        self._is_echoed = False
+        self._pause.start()
+        self._pane.has_draft = self.is_draft
         return entered
 
     def _press(self, token: bytes) -> bool:
         key = decode(token)
+        if not key.pressed or key in _HARMLESS or REPORT.fullmatch(token):
+            return False
+        self._awaits_key = key in _FIRST_OF_TWO
         if token == PASTE_START:
             self._in_paste = True
-        elif not key.pressed or key in _HARMLESS or REPORT.fullmatch(token):
-            pass
         elif key in _ENTER:
             entered = self.is_draft
-            self.clear()
+            self._clear()
             return entered
         elif key == Key("c", Modifier.CTRL) or (key == Key("u", Modifier.CTRL) and not self._moved_left):
-            self.clear()
+            self._clear()
         elif key in _ERASE:
             self._length = max(self._length - 1, 0)
         elif key.is_text:

@@ -124,6 +124,15 @@ class Pane(Listener):
         self._occupant.keys_typed(keys)
 
     @property
+    def has_draft(self) -> bool:
+        """Whether a typed line is unfinished. After a crash, the screen alone could not tell."""
+        return self._ring.flag
+
+    @has_draft.setter
+    def has_draft(self, value: bool) -> None:
+        self._ring.flag = value
+
+    @property
     def writer(self) -> PtyWriter:
         return self._writer
 
@@ -156,6 +165,10 @@ class Pane(Listener):
     def in_line_mode(self) -> bool:
         """Whether the kernel, not the program, edits the line being typed."""
         return self.is_open and bool(termios.tcgetattr(self._fd)[3] & termios.ICANON)
+
+    @property
+    def takes_newline_for_enter(self) -> bool:
+        return (self.is_open and bool(termios.tcgetattr(self._fd)[0] & termios.ICRNL)) or self.in_line_mode
 
     def text(self, scrollback: bool) -> str:
         emulator = self.emulator

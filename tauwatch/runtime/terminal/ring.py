@@ -17,17 +17,17 @@ def _private(path: str, flags: int) -> int:
 
 
 class Ring:
-    """The file is the count of bytes ever read, then the last `CAPACITY` of them."""
+    """The file is the count of bytes ever read, the last `CAPACITY` of them, and a byte for `flag`."""
 
     def __init__(self, stem: Path) -> None:
         self._path = Path(f"{stem}.ring")
         self._checkpoint = Path(f"{stem}.screen")
         with open(self._path, "a+b", opener=_private) as file:
             # Real blocks: on a full disk, touching a hole in a mapping would be a SIGBUS.
-            file.write(bytes(_OFFSET.size + CAPACITY - file.tell()))
+            file.write(bytes(_OFFSET.size + CAPACITY + 1 - file.tell()))
             file.flush()
             self._map = mmap.mmap(file.fileno(), 0)
-        self._data = memoryview(self._map)[_OFFSET.size :]
+        self._data = memoryview(self._map)[_OFFSET.size : -1]
         self._offset: int = _OFFSET.unpack_from(self._map)[0]
         self._saved_at: int = self._offset
 
@@ -39,6 +39,15 @@ class Ring:
         _OFFSET.pack_into(self._map, 0, self._offset)
         start += _OFFSET.size
         return self._map[start : start + count]
+
+    @property
+    def flag(self) -> bool:
+        return not self._map.closed and bool(self._map[-1])
+
+    @flag.setter
+    def flag(self, value: bool) -> None:
+        if not self._map.closed:
+            self._map[-1] = value
 
     @property
     def checkpoint_due(self) -> bool:

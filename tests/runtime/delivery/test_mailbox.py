@@ -177,3 +177,11 @@ def test_senders_racing_a_restless_agent_each_arrive_once_in_listed_order(sessio
     session.wait_for_delivery(deliveries[-1], delivery_phase="finished")
     assert bot.received == b"".join(pasted(each["text"]) for each in deliveries)
     assert {each["delivery_state"] for each in session.call("message list")} == {"provider_accepted"}
+
+
+def test_program_that_reads_lines_is_not_sent_several_as_one_message(session):
+    script = r"printf '\033]7501;state=idle\a'; cat"
+    session.call("agent spawn", "bot", "--provider", "command", "--prompt", "a\nb", "--", "sh", "-c", script)
+    (delivery,) = session.call("message list")
+    session.wait_for_delivery(delivery, delivery_state="failed", reason="line_mode", retry_safe=True)
+    assert len(session.inbox("problem")) == 1

@@ -1,0 +1,28 @@
+"""A short time in which an empty prompt proves nothing, because the screen trails what has happened."""
+
+import asyncio
+from collections.abc import Callable
+
+SECONDS = 0.5
+
+
+class Pause:
+    """Starting it again only moves its end, so a key costs no timer."""
+
+    def __init__(self, ended: Callable[[], object]) -> None:
+        self.is_on = False
+        self._ended, self._end = ended, 0.0
+        self._loop = asyncio.get_running_loop()
+
+    def start(self) -> None:
+        self._end = self._loop.time() + SECONDS
+        if not self.is_on:
+            self.is_on = True
+            self._loop.call_at(self._end, self._check, self._end)
+
+    def _check(self, end: float) -> None:
+        if end < self._end:
+            self._loop.call_at(self._end, self._check, self._end)
+        else:
+            self.is_on = False
+            self._ended()
