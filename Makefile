@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
 PROVIDERS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
 
-.PHONY: run test test-system test-providers lint snapshots
+.PHONY: run test test-system test-providers lint snapshots bench
 
 run: .venv/.installed
 	@$(BIN)/tauwatch $(ARGS)
@@ -27,6 +27,9 @@ lint: .venv/.installed-dev
 
 snapshots: .venv/.installed-dev
 	UPDATE_SNAPSHOTS=1 $(PYTEST) tests/e2e/test_snapshots.py tests/protocol/test_commands.py
+
+bench: .venv/.installed
+	@$(BIN)/python -m benchmarks $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,1 @@
+"""Measures tauwatch beside tmux. `docs/performance.md` has the method."""

@@ -1,0 +1,215 @@
+"""Each measure runs both sides in turn, and gives the rows of the report."""
+
+import itertools
+import random
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from benchmarks import load
+from benchmarks.client import Client
+from benchmarks.rigs import TAUWATCH, Rig, Tauwatch, Tmux
+from tauwatch.clients import hook
+
+_MB = 1_000_000
+
+
+class Row(NamedTuple):
+    measure: str
+    unit: str
+    ours: float
+    theirs: float  # tmux's, unless the measure names another baseline
+
+
+Figures = dict[tuple[str, str], float]
+
+
+def _compare(figures: Callable[[Rig], Figures], hidden: int = 0, rounds: int = 3) -> Iterator[Row]:
+    """The median of each figure, over rounds that alternate between the sides."""
+    results: dict[type[Rig], list[Figures]] = {Tauwatch: [], Tmux: []}
+    for side in [*results] * rounds:
+        with side.running(hidden) as rig:
+            results[side].append(figures(rig))
+    for key in results[Tmux][0]:
+        yield Row(*key, *(statistics.median(each[key] for each in side) for side in results.values()))
+
+
+def _attached(rig: Rig) -> Client:
+    client = rig.attach()
+    client.read_for(1)
+    return client
+
+
+def _type(client: Client, count: int = 200) -> tuple[list[float], list[int]]:
+    """Milliseconds and bytes for each key. No other output holds these characters."""
+    times, sizes, chance = [], [], random.Random(1)
+    for number, key in zip(range(count), itertools.cycle((b"~", b"^", b"`"))):
+        if number % 100 == 0:
+            client.press(b"\r\x1b[K")
+            client.read_for(0.1)
+        start = time.perf_counter()
+        client.press(key)
+        size = client.read_until(key)
+        times.append(1000 * (time.perf_counter() - start))
+        sizes.append(size + client.read_for(chance.uniform(0.01, 0.04)))
+    return times, sizes
+
+
+def _echo(client: Client, when: str) -> Figures:
+    times, _ = _type(client)
+    return {
+        (f"echo p50, {when}", "ms"): statistics.median(times),
+        (f"echo p95, {when}", "ms"): statistics.quantiles(times, n=20)[-1],
+    }
+
+
+def _cpu_share(rig: Rig, client: Client, seconds: float) -> float:
+    before = rig.cpu()
+    client.read_for(seconds)
+    return 100 * (rig.cpu() - before) / seconds
+
+
+def echo() -> Iterator[Row]:
+    def figures(rig: Rig) -> Figures:
+        client = _attached(rig)
+        return _echo(client, "idle") | {("bytes per keystroke", "B"): statistics.mean(_type(client, 100)[1])}
+
+    return _compare(figures)
+
+
+def _streaming(agents: int, rounds: int) -> Iterator[Row]:
+    def figures(rig: Rig) -> Figures:
+        client, when = _attached(rig), f"{agents} streaming"
+        with load.in_background(partial(load.replay, rig.hidden_ttys)):
+            client.read_for(3 + agents / 25)
+            share = _cpu_share(rig, client, 8)
+            return _echo(client, when) | {
+                (f"CPU, {when}", "%"): share,
+                (f"memory, {when}", "MB"): rig.memory() / _MB,
+            }
+
+    return _compare(figures, agents, rounds)
+
+
+def fifty() -> Iterator[Row]:
+    return _streaming(50, rounds=3)
+
+
+def scale() -> Iterator[Row]:
+    yield from _streaming(5, rounds=1)
+    yield from _streaming(500, rounds=1)
+
+
+def flood() -> Iterator[Row]:
+    def figures(rig: Rig) -> Figures:
+        client = _attached(rig)
+        with load.in_background(partial(load.flood, *rig.hidden_ttys)):
+            client.read_for(1)
+            return _echo(client, "one flooding")
+
+    return _compare(figures, hidden=1)
+
+
+def per_byte() -> Iterator[Row]:
+    def figures(rig: Rig) -> Figures:
+        found: Figures = {}
+        for number, program in enumerate(load.PROGRAMS):
+            data, before = load.recording(program), rig.cpu()
+            load.write_through(rig, f"hidden{number}", data)
+            found[f"CPU per byte, {program}, first pass", "ns"] = 1e9 * (rig.cpu() - before) / len(data)
+            times, before = 10 * _MB // len(data), rig.cpu()
+            load.write_through(rig, f"hidden{number}", data, times)
+            found[f"CPU per byte, {program}, repeated", "ns"] = 1e9 * (rig.cpu() - before) / len(data) / times
+        return found
+
+    return _compare(figures, hidden=len(load.PROGRAMS))
+
+
+def per_frame() -> Iterator[Row]:
+    def figures(program: str, rig: Rig) -> Figures:
+        client, film, sent = _attached(rig), load.frames(program), 0
+        with open(load.open_tty(rig.ttys["shown"]), "wb", buffering=0) as tty:
+            for frame in film:
+                tty.write(frame)
+                sent += client.read_for(0.04)
+        return {(f"bytes per frame, {program}", "B"): sent / len(film)}
+
+    for program in load.PROGRAMS:
+        yield from _compare(partial(figures, program), rounds=1)
+
+
+def scrollback() -> Iterator[Row]:
+    def figures(rig: Rig) -> Figures:
+        before, panes = rig.memory(), len(rig.hidden_ttys)
+        for number in range(panes):
+            load.write_through(rig, f"hidden{number}", load.log_lines(10_040))
+        return {("memory per 10,000 lines", "MB"): (rig.memory() - before) / panes / _MB}
+
+    return _compare(figures, hidden=20, rounds=1)
+
+
+def idle() -> Iterator[Row]:
+    return _compare(lambda rig: {("CPU, 50 idle", "%"): _cpu_share(rig, _attached(rig), 40)}, 50, rounds=1)
+
+
+def attach() -> Iterator[Row]:
+    def figures(rig: Rig) -> Figures:
+        times = []
+        for _ in range(11):
+            client = rig.attach()
+            times.append(1000 * (time.perf_counter() - client.started))
+            client.read_for(0.3)
+            rig.detach()
+            time.sleep(0.5)
+        return {
+            ("attach, a session's first", "ms"): times[0],
+            ("attach, again", "ms"): statistics.median(times[1:]),
+        }
+
+    return _compare(figures, hidden=5)
+
+
+def gigabyte() -> Iterator[Row]:
+    def figures(rig: Rig) -> Figures:
+        _attached(rig)  # and never read again
+        data, memory = load.log_lines(1000), []
+        for _ in range(10):
+            load.write_through(rig, "shown", data, 100 * _MB // len(data))
+            memory.append(rig.memory() / _MB)
+        return {
+            ("memory, unread client, after 0.1 GB", "MB"): memory[0],
+            ("memory, unread client, after 1 GB", "MB"): memory[-1],
+        }
+
+    return _compare(figures, rounds=1)
+
+
+def start_up() -> Iterator[Row]:
+    with Tauwatch.running(hidden=5) as rig:
+        environment = rig.environment | {"TAUWATCH_SESSION_DIR": str(rig.directory), "TAUWATCH_LAUNCH": "1"}
+
+        def timed(*argv: str) -> float:
+            start = time.perf_counter()
+            subprocess.run(argv, env=environment, input=b"{}", stdout=subprocess.DEVNULL, check=True)
+            return 1000 * (time.perf_counter() - start)
+
+        for measure, ours, baseline in (
+            (
+                "a hook, against python -S -I -c pass",
+                (sys.executable, "-S", "-I", hook.__file__),
+                ("-S", "-I"),
+            ),
+            ("agent list, against python -c pass", (TAUWATCH, "agent", "list"), ()),
+        ):
+            pairs = [(timed(*ours), timed(sys.executable, *baseline, "-c", "pass")) for _ in range(40)]
+            yield Row(measure, "ms", *map(statistics.median, zip(*pairs, strict=True)))
+
+
+MEASURES = {
+    each.__name__: each
+    for each in (echo, fifty, flood, per_byte, per_frame, scrollback, idle, attach, start_up, scale, gigabyte)
+}
