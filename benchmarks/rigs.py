@@ -142,7 +142,7 @@ class Tmux(Rig):
         self.output_of(*self._command("kill-server"))
 
     def screen(self, name: str) -> str:
-        return self.output_of(*self._command("capture-pane", "-p", "-t", f"={name}"))
+        return self.output_of(*self._command("capture-pane", "-p", "-t", f":={name}"))
 
 
 class Tauwatch(Rig):

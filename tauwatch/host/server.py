@@ -1,10 +1,13 @@
 """The session's socket. A connection's first frame says what it is: a request, a hook or a client."""
 
 import asyncio
+import functools
+import gc
 import importlib
 import json
 import logging
 from collections.abc import Callable
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import msgspec
@@ -48,6 +51,13 @@ def _decode(payload: bytes, kind: type[G]) -> G:
         return msgspec.convert(body, kind)
     except (ValueError, LookupError, TypeError, RecursionError, msgspec.ValidationError):
         raise Failure("bad_frame", "The frame is not a valid request.", "Use the tauwatch command.") from None
+
+
+@functools.cache
+def _import_attachment() -> ModuleType:
+    module = importlib.import_module("tauwatch.host.attachment")
+    gc.freeze()  # or every full collection would stall typing while it walks the libraries
+    return module
 
 
 class Visitors:
@@ -143,7 +153,7 @@ class Connection(asyncio.Protocol):
     async def _attach(self, hello: Hello) -> None:
         try:
             # Textual takes a third of a second to import, which no agent should have to wait for.
-            module = await asyncio.to_thread(importlib.import_module, "tauwatch.host.attachment")
+            module = await asyncio.to_thread(_import_attachment)
             await module.Attachment(self, self._runtime, self._caller(hello), hello).run(self._early)
         except Exception:
             log.exception("A client's App failed")

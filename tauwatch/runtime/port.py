@@ -20,6 +20,7 @@ from tauwatch.runtime.terminal.emulator import Palette
 from tauwatch.runtime.terminal.pane import Pane
 
 _COALESCE = 0.02
+_LEAST_INTERVAL = 0.2  # in a busy session, something is always changing
 
 
 class AgentSummary(Struct, frozen=True):
@@ -65,14 +66,19 @@ class Port:
         """Call `changed`, in the subscriber's own context, once for each burst of changes."""
         loop, context = asyncio.get_running_loop(), contextvars.copy_context()
         pending: list[asyncio.TimerHandle] = []
+        not_before = 0.0
 
         def deliver() -> None:
+            nonlocal not_before
             pending.clear()
+            not_before = loop.time() + _LEAST_INTERVAL
             changed()
 
         def heard(event: object) -> None:
             if not pending and not isinstance(event, Observed):
-                pending.append(loop.call_later(_COALESCE, deliver, context=context))
+                pending.append(
+                    loop.call_at(max(loop.time() + _COALESCE, not_before), deliver, context=context)
+                )
 
         stop_hearing = self._runtime.services.bus.subscribe(object, heard)
 

@@ -6,6 +6,7 @@ from typing import ClassVar, Generic, TypeVar
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -57,9 +58,16 @@ class RowList(Widget, Generic[T], can_focus=True):
             at = self._identify(current)
         nearest = max(min(self._cursor, len(rows) - 1), 0)
         cursor = next((index for index, row in enumerate(rows) if at and self._identify(row) == at), nearest)
-        if (rows, cursor, empty) != (self.rows, self._cursor, self._empty):
-            self.rows, self._empty = rows, empty
+        before, self.rows = self.rows, rows
+        if (len(rows), cursor, empty) != (len(before), self._cursor, self._empty):
+            self._empty = empty
             self._go_to(cursor, scroll=cursor != self._cursor)
+        elif rows != before:
+            width, height = self.size
+            for index in range(self._top, min(self._top + height, len(rows))):
+                if rows[index] != before[index]:
+                    self.refresh(Region(0, index - self._top, width, 1))
+            self.post_message(self.Highlighted())
 
     def _go_to(self, cursor: int, scroll: bool = True) -> None:
         self._cursor = max(min(cursor, len(self.rows) - 1), 0)

@@ -20,6 +20,7 @@ from tauwatch.widgets.terminal.view import TerminalView
 
 _FOCUS_IN, _FOCUS_OUT = b"\x1b[I", b"\x1b[O"
 _DIVIDER = Segment("│", Style(color="bright_black"))
+_UNSTYLED = Style()
 
 
 def _below_title(place: Region) -> Region:
@@ -38,6 +39,8 @@ class Tiles(Widget):
         self._client, self._changed = client, changed
         self._dividers: list[layout.Divider] = []
         self._titles: dict[str, Text] = {}
+        self._look: object = None
+        self._strips: list[Strip] = []
         self._pointer = Pointer()
         self._dragged: TerminalView | layout.Divider | None = None
 
@@ -157,6 +160,15 @@ class Tiles(Widget):
     # What Textual draws.
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual asks whenever anything beside this widget changes.
+        look = (self.size, self.places, self._titles, set(self.views)) if self.screen.is_active else None
+        if look is None or look != self._look:
+            self._look, self._strips = look, self._render_strips()
+        return [
+            strip.crop_extend(crop.x, crop.right, _UNSTYLED) for strip in self._strips[crop.y : crop.bottom]
+        ]
+
+    def _render_strips(self) -> list[Strip]:
         rows: list[list[Segment]] = [[] for _ in range(self.size.height)]
         if not self.places:
             rows = self._vacancy("No agents yet", "n", "start one", self.size.region)
@@ -165,8 +177,7 @@ class Tiles(Widget):
             body = self._body(agent_id, _below_title(place))
             for row, segments in zip(rows[place.y : place.bottom], [list(title), *body], strict=False):
                 row += [_DIVIDER] * (place.x > 0) + Segment.adjust_line_length(segments, place.width)
-        strips = (Strip(row).apply_style(Style()) for row in rows[crop.y : crop.bottom])
-        return [strip.crop_extend(crop.x, crop.right, Style()) for strip in strips]
+        return [Strip(row).apply_style(_UNSTYLED) for row in rows]
 
     def _body(self, agent_id: str, area: Region) -> list[list[Segment]]:
         if agent_id not in self.views:
