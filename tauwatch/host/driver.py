@@ -6,11 +6,14 @@ import re
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 from textual import events
 from textual._xterm_parser import XTermParser
 from textual.app import App
+from textual.cache import LRUCache
+from textual.css.model import RuleSet
+from textual.css.stylesheet import Stylesheet
 from textual.driver import Driver
 from textual.geometry import Size
 from textual.keys import _character_to_key
@@ -56,7 +59,26 @@ class _ClientDriver(Driver):
     def disable_input(self) -> None: ...
 
 
+class _SharedStylesheet(Stylesheet):
+    """All Apps have one theme, which never changes, so each piece of CSS is parsed once in a session."""
+
+    _PARSED: ClassVar[LRUCache[tuple[Any, ...], list[RuleSet]]] = LRUCache(256)
+
+    def __init__(self, variables: dict[str, str]) -> None:
+        super().__init__(variables=variables)
+        self._parse_cache = self._PARSED
+
+    def set_variables(self, variables: dict[str, str]) -> None: ...
+
+    def reparse(self) -> None:
+        self.parse()
+
+
 class _HostedApp(TauwatchApp, inherit_bindings=False):
+    def __init__(self, client: Client, driver: type[Driver]) -> None:
+        super().__init__(client, driver)
+        self.stylesheet = _SharedStylesheet(self.get_css_variables())
+
     def _fatal_error(self) -> None:
         self._close_messages_no_wait()  # without the traceback's locals, which can hold secrets
 
