@@ -16,9 +16,12 @@ class Sidebar(RowList[AgentSummary | str]):
         super().__init__(
             self._row, lambda row: None if isinstance(row, str) else row.view.id, focusable=False
         )
-        self._client = client
+        self._client, self._look = client, client.port.settings.look
 
     def redraw(self) -> None:
+        if self._look != (look := self._client.port.settings.look):
+            self._look = look
+            self.refresh()
         rows: list[AgentSummary | str] = []
         for (_, project), agents in groupby(self._client.agents, lambda agent: (agent.root, agent.project)):
             rows += [project, *agents]

@@ -88,3 +88,16 @@ def test_colours_are_reduced_for_each_client_alone(session):
         return terminal.look(lambda screen: screen.style_at(y, x).foreground)
 
     assert (colour(rich), colour(poor)) == ((255, 0, 0), 196)
+
+
+def test_sidebar_follows_a_change_of_symbols(session):
+    session.puppet("gone")
+    session.call("agent pause", "gone")
+    terminal = session.attach(size=(100, 24))
+
+    def symbol():
+        return next((row.split("gone")[0].split()[-1] for row in terminal.rows if "gone" in row[:28]), None)
+
+    emoji = until(symbol)
+    session.configure('[look]\nsymbols = "plain"')
+    until(lambda: symbol() not in (None, emoji), lambda: terminal.text)
