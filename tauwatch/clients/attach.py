@@ -5,7 +5,6 @@ import os
 import select
 import signal
 import socket
-import sys
 import termios
 import tty
 from collections.abc import Iterator
@@ -104,8 +103,8 @@ def _full_screen() -> Iterator[None]:
 
 
 def _show(data: bytes) -> None:
-    sys.stdout.buffer.write(data)
-    sys.stdout.buffer.flush()
+    while data:
+        data = data[os.write(1, data) :]
 
 
 def _relay(connection: socket.socket, reader: framing.FrameReader, signals: int) -> tuple[bytes, bytes]:

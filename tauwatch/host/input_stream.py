@@ -33,6 +33,10 @@ class InputStream:
         self.unfinished = b""
         self._in_paste = False
 
+    def is_text(self, data: bytes) -> bool:
+        """Whether `feed` would give all of it as one TEXT, and so need not see it."""
+        return not (self.unfinished or self._in_paste) and _PLAIN.fullmatch(data) is not None
+
     def feed(self, data: bytes) -> Iterator[tuple[Kind, bytes]]:
         """A lone ESC is a key at once. Only the start of a longer sequence is kept for `flush`."""
         data, self.unfinished, position = self.unfinished + data, b"", 0

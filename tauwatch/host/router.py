@@ -42,6 +42,10 @@ class Router:
         self._pasting: Paste | None = None
 
     def feed(self, data: bytes) -> None:
+        is_at_rest = not (self._paused or self._after_prefix or self._repeat_until)
+        if is_at_rest and self._stream.is_text(data) and (views := self._terminals):
+            type_into(views, data)  # nearly every key, and the way below costs a tenth of its echo
+            return
         if self._gap:
             self._gap.cancel()
         self._waiting += self._stream.feed(data)

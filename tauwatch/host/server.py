@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 G = TypeVar("G", bound="Greeting")
+# Shared, since each read is copied out at once. asyncio would allocate this much for every key.
+_RECEIVED = memoryview(bytearray(256 * 1024))
 
 
 class Greeting(msgspec.Struct, frozen=True):
@@ -66,7 +68,7 @@ class Visitors:
     latest: "Client | None" = None
 
 
-class Connection(asyncio.Protocol):
+class Connection(asyncio.BufferedProtocol):
     def __init__(self, runtime: Runtime, visitors: Visitors) -> None:
         self._runtime, self.visitors = runtime, visitors
         self._reader = framing.FrameReader()
@@ -91,9 +93,12 @@ class Connection(asyncio.Protocol):
     def resume_writing(self) -> None:
         self.on_stall(False)
 
-    def data_received(self, data: bytes) -> None:
+    def get_buffer(self, sizehint: int) -> memoryview:
+        return _RECEIVED
+
+    def buffer_updated(self, nbytes: int) -> None:
         try:
-            for kind, payload in self._reader.feed(data):
+            for kind, payload in self._reader.feed(_RECEIVED[:nbytes]):
                 self.on_frame(kind, payload)
         except Failure as failure:
             self.finish(None, failure)

@@ -1,7 +1,7 @@
 """What every subject of the runtime is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tauwatch.protocol.results import SessionView
@@ -9,6 +9,7 @@ from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.journal.journal import Journal
 from tauwatch.runtime.settings import SettingsFile
 from tauwatch.runtime.tasks import Tasks
+from tauwatch.runtime.terminal.pacing import Pacing
 
 
 @dataclass(frozen=True)
@@ -20,3 +21,4 @@ class Services:
     tasks: Tasks
     settings: SettingsFile
     now: Callable[[], float]
+    pacing: Pacing = field(default_factory=Pacing)

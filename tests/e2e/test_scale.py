@@ -121,3 +121,20 @@ def test_idle_agents_with_large_transcripts_cost_no_reads(session):
         assert len(session.call("agent list")) == 40
         wait_until_asleep(session.pid)
         assert psutil.Process(session.pid).io_counters().read_chars - before < 10_000
+
+
+def test_floods_lose_nothing_and_can_end_while_someone_types_elsewhere(session):
+    run(session, "echo", "stty raw -echo; printf here:; exec cat")
+    terminal, go = session.attach(), session.home / "go"
+    terminal.wait_for("here:")
+    for name, then in (("stays", "exec cat"), ("exits", "exit")):
+        run(session, name, f"until [ -e {go} ]; do sleep 0.01; done; seq 100000; printf done; {then}")
+
+    def both_have_finished():
+        terminal.press("x\b")
+        go.touch()
+        return all("99999\n100000\ndone" in session.read(name) for name in ("stays", "exits"))
+
+    until(both_have_finished)
+    terminal.press("alive")
+    terminal.wait_for("here:alive")

@@ -32,7 +32,7 @@ class Launch:
         self._agent, self._services = agent, services
         self._loop = asyncio.get_running_loop()
         self._lapse: asyncio.TimerHandle | None = None
-        self.pane = Pane(child.fd, ring, screen, self)
+        self.pane = Pane(child.fd, ring, screen, self, services.pacing)
         agent.launch, agent.pane, agent.turn = self, self.pane, None
         self.observe(readiness.Launched(agent.provider.expects_evidence))
         self._boot = self._loop.call_later(BOOT_LIMIT, self._boot_overdue)

@@ -3,12 +3,14 @@
 import asyncio
 import contextlib
 import logging
+import math
 import os
 import termios
 from typing import Protocol
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.terminal.emulator import Emulator, Listener, Palette, ProgramStatus
+from tauwatch.runtime.terminal.pacing import Pacing
 from tauwatch.runtime.terminal.pty_writer import PtyWriter
 from tauwatch.runtime.terminal.ring import Ring
 
@@ -45,39 +47,51 @@ class Occupant(Protocol):
 
 
 class Pane(Listener):
-    def __init__(self, fd: int, ring: Ring, emulator: Emulator, occupant: Occupant) -> None:
+    def __init__(self, fd: int, ring: Ring, emulator: Emulator, occupant: Occupant, pacing: Pacing) -> None:
         self.emulator = emulator
         self.viewers: list[Viewer] = []
         self.sized_by: Seat | None = None  # the client that typed last
         self.colours = Palette()
-        self.is_open = True
+        self.is_open, self._is_hung_up = True, False
         self._fd, self._ring, self._occupant = fd, ring, occupant
+        self._pacing, self._typed_at = pacing, -math.inf
         self._writer = PtyWriter(fd)
         self._loop = asyncio.get_running_loop()
         self._frame_timer: asyncio.TimerHandle | None = None
         self._frame_ended = asyncio.Event()
         emulator.listener = self
         self._save()
-        self._loop.add_reader(fd, self._read)
+        self._listen()
 
-    def _read(self) -> bool:
+    def _listen(self) -> None:
+        if self.is_open and not self._is_hung_up:
+            self._loop.add_reader(self._fd, self._readable)
+
+    def _readable(self) -> None:
+        count = self._read()
+        if self.is_open and (turn := self._pacing.next_turn(self._loop.time(), count, self._typed_at)):
+            self._loop.remove_reader(self._fd)
+            self._loop.call_at(turn, self._listen)
+
+    def _read(self) -> int:
         try:
             data = self._ring.read(self._fd)
         except BlockingIOError:
-            return False
+            return 0
         except OSError:
             data = b""
         if not data:
+            self._is_hung_up = True
             self._loop.remove_reader(self._fd)
             self._writer.close()
             self._occupant.hung_up()
-            return False
+            return 0
         self.emulator.feed(data)
         self._show()
         self._occupant.output_read(data)
         if self._ring.checkpoint_due:
             self._save()
-        return True
+        return len(data)
 
     def _show(self) -> None:
         if self.emulator.in_frame:
@@ -121,6 +135,7 @@ class Pane(Listener):
         if self._writer.unwritten + len(keys) > _MOST_UNREAD_KEYS:
             raise Failure("conflict", "The program has not read the last 16 MiB typed at it.")
         self._writer.write(keys)
+        self._typed_at = self._pacing.typed_at = self._loop.time()
         self._occupant.keys_typed(keys)
 
     @property

@@ -18,6 +18,7 @@ _BLANK: _Line = ("", "", Legend())
 # Over a few unchanged cells, writing them again is no dearer than moving the cursor.
 _CHANGED_SPAN = re.compile(rb"\x01++(?:\x00{1,4}\x01++)*+")
 _SCROLL_BYTES = 30
+_TYPED_CELLS = 4
 
 
 class Painter:
@@ -58,6 +59,9 @@ class Painter:
         changed = list(compress(count(), map(ne, self._shown, wanted)))
         if not changed:
             return "", cursor
+        if len(changed) == 1 and cursor and (typed := self._typed_at(cursor, changed[0], wanted[changed[0]])):
+            self._shown[changed[0]] = wanted[changed[0]]
+            return typed, (cursor[0] + len(typed), cursor[1])
         stylus = Stylus(cursor, self.left + self.width, self.touches_right_edge)
         if self.full_width and len(changed) > 2 and self._scroll(stylus, wanted, changed):
             changed = list(compress(count(), map(ne, self._shown, wanted)))
@@ -74,6 +78,17 @@ class Painter:
         grid, first = self.emulator.grid, self.first_row
         stop = first + self.height
         return list(zip(grid.cells[first:stop], grid.inks[first:stop], repeat(grid.legend)))
+
+    def _typed_at(self, cursor: tuple[int, int], y: int, new: _Line) -> str:
+        """What a row has gained, if that is only a little plain text at its end and at the outer cursor."""
+        old, (cells, inks, legend) = self._shown[y], new
+        if old is None or old[1] != inks or old[2] is not legend:
+            return ""
+        end = len(old[0])
+        fits = len(inks) <= end < len(cells) <= min(end + _TYPED_CELLS, self.width - 1)
+        is_typed = fits and cursor == (self.left + end, self.top + y) and cells.startswith(old[0])
+        added = cells[end:].rstrip(" ")
+        return added if is_typed and added.isascii() and not UNRULY.search(cells) else ""
 
     def _scroll(self, stylus: Stylus, wanted: list[_Line], changed: list[int]) -> bool:
         """Have the terminal move rows that it already shows elsewhere, if that saves bytes."""
