@@ -1,4 +1,4 @@
-"""The attach client: relays a terminal to the session, and always gives it back as it was."""
+"""The attach client: lends a terminal to the session, and always gives it back as it was."""
 
 import contextlib
 import os
@@ -52,19 +52,31 @@ def attach(session_id: str) -> str:
             "cwd": working_directory(),
             "environment": dict(os.environ),
         }
-        connection.sendall(framing.json_frame(framing.ATTACH, hello))
-        reader = framing.FrameReader()
+        relays_keys = not _lend_keyboard(connection)
+        reader, opening = framing.FrameReader(), framing.json_frame(framing.ATTACH, hello)
         while True:
             with _full_screen():
-                kind, payload = _relay(connection, reader, signals)
+                connection.sendall(opening)  # only now may the session read keys
+                kind, payload = _relay(connection, reader, signals, relays_keys)
             if kind != framing.EDIT:
                 return str(unpack(payload)) if payload else ""
             from tauwatch.clients.editor import edit
 
-            connection.sendall(framing.json_frame(framing.EDIT, edit(payload)))
+            opening = framing.json_frame(framing.EDIT, edit(payload))
             with contextlib.suppress(BlockingIOError):
                 os.read(signals, 1024)  # a Ctrl-C meant for the editor
-            connection.sendall(framing.json_frame(framing.RESIZE, _size()))
+            opening += framing.json_frame(framing.RESIZE, _size())
+
+
+def _lend_keyboard(connection: socket.socket) -> bool:
+    """Opened anew, so that not blocking affects no other program. After `su`, that is refused."""
+    try:
+        fd = os.open(os.ttyname(0), os.O_RDONLY | os.O_NOCTTY)
+    except OSError:
+        return False
+    with open(fd, "rb", buffering=0):
+        socket.send_fds(connection, [framing.LENT], [fd])
+    return True
 
 
 def _size() -> tuple[int, int]:
@@ -107,12 +119,15 @@ def _show(data: bytes) -> None:
         data = data[os.write(1, data) :]
 
 
-def _relay(connection: socket.socket, reader: framing.FrameReader, signals: int) -> tuple[bytes, bytes]:
-    """Copy bytes both ways until the session sends something else, or the terminal goes."""
+def _relay(
+    connection: socket.socket, reader: framing.FrameReader, signals: int, relays_keys: bool
+) -> tuple[bytes, bytes]:
+    """Copy bytes until the session sends something else, or the terminal goes."""
     session = connection.fileno()
+    sources = (session, signals, 0) if relays_keys else (session, signals)
     try:
         while True:
-            ready = select.select((session, 0, signals), (), ())[0]
+            ready = select.select(sources, (), ())[0]
             if 0 in ready:
                 if not (keys := os.read(0, 65536)):
                     break

@@ -68,6 +68,8 @@ class Attachment:
         try:
             for frame in early_frames:
                 self._on_frame(*frame)
+            if connection.keyboard:
+                connection.keyboard.listen()
             await asyncio.wait((app, routing, stopping), return_when=asyncio.FIRST_COMPLETED)
             if routing.done():
                 routing.result()
@@ -133,11 +135,15 @@ class Attachment:
     async def _edit(self, text: str) -> str:
         self._editing = asyncio.get_running_loop().create_future()
         self._hold(True)
+        if keyboard := self._connection.keyboard:
+            keyboard.ignore()
         self._connection.send(framing.frame(framing.EDIT, text.encode()))
         try:
             edited = await self._editing
         finally:
             self._editing = None
+            if keyboard:
+                keyboard.listen()
             self._outer.forget_modes()
             self._hold(False)
         if edited.error:

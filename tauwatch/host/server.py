@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import msgspec
 
 import tauwatch.host.session_commands  # noqa: F401 (registers its handlers)
+from tauwatch.host import lent_keyboard
 from tauwatch.protocol import framing, paths, sockets
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.errors import Failure
@@ -74,6 +75,8 @@ class Connection(asyncio.BufferedProtocol):
         self._reader = framing.FrameReader()
         self._work: asyncio.Task[None] | None = None
         self._early: list[tuple[bytes, bytes]] = []
+        self._is_new = True
+        self.keyboard: lent_keyboard.LentKeyboard | None = None
         # An attachment replaces these.
         self.on_frame: Callable[[bytes, bytes], None] = self._first_frame
         self.on_stall: Callable[[bool], None] = lambda stalled: None
@@ -84,6 +87,8 @@ class Connection(asyncio.BufferedProtocol):
             self.transport.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
+        if self.keyboard:
+            self.keyboard.close()
         if self._work:
             self._work.cancel()
 
@@ -94,6 +99,14 @@ class Connection(asyncio.BufferedProtocol):
         self.on_stall(False)
 
     def get_buffer(self, sizehint: int) -> memoryview:
+        if self._is_new and (fd := lent_keyboard.receive(self.transport)) is not None:
+            self.keyboard = lent_keyboard.LentKeyboard(
+                fd,
+                self.transport,
+                lambda keys: self.on_frame(framing.TERMINAL, keys),
+                lambda: self.finish(None),
+            )
+        self._is_new = False
         return _RECEIVED
 
     def buffer_updated(self, nbytes: int) -> None:

@@ -3,6 +3,7 @@
 import os
 import signal
 
+import psutil
 import pytest
 
 from tauwatch.runtime.terminal.emulator import InputModes
@@ -108,6 +109,22 @@ def test_modes_follow_the_focus_and_detaching_undoes_them(session):
     terminal.wait_for("\nls\ngot ls")
     assert (screen.input_modes, screen.cursor_shape, screen.cursor.hidden) == (InputModes(), 0, False)
     assert screen.kitty_stacks == [[0], [0]]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_keys_are_the_shells_again_after_the_client_is_killed(session, bot, number):
+    terminal = session.terminal(
+        "sh", "-c", f'{TAUWATCH}; stty sane; echo ended; read -r line; echo "got $line"; cat'
+    )
+    terminal.wait_for("Inbox")
+    terminal.press("before")
+    bot.wait_for(b"before")
+    (client,) = psutil.Process(terminal.process.pid).children()
+    client.send_signal(number)
+    terminal.until(lambda: b"ended" in terminal.output)
+    terminal.press("after\r")
+    terminal.until(lambda: b"got after" in terminal.output)
+    bot.wait_for(b"before")
 
 
 def test_query_gets_exactly_one_reply_with_two_clients_attached(session, bot, terminal):

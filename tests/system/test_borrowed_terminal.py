@@ -1,0 +1,18 @@
+"""After `su`, a person can use their terminal but may not open it."""
+
+import os
+
+from tests.support.box import TAUWATCH
+from tests.support.terminal import PREFIX
+
+
+def test_keys_arrive_from_a_terminal_that_cannot_be_opened(session, need):
+    bot = session.puppet()
+    unprivileged = f"{need('setpriv')} --bounding-set=-dac_override,-dac_read_search" * (os.getuid() == 0)
+    script = f"{need('chmod')} 0 /dev/stdin; {unprivileged} sh -c 'true </dev/stdin || exec {TAUWATCH}'"
+    terminal = session.terminal("sh", "-c", script)
+    terminal.wait_for("Inbox")
+    terminal.press("typed")
+    bot.wait_for(b"typed")
+    terminal.press(PREFIX, "d")
+    assert terminal.wait_for_exit() == 0
