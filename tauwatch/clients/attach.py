@@ -52,11 +52,11 @@ def attach(session_id: str) -> str:
             "cwd": working_directory(),
             "environment": dict(os.environ),
         }
-        relays_keys = not _lend_keyboard(connection)
+        relays_keys = not _lend_terminal(connection)
         reader, opening = framing.FrameReader(), framing.json_frame(framing.ATTACH, hello)
         while True:
             with _full_screen():
-                connection.sendall(opening)  # only now may the session read keys
+                connection.sendall(opening)  # only now may the session use the terminal
                 kind, payload = _relay(connection, reader, signals, relays_keys)
             if kind != framing.EDIT:
                 return str(unpack(payload)) if payload else ""
@@ -68,15 +68,26 @@ def attach(session_id: str) -> str:
             opening += framing.json_frame(framing.RESIZE, _size())
 
 
-def _lend_keyboard(connection: socket.socket) -> bool:
+def _lend_terminal(connection: socket.socket) -> bool:
     """Opened anew, so that not blocking affects no other program. After `su`, that is refused."""
+    if not os.path.sameopenfile(0, 1):
+        return False
     try:
-        fd = os.open(os.ttyname(0), os.O_RDONLY | os.O_NOCTTY)
+        fd = os.open(os.ttyname(0), os.O_RDWR | os.O_NOCTTY)
     except OSError:
         return False
     with open(fd, "rb", buffering=0):
         socket.send_fds(connection, [framing.LENT], [fd])
     return True
+
+
+def _take_back(connection: socket.socket) -> None:
+    """The session closes the terminal before the socket. One that is stuck is not waited for."""
+    with contextlib.suppress(OSError):
+        connection.shutdown(socket.SHUT_WR)
+        connection.settimeout(1)
+        while connection.recv(65536):
+            pass
 
 
 def _size() -> tuple[int, int]:
@@ -141,6 +152,7 @@ def _relay(
                     _show(payload)
             if signals in ready:
                 if set(os.read(signals, 1024)) & set(_ENDING):
+                    _take_back(connection)
                     break
                 connection.sendall(framing.json_frame(framing.RESIZE, _size()))
     except ConnectionError:

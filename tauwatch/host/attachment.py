@@ -2,12 +2,14 @@
 
 import asyncio
 import dataclasses
+import functools
 import re
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from tauwatch.host.driver import AppHost
+from tauwatch.host.lent_terminal import UNREAD_LIMIT
 from tauwatch.host.router import Router
 from tauwatch.protocol import framing
 from tauwatch.protocol.errors import Failure
@@ -22,7 +24,6 @@ from tauwatch.widgets.terminal.outer import OuterTerminal
 if TYPE_CHECKING:
     from tauwatch.host.server import Connection, Hello
 
-_UNREAD_LIMIT = 64 * 1024
 _LARGEST_SIDE = 1000
 _QUERIES = "\x1b]10;?\a\x1b]11;?\a" + "".join(f"\x1b]4;{index};?\a" for index in range(16)) + "\x1b[?u"
 _COLOUR_REPLY = re.compile(rb"\x1b\](?:4;(\d{1,3})|(1[01]));(rgb:[0-9a-fA-F/]{5,14})(?:\x07|\x1b\\)")
@@ -40,7 +41,8 @@ def _bounded(columns: int, lines: int) -> tuple[int, int]:
 class Attachment:
     def __init__(self, connection: "Connection", runtime: Runtime, caller: Caller, hello: "Hello") -> None:
         self._connection, self._runtime = connection, runtime
-        self._outer = OuterTerminal(self._show, depth_of(hello.environment))
+        self._terminal = terminal = connection.terminal
+        self._outer = OuterTerminal(terminal.show if terminal else self._relay, depth_of(hello.environment))
         if hello.environment.get("TERM", "").startswith(("tmux", "screen")):
             self._outer.use_xterm_keys()
         self._port = Port(runtime, caller)
@@ -60,7 +62,7 @@ class Attachment:
     async def run(self, early_frames: list[tuple[bytes, bytes]]) -> None:
         connection = self._connection
         connection.on_frame, connection.on_stall = self._on_frame, self._hold
-        connection.transport.set_write_buffer_limits(_UNREAD_LIMIT, 0)
+        connection.transport.set_write_buffer_limits(UNREAD_LIMIT, 0)
         self._outer.tell(_QUERIES)
         app = asyncio.create_task(self._host.run())
         routing = asyncio.create_task(self._route())
@@ -68,8 +70,8 @@ class Attachment:
         try:
             for frame in early_frames:
                 self._on_frame(*frame)
-            if connection.keyboard:
-                connection.keyboard.listen()
+            if self._terminal:
+                self._terminal.listen()
             await asyncio.wait((app, routing, stopping), return_when=asyncio.FIRST_COMPLETED)
             if routing.done():
                 routing.result()
@@ -91,7 +93,7 @@ class Attachment:
             self._host.resize(*self._size)
         await self._router.run()
 
-    def _show(self, data: bytes) -> None:
+    def _relay(self, data: bytes) -> None:
         self._connection.send(framing.frame(framing.TERMINAL, data))
 
     def _on_frame(self, kind: bytes, payload: bytes) -> None:
@@ -135,15 +137,17 @@ class Attachment:
     async def _edit(self, text: str) -> str:
         self._editing = asyncio.get_running_loop().create_future()
         self._hold(True)
-        if keyboard := self._connection.keyboard:
-            keyboard.ignore()
-        self._connection.send(framing.frame(framing.EDIT, text.encode()))
+        ask = functools.partial(self._connection.send, framing.frame(framing.EDIT, text.encode()))
+        if self._terminal:
+            self._terminal.hand_back(ask)
+        else:
+            ask()
         try:
             edited = await self._editing
         finally:
             self._editing = None
-            if keyboard:
-                keyboard.listen()
+            if self._terminal:
+                self._terminal.listen()
             self._outer.forget_modes()
             self._hold(False)
         if edited.error:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import msgspec
 
 import tauwatch.host.session_commands  # noqa: F401 (registers its handlers)
-from tauwatch.host import lent_keyboard
+from tauwatch.host import lent_terminal
 from tauwatch.protocol import framing, paths, sockets
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.errors import Failure
@@ -76,7 +76,7 @@ class Connection(asyncio.BufferedProtocol):
         self._work: asyncio.Task[None] | None = None
         self._early: list[tuple[bytes, bytes]] = []
         self._is_new = True
-        self.keyboard: lent_keyboard.LentKeyboard | None = None
+        self.terminal: lent_terminal.LentTerminal | None = None
         # An attachment replaces these.
         self.on_frame: Callable[[bytes, bytes], None] = self._first_frame
         self.on_stall: Callable[[bool], None] = lambda stalled: None
@@ -87,8 +87,8 @@ class Connection(asyncio.BufferedProtocol):
             self.transport.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        if self.keyboard:
-            self.keyboard.close()
+        if self.terminal:
+            self.terminal.close()
         if self._work:
             self._work.cancel()
 
@@ -99,13 +99,8 @@ class Connection(asyncio.BufferedProtocol):
         self.on_stall(False)
 
     def get_buffer(self, sizehint: int) -> memoryview:
-        if self._is_new and (fd := lent_keyboard.receive(self.transport)) is not None:
-            self.keyboard = lent_keyboard.LentKeyboard(
-                fd,
-                self.transport,
-                lambda keys: self.on_frame(framing.TERMINAL, keys),
-                lambda: self.finish(None),
-            )
+        if self._is_new and (fd := lent_terminal.receive(self.transport)) is not None:
+            self.terminal = lent_terminal.LentTerminal(fd, self)
         self._is_new = False
         return _RECEIVED
 
@@ -122,6 +117,8 @@ class Connection(asyncio.BufferedProtocol):
 
     def finish(self, result: object, failure: Failure | None = None) -> None:
         body = {"result": msgspec.to_builtins(result), "error": failure and failure.as_json()}
+        if self.terminal:
+            self.terminal.close()  # what is typed from now on is for the person's shell
         self.send(framing.json_frame(framing.RESPONSE, body))
         self.transport.close()
 

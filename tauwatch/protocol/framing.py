@@ -19,7 +19,7 @@ TERMINAL = b"T"  # either way: terminal bytes
 RESIZE = b"S"  # client: [columns, lines]
 EDIT = b"E"  # session: text for $EDITOR; client: {text} or {error}
 _KINDS = REQUEST + RESPONSE + HOOK + ATTACH + TERMINAL + RESIZE + EDIT
-# No frame: one byte before ATTACH, which carries a descriptor to read the client's keys from.
+# No frame: one byte before ATTACH, which carries a descriptor of the client's terminal.
 LENT = b"L"
 
 _HEADER = struct.Struct(">cI")

@@ -127,6 +127,18 @@ def test_keys_are_the_shells_again_after_the_client_is_killed(session, bot, numb
     bot.wait_for(b"before")
 
 
+def test_nothing_is_painted_over_the_shell_after_the_client_is_told_to_end(session):
+    session.call("agent spawn", "loud", "--provider", "command", "--", "seq", "999999999")
+    terminal = session.terminal("sh", "-c", f'{TAUWATCH}; read -r line; printf "got $line"; cat')
+    terminal.wait_for("Inbox")
+    (client,) = psutil.Process(terminal.process.pid).children()
+    client.terminate()
+    terminal.until(lambda: not terminal.screen.alternate)
+    terminal.press("ls\r")
+    terminal.wait_for("got ls")
+    assert terminal.text.strip() == "ls\ngot ls"
+
+
 def test_query_gets_exactly_one_reply_with_two_clients_attached(session, bot, terminal):
     second = session.attach()
     bot.say("\x1b[6n\x1b]52;c;?\a done")

@@ -1,0 +1,73 @@
+"""A client's terminal, read and written by the session itself: a relay would add a third to an echo."""
+
+import asyncio
+import contextlib
+import os
+import socket
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tauwatch.protocol import framing
+from tauwatch.runtime.terminal.pty_writer import PtyWriter
+
+if TYPE_CHECKING:
+    from tauwatch.host.server import Connection
+
+UNREAD_LIMIT = 64 * 1024
+
+
+def receive(transport: asyncio.Transport) -> int | None:
+    """The terminal that a new connection starts with, if it does. The transport would drop it."""
+    with contextlib.suppress(OSError), transport.get_extra_info("socket").dup() as twin:
+        if twin.recv(1, socket.MSG_PEEK) == framing.LENT:
+            for fd in socket.recv_fds(twin, 1, 1)[1]:
+                os.set_inheritable(fd, False)
+                return fd
+    return None
+
+
+class LentTerminal:
+    """Tells the connection of keys and stalls as if they had come over its socket."""
+
+    def __init__(self, fd: int, connection: "Connection") -> None:
+        os.set_blocking(fd, False)
+        self._fd, self._connection = fd, connection
+        self._writer = PtyWriter(fd)
+        self._loop = asyncio.get_running_loop()
+        self._is_open = True
+
+    def show(self, data: bytes) -> None:
+        was_stalled = self._writer.unwritten > UNREAD_LIMIT
+        self._writer.write(data)
+        if self._writer.unwritten > UNREAD_LIMIT and not was_stalled:
+            self._connection.pause_writing()
+            self._writer.write(b"", lambda: self._loop.call_soon(self._connection.resume_writing))
+
+    def listen(self) -> None:
+        if self._is_open:
+            self._loop.add_reader(self._fd, self._read)
+
+    def hand_back(self, then: Callable[[], None]) -> None:
+        """Stop reading until `listen`, and call `then` once everything has been shown."""
+        if self._is_open:
+            self._loop.remove_reader(self._fd)
+            self._writer.write(b"", then)
+
+    def close(self) -> None:
+        if self._is_open:
+            self._is_open = False
+            self._loop.remove_reader(self._fd)
+            self._writer.close()
+            os.close(self._fd)
+
+    def _read(self) -> None:
+        try:
+            keys = os.read(self._fd, 65536)
+        except BlockingIOError:
+            return
+        except OSError:
+            keys = b""
+        if keys:
+            self._connection.on_frame(framing.TERMINAL, keys)
+        else:
+            self._connection.finish(None)
