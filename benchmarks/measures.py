@@ -10,12 +10,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+import psutil
+
 from benchmarks import load
 from benchmarks.client import Client
 from benchmarks.rigs import TAUWATCH, Rig, Tauwatch, Tmux
 from tauwatch.clients import hook
 
 _MB = 1_000_000
+_STOLEN_SHARE = 0.01
 
 
 class Row(NamedTuple):
@@ -28,12 +31,27 @@ class Row(NamedTuple):
 Figures = dict[tuple[str, str], float]
 
 
+def _least_disturbed(run: Callable[[], Figures], tries: int) -> Figures:
+    """A virtual machine's host can take the CPU away, which multiplies the times of either side."""
+    runs: dict[float, Figures] = {}
+    while len(runs) < tries and min(runs, default=1) > _STOLEN_SHARE:
+        before = psutil.cpu_times()
+        figures = run()
+        after = psutil.cpu_times()
+        runs[(after.steal - before.steal) / (sum(after) - sum(before))] = figures
+    return runs[min(runs)]
+
+
 def _compare(figures: Callable[[Rig], Figures], hidden: int = 0, rounds: int = 3) -> Iterator[Row]:
     """The median of each figure, over rounds that alternate between the sides."""
+
+    def once(side: type[Rig]) -> Figures:
+        with side.running(hidden) as rig:
+            return figures(rig)
+
     results: dict[type[Rig], list[Figures]] = {Tauwatch: [], Tmux: []}
     for side in [*results] * rounds:
-        with side.running(hidden) as rig:
-            results[side].append(figures(rig))
+        results[side].append(_least_disturbed(partial(once, side), tries=rounds))
     for key in results[Tmux][0]:
         yield Row(*key, *(statistics.median(each[key] for each in side) for side in results.values()))
 
