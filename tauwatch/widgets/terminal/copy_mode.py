@@ -62,6 +62,7 @@ class CopyMode:
         self.notice = ""
         self._sought, self._backwards = "", True
         self._count, self._jump = 0, ""
+        self._last_jump: tuple[str, str] | None = None
 
     @property
     def prompt(self) -> str:
@@ -80,8 +81,9 @@ class CopyMode:
         if self.query is not None:
             self._edit(self.query, key)
         elif self._jump:
-            self._repeat(key)
-            self._jump = ""
+            self._last_jump = self._jump, key
+            self._jump_to(*self._last_jump, again=False)
+            self._count, self._jump = 0, ""
         elif key in "0123456789" and (self._count or key != "0"):
             self._count = min(self._count * 10 + int(key), _MOST_REPEATS)
         elif key in ("f", "F", "t", "T"):
@@ -107,6 +109,11 @@ class CopyMode:
             review.go_to(*anchor)
         elif key in ("/", "?"):
             self.start_search(backwards=key == "?")
+        elif key in ("n", "N"):
+            self._find(self._backwards != (key == "N"))
+        elif key in (";", ",") and self._last_jump:
+            jump, wanted = self._last_jump
+            self._jump_to(jump if key == ";" else jump.swapcase(), wanted, again=True)
         else:
             self._repeat(key)
         self._count = 0
@@ -114,19 +121,23 @@ class CopyMode:
 
     def _repeat(self, key: str) -> None:
         review = self._review
-        # Going round and round a long scrollback would stall every terminal in the session.
-        for _ in range(min(self._count, 9 if key in ("n", "N") else _MOST_REPEATS) or 1):
+        for _ in range(self._count or 1):
             before = review.cursor, review.top
             self._move(key)
             if (review.cursor, review.top) == before:
                 break
-        self._count = 0
+
+    def _jump_to(self, jump: str, wanted: str, *, again: bool) -> None:
+        review = self._review
+        review.go_to(*motions.to_character(review.text, review.cursor, jump, wanted, self._count or 1, again))
+
+    def _find(self, backwards: bool) -> None:
+        if self._sought and not self._review.find(backwards, self._count or 1):
+            self.notice = f"no match for {self._sought}"
 
     def _move(self, key: str) -> None:
         review, text, at = self._review, self._review.text, self._review.cursor
-        if jump := self._jump:
-            review.go_to(*motions.to_character(text, at, key, backwards=jump.isupper(), short=jump in "tT"))
-        elif key in _MOTIONS:
+        if key in _MOTIONS:
             review.go_to(*_MOTIONS[key](text, at))
         elif key in _PAGES:
             rows = int(_PAGES[key] * max(review.height - 1, 2))
@@ -136,8 +147,6 @@ class CopyMode:
             review.scroll(1 if key == "ctrl+e" else -1)
         elif key in _HEIGHTS:
             review.go_to(review.top + int(_HEIGHTS[key] * (review.height - 1)), 0)
-        elif key in ("n", "N") and self._sought and not review.find(self._backwards != (key == "N")):
-            self.notice = f"no match for {self._sought}"
 
     def _edit(self, query: str, key: str) -> None:
         if key in ("enter", "escape", "ctrl+c"):
@@ -145,7 +154,7 @@ class CopyMode:
             self._sought = (key == "enter" and query) or self._sought
             self._review.look_for(self._sought)
             if key == "enter":
-                self._move("n")
+                self._find(self._backwards)
         elif key in ("backspace", "ctrl+h", "ctrl+u"):
             self._type("" if key == "ctrl+u" else query[:-1])
         elif len(key) == 1:

@@ -1,7 +1,7 @@
 """Where vi's motions lead in a transcript."""
 
 from collections.abc import Callable, Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 
 from tauwatch.widgets.terminal.transcript import Point, Span, Transcript
 
@@ -60,12 +60,13 @@ def paragraph(text: Transcript, start: Point, backwards: bool) -> Point:
     return Point(y, 0)
 
 
-def to_character(text: Transcript, start: Point, wanted: str, *, backwards: bool, short: bool) -> Point:
-    before = start
-    for point, character in islice(text.characters(start, backwards), 1, None):
+def to_character(text: Transcript, start: Point, jump: str, wanted: str, count: int, again: bool) -> Point:
+    """`jump` is f, F, t or T. Made `again`, one that stops short passes the character beside it."""
+    for (before, _), (point, character) in pairwise(text.characters(start, backwards=jump.isupper())):
         if character == "\n":
             break
-        if character == wanted:
-            return before if short else point
-        before = point
+        goal = before if jump in "tT" else point
+        count -= character == wanted and not (again and goal == start)
+        if not count:
+            return goal
     return start

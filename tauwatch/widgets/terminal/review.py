@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from itertools import islice
 
 from tauwatch.runtime.terminal.emulator import Emulator, Row
 from tauwatch.widgets.terminal import motions
@@ -67,13 +68,15 @@ class Review:
         flags = re.IGNORECASE if words == words.lower() else 0
         self._pattern = re.compile(re.escape(words), flags) if words else None
 
-    def find(self, backwards: bool) -> bool:
-        found = self._pattern and self.text.search(self._pattern, self.cursor, backwards)
-        if found:
+    def find(self, backwards: bool, count: int) -> bool:
+        pattern = self._pattern
+        points = list(islice(self.text.search(pattern, self.cursor, backwards), count)) if pattern else []
+        if points:
+            found = points[(count - 1) % len(points)]
             if not self.top <= found.y < self.top + self.height:
                 self.scroll(found.y - self.height // 2 - self.top)
             self.go_to(*found)
-        return bool(found)
+        return bool(points)
 
     def rows(self) -> list[Row]:
         """What is in sight, with the matches and the selection marked."""
@@ -81,8 +84,9 @@ class Review:
         rows = {y: text.row(y) for y in range(self.top, bottom + 1)}
         marks = [(span, _SELECTED) for span in self.selection]
         if self._pattern:
-            lines = text.lines(self.top, bottom)
-            marks[:0] = [(span, _FOUND) for line in lines for span in text.matches(self._pattern, line)]
+            reach = len(self._pattern.pattern) // max(text.columns // 2, 1) + 1  # rows that a match can wrap
+            starts = range(max(self.top - reach, text.first), bottom + 1)
+            marks[:0] = [(span, _FOUND) for y in starts for span in text.matches(self._pattern, y)]
         for (start, end), look in marks:
             for y in range(max(start.y, self.top), min(end.y, bottom) + 1):
                 stop = rows[y].end_of(end.x) if y == end.y else max(rows[y].length, 1)

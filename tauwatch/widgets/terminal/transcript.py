@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -72,35 +71,34 @@ class Transcript:
                     parts.append("\n")
         return "".join(parts)[:-1]
 
-    def matches(self, pattern: re.Pattern[str], rows: range) -> Iterator[Span]:
-        """In the line that is wrapped over `rows`."""
-        texts = [row.text(0, row.length) for row in map(self.row, rows)]
-        index = passed = 0
+    def matches(self, pattern: re.Pattern[str], y: int) -> Iterator[Span]:
+        """Those of a literal pattern that start in row `y`. A line can be too long to read whole."""
+        texts: list[str] = []
+        for row in map(self.row, range(y, self.last + 1)):
+            texts.append(row.text(0, row.length))
+            if not row.wrapped or sum(map(len, texts[1:])) >= len(pattern.pattern):
+                break
 
         def point(offset: int) -> Point:
-            nonlocal index, passed
-            while offset >= passed + len(texts[index]):
-                index, passed = index + 1, passed + len(texts[index])
-            return self.nearest(rows[index], cell_len(texts[index][: offset - passed + 1]) - 1)
+            index = 0
+            while offset >= len(texts[index]):
+                index, offset = index + 1, offset - len(texts[index])
+            return self.nearest(y + index, cell_len(texts[index][: offset + 1]) - 1)
 
         for found in pattern.finditer("".join(texts)):
-            yield Span(point(found.start()), point(found.end() - 1))
+            if found.start() < len(texts[0]):
+                yield Span(point(found.start()), point(found.end() - 1))
 
-    def lines(self, y: int, stop: int) -> Iterator[range]:
-        """The rows of each line from that at row `y` to that at row `stop`, up or down."""
-        while True:
-            yield (rows := self.line_rows(y))
-            if stop in rows:
-                return
-            y = rows.stop if stop > y else rows.start - 1
+    def search(self, pattern: re.Pattern[str], start: Point, backwards: bool) -> Iterator[Point]:
+        """Each match once, from the nearest beyond `start`, going round at the end."""
 
-    def search(self, pattern: re.Pattern[str], start: Point, backwards: bool) -> Point | None:
-        """The next match beyond `start`, going round at the end."""
-        near, far = (self.last, self.first) if backwards else (self.first, self.last)
+        def found(y: int) -> list[Point]:
+            return sorted((span.start for span in self.matches(pattern, y)), reverse=backwards)
 
-        def found(y: int, stop: int) -> Iterator[Point]:
-            for rows in self.lines(y, stop):
-                yield from sorted((span.start for span in self.matches(pattern, rows)), reverse=backwards)
-
-        beyond = (point for point in found(start.y, far) if (point < start if backwards else point > start))
-        return next(chain(beyond, found(near, start.y)), None)
+        here = found(start.y)
+        beyond = [point for point in here if (point < start if backwards else point > start)]
+        others = [*range(start.y + 1, self.last + 1), *range(self.first, start.y)]
+        yield from beyond
+        for y in reversed(others) if backwards else others:
+            yield from found(y)
+        yield from here[: len(here) - len(beyond)]

@@ -28,12 +28,18 @@ def start():
         ("g v } y", "one two.three\n  日本語 e\u0301👍🏽 x\n"),
         ("g v f . y", "one two."),
         ("g v 2 f e y", "one two.thre"),
+        ("g v 2 t e y", "one two.thr"),
+        ("g v 9 f e y", "o"),
+        ("g v t e ; y", "one two.thr"),
+        ("g v 3 f e , , y", "one"),
         ("g l l ctrl+v j l y", "e t\n日本"),
         ("g w v e o b y", "one two"),
         ("? w r a p p e d enter v e y", "wrapped"),
         ("? t w o enter n v e y", "two"),
         ("g / T w o enter v e y", "Two"),
         ("g / t w o enter n n v e y", "two"),
+        ("g / t w o enter 1 1 n v e y", "Two"),
+        ("g / t w o enter 1 2 n v e y", "two"),
         ("? 語 enter v y", "語"),
         ("? . enter v y", "."),
         ("pageup H V y", "one two.three"),
@@ -65,8 +71,24 @@ def test_matches_are_marked_also_across_a_wrap():
     ]
 
 
+def test_match_that_starts_above_the_view_is_marked():
+    review = Review(after("日" * 20 + "\r\n" * 2, 5, 3), 0, 3)
+    review.look_for("日" * 20)
+    assert [text for text, style in review.rows()[0].runs(0, 5) if style.underline] == ["日日"]
+
+
+def test_search_in_a_huge_line_reads_only_the_rows_around_the_view(monkeypatch):
+    review = Review(after("ready, " * 20_000, 80, 24), 0, 24)
+    read, row = set(), review.text.row
+    monkeypatch.setattr(review.text, "row", lambda y: read.add(y) or row(y))
+    review.look_for("ready")
+    assert review.find(backwards=True, count=3)
+    assert review.rows()[0].style_at(row(0).text(0, 80).index("ready")).underline
+    assert len(read) < 30
+
+
 KEYS = [
-    *"hjklwbeWBE0^$gGHML{}vVonNfFtT/?29 ",
+    *"hjklwbeWBE0^$gGHML{}vVonNfFtT;,/?29 ",
     "enter",
     "escape",
     "ctrl+v",
