@@ -10,18 +10,9 @@ import tty
 from collections.abc import Iterator
 
 from tauwatch.clients.connection import reach_or_start, unpack, working_directory
-from tauwatch.protocol import framing, paths
+from tauwatch.protocol import framing, full_screen, paths
 from tauwatch.protocol.errors import Failure
 
-# The alternate screen without wrapping, SGR mouse reports and bracketed paste.
-_ENTER = b"\x1b[?1049h\x1b[?7l\x1b[?25l\x1b[?1006h\x1b[?2004h"
-# Undoes every mode that the session may have set, since a session that died undoes none.
-# The first byte cancels a sequence that was cut short.
-_LEAVE = (
-    b"\x18\x1b[?2026l\x1b]8;;\x1b\\\x1b[<9u\x1b[>4m\x1b[?1l\x1b>\x1b[?1004l\x1b[?2031l"
-    b"\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l\x1b[?2004l"
-    b"\x1b[r\x1b[m\x1b[0 q\x1b[?7h\x1b[?1049l\x1b[?25h"
-)
 _ENDING = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
 
 
@@ -117,11 +108,11 @@ def _full_screen() -> Iterator[None]:
     settings = termios.tcgetattr(0)
     tty.setraw(0, termios.TCSANOW)
     try:
-        _show(_ENTER)
+        _show(full_screen.ENTER)
         yield
     finally:
         with contextlib.suppress(OSError, termios.error):  # after a hang-up there is nothing to restore
-            _show(_LEAVE)
+            _show(full_screen.LEAVE)
             termios.tcsetattr(0, termios.TCSADRAIN, settings)
 
 

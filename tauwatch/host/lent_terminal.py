@@ -4,10 +4,11 @@ import asyncio
 import contextlib
 import os
 import socket
+import termios
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from tauwatch.protocol import framing
+from tauwatch.protocol import framing, full_screen
 from tauwatch.runtime.terminal.pty_writer import PtyWriter
 
 if TYPE_CHECKING:
@@ -34,9 +35,12 @@ class LentTerminal:
         self._fd, self._connection = fd, connection
         self._writer = PtyWriter(fd)
         self._loop = asyncio.get_running_loop()
-        self._is_open = True
+        self._is_open, self._is_listening = True, False
 
     def show(self, data: bytes) -> None:
+        if self._is_listening and self._is_taken():
+            self._leave()
+            return
         was_stalled = self._writer.unwritten > UNREAD_LIMIT
         self._writer.write(data)
         if self._writer.unwritten > UNREAD_LIMIT and not was_stalled:
@@ -45,24 +49,43 @@ class LentTerminal:
 
     def listen(self) -> None:
         if self._is_open:
+            self._is_listening = True
             self._loop.add_reader(self._fd, self._read)
 
     def hand_back(self, then: Callable[[], None]) -> None:
         """Stop reading until `listen`, and call `then` once everything has been shown."""
         if self._is_open:
+            self._is_listening = False
             self._loop.remove_reader(self._fd)
             self._writer.write(b"", then)
 
+    def restore(self) -> None:
+        """Undo the modes for a client that cannot, because it was killed or stopped, and close."""
+        if self._is_listening:
+            self._writer.write(full_screen.LEAVE)
+        self.close()
+
     def close(self) -> None:
         if self._is_open:
-            self._is_open = False
+            self._is_open = self._is_listening = False
             self._loop.remove_reader(self._fd)
             self._writer.close()
             os.close(self._fd)
 
+    def _is_taken(self) -> bool:
+        """The client keeps signal keys off. A shell turns them on when the client is stopped."""
+        try:
+            return bool(termios.tcgetattr(self._fd)[3] & termios.ISIG)
+        except termios.error:
+            return True  # it has hung up
+
+    def _leave(self) -> None:
+        self.restore()
+        self._connection.finish("[detached; the agents keep running]")
+
     def _read(self) -> None:
         try:
-            keys = os.read(self._fd, 65536)
+            keys = b"" if self._is_taken() else os.read(self._fd, 65536)
         except BlockingIOError:
             return
         except OSError:
@@ -70,4 +93,4 @@ class LentTerminal:
         if keys:
             self._connection.on_frame(framing.TERMINAL, keys)
         else:
-            self._connection.finish(None)
+            self._leave()

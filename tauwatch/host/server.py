@@ -88,7 +88,7 @@ class Connection(asyncio.BufferedProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         if self.terminal:
-            self.terminal.close()
+            self.terminal.restore()
         if self._work:
             self._work.cancel()
 
