@@ -1,7 +1,8 @@
 """Cuts a terminal's input into the few kinds that are routed differently. No byte is changed or lost."""
 
 import re
-from collections.abc import Generator, Iterator
+import time
+from collections.abc import Callable, Generator, Iterator
 from enum import Enum, auto
 
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START, TOKEN
@@ -15,6 +16,7 @@ _REPLY = re.compile(rb"\x1b\](?:4;\d+|1[01]);|\x1b\[\?\d+u")
 _REPORT = re.compile(rb"\x1b\[(?:[IO]|\?997;[12]n)")
 _PLAIN = re.compile(rb"[\x20-\x7e]+")
 _LONG_READ = 512
+_PASTE_SILENCE = 2.0
 
 
 class Kind(Enum):
@@ -29,9 +31,10 @@ class Kind(Enum):
 
 
 class InputStream:
-    def __init__(self) -> None:
+    def __init__(self, is_prefix: Callable[[bytes], bool], now: Callable[[], float] = time.monotonic) -> None:
         self.unfinished = b""
-        self._in_paste = False
+        self._is_prefix, self._now = is_prefix, now
+        self._in_paste, self._fed_at = False, 0.0
 
     def is_text(self, data: bytes) -> bool:
         """Whether `feed` would give all of it as one TEXT, and so need not see it."""
@@ -39,6 +42,9 @@ class InputStream:
 
     def feed(self, data: bytes) -> Iterator[tuple[Kind, bytes]]:
         """A lone ESC is a key at once. Only the start of a longer sequence is kept for `flush`."""
+        if self._in_paste and self._ends_silence(data):
+            data = PASTE_END + data
+        self._fed_at = self._now()
         data, self.unfinished, position = self.unfinished + data, b"", 0
         while position < len(data):
             if self._in_paste:
@@ -55,6 +61,11 @@ class InputStream:
                 position = found.end()
                 self._in_paste = found[0] == PASTE_START
                 yield self._kind_of(found[0]), found[0]
+
+    def _ends_silence(self, data: bytes) -> bool:
+        """The way out of a paste whose end mark was lost. Time alone would also cut one on a slow link."""
+        is_late = self._now() > self._fed_at + _PASTE_SILENCE
+        return is_late and TOKEN.fullmatch(data) is not None and self._is_prefix(data)
 
     def _paste(self, data: bytes, start: int) -> Generator[tuple[Kind, bytes], None, int]:
         end = data.find(PASTE_END, start)

@@ -30,7 +30,7 @@ class Router:
     def __init__(self, host: AppHost, on_reply: Callable[[bytes], None]) -> None:
         self._host, self._on_reply = host, on_reply
         self._loop = asyncio.get_running_loop()
-        self._stream = InputStream()
+        self._stream = InputStream(self._is_prefix)
         self._waiting: deque[tuple[Kind, bytes]] = deque()
         self._paused = True
         self._app_is_acting = asyncio.Event()
