@@ -48,7 +48,7 @@ def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:
     if agent.news is ItemKind.PROBLEM and view.lifecycle is Lifecycle.LIVE:
         notes.append(Text.assemble((f"× {agent.headline}", "red")))
     if is_misfit:
-        notes.append(Text.assemble(("sized for another client; type to fit", "dim")))
+        notes.append(Text.assemble(("sized for another window; type to fit", "dim")))
     text = Text.assemble(("─", "dim"))
     for note in notes:
         text += Text.assemble(" ", note, " ", ("─", "dim"))

@@ -125,6 +125,26 @@ def test_keys_are_the_shells_again_after_the_client_is_killed(session, bot, numb
     terminal.press("after\r")
     terminal.until(lambda: b"got after" in terminal.output)
     bot.wait_for(b"before")
+    terminal.until(lambda: not terminal.screen.alternate and terminal.screen.input_modes == InputModes())
+
+
+@pytest.mark.parametrize("noticed_by", ["key", "output"])
+def test_terminal_is_the_shells_again_after_the_client_is_stopped(session, bot, noticed_by):
+    terminal = session.terminal("bash", "--norc")
+    terminal.press(f"{TAUWATCH}\r")
+    terminal.wait_for("Inbox")
+    (client,) = psutil.Process(terminal.process.pid).children()
+    client.suspend()
+    terminal.until(lambda: b"Stopped" in terminal.output)
+    if noticed_by == "output":
+        bot.say("painted")
+        terminal.until(lambda: not terminal.screen.alternate)
+    terminal.press("echo sum $((1 + 1))\r")
+    terminal.until(lambda: b"sum 2" in terminal.output)
+    terminal.press("fg; exit\r")
+    assert terminal.wait_for_exit() == 0
+    assert (bot.received, terminal.screen.input_modes) == (b"", InputModes())
+    assert b"painted" not in terminal.output
 
 
 def test_nothing_is_painted_over_the_shell_after_the_client_is_told_to_end(session):
@@ -160,6 +180,8 @@ def test_program_is_told_the_terminals_real_colours(session, bot):
 def test_program_writes_to_the_clipboard(bot, terminal):
     bot.say("\x1b]52;c;aGVsbG8=\a")
     until(lambda: terminal.copied == ["hello"])
+    terminal.press(PREFIX, "]")
+    bot.wait_for(b"\x1b[200~hello\x1b[201~")
 
 
 def test_mouse_and_wheel_reach_a_program_that_tracks_them_in_its_own_coordinates(bot, terminal):

@@ -62,7 +62,7 @@ def test_typing_decides_the_size_and_looking_never_does(session):
     desk = session.attach(size=(160, 40))
     until(lambda: size_of(session, "bot") == (131, 37))
     phone = session.attach(size=(65, 35))
-    phone.wait_for("sized for another client")
+    phone.wait_for("sized for another window")
     phone.resize(60, 30)
     phone.mouse(64, 10, 10)
     phone.press(PREFIX, "[", "q", PREFIX, "i")
@@ -72,10 +72,28 @@ def test_typing_decides_the_size_and_looking_never_does(session):
     phone.press(ESCAPE, "x")
     bot.wait_for(b"x")
     assert size_of(session, "bot") == (60, 27)
-    desk.wait_for("sized for another client")
+    desk.wait_for("sized for another window")
     desk.press("y")
-    desk.wait_until_gone("sized for another client")
+    desk.wait_until_gone("sized for another window")
     assert size_of(session, "bot") == (131, 37)
+
+
+def test_narrower_client_follows_the_cursor_sideways(session):
+    bot = session.puppet()
+    session.attach(size=(160, 40))
+    until(lambda: size_of(session, "bot") == (131, 37))
+    phone = session.attach(size=(40, 20))
+    bot.say("start " + "日" * 40 + " far right")
+    x, y = phone.find("far right")
+    phone.until(lambda: (phone.screen.cursor.x, phone.screen.cursor.y) == (x + 9, y))
+    phone.drag((x, y), (x + 2, y))
+    until(lambda: phone.copied == ["far"])
+    phone.press(PREFIX, "[", "0")
+    phone.wait_for("start")
+    phone.press("q")
+    phone.wait_for("far right")
+    bot.say("\r\n$ ")
+    phone.wait_for("start", "$")
 
 
 def test_colours_are_reduced_for_each_client_alone(session):

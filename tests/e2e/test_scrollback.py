@@ -63,6 +63,17 @@ def test_copy_mode_finds_selects_and_copies_and_the_program_sees_no_key(bot, ter
     bot.wait_for(b"\x1b[200~line 5000.\rline 5001.\x1b[201~")
 
 
+def test_copy_mode_keeps_its_place_during_a_visit_to_another_agent(session, terminal):
+    session.puppet("other").say("elsewhere")
+    terminal.press(PREFIX, "/", "line 5000.\r", PREFIX, "l")
+    terminal.wait_for("elsewhere")
+    terminal.press(PREFIX, "\t")
+    terminal.wait_for("COPY", "line 5001.")
+    terminal.press("y", PREFIX, "\t", PREFIX, "\t")
+    until(lambda: terminal.copied == ["line 5000."])
+    terminal.wait_for("日本語")
+
+
 def test_dragging_copies_with_wrapped_lines_joined(terminal):
     x, y = terminal.find("see")
     terminal.drag(terminal.find("wrapped"), (x + 2, y))

@@ -57,7 +57,7 @@ class Outcome(Enum):
 
 class CopyMode:
     def __init__(self, review: Review) -> None:
-        self._review = review
+        self.review = review
         self.query: str | None = None  # while it is being typed
         self.notice = ""
         self._sought, self._backwards = "", True
@@ -93,7 +93,7 @@ class CopyMode:
         return Outcome.STAY
 
     def _command(self, key: str) -> Outcome:
-        review = self._review
+        review = self.review
         if key == "q" or (key == "escape" and review.anchor is None):
             return Outcome.LEAVE
         if key == "y":
@@ -120,7 +120,7 @@ class CopyMode:
         return Outcome.STAY
 
     def _repeat(self, key: str) -> None:
-        review = self._review
+        review = self.review
         for _ in range(self._count or 1):
             before = review.cursor, review.top
             self._move(key)
@@ -128,15 +128,15 @@ class CopyMode:
                 break
 
     def _jump_to(self, jump: str, wanted: str, *, again: bool) -> None:
-        review = self._review
+        review = self.review
         review.go_to(*motions.to_character(review.text, review.cursor, jump, wanted, self._count or 1, again))
 
     def _find(self, backwards: bool) -> None:
-        if self._sought and not self._review.find(backwards, self._count or 1):
+        if self._sought and not self.review.find(backwards, self._count or 1):
             self.notice = f"no match for {self._sought}"
 
     def _move(self, key: str) -> None:
-        review, text, at = self._review, self._review.text, self._review.cursor
+        review, text, at = self.review, self.review.text, self.review.cursor
         if key in _MOTIONS:
             review.go_to(*_MOTIONS[key](text, at))
         elif key in _PAGES:
@@ -152,7 +152,7 @@ class CopyMode:
         if key in ("enter", "escape", "ctrl+c"):
             self.query = None
             self._sought = (key == "enter" and query) or self._sought
-            self._review.look_for(self._sought)
+            self.review.look_for(self._sought)
             if key == "enter":
                 self._find(self._backwards)
         elif key in ("backspace", "ctrl+h", "ctrl+u"):
@@ -162,4 +162,4 @@ class CopyMode:
 
     def _type(self, query: str) -> None:
         self.query = query[:_LONGEST_QUERY]
-        self._review.look_for(self.query)
+        self.review.look_for(self.query)

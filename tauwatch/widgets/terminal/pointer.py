@@ -27,7 +27,7 @@ class Pointer:
         modes = emulator.input_modes
         to_program = view.pane.is_open and not view.review and not self._is_held
         if to_program and modes.mouse_tracking and not event.is_shifted:
-            x = min(max(event.x - view.area.x, 0), emulator.columns - 1)
+            x = min(max(event.x - view.area.x + view.left, 0), emulator.columns - 1)
             y = min(max(event.y - view.area.y + view.top, 0), emulator.lines - 1)
             view.report(mouse.encode(event._replace(x=x, y=y), modes))
         elif to_program and event.wheel and emulator.alternate:
@@ -72,7 +72,7 @@ class Pointer:
 
     @staticmethod
     def _move(view: TerminalView, event: Mouse) -> None:
-        view.look_back().go_to(view.top + event.y - view.area.y, event.x - view.area.x)
+        view.look_back().go_to(view.top + event.y - view.area.y, view.left + event.x - view.area.x)
 
     def _settle(self, view: TerminalView) -> None:
         if view.copy_mode or self._is_held or view.look_back().rows_below:

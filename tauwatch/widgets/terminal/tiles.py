@@ -1,6 +1,7 @@
 """The widget that holds a client's terminals. Textual draws titles and dividers; each view paints itself."""
 
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 from rich.segment import Segment
 from rich.style import Style
@@ -9,9 +10,11 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from tauwatch.runtime.terminal.pane import Pane
 from tauwatch.widgets import agent_frame
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.terminal import backdrop, layout
+from tauwatch.widgets.terminal.copy_mode import CopyMode
 from tauwatch.widgets.terminal.keyboard import shared_modes
 from tauwatch.widgets.terminal.mouse import Mouse
 from tauwatch.widgets.terminal.outer import HOLE, Focus, Position
@@ -39,6 +42,7 @@ class Tiles(Widget):
         self._client, self._changed = client, changed
         self._dividers: list[layout.Divider] = []
         self._titles: dict[str, Text] = {}
+        self._left_in_copy_mode: WeakKeyDictionary[Pane, CopyMode] = WeakKeyDictionary()
         self._look: object = None
         self._strips: list[Strip] = []
         self._pointer = Pointer()
@@ -85,11 +89,18 @@ class Tiles(Widget):
     def _follow_panes(self) -> None:
         panes = {agent_id: self._client.port.pane(agent_id) for agent_id in self.places}
         for agent_id in [each for each, view in self.views.items() if view.pane is not panes.get(each)]:
-            self.views.pop(agent_id).close()
+            view = self.views.pop(agent_id)
+            view.close()
+            if view.copy_mode:
+                self._left_in_copy_mode[view.pane] = view.copy_mode
         for agent_id, pane in panes.items():
             if pane:
                 if agent_id not in self.views:
-                    self.views[agent_id] = TerminalView(self._client, pane, self._changed, self.refresh)
+                    view = self.views[agent_id] = TerminalView(
+                        self._client, pane, self._changed, self.refresh
+                    )
+                    if copy_mode := self._left_in_copy_mode.pop(pane, None):
+                        view.copy_mode, view.review = copy_mode, copy_mode.review
                 self.views[agent_id].resize(_below_title(self.places[agent_id]).size)
 
     def _follow_focus(self) -> None:

@@ -1,12 +1,14 @@
 """One agent's terminal on one client's screen, live or looked back through."""
 
 import asyncio
+import base64
 import contextlib
 from collections.abc import Callable
 
 from textual.geometry import Region, Size
 
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.texts import inert
 from tauwatch.runtime.terminal.emulator import Painter, Row
 from tauwatch.runtime.terminal.pane import Pane
 from tauwatch.widgets.client import Client
@@ -28,6 +30,7 @@ class TerminalView:
         """`changed` is for what the frame says about this view, and `stale` for output behind a dialog."""
         self.pane, self.size = pane, Size(0, 0)
         self.area = Region()  # on the outer terminal; empty while covered
+        self.left = 0  # the terminal's column at the left of the view
         self.review: Review | None = None
         self.copy_mode: CopyMode | None = None  # without it, a review ends at the next key
         self._client, self._outer, self._changed, self._stale = client, client.outer, changed, stale
@@ -141,6 +144,7 @@ class TerminalView:
 
     def pane_copied(self, selection: str, base64_data: str) -> None:
         self._outer.set_clipboard(base64_data, selection)
+        self._client.copied = inert(base64.b64decode(base64_data + "==").decode(errors="replace"))
 
     # Painting.
 
@@ -166,6 +170,17 @@ class TerminalView:
             first = emulator.cursor.y - height // 2
         self._first_row = max(min(first, emulator.lines - height), 0)
 
+    def _follow_sideways(self) -> None:
+        """The same in one too narrow. A hidden cursor may be anywhere, so it is not followed."""
+        emulator, width = self.pane.emulator, self.size.width
+        if self.review:
+            x, columns = self.review.cursor.x if self.copy_mode else self.left, self.review.text.columns
+        else:
+            x, columns = 0 if emulator.cursor.hidden else emulator.cursor.x, emulator.columns
+        if not self.left <= x < self.left + width:
+            self.left = 0 if x < width else x - width // 2
+        self.left = max(min(self.left, columns - width), 0)
+
     def draw(self, cursor: Position | None) -> tuple[str, Position | None]:
         emulator, area, painter = self.pane.emulator, self.area, self._painter
         if not area or (painter and not self._is_dirty) or (emulator.in_frame and not self.review):
@@ -176,18 +191,19 @@ class TerminalView:
                 emulator, *area, touches_right_edge=at_edge, full_width=full_width
             )
         self._is_dirty = False
-        if self.review:
-            return painter.paint(cursor, self.review.rows())
-        if self._first_row or emulator.lines > area.height:
+        if self.review or self.left or emulator.columns > area.width:
+            self._follow_sideways()
+        if not self.review and (self._first_row or emulator.lines > area.height):
             self._follow_cursor()
         painter.first_row = self._first_row
-        return painter.paint(cursor)
+        return painter.paint(cursor, self.rows() if self.review or self.left else None)
 
     def rows(self) -> list[Row]:
-        """For Textual to draw behind a dialog."""
+        """What is in sight."""
         emulator = self.pane.emulator
         stop = min(self._first_row + self.size.height, emulator.lines)
-        return self.review.rows() if self.review else [emulator.row(y) for y in range(self._first_row, stop)]
+        rows = self.review.rows() if self.review else map(emulator.row, range(self._first_row, stop))
+        return [row.from_column(self.left) for row in rows]
 
     def focus(self) -> Focus | None:
         emulator, area = self.pane.emulator, self.area
@@ -199,7 +215,7 @@ class TerminalView:
         else:
             cursor, shape = emulator.cursor, emulator.cursor_shape
             x, y, hidden = min(cursor.x, emulator.columns - 1), cursor.y, cursor.hidden
-        y -= self.top
-        if x >= area.width or not 0 <= y < area.height or (emulator.in_frame and not self.review):
+        x, y = x - self.left, y - self.top
+        if not (0 <= x < area.width and 0 <= y < area.height) or (emulator.in_frame and not self.review):
             return Focus(modes)
         return Focus(modes, (area.x + x, area.y + y), hidden, shape)

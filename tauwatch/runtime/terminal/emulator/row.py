@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tauwatch.runtime.terminal.emulator.cells import TAIL, crop
+from tauwatch.runtime.terminal.emulator.cells import TAIL, crop, split_wide
 from tauwatch.runtime.terminal.emulator.legend import PLAIN, Legend
 from tauwatch.runtime.terminal.emulator.style import Style, parse_sgr
 
@@ -52,6 +52,9 @@ class Row(NamedTuple):
         for x, cell in enumerate(self.cells[: self.length]):
             if cell != TAIL:
                 yield x, self.legend.clusters.get(cell, cell)
+
+    def from_column(self, x: int) -> "Row":
+        return self._replace(cells=split_wide(self.cells, x)[x:], inks=self.inks[x:])
 
     def restyled(self, start: int, stop: int, sgr: str) -> "Row":
         """A copy with some cells in the style that these SGR parameters give."""
