@@ -75,8 +75,8 @@ def _lend_terminal(connection: socket.socket) -> bool:
 def _take_back(connection: socket.socket) -> None:
     """The session closes the terminal before the socket. One that is stuck is not waited for."""
     with contextlib.suppress(OSError):
-        connection.shutdown(socket.SHUT_WR)
         connection.settimeout(1)
+        connection.sendall(framing.frame(framing.GOODBYE, b""))
         while connection.recv(65536):
             pass
 

@@ -107,6 +107,8 @@ class Attachment:
                     self._host.resize(*self._size)
             elif kind == framing.EDIT and self._editing and not self._editing.done():
                 self._editing.set_result(msgspec.json.decode(payload, type=Edited))
+            elif kind == framing.GOODBYE:
+                self._connection.finish(None)
         except msgspec.DecodeError:
             raise Failure("bad_frame", "The client sent a malformed frame.") from None
 

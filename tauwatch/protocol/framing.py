@@ -18,7 +18,8 @@ ATTACH = b"A"  # client: {version, columns, lines, erase, cwd, environment}
 TERMINAL = b"T"  # either way: terminal bytes
 RESIZE = b"S"  # client: [columns, lines]
 EDIT = b"E"  # session: text for $EDITOR; client: {text} or {error}
-_KINDS = REQUEST + RESPONSE + HOOK + ATTACH + TERMINAL + RESIZE + EDIT
+GOODBYE = b"B"  # client: it is leaving, and will restore its terminal itself
+_KINDS = REQUEST + RESPONSE + HOOK + ATTACH + TERMINAL + RESIZE + EDIT + GOODBYE
 # No frame: one byte before ATTACH, which carries a descriptor of the client's terminal.
 LENT = b"L"
 
