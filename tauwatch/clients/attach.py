@@ -112,8 +112,8 @@ def _full_screen() -> Iterator[None]:
         yield
     finally:
         with contextlib.suppress(OSError, termios.error):  # after a hang-up there is nothing to restore
-            _show(full_screen.LEAVE)
             termios.tcsetattr(0, termios.TCSADRAIN, settings)
+            _show(full_screen.LEAVE)  # last, so that a line typed on seeing it is not read raw
 
 
 def _show(data: bytes) -> None:

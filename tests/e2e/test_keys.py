@@ -2,7 +2,6 @@
 
 import os
 import signal
-import termios
 
 import psutil
 import pytest
@@ -154,7 +153,7 @@ def test_nothing_is_painted_over_the_shell_after_the_client_is_told_to_end(sessi
     terminal.wait_for("Inbox")
     (client,) = psutil.Process(terminal.process.pid).children()
     client.terminate()
-    terminal.until(lambda: not terminal.screen.alternate and terminal.settings[3] & termios.ICANON)
+    terminal.until(lambda: not terminal.screen.alternate)
     terminal.press("ls\r")
     terminal.wait_for("got ls")
     assert terminal.output.count(b"\x1b[?1049l") == 1
