@@ -2,7 +2,6 @@
 
 import os
 
-import psutil
 import pytest
 
 from tauwatch.runtime.terminal.emulator import Emulator
@@ -12,7 +11,7 @@ from tests.support.waiting import until
 
 
 def size_of(session, name):
-    with open(psutil.Process(session.agent(name)["pid"]).terminal()) as pty:
+    with open(f"/proc/{session.agent(name)['pid']}/fd/0") as pty:
         return tuple(os.get_terminal_size(pty.fileno()))
 
 
