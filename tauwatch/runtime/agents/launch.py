@@ -71,7 +71,7 @@ class Launch:
     def submit(self, keystrokes: bytes, taken: Callable[[], object], turn_expected: bool) -> None:
         """Type a message. Only the delivery service calls this."""
         self._spend(turn_expected)
-        self._observer.submitting()
+        self._observer.submitting(turn_expected)
         self.pane.writer.write(keystrokes, taken)
 
     def _spend(self, turn_expected: bool) -> None:

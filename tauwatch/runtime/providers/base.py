@@ -59,7 +59,7 @@ class Observer:
     def hooked(self, evidence: Evidence) -> None:
         """What a hook said."""
 
-    def submitting(self) -> None:
+    def submitting(self, turn_expected: bool) -> None:
         """A message is about to be typed."""
 
 

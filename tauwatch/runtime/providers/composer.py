@@ -39,18 +39,21 @@ class ComposerObserver(StatusObserver, ABC):
 
     def __init__(self, pane: Pane, pid: int, tell: Tell) -> None:
         self._pause = Pause(lambda: self.output(b""))
-        self._awaits_echo = self._is_unanswered = self._was_touched = False
+        self._awaits_echo = self._awaits_turn = self._is_unanswered = self._was_touched = False
         super().__init__(pane, pid, tell)
 
     def hooked(self, evidence: Evidence) -> None:
         if isinstance(evidence, PromptTaken | Answered):
-            self._is_unanswered = isinstance(evidence, PromptTaken)
+            self._awaits_turn, self._is_unanswered = False, isinstance(evidence, PromptTaken)
 
-    def submitting(self) -> None:
-        self._was_touched = False
+    def submitting(self, turn_expected: bool) -> None:
+        self._awaits_turn, self._is_unanswered, self._was_touched = turn_expected, False, False
 
     def report(self, activity: Activity | None, detail: str) -> None:
-        if activity in AT_REST and self._is_unanswered:
+        if activity is Activity.WORKING and self._awaits_turn:
+            # A hook that blocks the prompt can end the turn before ours has reported the prompt.
+            self._awaits_turn, self._is_unanswered = False, True
+        elif activity in AT_REST and self._is_unanswered:
             self._is_unanswered = False
             self._pause.start()  # Claude Code may yet put the prompt back in its box
             if activity is not Activity.ERROR and not self._was_touched:  # so nobody interrupted it

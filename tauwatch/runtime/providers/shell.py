@@ -68,10 +68,10 @@ class ShellObserver(Observer):
             self._ahead = found[0] if found else b""
             return
         if self._line.feed(keys) and self._at_prompt:
-            self.submitting()
+            self.submitting(turn_expected=False)
         self._show_line()
 
-    def submitting(self) -> None:
+    def submitting(self, turn_expected: bool) -> None:
         self._awaited, self._tail, self._ahead = (_PASTE_ON if self._has_editor else b"\n"), b"", b""
         self._leave_prompt()
 

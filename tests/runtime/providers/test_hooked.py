@@ -59,3 +59,16 @@ def test_hook_succeeds_when_the_session_is_gone_or_deaf(session, claude, tmp_pat
         deaf.bind(str(directory / "session.sock"))
         deaf.listen()
         assert claude.hook("Stop", environment, last_assistant_message="x" * 2**21) == (0, b"")
+
+
+@pytest.mark.parametrize("receipt_is_late", [False, True])
+def test_blocked_prompt_is_a_problem_whichever_hook_is_quicker(session, claude, receipt_is_late):
+    delivery = session.send("bot", "hello")
+    claude.wait_for(pasted("hello "))
+    claude.report("working")
+    if receipt_is_late:
+        claude.report("idle")
+    claude.hook("UserPromptSubmit", prompt="hello")
+    claude.report("idle")
+    session.wait_for_delivery(delivery, delivery_phase="finished", reason="turn_failed")
+    assert [item["kind"] for item in session.inbox()] == ["problem"]
