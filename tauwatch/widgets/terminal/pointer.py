@@ -6,12 +6,17 @@ import time
 from tauwatch.widgets.terminal import mouse
 from tauwatch.widgets.terminal.mouse import Mouse
 from tauwatch.widgets.terminal.review import Unit
+from tauwatch.widgets.terminal.transcript import Point
 from tauwatch.widgets.terminal.view import TerminalView
 
 _WHEEL_ROWS = 3
 _DOUBLE_CLICK_WITHIN = 0.4
 _DRAG_SCROLL_EVERY = 0.05
 _UNITS = (Unit.CHARACTER, Unit.WORD, Unit.LINE)  # by the count of clicks
+
+
+def _cell_under(view: TerminalView, event: Mouse) -> Point:
+    return Point(view.top + event.y - view.area.y, view.left + event.x - view.area.x)
 
 
 class Pointer:
@@ -27,8 +32,8 @@ class Pointer:
         modes = emulator.input_modes
         to_program = view.pane.is_open and not view.review and not self._is_held
         if to_program and modes.mouse_tracking and not event.is_shifted:
-            x = min(max(event.x - view.area.x + view.left, 0), emulator.columns - 1)
-            y = min(max(event.y - view.area.y + view.top, 0), emulator.lines - 1)
+            y, x = _cell_under(view, event)
+            x, y = min(max(x, 0), emulator.columns - 1), min(max(y, 0), emulator.lines - 1)
             view.report(mouse.encode(event._replace(x=x, y=y), modes))
         elif to_program and event.wheel and emulator.alternate:
             arrow = (b"\x1bO" if modes.application_cursor else b"\x1b[") + (b"A" if event.wheel < 0 else b"B")
@@ -72,7 +77,7 @@ class Pointer:
 
     @staticmethod
     def _move(view: TerminalView, event: Mouse) -> None:
-        view.look_back().go_to(view.top + event.y - view.area.y, view.left + event.x - view.area.x)
+        view.look_back().go_to(*_cell_under(view, event))
 
     def _settle(self, view: TerminalView) -> None:
         if view.copy_mode or self._is_held or view.look_back().rows_below:

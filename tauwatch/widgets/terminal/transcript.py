@@ -34,18 +34,14 @@ class Transcript:
         y = min(max(y, self.first), self.last)
         return Point(y, self.row(y).start_of(min(max(x, 0), self.columns - 1)))
 
-    def line_rows(self, y: int) -> range:
-        """The rows over which the line at row `y` is wrapped."""
+    def line(self, y: int) -> Span:
+        """The line at row `y`, over all the rows that it wraps."""
         top = bottom = y
         while top > self.first and self.row(top - 1).wrapped:
             top -= 1
         while bottom < self.last and self.row(bottom).wrapped:
             bottom += 1
-        return range(top, bottom + 1)
-
-    def line(self, y: int) -> Span:
-        rows = self.line_rows(y)
-        return Span(Point(rows[0], 0), self.nearest(rows[-1], self.row(rows[-1]).length - 1))
+        return Span(Point(top, 0), self.nearest(bottom, self.row(bottom).length - 1))
 
     def characters(self, start: Point, backwards: bool = False) -> Iterator[tuple[Point, str]]:
         """From `start` on, with a newline after each line."""
