@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
-PROVIDERS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
+PROVIDERS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 
 .PHONY: run test test-system test-providers lint snapshots bench
 

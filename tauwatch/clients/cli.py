@@ -13,7 +13,7 @@ from tauwatch.clients.invocation import Invocation
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.agents import AgentList
 from tauwatch.protocol.commands.base import Command, Place
-from tauwatch.protocol.commands.sessions import Demo, SessionKill, SessionList
+from tauwatch.protocol.commands.sessions import Demo, Mcp, SessionKill, SessionList
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import HelpWanted, overview, parse
 from tauwatch.protocol.presenting import present
@@ -47,6 +47,10 @@ def run(invocation: Invocation) -> None:
         command = parse(words, COMMANDS, cwd=working_directory(), stdin=stdin, program="tauwatch ")
     except HelpWanted as wanted:
         return _print(str(wanted))
+    if isinstance(command, Mcp):
+        from tauwatch.clients.mcp import serve
+
+        return serve(invocation.session)
     try:
         result = _execute(command, invocation.session)
     except Failure as failure:

@@ -1,10 +1,14 @@
-"""What reaches the model when Claude Code and Codex are sent messages."""
+"""What reaches the model when the agent CLIs are sent messages."""
 
 import base64
+import json
 import re
+from pathlib import Path
 
+import psutil
 import pytest
 
+from tests.providers.clis import DRIVERS
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
@@ -49,6 +53,9 @@ def test_awkward_text_arrives_as_text(cli, box, model):
         "?",
         "日本語 👩‍👩‍👧 é",
         "x" * 5000,
+        "$HOME `id` # not a memory",
+        '<pasted_content id="1">',
+        "@notes.txt",
         "match mockup.png",
         "see shot.PNG\nand fix it",
         "dot.png",
@@ -59,6 +66,7 @@ def test_awkward_text_arrives_as_text(cli, box, model):
         assert text in model.prompts[-1]
     assert cli.ask("one\r\ntwo\x1b[201~\r!touch ran")["answer"] == "ok"
     assert len(model.prompts) == len(awkward) + 2
+    assert {each["delivery_state"] for each in box.call("message list")} == {"provider_accepted"}
     assert not (box.project / "ran").exists()
 
 
@@ -96,15 +104,16 @@ def test_approved_command_runs_and_its_turn_finishes(cli, box):
     cli.start()
     delivery = box.send("bot", "[[run touch approved]]")
     box.wait("bot", "action_required")
-    cli.choose("Yes")
+    cli.choose(cli.allow)
     assert box.wait_for_delivery(delivery, delivery_phase="finished")["answer"].startswith("Tool said")
     assert (box.project / "approved").exists()
 
 
 def test_message_waits_while_a_menu_is_open(cli, box, model):
     cli.start()
-    box.send("bot", "/model", "--as-command", "--wait", "accepted")
-    box.wait_for_text("bot", "elect ")
+    command, text = cli.menu
+    box.send("bot", command, "--as-command", "--wait", "accepted")
+    box.wait_for_text("bot", text)
     held = box.send("bot", "hi")
     box.wait_for_delivery(held, delivery_state="queued", reason="no_evidence")
 
@@ -113,6 +122,7 @@ def test_message_waits_while_a_menu_is_open(cli, box, model):
     assert model.prompts == ["hi"]
 
 
+@pytest.mark.parametrize("cli", [name for name, cli in DRIVERS.items() if cli.trust], indirect=True)
 def test_first_prompt_waits_for_the_trust_dialog(cli, box, model):
     (box.home / "new" / ".git").mkdir(parents=True)
     (box.home / "new" / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
@@ -122,7 +132,7 @@ def test_first_prompt_waits_for_the_trust_dialog(cli, box, model):
     (delivery,) = box.call("message list")
     assert (delivery["reason"], len(box.inbox("action_needed"))) == ("action_required", 1)
 
-    cli.choose("Yes, I trust" if cli.name == "claude" else "Trust and")
+    cli.choose(cli.trust)
     box.wait_for_delivery(delivery, delivery_phase="finished")
     assert model.prompts == ["hello"]
 
@@ -132,7 +142,7 @@ def test_interrupted_turn_ends_and_the_queue_goes_on(cli, box, model):
     first = box.send("bot", "[[hold]]")
     box.wait_for_text("bot", "Thinking.")
     second = box.send("bot", "[[say after]]")
-    cli.press("\x1b")
+    cli.press(cli.interrupt)
     box.wait_for_delivery(first, delivery_phase="finished", reason="interrupted", answer=None)
     box.wait_for_delivery(second, answer="after")
 
@@ -144,6 +154,7 @@ def test_api_error_is_a_problem_in_the_inbox(cli, box):
     assert cli.ask("[[say fine]]")["answer"] == "fine"
 
 
+@pytest.mark.parametrize("cli", [name for name in DRIVERS if name != "opencode"], indirect=True)
 def test_prompt_that_the_users_hook_blocks_is_a_problem_and_joins_no_other(cli, box, model):
     cli.add_users_hook("UserPromptSubmit", "case $(cat) in *SECRET*) echo no >&2; exit 2; esac")
     cli.start()
@@ -170,3 +181,77 @@ def test_answer_is_not_that_of_a_prompt_typed_meanwhile(cli, box, model):
     model.release.set()
     assert box.wait_for_delivery(delivery, delivery_phase="finished")["answer"].endswith("Released.")
     until(lambda: [item["body"] for item in box.inbox()] == ["for the person"])
+
+
+def test_32_kib_arrives_in_the_prompt_and_1_mib_as_a_file_that_needs_no_permission(cli, box, model):
+    cli.start()
+    text = "".join(f"line {number:05} {'x' * 20}\n" for number in range(2**15))
+    for size in (2**15, 2**20):
+        (box.home / "text").write_text(text[:size])
+        box.call("send", "bot", "--file", box.home / "text", "--wait", "answered", "--timeout", "40")
+    pasted, pointer = model.prompts
+    assert text[: 2**15].strip() in pasted
+    path = Path(re.search(r"/\S+\.txt", pointer)[0])
+    assert path.read_text() == text
+    assert "line 00001" in cli.ask(cli.read_file(path))["answer"]
+
+
+def test_keys_typed_during_a_delivery_are_neither_lost_nor_mixed_into_it(cli, box, model):
+    pid = cli.start()["pid"]
+    frozen = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+    for process in frozen:
+        process.suspend()  # so that it would read the message and the keys at once
+    delivery = box.send("bot", "xyz")
+    box.wait("bot", "busy")
+    cli.press("abc")
+    for process in frozen:
+        process.resume()
+    box.wait_for_delivery(delivery, delivery_phase="finished", answer="ok")
+    box.wait_for_text("bot", "abc")
+    assert model.prompts == ["xyz"]
+    assert box.send("bot", "next")["reason"] == "user_draft"
+
+
+def test_command_returns_once_it_has_run_and_holds_up_no_message(cli, box, model):
+    box.configure('[delivery]\nreceipt_timeout = "10m"')  # so that only evidence can end a wait
+    cli.start()
+    cli.ask("the password is swordfish")
+    for command in (cli.compact, cli.clear):
+        ran = box.send("bot", command, "--as-command", "--wait", "answered", "--timeout", "30")
+        assert (ran["delivery_state"], ran["delivery_phase"]) == ("submitted", "finished")
+        assert box.agent("bot")["input"]["state"] == "ready"
+    assert cli.ask("and now?")["answer"] == "ok"
+    assert "swordfish" not in json.dumps(model.requests[-1].body)
+
+
+def test_rate_limited_turn_stays_busy_through_its_retries(cli, box, model):
+    cli.start()
+    first, second = box.send("bot", "[[limited]]"), box.send("bot", "[[say after]]")
+    until(lambda: model.limited >= 2, lambda: box.read("bot"))
+    box.wait_for_delivery(first, delivery_state="provider_accepted", delivery_phase="in_turn")
+    box.wait_for_delivery(second, delivery_state="queued", reason="busy")
+    model.release.set()
+    box.wait_for_delivery(first, answer="ok")
+    box.wait_for_delivery(second, answer="after")
+    assert model.prompts == ["[[limited]]", "[[say after]]"]
+
+
+def test_subagent_neither_ends_the_turn_nor_gives_its_answer(cli, box, model):
+    cli.start()
+    cli.ask("hello")
+    conversation = box.agent("bot")["conversation_id"]
+    delivery = box.send("bot", cli.delegate("[[say from below]]"))
+    answer = box.wait_for_delivery(delivery, delivery_phase="finished")["answer"]
+    assert answer.startswith("Tool said") and "from below" in answer
+    assert box.agent("bot")["conversation_id"] == conversation
+    assert box.query("SELECT count(*) FROM events WHERE kind = 'turn_ended'") == [(2,)]
+
+
+def test_command_left_in_the_background_does_not_hold_the_queue(cli, box):
+    cli.start()
+    box.send("bot", "[[run setsid -f sleep 300 >/dev/null 2>&1]]")
+    behind = box.send("bot", "[[say drained]]")
+    box.wait("bot", "action_required")
+    cli.choose(cli.allow)
+    box.wait_for_delivery(behind, answer="drained")
+    box.call("agent delete", "bot", "--force")

@@ -1,4 +1,4 @@
-"""Conversations, hooks and the user's own configuration, across launches of Claude Code and Codex."""
+"""Conversations, hooks and the user's own configuration, across launches of the agent CLIs."""
 
 import json
 import re
@@ -51,8 +51,10 @@ def test_idle_agent_is_adopted_ready_after_a_crash(cli, box):
     assert box.agent("bot")["pid"] == pid
 
 
-def test_users_own_hooks_run_and_their_config_is_untouched(cli, box):
-    config = cli.add_users_hook("Stop", f"touch {box.home}/hooked")
+def test_users_own_hooks_run_and_their_linked_config_is_untouched(cli, box):
+    cli.add_users_hook("Stop", f"touch {box.home}/hooked")
+    link = box.home / cli.config
+    link.symlink_to(config := link.rename(box.home / f"dotfile{link.suffix}"))
     assert "session-flags" not in config.read_text()
 
     def settings():
@@ -62,10 +64,35 @@ def test_users_own_hooks_run_and_their_config_is_untouched(cli, box):
     before = settings()
 
     cli.start()
-    assert cli.ask("hi")["answer"] == "ok"
-    until((box.home / "hooked").exists)
+    for change in ("agent resume", "agent delete"):
+        assert cli.ask("hi")["answer"] == "ok"
+        until((box.home / "hooked").exists)
+        box.call("agent pause", "bot")
+        box.call(change, "bot")
+    assert (link.readlink(), settings()) == (config, before)
+
+
+@pytest.mark.parametrize("prompt_before_pause", [True, False])
+def test_clear_typed_by_the_user_is_not_undone_by_a_resume(cli, box, model, prompt_before_pause):
+    cli.start()
+    cli.ask("the password is swordfish")
+    cli.press(cli.clear)
+    box.wait_for_text("bot", cli.clear)
+    cli.submit()
+    until(lambda: box.agent("bot")["conversation_id"] is None, lambda: box.read("bot"))
+    if prompt_before_pause:
+        assert cli.ask("the colour is mauve")["answer"] == "ok"
     box.call("agent pause", "bot")
-    assert settings() == before
+    box.call("agent resume", "bot")
+    assert cli.ask("and now?")["answer"] == "ok"
+    assert (remembers(model, "swordfish"), remembers(model, "mauve")) == (False, prompt_before_pause)
+
+
+def test_model_is_given_the_instructions_and_the_tools(cli, box, model):
+    cli.start()
+    answer = cli.ask(cli.tool("list"))["answer"]
+    assert box.agent("bot")["id"] in answer
+    assert remembers(model, "under the name bot")
 
 
 def test_person_types_a_prompt_in_the_ui_and_reads_the_answer_in_the_inbox(cli, box, model):
@@ -74,8 +101,9 @@ def test_person_types_a_prompt_in_the_ui_and_reads_the_answer_in_the_inbox(cli, 
     terminal.press("[[say forty-two]]")
     terminal.wait_for("[[say forty-two]]")
     x, y = terminal.find("[[say")
-    terminal.until(lambda: terminal.look(lambda screen: (screen.cursor.x, screen.cursor.y)) == (x + 17, y))
-    terminal.press("\x1b[F\r")
+    if cli.name != "gemini":  # which draws a cursor of its own
+        terminal.until(lambda: terminal.look(lambda view: (view.cursor.x, view.cursor.y)) == (x + 17, y))
+    cli.submit()
     terminal.wait_for("Inbox 1")
     left = terminal.find("@bot")[0] - 1
     inside = lambda screen: "\n".join(screen.text(y, left).rstrip() for y in range(1, 38))  # noqa: E731

@@ -1,132 +1,53 @@
-"""A mock model server that speaks Anthropic Messages and OpenAI Responses.
+"""A mock model server that speaks each API in `model_apis`.
 
 The last directive in the newest user message chooses the reply:
 
-    [[say TEXT]]   answer TEXT
-    [[run CMD]]    ask to run a command that needs permission, then answer with its output
-    [[hold]]       start answering, and finish once the test sets `release`
-    [[error]]      fail with status 400
+    [[say TEXT]]         answer TEXT
+    [[run CMD]]          ask to run a command that needs permission, then answer with its output
+    [[call TOOL JSON]]   call any tool, then answer with its output; see `call`
+    [[reply TOOL TEXT]]  call the tool that replies to the request in this message
+    [[hold]]             start answering, and finish once the test sets `release`
+    [[error]]            fail with status 400
+    [[limited]]          fail with status 429 until the test sets `release`
 """
 
 import contextlib
+import importlib
 import json
+import pkgutil
 import re
 import threading
-import uuid
-from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support import model_apis
+from tests.support.model_apis.base import Call
+
 _DIRECTIVE = re.compile(r"\[\[(\w+) ?(.*?)\]\]", re.DOTALL)
+_APIS = [
+    importlib.import_module(f"{model_apis.__name__}.{module.name}")
+    for module in pkgutil.iter_modules(model_apis.__path__)
+    if module.name != "base"
+]
+_ERRORS = {400: "invalid_request_error", 404: "not_found_error", 429: "rate_limit_error"}
 
 
-@dataclass
-class Request:
-    body: dict
-    texts: list[str] = field(default_factory=list)  # from the user, since the model last spoke
-    tool_output: str | None = None
-    tools: list[str] = field(default_factory=list)
-
-    @property
-    def prompt(self):
-        return next((text for text in reversed(self.texts) if not text.startswith("<system-reminder>")), "")
-
-    @property
-    def is_housekeeping(self):
-        """Such as asking for a title."""
-        return not self.tools or "format" in (self.body.get("text") or {})
+def call(tool, **arguments):
+    """The directive for a tool call. Its arguments may hold further directives."""
+    text = json.dumps(arguments).replace("[[", r"\u005b\u005b").replace("]]", r"\u005d\u005d")
+    return f"[[call {tool} {text}]]"
 
 
-def _id(prefix):
-    return f"{prefix}_{uuid.uuid4().hex[:20]}"
-
-
-def _texts(content):
-    return (
-        [content] if isinstance(content, str) else [part["text"] for part in content or [] if "text" in part]
-    )
-
-
-def _tool_names(tools):
-    return [name for tool in tools or [] for name in _tool_names(tool.get("tools")) or [tool.get("name")]]
-
-
-def _read_anthropic(body):
-    request = Request(body, tools=_tool_names(body.get("tools")))
-    for message in body["messages"]:
-        content = message["content"]
-        if message["role"] == "assistant":
-            request.texts, request.tool_output = [], None
-        elif message["role"] == "user":
-            request.texts += _texts(content)
-            for part in content if isinstance(content, list) else []:
-                if part.get("type") == "tool_result":
-                    request.tool_output = "".join(_texts(part.get("content")))
-    return request
-
-
-def _read_openai(body):
-    request = Request(body, tools=_tool_names(body.get("tools")))
-    for item in body["input"]:
-        kind = item.get("type", "message")
-        request.tools += _tool_names(item.get("tools"))
-        if item.get("role") == "assistant" or kind.endswith("_call"):
-            request.texts, request.tool_output = [], None
-        elif item.get("role") == "user":
-            request.texts += _texts(item.get("content"))
-        elif kind.endswith("_call_output"):
-            request.tool_output = "".join(_texts(item.get("output")))
-    return request
-
-
-def _anthropic_events(request, chunks, command):
-    usage = {"input_tokens": 100, "output_tokens": 1}
-    message = {"id": _id("msg"), "type": "message", "role": "assistant", "model": request.body["model"]}
-    yield "message_start", {"message": {**message, "content": [], "stop_reason": None, "usage": usage}}
-    yield "content_block_start", {"index": 0, "content_block": {"type": "text", "text": ""}}
-    for chunk in chunks:
-        yield "content_block_delta", {"index": 0, "delta": {"type": "text_delta", "text": chunk}}
-    yield "content_block_stop", {"index": 0}
-    if command:
-        block = {"type": "tool_use", "id": _id("toolu"), "name": "Bash", "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command})}
-        yield "content_block_start", {"index": 1, "content_block": block}
-        yield "content_block_delta", {"index": 1, "delta": delta}
-        yield "content_block_stop", {"index": 1}
-    stop = {"stop_reason": "tool_use" if command else "end_turn", "stop_sequence": None}
-    yield "message_delta", {"delta": stop, "usage": {"output_tokens": 20}}
-    yield "message_stop", {}
-
-
-def _openai_call(command, tools):
-    arguments = json.dumps(
-        {"cmd": command, "sandbox_permissions": "require_escalated", "justification": "Run?"}
-    )
-    call = {"id": _id("fc"), "call_id": _id("call")}
-    if "exec_command" in tools:
-        return {**call, "type": "function_call", "name": "exec_command", "arguments": arguments}
-    source = f"text((await tools.exec_command({arguments})).output)"  # some models call tools from JavaScript
-    return {**call, "type": "custom_tool_call", "name": "exec", "input": source}
-
-
-def _openai_events(request, chunks, command):
-    response = {"id": _id("resp"), "model": request.body["model"]}
-    item = {"id": _id("msg"), "type": "message", "role": "assistant", "content": []}
-    yield "response.created", {"response": response}
-    yield "response.output_item.added", {"output_index": 0, "item": item}
-    text = ""
-    for chunk in chunks:
-        text += chunk
-        where = {"item_id": item["id"], "output_index": 0, "content_index": 0}
-        yield "response.output_text.delta", {**where, "delta": chunk}
-    content = [{"type": "output_text", "text": text}]
-    yield "response.output_item.done", {"output_index": 0, "item": {**item, "content": content}}
-    if command:
-        yield "response.output_item.done", {"output_index": 1, "item": _openai_call(command, request.tools)}
-    usage = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
-    yield "response.completed", {"response": {**response, "usage": usage}}
-
-
-_APIS = {"messages": (_read_anthropic, _anthropic_events), "responses": (_read_openai, _openai_events)}
+def _tool_call(api, request, verb, argument):
+    tool, _, rest = argument.partition(" ")
+    match verb:
+        case "run":
+            return api.shell_call(request, argument)
+        case "call":
+            return Call(tool, json.loads(rest))
+        case "reply":
+            request_id = re.search(r"tauwatch reply (\S+)", request.prompt)[1]
+            return Call(tool, {"request_id": request_id, "text": rest})
+    return None
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -138,24 +59,31 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        api = _APIS.get(self.path.partition("?")[0].rpartition("/")[2])
+        api = next((each for each in _APIS if self.path.partition("?")[0].endswith(each.PATHS)), None)
         with contextlib.suppress(ConnectionError):  # the turn was interrupted
-            self._answer(api[0](body), api[1]) if api else self._refuse(404)
+            self._answer(api, api.read(body)) if api else self._refuse(404)
 
-    def _answer(self, request, events):
+    def _answer(self, api, request):
         verb, argument = "say", '{"title": "A task"}'
         if not request.is_housekeeping:
-            self.server.requests.append(request)
             usual = ("say", "ok" if request.prompt else f"Tool said: {request.tool_output}")
             verb, argument = [usual, *_DIRECTIVE.findall(request.prompt)][-1]
+            if verb == "limited" and not self.server.release.is_set():
+                self.server.limited += 1
+                return self._refuse(429)
+            self.server.requests.append(request)
         if verb == "error":
             return self._refuse(400)
-        chunks = self._held() if verb == "hold" else ["Running it." if verb == "run" else argument]
+        tool_call = _tool_call(api, request, verb, argument)
+        chunks = self._held() if verb == "hold" else ["Running it." if tool_call else argument or "ok"]
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for name, data in events(request, chunks, argument if verb == "run" else None):
-            self.wfile.write(f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n".encode())
+        for name, data in api.events(request, chunks, tool_call):
+            if name:
+                self.wfile.write(f"event: {name}\n".encode())
+                data = {"type": name, **data}
+            self.wfile.write(f"data: {data if isinstance(data, str) else json.dumps(data)}\n\n".encode())
         return None
 
     def _held(self):
@@ -164,14 +92,12 @@ class _Handler(BaseHTTPRequestHandler):
         yield "Released."
 
     def _refuse(self, status):
-        error = {
-            "type": "error",
-            "error": {"type": "invalid_request_error", "message": f"mock error {status}"},
-        }
-        body = json.dumps(error).encode()
+        error = {"type": _ERRORS[status], "code": status, "message": f"mock error {status}"}
+        body = json.dumps({"type": "error", "error": error}).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
+        self.send_header("Retry-After", "1")
         self.end_headers()
         self.wfile.write(body)
 
@@ -181,6 +107,7 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.requests = []
+        self.limited = 0  # requests refused with 429, which are not among `requests`
         self.release = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 

@@ -6,7 +6,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from tauwatch.runtime.providers.hooked import HOOK_COMMAND
+from tauwatch.runtime.providers.assistant import HOOK_COMMAND
 from tests.support.waiting import until
 
 _PROGRAM = r"""#!/bin/sh

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from tauwatch.protocol.commands.base import Arg, Command, Form, Value, flag, option, positional
+from tauwatch.protocol.commands.base import Arg, Command, Form, Value, flag, for_shells, option, positional
 from tauwatch.protocol.results import AgentView, ScreenText
 
 AgentName = Annotated[str, positional("AGENT", "a name, @name or id", Value.AGENT)]
@@ -34,8 +34,11 @@ class AgentList(Command, frozen=True, tag="agent list"):
 
     returns = list[AgentView]
     only_looks = True
+    tool = "list"
 
-    session: Annotated[str | None, positional("SESSION", "another way to pick the session")] = None
+    session: Annotated[str | None, for_shells(positional("SESSION", "another way to pick the session"))] = (
+        None
+    )
 
 
 class AgentShow(Command, frozen=True, tag="agent show"):

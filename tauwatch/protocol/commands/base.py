@@ -4,6 +4,7 @@ from enum import Enum, auto
 from typing import Any, ClassVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Form(Enum):
@@ -31,6 +32,17 @@ class Arg(Struct, frozen=True):
     metavar: str
     help: str
     value: Value = Value.WORD
+    people_only: bool = False
+    in_tools: bool = True
+
+
+def for_people(arg: Arg) -> Arg:
+    return replace(arg, people_only=True, in_tools=False)
+
+
+def for_shells(arg: Arg) -> Arg:
+    """Anyone may use it, but it makes no sense in an MCP tool."""
+    return replace(arg, in_tools=False)
 
 
 def positional(metavar: str, help: str, value: Value = Value.WORD) -> Arg:
@@ -61,6 +73,8 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
     starts_session: ClassVar[bool] = False
     people_only: ClassVar[bool] = False
     only_looks: ClassVar[bool] = False  # it changes nothing, so it ends with its caller
+    waits: ClassVar[bool] = False  # it ends with its caller, so its handler shields what it changes
+    tool: ClassVar[str | None] = None  # its name as an MCP tool, whose description is the whole docstring
 
     @classmethod
     def words(cls) -> str:

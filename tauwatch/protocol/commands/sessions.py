@@ -12,6 +12,12 @@ class Demo(Command, frozen=True, tag="demo"):
     place = Place.CLIENT
 
 
+class Mcp(Command, frozen=True, tag="mcp"):
+    """Serve the agents' tools over MCP, on standard input and output."""
+
+    place = Place.CLIENT
+
+
 class SessionStart(Command, frozen=True, tag="session start"):
     """Start the session without attaching. Starting twice is harmless."""
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from tauwatch.runtime.agents.readiness import Readiness
 from tauwatch.runtime.agents.turns import Turn
 from tauwatch.runtime.agents.workspace import Workspace
 from tauwatch.runtime.providers import find_provider
+from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.pane import Pane
 
 if TYPE_CHECKING:
@@ -52,10 +54,11 @@ class AgentSecrets(Struct, frozen=True):
 
 
 class Agent:
-    def __init__(self, record: AgentRecord, secrets: AgentSecrets, now: float) -> None:
+    def __init__(self, record: AgentRecord, secrets: AgentSecrets, services: Services) -> None:
         self.record, self.secrets = record, secrets
+        self.folder = services.directory / "agents" / record.id
         self.provider = find_provider(record.provider)
-        self.readiness = Readiness(record.generation, observed_at=now)
+        self.readiness = Readiness(record.generation, observed_at=services.now())
         self.turn: Turn | None = None
         self.launch: Launch | None = None
         self.pane: Pane | None = None  # outlives its launch, so that the last screen can be read
@@ -69,3 +72,7 @@ class Agent:
     @property
     def name(self) -> str:
         return self.record.name
+
+    @property
+    def long_messages(self) -> Path:
+        return self.folder / "messages"

@@ -55,7 +55,7 @@ async def spawn(runtime: Runtime, caller: Caller, command: commands.AgentSpawn) 
     if command.prompt is not None:
         check_message(command.prompt)
     private = AgentSecrets(record.id, secrets.token_hex(16), environment.inherited(caller, command.env))
-    agent = Agent(record, private, runtime.services.now())
+    agent = Agent(record, private, runtime.services)
     async with agent.changing:
         await runtime.launcher.start(agent, await runtime.launcher.prepare(agent))
     if command.prompt is not None:
@@ -130,9 +130,9 @@ async def resume(runtime: Runtime, caller: Caller, command: commands.AgentResume
 @handles(commands.AgentClear)
 async def clear(runtime: Runtime, caller: Caller, command: commands.AgentClear) -> AgentView:
     async with _changing(runtime, command.agent) as agent:
-        argv = await runtime.launcher.prepare(agent, fresh=True)
+        start = await runtime.launcher.prepare(agent, fresh=True)
         await runtime.launcher.stop(agent)
-        await runtime.launcher.start(agent, argv, fresh=True)
+        await runtime.launcher.start(agent, start, fresh=True)
         return runtime.roster.view(agent)
 
 

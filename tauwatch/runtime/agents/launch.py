@@ -7,13 +7,21 @@ from tauwatch.runtime.agents import readiness, turns
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentChanged, Observed, TurnEnded
 from tauwatch.runtime.agents.keeper_link import Child
-from tauwatch.runtime.providers.evidence import ComposerSeen, Evidence, LineEntered
+from tauwatch.runtime.providers.base import Receipt, Scene, Taken
+from tauwatch.runtime.providers.evidence import (
+    ComposerSeen,
+    Evidence,
+    LineEntered,
+    PromptTaken,
+    RanWithoutTurn,
+)
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.emulator import Emulator, ProgramStatus
 from tauwatch.runtime.terminal.pane import Pane
 from tauwatch.runtime.terminal.ring import Ring
 
 BOOT_LIMIT = 15.0  # after this much silence, "booting" would be a guess
+KEYS_WAIT = 2.0  # the longest that keys are kept back after a message's Enter
 
 
 class Launch:
@@ -32,11 +40,12 @@ class Launch:
         self._agent, self._services = agent, services
         self._loop = asyncio.get_running_loop()
         self._lapse: asyncio.TimerHandle | None = None
+        self._release: asyncio.TimerHandle | None = None
         self.pane = Pane(child.fd, ring, screen, self, services.pacing)
         agent.launch, agent.pane, agent.turn = self, self.pane, None
         self.observe(readiness.Launched(agent.provider.expects_evidence))
         self._boot = self._loop.call_later(BOOT_LIMIT, self._boot_overdue)
-        self._observer = agent.provider.observer(self.pane, child.pid, self.observe)
+        self._observer = agent.provider.observer(Scene(self.pane, child.pid, self.observe, agent.folder))
         self._observer.output(b"")
 
     def observe(self, evidence: Evidence) -> None:
@@ -48,6 +57,8 @@ class Launch:
             return
         if isinstance(evidence, LineEntered):
             self._spend(turn_expected=False)
+        elif isinstance(evidence, PromptTaken | RanWithoutTurn):
+            self._release_keys_in(0)
         after = agent.readiness = readiness.step(
             agent.readiness, self.generation, evidence, self._services.now()
         )
@@ -64,22 +75,38 @@ class Launch:
 
     def hook(self, payload: bytes) -> None:
         self.pane.catch_up()  # what it printed before the hook happened before the hook
-        for evidence in self._agent.provider.hook(payload):
-            self._observer.hooked(evidence)
-            self.observe(evidence)
+        self._observer.hook(payload)
 
-    def submit(self, keystrokes: bytes, taken: Callable[[], object], turn_expected: bool) -> None:
+    def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         """Type a message. Only the delivery service calls this."""
-        self._spend(turn_expected)
-        self._observer.submitting(turn_expected)
-        self.pane.writer.write(keystrokes, taken)
+        provider = self._agent.provider
+
+        def entered() -> None:
+            self._release_keys_in(0 if as_command else KEYS_WAIT)
+            taken()
+
+        self._spend(provider.receipt is not Receipt.NONE and not as_command)
+        if provider.is_assistant:
+            # It would take keys that it reads together with the message for a part of it.
+            self.pane.hold_keys()
+            self._release_keys_in(self._services.settings.current.delivery.receipt_seconds)
+        self._observer.submit(prompt, as_command, entered)
+
+    def _release_keys_in(self, seconds: float) -> None:
+        if self._release:
+            self._release.cancel()
+        self._release = self._loop.call_later(seconds, self.pane.release_keys)
 
     def _spend(self, turn_expected: bool) -> None:
         self.observe(readiness.Submitted())
         if self._lapse:
             self._lapse.cancel()
         patience = self._services.settings.current.delivery.receipt_seconds
-        self._lapse = self._loop.call_later(patience, self.observe, readiness.Lapsed(turn_expected))
+        self._lapse = self._loop.call_later(patience, self._lapsed, turn_expected)
+
+    def _lapsed(self, turn_expected: bool) -> None:
+        self._observer.give_up()
+        self.observe(readiness.Lapsed(turn_expected))
 
     def _boot_overdue(self) -> None:
         if self._agent.readiness.booting:

@@ -2,13 +2,16 @@
 
 import asyncio
 import os
-from pathlib import Path
+import shutil
+
+from msgspec import Struct
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import Lifecycle
 from tauwatch.runtime.agents import environment, readiness
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentChanged, Observed, ProcessEnded, TurnEnded
+from tauwatch.runtime.agents.instructions import instructions_for
 from tauwatch.runtime.agents.keeper_link import Child, KeeperLink
 from tauwatch.runtime.agents.launch import Launch
 from tauwatch.runtime.agents.process_tree import end_tree
@@ -21,6 +24,11 @@ from tauwatch.runtime.terminal.emulator import Emulator, Palette
 from tauwatch.runtime.terminal.ring import Ring
 
 DEFAULT_SIZE = (120, 40)
+
+
+class Start(Struct, frozen=True):
+    argv: list[str]
+    environment: dict[str, str]
 
 
 def _key(agent: Agent, generation: int) -> str:
@@ -45,6 +53,7 @@ class Launcher:
         for agent in self._roster:
             self.survey(agent)
             if child := children.pop(_key(agent, agent.record.generation), None):
+                agent.long_messages.mkdir(parents=True, exist_ok=True)
                 ring = Ring(self._files / child.key)
                 screen = ring.recover() or self._new_screen(os.get_terminal_size(child.fd))
                 screen.feed(child.backlog)
@@ -58,10 +67,13 @@ class Launcher:
             self._keeper.release(child.key)
         in_use = tuple(f"{agent.id}." for agent in self._roster if agent.launch)
         for leftover in self._files.iterdir():
-            if not leftover.name.startswith(in_use):
+            if leftover.is_dir():
+                if self._roster.get(leftover.name) is None:
+                    shutil.rmtree(leftover)
+            elif not leftover.name.startswith(in_use):
                 leftover.unlink()
 
-    async def prepare(self, agent: Agent, *, fresh: bool = False) -> list[str]:
+    async def prepare(self, agent: Agent, *, fresh: bool = False) -> Start:
         """The next launch's command line. Whatever can be refused is refused here, changing nothing."""
         record = agent.record
         if not os.path.isdir(record.cwd):
@@ -70,31 +82,32 @@ class Launcher:
         env = environment.for_launch(agent, record.generation + 1, self._services)
         if any("\0" in word for word in (*record.args, record.model or "", *env, *env.values())):
             raise Failure("bad_input", "An argument or variable holds a NUL character.")
-        conversation = None if fresh else record.resumable_conversation
-        is_first = record.generation == 0
-        plan = Plan(
-            record.cwd,
-            record.args,
-            record.add_dirs,
-            record.model,
-            conversation,
-            is_first,
-            env,
-            self._scratch(agent),
-        )
         program = agent.provider.locate(record.args, env, record.cwd)
-        return [program, *await agent.provider.arguments(program, plan)]
+        agent.long_messages.mkdir(parents=True, exist_ok=True)
+        plan = Plan(
+            cwd=record.cwd,
+            args=record.args,
+            add_dirs=record.add_dirs,
+            model=record.model,
+            conversation_id=None if fresh else record.resumable_conversation,
+            is_first=record.generation == 0,
+            environment=env,
+            folder=agent.folder,
+            long_messages=agent.long_messages,
+            instructions=instructions_for(record),
+        )
+        arguments = await agent.provider.arguments(program, plan)
+        return Start([program, *arguments], env | agent.provider.variables(plan))
 
-    async def start(self, agent: Agent, argv: list[str], *, fresh: bool = False) -> None:
+    async def start(self, agent: Agent, start: Start, *, fresh: bool = False) -> None:
         """Launch a new agent, or one that has stopped. The caller holds `agent.changing`."""
         generation, earlier = agent.record.generation + 1, agent.pane
         size = (earlier.emulator.columns, earlier.emulator.lines) if earlier else DEFAULT_SIZE
-        env = environment.for_launch(agent, generation, self._services)
         key = _key(agent, generation)
         ring = Ring(self._files / key)
         child = None
         try:
-            child = await self._keeper.spawn(key, argv, agent.record.cwd, env, size)
+            child = await self._keeper.spawn(key, start.argv, agent.record.cwd, start.environment, size)
             if self._stopping:
                 raise Failure("no_session", "The session is stopping.")
             if self._roster.get(agent.id) is None:
@@ -122,9 +135,6 @@ class Launcher:
 
     def _new_screen(self, size: tuple[int, int]) -> Emulator:
         return Emulator(*size, scrollback=self._services.settings.current.terminal.scrollback)
-
-    def _scratch(self, agent: Agent) -> Path:
-        return self._files / f"{agent.id}.json"
 
     def _begin(self, agent: Agent, child: Child, ring: Ring, screen: Emulator) -> None:
         loop = asyncio.get_running_loop()
@@ -169,7 +179,7 @@ class Launcher:
         """Stop the agent and even the daemons that it left behind, and drop its private files."""
         await self.stop(agent)
         await asyncio.to_thread(end_tree, None, agent.secrets.token)
-        self._scratch(agent).unlink(missing_ok=True)
+        await asyncio.to_thread(shutil.rmtree, agent.folder, ignore_errors=True)
 
     async def stop_all(self) -> None:
         async def stop_one(agent: Agent) -> None:

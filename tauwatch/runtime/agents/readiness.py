@@ -6,7 +6,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tauwatch.protocol.results import InputState, Reason
-from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer, ComposerSeen, Evidence, Reported
+from tauwatch.runtime.providers.evidence import (
+    AT_REST,
+    Activity,
+    Composer,
+    ComposerSeen,
+    Evidence,
+    RanWithoutTurn,
+    Reported,
+)
 
 
 class Launched(Evidence, frozen=True):
@@ -121,6 +129,8 @@ def _apply(before: Readiness, event: Evidence) -> Readiness:
         case Lapsed(turn_expected) if before.observation in _SPENT:
             stale = turn_expected and before.observation is Observation.SPENT
             return replace(before, observation=Observation.STALE if stale else Observation.FRESH)
+        case RanWithoutTurn() if before.observation in _SPENT:
+            return replace(before, observation=Observation.FRESH)
         case BootOverdue():
             return replace(before, booting=False)
         case Ended():

@@ -38,7 +38,7 @@ class Roster:
             if record.deleted:
                 self._former_names[record.id] = record.name
             else:
-                self._agents[record.id] = Agent(record, secrets[record.id], self._services.now())
+                self._agents[record.id] = Agent(record, secrets[record.id], self._services)
 
     def __iter__(self) -> Iterator[Agent]:
         return iter(list(self._agents.values()))

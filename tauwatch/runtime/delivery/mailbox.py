@@ -8,6 +8,7 @@ from tauwatch.protocol.results import DeliveryState, InputState, Phase, Reason
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.launch import Launch
 from tauwatch.runtime.agents.turns import Outcome
+from tauwatch.runtime.delivery import envelope
 from tauwatch.runtime.delivery import transaction as tx
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.journal.journal import Row
@@ -79,7 +80,7 @@ class Mailbox:
         if self.hold or self._submitting or not agent.launch:
             return
         for delivery in self.queued:
-            prompt = agent.provider.prompt(delivery.text, delivery.as_command)
+            prompt = envelope.prompt(delivery, agent)
             if agent.provider.can_take(prompt, agent.launch.pane):
                 self._submitting = delivery.id
                 self._services.tasks.start(self._submit(delivery, prompt, agent.launch))
@@ -91,6 +92,8 @@ class Mailbox:
         try:
             if intent := self.apply(delivery.id, tx.Began()):
                 await intent
+                if path := envelope.file_for(delivery, self._agent):
+                    await asyncio.to_thread(path.write_bytes, delivery.text.encode())
                 # Enter on a dialog would approve it, so look again after every wait.
                 await launch.pane.settled()
                 if typed := self._agent.launch is launch and self._agent.readiness.hold is None:
@@ -110,9 +113,7 @@ class Mailbox:
         patience = self._services.settings.current.delivery.receipt_seconds
         self._deadline = asyncio.get_running_loop().call_later(patience, self._give_up, delivery.id)
         launch.submit(
-            provider.keystrokes(prompt, launch.pane),
-            lambda: self.apply(delivery.id, tx.Written(receipt_expected)),
-            receipt_expected,
+            prompt, delivery.as_command, lambda: self.apply(delivery.id, tx.Written(receipt_expected))
         )
 
     def _give_up(self, message_id: str) -> None:
@@ -126,7 +127,7 @@ class Mailbox:
         match evidence:
             case PromptTaken(text):
                 for delivery in (*self._in_phase(Phase.AWAITING_RECEIPT), *self._overdue.values()):
-                    if provider.is_same_prompt(provider.prompt(delivery.text, delivery.as_command), text):
+                    if provider.is_same_prompt(envelope.prompt(delivery, self._agent), text):
                         return self._accept(delivery.id)
             case Reported(Activity.WORKING) if provider.receipt is Receipt.WORKING and self._latest:
                 self._accept(self._latest)

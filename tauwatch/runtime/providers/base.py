@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from pathlib import Path
-from typing import ClassVar
 
 from msgspec import Struct
 
@@ -18,6 +17,8 @@ from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
 from tauwatch.runtime.terminal.pane import Pane
 
 Tell = Callable[[Evidence], None]
+Taken = Callable[[], object]
+ALWAYS_PASTED = 32 * 1024
 
 
 class Receipt(Enum):
@@ -28,7 +29,7 @@ class Receipt(Enum):
     NONE = auto()
 
 
-class Plan(Struct, frozen=True):
+class Plan(Struct, frozen=True, kw_only=True):
     """Everything that decides one launch's command line."""
 
     cwd: str
@@ -38,14 +39,27 @@ class Plan(Struct, frozen=True):
     conversation_id: str | None
     is_first: bool
     environment: Mapping[str, str]
-    scratch: Path  # a private file name for this agent's launches
+    folder: Path  # private, and kept until the agent is deleted
+    long_messages: Path  # a folder whose files the agent must be able to read without asking
+    instructions: str
+
+
+class Scene(Struct, frozen=True):
+    """What an observer is given."""
+
+    pane: Pane
+    pid: int
+    tell: Tell
+    folder: Path
 
 
 class Observer:
-    """Follows one launch's terminal and tells what it shows."""
+    """Follows one launch's terminal and hooks, tells what they show, and types its messages."""
 
-    def __init__(self, pane: Pane, pid: int, tell: Tell) -> None:
-        self.pane, self.pid, self.tell = pane, pid, tell
+    submit_key = b"\r"
+
+    def __init__(self, scene: Scene) -> None:
+        self.pane, self.pid, self.tell = scene.pane, scene.pid, scene.tell
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
         """An OSC 7501 report, in the middle of output."""
@@ -56,21 +70,35 @@ class Observer:
     def keys(self, keys: bytes) -> None:
         """A person typed."""
 
-    def hooked(self, evidence: Evidence) -> None:
-        """What a hook said."""
+    def hook(self, payload: bytes) -> None:
+        """What a hook of this launch sent."""
 
-    def submitting(self, turn_expected: bool) -> None:
-        """A message is about to be typed."""
+    def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        """Type a message, and call `taken` once the pty has its submit key."""
+        self.pane.writer.write(self.pasted(prompt) + self.submit_key, taken)
+
+    def give_up(self) -> None:
+        """The message is overdue, and nothing more may be typed for it."""
+
+    def pasted(self, prompt: str) -> bytes:
+        if self.pane.emulator.input_modes.bracketed_paste:
+            return PASTE_START + prompt.encode() + PASTE_END
+        return prompt.encode()
+
+    def findings(self) -> dict[str, str]:
+        """What else `agent explain` should show, as names and plain words."""
+        return {}
 
 
 class Provider(ABC):
-    name: ClassVar[str]
-    receipt: ClassVar[Receipt]
-    observer: ClassVar[type[Observer]] = Observer
-    expects_evidence: ClassVar[bool] = True  # so silence at the start is booting, not unknown
-    takes_program: ClassVar[bool] = False  # ARGS is the program itself
-    is_personal: ClassVar[bool] = False  # what runs in it is typed by a person
-    is_assistant: ClassVar[bool] = False  # takes a model and further directories
+    name: str
+    receipt: Receipt
+    observer: Callable[[Scene], Observer]
+    expects_evidence = True  # so silence at the start is booting, not unknown
+    takes_program = False  # ARGS is the program itself
+    is_personal = False  # what runs in it is typed by a person
+    is_assistant = False  # an agent CLI: it takes a model and further directories, and reads files
+    longest_paste: int | None = None  # bytes; a longer message goes as a file
 
     def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
         return self.name
@@ -90,8 +118,9 @@ class Provider(ABC):
     async def arguments(self, program: str, plan: Plan) -> list[str]:
         """What follows the program on its command line."""
 
-    def hook(self, payload: bytes) -> list[Evidence]:
-        return []
+    def variables(self, plan: Plan) -> dict[str, str]:
+        """What this launch adds to the agent's environment."""
+        return {}
 
     def prompt(self, text: str, as_command: bool) -> str:
         """What must be typed for `text` to arrive as it is meant."""
@@ -101,11 +130,6 @@ class Provider(ABC):
         """Whether `prompt` would arrive whole. In line mode the kernel drops a long line's end."""
         longest = 4000 if os.uname().sysname == "Linux" else 1000
         return not pane.in_line_mode or all(len(line.encode()) <= longest for line in prompt.split("\n"))
-
-    def keystrokes(self, prompt: str, pane: Pane) -> bytes:
-        if pane.emulator.input_modes.bracketed_paste:
-            return PASTE_START + prompt.encode() + PASTE_END + b"\r"
-        return prompt.encode() + b"\r"
 
     def is_same_prompt(self, typed: str, reported: str) -> bool:
         return typed == reported

@@ -4,17 +4,26 @@ import argparse
 import json
 import os
 import re
+from pathlib import Path
 from typing import Any
 
 from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.providers.assistant import (
+    HOOK_COMMAND,
+    HOOK_TIMEOUT,
+    MCP_COMMAND,
+    UNASKED_TOOLS,
+    Assistant,
+)
 from tauwatch.runtime.providers.base import Plan
-from tauwatch.runtime.providers.composer import ComposerObserver
-from tauwatch.runtime.providers.hooked import EVENTS, HOOK_COMMAND, HOOK_TIMEOUT, PICTURE, HookedProvider
+from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver
 
 _PICTURE = re.compile(rf"{PICTURE}(?=['\"]?\s)", re.IGNORECASE)
+_WRAPPER = re.compile(r'</?pasted_content id="\w+">')  # around a long paste
+_SERVERS = json.dumps({"mcpServers": {"tauwatch": {"command": MCP_COMMAND[0], "args": MCP_COMMAND[1:]}}})
 
 
-class ClaudeObserver(ComposerObserver):
+class ClaudeObserver(HookedObserver):
     marker = "❯"
 
     def is_one_line(self, y: int) -> bool:
@@ -22,18 +31,19 @@ class ClaudeObserver(ComposerObserver):
         return y + 1 >= emulator.lines or emulator.text(y + 1, 0, 1) == "─"
 
 
-def _split(plan: Plan) -> tuple[str | None, list[str]]:
-    """The user's --settings, and their other arguments."""
+def _split(plan: Plan) -> tuple[argparse.Namespace, list[str]]:
+    """The user's arguments that ours must be merged with, and their other ones."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     parser.add_argument("--settings")
+    parser.add_argument("--append-system-prompt", default="")
+    parser.add_argument("--append-system-prompt-file")
     if not plan.is_first:  # these chose the first conversation; tauwatch chooses the later ones
         parser.add_argument("--resume", "-r", "--session-id", nargs="?")
         parser.add_argument("--continue", "-c", "--fork-session", action="store_true")
     try:
-        known, others = parser.parse_known_args(plan.args)
+        return parser.parse_known_args(plan.args)
     except argparse.ArgumentError as error:
         raise Failure("bad_usage", f"Claude Code's {error}.") from None
-    return known.settings, others
 
 
 def _read_settings(given: str, cwd: str) -> dict[str, Any]:
@@ -46,7 +56,7 @@ def _read_settings(given: str, cwd: str) -> dict[str, Any]:
         raise Failure("bad_input", f"Cannot read Claude Code's --settings: {error}.") from None
 
 
-class Claude(HookedProvider):
+class Claude(Assistant):
     name = "claude"
     observer = ClaudeObserver
 
@@ -54,21 +64,31 @@ class Claude(HookedProvider):
         # It would try to attach the picture, and miss the Enter meanwhile. It drops a zero-width space.
         return _PICTURE.sub("\\g<0>\u200b", super().prompt(text, as_command))
 
+    def is_same_prompt(self, typed: str, reported: str) -> bool:
+        return super().is_same_prompt(_WRAPPER.sub("", typed), _WRAPPER.sub("", reported))
+
     async def arguments(self, program: str, plan: Plan) -> list[str]:
         # Only the last --settings counts, so the user's and ours go in one file.
         given, others = _split(plan)
-        settings = _read_settings(given, plan.cwd) if given else {}
+        settings = _read_settings(given.settings, plan.cwd) if given.settings else {}
+        theirs = given.append_system_prompt_file
+        theirs = Path(plan.cwd, theirs).read_text("utf-8-sig") if theirs else given.append_system_prompt
+        instructions = f"{plan.instructions}\n\n{theirs}".strip()
         # Its agent view moves conversations into one shared daemon, where all would pass for the first agent.
         settings["disableAgentView"] = True
         ours = {"hooks": [{"type": "command", "command": HOOK_COMMAND, "timeout": HOOK_TIMEOUT}]}
         hooks = settings.setdefault("hooks", {})
         for event in EVENTS:
             hooks.setdefault(event, []).append(ours)
-        plan.scratch.touch(0o600)
-        plan.scratch.write_text(json.dumps(settings))
+        allowed = settings.setdefault("permissions", {}).setdefault("allow", [])
+        allowed += [f"Read(/{plan.long_messages}/**)", *(f"mcp__tauwatch__{tool}" for tool in UNASKED_TOOLS)]
+        path = plan.folder / "settings.json"
+        path.write_text(json.dumps(settings))
         return [
             *(f"--add-dir={directory}" for directory in plan.add_dirs),
-            *("--settings", str(plan.scratch)),
+            f"--mcp-config={_SERVERS}",
+            f"--append-system-prompt={instructions}",
+            *("--settings", str(path)),
             *(("--model", plan.model) if plan.model else ()),
             *(("--resume", plan.conversation_id) if plan.conversation_id else ()),
             *others,

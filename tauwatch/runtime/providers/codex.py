@@ -7,17 +7,17 @@ import re
 
 from tauwatch import __version__
 from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.providers.assistant import HOOK_COMMAND, HOOK_TIMEOUT, Assistant
 from tauwatch.runtime.providers.base import Plan
-from tauwatch.runtime.providers.composer import ComposerObserver, has_typed_text
 from tauwatch.runtime.providers.evidence import Composer
-from tauwatch.runtime.providers.hooked import EVENTS, HOOK_COMMAND, HOOK_TIMEOUT, PICTURE, HookedProvider
+from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver, has_typed_text
 
 _HANDLER = f'{{type="command",command={json.dumps(HOOK_COMMAND, ensure_ascii=False)},timeout={HOOK_TIMEOUT}}}'
 _HOOK_FLAGS = [word for event in EVENTS for word in ("-c", f"hooks.{event}=[{{hooks=[{_HANDLER}]}}]")]
 _ANSWER_WITHIN = 30
 
 
-class CodexObserver(ComposerObserver):
+class CodexObserver(HookedObserver):
     marker = "›"
 
     def read(self) -> Composer:
@@ -71,7 +71,7 @@ async def _hook_hashes(program: str, plan: Plan) -> dict[str, str]:
     )
 
 
-class Codex(HookedProvider):
+class Codex(Assistant):
     name = "codex"
     observer = CodexObserver
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.providers.base import Plan, Provider, Receipt, Tell
+from tauwatch.runtime.providers.base import Plan, Provider, Receipt, Scene
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer, ComposerSeen, LineEntered
 from tauwatch.runtime.providers.program_status import StatusObserver
 from tauwatch.runtime.providers.typed_line import TypedLine
@@ -11,9 +11,9 @@ from tauwatch.runtime.terminal.pane import Pane
 
 
 class CommandObserver(StatusObserver):
-    def __init__(self, pane: Pane, pid: int, tell: Tell) -> None:
-        self._line = TypedLine(pane, self._show_line)
-        super().__init__(pane, pid, tell)
+    def __init__(self, scene: Scene) -> None:
+        self._line = TypedLine(scene.pane, self._show_line)
+        super().__init__(scene)
 
     def output(self, data: bytes) -> None:
         if data and self._line.is_draft:

@@ -42,6 +42,10 @@ class LineEntered(Evidence, frozen=True):
     """A person pressed Enter on a line of their own."""
 
 
+class RanWithoutTurn(Evidence, frozen=True):
+    """A command was taken, and the program is at rest again without having worked."""
+
+
 class PromptTaken(Evidence, frozen=True):
     text: str
 

@@ -1,40 +1,28 @@
-"""What Claude Code and Codex share: the same hooks, and the same ways to misread a prompt."""
+"""What Claude Code and Codex share: the same hooks, and a prompt box behind a marker."""
 
-import json
-import re
-import shlex
-import sys
-import unicodedata
-from importlib.resources import files
-from typing import Any
+from abc import abstractmethod
+from typing import Any, ClassVar
 
 import msgspec
 
-from tauwatch.runtime.providers.base import Provider, Receipt
+from tauwatch.runtime.providers.assistant import permission_request
+from tauwatch.runtime.providers.base import Scene, Taken
+from tauwatch.runtime.providers.composer import ComposerObserver
 from tauwatch.runtime.providers.evidence import (
+    AT_REST,
+    Activity,
     Answered,
+    Composer,
     ConversationChanged,
-    Evidence,
-    PermissionAsked,
     PromptTaken,
     ToolChanged,
 )
+from tauwatch.runtime.terminal.emulator import Emulator
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
-HOOK_TIMEOUT = 5
-# Exit status 2 vetoes a prompt, and that is how Python reports a script that has been uninstalled.
-HOOK_COMMAND = (
-    shlex.join([sys.executable, "-S", "-I", str(files("tauwatch") / "clients" / "hook.py")])
-    + " >/dev/null 2>&1 || true"
-)
-
 PICTURE = r"\.(?:png|jpe?g|gif|webp|bmp)"
-_QUITS = {"exit", "quit", ":q", ":q!", ":wq", ":wq!"}
-# Both CLIs trim a prompt and drop or expand blanks and invisibles. Claude Code wraps a long paste.
-_NOT_KEPT = re.compile(
-    r'</?pasted_content id="\w+">'
-    r"|[\s\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
-)
+TEXT_COLUMN = 2
+_UNANSWERED = "it gave no answer; a hook of yours may have blocked the prompt"
 
 
 class Payload(msgspec.Struct, frozen=True):
@@ -49,47 +37,71 @@ class Payload(msgspec.Struct, frozen=True):
     tool_input: Any = None
 
 
-def _describe(tool_input: Any) -> str:
-    if isinstance(tool_input, dict):
-        for key in ("command", "file_path", "url"):
-            if isinstance(value := tool_input.get(key), str):
-                return value
-    return json.dumps(tool_input, indent=2, ensure_ascii=False)
+def has_typed_text(emulator: Emulator, y: int) -> bool:
+    """Placeholders are dim, and Codex animates braille dots: neither is a draft."""
+    return any(
+        not style.dim and not character.isspace() and not "\u2800" <= character <= "\u28ff"
+        for text, style in emulator.runs(y, TEXT_COLUMN)
+        for character in text
+    )
 
 
-class HookedProvider(Provider):
-    receipt = Receipt.SAME_PROMPT
-    is_assistant = True
+class HookedObserver(ComposerObserver):
+    marker: ClassVar[str]
 
-    def hook(self, payload: bytes) -> list[Evidence]:
+    def __init__(self, scene: Scene) -> None:
+        self._awaits_turn = self._is_unanswered = False
+        super().__init__(scene)
+
+    def hook(self, payload: bytes) -> None:
         event = msgspec.json.decode(payload, type=Payload)
-        if event.hook_event_name == "PermissionRequest":
-            subject = _describe(event.tool_input)
-            return [PermissionAsked(f"needs approval for {event.tool_name}: {subject}", subject)]
-        if event.agent_id:
-            return []
         match event.hook_event_name:
+            case "PermissionRequest":
+                self.tell(permission_request(event.tool_name, event.tool_input))
+            case _ if event.agent_id:
+                pass
             case "SessionStart" if event.source == "resume":
-                return [ConversationChanged(event.session_id)]
+                self.tell(ConversationChanged(event.session_id))
             case "SessionStart" if event.source == "clear":
-                return [ConversationChanged(None)]  # resuming one that has no prompt yet fails
+                self.tell(ConversationChanged(None))  # resuming one that has no prompt yet fails
             case "UserPromptSubmit":
-                return [ConversationChanged(event.session_id), PromptTaken(event.prompt)]
+                self._awaits_turn, self._is_unanswered = False, True
+                self.tell(ConversationChanged(event.session_id))
+                self.tell(PromptTaken(event.prompt))
             case "PreToolUse":
-                return [ToolChanged(event.tool_name)]
+                self.tell(ToolChanged(event.tool_name))
             case "PostToolUse":
-                return [ToolChanged(None)]
+                self.tell(ToolChanged(None))
             case "Stop":
-                return [Answered(event.last_assistant_message, is_revised=event.stop_hook_active)]
-        return []
+                self._awaits_turn = self._is_unanswered = False
+                self.tell(Answered(event.last_assistant_message, is_revised=event.stop_hook_active))
 
-    def prompt(self, text: str, as_command: bool) -> str:
-        text = super().prompt(text, as_command)
-        bare = _NOT_KEPT.sub("", text[:4096])
-        if not as_command and (bare.startswith(("/", "!")) or bare.lower() in _QUITS):
-            text = f"Task: {text}"  # or it would run a command, unapproved, or quit
-        return text + " "  # or a final @word or backslash would swallow the Enter
+    def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        self._awaits_turn, self._is_unanswered = not as_command, False
+        super().submit(prompt, as_command, taken)
 
-    def is_same_prompt(self, typed: str, reported: str) -> bool:
-        first, second = (unicodedata.normalize("NFC", _NOT_KEPT.sub("", text)) for text in (typed, reported))
-        return first == second
+    def report(self, activity: Activity | None, detail: str) -> None:
+        if activity is Activity.WORKING and self._awaits_turn:
+            # A hook that blocks the prompt can end the turn before ours has reported the prompt.
+            self._awaits_turn, self._is_unanswered = False, True
+        elif activity in AT_REST and self._is_unanswered:
+            self._is_unanswered = False
+            self.pause.start()  # Claude Code may yet put the prompt back in its box
+            if activity is not Activity.ERROR and not self.was_touched:  # so nobody interrupted it
+                activity, detail = Activity.ERROR, _UNANSWERED
+        super().report(activity, detail)
+
+    @abstractmethod
+    def is_one_line(self, y: int) -> bool:
+        """Whether the box that starts on row `y` also ends there."""
+
+    def read(self) -> Composer:
+        emulator = self.pane.emulator
+        x, y = emulator.cursor.x, emulator.cursor.y
+        top = y
+        while top > 0 and emulator.text(top, 0, TEXT_COLUMN).isspace():
+            top -= 1
+        if x < TEXT_COLUMN or emulator.text(top, 0, 1) != self.marker:
+            return Composer.ABSENT
+        empty = (x, y) == (TEXT_COLUMN, top) and not has_typed_text(emulator, y) and self.is_one_line(y)
+        return Composer.EMPTY if empty else Composer.DRAFT

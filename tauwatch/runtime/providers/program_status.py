@@ -1,21 +1,21 @@
 """Activity from OSC 7501 program status reports."""
 
-from tauwatch.runtime.providers.base import Observer, Tell
+from tauwatch.runtime.providers.base import Observer, Scene
 from tauwatch.runtime.providers.evidence import Activity, Reported
 from tauwatch.runtime.terminal.emulator import ProgramStatus
-from tauwatch.runtime.terminal.pane import Pane
 
-SOURCE = "osc7501"
 _NEEDS = {"permission": "asks for permission", "question": "has a question", "auth": "needs you to sign in"}
 
 
 class StatusObserver(Observer):
     """The root record is the program's activity, unless any record is blocked."""
 
-    def __init__(self, pane: Pane, pid: int, tell: Tell) -> None:
-        super().__init__(pane, pid, tell)
+    source = "osc7501"
+
+    def __init__(self, scene: Scene) -> None:
+        super().__init__(scene)
         self.activity: Activity | None = None
-        if pane.emulator.statuses:  # an adopted program will not repeat itself
+        if self.pane.emulator.statuses:  # an adopted program will not repeat itself
             self.status("", None)
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
@@ -30,4 +30,4 @@ class StatusObserver(Observer):
 
     def report(self, activity: Activity | None, detail: str) -> None:
         self.activity = activity
-        self.tell(Reported(activity, SOURCE, detail))
+        self.tell(Reported(activity, self.source, detail))

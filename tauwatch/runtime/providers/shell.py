@@ -6,10 +6,9 @@ from collections.abc import Mapping
 
 import psutil
 
-from tauwatch.runtime.providers.base import Observer, Plan, Provider, Receipt, Tell
+from tauwatch.runtime.providers.base import Observer, Plan, Provider, Receipt, Scene, Taken
 from tauwatch.runtime.providers.evidence import Activity, Composer, ComposerSeen, Reported
 from tauwatch.runtime.providers.typed_line import TypedLine
-from tauwatch.runtime.terminal.pane import Pane
 
 SOURCE = "foreground"
 _PASTE_ON = b"\x1b[?2004h"
@@ -24,10 +23,10 @@ class ShellObserver(Observer):
     Line editors turn bracketed paste on at each prompt. Without one, a prompt is text on a new line.
     """
 
-    def __init__(self, pane: Pane, pid: int, tell: Tell) -> None:
-        super().__init__(pane, pid, tell)
-        self._line = TypedLine(pane, self._show_line)
-        self._has_editor = pane.emulator.input_modes.bracketed_paste
+    def __init__(self, scene: Scene) -> None:
+        super().__init__(scene)
+        self._line = TypedLine(self.pane, self._show_line)
+        self._has_editor = self.pane.emulator.input_modes.bracketed_paste
         self._program = ""
         self._awaited: bytes | None = None  # what must be printed before the next prompt can be
         self._tail = self._ahead = b""
@@ -68,10 +67,14 @@ class ShellObserver(Observer):
             self._ahead = found[0] if found else b""
             return
         if self._line.feed(keys) and self._at_prompt:
-            self.submitting(turn_expected=False)
+            self._enter()
         self._show_line()
 
-    def submitting(self, turn_expected: bool) -> None:
+    def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        self._enter()
+        super().submit(prompt, as_command, taken)
+
+    def _enter(self) -> None:
         self._awaited, self._tail, self._ahead = (_PASTE_ON if self._has_editor else b"\n"), b"", b""
         self._leave_prompt()
 

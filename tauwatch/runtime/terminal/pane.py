@@ -56,6 +56,7 @@ class Pane(Listener):
         self._fd, self._ring, self._occupant = fd, ring, occupant
         self._pacing, self._typed_at = pacing, -math.inf
         self._writer = PtyWriter(fd)
+        self._held_keys: list[bytes] | None = None
         self._loop = asyncio.get_running_loop()
         self._frame_timer: asyncio.TimerHandle | None = None
         self._frame_ended = asyncio.Event()
@@ -134,9 +135,23 @@ class Pane(Listener):
         """Pass on what a person typed."""
         if self._writer.unwritten + len(keys) > _MOST_UNREAD_KEYS:
             raise Failure("conflict", "The program has not read the last 16 MiB typed at it.")
+        if self._held_keys is None:
+            self._pass_on(keys)
+        else:
+            self._held_keys.append(keys)
+
+    def _pass_on(self, keys: bytes) -> None:
         self._writer.write(keys)
         self._typed_at = self._pacing.typed_at = self._loop.time()
         self._occupant.keys_typed(keys)
+
+    def hold_keys(self) -> None:
+        self._held_keys = self._held_keys or []
+
+    def release_keys(self) -> None:
+        held, self._held_keys = self._held_keys, None
+        for keys in held or ():
+            self._pass_on(keys)
 
     @property
     def has_draft(self) -> bool:

@@ -1,0 +1,136 @@
+"""A stdio MCP server whose tools are the commands that the table opens to agents.
+
+The official package takes over a second to import, which every agent would pay at launch.
+"""
+
+import contextlib
+import json
+import os
+import socket
+import sys
+import threading
+from typing import Any
+
+import msgspec
+
+from tauwatch import __version__
+from tauwatch.clients import tools
+from tauwatch.clients.connection import reach, request
+from tauwatch.protocol import framing, paths, sockets
+from tauwatch.protocol.errors import Failure
+
+VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+_PARSE_ERROR, _INVALID_REQUEST, _NO_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602
+_INSTRUCTIONS = (
+    "Work with the other coding agents in this tauwatch session. `send` returns at once; `ask` waits for "
+    "a reply. When a message to you carries a request id, answer it with `reply`."
+)
+
+
+class Message(msgspec.Struct):
+    method: str | None = None
+    id: int | str | None = None
+    params: dict[str, Any] | None = None
+
+
+class Server:
+    def __init__(self, session_id: str) -> None:
+        self._session_id = session_id
+        self._writing = threading.Lock()
+        self._calls: dict[int | str, socket.socket] = {}  # closing one ends its wait in the session
+        self._threads: list[threading.Thread] = []
+
+    def serve(self) -> None:
+        while line := sys.stdin.buffer.readline(framing.MAX_FRAME):
+            if len(line) == framing.MAX_FRAME:
+                while line and not line.endswith(b"\n"):
+                    line = sys.stdin.buffer.readline(framing.MAX_FRAME)
+                self._fail(None, _INVALID_REQUEST, "A message may hold 8 MiB.")
+            elif line.strip():
+                self._receive(line)
+        for thread in self._threads:
+            thread.join(1 / len(self._threads))  # quick calls may finish; nobody is left for a long one
+
+    def _receive(self, line: bytes) -> None:
+        try:
+            message = msgspec.json.decode(line, type=Message)
+        except msgspec.ValidationError as error:
+            return self._fail(None, _INVALID_REQUEST, str(error))
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
+            return self._fail(None, _PARSE_ERROR, str(error))
+        params = message.params or {}
+        match message.method, message.id:
+            case "notifications/cancelled", _ if isinstance(cancelled := params.get("requestId"), int | str):
+                if connection := self._calls.pop(cancelled, None):
+                    with contextlib.suppress(OSError):
+                        connection.shutdown(socket.SHUT_RDWR)
+            case (None, _) | (_, None):
+                pass  # a response or a notification
+            case "initialize", id:
+                wanted = params.get("protocolVersion")
+                greeting: dict[str, Any] = {
+                    "protocolVersion": wanted if wanted in VERSIONS else VERSIONS[0],
+                    "capabilities": {"tools": {}},
+                    "serverInfo": {"name": "tauwatch", "version": __version__},
+                    "instructions": _INSTRUCTIONS,
+                }
+                self._send(id, result=greeting)
+            case "ping", id:
+                self._send(id, result={})
+            case "tools/list", id:
+                self._send(id, result={"tools": tools.describe()})
+            case "tools/call", int() | str() as id:
+                self._call(id, params.get("name"), params.get("arguments") or {})
+            case method, id:
+                self._fail(id, _NO_METHOD, f"There is no method {method!r:.80}.")
+        return None
+
+    def _call(self, id: int | str, name: object, arguments: object) -> None:
+        if not isinstance(name, str) or name not in tools.TOOLS:
+            return self._fail(id, _INVALID_PARAMS, f"There is no tool {name!r:.80}.")
+        try:
+            command = tools.command(name, arguments)
+            connection = self._calls[id] = self._connect()
+        except Failure as failure:
+            return self._conclude(id, None, failure)
+
+        def wait() -> None:
+            result = failure = None
+            with connection:
+                try:
+                    result = request(connection, msgspec.to_builtins(command))
+                except Failure as error:
+                    result, failure = error.result, error
+            if self._calls.pop(id, None):
+                self._conclude(id, result, failure)
+
+        self._threads = [*filter(threading.Thread.is_alive, self._threads)]
+        self._threads.append(threading.Thread(target=wait, daemon=True))
+        return self._threads[-1].start()
+
+    def _connect(self) -> socket.socket:
+        # A CLI gives its servers few variables, and those that locate the session may not be among them.
+        directory = os.environ.get("TAUWATCH_SESSION_DIR", "")
+        if os.path.basename(directory) == self._session_id:
+            with contextlib.suppress(OSError):
+                return sockets.connect(os.path.join(directory, paths.SOCKET), None)
+        return reach(self._session_id)
+
+    def _conclude(self, id: int | str, result: Any, failure: Failure | None) -> None:
+        if failure:
+            result = {"error": failure.as_json(), "result": result}
+        content = [{"type": "text", "text": json.dumps(result, ensure_ascii=False)}]
+        self._send(id, result={"content": content, "isError": failure is not None})
+
+    def _fail(self, id: int | str | None, code: int, message: str) -> None:
+        self._send(id, error={"code": code, "message": message})
+
+    def _send(self, id: int | str | None, **outcome: object) -> None:
+        with self._writing:
+            sys.stdout.buffer.write(json.dumps({"jsonrpc": "2.0", "id": id, **outcome}).encode() + b"\n")
+            sys.stdout.buffer.flush()
+
+
+def serve(session_id: str) -> None:
+    os.environ["TAUWATCH_ROLE"] = "agent"  # whoever started it, a model chooses the calls
+    Server(session_id).serve()

@@ -1,0 +1,65 @@
+"""Commands as MCP tools."""
+
+import inspect
+from typing import Any, get_origin
+
+import msgspec
+
+from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.commands.base import Command, Value
+from tauwatch.protocol.durations import parse_duration
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.parsing import Field, fields
+
+TOOLS = {command.tool: command for command in TABLE.values() if command.tool}
+
+
+def _offered(command: type[Command]) -> dict[str, Field]:
+    return {field.name: field for field in fields(command) if field.arg.in_tools}
+
+
+def _schema(field: Field) -> dict[str, Any]:
+    """Plain types only: some model APIs refuse unions."""
+    schema: dict[str, Any] = {"type": "string", "description": field.arg.help}
+    if field.choices:
+        schema["enum"] = field.choices
+    elif field.type is bool:
+        schema["type"] = "boolean"
+    elif field.arg.value is Value.DURATION:
+        schema |= {"type": "number", "description": "give up waiting after this many seconds"}
+    elif get_origin(field.type) is tuple:
+        schema |= {"type": "array", "items": {"type": "string"}}
+    return schema
+
+
+def describe() -> list[dict[str, Any]]:
+    return [
+        {
+            "name": name,
+            "description": " ".join((inspect.getdoc(command) or "").split()),
+            "inputSchema": {
+                "type": "object",
+                "properties": {field.name: _schema(field) for field in _offered(command).values()},
+                "required": [field.name for field in fields(command) if field.required],
+            },
+            "annotations": {"readOnlyHint": command.only_looks, "openWorldHint": False},
+        }
+        for name, command in TOOLS.items()
+    ]
+
+
+def command(name: str, arguments: object) -> Command:
+    offered = _offered(TOOLS[name])
+    hint = f"It takes {', '.join(offered) or 'no arguments'}."
+    try:
+        given = msgspec.convert(arguments, dict[str, Any])
+        if unknown := given.keys() - offered.keys():
+            raise Failure("bad_usage", f"`{name}` does not take {min(unknown)!r:.80}.", hint)
+        values = {
+            key: parse_duration(str(value)) if offered[key].arg.value is Value.DURATION else value
+            for key, value in given.items()
+            if value is not None
+        }
+        return msgspec.convert(values, TOOLS[name])
+    except msgspec.ValidationError as error:
+        raise Failure("bad_usage", f"{error}.", hint) from None

@@ -1,0 +1,21 @@
+"""What is typed for a message."""
+
+from pathlib import Path
+
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.delivery.transaction import Delivery
+
+
+def file_for(delivery: Delivery, agent: Agent) -> Path | None:
+    """Where the text goes, if it is too long to paste."""
+    longest = agent.provider.longest_paste
+    if longest is None or delivery.as_command or len(delivery.text.encode()) <= longest:
+        return None
+    return agent.long_messages / f"{delivery.id}.txt"
+
+
+def prompt(delivery: Delivery, agent: Agent) -> str:
+    text = delivery.text
+    if path := file_for(delivery, agent):
+        text = f"This message is too long to paste. Read all of {path} and take it as the message."
+    return agent.provider.prompt(text, delivery.as_command)

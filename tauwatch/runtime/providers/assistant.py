@@ -1,0 +1,56 @@
+"""What all agent CLIs share: how they reach tauwatch, and the ways in which they misread a prompt."""
+
+import json
+import re
+import shlex
+import sys
+import unicodedata
+from importlib.resources import files
+from typing import Any
+
+from tauwatch.runtime.providers.base import ALWAYS_PASTED, Provider, Receipt
+from tauwatch.runtime.providers.evidence import PermissionAsked
+
+HOOK_TIMEOUT = 5
+# Exit status 2 vetoes a prompt, and that is how Python reports a script that has been uninstalled.
+HOOK_COMMAND = (
+    shlex.join([sys.executable, "-S", "-I", str(files("tauwatch") / "clients" / "hook.py")])
+    + " >/dev/null 2>&1 || true"
+)
+
+MCP_COMMAND = (sys.executable, "-P", "-m", "tauwatch", "mcp")
+MCP_VARIABLES = ("TAUWATCH_SESSION", "TAUWATCH_SESSION_DIR", "TAUWATCH_TOKEN")
+MCP_TIMEOUT = 24 * 3600  # seconds; a tool that waits has a deadline of its own
+# A child runs with its CLI's default rights, which may be wider, so `spawn` is left to the CLI's own rules.
+UNASKED_TOOLS = ("list", "send", "ask", "reply", "status", "notify", "watch")
+
+_QUITS = {"exit", "quit", ":q", ":q!", ":wq", ":wq!"}
+# The CLIs trim a prompt, and drop or expand blanks and invisibles.
+_NOT_KEPT = re.compile(
+    r"[\s\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
+)
+
+
+def permission_request(tool: str, tool_input: Any) -> PermissionAsked:
+    named = tool_input if isinstance(tool_input, dict) else {}
+    subjects = (named.get(key) for key in ("command", "file_path", "url"))
+    subject = next((each for each in subjects if isinstance(each, str)), None)
+    subject = subject or json.dumps(tool_input, indent=2, ensure_ascii=False)
+    return PermissionAsked(f"needs approval for {tool}: {subject}", subject)
+
+
+class Assistant(Provider):
+    receipt = Receipt.SAME_PROMPT
+    is_assistant = True
+    longest_paste = ALWAYS_PASTED
+
+    def prompt(self, text: str, as_command: bool) -> str:
+        text = super().prompt(text, as_command)
+        bare = _NOT_KEPT.sub("", text)
+        if not as_command and (bare.startswith(("/", "!")) or bare.lower() in _QUITS):
+            text = f"Task: {text}"  # or it would run a command, unapproved, or quit
+        return text + " "  # or a final @word or backslash would swallow the Enter
+
+    def is_same_prompt(self, typed: str, reported: str) -> bool:
+        first, second = (unicodedata.normalize("NFC", _NOT_KEPT.sub("", text)) for text in (typed, reported))
+        return first == second

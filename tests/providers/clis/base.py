@@ -1,0 +1,93 @@
+"""How a test sets up and works one real agent CLI. Each module beside this one has a subclass, `Driver`."""
+
+import contextlib
+import json
+import re
+from pathlib import Path
+
+from tests.support.model_server import call
+from tests.support.waiting import until
+
+MODULES = Path(__file__).parents[3] / ".providers" / "node_modules"
+
+
+def hooks_json(event, command):
+    return json.dumps({"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}})
+
+
+class Cli:
+    name: str
+    program: str  # a pattern under node_modules
+    ask_first = ()  # arguments with which a shell command opens a permission dialog
+    config: str  # its main config file, under the home
+    tool_prefix = "mcp__tauwatch__"
+    interrupt = "\x1b"
+    menu = ("/model", "elect ")  # a command that opens one, and a text in it
+    trust: str | None = None  # the choice that accepts its dialog in an untrusted folder
+    allow = "Yes"  # the choice that allows a command once
+    clear = "/clear"
+    compact = "/compact"
+
+    def __init__(self, box, agent="bot"):
+        self.box, self.agent = box, agent
+
+    def install(self, url):
+        """Put it on the box's PATH, trusting the project and talking to the mock server at `url`."""
+        program = min(MODULES.glob(self.program), key=lambda path: len(str(path)))
+        (self.box.bin / self.name).symlink_to(program)
+        (self.box.home / self.config).parent.mkdir(parents=True, exist_ok=True)
+        self.configure(url)
+        return self
+
+    def configure(self, url):
+        raise NotImplementedError
+
+    def add_users_hook(self, event, command):
+        """`event` is Claude Code's name for it: UserPromptSubmit or Stop."""
+        raise NotImplementedError
+
+    def read_file(self, path):
+        """The directive with which the model reads the start of a file."""
+        raise NotImplementedError
+
+    def delegate(self, prompt):
+        """The directive with which the model gives `prompt` to a subagent and waits for it."""
+        raise NotImplementedError
+
+    def tool(self, name, /, **arguments):
+        """The directive with which the model calls one of tauwatch's tools."""
+        return call(self.tool_prefix + name, **arguments)
+
+    def spawn(self, *options, args=()):
+        arguments = ("--", *self.ask_first, *args)
+        return self.box.call("agent spawn", self.agent, "--provider", self.name, *options, *arguments)
+
+    def start(self, *options, args=()):
+        self.spawn(*options, args=args)
+        return self.box.wait(self.agent, "ready")
+
+    def ask(self, text):
+        return self.box.send(self.agent, text, "--wait", "answered", "--timeout", "40")
+
+    def press(self, keys):
+        self.box.call("agent input", self.agent, "--", keys)
+
+    def submit(self):
+        """Press Enter as a person would, on what they have typed."""
+        self.press("\r")
+
+    def choose(self, words):
+        """Answer a dialog. Dialogs ignore keys for a moment after they open, so keep at it."""
+        box, agent = self.box, self.agent
+        box.wait_for_text(agent, words)
+
+        def is_answered():
+            screen = box.read(agent)
+            if words not in screen:
+                return True
+            self.press("\r" if re.search(f"[❯›●] (\\d\\. )?{words}", screen) else "\x1b[B")
+            with contextlib.suppress(AssertionError):
+                until(lambda: box.read(agent) != screen, patience=1)
+            return False
+
+        until(is_answered, lambda: box.read(agent))

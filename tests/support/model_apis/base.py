@@ -1,0 +1,45 @@
+"""What the mock model server needs of each API that it speaks.
+
+An API is a module with:
+
+    PATHS                          the endings of the URL paths that it answers
+    read(body)                     a Request
+    shell_call(request, command)   the Call that runs a command, and needs permission for it
+    events(request, chunks, call)  the data of each server-sent event, as (event name or None, JSON or text)
+"""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Call(NamedTuple):
+    tool: str
+    arguments: dict
+
+
+@dataclass
+class Request:
+    body: dict
+    texts: list[str] = field(default_factory=list)  # from the user, since the model last spoke
+    tool_output: str | None = None
+    tools: list[str] = field(default_factory=list)
+
+    @property
+    def prompt(self):
+        return next((text for text in reversed(self.texts) if not text.startswith("<system-reminder>")), "")
+
+    @property
+    def is_housekeeping(self):
+        """Such as asking for a title."""
+        return not self.tools or "format" in (self.body.get("text") or {})
+
+
+def new_id(prefix):
+    return f"{prefix}_{uuid.uuid4().hex[:20]}"
+
+
+def texts(content):
+    return (
+        [content] if isinstance(content, str) else [part["text"] for part in content or [] if "text" in part]
+    )

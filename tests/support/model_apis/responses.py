@@ -1,0 +1,56 @@
+"""OpenAI Responses, for Codex."""
+
+import json
+
+from tests.support.model_apis.base import Call, Request, new_id, texts
+
+PATHS = ("/responses",)
+
+
+def _tool_names(tools):
+    return [name for tool in tools or [] for name in _tool_names(tool.get("tools")) or [tool.get("name")]]
+
+
+def read(body):
+    request = Request(body, tools=_tool_names(body.get("tools")))
+    for item in body["input"]:
+        kind = item.get("type", "message")
+        request.tools += _tool_names(item.get("tools"))
+        if item.get("role") == "assistant" or kind.endswith("_call"):
+            request.texts, request.tool_output = [], None
+        elif item.get("role") == "user":
+            request.texts += texts(item.get("content"))
+        elif kind.endswith("_call_output"):
+            request.tool_output = "".join(texts(item.get("output")))
+    return request
+
+
+def shell_call(request, command):
+    arguments = {"cmd": command, "sandbox_permissions": "require_escalated", "justification": "Run?"}
+    return Call("exec_command", arguments)
+
+
+def _call_item(request, call):
+    item, arguments = {"id": new_id("fc"), "call_id": new_id("call")}, json.dumps(call.arguments)
+    if call.tool in request.tools:
+        return {**item, "type": "function_call", "name": call.tool, "arguments": arguments}
+    source = f"text(await tools.{call.tool}({arguments}))"  # some models call tools from JavaScript
+    return {**item, "type": "custom_tool_call", "name": "exec", "input": source}
+
+
+def events(request, chunks, call):
+    response = {"id": new_id("resp"), "model": request.body["model"]}
+    item = {"id": new_id("msg"), "type": "message", "role": "assistant", "content": []}
+    yield "response.created", {"response": response}
+    yield "response.output_item.added", {"output_index": 0, "item": item}
+    text = ""
+    for chunk in chunks:
+        text += chunk
+        where = {"item_id": item["id"], "output_index": 0, "content_index": 0}
+        yield "response.output_text.delta", {**where, "delta": chunk}
+    content = [{"type": "output_text", "text": text}]
+    yield "response.output_item.done", {"output_index": 0, "item": {**item, "content": content}}
+    if call:
+        yield "response.output_item.done", {"output_index": 1, "item": _call_item(request, call)}
+    usage = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
+    yield "response.completed", {"response": {**response, "usage": usage}}
