@@ -63,7 +63,7 @@ def test_awkward_text_arrives_as_text(cli, box, model):
     ]
     for text in [*awkward, "\n".join(f"line {number}" for number in range(60))]:
         assert cli.ask(text)["answer"] == "ok"
-        assert text in model.prompts[-1]
+        assert text in model.prompts[-1].replace("<\\pasted", "<pasted")  # Claude Code's own escape
     assert cli.ask("one\r\ntwo\x1b[201~\r!touch ran")["answer"] == "ok"
     assert len(model.prompts) == len(awkward) + 2
     assert {each["delivery_state"] for each in box.call("message list")} == {"provider_accepted"}
@@ -241,10 +241,11 @@ def test_subagent_neither_ends_the_turn_nor_gives_its_answer(cli, box, model):
     cli.ask("hello")
     conversation = box.agent("bot")["conversation_id"]
     delivery = box.send("bot", cli.delegate("[[say from below]]"))
-    answer = box.wait_for_delivery(delivery, delivery_phase="finished")["answer"]
-    assert answer.startswith("Tool said") and "from below" in answer
+    assert box.wait_for_delivery(delivery, delivery_phase="finished")["answer"].startswith("Tool said")
+    until(lambda: len(model.prompts) == 3, lambda: model.prompts)  # the third is the subagent's
+    assert cli.ask("[[say next]]")["answer"] == "next"
     assert box.agent("bot")["conversation_id"] == conversation
-    assert box.query("SELECT count(*) FROM events WHERE kind = 'turn_ended'") == [(2,)]
+    assert box.query("SELECT count(*) FROM events WHERE kind = 'turn_ended'") == [(3,)]
 
 
 def test_command_left_in_the_background_does_not_hold_the_queue(cli, box):

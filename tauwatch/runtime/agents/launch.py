@@ -9,11 +9,13 @@ from tauwatch.runtime.agents.events import AgentChanged, Observed, TurnEnded
 from tauwatch.runtime.agents.keeper_link import Child
 from tauwatch.runtime.providers.base import Receipt, Scene, Taken
 from tauwatch.runtime.providers.evidence import (
+    Activity,
     ComposerSeen,
     Evidence,
     LineEntered,
     PromptTaken,
     RanWithoutTurn,
+    Reported,
 )
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.emulator import Emulator, ProgramStatus
@@ -41,11 +43,14 @@ class Launch:
         self._loop = asyncio.get_running_loop()
         self._lapse: asyncio.TimerHandle | None = None
         self._release: asyncio.TimerHandle | None = None
+        self._awaits_hook = self._has_worked = False  # since the last message
+        self._hooks_heard = 0
         self.pane = Pane(child.fd, ring, screen, self, services.pacing)
         agent.launch, agent.pane, agent.turn = self, self.pane, None
         self.observe(readiness.Launched(agent.provider.expects_evidence))
         self._boot = self._loop.call_later(BOOT_LIMIT, self._boot_overdue)
-        self._observer = agent.provider.observer(Scene(self.pane, child.pid, self.observe, agent.folder))
+        scene = Scene(self.pane, child.pid, self.observe, agent.folder, agent.record.conversation_id)
+        self._observer = agent.provider.observer(scene)
         self._observer.output(b"")
 
     def observe(self, evidence: Evidence) -> None:
@@ -58,7 +63,10 @@ class Launch:
         if isinstance(evidence, LineEntered):
             self._spend(turn_expected=False)
         elif isinstance(evidence, PromptTaken | RanWithoutTurn):
+            self._awaits_hook = False
             self._release_keys_in(0)
+        elif isinstance(evidence, Reported) and evidence.activity is Activity.WORKING:
+            self._has_worked = True
         after = agent.readiness = readiness.step(
             agent.readiness, self.generation, evidence, self._services.now()
         )
@@ -75,7 +83,12 @@ class Launch:
 
     def hook(self, payload: bytes) -> None:
         self.pane.catch_up()  # what it printed before the hook happened before the hook
+        self._hooks_heard += 1
         self._observer.hook(payload)
+
+    def findings(self) -> dict[str, str]:
+        hooks = {"hooks": f"{self._hooks_heard} received"} if self._agent.provider.is_assistant else {}
+        return hooks | self._observer.findings()
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         """Type a message. Only the delivery service calls this."""
@@ -86,6 +99,8 @@ class Launch:
             taken()
 
         self._spend(provider.receipt is not Receipt.NONE and not as_command)
+        self._awaits_hook = provider.receipt is Receipt.SAME_PROMPT and not as_command
+        self._has_worked = False
         if provider.is_assistant:
             # It would take keys that it reads together with the message for a part of it.
             self.pane.hold_keys()
@@ -105,7 +120,10 @@ class Launch:
         self._lapse = self._loop.call_later(patience, self._lapsed, turn_expected)
 
     def _lapsed(self, turn_expected: bool) -> None:
+        self.pane.catch_up()
         self._observer.give_up()
+        if self._awaits_hook and self._has_worked:
+            self.observe(readiness.HookMissed())
         self.observe(readiness.Lapsed(turn_expected))
 
     def _boot_overdue(self) -> None:

@@ -12,6 +12,7 @@ from tauwatch.runtime.providers.evidence import (
     Composer,
     ComposerSeen,
     Evidence,
+    PromptTaken,
     RanWithoutTurn,
     Reported,
 )
@@ -33,6 +34,10 @@ class Lapsed(Evidence, frozen=True):
     """No turn followed what was entered. That is only a bad sign if one had to."""
 
     turn_expected: bool
+
+
+class HookMissed(Evidence, frozen=True):
+    """A message set it to work, and yet it has reported no prompt at all."""
 
 
 class Ended(Evidence, frozen=True):
@@ -57,6 +62,7 @@ class Readiness(Struct, frozen=True):
     source: str = ""
     composer: Composer = Composer.ABSENT
     observation: Observation = Observation.FRESH
+    lacks_hooks: bool = False  # so a further message would get no receipt either
     observed_at: float = 0.0  # when `state` last changed
 
     @property
@@ -67,6 +73,8 @@ class Readiness(Struct, frozen=True):
             return InputState.ACTION_REQUIRED
         if self.activity is Activity.WORKING or self.observation in _SPENT:
             return InputState.BUSY
+        if self.lacks_hooks:
+            return InputState.UNKNOWN
         if self.activity in AT_REST and self.observation is Observation.FRESH and self.composer in _SHOWING:
             return InputState.READY
         return InputState.BOOTING if self.booting else InputState.UNKNOWN
@@ -131,6 +139,8 @@ def _apply(before: Readiness, event: Evidence) -> Readiness:
             return replace(before, observation=Observation.STALE if stale else Observation.FRESH)
         case RanWithoutTurn() if before.observation in _SPENT:
             return replace(before, observation=Observation.FRESH)
+        case HookMissed() | PromptTaken():
+            return replace(before, lacks_hooks=isinstance(event, HookMissed))
         case BootOverdue():
             return replace(before, booting=False)
         case Ended():

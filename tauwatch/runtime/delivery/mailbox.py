@@ -108,13 +108,14 @@ class Mailbox:
         provider = self._agent.provider
         receipt_expected = provider.receipt is not Receipt.NONE and not delivery.as_command
         self._latest, self._missed = delivery.id, None
-        if self._deadline:
-            self._deadline.cancel()
-        patience = self._services.settings.current.delivery.receipt_seconds
-        self._deadline = asyncio.get_running_loop().call_later(patience, self._give_up, delivery.id)
         launch.submit(
             prompt, delivery.as_command, lambda: self.apply(delivery.id, tx.Written(receipt_expected))
         )
+        if self._deadline:
+            self._deadline.cancel()
+        # After the launch's own timer, whose verdict decides whether the next message may go.
+        patience = self._services.settings.current.delivery.receipt_seconds
+        self._deadline = asyncio.get_running_loop().call_later(patience, self._give_up, delivery.id)
 
     def _give_up(self, message_id: str) -> None:
         if self._agent.launch:

@@ -3,21 +3,16 @@
 from tauwatch.protocol.results import DeliveryState, InputState, ItemKind, Lifecycle, Reason
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.readiness import BootOverdue, Launched
+from tauwatch.runtime.agents.explanation import missing_hooks
+from tauwatch.runtime.agents.readiness import BootOverdue, HookMissed, Launched
 from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.inbox.inbox import Inbox
-from tauwatch.runtime.providers.evidence import Activity, PermissionAsked, Reported
+from tauwatch.runtime.providers.evidence import Activity, PermissionAsked, PromptTaken, Reported
 from tauwatch.runtime.settings import SettingsRead
 
-_DIALOG, _SILENCE, _ANSWER, _ERROR, _EXIT, _SETTINGS = (
-    "dialog",
-    "silence",
-    "answer",
-    "error",
-    "exit",
-    "settings",
-)
+_DIALOG, _SILENCE, _HOOKS, _EXIT = "dialog", "silence", "hooks", "exit"
+_ANSWER, _ERROR, _SETTINGS = "answer", "error", "settings"
 
 
 class Sources:
@@ -49,8 +44,14 @@ class Sources:
                 inbox.post(
                     agent.id, _SILENCE, ItemKind.ACTION_NEEDED, "has not reported ready", body, "launch"
                 )
+            case HookMissed():
+                title = "reports no prompts, so its messages are held"
+                inbox.post(agent.id, _HOOKS, ItemKind.PROBLEM, title, missing_hooks(agent), "delivery")
+            case PromptTaken():
+                inbox.close(agent.id, _HOOKS)
             case Launched():
                 inbox.close(agent.id, _EXIT)
+                inbox.close(agent.id, _HOOKS)
         if agent.readiness.state not in (InputState.UNKNOWN, InputState.BOOTING):
             inbox.close(agent.id, _SILENCE)
 

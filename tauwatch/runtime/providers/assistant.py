@@ -43,6 +43,7 @@ class Assistant(Provider):
     receipt = Receipt.SAME_PROMPT
     is_assistant = True
     longest_paste = ALWAYS_PASTED
+    interrupt_keys: tuple[bytes, ...] = (b"\x1b",)
 
     def prompt(self, text: str, as_command: bool) -> str:
         text = super().prompt(text, as_command)

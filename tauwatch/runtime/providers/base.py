@@ -51,6 +51,7 @@ class Scene(Struct, frozen=True):
     pid: int
     tell: Tell
     folder: Path
+    conversation_id: str | None = None
 
 
 class Observer:
@@ -99,6 +100,8 @@ class Provider(ABC):
     is_personal = False  # what runs in it is typed by a person
     is_assistant = False  # an agent CLI: it takes a model and further directories, and reads files
     longest_paste: int | None = None  # bytes; a longer message goes as a file
+    interrupt_keys: tuple[bytes, ...] = (b"\x03",)
+    tested_version: str | None = None
 
     def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
         return self.name

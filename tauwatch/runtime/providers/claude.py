@@ -20,6 +20,7 @@ from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver
 
 _PICTURE = re.compile(rf"{PICTURE}(?=['\"]?\s)", re.IGNORECASE)
 _WRAPPER = re.compile(r'</?pasted_content id="\w+">')  # around a long paste
+_LOOKALIKE = re.compile(r"<\\+(?=/?pasted_content)", re.IGNORECASE)  # as it escapes one in the text
 _SERVERS = json.dumps({"mcpServers": {"tauwatch": {"command": MCP_COMMAND[0], "args": MCP_COMMAND[1:]}}})
 
 
@@ -59,13 +60,15 @@ def _read_settings(given: str, cwd: str) -> dict[str, Any]:
 class Claude(Assistant):
     name = "claude"
     observer = ClaudeObserver
+    tested_version = "2.1.358"
 
     def prompt(self, text: str, as_command: bool) -> str:
         # It would try to attach the picture, and miss the Enter meanwhile. It drops a zero-width space.
         return _PICTURE.sub("\\g<0>\u200b", super().prompt(text, as_command))
 
     def is_same_prompt(self, typed: str, reported: str) -> bool:
-        return super().is_same_prompt(_WRAPPER.sub("", typed), _WRAPPER.sub("", reported))
+        first, second = (_WRAPPER.sub("", _LOOKALIKE.sub("<", text)) for text in (typed, reported))
+        return super().is_same_prompt(first, second)
 
     async def arguments(self, program: str, plan: Plan) -> list[str]:
         # Only the last --settings counts, so the user's and ours go in one file.

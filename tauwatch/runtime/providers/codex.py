@@ -7,18 +7,56 @@ import re
 
 from tauwatch import __version__
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.providers.assistant import HOOK_COMMAND, HOOK_TIMEOUT, Assistant
-from tauwatch.runtime.providers.base import Plan
-from tauwatch.runtime.providers.evidence import Composer
+from tauwatch.runtime.providers.assistant import (
+    HOOK_COMMAND,
+    HOOK_TIMEOUT,
+    MCP_COMMAND,
+    MCP_TIMEOUT,
+    MCP_VARIABLES,
+    UNASKED_TOOLS,
+    Assistant,
+)
+from tauwatch.runtime.providers.base import Plan, Scene
+from tauwatch.runtime.providers.evidence import Composer, ConversationChanged
 from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver, has_typed_text
 
-_HANDLER = f'{{type="command",command={json.dumps(HOOK_COMMAND, ensure_ascii=False)},timeout={HOOK_TIMEOUT}}}'
-_HOOK_FLAGS = [word for event in EVENTS for word in ("-c", f"hooks.{event}=[{{hooks=[{_HANDLER}]}}]")]
+# What a SessionStart hook prints is added to the user's own instructions. A setting would replace them.
+_INSTRUCT = 'printf %s "$TAUWATCH_INSTRUCTIONS"'
+
+
+def _hooks(event: str) -> str:
+    handlers = ",".join(
+        f'{{type="command",command={json.dumps(command, ensure_ascii=False)},timeout={HOOK_TIMEOUT}}}'
+        for command in ((HOOK_COMMAND, _INSTRUCT) if event == "SessionStart" else (HOOK_COMMAND,))
+    )
+    return f"hooks.{event}=[{{hooks=[{handlers}]}}]"
+
+
+_HOOK_FLAGS = [word for event in EVENTS for word in ("-c", _hooks(event))]
+_APPROVALS = ",".join(f'{tool}={{approval_mode="approve"}}' for tool in UNASKED_TOOLS)
+_SERVER = (
+    f"{{command={json.dumps(MCP_COMMAND[0], ensure_ascii=False)},args={json.dumps(MCP_COMMAND[1:])},"
+    f"env_vars={json.dumps(MCP_VARIABLES)},tool_timeout_sec={MCP_TIMEOUT},tools={{{_APPROVALS}}}}}"
+)
+_THREAD = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{15,}")
 _ANSWER_WITHIN = 30
 
 
 class CodexObserver(HookedObserver):
     marker = "›"
+
+    def __init__(self, scene: Scene) -> None:
+        self._thread = ""
+        super().__init__(scene)
+
+    def output(self, data: bytes) -> None:
+        # No hook follows /clear or /new, but the title, which we set to the thread's id, changes.
+        if (found := _THREAD.match(self.pane.emulator.title)) and found[0] != self._thread:
+            if self._thread:
+                known = self.conversation_id
+                self.tell(ConversationChanged(known if known and known.startswith(found[0]) else None))
+            self._thread = found[0]
+        super().output(data)
 
     def read(self) -> Composer:
         # Its menus mark their choice the same way, but hide the cursor.
@@ -56,7 +94,7 @@ async def _hook_hashes(program: str, plan: Plan) -> dict[str, str]:
                     return {
                         hook["key"]: hook["currentHash"]
                         for hook in hooks
-                        if hook.get("command") == HOOK_COMMAND
+                        if hook.get("command") in (HOOK_COMMAND, _INSTRUCT)
                     }
             cause = (await complaints).decode(errors="replace").strip()[-400:] or "it ended without an answer"
     except (TimeoutError, ValueError, LookupError) as error:
@@ -74,6 +112,10 @@ async def _hook_hashes(program: str, plan: Plan) -> dict[str, str]:
 class Codex(Assistant):
     name = "codex"
     observer = CodexObserver
+    tested_version = "0.177.3"
+
+    def variables(self, plan: Plan) -> dict[str, str]:
+        return {"TAUWATCH_INSTRUCTIONS": plan.instructions}
 
     def prompt(self, text: str, as_command: bool) -> str:
         prompt = super().prompt(text, as_command)
@@ -98,6 +140,8 @@ class Codex(Assistant):
             "--no-daemon",  # or a shared server would outlive the agent
             *_HOOK_FLAGS,
             *("-c", f"hooks.state={{{trust}}}"),
+            *("-c", f"mcp_servers.tauwatch={_SERVER}"),
+            *("-c", 'tui.terminal_title=["thread-id"]'),
             *(f"--add-dir={directory}" for directory in plan.add_dirs),
             *(("--model", plan.model) if plan.model else ()),
             *others,

@@ -52,7 +52,7 @@ class PromptTaken(Evidence, frozen=True):
 
 class Answered(Evidence, frozen=True):
     text: str | None
-    is_revised: bool = False  # a hook of the user's sent the same turn back to work
+    is_revised: bool = False  # a hook of the user's, or a subagent's end, sent the turn back to work
 
 
 class ToolChanged(Evidence, frozen=True):

@@ -22,6 +22,7 @@ from tauwatch.runtime.terminal.emulator import Emulator
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
 PICTURE = r"\.(?:png|jpe?g|gif|webp|bmp)"
 TEXT_COLUMN = 2
+_FROM_SUBAGENT = "<task-notification>"
 _UNANSWERED = "it gave no answer; a hook of yours may have blocked the prompt"
 
 
@@ -51,6 +52,8 @@ class HookedObserver(ComposerObserver):
 
     def __init__(self, scene: Scene) -> None:
         self._awaits_turn = self._is_unanswered = False
+        self._answers_due = 0  # one for each prompt since it was last at rest
+        self.conversation_id = scene.conversation_id
         super().__init__(scene)
 
     def hook(self, payload: bytes) -> None:
@@ -64,8 +67,12 @@ class HookedObserver(ComposerObserver):
                 self.tell(ConversationChanged(event.session_id))
             case "SessionStart" if event.source == "clear":
                 self.tell(ConversationChanged(None))  # resuming one that has no prompt yet fails
+            case "UserPromptSubmit" if event.prompt.startswith(_FROM_SUBAGENT) and not self._awaits_turn:
+                pass  # the same turn goes on, now that the subagent has finished
             case "UserPromptSubmit":
                 self._awaits_turn, self._is_unanswered = False, True
+                self._answers_due += 1
+                self.conversation_id = event.session_id
                 self.tell(ConversationChanged(event.session_id))
                 self.tell(PromptTaken(event.prompt))
             case "PreToolUse":
@@ -74,13 +81,17 @@ class HookedObserver(ComposerObserver):
                 self.tell(ToolChanged(None))
             case "Stop":
                 self._awaits_turn = self._is_unanswered = False
-                self.tell(Answered(event.last_assistant_message, is_revised=event.stop_hook_active))
+                is_revised = event.stop_hook_active or not self._answers_due
+                self._answers_due -= not is_revised
+                self.tell(Answered(event.last_assistant_message, is_revised))
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         self._awaits_turn, self._is_unanswered = not as_command, False
         super().submit(prompt, as_command, taken)
 
     def report(self, activity: Activity | None, detail: str) -> None:
+        if activity in AT_REST:
+            self._answers_due = 0
         if activity is Activity.WORKING and self._awaits_turn:
             # A hook that blocks the prompt can end the turn before ours has reported the prompt.
             self._awaits_turn, self._is_unanswered = False, True

@@ -34,6 +34,9 @@ trust_level = "trusted"
     def read_file(self, path):
         return call("exec_command", cmd=f"head -n 5 {path}")
 
+    def delegate(self, prompt):
+        return call("spawn_agent", task_name="part", message=prompt, fork_turns="none")
+
     def submit(self):
         """To Codex, Enter right after quick typing is part of a paste. End, in between, says otherwise."""
         self.press("\x1b[F\r")

@@ -72,3 +72,20 @@ def test_blocked_prompt_is_a_problem_whichever_hook_is_quicker(session, claude, 
     claude.report("idle")
     session.wait_for_delivery(delivery, delivery_phase="finished", reason="turn_failed")
     assert [item["kind"] for item in session.inbox()] == ["problem"]
+
+
+def test_cli_whose_hooks_have_stopped_gets_no_further_message_until_one_arrives(box, request):
+    box.configure('[delivery]\nreceipt_timeout = "1s"')
+    claude = request.getfixturevalue("claude")
+    first, second = box.send("bot", "one"), box.send("bot", "two")
+    claude.wait_for(pasted("one "))
+    claude.report("working")
+    claude.report("done")
+    box.wait_for_delivery(first, delivery_state="failed", reason="no_receipt")
+    box.wait_for_delivery(second, delivery_state="queued", reason="no_evidence")
+    assert any("2.1.358" in item["body"] for item in box.inbox("problem"))
+    assert claude.received == pasted("one ")
+
+    claude.hook("UserPromptSubmit", prompt="typed by a person")
+    claude.wait_for(pasted("one ") + pasted("two "))
+    assert not any("2.1.358" in item["body"] for item in box.inbox("problem"))

@@ -33,6 +33,7 @@ def shell_call(request, command):
 def _call_item(request, call):
     item, arguments = {"id": new_id("fc"), "call_id": new_id("call")}, json.dumps(call.arguments)
     if call.tool in request.tools:
+        item |= {"namespace": "collaboration"} if call.tool == "spawn_agent" else {}
         return {**item, "type": "function_call", "name": call.tool, "arguments": arguments}
     source = f"text(await tools.{call.tool}({arguments}))"  # some models call tools from JavaScript
     return {**item, "type": "custom_tool_call", "name": "exec", "input": source}

@@ -1,0 +1,67 @@
+"""An agent's input state in plain words: the evidence for it, and what would change it."""
+
+from tauwatch.protocol.results import InputState
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.readiness import Observation
+from tauwatch.runtime.providers.base import Receipt
+from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer
+
+_BOX = {Composer.EMPTY: "empty", Composer.DRAFT: "holds a draft", Composer.ABSENT: "not seen"}
+_RECEIPTS = {
+    Receipt.SAME_PROMPT: "it reports the text of each prompt",
+    Receipt.WORKING: "it reports working after the submit",
+    Receipt.NONE: "none, so a delivery ends at submitted",
+}
+
+
+def _version_note(agent: Agent) -> str:
+    version = agent.provider.tested_version
+    return f" tauwatch was tested with {agent.provider.name} {version}." if version else ""
+
+
+def missing_hooks(agent: Agent) -> str:
+    return (
+        "It worked on a message without reporting the prompt, so its hooks are off or have changed."
+        f"{_version_note(agent)} Mend that, then type a prompt in its terminal, or pause and resume it."
+    )
+
+
+def why(agent: Agent) -> str:
+    readiness = agent.readiness
+    match readiness.state:
+        case InputState.UNAVAILABLE:
+            return f"It is {agent.record.lifecycle}. Resume it."
+        case InputState.ACTION_REQUIRED:
+            return "It shows a dialog. Answer it in its terminal."
+        case InputState.BUSY if readiness.activity is Activity.WORKING:
+            return "It is working."
+        case InputState.BUSY:
+            return "It was just given a prompt, and has not yet reported a turn."
+        case InputState.BOOTING:
+            return "It is starting, and has not yet shown that it is at its prompt."
+        case _ if readiness.lacks_hooks:
+            return missing_hooks(agent)
+        case _ if readiness.composer is Composer.DRAFT:
+            return "There is a draft in its terminal. Submit it or clear it."
+        case InputState.READY:
+            return "It is at rest, at an empty prompt."
+        case _ if readiness.observation is Observation.STALE:
+            return "It reported no turn for the last message. Look at its terminal, and enter a prompt there."
+        case _ if readiness.activity in AT_REST:
+            return "It is at rest, but a menu or another screen hides its prompt. Close that."
+    return f"It has not shown that it is at its prompt. Look at its terminal.{_version_note(agent)}"
+
+
+def evidence(agent: Agent) -> dict[str, str]:
+    readiness = agent.readiness
+    if agent.launch is None:
+        return {"process": "none"}
+    return {
+        "process": f"pid {agent.launch.pid}",
+        "activity": f"{readiness.activity}, from {readiness.source}"
+        if readiness.activity
+        else "none reported",
+        "prompt_box": _BOX[readiness.composer],
+        "receipt": _RECEIPTS[agent.provider.receipt],
+        **agent.launch.findings(),
+    }
