@@ -2,21 +2,24 @@
 
 import json
 import sys
+import time
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from tauwatch import __version__
 from tauwatch.clients import sessions
 from tauwatch.clients.connection import reach, reach_or_start, request, working_directory
 from tauwatch.clients.invocation import Invocation
 from tauwatch.protocol.commands import TABLE
-from tauwatch.protocol.commands.agents import AgentList
+from tauwatch.protocol.commands.agents import AgentList, AgentShow, AgentWatch
 from tauwatch.protocol.commands.base import Command, Place
 from tauwatch.protocol.commands.sessions import Demo, Mcp, SessionKill, SessionList
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import HelpWanted, overview, parse
 from tauwatch.protocol.presenting import present
+from tauwatch.protocol.results import WatchPage
 
 COMMANDS = {words: command for words, command in TABLE.items() if command.place is not Place.SCREEN}
 
@@ -51,6 +54,8 @@ def run(invocation: Invocation) -> None:
         from tauwatch.clients.mcp import serve
 
         return serve(invocation.session)
+    if isinstance(command, AgentWatch) and command.follow:
+        return _follow(command, invocation)
     try:
         result = _execute(command, invocation.session)
     except Failure as failure:
@@ -58,6 +63,31 @@ def run(invocation: Invocation) -> None:
             _show(command, failure.result, invocation.json)
         raise
     return _show(command, result, invocation.json)
+
+
+def _follow(command: AgentWatch, invocation: Invocation) -> None:
+    """Ask for page after page, and print one event a line."""
+
+    def show(page: Any) -> None:
+        lines = (json.dumps(event) + "\n" for event in page["events"])
+        _print("".join(lines) if invocation.json else present(msgspec.convert(page, WatchPage)))
+
+    deadline = None if command.timeout is None else time.monotonic() + command.timeout
+    command = replace(command, agent=_execute(AgentShow(command.agent), invocation.session)["id"])
+    while True:
+        try:
+            page = _execute(command, invocation.session)
+        except Failure as failure:
+            if failure.result is not None:
+                show(failure.result)
+            raise
+        show(page)
+        if page["reached"] or any(event["state"] == "deleted" for event in page["events"]):
+            return
+        left = None if deadline is None else deadline - time.monotonic()
+        if left is not None and left <= 0:
+            raise Failure("timed_out", "The time to watch is up.", f"Go on with --since {page['cursor']}.")
+        command = replace(command, since=page["cursor"], timeout=left)
 
 
 def _execute(command: Command, session_id: str) -> Any:

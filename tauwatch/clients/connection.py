@@ -55,7 +55,11 @@ def _start(session_id: str, directory: str) -> None:
             stderr=log,
             cwd=directory,
             # If an agent starts a session, deleting that agent must not end it.
-            env={key: value for key, value in os.environ.items() if key != "TAUWATCH_TOKEN"},
+            env={
+                key: value
+                for key, value in os.environ.items()
+                if key not in ("TAUWATCH_TOKEN", "TAUWATCH_ROLE")
+            },
             start_new_session=True,
         ).stdout
     if not verdict:

@@ -15,7 +15,7 @@ TOOLS = {command.tool: command for command in TABLE.values() if command.tool}
 
 
 def _offered(command: type[Command]) -> dict[str, Field]:
-    return {field.name: field for field in fields(command) if field.arg.in_tools}
+    return {field.key: field for field in fields(command) if field.arg.in_tools}
 
 
 def _schema(field: Field) -> dict[str, Any]:
@@ -39,10 +39,10 @@ def describe() -> list[dict[str, Any]]:
             "description": " ".join((inspect.getdoc(command) or "").split()),
             "inputSchema": {
                 "type": "object",
-                "properties": {field.name: _schema(field) for field in _offered(command).values()},
-                "required": [field.name for field in fields(command) if field.required],
+                "properties": {field.key: _schema(field) for field in _offered(command).values()},
+                "required": [field.key for field in fields(command) if field.required],
             },
-            "annotations": {"readOnlyHint": command.only_looks, "openWorldHint": False},
+            "annotations": {"readOnlyHint": command.only_looks},
         }
         for name, command in TOOLS.items()
     ]
@@ -56,7 +56,9 @@ def command(name: str, arguments: object) -> Command:
         if unknown := given.keys() - offered.keys():
             raise Failure("bad_usage", f"`{name}` does not take {min(unknown)!r:.80}.", hint)
         values = {
-            key: parse_duration(str(value)) if offered[key].arg.value is Value.DURATION else value
+            offered[key].name: parse_duration(str(value))
+            if offered[key].arg.value is Value.DURATION
+            else value
             for key, value in given.items()
             if value is not None
         }

@@ -150,7 +150,8 @@ class Connection(asyncio.BufferedProtocol):
     def _caller(self, greeting: Greeting) -> Caller:
         agent = self._runtime.roster.with_token(greeting.environment.get("TAUWATCH_TOKEN", ""))
         agent_id = agent.id if agent and not agent.provider.is_personal else None
-        return Caller(greeting.cwd, greeting.environment, agent_id)
+        is_agent = agent_id is not None or greeting.environment.get("TAUWATCH_ROLE") == "agent"
+        return Caller(greeting.cwd, greeting.environment, agent_id, is_agent)
 
     async def _answer(self, request: Request) -> None:
         try:
@@ -166,6 +167,9 @@ class Connection(asyncio.BufferedProtocol):
             self.finish(failure.result, failure)
 
     async def _attach(self, hello: Hello) -> None:
+        if self._caller(hello).is_agent:  # its keys would be a person's
+            self.finish(None, Failure("unauthorized", "An agent may not open the UI.", "Use the commands."))
+            return
         try:
             # Textual takes a third of a second to import, which no agent should have to wait for.
             module = await asyncio.to_thread(_import_attachment)

@@ -5,6 +5,7 @@ from __future__ import annotations
 EXIT_CODES = {
     "failed": 1,
     "delivery_failed": 1,
+    "ask_failed": 1,
     "internal_error": 1,
     "bad_usage": 2,
     "bad_input": 2,
@@ -17,6 +18,10 @@ EXIT_CODES = {
     "conflict": 6,
     "name_in_use": 6,
     "unauthorized": 6,
+    "duplicate_reply": 6,
+    "deadlock": 6,
+    "rate_limited": 6,
+    "spawn_limit": 6,
     "version_mismatch": 6,
 }
 

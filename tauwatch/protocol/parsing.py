@@ -26,8 +26,13 @@ class Field(msgspec.Struct, frozen=True):
     arg: Arg
 
     @property
+    def key(self) -> str:
+        """Its name outside Python, where `class` is no keyword."""
+        return self.name.rstrip("_")
+
+    @property
     def flag(self) -> str:
-        return "--" + self.name.replace("_", "-")
+        return "--" + self.key.replace("_", "-")
 
     @property
     def choices(self) -> tuple[str, ...] | None:
@@ -66,12 +71,13 @@ def parser_for(command: type[Command], program: str) -> argparse.ArgumentParser:
             parser.epilog = f"-- {arg.metavar}: {arg.help}"
         elif arg.form is Form.POSITIONAL:
             optional = not field.required or arg.value in (Value.TEXT, Value.BYTES)
-            parser.add_argument(field.name, nargs="+" if repeats else "?" if optional else None, **common)
+            count = ("*" if optional else "+") if repeats else "?" if optional else None
+            parser.add_argument(field.name, nargs=count, **common)
         elif field.type is bool:
             parser.add_argument(field.flag, action="store_true", help=arg.help)
         else:
             action = "append" if repeats else "store"
-            parser.add_argument(field.flag, action=action, required=field.required, **common)
+            parser.add_argument(field.flag, dest=field.name, action=action, required=field.required, **common)
         if arg.value is Value.TEXT:
             parser.add_argument("--stdin", action="store_true", help="read TEXT from standard input")
             parser.add_argument("--file", help="read TEXT from a UTF-8 file")

@@ -10,10 +10,16 @@ from tauwatch.protocol.results import (
     DeliveryState,
     DeliveryView,
     ItemView,
+    RequestView,
     ScreenText,
     SessionView,
+    TeamView,
+    WatchEvent,
+    WatchPage,
 )
 from tauwatch.protocol.texts import one_line, table_cell
+
+Row = AgentView | DeliveryView | ItemView | RequestView | SessionView | TeamView | WatchEvent
 
 
 def present(result: object) -> str:
@@ -23,6 +29,8 @@ def present(result: object) -> str:
             return ""
         case ScreenText():
             return result.text + "\n"
+        case WatchPage():
+            return present(result.events)
         case list():
             return "".join("\t".join(map(_cell, _row(entry))) + "\n" for entry in result)
     pairs = list(_flatten(msgspec.to_builtins(result)))
@@ -33,7 +41,9 @@ def present(result: object) -> str:
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
-    return "-" if value in (None, "", ()) else table_cell(str(value))
+    if isinstance(value, tuple | list):
+        value = ",".join(value)
+    return "-" if value in (None, "") else table_cell(str(value))
 
 
 def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
@@ -44,17 +54,22 @@ def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, ob
             yield prefix + key, value
 
 
-def _row(entry: AgentView | DeliveryView | ItemView | SessionView) -> tuple[object, ...]:
+def _row(entry: Row) -> tuple[object, ...]:
     match entry:
         case AgentView(work=work):
             state = (entry.lifecycle, entry.input.state, work.status, entry.navigation)
-            agent_class = None
-            return entry.id, entry.name, *state, entry.provider, agent_class, entry.parent, work.title
+            return entry.id, entry.name, *state, entry.provider, entry.agent_class, entry.parent, work.title
         case DeliveryView():
             shown = entry.answer if entry.delivery_state is DeliveryState.ACCEPTED else None
             summary = one_line(entry.text, 60)
             return entry.message_id, entry.agent, entry.delivery_state, entry.reason, summary, shown
         case ItemView():
             return entry.id, entry.kind, entry.status, entry.agent, entry.title
+        case RequestView():
+            return entry.request_id, entry.agent, entry.status, entry.reason, entry.reply
+        case TeamView():
+            return entry.name, entry.members
+        case WatchEvent():
+            return entry.cursor, entry.at, entry.kind, entry.event, entry.state, entry.id, entry.text
         case SessionView():
             return entry.session_id, entry.project_root, entry.pid

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 
 class Lifecycle(StrEnum):
@@ -27,8 +27,17 @@ class InputView(Struct, frozen=True):
     observed_at: str
 
 
+class WorkStatus(StrEnum):
+    UNREPORTED = "unreported"
+    WORKING = "working"
+    WAITING = "waiting"
+    BLOCKED = "blocked"
+    DONE = "done"
+    UNKNOWN = "unknown"
+
+
 class WorkView(Struct, frozen=True):
-    status: str = "unreported"
+    status: WorkStatus = WorkStatus.UNREPORTED
     title: str | None = None
 
 
@@ -46,6 +55,12 @@ class AgentView(Struct, frozen=True, kw_only=True):
     model: str | None
     conversation_id: str | None
     exit_code: int | None
+    agent_class: str | None = field(name="class", default=None)
+
+
+class TeamView(Struct, frozen=True):
+    name: str
+    members: tuple[str, ...]
 
 
 class ScreenText(Struct, frozen=True):
@@ -121,6 +136,59 @@ class DeliveryView(Struct, frozen=True):
     text: str
     sender: str | None
     created_at: str
+    queue_position: int | None = None  # 1 goes next
+    request_id: str | None = None
+
+
+class RequestStatus(StrEnum):
+    PENDING = "pending"
+    DONE = "done"
+    BLOCKED = "blocked"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class RequestView(Struct, frozen=True):
+    request_id: str
+    agent: str
+    status: RequestStatus
+    reply: str | None
+    reason: Reason | None  # why it ended without a reply
+    asker: str | None
+    subject: str
+    message_id: str
+    reminded: bool
+    created_at: str
+
+
+class Explanation(Struct, frozen=True):
+    agent: str
+    provider: str
+    state: InputState
+    since: str
+    why: str
+    evidence: dict[str, str]
+    queued: int
+    next_message: str | None
+    waits_for: Reason | None
+
+
+class WatchEvent(Struct, frozen=True, kw_only=True):
+    cursor: str
+    at: str
+    kind: str  # status, transcript, delivery or output
+    event: str
+    state: str | None = None
+    id: str | None = None  # of a message or a request
+    text: str | None = None
+
+
+class WatchPage(Struct, frozen=True):
+    agent: str
+    cursor: str
+    events: list[WatchEvent]
+    more: bool  # further events are already there
+    reached: bool  # the state that was waited for
 
 
 class ItemKind(StrEnum):
@@ -129,6 +197,7 @@ class ItemKind(StrEnum):
     ACTION_NEEDED = "action_needed"
     PROBLEM = "problem"
     COMPLETION = "completion"
+    UPDATE = "update"
 
 
 class ItemStatus(StrEnum):

@@ -46,3 +46,9 @@ def one_line(text: str, limit: int = 160) -> str:
 def table_cell(text: str) -> str:
     """`text` escaped so that it cannot end a cell or a row of tab-separated values."""
     return _SEPARATOR.sub(lambda found: _ESCAPES.get(found[0], f"\\u{{{ord(found[0]):x}}}"), text)
+
+
+def check_title(title: str) -> str:
+    if len(title) > 160 or len(title.strip().splitlines()) != 1:
+        raise Failure("bad_input", "A title is one line of 1 to 160 characters.", "Rewrite it.")
+    return one_line(title)

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 class Caller(Struct, frozen=True):
     cwd: str
     environment: Mapping[str, str]
-    agent_id: str | None = None  # None is a person
+    agent_id: str | None = None
+    is_agent: bool = False  # also one with no id here: deleted, of another session, or any MCP client
 
     def directory(self, path: str) -> str:
         """An existing directory, named as the caller's own shell would name it."""

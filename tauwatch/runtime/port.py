@@ -13,7 +13,7 @@ from tauwatch.protocol.results import AgentView, DeliveryView, ItemKind, ItemVie
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import Observed
 from tauwatch.runtime.dispatch import Caller
-from tauwatch.runtime.providers import PROVIDERS
+from tauwatch.runtime.providers import find_provider, provider_names
 from tauwatch.runtime.runtime import Runtime
 from tauwatch.runtime.settings import Settings
 from tauwatch.runtime.terminal.emulator import Palette
@@ -130,23 +130,28 @@ class Port:
         ]
 
     async def recent_messages(self, agent_id: str, most: int) -> list[DeliveryView]:
-        """Everything unfinished, and enough of what came before to make `most`."""
+        """The `most` latest that have left the queue, then the queue in its order."""
         agent, service = self._runtime.roster.get(agent_id), self._runtime.deliveries
         if agent is None:
             return []
-        latest = most + len(service.mailbox(agent).open)
-        return [service.view(each) for each in await service.history(agent, latest)]
+        mailbox = service.mailbox(agent)
+        history = await service.history(agent, most + len(mailbox.open))
+        queued = {each.id: each for each in mailbox.queued}
+        ordered = [*(each for each in history if each.id not in queued), *queued.values()]
+        return [service.view(each) for each in ordered]
 
     def providers(self) -> list[ProviderOffer]:
         """Those whose program is on this client's PATH."""
-        offers = []
-        for provider in PROVIDERS.values():
+        offers, config = [], self._runtime.services.settings.directory
+        for name in provider_names(config):
             try:
+                provider = find_provider(name, config)
                 if not provider.takes_program:
                     provider.locate((), self.caller.environment, self.caller.cwd)
-            except Failure:
-                continue
-            offers.append(ProviderOffer(provider.name, provider.takes_program))
+                offers.append(ProviderOffer(name, provider.takes_program))
+            except Failure as failure:
+                if failure.code != "not_found":  # choosing it shows what is wrong with its file
+                    offers.append(ProviderOffer(name, False))
         return offers
 
     def offer_colours(self, colours: Palette) -> None:

@@ -8,22 +8,34 @@ from pathlib import Path
 from typing import Self
 
 import tauwatch.runtime.agents.commands
+import tauwatch.runtime.agents.queries
 import tauwatch.runtime.delivery.commands
-import tauwatch.runtime.inbox.commands  # noqa: F401 (these register their handlers)
+import tauwatch.runtime.delivery.sending
+import tauwatch.runtime.inbox.commands
+import tauwatch.runtime.requests.commands
+import tauwatch.runtime.teams.commands
+import tauwatch.runtime.watch.commands  # noqa: F401 (these register their handlers)
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import SessionView
+from tauwatch.runtime.agents import rights
 from tauwatch.runtime.agents.launcher import Launcher
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.agents.work import Work
 from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.delivery.service import DeliveryService
+from tauwatch.runtime.delivery.waits import Waits
 from tauwatch.runtime.dispatch import HANDLERS, Caller
+from tauwatch.runtime.inbox.holds import Holds
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.sources import Sources
 from tauwatch.runtime.journal.journal import Journal
+from tauwatch.runtime.requests.follow_up import FollowUp
+from tauwatch.runtime.requests.ledger import Ledger
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.settings import SettingsFile
 from tauwatch.runtime.tasks import Tasks
+from tauwatch.runtime.teams.teams import Teams
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +47,11 @@ class Runtime:
         self.launcher = Launcher(services, self.roster)
         self.inbox = Inbox(services, self.roster)
         self.deliveries = DeliveryService(services, self.roster)
+        self.teams = Teams(services.journal, self.roster)
+        self.work = Work(self.roster, services.bus)
+        self.waits = Waits(self.roster)
+        self.requests = Ledger(services, self.roster)
+        self.follow_up = FollowUp(services, self.roster, self.requests, self.deliveries, self.inbox)
         self.stop_requested = asyncio.Event()
 
     @classmethod
@@ -49,8 +66,11 @@ class Runtime:
         await runtime.inbox.load()
         Sources(runtime.inbox, bus)
         services.settings.read()
+        await runtime.teams.load()
+        await runtime.requests.load()
         await runtime.deliveries.load()
         await runtime.launcher.adopt()
+        Holds(services, runtime.roster, runtime.deliveries, runtime.inbox)
         services.tasks.start(services.settings.follow())
         return runtime
 
@@ -58,12 +78,11 @@ class Runtime:
         """Run a command. One that changes something finishes even if its caller goes away."""
         if type(command) not in HANDLERS:
             raise Failure("bad_usage", f"`{command.words()}` cannot be run from here.")
-        if command.people_only and caller.agent_id:
-            raise Failure("unauthorized", f"An agent may not run `{command.words()}`.", "Ask a person.")
+        rights.check_command(caller, command)
         if self.stop_requested.is_set():
             raise Failure("no_session", "The session is stopping.", "Start it again in a moment.")
         work = self.services.tasks.start(self._run(command, caller))
-        return await (work if command.only_looks else asyncio.shield(work))
+        return await (work if command.only_looks or command.waits else asyncio.shield(work))
 
     async def _run(self, command: Command, caller: Caller) -> object:
         try:

@@ -15,17 +15,28 @@ from tauwatch.runtime.bus import Bus
 
 class DeliverySettings(Struct, frozen=True, forbid_unknown_fields=True):
     receipt_timeout: str | float = "10s"
+    held_alert: str | float = "2m"
 
     def __post_init__(self) -> None:
-        try:
-            if self.receipt_seconds <= 0:
-                raise ValueError("receipt_timeout must be above zero")
-        except Failure as failure:
-            raise ValueError(f"receipt_timeout: {failure}") from None
+        for name in self.__struct_fields__:
+            try:
+                if parse_duration(str(getattr(self, name))) <= 0:
+                    raise ValueError(f"{name} must be above zero")
+            except Failure as failure:
+                raise ValueError(f"{name}: {failure}") from None
+
+    @property
+    def held_seconds(self) -> float:
+        return parse_duration(str(self.held_alert))
 
     @property
     def receipt_seconds(self) -> float:
         return parse_duration(str(self.receipt_timeout))
+
+
+class AgentSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    max_spawned: Annotated[int, Meta(ge=0)] = 8
+    messages_per_hour: Annotated[int, Meta(ge=0)] = 60
 
 
 class KeySettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,6 +58,7 @@ class LookSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     delivery: DeliverySettings = DeliverySettings()
+    agents: AgentSettings = AgentSettings()
     keys: KeySettings = KeySettings()
     terminal: TerminalSettings = TerminalSettings()
     look: LookSettings = LookSettings()
@@ -60,6 +72,7 @@ class SettingsRead(Struct, frozen=True):
 
 class SettingsFile:
     def __init__(self, directory: Path, bus: Bus) -> None:
+        self.directory = directory
         self._path, self._bus = directory / "config.toml", bus
         self.current = Settings()
 

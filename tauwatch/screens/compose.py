@@ -9,9 +9,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from tauwatch.protocol.commands.messages import MessageCancel, Send
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.messages import MessageCancel, MessageEdit, MessageMove, MessageRetry, Send
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import DeliveryView
+from tauwatch.protocol.results import DeliveryView, Phase
 from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.screens.dialog import Dialog
@@ -33,16 +34,22 @@ class Composer(Dialog):
         Binding("ctrl+p", "recall(1)"),
         Binding("ctrl+n", "recall(-1)"),
         Binding("x,delete", "cancel"),
+        Binding("e", "change"),
+        Binding("r", "retry"),
+        Binding("J,shift+down", "reorder(1)"),
+        Binding("K,shift+up", "reorder(-1)"),
     ]
 
     def __init__(self, client: Client, agent: AgentSummary) -> None:
         super().__init__(client)
         self._agent_id = agent.view.id
-        self._to = Field(agent.view.name, placeholder="a name, or several as a,b")
+        self._to = Field(agent.view.name, placeholder="a name, a,b, all, class:X or team:X")
         self._text = MessageField(client.drafts.get(self._agent_id, ""), placeholder="sent when it is ready")
         self._messages = RowList[DeliveryView](self._row, lambda delivery: delivery.message_id)
         self._hints = Line(self._keys)
         self._recalled, self._unrecalled = -1, ""
+        self._changing: str | None = None  # the queued message whose text is in the field
+        self._doubted: str | None = None  # the message that a second `r` sends regardless
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box") as box:
@@ -52,13 +59,16 @@ class Composer(Dialog):
                     yield Static(label, classes="label")
                     yield field
             yield Static(classes="notice")
-            yield Static("Queue and receipts, newest first", classes="heading")
+            yield Static("Queue and receipts, last on top", classes="heading")
             yield self._messages
             yield self._hints
 
     def _keys(self, width: int) -> Text:
         if self._messages.has_focus:
-            keys = [("x", "cancel message"), ("Enter", "reuse text"), ("Esc", "close"), ("Tab", "write")]
+            keys = [("e", "edit"), ("x", "cancel"), ("J/K", "sooner/later"), ("r", "retry")]
+            keys += [("Esc", "close"), ("Tab", "write"), ("Enter", "reuse text")]
+        elif self._changing:
+            keys = [("Enter", "save"), ("Esc", "leave as it was"), ("^J", "new line"), ("^G", "editor")]
         else:
             keys = [("Enter", "send"), ("Esc", "close"), ("^J", "new line"), ("Tab", "queue")]
             keys += [("^G", "editor"), ("^P", "history")]
@@ -82,7 +92,8 @@ class Composer(Dialog):
         self._text.focus()
 
     def on_text_area_changed(self) -> None:
-        self.client.drafts[self._agent_id] = self._text.text
+        if not self._changing:
+            self.client.drafts[self._agent_id] = self._text.text
 
     def redraw(self) -> None:
         self.run_worker(self._load, group="load", exclusive=True)  # type: ignore[arg-type]
@@ -92,12 +103,15 @@ class Composer(Dialog):
         agent_id = next((agent.view.id for agent in self.client.agents if agent.view.name == first), "")
         messages = await self.client.port.recent_messages(agent_id, _HISTORY)
         self._messages.show(messages[::-1], empty="Nothing has been sent yet.")
-        if not self._messages.has_focus:
+        if not (self._messages.has_focus or self._changing):
             self._messages.action_move(-len(messages))
 
     async def on_message_field_submitted(self) -> None:
         text = self._text.text
         if not text.strip():
+            return
+        if self._changing:
+            await self._save(self._changing, text)
             return
         # Emptied first, so that a second Enter cannot send it twice.
         self._text.fill("")
@@ -122,13 +136,66 @@ class Composer(Dialog):
         self._recalled = max(min(self._recalled + steps, len(earlier) - 1), -1)
         self._text.fill(earlier[self._recalled].text if self._recalled >= 0 else self._unrecalled)
 
+    @property
+    def _chosen(self) -> DeliveryView | None:
+        return self._messages.current if self._messages.has_focus else None
+
+    async def _attempt(self, command: Command) -> bool:
+        try:
+            await self.client.port.execute(command)
+        except Failure as failure:
+            self.say(str(failure))
+            return False
+        self.say("")
+        await self._load()  # so that the next key acts on the new order
+        return True
+
     async def action_cancel(self) -> None:
-        if self._messages.has_focus and (delivery := self._messages.current):
-            try:
-                await self.client.port.execute(MessageCancel(delivery.message_id))
-                self.say("")
-            except Failure as failure:
-                self.say(str(failure))
+        if delivery := self._chosen:
+            await self._attempt(MessageCancel(delivery.message_id))
+
+    async def action_retry(self) -> None:
+        if (delivery := self._chosen) is None:
+            return
+        doubted, self._doubted = self._doubted, None
+        force = delivery.delivery_phase is Phase.FINISHED and not delivery.retry_safe
+        if force and doubted != delivery.message_id:
+            self._doubted = delivery.message_id
+            self.say("It was typed once already. Press r again to send it a second time.")
+        else:
+            await self._attempt(MessageRetry(delivery.message_id, force))
+
+    async def action_reorder(self, sooner: int) -> None:
+        if (delivery := self._chosen) and delivery.queue_position:
+            for other in self._messages.rows:
+                if other.queue_position == delivery.queue_position - sooner:
+                    place = (other.message_id, None) if sooner > 0 else (None, other.message_id)
+                    await self._attempt(MessageMove(delivery.message_id, *place))
+
+    def action_change(self) -> None:
+        if (delivery := self._chosen) and delivery.queue_position:
+            self._changing = delivery.message_id
+            self._text.fill(delivery.text)
+            self._text.focus()
+            self.say("Editing a queued message.", "dim")
+        elif delivery:
+            self.say("Only a queued message can be edited.")
+
+    async def _save(self, message_id: str, text: str) -> None:
+        if await self._attempt(MessageEdit(message_id, text)):
+            self._stop_changing()
+
+    def _stop_changing(self) -> None:
+        self._changing = None
+        self._text.fill(self.client.drafts.get(self._agent_id, ""))
+        self._messages.focus()
+        self.say("")
+
+    def action_close(self) -> None:
+        if self._changing:
+            self._stop_changing()
+        else:
+            super().action_close()
 
     def action_edit(self) -> None:
         async def edit() -> None:

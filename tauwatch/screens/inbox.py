@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from tauwatch.protocol.commands.messages import InboxDismiss
+from tauwatch.protocol.commands.inbox import InboxDismiss
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import ItemKind, ItemView
 from tauwatch.protocol.texts import inert
@@ -128,7 +128,8 @@ class InboxScreen(Dialog):
     def on_row_list_chosen(self) -> None:
         if entry := self._items.current:
             self.client.select(entry.agent_id)
-            if entry.view.kind is ItemKind.COMPLETION:  # seen; what is wrong stays until it is dealt with
+            # Seen. What is wrong stays until it is dealt with.
+            if entry.view.kind in (ItemKind.COMPLETION, ItemKind.UPDATE):
                 self.app.run_worker(
                     self.client.port.execute(InboxDismiss(entry.view.id)), exit_on_error=False
                 )

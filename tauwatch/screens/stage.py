@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
 from rich.text import Text
 from textual.app import App
 
 from tauwatch.protocol.commands.agents import AgentSpawn, AgentWait
 from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.requests import Ask
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.presenting import present
 from tauwatch.protocol.results import AgentView, DeliveryView
@@ -82,6 +84,8 @@ class Stage:
     async def _execute(self, command: Command) -> None:
         status_bar, words = self.main.status_bar, command.words()
         status_bar.announce(f"{words}…", lasting=True)
+        if isinstance(command, Ask):
+            command = replace(command, no_wait=True)  # a person has other things to do meanwhile
         try:
             result = await self.client.port.execute(command)
         except Failure as failure:
@@ -95,4 +99,6 @@ class Stage:
             self.main.redraw()
         if isinstance(result, list) and isinstance(result[0], DeliveryView):
             return status_bar.announce("; ".join(f"@{each.agent} {labels.progress(each)}" for each in result))
+        if isinstance(command, Ask):
+            return status_bar.announce("Asked. The reply will be in the Inbox.")
         return status_bar.announce(f"{words}: done")

@@ -28,6 +28,7 @@ KINDS = {
     ItemKind.ACTION_NEEDED: ("!", "needs you", "bold red"),
     ItemKind.PROBLEM: ("×", "problem", "red"),
     ItemKind.COMPLETION: ("✓", "finished", "green"),
+    ItemKind.UPDATE: ("i", "update", "cyan"),
 }
 
 

@@ -96,6 +96,28 @@ def test_composer_keeps_a_draft_shows_why_a_message_waits_and_cancels_it(session
     bot.wait_for(pasted("one\ntwo & \nthree"))
 
 
+def test_composer_edits_reorders_and_retries_without_losing_the_draft(session):
+    bot = session.puppet(ready=False)
+    one, two, three = (session.send("bot", text) for text in ("one", "two", "three"))
+    session.call("message cancel", one["message_id"])
+    terminal = session.attach()
+    terminal.press(PREFIX, "m", "my draft")
+    terminal.wait_for("three", "cancelled")
+    terminal.press("\t", "J")
+    session.wait_for_delivery(three, queue_position=1)
+    terminal.press("e")
+    terminal.wait_for("Editing a queued message")
+    terminal.press(" and a half\r")
+    terminal.wait_for("my draft", "three and a half")
+    terminal.press("j", "r")
+    session.wait_for_delivery(one, queue_position=3)
+    bot.report("idle")
+    for number, text in enumerate(["three and a half", "two", "one"], start=1):
+        assert bot.prompt(number) == text
+        bot.take_turn()
+    session.wait_for_delivery(two, answer="ok")
+
+
 def test_composer_hands_the_text_to_the_editor(session):
     bot = session.puppet()
     terminal = session.attach(EDITOR="""sh -c 'read -r more; echo " $more" >>"$0"'""")

@@ -8,14 +8,17 @@ import signal
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
 import psutil
+import pytest
 
 from tauwatch.clients.connection import unpack
 from tauwatch.protocol import framing, sockets
 from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import parse
 from tests.support.puppet import Puppet
 from tests.support.terminal import Terminal
@@ -58,6 +61,7 @@ class Box:
             "LANG": "C.UTF-8",
         }
         self._closing = contextlib.ExitStack()
+        self._pool = ThreadPoolExecutor(8)
 
     def run(self, *words, stdin=b"", cwd=None, **environment):
         """The installed command, in a process of its own."""
@@ -137,6 +141,19 @@ class Box:
         self.call("agent spawn", name, "--provider", "shell", *options)
         return self.wait(name, "ready")
 
+    def refusal(self, name, *words, **environment):
+        with pytest.raises(Failure) as caught:
+            self.call(name, *words, **environment)
+        return caught.value
+
+    def later(self, name, *words, **environment):
+        """A call that waits, as a future."""
+        return self._pool.submit(self.call, name, *words, **environment)
+
+    def provider(self, name, text):
+        (self.tauwatch_home / "providers").mkdir(exist_ok=True)
+        (self.tauwatch_home / "providers" / f"{name}.toml").write_text(text)
+
     def puppet(self, name="bot", *options, ready=True):
         puppet = self._closing.enter_context(Puppet(self.home / f"puppet-{name}"))
         self.call("agent spawn", name, "--provider", "command", *options, "--", puppet.program)
@@ -168,5 +185,6 @@ class Box:
         for session in json.loads(self.run("session", "list", "--json").stdout):
             self.pid = session["pid"]
             self.stop()
+        self._pool.shutdown()
         logs = "".join(path.read_text() for path in self.tauwatch_home.glob("state/sessions/*/session.log"))
         assert "Traceback" not in logs, logs

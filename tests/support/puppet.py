@@ -62,6 +62,20 @@ class Puppet:
         return done.returncode, done.stdout + done.stderr
 
     @property
+    def identity(self):
+        """What marks a command as this agent's."""
+        return {"TAUWATCH_TOKEN": self.environment["TAUWATCH_TOKEN"]}
+
+    def prompt(self, number):
+        """Wait for the text of its first, second... message."""
+        until(lambda: self.received.count(b"\x1b[201~\r") >= number, lambda: self.received)
+        return self.received.decode().split("\x1b[201~\r")[number - 1].removeprefix("\x1b[200~")
+
+    def take_turn(self, answer="ok"):
+        self.report("working")
+        self.report("done", answer)
+
+    @property
     def received(self):
         return (self._directory / "received").read_bytes()
 

@@ -2,30 +2,50 @@
 
 from typing import Annotated, Literal
 
-from tauwatch.protocol.commands.base import Arg, Command, Form, Value, flag, for_shells, option, positional
-from tauwatch.protocol.results import AgentView, ScreenText
+from tauwatch.protocol.commands.base import (
+    Arg,
+    Command,
+    Form,
+    Value,
+    flag,
+    for_people,
+    for_shells,
+    option,
+    positional,
+)
+from tauwatch.protocol.results import AgentView, Explanation, ScreenText, WatchPage
 
 AgentName = Annotated[str, positional("AGENT", "a name, @name or id", Value.AGENT)]
 Timeout = Annotated[float | None, option("DURATION", "give up after this long, with exit 5", Value.DURATION)]
 
 
 class AgentSpawn(Command, frozen=True, tag="agent spawn"):
-    """Start an agent, and the session if needed."""
+    """Start an agent, and the session if needed.
+
+    It returns at once. Give the new agent its task as `prompt`, or `ask` it to get a reply.
+    """
 
     returns = AgentView
     starts_session = True
+    tool = "spawn"
 
     name: Annotated[str, positional("NAME", "1 to 64 letters, digits, _ and -")]
-    provider: Annotated[str, option("P", "claude, codex, shell or command")]
+    provider: Annotated[
+        str, option("P", "claude, codex, gemini, opencode, shell, command or one in providers/")
+    ]
     cwd: Annotated[str | None, option("DIR", "where it works; your directory by default")] = None
     add_dir: Annotated[tuple[str, ...], option("DIR", "another directory that it may use")] = ()
     model: Annotated[str | None, option("M", "the provider's name for a model")] = None
-    parent: Annotated[str | None, option("AGENT", "the agent that it works for", Value.AGENT)] = None
-    env: Annotated[tuple[str, ...], option("K=V", "a variable added to your environment")] = ()
+    class_: Annotated[str | None, option("C", "coder, reviewer, tester, architect or orchestrator")] = None
+    parent: Annotated[str | None, for_shells(option("AGENT", "the agent that it works for", Value.AGENT))] = (
+        None
+    )
+    env: Annotated[tuple[str, ...], for_people(option("K=V", "a variable added to your environment"))] = ()
     prompt: Annotated[str | None, option("TEXT", "a first message, sent once it is ready", Value.TEXT)] = None
-    transient: Annotated[bool, flag("remove the agent when its program exits by itself")] = False
+    transient: Annotated[bool, for_shells(flag("remove the agent when its program exits by itself"))] = False
     args: Annotated[
-        tuple[str, ...], Arg(Form.AFTER_DASHES, "ARGS", "extra arguments; for `command`, the program")
+        tuple[str, ...],
+        for_people(Arg(Form.AFTER_DASHES, "ARGS", "extra arguments; for `command`, the program")),
     ] = ()
 
 
@@ -48,6 +68,40 @@ class AgentShow(Command, frozen=True, tag="agent show"):
     only_looks = True
 
     agent: AgentName
+
+
+class AgentExplain(Command, frozen=True, tag="agent explain"):
+    """Show the evidence for an agent's state, and what its next message waits for."""
+
+    returns = Explanation
+    only_looks = True
+
+    agent: AgentName
+
+
+class AgentWatch(Command, frozen=True, tag="agent watch"):
+    """List what an agent's status, transcript and deliveries have shown, in order.
+
+    Pass the result's `cursor` as `since` to get only what is new.
+    """
+
+    returns = WatchPage
+    only_looks = True
+    tool = "watch"
+
+    agent: AgentName
+    since: Annotated[str | None, option("CURSOR", "only what came after this; 0 is the beginning")] = None
+    until: Annotated[
+        Literal[
+            "booting", "ready", "busy", "action_required", "unknown", "unavailable",
+            "live", "paused", "exited", "working", "waiting", "blocked", "done",
+            "submitted", "provider_accepted", "failed", "answered",
+        ] | None,
+        option("STATE", "wait for an input state, lifecycle, work status, delivery state or answer"),
+    ] = None  # fmt: skip
+    follow: Annotated[bool, for_shells(flag("keep printing events as they come"))] = False
+    raw: Annotated[bool, flag("include the terminal's output")] = False
+    timeout: Timeout = None
 
 
 class AgentWait(Command, frozen=True, tag="agent wait"):
@@ -85,6 +139,15 @@ class AgentInput(Command, frozen=True, tag="agent input"):
 
     agent: AgentName
     keys: Annotated[bytes, positional("KEYS", "standard input by default", Value.BYTES)]
+
+
+class AgentInterrupt(Command, frozen=True, tag="agent interrupt"):
+    """Cut an agent's turn short, as its own interrupt key does."""
+
+    returns = AgentView
+    people_only = True
+
+    agent: AgentName
 
 
 class AgentPause(Command, frozen=True, tag="agent pause"):
@@ -133,6 +196,7 @@ class AgentSet(Command, frozen=True, tag="agent set"):
     """Change how an agent is launched next time."""
 
     returns = AgentView
+    people_only = True
 
     agent: AgentName
     settings: Annotated[
@@ -147,3 +211,14 @@ class AgentDelete(Command, frozen=True, tag="agent delete"):
 
     agent: AgentName
     force: Annotated[bool, flag("end it, and all that it started, if it is live")] = False
+
+
+class Status(Command, frozen=True, tag="status"):
+    """Report how an agent's work stands."""
+
+    returns = AgentView
+    tool = "status"
+
+    status: Annotated[Literal["working", "waiting", "blocked", "done"], positional("STATUS", "of the task")]
+    title: Annotated[str | None, positional("TITLE", "the task, in one line of 160 characters")] = None
+    agent: Annotated[str | None, for_shells(option("AGENT", "for a person: whose", Value.AGENT))] = None

@@ -1,29 +1,38 @@
-"""Commands on messages and the Inbox."""
+"""Commands on messages."""
 
 from typing import Annotated, Literal
 
 from tauwatch.protocol.commands.agents import Timeout
-from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
-from tauwatch.protocol.results import DeliveryView, ItemView
+from tauwatch.protocol.commands.base import Command, Value, flag, for_people, option, positional
+from tauwatch.protocol.results import DeliveryView
 
 MessageId = Annotated[str, positional("ID", "a message id")]
+Targets = Annotated[str, positional("TO", "an agent, several as a,b, `all`, class:X or team:X", Value.AGENT)]
+Text = Annotated[str, positional("TEXT", "up to 1 MiB", Value.TEXT)]
+Key = Annotated[str | None, option("KEY", "repeating the command with the same key sends nothing twice")]
 
 
 class Send(Command, frozen=True, tag="send"):
-    """Deliver a message once the agent is ready for it."""
+    """Deliver a message once the agent is ready for it.
+
+    It returns once the message is queued. To get an answer, use `ask`.
+    """
 
     returns = list[DeliveryView]
+    waits = True
+    tool = "send"
 
-    to: Annotated[str, positional("TO", "an agent, or several as a,b", Value.AGENT)]
-    text: Annotated[str, positional("TEXT", "up to 1 MiB", Value.TEXT)]
+    to: Targets
+    text: Text
     policy: Annotated[
         Literal["queue", "live", "mailbox"], option("POLICY", "`live` fails unless the agent is ready now")
     ] = "queue"
-    as_command: Annotated[bool, flag("run a slash command instead of sending its text")] = False
+    as_command: Annotated[bool, for_people(flag("run a slash command instead of sending its text"))] = False
     wait: Annotated[
         Literal["accepted", "answered"] | None, option("STAGE", "return at the receipt, or the turn's end")
     ] = None
     timeout: Timeout = None
+    idempotency_key: Key = None
 
 
 class MessageList(Command, frozen=True, tag="message list"):
@@ -52,19 +61,30 @@ class MessageCancel(Command, frozen=True, tag="message cancel"):
     id: MessageId
 
 
-class InboxList(Command, frozen=True, tag="inbox list"):
-    """List what needs you, most urgent first."""
+class MessageEdit(Command, frozen=True, tag="message edit"):
+    """Replace the text of a message that is still queued."""
 
-    returns = list[ItemView]
-    only_looks = True
+    returns = DeliveryView
 
-    all: Annotated[bool, flag("include closed items")] = False
+    id: MessageId
+    text: Text
 
 
-class InboxDismiss(Command, frozen=True, tag="inbox dismiss"):
-    """Close an Inbox item."""
+class MessageMove(Command, frozen=True, tag="message move"):
+    """Change a queued message's place; by default, to the front."""
 
-    returns = ItemView
+    returns = DeliveryView
     people_only = True
 
-    id: Annotated[str, positional("ID", "an item id")]
+    id: MessageId
+    before: Annotated[str | None, option("ID", "the message to go ahead of")] = None
+    after: Annotated[str | None, option("ID", "the message to follow")] = None
+
+
+class MessageRetry(Command, frozen=True, tag="message retry"):
+    """Queue a failed or cancelled message again."""
+
+    returns = DeliveryView
+
+    id: MessageId
+    force: Annotated[bool, for_people(flag("even if it may have arrived, and so may be doubled"))] = False

@@ -40,5 +40,6 @@ class SessionKill(Command, frozen=True, tag="session kill"):
 
     returns = SessionView
     place = Place.CLIENT
+    people_only = True
 
     id: Annotated[str, positional("ID", "the session")]

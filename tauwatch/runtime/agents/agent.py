@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from tauwatch.protocol.results import Lifecycle
+from tauwatch.protocol.results import Lifecycle, WorkView
 from tauwatch.runtime.agents.readiness import Readiness
 from tauwatch.runtime.agents.turns import Turn
 from tauwatch.runtime.agents.workspace import Workspace
-from tauwatch.runtime.providers import find_provider
+from tauwatch.runtime.providers import stored_provider
+from tauwatch.runtime.providers.definition import Definition
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.pane import Pane
 
@@ -38,6 +39,10 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     launched_in: str | None = None
     transient: bool = False
     deleted: bool = False
+    agent_class: str | None = None
+    spawned_by: str | None = None  # an agent's id, or '' for an agent that has none here
+    work: WorkView = WorkView()
+    definition: Definition | None = None
 
     @property
     def resumable_conversation(self) -> str | None:
@@ -57,7 +62,7 @@ class Agent:
     def __init__(self, record: AgentRecord, secrets: AgentSecrets, services: Services) -> None:
         self.record, self.secrets = record, secrets
         self.folder = services.directory / "agents" / record.id
-        self.provider = find_provider(record.provider)
+        self.provider = stored_provider(record.provider, record.definition)
         self.readiness = Readiness(record.generation, observed_at=services.now())
         self.turn: Turn | None = None
         self.launch: Launch | None = None

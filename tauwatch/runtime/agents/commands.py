@@ -1,7 +1,8 @@
-"""Handlers of the `agent` commands."""
+"""Handlers of the commands that change agents."""
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import os
 import secrets
@@ -13,28 +14,38 @@ from msgspec.structs import replace
 
 from tauwatch.protocol.commands import agents as commands
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import AgentView, Lifecycle, ScreenText
-from tauwatch.protocol.texts import check_size
-from tauwatch.runtime.agents import environment
+from tauwatch.protocol.results import AgentView, WorkStatus, WorkView
+from tauwatch.protocol.texts import check_size, check_title
+from tauwatch.runtime.agents import environment, rights
 from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
+from tauwatch.runtime.agents.classes import check_class
 from tauwatch.runtime.delivery.service import check_message
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.providers import find_provider
+from tauwatch.runtime.providers.evidence import Activity
 from tauwatch.runtime.stamps import new_id
 
 if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
 
+_BETWEEN_KEYS = 0.1  # or two Escapes would be read as one key
+
+
+def _own(runtime: Runtime, caller: Caller, reference: str) -> Agent:
+    agent = runtime.roster.find(reference)
+    rights.check_own(caller, agent.record.spawned_by, f"change @{agent.name}, which it did not spawn")
+    return agent
+
 
 @contextlib.asynccontextmanager
-async def _changing(runtime: Runtime, reference: str) -> AsyncIterator[Agent]:
-    agent = runtime.roster.find(reference)
+async def _changing(runtime: Runtime, caller: Caller, reference: str) -> AsyncIterator[Agent]:
+    agent = _own(runtime, caller, reference)
     async with agent.changing:
         yield runtime.roster.find(agent.id)  # it may have been deleted meanwhile
 
 
-def _check_options(record: AgentRecord) -> None:
-    if (record.model or record.add_dirs) and not find_provider(record.provider).is_assistant:
+def _check_options(agent: Agent, record: AgentRecord) -> None:
+    if (record.model or record.add_dirs) and not agent.provider.is_assistant:
         raise Failure("bad_usage", f"The {record.provider} provider takes no model or further directory.")
 
 
@@ -44,64 +55,31 @@ async def spawn(runtime: Runtime, caller: Caller, command: commands.AgentSpawn) 
         id=new_id("a"),
         name=runtime.roster.check_free(command.name),
         provider=command.provider,
+        definition=find_provider(command.provider, runtime.services.settings.directory).definition,
         cwd=caller.directory(command.cwd or "."),
         args=command.args,
         add_dirs=tuple(map(caller.directory, command.add_dir)),
         model=command.model,
         transient=command.transient,
         parent_id=runtime.roster.find(command.parent).id if command.parent else caller.agent_id,
+        agent_class=check_class(command.class_) if command.class_ is not None else None,
+        spawned_by=caller.agent_id or "" if caller.is_agent else None,
     )
-    _check_options(record)
     if command.prompt is not None:
         check_message(command.prompt)
-    private = AgentSecrets(record.id, secrets.token_hex(16), environment.inherited(caller, command.env))
-    agent = Agent(record, private, runtime.services)
-    async with agent.changing:
+    # An agent can set its own variables, and so PATH, for one command. Its child gets those it was given.
+    spawner = runtime.roster.get(caller.agent_id or "")
+    variables = spawner.secrets.environment if spawner else environment.inherited(caller, command.env)
+    agent = Agent(record, AgentSecrets(record.id, secrets.token_hex(16), variables), runtime.services)
+    rights.check_spawn(caller, agent, runtime.roster)
+    _check_options(agent, record)
+    one_at_a_time = runtime.roster.spawning if caller.is_agent else contextlib.nullcontext()
+    async with one_at_a_time, agent.changing:
+        rights.check_room(caller, runtime.roster, runtime.services.settings.current.agents.max_spawned)
         await runtime.launcher.start(agent, await runtime.launcher.prepare(agent))
     if command.prompt is not None:
-        await runtime.deliveries.send(agent, command.prompt, sender_id=caller.agent_id)
+        await runtime.deliveries.send(runtime.deliveries.draft(agent, command.prompt, caller))
     return runtime.roster.view(agent)
-
-
-@handles(commands.AgentList)
-async def list_agents(runtime: Runtime, caller: Caller, command: commands.AgentList) -> list[AgentView]:
-    return [runtime.roster.view(agent) for agent in runtime.roster]
-
-
-@handles(commands.AgentShow)
-async def show(runtime: Runtime, caller: Caller, command: commands.AgentShow) -> AgentView:
-    return runtime.roster.view(runtime.roster.find(command.agent))
-
-
-@handles(commands.AgentWait)
-async def wait(runtime: Runtime, caller: Caller, command: commands.AgentWait) -> AgentView:
-    agent = runtime.roster.find(command.agent)
-    must_leave, reached = command.next, None
-
-    def is_over() -> bool:
-        nonlocal must_leave, reached
-        in_state = command.until in (agent.readiness.state, agent.record.lifecycle)
-        must_leave = must_leave and in_state
-        if in_state and not must_leave:
-            reached = runtime.roster.view(agent)
-        hopeless = agent.record.lifecycle is Lifecycle.EXITED and command.until not in list(Lifecycle)
-        return reached is not None or agent.record.deleted or (hopeless and not command.next)
-
-    await runtime.services.bus.until(is_over, command.timeout, f"@{agent.name} to be {command.until}")
-    if reached is None:
-        runtime.roster.find(agent.id)
-        hint = f"See why with `tauwatch agent read {agent.name}`."
-        raise Failure("failed", f"@{agent.name} exited before it was {command.until}.", hint)
-    return reached
-
-
-@handles(commands.AgentRead)
-async def read(runtime: Runtime, caller: Caller, command: commands.AgentRead) -> ScreenText:
-    agent = runtime.roster.find(command.agent)
-    if agent.pane is None:
-        return ScreenText(agent.name, "")
-    await agent.pane.settled()
-    return ScreenText(agent.name, agent.pane.text(command.scrollback))
 
 
 @handles(commands.AgentInput)
@@ -112,16 +90,29 @@ async def type_keys(runtime: Runtime, caller: Caller, command: commands.AgentInp
     agent.launch.pane.type(check_size(command.keys))
 
 
+@handles(commands.AgentInterrupt)
+async def interrupt(runtime: Runtime, caller: Caller, command: commands.AgentInterrupt) -> AgentView:
+    agent = runtime.roster.find(command.agent)
+    launch, running = agent.launch, (Activity.WORKING, Activity.BLOCKED)
+    if launch is None or agent.readiness.activity not in running:
+        raise Failure("conflict", f"@{agent.name} is not in a turn.", "There is nothing to interrupt.")
+    for index, key in enumerate(agent.provider.interrupt_keys):
+        await asyncio.sleep(_BETWEEN_KEYS if index else 0)
+        if agent.readiness.activity in running:  # at rest, the same key means something else
+            launch.pane.type(key)
+    return runtime.roster.view(agent)
+
+
 @handles(commands.AgentPause)
 async def pause(runtime: Runtime, caller: Caller, command: commands.AgentPause) -> AgentView:
-    async with _changing(runtime, command.agent) as agent:
+    async with _changing(runtime, caller, command.agent) as agent:
         await runtime.launcher.stop(agent)
         return runtime.roster.view(agent)
 
 
 @handles(commands.AgentResume)
 async def resume(runtime: Runtime, caller: Caller, command: commands.AgentResume) -> AgentView:
-    async with _changing(runtime, command.agent) as agent:
+    async with _changing(runtime, caller, command.agent) as agent:
         if agent.launch is None:
             await runtime.launcher.start(agent, await runtime.launcher.prepare(agent))
         return runtime.roster.view(agent)
@@ -129,7 +120,7 @@ async def resume(runtime: Runtime, caller: Caller, command: commands.AgentResume
 
 @handles(commands.AgentClear)
 async def clear(runtime: Runtime, caller: Caller, command: commands.AgentClear) -> AgentView:
-    async with _changing(runtime, command.agent) as agent:
+    async with _changing(runtime, caller, command.agent) as agent:
         start = await runtime.launcher.prepare(agent, fresh=True)
         await runtime.launcher.stop(agent)
         await runtime.launcher.start(agent, start, fresh=True)
@@ -138,7 +129,7 @@ async def clear(runtime: Runtime, caller: Caller, command: commands.AgentClear) 
 
 @handles(commands.AgentRename)
 async def rename(runtime: Runtime, caller: Caller, command: commands.AgentRename) -> AgentView:
-    agent = runtime.roster.find(command.agent)
+    agent = _own(runtime, caller, command.agent)
     if command.new != agent.name:
         await runtime.roster.update(agent, "agent_renamed", name=runtime.roster.check_free(command.new))
     return runtime.roster.view(agent)
@@ -146,7 +137,7 @@ async def rename(runtime: Runtime, caller: Caller, command: commands.AgentRename
 
 @handles(commands.AgentMove)
 async def move(runtime: Runtime, caller: Caller, command: commands.AgentMove) -> AgentView:
-    agent = runtime.roster.find(command.agent)
+    agent = _own(runtime, caller, command.agent)
     await runtime.roster.move(agent, runtime.roster.find(command.before))
     return runtime.roster.view(agent)
 
@@ -160,7 +151,7 @@ def _words(text: str) -> tuple[str, ...]:
 
 @handles(commands.AgentSet)
 async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet) -> AgentView:
-    async with _changing(runtime, command.agent) as agent:
+    async with _changing(runtime, caller, command.agent) as agent:
         changes: dict[str, object] = {}
         variables = dict(agent.secrets.environment)
         for key, value in map(environment.split_assignment, command.settings):
@@ -180,7 +171,7 @@ async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet
             else:
                 hint = "Set model, cwd, args, add_dir or env.NAME."
                 raise Failure("bad_input", f"An agent has no setting {key[:80]!r}.", hint)
-        _check_options(replace(agent.record, **changes))
+        _check_options(agent, replace(agent.record, **changes))
         agent.secrets = replace(agent.secrets, environment=variables)
         await runtime.roster.update(agent, "agent_set", with_secrets=True, **changes)
         return runtime.roster.view(agent)
@@ -188,9 +179,20 @@ async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet
 
 @handles(commands.AgentDelete)
 async def delete(runtime: Runtime, caller: Caller, command: commands.AgentDelete) -> AgentView:
-    async with _changing(runtime, command.agent) as agent:
+    async with _changing(runtime, caller, command.agent) as agent:
         if agent.launch and not command.force:
             raise Failure("conflict", f"@{agent.name} is live.", "Pause it first, or end it with --force.")
         await runtime.launcher.erase(agent)
         await runtime.roster.remove(agent)
         return runtime.roster.view(agent)
+
+
+@handles(commands.Status)
+async def report_status(runtime: Runtime, caller: Caller, command: commands.Status) -> AgentView:
+    if (reference := command.agent or caller.agent_id) is None:
+        raise Failure("bad_usage", "You are not one of this session's agents.", "Name one with --agent.")
+    agent = runtime.roster.find(reference)
+    rights.check_own(caller, agent.id, "report another agent's status")
+    title = agent.record.work.title if command.title is None else check_title(command.title)
+    runtime.work.report(agent, WorkView(WorkStatus(command.status), title))
+    return runtime.roster.view(agent)

@@ -43,6 +43,7 @@ def for_launch(agent: Agent, generation: int, services: Services) -> dict[str, s
         "TAUWATCH_AGENT": agent.id,
         "TAUWATCH_TOKEN": agent.secrets.token,
         "TAUWATCH_LAUNCH": str(generation),
+        "TAUWATCH_ROLE": "person" if agent.provider.is_personal else "agent",
         # A relative one would mean something else in the agent's directory.
         **({"TAUWATCH_HOME": str(services.directory.parents[2])} if stored.get("TAUWATCH_HOME") else {}),
     }

@@ -1,6 +1,7 @@
 """What an agent CLI is told at launch."""
 
 from tauwatch.runtime.agents.agent import AgentRecord
+from tauwatch.runtime.agents.classes import CLASSES
 
 _COMMON = """\
 You run in tauwatch, beside other coding agents, under the name {name}. Its MCP tools let you list, spawn, \
@@ -11,4 +12,4 @@ nothing else that you write."""
 
 
 def instructions_for(record: AgentRecord) -> str:
-    return _COMMON.format(name=record.name)
+    return f"{_COMMON.format(name=record.name)}\n{CLASSES.get(record.agent_class or '', '')}".strip()

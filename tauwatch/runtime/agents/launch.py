@@ -13,9 +13,11 @@ from tauwatch.runtime.providers.evidence import (
     ComposerSeen,
     Evidence,
     LineEntered,
+    PermissionAsked,
     PromptTaken,
     RanWithoutTurn,
     Reported,
+    ToolChanged,
 )
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.emulator import Emulator, ProgramStatus
@@ -24,6 +26,11 @@ from tauwatch.runtime.terminal.ring import Ring
 
 BOOT_LIMIT = 15.0  # after this much silence, "booting" would be a guess
 KEYS_WAIT = 2.0  # the longest that keys are kept back after a message's Enter
+_TRANSCRIPT: dict[type[Evidence], str] = {
+    PromptTaken: "prompt_taken",
+    ToolChanged: "tool_called",
+    PermissionAsked: "permission_asked",
+}
 
 
 class Launch:
@@ -74,12 +81,18 @@ class Launch:
         if after.state is not before.state:
             state = {"generation": self.generation, "state": after.state, "ready_evidence": after.evidence}
             self._services.journal.record(agent.id, "input_state", state)
+        if kind := _TRANSCRIPT.get(type(evidence)):
+            self._record(kind, evidence)
         bus.publish(Observed(agent, evidence))
         if outcome:
             self._services.journal.record(agent.id, "turn_ended", outcome)
             bus.publish(TurnEnded(agent, outcome))
         if (after, agent.turn) != (before, turn_before):
             bus.publish(AgentChanged(agent))
+
+    def _record(self, kind: str, evidence: Evidence) -> None:
+        if evidence != ToolChanged(None):
+            self._services.journal.record(self._agent.id, kind, evidence)
 
     def hook(self, payload: bytes) -> None:
         self.pane.catch_up()  # what it printed before the hook happened before the hook

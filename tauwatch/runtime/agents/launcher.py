@@ -17,7 +17,8 @@ from tauwatch.runtime.agents.launch import Launch
 from tauwatch.runtime.agents.process_tree import end_tree
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.workspace import Workspace
-from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers import find_provider
+from tauwatch.runtime.providers.base import Plan, Provider
 from tauwatch.runtime.providers.evidence import ConversationChanged
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.emulator import Emulator, Palette
@@ -27,6 +28,7 @@ DEFAULT_SIZE = (120, 40)
 
 
 class Start(Struct, frozen=True):
+    provider: Provider
     argv: list[str]
     environment: dict[str, str]
 
@@ -82,7 +84,8 @@ class Launcher:
         env = environment.for_launch(agent, record.generation + 1, self._services)
         if any("\0" in word for word in (*record.args, record.model or "", *env, *env.values())):
             raise Failure("bad_input", "An argument or variable holds a NUL character.")
-        program = agent.provider.locate(record.args, env, record.cwd)
+        provider = find_provider(record.provider, self._services.settings.directory, record.definition)
+        program = provider.locate(record.args, env, record.cwd)
         agent.long_messages.mkdir(parents=True, exist_ok=True)
         plan = Plan(
             cwd=record.cwd,
@@ -91,13 +94,14 @@ class Launcher:
             model=record.model,
             conversation_id=None if fresh else record.resumable_conversation,
             is_first=record.generation == 0,
+            resumes=not fresh and record.launched_in == record.cwd,
             environment=env,
             folder=agent.folder,
             long_messages=agent.long_messages,
             instructions=instructions_for(record),
         )
-        arguments = await agent.provider.arguments(program, plan)
-        return Start([program, *arguments], env | agent.provider.variables(plan))
+        arguments = await provider.arguments(program, plan)
+        return Start(provider, [program, *arguments], env | provider.variables(plan))
 
     async def start(self, agent: Agent, start: Start, *, fresh: bool = False) -> None:
         """Launch a new agent, or one that has stopped. The caller holds `agent.changing`."""
@@ -118,6 +122,7 @@ class Launcher:
                 os.close(child.fd)
                 self._keeper.release(key)
             raise
+        agent.provider = start.provider
         durable = self._roster.update(
             agent,
             "agent_launched",
@@ -126,6 +131,7 @@ class Launcher:
             exit_code=None,
             conversation_id=None if fresh else agent.record.resumable_conversation,
             launched_in=agent.record.cwd,
+            definition=start.provider.definition,
         )
         self._begin(agent, child, ring, self._new_screen(size))
         if earlier and agent.pane:

@@ -28,6 +28,7 @@ class Roster:
         self._services = services
         self._agents: dict[str, Agent] = {}
         self._former_names: dict[str, str] = {}
+        self.spawning = asyncio.Lock()  # held by agents, so that several at once cannot pass their limit
 
     async def load(self) -> None:
         journal = self._services.journal
@@ -118,4 +119,6 @@ class Roster:
             model=record.model,
             conversation_id=record.conversation_id,
             exit_code=record.exit_code,
+            work=record.work,
+            agent_class=record.agent_class,
         )

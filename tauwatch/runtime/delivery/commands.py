@@ -1,74 +1,21 @@
-"""Handlers of `send` and the `message` commands."""
+"""Handlers of the `message` commands."""
 
 from __future__ import annotations
 
-import asyncio
 from typing import TYPE_CHECKING
 
 from tauwatch.protocol.commands import messages as commands
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import DeliveryState, DeliveryView, Phase
+from tauwatch.runtime.agents import rights
+from tauwatch.runtime.delivery import transaction as tx
+from tauwatch.runtime.delivery.mailbox import Mailbox
 from tauwatch.runtime.delivery.service import check_message
+from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.dispatch import Caller, handles
 
 if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
-
-
-@handles(commands.Send)
-async def send(runtime: Runtime, caller: Caller, command: commands.Send) -> list[DeliveryView]:
-    service = runtime.deliveries
-    targets = list(dict.fromkeys(runtime.roster.find(name.strip()) for name in command.to.split(",")))
-    check_message(command.text)
-    if command.as_command and caller.agent_id:
-        raise Failure("unauthorized", "An agent may not use --as-command.", "Send it as text.")
-    sent = await asyncio.gather(
-        *(
-            service.send(
-                agent,
-                command.text,
-                sender_id=caller.agent_id,
-                as_command=command.as_command,
-                only_now=command.policy == "live",
-            )
-            for agent in targets
-        )
-    )
-    mailboxes = [service.mailbox(agent) for agent in targets]
-
-    def has_arrived() -> bool:
-        still_open = (box.open.get(each.id) for box, each in zip(mailboxes, sent, strict=True))
-        return all(
-            now is None or (command.wait == "accepted" and now.phase is Phase.IN_TURN) for now in still_open
-        )
-
-    failure = None
-    if command.wait:
-        try:
-            await runtime.services.bus.until(
-                has_arrived, command.timeout, f"the message to be {command.wait}"
-            )
-        except Failure as timeout:
-            failure = timeout
-            failure.hint = "It has not been withdrawn; see `tauwatch message list`."
-    views = [service.view(await service.find(each.id)) for each in sent]
-    if failure := failure or _first_failure(views):
-        failure.result = views
-        raise failure
-    return views
-
-
-def _first_failure(views: list[DeliveryView]) -> Failure | None:
-    for view in views:
-        if view.delivery_state in (DeliveryState.FAILED, DeliveryState.CANCELLED):
-            cause = view.reason.explanation if view.reason else "it was cancelled"
-            hint = (
-                "It is safe to send again."
-                if view.retry_safe
-                else "Look at its terminal before sending again."
-            )
-            return Failure("delivery_failed", f"The message to @{view.agent} failed: {cause}.", hint)
-    return None
 
 
 @handles(commands.MessageList)
@@ -84,6 +31,69 @@ async def show(runtime: Runtime, caller: Caller, command: commands.MessageShow) 
     return runtime.deliveries.view(await runtime.deliveries.find(command.id))
 
 
+async def _own(runtime: Runtime, caller: Caller, message_id: str) -> Delivery:
+    delivery = await runtime.deliveries.find(message_id)
+    rights.check_own(caller, delivery.sender_id, "change a message that it did not send")
+    return runtime.deliveries.current(delivery.agent_id, message_id) or delivery
+
+
+def _queue_of(runtime: Runtime, delivery: Delivery, deed: str) -> Mailbox:
+    now = runtime.deliveries.current(delivery.agent_id, delivery.id)
+    if now is None or now.phase is not Phase.MAILBOX:
+        progress = "being typed" if delivery.state is DeliveryState.QUEUED else delivery.state
+        raise Failure(
+            "conflict", f"Message {delivery.id} is {progress}.", f"Only a queued one can be {deed}."
+        )
+    return runtime.deliveries.mailbox(runtime.roster.find(delivery.agent_id))
+
+
+async def _view(runtime: Runtime, message_id: str) -> DeliveryView:
+    return runtime.deliveries.view(await runtime.deliveries.find(message_id))
+
+
 @handles(commands.MessageCancel)
 async def cancel(runtime: Runtime, caller: Caller, command: commands.MessageCancel) -> DeliveryView:
-    return runtime.deliveries.view(await runtime.deliveries.cancel(command.id))
+    delivery = await _own(runtime, caller, command.id)
+    if delivery.state is not DeliveryState.CANCELLED:
+        _queue_of(runtime, delivery, "cancelled").apply(delivery.id, tx.Cancelled())
+    return await _view(runtime, command.id)
+
+
+@handles(commands.MessageEdit)
+async def edit(runtime: Runtime, caller: Caller, command: commands.MessageEdit) -> DeliveryView:
+    check_message(command.text)
+    delivery = await _own(runtime, caller, command.id)
+    _queue_of(runtime, delivery, "edited").apply(delivery.id, tx.Edited(command.text))
+    return await _view(runtime, command.id)
+
+
+@handles(commands.MessageMove)
+async def move(runtime: Runtime, caller: Caller, command: commands.MessageMove) -> DeliveryView:
+    if command.before and command.after:
+        raise Failure("bad_usage", "A message cannot go to two places.", "Use --before or --after.")
+    beside = await runtime.deliveries.find(command.before or command.after or command.id)
+    mailbox = _queue_of(runtime, await _own(runtime, caller, command.id), "moved")
+    order = [each.id for each in mailbox.queued]
+    if beside.id not in order:
+        raise Failure("conflict", f"Message {beside.id} is not in the same queue.", "See `message list`.")
+    if beside.id != command.id or not (command.before or command.after):
+        order.remove(command.id)
+        order.insert(
+            0 if beside.id == command.id else order.index(beside.id) + bool(command.after), command.id
+        )
+        mailbox.reorder(order)
+    return await _view(runtime, command.id)
+
+
+@handles(commands.MessageRetry)
+async def retry(runtime: Runtime, caller: Caller, command: commands.MessageRetry) -> DeliveryView:
+    delivery = await _own(runtime, caller, command.id)
+    if delivery.phase is not Phase.FINISHED:
+        raise Failure("conflict", f"Message {delivery.id} is still under way.", "Wait for it to finish.")
+    if not (delivery.retry_safe or command.force):
+        verdict = "may have arrived" if delivery.state is DeliveryState.FAILED else "has arrived"
+        hint = "Look at its terminal; --force sends it again."
+        raise Failure("conflict", f"Message {delivery.id} {verdict}.", hint)
+    runtime.deliveries.rate.spend(caller, [runtime.roster.find(delivery.agent_id)])
+    runtime.deliveries.requeue(delivery)
+    return await _view(runtime, command.id)

@@ -1,9 +1,14 @@
 """What is typed for a message."""
 
+import re
 from pathlib import Path
 
+from tauwatch.protocol.texts import inert
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.delivery.transaction import Delivery
+
+# The CLIs attach the file at an @path without asking, as only a person may have them do.
+_OUTSIDE_PATH = re.compile(r"""(?<![^\s(])@(?=["']?(?:[/~]|\S*\.\./))""")
 
 
 def file_for(delivery: Delivery, agent: Agent) -> Path | None:
@@ -15,7 +20,17 @@ def file_for(delivery: Delivery, agent: Agent) -> Path | None:
 
 
 def prompt(delivery: Delivery, agent: Agent) -> str:
+    """What is added stays on the text's own lines, since some programs read only one."""
     text = delivery.text
     if path := file_for(delivery, agent):
         text = f"This message is too long to paste. Read all of {path} and take it as the message."
+    if delivery.label:
+        text = inert(text)
+        text = _OUTSIDE_PATH.sub(r"\\@", text) if agent.provider.is_assistant else text
+        text = f"[from {delivery.label}] {text}"
+    if request := delivery.request_id:
+        text = (
+            f"{text.rstrip()} [This is request {request} - answer it with the `reply` tool, "
+            f'or run: tauwatch reply {request} "YOUR ANSWER"]'
+        )
     return agent.provider.prompt(text, delivery.as_command)

@@ -28,10 +28,16 @@ def row(delivery: Delivery) -> Row:
     return Row("messages", delivery.id, delivery.agent_id, delivery.phase is not Phase.FINISHED, delivery)
 
 
+def cut_short(agent: Agent, outcome: Outcome) -> Reason | None:
+    if outcome.activity is Activity.ERROR:
+        return Reason.TURN_FAILED
+    return Reason.INTERRUPTED if outcome.activity is Activity.IDLE and agent.provider.is_assistant else None
+
+
 class Mailbox:
     def __init__(self, agent: Agent, services: Services) -> None:
         self._agent, self._services = agent, services
-        self.open: dict[str, Delivery] = {}  # oldest first
+        self.open: dict[str, Delivery] = {}  # the queued ones in their order
         self._overdue: dict[str, Delivery] = {}  # failed in this launch; a late receipt may still come
         self._submitting: str | None = None  # between its intent and its first byte
         self._latest: str | None = None  # the last thing that was entered, if it was ours
@@ -47,10 +53,34 @@ class Mailbox:
         """What the next message waits for."""
         return self._agent.readiness.hold or (Reason.BUSY if self._in_phase(*_IN_FLIGHT) else None)
 
+    @property
+    def obstacle(self) -> Reason | None:
+        """What a new message would wait for."""
+        return self.hold or (Reason.BUSY if self.queued else None)
+
+    def next_position(self) -> int:
+        return 1 + max((each.position for each in self.open.values()), default=0)
+
+    def requeue(self, delivery: Delivery) -> None:
+        """Put a finished message at the back."""
+        if delivery.id not in self.open:
+            self._change(delivery, tx.Requeued(self.next_position()))
+            self.pump()
+
+    def reorder(self, order: list[str]) -> None:
+        """`order` names every queued message."""
+        for position, message_id in enumerate(order, start=1):
+            self.open[message_id] = self.open.pop(message_id)
+            self.apply(message_id, tx.Moved(position))
+
     def apply(self, message_id: str, event: tx.Event) -> asyncio.Future[None] | None:
         before = self.open.get(message_id) or self._overdue.get(message_id)
-        if before is None or (after := tx.step(before, event)) is before:
+        return self._change(before, event) if before else None
+
+    def _change(self, before: Delivery, event: tx.Event) -> asyncio.Future[None] | None:
+        if (after := tx.step(before, event)) is before:
             return None
+        message_id = after.id
         self._overdue.pop(message_id, None)
         if after.phase is not Phase.FINISHED:
             self.open[message_id] = after
@@ -83,14 +113,17 @@ class Mailbox:
             prompt = envelope.prompt(delivery, agent)
             if agent.provider.can_take(prompt, agent.launch.pane):
                 self._submitting = delivery.id
-                self._services.tasks.start(self._submit(delivery, prompt, agent.launch))
+                intent = self.apply(delivery.id, tx.Began())  # at once, so that no edit comes between
+                self._services.tasks.start(self._submit(delivery, prompt, agent.launch, intent))
                 return
             self.apply(delivery.id, tx.Refused(Reason.LINE_MODE))
 
-    async def _submit(self, delivery: Delivery, prompt: str, launch: Launch) -> None:
+    async def _submit(
+        self, delivery: Delivery, prompt: str, launch: Launch, intent: asyncio.Future[None] | None
+    ) -> None:
         typed = False
         try:
-            if intent := self.apply(delivery.id, tx.Began()):
+            if intent:
                 await intent
                 if path := envelope.file_for(delivery, self._agent):
                     await asyncio.to_thread(path.write_bytes, delivery.text.encode())
@@ -144,12 +177,8 @@ class Mailbox:
 
     def end_turn(self, outcome: Outcome) -> None:
         self._missed = outcome
-        if outcome.activity is Activity.ERROR:
-            ending = tx.TurnEnded(None, Reason.TURN_FAILED)
-        elif outcome.activity is Activity.IDLE and self._agent.provider.is_assistant:
-            ending = tx.TurnEnded(None, Reason.INTERRUPTED)
-        else:
-            ending = tx.TurnEnded(outcome.text)
+        reason = cut_short(self._agent, outcome)
+        ending = tx.TurnEnded(None if reason else outcome.text, reason)
         for delivery in self._in_phase(Phase.IN_TURN):
             self.apply(delivery.id, ending)
 

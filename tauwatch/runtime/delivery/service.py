@@ -1,14 +1,21 @@
 """The delivery service: every way of sending ends here."""
 
+import asyncio
+from typing import Any
+
+from msgspec.structs import replace
+
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import DeliveryState, DeliveryView, Phase, Reason
+from tauwatch.protocol.results import DeliveryView, Phase, Reason
 from tauwatch.protocol.texts import check_size, inert
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.delivery import transaction as tx
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged, Mailbox, row
+from tauwatch.runtime.delivery.rate import RateLimit
 from tauwatch.runtime.delivery.transaction import Delivery
+from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.stamps import iso_time, new_id
 
@@ -23,6 +30,8 @@ class DeliveryService:
     def __init__(self, services: Services, roster: Roster) -> None:
         self._services, self._roster = services, roster
         self._mailboxes: dict[str, Mailbox] = {}
+        self.rate = RateLimit(services)
+        self.keyed = asyncio.Lock()  # held from looking up an idempotency key to storing its message
         bus = services.bus
         bus.subscribe(events.AgentChanged, lambda event: self.mailbox(event.agent).pump())
         bus.subscribe(events.Observed, lambda event: self.mailbox(event.agent).observe(event.evidence))
@@ -31,7 +40,8 @@ class DeliveryService:
         bus.subscribe(events.AgentDeleted, self._cancel_all)
 
     async def load(self) -> None:
-        for delivery in await self._services.journal.load("messages", Delivery, only_open=True):
+        unfinished = await self._services.journal.load("messages", Delivery, only_open=True)
+        for delivery in sorted(unfinished, key=lambda each: each.position):
             if agent := self._roster.get(delivery.agent_id):
                 self.mailbox(agent).open[delivery.id] = delivery
         for mailbox in self._mailboxes.values():
@@ -42,27 +52,22 @@ class DeliveryService:
             self._mailboxes[agent.id] = Mailbox(agent, self._services)
         return self._mailboxes[agent.id]
 
-    async def send(
-        self,
-        agent: Agent,
-        text: str,
-        *,
-        sender_id: str | None,
-        as_command: bool = False,
-        only_now: bool = False,
-    ) -> Delivery:
-        """Returns once the message is durable. With `only_now`, it fails rather than waits."""
-        delivery = Delivery(
-            id=new_id("m"),
-            agent_id=agent.id,
-            text=text,
-            created_at=self._services.now(),
-            sender_id=sender_id,
-            as_command=as_command,
+    def draft(self, agent: Agent, text: str, caller: Caller | None = None, **fields: Any) -> Delivery:
+        """A message that is not yet sent."""
+        if caller and caller.is_agent:
+            name = self._roster.name_of(caller.agent_id)
+            fields |= {"sender_id": caller.agent_id, "label": f"agent {name}" if name else "an outside agent"}
+        return Delivery(
+            id=new_id("m"), agent_id=agent.id, text=text, created_at=self._services.now(), **fields
         )
-        await self._services.journal.record(agent.id, "message_sent", delivery, row(delivery))
+
+    async def send(self, delivery: Delivery, *, only_now: bool = False) -> Delivery:
+        """Returns it as queued, once that is durable. With `only_now`, it fails rather than waits."""
+        agent = self._roster.find(delivery.agent_id)
         mailbox = self.mailbox(agent)
-        obstacle = mailbox.hold or (Reason.BUSY if mailbox.queued else None)
+        delivery = replace(delivery, position=mailbox.next_position())
+        await self._services.journal.record(agent.id, "message_sent", delivery, row(delivery))
+        obstacle = mailbox.obstacle
         mailbox.open[delivery.id] = delivery
         self._services.bus.publish(DeliveryChanged(delivery))
         if agent.record.deleted:
@@ -71,6 +76,19 @@ class DeliveryService:
             mailbox.apply(delivery.id, tx.Refused(obstacle))
         mailbox.pump()
         return delivery
+
+    def requeue(self, delivery: Delivery) -> None:
+        self.mailbox(self._roster.find(delivery.agent_id)).requeue(delivery)
+
+    def current(self, agent_id: str, message_id: str) -> Delivery | None:
+        """The message as it is at this moment, unless it has finished."""
+        mailbox = self._mailboxes.get(agent_id)
+        return mailbox.open.get(message_id) if mailbox else None
+
+    def withdraw(self, agent_id: str, message_id: str) -> None:
+        """Cancel the message if it is still queued."""
+        if mailbox := self._mailboxes.get(agent_id):
+            mailbox.apply(message_id, tx.Cancelled())
 
     async def find(self, message_id: str) -> Delivery:
         found = await self._services.journal.load("messages", Delivery, id=message_id)
@@ -84,18 +102,6 @@ class DeliveryService:
         agent_id = agent.id if agent else None
         return await self._services.journal.load("messages", Delivery, agent_id=agent_id, latest=latest)
 
-    async def cancel(self, message_id: str) -> Delivery:
-        mailbox = self._mailboxes.get((await self.find(message_id)).agent_id)
-        if mailbox and (durable := mailbox.apply(message_id, tx.Cancelled())):
-            await durable
-        delivery = await self.find(message_id)
-        if delivery.state is not DeliveryState.CANCELLED:
-            progress = "being typed" if delivery.state is DeliveryState.QUEUED else delivery.state
-            raise Failure(
-                "conflict", f"Message {message_id} is {progress}.", "Only a queued one can be cancelled."
-            )
-        return delivery
-
     def _cancel_all(self, event: events.AgentDeleted) -> None:
         mailbox = self.mailbox(event.agent)
         for message_id in list(mailbox.open):
@@ -103,10 +109,11 @@ class DeliveryService:
         del self._mailboxes[event.agent.id]
 
     def view(self, delivery: Delivery) -> DeliveryView:
-        reason, mailbox = delivery.reason, self._mailboxes.get(delivery.agent_id)
+        reason, place, mailbox = delivery.reason, None, self._mailboxes.get(delivery.agent_id)
         if delivery.phase is Phase.MAILBOX and mailbox:
-            is_next = all(each.id == delivery.id for each in mailbox.queued[:1])
-            reason = mailbox.hold or (None if is_next else Reason.BUSY)
+            places = enumerate(mailbox.queued, start=1)
+            place = next((number for number, each in places if each.id == delivery.id), None)
+            reason = (mailbox.hold or (None if place == 1 else Reason.BUSY)) if place else None
         return DeliveryView(
             message_id=delivery.id,
             agent=self._roster.name_of(delivery.agent_id) or delivery.agent_id,
@@ -118,4 +125,6 @@ class DeliveryService:
             text=delivery.text,
             sender=self._roster.name_of(delivery.sender_id),
             created_at=iso_time(delivery.created_at),
+            queue_position=place,
+            request_id=delivery.request_id,
         )

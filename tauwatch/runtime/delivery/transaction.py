@@ -22,6 +22,10 @@ class Delivery(Struct, frozen=True, kw_only=True):
     answer: str | None = None
     touched: bool = False  # some of it may have reached the pty
     written: bool = False  # all of it did
+    label: str | None = None  # who it says that it is from; a person's has none
+    request_id: str | None = None  # what it asks a reply to
+    position: int = 0  # in its mailbox, lowest first
+    fingerprint: str | None = None  # of what was first sent with its idempotency key
 
     @property
     def retry_safe(self) -> bool:
@@ -74,6 +78,18 @@ class Cancelled(Event, frozen=True):
     reason: Reason | None = None
 
 
+class Edited(Event, frozen=True):
+    text: str
+
+
+class Moved(Event, frozen=True):
+    position: int
+
+
+class Requeued(Event, frozen=True):
+    position: int
+
+
 def step(delivery: Delivery, event: Event) -> Delivery:
     """An event that does not apply returns the very same delivery."""
     match delivery.phase, event:
@@ -83,6 +99,13 @@ def step(delivery: Delivery, event: Event) -> Delivery:
             return replace(delivery, state=State.FAILED, phase=Phase.FINISHED, reason=reason)
         case Phase.MAILBOX, Cancelled(reason):
             return replace(delivery, state=State.CANCELLED, phase=Phase.FINISHED, reason=reason)
+        case Phase.MAILBOX, Edited(text):
+            return replace(delivery, text=text)
+        case Phase.MAILBOX, Moved(position) if position != delivery.position:
+            return replace(delivery, position=position)
+        case Phase.FINISHED, Requeued(position):
+            untyped = replace(delivery, reason=None, answer=None, touched=False, written=False)
+            return replace(untyped, state=State.QUEUED, phase=Phase.MAILBOX, position=position)
         case Phase.WRITING, Withdrawn():
             return replace(delivery, phase=Phase.MAILBOX, touched=False)
         case Phase.WRITING, Written(True):

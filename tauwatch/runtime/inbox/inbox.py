@@ -64,7 +64,7 @@ class Inbox:
         body: str,
         source: str,
         evidence_id: str = "",
-    ) -> None:
+    ) -> Item:
         self.close(agent_id, subject, ItemStatus.SUPERSEDED)
         item = Item(
             id=new_id("i"),
@@ -78,6 +78,7 @@ class Inbox:
             created_at=self._services.now(),
         )
         self._store("inbox_posted", item)
+        return item
 
     def reword(self, item: Item, title: str, body: str) -> None:
         self._store("inbox_reworded", replace(item, title=one_line(title), body=body))

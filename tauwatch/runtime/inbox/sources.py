@@ -7,6 +7,7 @@ from tauwatch.runtime.agents.explanation import missing_hooks
 from tauwatch.runtime.agents.readiness import BootOverdue, HookMissed, Launched
 from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
+from tauwatch.runtime.delivery.rate import RateExceeded
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.providers.evidence import Activity, PermissionAsked, PromptTaken, Reported
 from tauwatch.runtime.settings import SettingsRead
@@ -26,6 +27,7 @@ class Sources:
         bus.subscribe(events.ProcessEnded, self._process_ended)
         bus.subscribe(events.AgentDeleted, self._agent_deleted)
         bus.subscribe(DeliveryChanged, self._delivery_changed)
+        bus.subscribe(RateExceeded, self._rate_exceeded)
         bus.subscribe(SettingsRead, self._settings_read)
 
     def _observed(self, event: events.Observed) -> None:
@@ -105,7 +107,7 @@ class Sources:
 
     def _delivery_changed(self, event: DeliveryChanged) -> None:
         delivery = event.delivery
-        if delivery.state is DeliveryState.ACCEPTED:
+        if delivery.state in (DeliveryState.ACCEPTED, DeliveryState.QUEUED):
             self._inbox.close(delivery.agent_id, delivery.id)
         # A refusal under the `live` policy is the answer that its sender asked for.
         unasked = delivery.touched or delivery.reason is Reason.LINE_MODE
@@ -123,6 +125,15 @@ class Sources:
             self._inbox.post(
                 delivery.agent_id, delivery.id, ItemKind.PROBLEM, title, body, "delivery", delivery.id
             )
+
+    def _rate_exceeded(self, event: RateExceeded) -> None:
+        subject = f"rate to {event.recipient.id}"
+        if not self._inbox.get(event.sender_id, subject):
+            title = f"may be in a loop: its messages to @{event.recipient.name} are refused"
+            body = (
+                f"It has reached the limit of {event.limit} an hour, agents.messages_per_hour in config.toml."
+            )
+            self._inbox.post(event.sender_id, subject, ItemKind.PROBLEM, title, body, "delivery")
 
     def _settings_read(self, event: SettingsRead) -> None:
         known = self._inbox.get("", _SETTINGS)

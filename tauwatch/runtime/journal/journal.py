@@ -4,9 +4,9 @@ import asyncio
 import json
 import logging
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple, Self, TypeVar
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import aiosqlite
 import msgspec
@@ -17,7 +17,7 @@ from tauwatch.runtime.stamps import iso_time
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-Table = Literal["agents", "messages", "inbox", "secrets"]
+Table = Literal["agents", "messages", "inbox", "secrets", "requests", "teams"]
 
 _APPEND = """
     INSERT INTO events (agent_id, seq, at, kind, payload)
@@ -39,6 +39,13 @@ class Row(NamedTuple):
     record: msgspec.Struct
 
 
+class Event(NamedTuple):
+    seq: int
+    at: str
+    kind: str
+    payload: Any
+
+
 class _Entry(NamedTuple):
     statements: list[tuple[str, dict[str, str] | tuple[object, ...]]]
     durable: asyncio.Future[None]
@@ -53,6 +60,7 @@ class Journal:
     def __init__(self, database: aiosqlite.Connection, now: Callable[[], float]) -> None:
         self._database, self._now = database, now
         self._waiting: list[_Entry] = []
+        self._followers: list[tuple[str, Callable[[], object]]] = []
         self._turn = asyncio.Lock()
         self._writer: asyncio.Task[None] | None = None
 
@@ -84,9 +92,17 @@ class Journal:
             values = (row.id, row.agent_id, row.is_open, _encode(row.record))
             entry.statements.append((_PUT.format(row.table), values))
         self._waiting.append(entry)
+        for followed, callback in self._followers:
+            if followed == agent_id:
+                callback()
         if self._writer is None or self._writer.done():
             self._writer = asyncio.create_task(self._flush())
         return entry.durable
+
+    def on_record(self, agent_id: str, callback: Callable[[], object]) -> Callable[[], None]:
+        """Returns the function that unsubscribes."""
+        self._followers.append(follower := (agent_id, callback))
+        return lambda: self._followers.remove(follower)
 
     async def _flush(self) -> None:
         while self._waiting:
@@ -132,10 +148,23 @@ class Journal:
         given = {name: value for name, value in (("id", id), ("agent_id", agent_id)) if value is not None}
         conditions = [f"{name} = :{name}" for name in given] + ["is_open" if only_open else "1"]
         sql = f"SELECT record FROM {table} WHERE {' AND '.join(conditions)} ORDER BY n DESC LIMIT {latest}"
+        rows = await self._read(sql, given)
+        return [msgspec.convert(json.loads(record), kind) for (record,) in rows][::-1]
+
+    async def events(self, agent_id: str, after: int, most: int) -> list[Event]:
+        """An agent's next events, with everything recorded before this call."""
+        sql = "SELECT seq, at, kind, payload FROM events WHERE agent_id = ? AND seq > ? ORDER BY seq LIMIT ?"
+        rows = await self._read(sql, (agent_id, after, most))
+        return [Event(seq, at, kind, json.loads(payload)) for seq, at, kind, payload in rows]
+
+    async def last_seq(self, agent_id: str) -> int:
+        ((last,),) = await self._read("SELECT max(seq) FROM events WHERE agent_id = ?", (agent_id,))
+        return last or 0
+
+    async def _read(self, sql: str, values: Mapping[str, str] | tuple[object, ...]) -> Iterable[sqlite3.Row]:
         await self.settled()
         async with self._turn:
-            rows = await self._database.execute_fetchall(sql, given)
-        return [msgspec.convert(json.loads(record), kind) for (record,) in rows][::-1]
+            return await self._database.execute_fetchall(sql, values)
 
     async def settled(self) -> None:
         if self._writer:

@@ -40,6 +40,17 @@ MIGRATIONS = [
     CREATE INDEX open_messages ON messages (n) WHERE is_open;
     CREATE INDEX open_inbox ON inbox (n) WHERE is_open;
     """,
+    """
+    CREATE TABLE requests (
+        n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+        is_open INTEGER NOT NULL, record TEXT NOT NULL
+    );
+    CREATE TABLE teams (
+        n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+        is_open INTEGER NOT NULL, record TEXT NOT NULL
+    );
+    CREATE INDEX open_requests ON requests (n) WHERE is_open;
+    """,
 ]
 
 

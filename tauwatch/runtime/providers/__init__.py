@@ -1,16 +1,36 @@
 """Adapters that turn each kind of program's hooks, reports and screen into the same evidence."""
 
+from pathlib import Path
+
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.providers.base import Provider
 from tauwatch.runtime.providers.claude import Claude
 from tauwatch.runtime.providers.codex import Codex
 from tauwatch.runtime.providers.command import AnyCommand
+from tauwatch.runtime.providers.definition import Definition, read_definition
+from tauwatch.runtime.providers.patterned import Patterned
 from tauwatch.runtime.providers.shell import Shell
 
 PROVIDERS: dict[str, Provider] = {each.name: each for each in (Claude(), Codex(), Shell(), AnyCommand())}
 
 
-def find_provider(name: str) -> Provider:
-    if name not in PROVIDERS:
-        raise Failure("not_found", f"There is no provider {name[:80]!r}.", f"Use {', '.join(PROVIDERS)}.")
-    return PROVIDERS[name]
+def provider_names(config: Path) -> list[str]:
+    files = sorted(path.stem for path in (config / "providers").glob("*.toml"))
+    return list(dict.fromkeys([*PROVIDERS, *files]))
+
+
+def find_provider(name: str, config: Path, stored: Definition | None = None) -> Provider:
+    """One that is not built in is read from its file. `stored` serves if the file is gone."""
+    if name in PROVIDERS and stored is None:
+        return PROVIDERS[name]
+    names, folder = provider_names(config), config / "providers"
+    has_file = name in names and name not in PROVIDERS
+    if definition := read_definition(folder / f"{name}.toml") if has_file else stored:
+        return Patterned(name, definition)
+    hint = f"Use {', '.join(names)}, or describe it in {folder}."
+    raise Failure("not_found", f"There is no provider {name[:80]!r}.", hint)
+
+
+def stored_provider(name: str, definition: Definition | None) -> Provider:
+    """As an agent was last launched, whatever has become of the file."""
+    return Patterned(name, definition) if definition else PROVIDERS[name]

@@ -39,6 +39,13 @@ def permission_request(tool: str, tool_input: Any) -> PermissionAsked:
     return PermissionAsked(f"needs approval for {tool}: {subject}", subject)
 
 
+def as_task(text: str, as_command: bool) -> str:
+    bare = _NOT_KEPT.sub("", text)
+    if not as_command and (bare.startswith(("/", "!")) or bare.lower() in _QUITS):
+        text = f"Task: {text}"  # or it would run a command, unapproved, or quit
+    return text + " "  # or a final @word or backslash would swallow the Enter
+
+
 class Assistant(Provider):
     receipt = Receipt.SAME_PROMPT
     is_assistant = True
@@ -46,11 +53,7 @@ class Assistant(Provider):
     interrupt_keys: tuple[bytes, ...] = (b"\x1b",)
 
     def prompt(self, text: str, as_command: bool) -> str:
-        text = super().prompt(text, as_command)
-        bare = _NOT_KEPT.sub("", text)
-        if not as_command and (bare.startswith(("/", "!")) or bare.lower() in _QUITS):
-            text = f"Task: {text}"  # or it would run a command, unapproved, or quit
-        return text + " "  # or a final @word or backslash would swallow the Enter
+        return as_task(super().prompt(text, as_command), as_command)
 
     def is_same_prompt(self, typed: str, reported: str) -> bool:
         first, second = (unicodedata.normalize("NFC", _NOT_KEPT.sub("", text)) for text in (typed, reported))

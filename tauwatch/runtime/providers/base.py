@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import inert
+from tauwatch.runtime.providers.definition import Definition
 from tauwatch.runtime.providers.evidence import Evidence
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
@@ -38,6 +39,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     model: str | None
     conversation_id: str | None
     is_first: bool
+    resumes: bool  # it has run in this directory before, and no fresh start is wanted
     environment: Mapping[str, str]
     folder: Path  # private, and kept until the agent is deleted
     long_messages: Path  # a folder whose files the agent must be able to read without asking
@@ -98,10 +100,12 @@ class Provider(ABC):
     expects_evidence = True  # so silence at the start is booting, not unknown
     takes_program = False  # ARGS is the program itself
     is_personal = False  # what runs in it is typed by a person
+    takes_tasks = True  # it reads a message as words, and would not run it as code
     is_assistant = False  # an agent CLI: it takes a model and further directories, and reads files
     longest_paste: int | None = None  # bytes; a longer message goes as a file
     interrupt_keys: tuple[bytes, ...] = (b"\x03",)
     tested_version: str | None = None
+    definition: Definition | None = None  # the user's, for one that is not built in
 
     def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
         return self.name

@@ -1,9 +1,9 @@
 """Any program. OSC 7501 reports are its only evidence."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.providers.base import Plan, Provider, Receipt, Scene
+from tauwatch.runtime.providers.base import Observer, Plan, Provider, Receipt, Scene
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer, ComposerSeen, LineEntered
 from tauwatch.runtime.providers.program_status import StatusObserver
 from tauwatch.runtime.providers.typed_line import TypedLine
@@ -35,7 +35,7 @@ class CommandObserver(StatusObserver):
 class AnyCommand(Provider):
     name = "command"
     receipt = Receipt.WORKING
-    observer = CommandObserver
+    observer: Callable[[Scene], Observer] = CommandObserver
     expects_evidence = False
     takes_program = True
 

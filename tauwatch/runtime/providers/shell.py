@@ -111,6 +111,7 @@ class Shell(Provider):
     receipt = Receipt.NONE
     observer = ShellObserver
     is_personal = True
+    takes_tasks = False
 
     def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
         return environment.get("SHELL") or "/bin/sh"

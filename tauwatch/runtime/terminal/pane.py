@@ -53,7 +53,7 @@ class Pane(Listener):
         self.sized_by: Seat | None = None  # the client that typed last
         self.colours = Palette()
         self.is_open, self._is_hung_up = True, False
-        self._fd, self._ring, self._occupant = fd, ring, occupant
+        self._fd, self.ring, self._occupant = fd, ring, occupant
         self._pacing, self._typed_at = pacing, -math.inf
         self._writer = PtyWriter(fd)
         self._held_keys: list[bytes] | None = None
@@ -76,7 +76,7 @@ class Pane(Listener):
 
     def _read(self) -> int:
         try:
-            data = self._ring.read(self._fd)
+            data = self.ring.read(self._fd)
         except BlockingIOError:
             return 0
         except OSError:
@@ -90,7 +90,7 @@ class Pane(Listener):
         self.emulator.feed(data)
         self._show()
         self._occupant.output_read(data)
-        if self._ring.checkpoint_due:
+        if self.ring.checkpoint_due:
             self._save()
         return len(data)
 
@@ -114,7 +114,7 @@ class Pane(Listener):
 
     def _save(self) -> None:
         try:
-            self._ring.save(self.emulator)
+            self.ring.save(self.emulator)
         except OSError as error:
             log.warning("A screen could not be checkpointed: %s", error)
 
@@ -156,11 +156,11 @@ class Pane(Listener):
     @property
     def has_draft(self) -> bool:
         """Whether a typed line is unfinished. After a crash, the screen alone could not tell."""
-        return self._ring.flag
+        return self.ring.flag
 
     @has_draft.setter
     def has_draft(self, value: bool) -> None:
-        self._ring.flag = value
+        self.ring.flag = value
 
     @property
     def writer(self) -> PtyWriter:
@@ -211,7 +211,7 @@ class Pane(Listener):
         self._loop.remove_reader(self._fd)
         self._writer.close()
         os.close(self._fd)
-        self._ring.discard()
+        self.ring.discard()
         self.emulator.in_frame = False
         self._show()
 

@@ -41,6 +41,17 @@ class Ring:
         return self._map[start : start + count]
 
     @property
+    def offset(self) -> int:
+        return self._offset
+
+    def since(self, offset: int) -> bytes:
+        """What was read from `offset` on, as far back as it is kept."""
+        count = max(min(self._offset - offset, self._offset, CAPACITY), 0)
+        start = (self._offset - count) % CAPACITY
+        head = bytes(self._data[start : start + count])
+        return head + bytes(self._data[: count - len(head)])
+
+    @property
     def flag(self) -> bool:
         return not self._map.closed and bool(self._map[-1])
 
@@ -69,11 +80,9 @@ class Ring:
             emulator = Emulator.restore(saved[_OFFSET.size :])
         except (OSError, ValueError, struct.error):
             return None
-        missed = self._offset - offset
-        if not 0 <= missed <= CAPACITY:
+        if not 0 <= self._offset - offset <= CAPACITY:
             return None
-        start = offset % CAPACITY
-        emulator.feed((bytes(self._data[start:]) + bytes(self._data[:start]))[:missed])
+        emulator.feed(self.since(offset))
         return emulator
 
     def discard(self) -> None:

@@ -1,5 +1,6 @@
 """An agent's life, through a real session and keeper."""
 
+import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -114,13 +115,36 @@ def test_agent_outlives_a_killed_session_with_its_screen_and_state(session):
     assert session.wait("bot", "ready")["pid"] == pid
 
 
-def test_agent_is_the_parent_of_what_it_spawns_and_may_not_type_for_a_person(session):
-    token = session.puppet().environment["TAUWATCH_TOKEN"]
-    assert (
-        session.call("agent spawn", "child", "--provider", "shell", TAUWATCH_TOKEN=token)["parent"] == "bot"
-    )
-    with pytest.raises(Failure, match="An agent may not"):
-        session.call("agent input", "child", "y", TAUWATCH_TOKEN=token)
+def test_interrupt_presses_the_key_only_during_a_turn(session):
+    bot = session.puppet()
+    assert session.refusal("agent interrupt", "bot").code == "conflict"
+    bot.report("working")
+    session.wait("bot", "busy")
+    session.call("agent interrupt", "bot")
+    bot.wait_for(b"\x03")
+
+
+def test_explain_gives_the_evidence_and_what_the_next_message_waits_for(session):
+    session.puppet()
+    session.call("agent input", "bot", "abc")
+    held = session.send("bot", "xyz")
+    found = session.call("agent explain", "bot")
+    assert (found["next_message"], found["waits_for"]) == (held["message_id"], "user_draft")
+    assert found["evidence"]["activity"] == "idle, from osc7501"
+    assert "There is a draft in its terminal" in session.run("agent", "explain", "bot").stdout
+
+
+def test_work_status_is_outdated_by_a_new_prompt_and_by_an_exit(session):
+    bot = session.puppet()
+    assert session.call("status", "done", "Fix login", **bot.identity)["work"]["title"] == "Fix login"
+    assert session.refusal("status", "done", "two\nlines", **bot.identity).exit_code == 2
+    assert session.refusal("status", "done").exit_code == 2
+    session.send("bot", "more")
+    bot.prompt(1)
+    bot.take_turn()
+    until(lambda: session.agent("bot")["work"] == {"status": "unreported", "title": None})
+    os.kill(session.call("status", "working", "More", "--agent", "bot")["pid"], signal.SIGKILL)
+    assert session.wait("bot", "exited")["work"] == {"status": "unknown", "title": "More"}
 
 
 def test_read_gives_trimmed_rows_and_scrollback_on_request(session):

@@ -1,0 +1,57 @@
+"""What an agent may not do: tauwatch must be no way round its sandbox or its permission dialogs."""
+
+from pathlib import Path
+
+from tauwatch.protocol.commands.base import Command, Form
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.parsing import fields
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.dispatch import Caller
+
+
+def refusal(deed: str) -> Failure:
+    return Failure("unauthorized", f"An agent may not {deed}.", "Ask a person.")
+
+
+def check_command(caller: Caller, command: Command) -> None:
+    if not caller.is_agent:
+        return
+    if command.people_only:
+        raise refusal(f"run `{command.words()}`")
+    for field in fields(type(command)):
+        if field.arg.people_only and getattr(command, field.name):
+            raise refusal(f"use {field.flag if field.arg.form is Form.OPTION else field.arg.metavar}")
+
+
+def check_own(caller: Caller, owner_id: str | None, deed: str) -> None:
+    if caller.is_agent and (caller.agent_id is None or caller.agent_id != owner_id):
+        raise refusal(deed)
+
+
+def check_recipient(caller: Caller, agent: Agent) -> None:
+    if caller.is_agent and not agent.provider.takes_tasks:
+        raise refusal(f"send to @{agent.name}, which would run the text")
+
+
+def check_spawn(caller: Caller, child: Agent, roster: Roster) -> None:
+    if not caller.is_agent:
+        return
+    record, parent = child.record, roster.get(caller.agent_id or "")
+    if child.provider.takes_program or not child.provider.takes_tasks:
+        raise refusal(f"spawn a {record.provider}, only an agent CLI")
+    if record.parent_id != caller.agent_id:
+        raise refusal("spawn for another parent")
+    if (record.model or "").startswith("-"):
+        raise refusal("pass a flag as a model")
+    own = (parent.record.cwd, *parent.record.add_dirs) if parent else (caller.directory("."),)
+    for directory in (record.cwd, *record.add_dirs):
+        if not any(Path(directory).is_relative_to(each) for each in own):
+            raise refusal(f"give another agent {directory}, which is outside its own directories")
+
+
+def check_room(caller: Caller, roster: Roster, limit: int) -> None:
+    """One count for the whole session, or each child could spawn as many again."""
+    if caller.is_agent and sum(agent.record.spawned_by is not None for agent in roster) >= limit:
+        hint = "Delete one, or ask a person to raise agents.max_spawned."
+        raise Failure("spawn_limit", f"Agents have spawned {limit} agents, which is the limit.", hint)

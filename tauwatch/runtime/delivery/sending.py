@@ -1,0 +1,110 @@
+"""The handler of `send`."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from tauwatch.protocol.commands.messages import Send
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import DeliveryState, DeliveryView, Phase
+from tauwatch.runtime.delivery import targets
+from tauwatch.runtime.delivery.service import check_message
+from tauwatch.runtime.delivery.transaction import Delivery
+from tauwatch.runtime.dispatch import Caller, handles
+
+if TYPE_CHECKING:
+    from tauwatch.runtime.runtime import Runtime
+
+_LONGEST_KEY = 256
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+async def _send_once(
+    runtime: Runtime, caller: Caller, command: Send, drafts: list[Delivery]
+) -> list[Delivery]:
+    """The key decides each message's id, so the journal itself knows a repeat."""
+    service, key = runtime.deliveries, command.idempotency_key or ""
+    if not 0 < len(key) <= _LONGEST_KEY:
+        raise Failure("bad_input", f"An idempotency key has 1 to {_LONGEST_KEY} characters.")
+    fingerprint = _digest(command.text, command.as_command)
+    drafts = [
+        replace(each, id=f"m.{_digest(each.sender_id, each.agent_id, key)}", fingerprint=fingerprint)
+        for each in drafts
+    ]
+    async with service.keyed:
+        journal = runtime.services.journal
+        known = {
+            old.id: old for each in drafts for old in await journal.load("messages", Delivery, id=each.id)
+        }
+        if any(each.fingerprint != fingerprint for each in known.values()):
+            raise Failure("conflict", "That idempotency key was used for another text.", "Use a new key.")
+        refused = [
+            each.id for each in known.values() if each.retry_safe and each.state is DeliveryState.FAILED
+        ]
+        new = [each for each in drafts if each.id not in known or each.id in refused]
+        return list((known | {each.id: each for each in await _send(runtime, caller, command, new)}).values())
+
+
+async def _send(runtime: Runtime, caller: Caller, command: Send, drafts: list[Delivery]) -> list[Delivery]:
+    service = runtime.deliveries
+    service.rate.spend(caller, [runtime.roster.find(each.agent_id) for each in drafts])
+    return await asyncio.gather(*(service.send(each, only_now=command.policy == "live") for each in drafts))
+
+
+@handles(Send)
+async def send(runtime: Runtime, caller: Caller, command: Send) -> list[DeliveryView]:
+    service = runtime.deliveries
+    agents = targets.resolve(command.to, caller, runtime.roster, runtime.teams)
+    check_message(command.text)
+    drafts = [service.draft(agent, command.text, caller, as_command=command.as_command) for agent in agents]
+    sent: list[Delivery] = []
+
+    def awaited() -> list[str]:
+        if not sent:
+            return [agent.id for agent in agents]
+        unfinished = (service.current(each.agent_id, each.id) for each in sent)
+        return [
+            now.agent_id
+            for now in unfinished
+            if now and not (command.wait == "accepted" and now.phase is Phase.IN_TURN)
+        ]
+
+    failure = None
+    with runtime.waits.during(caller, agents if command.wait else [], awaited):
+        sending = (_send if command.idempotency_key is None else _send_once)(runtime, caller, command, drafts)
+        sent += await asyncio.shield(runtime.services.tasks.start(sending))
+        sent.sort(key=lambda each: [agent.id for agent in agents].index(each.agent_id))
+        if command.wait:
+            try:
+                what = f"the message to be {command.wait}"
+                await runtime.services.bus.until(lambda: not awaited(), command.timeout, what)
+            except Failure as timeout:
+                failure = timeout
+                failure.hint = "It has not been withdrawn; see `tauwatch message list`."
+    if command.wait or command.policy != "mailbox":
+        sent = [await service.find(each.id) for each in sent]
+    views = [service.view(each) for each in sent]
+    if failure := failure or _first_failure(views):
+        failure.result = views
+        raise failure
+    return views
+
+
+def _first_failure(views: list[DeliveryView]) -> Failure | None:
+    for view in views:
+        if view.delivery_state in (DeliveryState.FAILED, DeliveryState.CANCELLED):
+            cause = view.reason.explanation if view.reason else "it was cancelled"
+            hint = (
+                "It is safe to send again."
+                if view.retry_safe
+                else "Look at its terminal before sending again."
+            )
+            return Failure("delivery_failed", f"The message to @{view.agent} failed: {cause}.", hint)
+    return None

@@ -1,0 +1,52 @@
+"""A provider that the user describes in one TOML file."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.texts import decode_text
+
+_LARGEST_FILE = 64 * 1024
+Filled = Annotated[str, Meta(min_length=1)]
+
+
+class Definition(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Stored in the journal: a new field needs a default."""
+
+    program: Filled
+    args: tuple[str, ...] = ()
+    resume_args: tuple[str, ...] = ()
+    ready: Filled
+    busy: Filled | None = None
+    dialog: Filled | None = None
+    look_at: Literal["line", "screen"] = "line"
+    submit_key: Filled = "\r"
+    interrupt_key: Filled = "\x03"
+    assistant: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("ready", "busy", "dialog"):
+            try:
+                re.compile(getattr(self, name) or "")
+            except (re.error, OverflowError, RecursionError) as error:
+                raise ValueError(f"{name} is not a regular expression: {error}") from None
+        for name in ("submit_key", "interrupt_key"):
+            if getattr(self, name).isprintable():
+                raise ValueError(f'{name} must be what the key sends, in double quotes, such as "\\r"')
+        if "\0" in "".join((self.program, *self.args, *self.resume_args)):
+            raise ValueError("the program or an argument holds a NUL character")
+
+
+def read_definition(path: Path) -> Definition:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_LARGEST_FILE + 1)
+        if len(data) > _LARGEST_FILE:
+            raise Failure("too_large", f"{path} is over 64 KiB.", "A provider takes a few lines.")
+        return msgspec.toml.decode(decode_text(data, str(path)), type=Definition)
+    except (OSError, RecursionError, msgspec.DecodeError) as error:
+        raise Failure("bad_input", f"{path}: {error}.", "Correct the file.") from None

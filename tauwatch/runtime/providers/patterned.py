@@ -1,0 +1,132 @@
+"""A program whose state is read off its screen, by the patterns of a definition."""
+
+import os
+import re
+from collections.abc import Mapping
+
+from tauwatch.runtime.providers.assistant import as_task
+from tauwatch.runtime.providers.base import Observer, Plan, Receipt, Scene, Taken
+from tauwatch.runtime.providers.command import AnyCommand
+from tauwatch.runtime.providers.definition import Definition
+from tauwatch.runtime.providers.evidence import Activity, Composer, ComposerSeen, Reported
+from tauwatch.runtime.providers.pause import Pause
+from tauwatch.runtime.providers.typed_line import TypedLine
+
+SOURCE = "screen"
+
+
+class PatternObserver(Observer):
+    """The prompt that a line was entered at still shows for a moment, so it must be seen to go first."""
+
+    def __init__(self, scene: Scene, definition: Definition) -> None:
+        super().__init__(scene)
+        self._definition, self.submit_key = definition, definition.submit_key.encode()
+        self._line = TypedLine(self.pane, self._look)
+        self._pause = Pause(self._look)  # in which a program that has a busy pattern may yet show it
+        self._is_entered = False  # a line was, and the prompt has not come back
+        self._has_moved_on = True
+        self._unentered: Taken | None = None
+        self._told: tuple[Activity | None, Composer] = (None, Composer.ABSENT)
+
+    def _texts(self) -> tuple[str, ...]:
+        emulator = self.pane.emulator
+        if self._definition.look_at == "screen":
+            return (self.pane.text(scrollback=False),)
+        line = emulator.text(emulator.cursor.y, 0, emulator.cursor.x)
+        return line, line.rstrip()
+
+    def _match(self) -> str | None:
+        texts = self._texts()
+        for name in ("dialog", "busy", "ready"):
+            pattern = getattr(self._definition, name)
+            if pattern and any(re.search(pattern, text, re.MULTILINE) for text in texts):
+                return name
+        return None
+
+    def output(self, data: bytes) -> None:
+        if data and self._line.is_draft:
+            self._line.echoed()
+        if self._unentered:
+            if not self.pane.emulator.in_frame and self._match() != "dialog":
+                taken, self._unentered = self._unentered, None
+                self._enter()
+                self.pane.writer.write(self.submit_key, taken)
+        elif b"\n" in data or (data and self._definition.look_at == "screen"):
+            self._has_moved_on |= not self.pane.writer.unwritten
+        self._look()
+
+    def _look(self) -> None:
+        if self.pane.emulator.in_frame:
+            return
+        match = self._match()
+        self._has_moved_on |= match != "ready" and not self.pane.writer.unwritten
+        if match == "ready" and self._has_moved_on and not (self._pause.is_on or self._unentered):
+            self._is_entered = False
+        if match == "dialog":
+            self._show(Activity.BLOCKED)
+        elif match == "busy" or self._is_entered:
+            self._show(Activity.WORKING)
+        elif self._line.is_draft:
+            self._show(Activity.IDLE, Composer.DRAFT)
+        else:
+            self._show(*((Activity.IDLE, Composer.EMPTY) if match else (None, Composer.ABSENT)))
+
+    def _show(self, activity: Activity | None, composer: Composer = Composer.ABSENT) -> None:
+        before, self._told = self._told, (activity, composer)
+        if activity is not before[0]:
+            self.tell(Reported(activity, SOURCE, "shows a dialog" if activity is Activity.BLOCKED else ""))
+        self.tell(ComposerSeen(composer))
+
+    def _enter(self) -> None:
+        self._is_entered, self._has_moved_on = True, False
+        if self._definition.busy:
+            self._pause.start()
+        self._show(Activity.WORKING)
+
+    def keys(self, keys: bytes) -> None:
+        if self._told[0] is Activity.BLOCKED:
+            return  # they answer the dialog
+        self._unentered = None
+        if self._line.feed(keys + b"\r" * keys.endswith(self.submit_key)):
+            self._enter()
+        self._look()
+
+    def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        self._enter()
+        if self._definition.look_at == "screen":
+            # Full-screen programs often take a key that comes with a paste for a part of it.
+            self.pane.writer.write(self.pasted(prompt), lambda: self._await_echo(taken))
+        else:
+            super().submit(prompt, as_command, taken)
+
+    def _await_echo(self, taken: Taken) -> None:
+        self._unentered = taken
+
+    def give_up(self) -> None:
+        self._unentered = None
+
+    def findings(self) -> dict[str, str]:
+        line = {"line": repr(self._texts()[0])} if self._definition.look_at == "line" else {}
+        return {"pattern": self._match() or "none matches", **line}
+
+
+class Patterned(AnyCommand):
+    receipt = Receipt.NONE  # a screen shows that something runs, not what for
+    expects_evidence = True
+    takes_program = False
+
+    def __init__(self, name: str, definition: Definition) -> None:
+        self.name, self.takes_tasks = name, definition.assistant
+        self.definition: Definition = definition
+        self.interrupt_keys = (definition.interrupt_key.encode(),)
+        self.observer = lambda scene: PatternObserver(scene, definition)
+
+    def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
+        return os.path.expanduser(self.definition.program)
+
+    async def arguments(self, program: str, plan: Plan) -> list[str]:
+        return [*self.definition.args, *(self.definition.resume_args if plan.resumes else ()), *plan.args]
+
+    def prompt(self, text: str, as_command: bool) -> str:
+        prompt = super().prompt(text, as_command)
+        return as_task(prompt, as_command) if self.takes_tasks else prompt

@@ -1,0 +1,1 @@
+"""Tasks that `ask` gives and only `reply` completes."""

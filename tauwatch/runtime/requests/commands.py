@@ -1,0 +1,136 @@
+"""Handlers of `ask`, `reply` and the `request` commands."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from tauwatch.protocol.commands import requests as commands
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import Lifecycle, Reason, RequestStatus, RequestView
+from tauwatch.protocol.texts import one_line
+from tauwatch.runtime.agents import rights
+from tauwatch.runtime.delivery import targets
+from tauwatch.runtime.delivery.service import check_message
+from tauwatch.runtime.delivery.transaction import Delivery
+from tauwatch.runtime.dispatch import Caller, handles
+from tauwatch.runtime.requests.request import Request
+from tauwatch.runtime.stamps import new_id
+
+if TYPE_CHECKING:
+    from tauwatch.runtime.runtime import Runtime
+
+_AGENTS_WAIT = 600.0  # an agent that waited for ever could not be reached by anyone
+
+
+def _request(message: Delivery) -> Request:
+    return Request(
+        id=message.request_id or "",
+        agent_id=message.agent_id,
+        asker_id=message.sender_id,
+        subject=one_line(message.text),
+        message_id=message.id,
+        in_flight=message.id,
+        created_at=message.created_at,
+    )
+
+
+async def _deliver(runtime: Runtime, message: Delivery) -> None:
+    ledger, request, agent = runtime.requests, _request(message), runtime.roster.get(message.agent_id)
+    if agent is None or agent.record.lifecycle is Lifecycle.EXITED:
+        await ledger.settle(request, RequestStatus.FAILED, reason=Reason.AGENT_STOPPED)
+    else:
+        ledger.store("request_made", request)  # in the same transaction as its message
+        await runtime.deliveries.send(message)
+
+
+@handles(commands.Ask)
+async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[RequestView]:
+    ledger, services = runtime.requests, runtime.services
+    agents = targets.resolve(command.to, caller, runtime.roster, runtime.teams)
+    check_message(command.text)
+    if shell := next((agent for agent in agents if agent.provider.is_personal), None):
+        raise Failure("bad_usage", f"@{shell.name} is a shell, and would run the request.", "Use `send`.")
+    messages = [
+        runtime.deliveries.draft(each, command.text, caller, request_id=new_id("r")) for each in agents
+    ]
+    asked = {request.id: request for request in map(_request, messages)}
+    patience = _AGENTS_WAIT if command.timeout is None and caller.is_agent else command.timeout
+
+    def awaited() -> list[str]:
+        return [each.agent_id for each in map(ledger.awaited.__getitem__, asked) if each.is_pending]
+
+    failure, is_heard = None, False
+    with runtime.waits.during(caller, [] if command.no_wait else agents, awaited):
+        runtime.deliveries.rate.spend(caller, agents)
+        ledger.awaited |= asked
+        try:
+            await asyncio.shield(
+                asyncio.gather(*(services.tasks.start(_deliver(runtime, m)) for m in messages))
+            )
+            if not command.no_wait:
+                try:
+                    await services.bus.until(lambda: not awaited(), patience, "a reply")
+                except Failure as timeout:
+                    failure = timeout
+                    where = "be sent to you" if caller.agent_id else "go to the Inbox"
+                    failure.hint = f"The request stands, and a later reply will {where}."
+            is_heard = True
+        finally:
+            requests = [ledger.awaited.pop(request_id) for request_id in asked]
+            for request in requests:
+                if not (is_heard or request.is_pending):
+                    runtime.follow_up.pass_on(request)
+    views = [ledger.view(request) for request in requests]
+    for request, view in zip(requests, views, strict=True):
+        if not request.is_pending and request.reply is None:
+            failure = failure or Failure(
+                "ask_failed", f"The request to @{view.agent} ended.", request.outcome
+            )
+    if failure:
+        failure.result = views
+        raise failure
+    return views
+
+
+def _check_pending(request: Request) -> None:
+    if not request.is_pending:
+        raise Failure("conflict", f"Request {request.id} is {request.status}.", "Nobody waits for it now.")
+
+
+@handles(commands.Reply)
+async def reply(runtime: Runtime, caller: Caller, command: commands.Reply) -> RequestView:
+    check_message(command.text)
+    ledger = runtime.requests
+    request = await ledger.find(command.request_id)
+    rights.check_own(caller, request.agent_id, "reply to what another agent was asked")
+    if request.reply is not None:
+        raise Failure("duplicate_reply", f"Request {request.id} has its reply.", "Use `send` to say more.")
+    _check_pending(request)
+    await ledger.settle(
+        request, RequestStatus(command.status), reply=command.text, replier_id=caller.agent_id
+    )
+    return ledger.view(await ledger.find(request.id))
+
+
+@handles(commands.RequestCancel)
+async def cancel(runtime: Runtime, caller: Caller, command: commands.RequestCancel) -> RequestView:
+    ledger = runtime.requests
+    request = await ledger.find(command.request_id)
+    rights.check_own(caller, request.asker_id, "cancel a request that it did not make")
+    if request.status is not RequestStatus.CANCELLED:
+        _check_pending(request)
+        await ledger.settle(request, RequestStatus.CANCELLED)
+    return ledger.view(await ledger.find(request.id))
+
+
+@handles(commands.RequestList)
+async def list_requests(runtime: Runtime, caller: Caller, command: commands.RequestList) -> list[RequestView]:
+    agent_id = runtime.roster.find(command.agent).id if command.agent is not None else None
+    stored = await runtime.services.journal.load("requests", Request, agent_id=agent_id)
+    return [runtime.requests.view(request) for request in stored]
+
+
+@handles(commands.RequestShow)
+async def show(runtime: Runtime, caller: Caller, command: commands.RequestShow) -> RequestView:
+    return runtime.requests.view(await runtime.requests.find(command.request_id))

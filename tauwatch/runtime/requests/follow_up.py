@@ -1,0 +1,118 @@
+"""What happens to a request by itself: a reminder, a failure, or a reply passed on to its asker."""
+
+from tauwatch.protocol.results import DeliveryState, ItemKind, Lifecycle, Phase, Reason, RequestStatus
+from tauwatch.runtime.agents import events
+from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.delivery.mailbox import DeliveryChanged, cut_short
+from tauwatch.runtime.delivery.service import DeliveryService
+from tauwatch.runtime.delivery.transaction import Delivery
+from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.requests.ledger import Ledger
+from tauwatch.runtime.requests.request import Request, RequestChanged
+from tauwatch.runtime.services import Services
+
+
+class FollowUp:
+    def __init__(
+        self, services: Services, roster: Roster, ledger: Ledger, deliveries: DeliveryService, inbox: Inbox
+    ) -> None:
+        self._tasks, self._roster = services.tasks, roster
+        self._ledger, self._deliveries, self._inbox = ledger, deliveries, inbox
+        services.bus.subscribe(DeliveryChanged, lambda event: self._delivery_changed(event.delivery))
+        services.bus.subscribe(RequestChanged, lambda event: self._request_changed(event.request))
+        services.bus.subscribe(events.TurnEnded, self._turn_ended)
+        services.bus.subscribe(events.ProcessEnded, self._process_ended)
+        services.bus.subscribe(events.AgentDeleted, self._agent_deleted)
+
+    def _delivery_changed(self, delivery: Delivery) -> None:
+        if delivery.request_id is None:
+            return
+        request = self._ledger.pending.get(delivery.request_id)
+        if request is None:
+            if delivery.phase in (Phase.MAILBOX, Phase.IN_TURN):
+                self._tasks.start(self._reopen(delivery.request_id, delivery))
+        elif delivery.phase is Phase.FINISHED and delivery.id == request.in_flight:
+            self._finished(request, delivery)
+
+    def _finished(self, request: Request, delivery: Delivery) -> None:
+        is_lost = delivery.state in (DeliveryState.FAILED, DeliveryState.CANCELLED)
+        if is_lost and delivery.id == request.message_id:
+            status = RequestStatus.FAILED if delivery.reason else RequestStatus.CANCELLED
+            self._ledger.settle(request, status, reason=delivery.reason, undelivered=True)
+        elif delivery.reason in (None, Reason.NO_RECEIPT_EXPECTED, Reason.NO_RECEIPT, Reason.LINE_MODE):
+            self._chase(request)
+        else:  # the turn was cut short, so the agent gets its next one
+            self._ledger.store("request_waiting", request, in_flight=None)
+
+    async def _reopen(self, request_id: str, delivery: Delivery) -> None:
+        """Its message was retried, or got its receipt after all."""
+        request = await self._ledger.find(request_id)
+        if request.undelivered:
+            in_flight = delivery.id if self._deliveries.current(delivery.agent_id, delivery.id) else None
+            pending = {"status": RequestStatus.PENDING, "reason": None, "undelivered": False}
+            self._ledger.store("request_made", request, in_flight=in_flight, **pending)
+
+    def _turn_ended(self, event: events.TurnEnded) -> None:
+        if not cut_short(event.agent, event.outcome):
+            for request in self._ledger.pending_for(event.agent.id):
+                if request.in_flight is None:
+                    self._chase(request)
+
+    def _chase(self, request: Request) -> None:
+        agent = self._roster.get(request.agent_id)
+        if agent is None or request.ignored > 1:
+            return
+        if request.ignored == 0:
+            text = f"You ended your turn without replying to: {request.subject}"
+            reminder = self._deliveries.draft(agent, text, label="tauwatch", request_id=request.id)
+            self._ledger.store("request_reminded", request, ignored=1, in_flight=reminder.id)
+            self._tasks.start(self._remind(reminder, request))
+        else:
+            self._ledger.store("request_ignored", request, ignored=2, in_flight=None)
+            asker = self._roster.name_of(request.asker_id)
+            title = f"has not replied to {f'@{asker}' if asker else 'you'}, even when reminded"
+            advice = f"Tell it to reply, or run `reply {request.id} TEXT` or `request cancel {request.id}`."
+            body = f"{request.subject}\n\n{advice}"
+            self._inbox.post(agent.id, request.id, ItemKind.PROBLEM, title, body, "request", request.id)
+
+    async def _remind(self, reminder: Delivery, request: Request) -> None:
+        if request.id in self._ledger.pending:
+            await self._deliveries.send(reminder)
+        if request.id not in self._ledger.pending:
+            self._deliveries.withdraw(reminder.agent_id, reminder.id)
+
+    def _process_ended(self, event: events.ProcessEnded) -> None:
+        if event.agent.record.lifecycle is Lifecycle.EXITED:  # one that was paused comes back to its task
+            self._fail_all(event.agent.id, Reason.AGENT_STOPPED)
+
+    def _agent_deleted(self, event: events.AgentDeleted) -> None:
+        self._fail_all(event.agent.id, Reason.AGENT_DELETED)
+
+    def _fail_all(self, agent_id: str, reason: Reason) -> None:
+        for request in self._ledger.pending_for(agent_id):
+            self._ledger.settle(request, RequestStatus.FAILED, reason=reason)
+
+    def _request_changed(self, request: Request) -> None:
+        if request.is_pending:
+            return
+        self._inbox.close(request.agent_id, request.id)
+        if request.in_flight:
+            self._deliveries.withdraw(request.agent_id, request.in_flight)
+        if request.id not in self._ledger.awaited:
+            self.pass_on(request)
+
+    def pass_on(self, request: Request) -> None:
+        """Tell an asker that has stopped waiting how its request ended."""
+        name = self._roster.name_of(request.agent_id)
+        if request.status is RequestStatus.CANCELLED:
+            return
+        if asker := self._roster.get(request.asker_id or ""):
+            text = f"Your request {request.id} to {name} is {request.status}. {request.outcome}"
+            label = f"agent {self._roster.name_of(request.replier_id)}" if request.replier_id else "tauwatch"
+            notice = self._deliveries.draft(asker, text, label=label, sender_id=request.replier_id)
+            self._tasks.start(self._deliveries.send(notice))
+        else:
+            kind = ItemKind.COMPLETION if request.status is RequestStatus.DONE else ItemKind.PROBLEM
+            owner = request.agent_id if self._roster.get(request.agent_id) else ""
+            title, subject = f"request {request.status}: {request.subject}", f"reply to {request.id}"
+            self._inbox.post(owner, subject, kind, title, request.outcome, "request", request.id)

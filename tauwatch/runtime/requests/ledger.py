@@ -1,0 +1,68 @@
+"""The requests, and who is waiting for each."""
+
+import asyncio
+from typing import Any
+
+from msgspec.structs import replace
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import RequestStatus, RequestView
+from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.requests.request import Request, RequestChanged
+from tauwatch.runtime.services import Services
+from tauwatch.runtime.stamps import iso_time
+
+
+class Ledger:
+    def __init__(self, services: Services, roster: Roster) -> None:
+        self._services, self._roster = services, roster
+        self.pending: dict[str, Request] = {}
+        self.awaited: dict[str, Request] = {}  # by an `ask` that is still running, and so will report it
+
+    async def load(self) -> None:
+        stored = await self._services.journal.load("requests", Request, only_open=True)
+        self.pending = {request.id: request for request in stored}
+
+    def pending_for(self, agent_id: str) -> list[Request]:
+        return [request for request in self.pending.values() if request.agent_id == agent_id]
+
+    async def find(self, request_id: str) -> Request:
+        """As it is on return, with no other change in between."""
+        if request_id in self.pending:
+            return self.pending[request_id]
+        found = await self._services.journal.load("requests", Request, id=request_id)
+        if not found:
+            hint = "See `tauwatch request list`."
+            raise Failure("not_found", f"There is no request {request_id[:80]!r}.", hint)
+        return self.pending.get(request_id, found[0])
+
+    def store(self, event: str, before: Request, **changes: Any) -> asyncio.Future[None]:
+        request = replace(before, **changes)
+        if request.is_pending:
+            self.pending[request.id] = request
+        else:
+            self.pending.pop(request.id, None)
+        if request.id in self.awaited:
+            self.awaited[request.id] = request
+        row = Row("requests", request.id, request.agent_id, request.is_pending, request)
+        durable = self._services.journal.record(request.agent_id, event, request, row)
+        self._services.bus.publish(RequestChanged(request))
+        return durable
+
+    def settle(self, request: Request, status: RequestStatus, **changes: Any) -> asyncio.Future[None]:
+        return self.store("request_settled", request, status=status, **changes)
+
+    def view(self, request: Request) -> RequestView:
+        return RequestView(
+            request_id=request.id,
+            agent=self._roster.name_of(request.agent_id) or request.agent_id,
+            status=request.status,
+            reply=request.reply,
+            reason=request.reason,
+            asker=self._roster.name_of(request.asker_id),
+            subject=request.subject,
+            message_id=request.message_id,
+            reminded=request.ignored > 0,
+            created_at=iso_time(request.created_at),
+        )

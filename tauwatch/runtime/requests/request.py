@@ -1,0 +1,37 @@
+"""One request."""
+
+from msgspec import Struct
+
+from tauwatch.protocol.results import Reason, RequestStatus
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    """Stored in the journal: a new field needs a default."""
+
+    id: str
+    agent_id: str
+    asker_id: str | None
+    subject: str
+    message_id: str
+    created_at: float
+    status: RequestStatus = RequestStatus.PENDING
+    reply: str | None = None
+    replier_id: str | None = None
+    reason: Reason | None = None
+    in_flight: str | None = None  # its message or its reminder, until that one's turn has ended
+    ignored: int = 0  # turns that ended without a reply, up to two
+    undelivered: bool = False  # it ended because its message did
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status is RequestStatus.PENDING
+
+    @property
+    def outcome(self) -> str:
+        if self.reply is not None:
+            return self.reply
+        return f"No reply: {self.reason.explanation if self.reason else 'it was cancelled'}."
+
+
+class RequestChanged(Struct, frozen=True):
+    request: Request

@@ -1,0 +1,1 @@
+"""Following what an agent does."""
