@@ -36,11 +36,21 @@ def test_cli_that_ends_its_turn_without_a_reply_is_reminded_once(cli, box, model
 def test_agent_cannot_have_another_attach_a_file_from_outside_the_project(cli, box, model):
     (box.home / "secret").write_text("swordfish")
     (box.project / "link").symlink_to(box.home)
+    (box.project / "alias").symlink_to(box.home / "secret")
     sender = box.puppet("amy")
     cli.start()
-    for path in (f"{box.home}/secret", "~/secret", "../secret", f'"{box.home}/secret"', "link/secret"):
+    for path in (
+        f"{box.home}/secret",
+        "~/secret",
+        "../secret",
+        f'"{box.home}/secret"',
+        "link/secret",
+        "alias",
+    ):
         box.call("send", "bot", f"@{path} or。@{path} please", "--wait", "answered", **sender.identity)
     assert "swordfish" not in json.dumps([request.body for request in model.requests])
+    box.call("send", "bot", "use @dataclass, a@b.c", "--wait", "answered", **sender.identity)
+    assert model.prompts[-1] == "[from agent amy] use @dataclass, a@b.c"
 
 
 def test_interrupt_command_ends_the_turn_and_watch_tells_the_story(cli, box):
