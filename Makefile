@@ -2,22 +2,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
+# The agent CLIs run in a network namespace that has only loopback.
+OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' -
 PROVIDERS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 
-.PHONY: run test test-system test-providers lint snapshots bench
+.PHONY: run test test-system test-providers soak lint snapshots bench
 
 run: .venv/.installed
 	@$(BIN)/tauwatch $(ARGS)
 
 test: .venv/.installed-dev
-	$(PYTEST) -m 'not providers and not system' $(ARGS)
+	$(PYTEST) -m 'not providers and not soak and not system' $(ARGS)
 
 test-system: .venv/.installed-dev
 	$(PYTEST) -m system $(ARGS)
 
-# The agent CLIs run in a network namespace that has only loopback.
 test-providers: .venv/.installed-dev .providers/.installed
-	unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' - $(PYTEST) -m providers $(ARGS)
+	$(OFFLINE) $(PYTEST) -m providers $(ARGS)
+
+soak: .venv/.installed-dev .providers/.installed
+	$(OFFLINE) $(BIN)/pytest -q -m soak $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

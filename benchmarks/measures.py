@@ -206,6 +206,28 @@ def gigabyte() -> Iterator[Row]:
     return _compare(figures, rounds=1)
 
 
+def delivery() -> Iterator[Row]:
+    def figures(rig: Rig) -> Figures:
+        times = []
+        with rig.listener("agent") as heard, open(load.open_tty(rig.ttys["agent"]), "wb", buffering=0) as tty:
+            for _ in range(50):
+                tty.write(b"\x1b[?2004h\x1b]7501;state=working\x1b\\")
+                rig.queue("agent", "Now cover it with tests")
+                time.sleep(0.05)
+                start = time.perf_counter()
+                tty.write(b"\x1b]7501;state=done\x1b\\")
+                rig.on_ready("agent")
+                while not heard.read(4096).endswith(b"\r"):
+                    pass
+                times.append(1000 * (time.perf_counter() - start))
+        return {
+            ("ready to submitted, p50", "ms"): statistics.median(times),
+            ("ready to submitted, p95", "ms"): statistics.quantiles(times, n=20)[-1],
+        }
+
+    return _compare(figures, rounds=1)
+
+
 def start_up() -> Iterator[Row]:
     with Tauwatch.running(hidden=5) as rig:
         environment = rig.environment | {"TAUWATCH_SESSION_DIR": str(rig.directory), "TAUWATCH_LAUNCH": "1"}
@@ -229,5 +251,18 @@ def start_up() -> Iterator[Row]:
 
 MEASURES = {
     each.__name__: each
-    for each in (echo, fifty, flood, per_byte, per_frame, scrollback, idle, attach, start_up, scale, gigabyte)
+    for each in (
+        echo,
+        fifty,
+        flood,
+        per_byte,
+        per_frame,
+        scrollback,
+        idle,
+        attach,
+        delivery,
+        start_up,
+        scale,
+        gigabyte,
+    )
 }

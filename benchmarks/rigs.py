@@ -8,8 +8,9 @@ import tempfile
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from io import FileIO
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import msgspec
 import psutil
@@ -75,6 +76,12 @@ class Rig(ABC):
         wait_until(note.exists)
         self.ttys[name] = note.read_text().strip()
 
+    def listener(self, name: str) -> FileIO:
+        """Add a pane, and give what is typed into it."""
+        os.mkfifo(fifo := self.home / f"{name}.fifo")
+        self._add(name, f"exec cat >{fifo}")
+        return FileIO(fifo)
+
     @property
     def hidden_ttys(self) -> list[str]:
         return list(self.ttys.values())[1:]
@@ -115,6 +122,10 @@ class Rig(ABC):
     def _stop(self) -> None: ...
     @abstractmethod
     def screen(self, name: str) -> str: ...
+    @abstractmethod
+    def queue(self, name: str, text: str) -> None: ...
+    @abstractmethod
+    def on_ready(self, name: str) -> None: ...
 
 
 class Tmux(Rig):
@@ -144,6 +155,15 @@ class Tmux(Rig):
     def screen(self, name: str) -> str:
         return self.output_of(*self._command("capture-pane", "-p", "-t", f":={name}"))
 
+    def queue(self, name: str, text: str) -> None:
+        self.output_of(*self._command("set-buffer", text))
+
+    def on_ready(self, name: str) -> None:
+        """The usual method."""
+        self.output_of(*self._command("paste-buffer", "-p", "-t", f":={name}"))
+        time.sleep(0.3)
+        self.output_of(*self._command("send-keys", "-t", f":={name}", "Enter"))
+
 
 class Tauwatch(Rig):
     outer_size = (149, 43)  # with the sidebar
@@ -152,7 +172,7 @@ class Tauwatch(Rig):
     def directory(self) -> Path:
         return self.home / "state" / "sessions" / "main"
 
-    def _call(self, *words: str) -> dict[str, str]:
+    def _call(self, *words: str) -> Any:
         """What the command would send, without the cost of a process."""
         request = {
             "version": framing.VERSION,
@@ -163,7 +183,7 @@ class Tauwatch(Rig):
         with sockets.connect(str(self.directory / paths.SOCKET), PATIENCE) as connection:
             connection.sendall(framing.json_frame(framing.REQUEST, request))
             [(_, response)] = framing.FrameReader().feed(connection.makefile("rb").read())
-        return dict(unpack(response))
+        return unpack(response)
 
     def _start(self) -> None:
         self.output_of(TAUWATCH, "session", "start")
@@ -183,4 +203,10 @@ class Tauwatch(Rig):
         self.output_of(TAUWATCH, "session", "kill", "main")
 
     def screen(self, name: str) -> str:
-        return self._call("agent", "read", name)["text"]
+        return str(self._call("agent", "read", name)["text"])
+
+    def queue(self, name: str, text: str) -> None:
+        self._call("send", name, text, "--policy", "mailbox")
+
+    def on_ready(self, name: str) -> None:
+        """It sees that for itself."""

@@ -43,6 +43,21 @@ def test_hook_from_before_a_clear_is_dropped(session, claude):
     assert session.agent("bot")["conversation_id"] == "new"
 
 
+def test_later_activity_does_not_erase_a_dialog(session, claude):
+    claude.report("working")
+    claude.hook("PreToolUse", tool_name="Bash")
+    claude.hook("PermissionRequest", tool_name="Bash", tool_input={"command": "touch x"})
+    claude.report("blocked")
+    held = session.send("bot", "hi")
+    for event in ("PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"):
+        claude.hook(event, tool_name="Read")
+    claude.say(f"\x1b]7501;id=helper:state=working\x1b\\{COMPOSER}\x1b[3Hspinner\x1b[1;3H")
+    session.wait_for_text("bot", "spinner")
+    session.wait_for_delivery(held, delivery_state="queued", reason="action_required")
+    assert ["touch x" in item["title"] for item in session.inbox("action_needed")] == [True]
+    assert claude.received == b""
+
+
 def test_users_settings_argument_is_kept_beside_the_hooks(claude):
     assert claude.arguments.count("--settings") == 1
     with open(claude.arguments[claude.arguments.index("--settings") + 1]) as file:
