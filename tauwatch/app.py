@@ -1,5 +1,6 @@
 """The Textual App of one attached client: bindings and screen routing, nothing else."""
 
+import contextlib
 from pathlib import Path
 from typing import ClassVar
 
@@ -13,12 +14,14 @@ from tauwatch.protocol.parsing import parse
 from tauwatch.screens import routes
 from tauwatch.screens.main import MainScreen
 from tauwatch.screens.stage import Stage
+from tauwatch.widgets.alerts import TerminalAlerts
 from tauwatch.widgets.client import Client
 
 _AGES_EVERY = 20  # seconds
-# Of two equal rules the later wins, so those that all dialogs share come first.
+# Of two equal rules the later wins, so those that screens share come first.
 _STYLESHEETS = sorted(
-    Path(__file__).with_name("screens").glob("*.tcss"), key=lambda path: (path.stem != "dialog", path)
+    Path(__file__).with_name("screens").glob("*.tcss"),
+    key=lambda path: (path.stem != "dialog", path.stem != "list_screen", path),
 )
 
 # Only the terminal's own colours, so that it suits a light one and a dark one alike.
@@ -50,6 +53,7 @@ class TauwatchApp(App[None], inherit_bindings=False):
         self.register_theme(_NATIVE)
         self.theme, self.animation_level = _NATIVE.name, "none"
         self.client = client
+        self._alerts, self._following = TerminalAlerts(client), contextlib.ExitStack()
         client.reload()
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
@@ -61,7 +65,9 @@ class TauwatchApp(App[None], inherit_bindings=False):
         return self.stage.main
 
     def on_mount(self) -> None:
-        self._unsubscribe = self.client.port.subscribe(self._redraw)
+        self._following.callback(self.client.port.subscribe(self._redraw))
+        self._following.callback(self.client.port.hear_alerts(self._alerts))
+        self._alerts.show_count()
         self.set_interval(_AGES_EVERY, self._redraw)
         if not self.client.agents:
             self.action_command("new")
@@ -69,12 +75,13 @@ class TauwatchApp(App[None], inherit_bindings=False):
     def release(self) -> None:
         """Stop following the session, however the App ended."""
         self.client.seat.is_attached = False
-        getattr(self, "_unsubscribe", lambda: None)()
+        self._following.close()
 
     def _redraw(self) -> None:
         if self.is_running and self.screen_stack:
             self.client.reload()
             self.stage.main.redraw()
+            self._alerts.show_count()
             if (dialog := self.stage.dialog) and dialog.is_mounted:
                 dialog.redraw()
 

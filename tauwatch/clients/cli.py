@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from tauwatch import __version__
 from tauwatch.clients import sessions
-from tauwatch.clients.connection import reach, reach_or_start, request, working_directory
+from tauwatch.clients.connection import reach, reach_or_start, request, request_offline, working_directory
 from tauwatch.clients.invocation import Invocation
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.agents import AgentList, AgentShow, AgentWatch
@@ -105,6 +105,8 @@ def _execute(command: Command, session_id: str) -> Any:
             return msgspec.to_builtins(sessions.kill_session(command.id))
         case AgentList(session=str(named)):
             session_id = named
+    if command.works_offline:
+        return request_offline(session_id, msgspec.to_builtins(command))
     with (reach_or_start if command.starts_session else reach)(session_id) as connection:
         return request(connection, msgspec.to_builtins(command))
 

@@ -15,25 +15,29 @@ from tauwatch.clients.sessions import kill_session
 from tauwatch.protocol import paths
 from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.graph import GraphAdd
 from tauwatch.protocol.commands.messages import Send
 from tauwatch.protocol.errors import Failure
 
-# Each agent's project, and the messages that it starts with.
+# Each agent's project, the agent that it works for, and the messages that it starts with.
 CAST = {
-    "api": ("shop", ["Add rate limiting to /login", "Now cover it with tests", "Update the changelog"]),
-    "tests": ("shop", ["Clean up the build directory"]),
-    "docs": ("shop", ["Summarise the open questions"]),
-    "deploy": ("infra", []),
+    "api": ("shop", None, ["Add rate limiting to /login", "Now cover it with tests", "Update the changelog"]),
+    "tests": ("shop", "api", ["Clean up the build directory"]),
+    "review": ("shop", "api", []),
+    "lint": ("shop", "review", ["Sort the imports", "Fix the long lines", "Remove unused code"]),
+    "docs": ("shop", None, ["Summarise the open questions"]),
+    "deploy": ("infra", None, ["Release version 1.4"]),
 }
 
 
 def _commands(projects: str) -> list[Command]:
     commands: list[Command] = []
-    for name, (project, messages) in CAST.items():
+    for name, (project, parent, messages) in CAST.items():
         directory = os.path.join(projects, project)
         os.makedirs(directory, exist_ok=True)
         program = (sys.executable, "-P", "-m", "tauwatch.clients.demo_agent")
-        commands += [AgentSpawn(name, "command", cwd=directory, args=program)]
+        commands += [AgentSpawn(name, "command", cwd=directory, parent=parent, args=program)]
+        commands += [GraphAdd(parent, name, quiet=True)] if parent else []
         commands += [Send(name, message) for message in messages]
     return commands
 

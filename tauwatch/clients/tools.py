@@ -26,7 +26,7 @@ def _schema(field: Field) -> dict[str, Any]:
     elif field.type is bool:
         schema["type"] = "boolean"
     elif field.arg.value is Value.DURATION:
-        schema |= {"type": "number", "description": "give up waiting after this many seconds"}
+        schema |= {"type": "number", "description": f"seconds: {field.arg.help}"}
     elif get_origin(field.type) is tuple:
         schema |= {"type": "array", "items": {"type": "string"}}
     return schema

@@ -10,6 +10,7 @@ import msgspec
 
 from tauwatch.host.driver import AppHost
 from tauwatch.host.lent_terminal import UNREAD_LIMIT
+from tauwatch.host.requests import Hello
 from tauwatch.host.router import Router
 from tauwatch.protocol import framing
 from tauwatch.protocol.errors import Failure
@@ -22,7 +23,7 @@ from tauwatch.widgets.terminal.colours import depth_of
 from tauwatch.widgets.terminal.outer import OuterTerminal
 
 if TYPE_CHECKING:
-    from tauwatch.host.server import Connection, Hello
+    from tauwatch.host.server import Connection
 
 _LARGEST_SIDE = 1000
 _QUERIES = "\x1b]10;?\a\x1b]11;?\a" + "".join(f"\x1b]4;{index};?\a" for index in range(16)) + "\x1b[?u"
@@ -39,7 +40,7 @@ def _bounded(columns: int, lines: int) -> tuple[int, int]:
 
 
 class Attachment:
-    def __init__(self, connection: "Connection", runtime: Runtime, caller: Caller, hello: "Hello") -> None:
+    def __init__(self, connection: "Connection", runtime: Runtime, caller: Caller, hello: Hello) -> None:
         self._connection, self._runtime = connection, runtime
         self._terminal = terminal = connection.terminal
         self._outer = OuterTerminal(terminal.show if terminal else self._relay, depth_of(hello.environment))
@@ -53,6 +54,7 @@ class Attachment:
                 latest.selected_id,
                 latest.copied,
             )
+            client.watchlist, client.sort = latest.watchlist, latest.sort
         self._host = AppHost(client, _bounded(hello.columns, hello.lines), hello.erase)
         self._router = Router(self._host, self._on_reply)
         self._colours = Palette()

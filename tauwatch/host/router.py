@@ -154,14 +154,22 @@ class Router:
         if kind is Kind.REPLY:
             self._on_reply(data)
         elif kind is Kind.REPORT:
-            if data.endswith(b"n"):
-                self._on_reply(data)
-            for view in self._terminals[:1]:
-                view.report(data)
+            self._report(data)
         elif kind is Kind.MOUSE:
             self._mouse(data)
         else:
             self._paste(kind, data)
+
+    def _report(self, report: bytes) -> None:
+        app, is_focus = self._host.app, report in (b"\x1b[I", b"\x1b[O")
+        if is_focus:
+            app.client.has_focus = report.endswith(b"I")
+            app.stage.main.note_sight()
+        elif report.endswith(b"n"):
+            self._on_reply(report)
+        for view in self._terminals[:1]:
+            if view.pane.emulator.input_modes.focus_events or not is_focus:
+                view.report(report)
 
     def _mouse(self, report: bytes) -> None:
         code, column, row = map(int, _NUMBER.findall(report))

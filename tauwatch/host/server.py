@@ -4,56 +4,26 @@ import asyncio
 import functools
 import gc
 import importlib
-import json
 import logging
 from collections.abc import Callable
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, cast
 
 import msgspec
 
 import tauwatch.host.session_commands  # noqa: F401 (registers its handlers)
 from tauwatch.host import lent_terminal
+from tauwatch.host.requests import Hello, Request, answer, caller_of, decode
 from tauwatch.protocol import framing, paths, sockets
-from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.runtime import Runtime
 
 if TYPE_CHECKING:
     from tauwatch.widgets.client import Client
 
 log = logging.getLogger(__name__)
-G = TypeVar("G", bound="Greeting")
 # Shared, since each read is copied out at once. asyncio would allocate this much for every key.
 _RECEIVED = memoryview(bytearray(256 * 1024))
-
-
-class Greeting(msgspec.Struct, frozen=True):
-    version: int
-    cwd: str
-    environment: dict[str, str]
-
-
-class Request(Greeting, frozen=True):
-    command: dict[str, Any]
-
-
-class Hello(Greeting, frozen=True):
-    columns: int
-    lines: int
-    erase: int
-
-
-def _decode(payload: bytes, kind: type[G]) -> G:
-    try:
-        body = json.loads(payload)
-        if body["version"] != framing.VERSION:
-            hint = "Stop it with `:quit-session` or the tauwatch that started it, then start it again."
-            raise Failure("version_mismatch", "The session runs another version of tauwatch.", hint)
-        return msgspec.convert(body, kind)
-    except (ValueError, LookupError, TypeError, RecursionError, msgspec.ValidationError):
-        raise Failure("bad_frame", "The frame is not a valid request.", "Use the tauwatch command.") from None
 
 
 @functools.cache
@@ -130,9 +100,9 @@ class Connection(asyncio.BufferedProtocol):
             self.transport.close()  # which is all the answer that a hook waits for
         elif kind == framing.REQUEST:
             self.on_frame = lambda kind, payload: None
-            self._work = tasks.start(self._answer(_decode(payload, Request)))
+            self._work = tasks.start(self._answer(decode(payload, Request)))
         elif kind == framing.ATTACH:
-            self._work = tasks.start(self._attach(_decode(payload, Hello)))
+            self._work = tasks.start(self._attach(decode(payload, Hello)))
         else:
             raise Failure(
                 "bad_frame", "A connection cannot start with that frame.", "Use the tauwatch command."
@@ -147,33 +117,22 @@ class Connection(asyncio.BufferedProtocol):
         except (ValueError, msgspec.DecodeError) as error:
             log.warning("A hook was not understood: %s", type(error).__name__)
 
-    def _caller(self, greeting: Greeting) -> Caller:
-        agent = self._runtime.roster.with_token(greeting.environment.get("TAUWATCH_TOKEN", ""))
-        agent_id = agent.id if agent and not agent.provider.is_personal else None
-        is_agent = agent_id is not None or greeting.environment.get("TAUWATCH_ROLE") == "agent"
-        return Caller(greeting.cwd, greeting.environment, agent_id, is_agent)
-
     async def _answer(self, request: Request) -> None:
         try:
-            try:
-                command = msgspec.convert(request.command, TABLE[request.command["command"]])
-                msgspec.json.encode(command)  # refuses lone surrogates
-            except (LookupError, TypeError, ValueError, msgspec.ValidationError) as error:
-                raise Failure(
-                    "bad_usage", f"The session does not take that command: {error!s:.200}."
-                ) from None
-            self.finish(await self._runtime.execute(command, self._caller(request)))
+            self.finish(await answer(request, self._runtime))
         except Failure as failure:
             self.finish(failure.result, failure)
 
     async def _attach(self, hello: Hello) -> None:
-        if self._caller(hello).is_agent:  # its keys would be a person's
+        if caller_of(hello, self._runtime).is_agent:  # its keys would be a person's
             self.finish(None, Failure("unauthorized", "An agent may not open the UI.", "Use the commands."))
             return
         try:
             # Textual takes a third of a second to import, which no agent should have to wait for.
             module = await asyncio.to_thread(_import_attachment)
-            await module.Attachment(self, self._runtime, self._caller(hello), hello).run(self._early)
+            await module.Attachment(self, self._runtime, caller_of(hello, self._runtime), hello).run(
+                self._early
+            )
         except Exception:
             log.exception("A client's App failed")
             where = self._runtime.services.directory / "session.log"

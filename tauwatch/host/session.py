@@ -31,7 +31,8 @@ async def serve(session: SessionView, directory: Path, config: Path) -> None:
         # Textual installs it with its first App; the runtime must not behave differently from then on.
         loop.set_task_factory(asyncio.eager_task_factory)
     try:
-        runtime = await Runtime.start(session, directory, config)
+        runtime = await Runtime.open(session, directory, config)
+        await runtime.start()
         server = await listen(runtime)
     except Failure as failure:
         return _announce(failure)

@@ -20,6 +20,7 @@ EXIT_CODES = {
     "unauthorized": 6,
     "duplicate_reply": 6,
     "deadlock": 6,
+    "watch_cycle": 6,
     "rate_limited": 6,
     "spawn_limit": 6,
     "version_mismatch": 6,

@@ -86,7 +86,7 @@ def parser_for(command: type[Command], program: str) -> argparse.ArgumentParser:
 
 def overview(table: Table, prefix: str = "") -> str:
     return "".join(
-        f"  {words:<16}{command.summary()}\n" for words, command in table.items() if words.startswith(prefix)
+        f"  {words:<18}{command.summary()}\n" for words, command in table.items() if words.startswith(prefix)
     )
 
 

@@ -12,14 +12,10 @@ from tauwatch.protocol.results import (
     ItemView,
     RequestView,
     ScreenText,
-    SessionView,
-    TeamView,
-    WatchEvent,
     WatchPage,
+    WatchRows,
 )
 from tauwatch.protocol.texts import one_line, table_cell
-
-Row = AgentView | DeliveryView | ItemView | RequestView | SessionView | TeamView | WatchEvent
 
 
 def present(result: object) -> str:
@@ -31,6 +27,8 @@ def present(result: object) -> str:
             return result.text + "\n"
         case WatchPage():
             return present(result.events)
+        case WatchRows():
+            return present(result.rows) + (f"+{result.hidden} hidden\n" if result.hidden else "")
         case list():
             return "".join("\t".join(map(_cell, _row(entry))) + "\n" for entry in result)
     pairs = list(_flatten(msgspec.to_builtins(result)))
@@ -54,7 +52,7 @@ def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, ob
             yield prefix + key, value
 
 
-def _row(entry: Row) -> tuple[object, ...]:
+def _row(entry: msgspec.Struct) -> tuple[object, ...]:
     match entry:
         case AgentView(work=work):
             state = (entry.lifecycle, entry.input.state, work.status, entry.navigation)
@@ -67,9 +65,4 @@ def _row(entry: Row) -> tuple[object, ...]:
             return entry.id, entry.kind, entry.status, entry.agent, entry.title
         case RequestView():
             return entry.request_id, entry.agent, entry.status, entry.reason, entry.reply
-        case TeamView():
-            return entry.name, entry.members
-        case WatchEvent():
-            return entry.cursor, entry.at, entry.kind, entry.event, entry.state, entry.id, entry.text
-        case SessionView():
-            return entry.session_id, entry.project_root, entry.pid
+    return msgspec.structs.astuple(entry)

@@ -1,6 +1,7 @@
 """What commands return. These names and values are public: add, never rename."""
 
 from enum import StrEnum
+from typing import Literal
 
 from msgspec import Struct, field
 
@@ -18,6 +19,10 @@ class InputState(StrEnum):
     ACTION_REQUIRED = "action_required"
     UNKNOWN = "unknown"
     UNAVAILABLE = "unavailable"
+
+    @property
+    def is_running(self) -> bool:
+        return self in (InputState.BUSY, InputState.ACTION_REQUIRED)
 
 
 class InputView(Struct, frozen=True):
@@ -41,6 +46,12 @@ class WorkView(Struct, frozen=True):
     title: str | None = None
 
 
+class Navigation(StrEnum):
+    ACTIVE = "active"
+    ACTIVE_AUTO = "active-auto"
+    SUSPENDED = "suspended"
+
+
 class AgentView(Struct, frozen=True, kw_only=True):
     id: str
     name: str
@@ -50,17 +61,70 @@ class AgentView(Struct, frozen=True, kw_only=True):
     lifecycle: Lifecycle
     input: InputView
     work: WorkView = WorkView()
-    navigation: str = "active"
+    navigation: Navigation
     parent: str | None
     model: str | None
     conversation_id: str | None
     exit_code: int | None
     agent_class: str | None = field(name="class", default=None)
 
+    @property
+    def is_running(self) -> bool:
+        return self.input.state.is_running
+
+    @property
+    def is_offered(self) -> bool:
+        """By the picker and the ring."""
+        return self.navigation is Navigation.ACTIVE or (
+            self.navigation is Navigation.ACTIVE_AUTO and self.is_running
+        )
+
+
+class EdgeView(Struct, frozen=True):
+    watcher: str
+    target: str
+    quiet: bool
+
+
+class WatchRow(Struct, frozen=True):
+    agent: str
+    via: str | None  # None on a direct row
+    watching: str | None
+
+
+class WatchRows(Struct, frozen=True):
+    rows: list[WatchRow]
+    hidden: int
+    active: int
+
+
+class TalkView(Struct, frozen=True):
+    sender: str
+    recipient: str
+    messages: int
+    last_at: str
+
 
 class TeamView(Struct, frozen=True):
     name: str
     members: tuple[str, ...]
+
+
+class Neighbours(Struct, frozen=True):
+    agent: str
+    neighbours: tuple[str, ...]
+
+
+USUAL_COLUMNS = ("state", "time", "queue", "cpu", "memory", "branch", "title")
+COLUMNS = (*USUAL_COLUMNS, "provider", "project", "team")
+SortKey = Literal["order", "name", "state", "time", "queue", "cpu", "memory"]
+
+
+class WatchlistView(Struct, frozen=True):
+    name: str
+    members: tuple[str, ...]
+    columns: tuple[str, ...] = USUAL_COLUMNS
+    sort: SortKey = "order"
 
 
 class ScreenText(Struct, frozen=True):
@@ -192,12 +256,15 @@ class WatchPage(Struct, frozen=True):
 
 
 class ItemKind(StrEnum):
-    """In the order that the Inbox lists them."""
-
     ACTION_NEEDED = "action_needed"
+    APPROVAL = "approval"
     PROBLEM = "problem"
     COMPLETION = "completion"
     UPDATE = "update"
+
+    @property
+    def blocks(self) -> bool:
+        return self in (ItemKind.ACTION_NEEDED, ItemKind.APPROVAL)
 
 
 class ItemStatus(StrEnum):
@@ -205,6 +272,8 @@ class ItemStatus(StrEnum):
     RESOLVED = "resolved"
     SUPERSEDED = "superseded"
     DISMISSED = "dismissed"
+    DECIDED = "decided"
+    EXPIRED = "expired"
 
 
 class ItemView(Struct, frozen=True):
@@ -218,6 +287,18 @@ class ItemView(Struct, frozen=True):
     evidence_source: str
     status: ItemStatus
     created_at: str
+    read: bool = False
+    choice: str | None = None
+    directory: str | None = None  # of a permission request
+    action: str | None = None  # these three, of an approval
+    risk: str | None = None
+    expires_at: str | None = None
+
+
+class ApprovalView(Struct, frozen=True):
+    id: str
+    status: Literal["pending", "decided", "expired"]
+    choice: str | None
 
 
 class SessionView(Struct, frozen=True):

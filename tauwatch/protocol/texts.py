@@ -52,3 +52,11 @@ def check_title(title: str) -> str:
     if len(title) > 160 or len(title.strip().splitlines()) != 1:
         raise Failure("bad_input", "A title is one line of 1 to 160 characters.", "Rewrite it.")
     return one_line(title)
+
+
+def check_length(text: str, longest: int, what: str) -> str:
+    if len(text) > longest:
+        raise Failure("too_large", f"{what} has over {longest:,} characters.", "Shorten it.")
+    if not inert(text).strip():
+        raise Failure("bad_input", f"{what} is empty.", "Give it some text.")
+    return text

@@ -2,17 +2,34 @@
 
 import asyncio
 import contextvars
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from typing import cast
 
 from msgspec import Struct
 
 from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.graph import GraphTalk
 from tauwatch.protocol.durations import brief_duration
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import AgentView, DeliveryView, ItemKind, ItemView, Reason, SessionView
+from tauwatch.protocol.results import (
+    AgentView,
+    DeliveryView,
+    ItemKind,
+    ItemView,
+    Reason,
+    SessionView,
+    TalkView,
+    WatchlistView,
+    WatchRows,
+)
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import Observed
+from tauwatch.runtime.agents.load import Load as Load
+from tauwatch.runtime.agents.load import LoadMeter as LoadMeter
 from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.inbox.alerts import Onlooker
+from tauwatch.runtime.inbox.item import Item as Item
 from tauwatch.runtime.providers import find_provider, provider_names
 from tauwatch.runtime.runtime import Runtime
 from tauwatch.runtime.settings import Settings
@@ -34,12 +51,8 @@ class AgentSummary(Struct, frozen=True):
     hold: Reason | None
     news: ItemKind | None  # its most urgent open Inbox item
     headline: str
-
-
-class InboxEntry(Struct, frozen=True):
-    view: ItemView
-    agent_id: str
-    age: str
+    tools: int  # called in this turn
+    parent_id: str | None
 
 
 class ProviderOffer(Struct, frozen=True):
@@ -91,16 +104,15 @@ class Port:
 
     def agents(self) -> list[AgentSummary]:
         """In sidebar order: each project's agents together."""
-        news = {item.agent_id: (item.kind, item.title) for item in reversed(self._runtime.inbox.open_items())}
         projects: dict[str, list[AgentSummary]] = {}
         for agent in self._runtime.roster:
-            summary = self._summarise(agent, *news.get(agent.id, (None, "")))
+            summary = self._summarise(agent)
             projects.setdefault(summary.root, []).append(summary)
         return [summary for project in projects.values() for summary in project]
 
-    def _summarise(self, agent: Agent, news: ItemKind | None, headline: str) -> AgentSummary:
+    def _summarise(self, agent: Agent) -> AgentSummary:
         runtime, workspace = self._runtime, agent.workspace
-        mailbox = runtime.deliveries.mailbox(agent)
+        mailbox, news = runtime.deliveries.mailbox(agent), runtime.inbox.headline(agent.id)
         return AgentSummary(
             view=runtime.roster.view(agent),
             project=workspace.project,
@@ -110,8 +122,10 @@ class Port:
             in_tool=agent.turn is not None and agent.turn.tool is not None,
             queued=len(mailbox.queued),
             hold=mailbox.hold if mailbox.queued else None,
-            news=news,
-            headline=headline,
+            news=news.kind if news else None,
+            headline=news.title if news else "",
+            tools=agent.turn.tools if agent.turn else 0,
+            parent_id=agent.record.parent_id,
         )
 
     def find(self, reference: str) -> str:
@@ -122,12 +136,72 @@ class Port:
         agent = self._runtime.roster.get(agent_id)
         return agent.pane if agent else None
 
-    def inbox(self) -> list[InboxEntry]:
-        inbox, now = self._runtime.inbox, self._runtime.services.now()
-        return [
-            InboxEntry(inbox.view(item), item.agent_id, brief_duration(now - item.created_at))
-            for item in inbox.open_items()
-        ]
+    def name_of(self, agent_id: str) -> str | None:
+        return self._runtime.roster.name_of(agent_id)
+
+    def watch_rows(self, agent_id: str | None) -> WatchRows:
+        agent = self._runtime.roster.get(agent_id or "")
+        return self._runtime.graph.rows(agent) if agent else WatchRows([], 0, 0)
+
+    def watchlists(self) -> dict[str, WatchlistView]:
+        return {each.name: self._runtime.watchlists.view(each) for each in self._runtime.watchlists}
+
+    def team_names(self) -> list[str]:
+        return [team.name for team in self._runtime.teams]
+
+    def teams_by_agent(self) -> defaultdict[str, list[str]]:
+        names = defaultdict(list)
+        for team in self._runtime.teams:
+            for agent_id in team.member_ids:
+                names[agent_id].append(team.name)
+        return names
+
+    def neighbours(self, agent_id: str) -> tuple[str, ...]:
+        agent = self._runtime.roster.get(agent_id)
+        return self._runtime.teams.neighbours_view(agent).neighbours if agent else ()
+
+    async def talk(self) -> list[TalkView]:
+        return cast(list[TalkView], await self.execute(GraphTalk()))
+
+    async def loads(self, meter: LoadMeter) -> dict[str, Load]:
+        pids = {agent.id: agent.launch.pid for agent in self._runtime.roster if agent.launch}
+        return await asyncio.to_thread(meter.sample, pids)
+
+    # The Inbox.
+
+    def inbox(self) -> list[Item]:
+        return self._runtime.inbox.open_items()
+
+    @property
+    def news(self) -> Mapping[ItemKind, int]:
+        """How many items of each kind call for attention."""
+        return self._runtime.inbox.news
+
+    def view(self, item: Item) -> ItemView:
+        return self._runtime.inbox.view(item)
+
+    def is_open(self, item: Item) -> bool:
+        return self._runtime.inbox.current(item) is not None
+
+    def timing(self, item: Item) -> str:
+        now = self._runtime.services.now()
+        if item.expires_at is None:
+            return brief_duration(now - item.created_at)
+        return f"{brief_duration(item.expires_at - now).replace('now', '<1m')} left"
+
+    def mark_seen(self, agent_ids: Iterable[str]) -> None:
+        inbox = self._runtime.inbox
+        for item in (each for agent_id in agent_ids for each in inbox.items_of(agent_id)):
+            # A reply to a request is a completion too, but shows in no terminal.
+            if item.kind is ItemKind.COMPLETION and item.evidence_source != "request":
+                inbox.change(item, "inbox_marked", is_read=True)
+
+    def hear_alerts(self, onlooker: Onlooker) -> Callable[[], None]:
+        """Returns the function that stops them."""
+        self._runtime.alerts.onlookers.append(onlooker)
+        return lambda: self._runtime.alerts.onlookers.remove(onlooker)
+
+    # Starting agents and writing to them.
 
     async def recent_messages(self, agent_id: str, most: int) -> list[DeliveryView]:
         """The `most` latest that have left the queue, then the queue in its order."""

@@ -11,21 +11,31 @@ import tauwatch.runtime.agents.commands
 import tauwatch.runtime.agents.queries
 import tauwatch.runtime.delivery.commands
 import tauwatch.runtime.delivery.sending
+import tauwatch.runtime.graph.commands
 import tauwatch.runtime.inbox.commands
 import tauwatch.runtime.requests.commands
 import tauwatch.runtime.teams.commands
-import tauwatch.runtime.watch.commands  # noqa: F401 (these register their handlers)
+import tauwatch.runtime.watch.commands
+import tauwatch.runtime.watchlists.commands  # noqa: F401 (these register their handlers)
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.redaction import redacted_command
 from tauwatch.protocol.results import SessionView
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.agents.launcher import Launcher
+from tauwatch.runtime.agents.navigation import activate_on_prompts
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.work import Work
 from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.delivery.prompts import announce_prompts
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.delivery.waits import Waits
 from tauwatch.runtime.dispatch import HANDLERS, Caller
+from tauwatch.runtime.graph.graph import Graph
+from tauwatch.runtime.graph.notices import Notices
+from tauwatch.runtime.inbox.alerts import Alerts
+from tauwatch.runtime.inbox.approvals import Expiry
+from tauwatch.runtime.inbox.dialogs import Dialogs
 from tauwatch.runtime.inbox.holds import Holds
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.sources import Sources
@@ -36,6 +46,7 @@ from tauwatch.runtime.services import Services
 from tauwatch.runtime.settings import SettingsFile
 from tauwatch.runtime.tasks import Tasks
 from tauwatch.runtime.teams.teams import Teams
+from tauwatch.runtime.watchlists.watchlists import Watchlists
 
 log = logging.getLogger(__name__)
 
@@ -47,32 +58,50 @@ class Runtime:
         self.launcher = Launcher(services, self.roster)
         self.inbox = Inbox(services, self.roster)
         self.deliveries = DeliveryService(services, self.roster)
-        self.teams = Teams(services.journal, self.roster)
+        self.teams = Teams(services, self.roster)
+        self.watchlists = Watchlists(services, self.roster)
+        self.graph = Graph(services, self.roster)
         self.work = Work(self.roster, services.bus)
         self.waits = Waits(self.roster)
         self.requests = Ledger(services, self.roster)
         self.follow_up = FollowUp(services, self.roster, self.requests, self.deliveries, self.inbox)
+        self.dialogs = Dialogs(self.inbox, services.bus)
+        self.expiry = Expiry(services, self.inbox)
+        self.alerts = Alerts(services, self.inbox)
         self.stop_requested = asyncio.Event()
 
     @classmethod
-    async def start(
+    async def open(
         cls, session: SessionView, directory: Path, config: Path, now: Callable[[], float] = time.time
     ) -> Self:
+        """Read what is stored, and set nothing going."""
         bus = Bus()
         journal = await Journal.open(directory / "journal.sqlite3", now)
-        services = Services(session, directory, journal, bus, Tasks(), SettingsFile(config, bus), now)
-        runtime = cls(services)
-        await runtime.roster.load()
-        await runtime.inbox.load()
-        Sources(runtime.inbox, bus)
-        services.settings.read()
-        await runtime.teams.load()
-        await runtime.requests.load()
-        await runtime.deliveries.load()
-        await runtime.launcher.adopt()
-        Holds(services, runtime.roster, runtime.deliveries, runtime.inbox)
-        services.tasks.start(services.settings.follow())
+        runtime = cls(Services(session, directory, journal, bus, Tasks(), SettingsFile(config, bus), now))
+        for subject in (
+            runtime.roster,
+            runtime.inbox,
+            runtime.teams,
+            runtime.watchlists,
+            runtime.graph,
+            runtime.requests,
+        ):
+            await subject.load()
         return runtime
+
+    async def start(self) -> None:
+        services, bus = self.services, self.services.bus
+        Sources(self.inbox, bus)
+        Notices(services, self.roster, self.graph, self.deliveries, self.inbox)
+        announce_prompts(bus, self.roster)
+        activate_on_prompts(bus)
+        services.settings.read()
+        for item in self.inbox.open_items():
+            self.expiry.check(item)
+        await self.deliveries.load()
+        await self.launcher.adopt()
+        Holds(services, self.roster, self.deliveries, self.inbox)
+        services.tasks.start(services.settings.follow())
 
     async def execute(self, command: Command, caller: Caller) -> object:
         """Run a command. One that changes something finishes even if its caller goes away."""
@@ -95,6 +124,8 @@ class Runtime:
             log.exception("`%s` failed", command.words())
             where = self.services.directory / "session.log"
             raise Failure("internal_error", f"`{command.words()}` hit a bug.", f"See {where}.") from error
+        if given := redacted_command(command):
+            self.services.journal.record("", "command_run", given)
         await self.services.journal.settled()
         return result
 

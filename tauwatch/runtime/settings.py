@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from tauwatch.protocol.durations import parse_duration
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import ItemKind
 from tauwatch.runtime.bus import Bus
 
 
@@ -37,6 +38,27 @@ class DeliverySettings(Struct, frozen=True, forbid_unknown_fields=True):
 class AgentSettings(Struct, frozen=True, forbid_unknown_fields=True):
     max_spawned: Annotated[int, Meta(ge=0)] = 8
     messages_per_hour: Annotated[int, Meta(ge=0)] = 60
+    notices_in_a_row: Annotated[int, Meta(ge=1)] = 25
+
+
+class InboxSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """What needs the user cannot be turned off."""
+
+    action_needed: Literal["alert", "quiet"] = "alert"
+    approval: Literal["alert", "quiet"] = "alert"
+    problem: Literal["alert", "quiet"] = "alert"
+    completion: Literal["alert", "quiet", "off"] = "quiet"
+    update: Literal["alert", "quiet", "off"] = "quiet"
+
+    def of(self, kind: ItemKind) -> str:
+        return str(getattr(self, kind))
+
+
+class AlertSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    bell: bool = True
+    title: bool = True
+    notification: Literal["osc9", "osc777", "off"] = "osc9"
+    command: str = ""
 
 
 class KeySettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -59,6 +81,8 @@ class LookSettings(Struct, frozen=True, forbid_unknown_fields=True):
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     delivery: DeliverySettings = DeliverySettings()
     agents: AgentSettings = AgentSettings()
+    inbox: InboxSettings = InboxSettings()
+    alerts: AlertSettings = AlertSettings()
     keys: KeySettings = KeySettings()
     terminal: TerminalSettings = TerminalSettings()
     look: LookSettings = LookSettings()

@@ -12,9 +12,11 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
 from tauwatch.protocol.commands import TABLE
-from tauwatch.protocol.commands.base import Command, Form
+from tauwatch.protocol.commands.base import Command, Value
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import HelpWanted, fields, parse
+from tauwatch.protocol.redaction import REDACTED, redacted_command, redacted_line
+from tauwatch.screens.completion import next_words
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.reader import Reader
 from tauwatch.widgets import labels
@@ -23,19 +25,11 @@ from tauwatch.widgets.fields import Field
 from tauwatch.widgets.line import Line
 
 
-def next_words(line: str, agents: list[str]) -> list[str]:
-    """What the last, unfinished word of `line` could become."""
-    *finished, start = line.lstrip().split(" ")
-    depth = len(finished)
-    options = [words[depth] for words in map(str.split, TABLE) if words[:depth] == finished and words[depth:]]
-    if not options and (command := TABLE.get(" ".join(finished[:2])) or TABLE.get(finished[0])):
-        flags = [field.flag for field in fields(command) if field.arg.form is Form.OPTION]
-        choices = [field.choices for field in fields(command) if field.flag == finished[-1] and field.choices]
-        choices += [
-            field.choices for field in fields(command) if field.arg.form is Form.POSITIONAL and field.choices
-        ]
-        options = flags if start.startswith("-") else list(choices[0]) if choices else agents
-    return [word for word in dict.fromkeys(options) if word.startswith(start)]
+def _with_viewed(words: list[str], client: Client) -> list[str]:
+    """A command that takes only an agent means the viewed one, unless it names another."""
+    command = TABLE.get(" ".join(words))
+    lacks_agent = command and [(each.name, each.required) for each in fields(command)] == [("agent", True)]
+    return [*words, client.selected_id] if lacks_agent and client.selected_id else words
 
 
 class CommandLine(Dialog):
@@ -61,7 +55,13 @@ class CommandLine(Dialog):
                 yield self._field
 
     def _next_words(self) -> list[str]:
-        return next_words(self._field.value, [agent.view.name for agent in self.client.agents])
+        port = self.client.port
+        names = {
+            Value.AGENT: [agent.view.name for agent in self.client.agents],
+            Value.TEAM: port.team_names(),
+            Value.WATCHLIST: list(port.watchlists()),
+        }
+        return next_words(self._field.value, names)
 
     def _options(self, width: int) -> Text:
         if self._field.value and (words := self._next_words()):
@@ -71,6 +71,16 @@ class CommandLine(Dialog):
 
     def on_input_changed(self) -> None:
         self._hints.redraw()
+
+    def action_close(self) -> None:
+        """A line that was not run is kept too, as a draft."""
+        history, line = (
+            self.client.command_history,
+            redacted_line(self._field.value.strip().removeprefix(":")),
+        )
+        if line and line not in history[-1:]:
+            history.append(line)
+        super().action_close()
 
     def action_complete(self) -> None:
         if words := self._next_words():
@@ -88,15 +98,18 @@ class CommandLine(Dialog):
             return self.action_close()
         try:
             words = [word for word in shlex.split(line) if word != "--json"]
-            command = parse(words or ["help"], TABLE, cwd=self.client.port.caller.cwd)
+            command = parse(
+                _with_viewed(words, self.client) or ["help"], TABLE, cwd=self.client.port.caller.cwd
+            )
         except ValueError as error:
             return self.say(f"{error}. Quote text as in a shell.")
         except Failure as failure:
             return self.say(str(failure))
         except HelpWanted as wanted:
-            self.app.switch_screen(Reader(self.client, line, Text(str(wanted).rstrip())))
+            self.app.switch_screen(Reader(self.client, redacted_line(line), Text(str(wanted).rstrip())))
             return None
-        self.client.command_history.append(line)
+        if REDACTED in line and redacted_command(command):
+            return self.say(f"Type the value again in place of {REDACTED}.")
         self.action_close()
         self._run_command(command)
         return None

@@ -2,148 +2,157 @@
 
 from typing import ClassVar
 
-from rich.console import Group, RenderableType
-from rich.markdown import Markdown
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from tauwatch.protocol.commands.inbox import InboxDismiss
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.inbox import InboxDismiss, InboxRead, InboxResolve, InboxUnread
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind, ItemView
-from tauwatch.protocol.texts import inert
-from tauwatch.runtime.port import InboxEntry
-from tauwatch.screens.dialog import Dialog
-from tauwatch.screens.keymap import BARE_BINDINGS
+from tauwatch.protocol.results import ItemView
+from tauwatch.runtime.port import Item
+from tauwatch.screens.inbox_detail import LONGEST_BODY, detail
+from tauwatch.screens.list_screen import ListScreen
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.fields import Field
-from tauwatch.widgets.line import KeyFooter, Line
+from tauwatch.widgets.line import Line
 from tauwatch.widgets.row_list import RowList
 
-_LONGEST_BODY = 20_000  # laying out more would stall every terminal in the session
 
-
-def _detail(item: ItemView) -> RenderableType:
-    _, kind, style = labels.KINDS[item.kind]
-    heading = Text.assemble((f"@{item.agent}  " if item.agent else "", "bold cyan"), (kind, style), "\n")
-    body = inert(item.body[:_LONGEST_BODY])
-    if len(item.body) > _LONGEST_BODY:
-        body += "\n\n… `tauwatch inbox list --json` has the rest."
-    if item.kind is ItemKind.COMPLETION and body:
-        return Group(heading, Markdown(body, code_theme="ansi_dark", hyperlinks=False))
-    return Group(heading, Text(body if item.title in body else f"{item.title}\n\n{body}"))
-
-
-class InboxScreen(Dialog):
-    AUTO_FOCUS = "RowList"
+class InboxScreen(ListScreen[Item]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(binding for binding in BARE_BINDINGS if isinstance(binding, Binding) and binding.key != "m"),
-        Binding("m", "reply"),
+        Binding("y", "permit('allow')"),
+        Binding("n", "permit('deny')"),
+        *(Binding(str(index + 1), f"choose({index})") for index in range(5)),
         Binding("d,x,delete", "dismiss_item"),
-        Binding("slash", "filter"),
+        Binding("u", "mark"),
+        Binding("U", "only_unread"),
         Binding("space", "page(1)"),
         Binding("b", "page(-1)"),
-        Binding("q", "close"),
     ]
 
     def __init__(self, client: Client) -> None:
-        super().__init__(client)
-        self._items = RowList[InboxEntry](self._row, lambda entry: entry.view.id)
-        self._filter = Field(placeholder="filter")
+        super().__init__(client, RowList[Item](self._row, lambda item: item.id))
         self._pane = VerticalScroll(Static(), can_focus=False)
+        self._keys = Line(self._hints).add_class("inset")
         self._detailed: ItemView | None = None
+        self._only_unread = False
 
     def compose(self) -> ComposeResult:
-        self._filter.display = False
-        yield Line(self._heading, id="title")
-        yield self._filter
-        yield self._items
-        yield self._pane
-        yield Static(classes="notice")
-        yield KeyFooter(
-            *(("Enter", "open"), ("d", "dismiss"), ("Esc", "back")),
-            *(("m", "reply"), ("/", "filter"), ("Space", "read on")),
-        )
+        yield from super().compose()
+        yield from (self.rows, self._pane, Static(classes="notice"), self._keys)
 
-    def _heading(self, width: int) -> Text:
-        kinds = [entry.view.kind for entry in self._items.rows]
-        counts = [
-            f"{words} {kinds.count(kind)}" for kind, (_, words, _) in labels.KINDS.items() if kind in kinds
+    def agent_of(self, row: Item) -> str:
+        return row.agent_id
+
+    def heading(self, width: int) -> Text:
+        news = self.client.port.news
+        counts = [f"{words} {news[kind]}" for kind, (_, words, _) in labels.KINDS.items() if news[kind]]
+        title = " Inbox, unread " if self._only_unread else " Inbox "
+        return Text.assemble((title, "reverse bold"), " ", (" · ".join(counts), "dim"))
+
+    def _hints(self, width: int) -> Text:
+        item, keys = self.rows.current, []
+        if self.rows.is_stale:
+            return Text("That request has closed. Move on, or press Esc.", "bold")
+        if item and item.choices:
+            keys = (
+                [("y", "allow"), ("n", "deny")] if item.permission else [(f"1-{len(item.choices)}", "choose")]
+            )
+        keys += [("Enter", "open"), ("d", "dismiss"), ("Esc", "back"), ("m", "reply"), ("/", "filter")]
+        keys += [
+            ("u", "unread" if item and item.is_read else "read"),
+            ("U", "only unread"),
+            ("Space", "read on"),
         ]
-        return Text.assemble((" Inbox ", "reverse bold"), " ", (" · ".join(counts), "dim"))
+        return labels.key_hints(*keys, width=width)
 
-    def _row(self, entry: InboxEntry, width: int) -> Text:
-        item = entry.view
+    def _sender(self, item: Item) -> str:
+        name = self.client.port.name_of(item.agent_id)
+        return f"@{name}" if name else "session"
+
+    def _row(self, item: Item, width: int) -> Text:
         mark, kind, style = labels.KINDS[item.kind]
-        name = f"@{item.agent}" if item.agent else "session"
         left = Text.assemble(
-            (f"{mark} {kind:<10}" if width > 60 else f"{mark} ", style), (f"{name:<11} ", "bold")
+            "  " if item.is_read else "• ",
+            (f"{mark} {kind:<10}" if width > 60 else f"{mark} ", style),
+            (f"{self._sender(item):<11} ", "" if item.is_read else "bold"),
+            item.title,
         )
-        return labels.spread(left.append(item.title), Text.assemble((f" {entry.age:>3}", "dim")), width)
-
-    def on_mount(self) -> None:
-        self.redraw()
+        return labels.spread(left, Text.assemble((f" {self.client.port.timing(item):>3}", "dim")), width)
 
     def redraw(self) -> None:
-        wanted = self._filter.value.lower()
-        entries = [
-            entry
-            for entry in self.client.port.inbox()
-            if wanted in f"@{entry.view.agent} {labels.KINDS[entry.view.kind][1]} {entry.view.title}".lower()
-        ]
-        self._items.styles.height = min(max(len(entries), 3), max(self.app.size.height // 2 - 2, 3)) + 1
-        self._items.show(entries, empty="Nothing matches." if wanted else "Nothing needs you. Esc goes back.")
-        self.query_one("#title", Line).redraw()
+        items, wanted, current = self.client.port.inbox(), self.wanted, self.rows.current
+        if wanted or self._only_unread:
+            items = [
+                item
+                for item in items
+                if not (self._only_unread and item.is_read)
+                and wanted in f"{self._sender(item)} {labels.KINDS[item.kind][1]} {item.title}".lower()
+            ]
+        # A request that closes keeps its place, or a key meant for it would answer the next one.
+        keeps = bool(current and current.choices and not self.client.port.is_open(current))
+        empty = "Nothing matches." if wanted else "Nothing needs you. Esc goes back."
+        self.rows.show(items, empty=empty, keep_current=keeps)
+        self.rows.styles.height = min(max(len(self.rows.rows), 3), max(self.app.size.height // 2 - 2, 3)) + 1
+        super().redraw()
 
     def on_row_list_highlighted(self) -> None:
-        item = self._items.current.view if self._items.current else None
+        item = self.client.port.view(self.rows.current) if self.rows.current else None
         if item != self._detailed:
+            if not (item and self._detailed and item.id == self._detailed.id):
+                self._pane.scroll_home(animate=False)
             self._detailed = item
-            self._pane.query_one(Static).update(_detail(item) if item else "")
-            self._pane.scroll_home(animate=False)
+            self._pane.query_one(Static).update(detail(item) if item else "")
+        self._keys.redraw()
 
     def action_page(self, direction: int) -> None:
         self._pane.scroll_relative(y=direction * (self._pane.size.height - 1), animate=False)
 
-    def action_filter(self) -> None:
-        self._filter.display = True
-        self._filter.focus()
+    def on_row_list_chosen(self) -> None:
+        if item := self.rows.current:
+            self.app.run_worker(self.client.port.execute(InboxRead(item.id)), exit_on_error=False)
 
-    def on_input_changed(self) -> None:
+    async def _attempt(self, command: Command) -> bool:
+        try:
+            await self.client.port.execute(command)
+        except Failure as failure:
+            self.say(str(failure))
+            return False
+        self.say("")
+        return True
+
+    async def _close(self, item: Item, command: Command) -> None:
+        if await self._attempt(command):
+            self.redraw()
+            if self.rows.current and self.rows.current.id == item.id:
+                self.rows.drop_stale()
         self.redraw()
 
-    def on_input_submitted(self) -> None:
-        self._items.focus()
-
-    def action_close(self) -> None:
-        if self._filter.display:
-            self._filter.value, self._filter.display = "", False
-            self._items.focus()
+    async def action_permit(self, choice: str) -> None:
+        item, shown = self.rows.current, self._detailed
+        if not (item and item.permission and shown and shown.id == item.id and shown.choices):
+            self.say("That is no permission request. Enter goes to its agent.")
+        elif choice == "allow" and len(item.body) > LONGEST_BODY:
+            self.say("It is too long to show whole. Enter goes to its terminal.")
         else:
-            super().action_close()
+            await self._close(item, InboxResolve(item.id, choice))
 
-    def on_row_list_chosen(self) -> None:
-        if entry := self._items.current:
-            self.client.select(entry.agent_id)
-            # Seen. What is wrong stays until it is dealt with.
-            if entry.view.kind in (ItemKind.COMPLETION, ItemKind.UPDATE):
-                self.app.run_worker(
-                    self.client.port.execute(InboxDismiss(entry.view.id)), exit_on_error=False
-                )
-            super().action_close()
-
-    async def action_reply(self) -> None:
-        if (entry := self._items.current) and entry.agent_id:
-            self.client.select(entry.agent_id)
-            await self.run_action("app.command('compose')")
+    async def action_choose(self, index: int) -> None:
+        if (item := self.rows.current) and not item.permission and index < len(item.choices):
+            await self._close(item, InboxResolve(item.id, item.choices[index]))
 
     async def action_dismiss_item(self) -> None:
-        if entry := self._items.current:
-            try:
-                await self.client.port.execute(InboxDismiss(entry.view.id))
-            except Failure as failure:
-                self.say(str(failure))
+        if item := self.rows.current:
+            await self._close(item, InboxDismiss(item.id))
+
+    async def action_mark(self) -> None:
+        if item := self.rows.current:
+            await self._attempt(InboxUnread(item.id) if item.is_read else InboxRead(item.id))
             self.redraw()
+
+    def action_only_unread(self) -> None:
+        self._only_unread = not self._only_unread
+        self.redraw()

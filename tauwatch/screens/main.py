@@ -10,13 +10,15 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 
 from tauwatch.screens.keymap import BARE_BINDINGS
-from tauwatch.widgets import agent_frame
+from tauwatch.widgets import agent_frame, labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import Line
+from tauwatch.widgets.row_list import RowList
 from tauwatch.widgets.sidebar import Sidebar
 from tauwatch.widgets.status_bar import StatusBar
 from tauwatch.widgets.terminal import review_line
 from tauwatch.widgets.terminal.tiles import Tiles
+from tauwatch.widgets.watch_rows import WatchRows
 
 _ROOM_FOR_SIDEBAR = 76
 
@@ -35,16 +37,21 @@ class MainScreen(Screen[None]):
         self._sidebar_wanted: bool | None = None  # None leaves it to the width
         self.tiles, self.status_bar = Tiles(client, self.redraw), StatusBar(client)
         self._sidebar, self._rule = Sidebar(client), Line(self._footer)
+        self.rows = WatchRows(client)
         self._side = Vertical(Line(lambda _: Text(" AGENTS", "dim")), self._sidebar, id="side")
 
     def compose(self) -> ComposeResult:
         with Horizontal():
             yield self._side
-            yield Vertical(self.tiles, self._rule, id="stage")
+            yield Vertical(self.tiles, self._rule, self.rows, id="stage")
         yield self.status_bar
 
     def _footer(self, width: int) -> Text:
         agent, view = self._client.selected, self.tiles.current
+        if self.rows.has_focus:
+            return Text.assemble(
+                ("─ ", "dim"), labels.key_hints(("Enter", "open"), ("Esc", "back"), ("↑↓", "move"))
+            )
         if view and view.review:
             return review_line.describe(view.review, view.copy_mode, self._client.prefix, width)
         return agent_frame.footer(agent, bool(view and view.is_misfit), width) if agent else Text()
@@ -63,7 +70,10 @@ class MainScreen(Screen[None]):
             return
         wide = self.app.size.width >= _ROOM_FOR_SIDEBAR and not self._client.is_zoomed
         self._side.display = wide if self._sidebar_wanted is None else self._sidebar_wanted
+        self.rows.redraw()
+        self.tiles.has_keyboard = not self.rows.has_focus
         self.tiles.redraw()
+        self.note_sight()
         self._sidebar.redraw()
         self._rule.redraw()
         self.status_bar.broadcast = [
@@ -71,17 +81,32 @@ class MainScreen(Screen[None]):
         ]
         self.status_bar.redraw()
 
+    def note_sight(self) -> None:
+        client = self._client
+        client.in_sight = self.tiles.places if self.is_active else ()
+        if client.has_focus:
+            client.port.mark_seen(client.in_sight)
+
+    def on_screen_suspend(self) -> None:
+        self._client.in_sight = ()
+
+    def on_descendant_focus(self) -> None:
+        self.redraw()
+
+    def on_descendant_blur(self) -> None:
+        self.redraw()
+
     def toggle_sidebar(self) -> None:
         self._sidebar_wanted = not self._side.display
         self.redraw()
 
-    def on_row_list_chosen(self) -> None:
-        if not isinstance(row := self._sidebar.current, str | None):
-            self._client.select(row.view.id)
-            self.redraw()
+    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        self.rows.action_leave()
+        self._client.select(event.key)
+        self.redraw()
 
     def on_key(self, event: events.Key) -> None:
-        if (view := self.tiles.current) and view.copy_mode:
+        if (view := self.tiles.current) and view.copy_mode and not self.rows.has_focus:
             view.copy_key(event.character or event.key)
             event.stop()
             event.prevent_default()

@@ -1,4 +1,4 @@
-"""Finds an agent by a few letters of its name, project or provider."""
+"""Finds an agent by a few letters of its name, title, project or provider."""
 
 from typing import ClassVar
 
@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.fuzzy import Matcher
+from textual.widgets import Static
 
 from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.port import AgentSummary
@@ -15,18 +16,23 @@ from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import Field
 from tauwatch.widgets.line import KeyFooter
+from tauwatch.widgets.preview import Preview
 from tauwatch.widgets.row_list import RowList
+
+_TALLEST_PREVIEW = 12
 
 
 def ranked(agents: list[AgentSummary], query: str) -> list[AgentSummary]:
     """Every word must match. A match in the name beats any other, and the exact name beats all."""
     words = [word.removeprefix("@") for word in query.lower().split() if word != "@"]
+    if not words:
+        return agents
     matchers = [Matcher(word) for word in words]
 
     def score(agent: AgentSummary) -> float:
-        name, facts = agent.view.name.lower(), f"{agent.project} {agent.view.provider} {agent.branch or ''}"
+        name, facts = agent.view.name.lower(), labels.searchable(agent)
         scores = [
-            100 * matcher.match(name) or float(word in facts.lower())
+            100 * matcher.match(name) or float(word in facts)
             for word, matcher in zip(words, matchers, strict=True)
         ]
         return all(scores) * (1 + sum(scores) + 1e6 * (name in words))
@@ -41,39 +47,53 @@ class Picker(Dialog):
         Binding("up,ctrl+p,shift+tab", "move(-1)"),
     ]
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, *, offers_all: bool = False) -> None:
         super().__init__(client)
+        self._offers_all, self._preview = offers_all, Preview()
         self._query = Field(placeholder="type a few letters", max_length=64)
         self._agents = RowList[AgentSummary](self._row, lambda agent: agent.view.id, focusable=False)
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box") as box:
-            box.border_title = "Agents"
+            box.border_title = "All agents" if self._offers_all else "Agents"
             yield self._query
             yield self._agents
+            yield self._preview
+            yield Static(classes="notice")
             yield KeyFooter(("Enter", "open"), ("Esc", "close"), ("↑↓", "move"))
 
     def on_mount(self) -> None:
-        self._agents.styles.height = min(max(len(self.client.agents), 3), max(self.app.size.height - 8, 3))
+        room = max(self.app.size.height - 8, 6)
+        self._agents.styles.height = rows = min(max(len(self._offered), 3), room * 2 // 3)
+        self._preview.styles.height = min(room - rows, _TALLEST_PREVIEW) + 1
         self._show(self.client.selected_id)
 
-    def _show(self, at: str | None) -> None:
-        empty = "No agent matches." if self.client.agents else "No agents yet. Press Esc, then n."
-        self._agents.show(ranked(self.client.agents, self._query.value), at=at, empty=empty)
+    @property
+    def _offered(self) -> list[AgentSummary]:
+        return [agent for agent in self.client.agents if self._offers_all or agent.view.is_offered]
+
+    def _show(self, at: str | None, *, keep_current: bool = False) -> None:
+        empty = "No agent matches." if self._offers_all else "No agent matches. :pick-agent-all has more."
+        empty = empty if self.client.agents else "No agents yet. Press Esc, then n."
+        self._agents.show(
+            ranked(self._offered, self._query.value), at=at, empty=empty, keep_current=keep_current
+        )
 
     def redraw(self) -> None:
-        self._show(None)
+        self._show(None, keep_current=True)  # or Enter would open whichever agent took its place
+
+    def on_row_list_highlighted(self) -> None:
+        agent = self._agents.current
+        self._preview.show(self.client.port.pane(agent.view.id) if agent else None)
 
     def _row(self, agent: AgentSummary, width: int) -> Text:
-        state = labels.state_of(agent)
         left = Text.assemble(
-            labels.symbol(state, self.client.port.settings), (f" {agent.view.name:<14} ", "bold")
+            labels.symbols(agent, self.client.port.settings), (f" {agent.view.name:<12} ", "bold")
         )
+        if doing := labels.doing(agent):
+            left.append(f"{doing}  ")
         left.append(f"{agent.view.provider} · {one_line(agent.project)}", "dim")
-        words = f" {state:>13}" if width > 60 else ""
-        return labels.spread(
-            left, Text.assemble(labels.badges(agent), (f"{words} {agent.age:>3}", "dim")), width
-        )
+        return labels.spread(left, Text.assemble(labels.badges(agent), (f" {agent.age:>3}", "dim")), width)
 
     def on_input_changed(self) -> None:
         if self._query.value:
@@ -89,6 +109,11 @@ class Picker(Dialog):
         self.on_row_list_chosen()
 
     def on_row_list_chosen(self) -> None:
-        if agent := self._agents.current:
+        if (agent := self._agents.current) is None:
+            return
+        self.client.reload()
+        if any(each.view.id == agent.view.id for each in self._offered):
             self.client.select(agent.view.id)
             self.action_close()
+        else:
+            self.say(f"@{agent.view.name} is no longer on offer.")

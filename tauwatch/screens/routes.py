@@ -1,34 +1,75 @@
 """What the commands that open screens and move between agents do."""
 
 from tauwatch.protocol.commands import screens as commands
-from tauwatch.protocol.commands.agents import AgentDelete, AgentResume
+from tauwatch.protocol.commands.agents import AgentDelete, AgentMode, AgentResume
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.sessions import SessionKill
-from tauwatch.protocol.results import InputState, Lifecycle
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import Lifecycle
 from tauwatch.screens.command_line import CommandLine
 from tauwatch.screens.compose import Composer
 from tauwatch.screens.confirm import Confirm
 from tauwatch.screens.help import help_text
 from tauwatch.screens.inbox import InboxScreen
 from tauwatch.screens.new_agent import NewAgent
+from tauwatch.screens.overview import Overview
 from tauwatch.screens.picker import Picker
 from tauwatch.screens.reader import Reader
 from tauwatch.screens.stage import ROUTES, Stage, route
+from tauwatch.screens.tree import family_tree
 
 
 def _step(stage: Stage, steps: int) -> None:
-    ring = [agent.view.id for agent in stage.client.agents]
-    if stage.client.selected_id in ring:
-        stage.view(ring[(ring.index(stage.client.selected_id) + steps) % len(ring)])
+    here = stage.client.selected_id
+    ring = [agent.view.id for agent in stage.client.agents if agent.view.is_offered or agent.view.id == here]
+    if here in ring:
+        stage.view(ring[(ring.index(here) + steps) % len(ring)])
 
 
 @route(commands.UrgentAgent)
 def _urgent(stage: Stage, _: Command) -> None:
-    waiting = [entry.agent_id for entry in stage.client.port.inbox() if entry.agent_id]
-    if waiting:
-        stage.view(waiting[0])
+    if item := next((each for each in stage.client.port.inbox() if each.agent_id and each.is_news), None):
+        stage.view(item.agent_id)
     else:
         stage.announce("No agent needs you.")
+
+
+@route(AgentResume)
+def _resume(stage: Stage, command: AgentResume) -> None:
+    agent = stage.client.agent(stage.client.port.find(command.agent))
+    is_live = agent and agent.view.lifecycle is Lifecycle.LIVE
+    stage.execute(AgentMode(command.agent, "active") if is_live else command)
+
+
+@route(commands.FocusRows)
+def _focus_rows(stage: Stage, _: Command) -> None:
+    stage.client.is_zoomed = False
+    stage.show_terminals()
+    if not stage.client.watched.rows:
+        raise Failure("not_found", "There are no watch rows here.", "Add one with :graph add WATCHER TARGET.")
+    stage.main.set_focus(stage.main.rows)
+
+
+@route(commands.NextWatchlist)
+def _next_watchlist(stage: Stage, _: Command) -> None:
+    if not stage.client.port.watchlists():
+        raise Failure(
+            "not_found", "There is no watchlist yet.", "Make one with :watchlist create LIST AGENTS."
+        )
+    stage.client.next_watchlist()
+    stage.main.redraw()
+    stage.announce(f"Watchlist {each.name}" if (each := stage.client.watchlist) else "All agents")
+
+
+@route(commands.WatchlistUse)
+def _use_watchlist(stage: Stage, command: commands.WatchlistUse) -> None:
+    watchlists = stage.client.port.watchlists()
+    if command.watchlist not in (None, *watchlists):
+        raise Failure(
+            "not_found", f"There is no watchlist {command.watchlist!r:.80}.", "See :watchlist list."
+        )
+    stage.client.watchlist = watchlists.get(command.watchlist or "")
+    stage.show_terminals()
 
 
 @route(commands.Compose)
@@ -41,9 +82,9 @@ def _compose(stage: Stage, _: Command) -> None:
 
 @route(commands.QuitSession)
 def _quit_session(stage: Stage, _: Command) -> None:
-    client, running = stage.client, (InputState.BUSY, InputState.ACTION_REQUIRED)
+    client = stage.client
     kill = SessionKill(client.port.session.session_id)
-    if names := [f"@{agent.view.name}" for agent in client.agents if agent.view.input.state in running]:
+    if names := [f"@{agent.view.name}" for agent in client.agents if agent.view.is_running]:
         loss = f"This cuts short the work of {', '.join(names[:20])}. Conversations and queued messages stay."
         stage.open(Confirm(client, "Stop the session?", loss, lambda: stage.run(kill)))
     else:
@@ -52,7 +93,7 @@ def _quit_session(stage: Stage, _: Command) -> None:
 
 def resume_viewed(stage: Stage) -> None:
     if agent := stage.client.selected:
-        stage.run(AgentResume(agent.view.id))
+        stage.execute(AgentResume(agent.view.id))
 
 
 def delete_viewed(stage: Stage) -> None:
@@ -66,6 +107,13 @@ ROUTES |= {
     commands.New: lambda stage, _: stage.open(NewAgent(stage.client)),
     commands.AgentNew: lambda stage, _: stage.open(NewAgent(stage.client)),
     commands.PickAgent: lambda stage, _: stage.open(Picker(stage.client)),
+    commands.PickAgentAll: lambda stage, _: stage.open(Picker(stage.client, offers_all=True)),
+    commands.AgentSuspend: lambda stage, command: stage.execute(AgentMode(command.agent, "suspended")),
+    commands.AgentAuto: lambda stage, command: stage.execute(AgentMode(command.agent, "auto")),
+    commands.ShowOverview: lambda stage, _: stage.open(Overview(stage.client)),
+    commands.ShowTree: lambda stage, _: stage.open(
+        Reader(stage.client, "Who spawned whom", family_tree(stage.client))
+    ),
     commands.NextAgent: lambda stage, _: _step(stage, 1),
     commands.PreviousAgent: lambda stage, _: _step(stage, -1),
     commands.LastAgent: lambda stage, _: stage.view(stage.client.previous_id),

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from rich.text import Text
 from textual.app import App
 
-from tauwatch.protocol.commands.agents import AgentSpawn, AgentWait
+from tauwatch.protocol.commands.agents import AgentMode, AgentSpawn, AgentWait
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.requests import Ask
 from tauwatch.protocol.errors import Failure
@@ -65,6 +65,7 @@ class Stage:
 
     def view(self, agent_id: str | None) -> None:
         self.client.select(agent_id)
+        self.main.rows.action_leave()
         self.show_terminals()
 
     def announce(self, notice: str) -> None:
@@ -73,13 +74,16 @@ class Stage:
 
     def run(self, command: Command) -> None:
         if type(command) not in ROUTES:
-            self.app.run_worker(self._execute(command))
+            self.execute(command)
             return
         self.client.reload()
         try:
             ROUTES[type(command)](self, command)
         except Failure as failure:
             self.announce(str(failure))
+
+    def execute(self, command: Command) -> None:
+        self.app.run_worker(self._execute(command))
 
     async def _execute(self, command: Command) -> None:
         status_bar, words = self.main.status_bar, command.words()
@@ -97,6 +101,8 @@ class Stage:
         if isinstance(command, AgentSpawn) and isinstance(result, AgentView):
             self.client.select(result.id)
             self.main.redraw()
+        if isinstance(command, AgentMode) and isinstance(result, AgentView):
+            return status_bar.announce(f"@{result.name} is {result.navigation}")
         if isinstance(result, list) and isinstance(result[0], DeliveryView):
             return status_bar.announce("; ".join(f"@{each.agent} {labels.progress(each)}" for each in result))
         if isinstance(command, Ask):

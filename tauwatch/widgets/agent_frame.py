@@ -13,13 +13,15 @@ _ROOM_FOR_STATE = 44
 
 def header(client: Client, agent: AgentSummary, width: int, *, among_others: bool) -> Text:
     view, state = agent.view, labels.state_of(agent)
-    right = Text.assemble(" ", labels.symbol(state, client.port.settings), (f" {state} ", "dim"))
+    right = Text.assemble(" ", labels.symbols(agent, client.port.settings), (f" {state} ", "dim"))
     if width < _ROOM_FOR_STATE:
-        right = Text.assemble(" ", labels.symbol(state, client.port.settings), " ")
+        right = Text.assemble(" ", labels.symbols(agent, client.port.settings), " ")
     place = client.short_path(view.cwd)
     if len(place) > width // 3:
         place = "…/" + place.rpartition("/")[2]
-    facts = " · ".join(one_line(fact) for fact in (view.provider, view.model, place, agent.branch) if fact)
+    facts = " · ".join(
+        one_line(fact) for fact in (view.provider, view.model, place, agent.branch, view.work.title) if fact
+    )
     name = Text.assemble((f" @{view.name} ", "bold cyan"), " ")
     if among_others:
         name = Text.assemble(

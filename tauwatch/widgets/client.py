@@ -6,6 +6,7 @@ import os
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 
+from tauwatch.protocol.results import SortKey, WatchlistView, WatchRows
 from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.port import AgentSummary, Port
 from tauwatch.runtime.terminal.pane import Seat
@@ -30,6 +31,11 @@ class Client:
     announce: Callable[[str], object] = lambda notice: None
     drafts: dict[str, str] = field(default_factory=dict)
     command_history: list[str] = field(default_factory=list)
+    watched: WatchRows = field(default_factory=lambda: WatchRows([], 0, 0))  # by the selected agent
+    watchlist: WatchlistView | None = None
+    sort: SortKey = "order"  # of the overview, while no watchlist is in use
+    has_focus: bool = True  # as far as its terminal has said
+    in_sight: Collection[str] = ()
 
     def agent(self, agent_id: str | None) -> AgentSummary | None:
         return next((agent for agent in self.agents if agent.view.id == agent_id), None)
@@ -44,7 +50,21 @@ class Client:
 
     def reload(self) -> None:
         self.agents = self.port.agents()
+        self.watchlist = self.watchlist and self.port.watchlists().get(self.watchlist.name)
         self.keep({agent.view.id for agent in self.agents})
+
+    @property
+    def listed(self) -> list[AgentSummary]:
+        """In the sidebar and the overview."""
+        if self.watchlist is None:
+            return self.agents
+        named = {agent.view.name: agent for agent in self.agents}
+        return [named[name] for name in self.watchlist.members]
+
+    def next_watchlist(self) -> None:
+        self.reload()
+        cycle = [None, *self.port.watchlists().values(), None]
+        self.watchlist = cycle[cycle.index(self.watchlist) + 1]
 
     def keep(self, agent_ids: Collection[str]) -> None:
         """Close the panes of all other agents."""
@@ -55,6 +75,7 @@ class Client:
             self.selected_id = self.previous_id if self.previous_id in choices else next(iter(choices), None)
             self.layout, self.is_zoomed = self.layout or self.selected_id, False
         self.broadcast.intersection_update(shown)
+        self.watched = self.port.watch_rows(self.selected_id)
 
     def select(self, agent_id: str | None) -> None:
         """Go to the agent's pane, or show it in this one. An agent that has gone leaves the view alone."""
@@ -70,6 +91,7 @@ class Client:
                 self.layout = layouts.replaced(self.layout, self.selected_id, agent_id)
                 self.broadcast.discard(self.selected_id)
             self.previous_id, self.selected_id = self.selected_id, agent_id
+            self.watched = self.port.watch_rows(agent_id)
 
     def copy(self, text: str) -> None:
         if text:

@@ -2,7 +2,15 @@
 
 from rich.text import Text
 
-from tauwatch.protocol.results import DeliveryState, DeliveryView, InputState, ItemKind, Lifecycle, Phase
+from tauwatch.protocol.results import (
+    DeliveryState,
+    DeliveryView,
+    InputState,
+    ItemKind,
+    Lifecycle,
+    Phase,
+    WorkStatus,
+)
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.runtime.settings import Settings
 
@@ -17,6 +25,14 @@ _SYMBOLS = {
     "paused": ("||", "=", "dim"),
     "exited": ("× ", "×", "dim"),
 }
+_WORK = {
+    WorkStatus.WORKING: ("🚀", ">", "cyan"),
+    WorkStatus.WAITING: ("⏳", "~", "dim"),
+    WorkStatus.BLOCKED: ("⛔", "#", "bold red"),
+    WorkStatus.DONE: ("✅", "✓", "green"),
+    WorkStatus.UNREPORTED: ("❓", "?", "dim"),
+    WorkStatus.UNKNOWN: ("❓", "?", "dim"),
+}
 _STATES = {
     InputState.BUSY: "responding",
     InputState.ACTION_REQUIRED: "needs you",
@@ -26,6 +42,7 @@ _STATES = {
 BROADCAST = "reverse bold red"
 KINDS = {
     ItemKind.ACTION_NEEDED: ("!", "needs you", "bold red"),
+    ItemKind.APPROVAL: ("?", "approval", "bold magenta"),
     ItemKind.PROBLEM: ("×", "problem", "red"),
     ItemKind.COMPLETION: ("✓", "finished", "green"),
     ItemKind.UPDATE: ("i", "update", "cyan"),
@@ -41,15 +58,48 @@ def state_of(agent: AgentSummary) -> str:
     return _STATES.get(view.input.state, "state unknown")
 
 
-def symbol(state: str, settings: Settings) -> Text:
-    emoji, plain, style = _SYMBOLS[state]
+def _drawn(forms: tuple[str, str, str], settings: Settings) -> Text:
+    emoji, plain, style = forms
     return Text.assemble((emoji if settings.look.symbols == "emoji" else plain, style))
+
+
+def symbols(agent: AgentSummary, settings: Settings) -> Text:
+    """How it says that its work stands, and what it is seen to be doing."""
+    return _drawn(_WORK[agent.view.work.status], settings) + _drawn(_SYMBOLS[state_of(agent)], settings)
+
+
+def symbols_width(settings: Settings) -> int:
+    return 4 if settings.look.symbols == "emoji" else 2
+
+
+def doing(agent: AgentSummary) -> str:
+    """What blocks it, or else its own title for its work."""
+    return agent.headline if agent.news and agent.news.blocks else agent.view.work.title or ""
+
+
+def effort(agent: AgentSummary) -> str:
+    return f"{agent.tools} tool{'s' * (agent.tools > 1)}" if agent.tools else ""
+
+
+def searchable(agent: AgentSummary) -> str:
+    view = agent.view
+    facts = view.name, agent.project, view.provider, agent.branch, view.work.title, view.agent_class
+    return " ".join(filter(None, facts)).lower()
 
 
 def legend(settings: Settings) -> list[tuple[Text, str]]:
     marks = [(Text.assemble((mark, style)), f"Inbox: {words}") for mark, words, style in KINDS.values()]
-    states = [(symbol(state, settings), state) for state in _SYMBOLS]
-    return [*states, *marks, (Text("✉2"), "two messages queued")]
+    states = [(_drawn(forms, settings), state) for state, forms in _SYMBOLS.items()]
+    work = [
+        (_drawn(_WORK[each], settings), f"work: {each}") for each in _WORK if each is not WorkStatus.UNKNOWN
+    ]
+    return [
+        *work,
+        *states,
+        *marks,
+        (Text("✉2"), "two messages queued"),
+        (Text("@2"), "two watched are active"),
+    ]
 
 
 def badges(agent: AgentSummary) -> Text:

@@ -1,6 +1,7 @@
 """A list that draws only the rows in sight, so that its length costs nothing."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
 from rich.text import Text
@@ -29,8 +30,9 @@ class RowList(Widget, Generic[T], can_focus=True):
     class Highlighted(Message):
         pass
 
+    @dataclass
     class Chosen(Message):
-        pass
+        key: str | None
 
     def __init__(
         self,
@@ -46,20 +48,34 @@ class RowList(Widget, Generic[T], can_focus=True):
         self.rows: Sequence[T] = ()
         self._draw, self._identify = draw, identify
         self._empty = ""
+        self.is_stale = False
         self._cursor = self._top = 0
 
     @property
     def current(self) -> T | None:
         return self.rows[self._cursor] if self.rows else None
 
-    def show(self, rows: Sequence[T], *, at: str | None = None, empty: str = "") -> None:
-        """Replace the rows. The cursor goes to `at`, or stays with its row."""
-        if at is None and (current := self.current) is not None:
+    @property
+    def shows_cursor(self) -> bool:
+        return self.has_focus or not self.can_focus
+
+    def show(
+        self, rows: Sequence[T], *, at: str | None = None, empty: str = "", keep_current: bool = False
+    ) -> None:
+        """Replace the rows. The cursor goes to `at`, or stays with its row.
+
+        With `keep_current`, a row that goes from under the cursor stays, as stale, until that moves.
+        """
+        current, nearest = self.current, max(min(self._cursor, len(rows) - 1), 0)
+        if at is None and current is not None:
             at = self._identify(current)
-        nearest = max(min(self._cursor, len(rows) - 1), 0)
-        cursor = next((index for index, row in enumerate(rows) if at and self._identify(row) == at), nearest)
+        found = next((index for index, row in enumerate(rows) if at and self._identify(row) == at), None)
+        cursor, was_stale, self.is_stale = nearest if found is None else found, self.is_stale, False
+        if keep_current and found is None and current is not None:
+            cursor, self.is_stale = min(self._cursor, len(rows)), True
+            rows = [*rows[:cursor], current, *rows[cursor:]]
         before, self.rows = self.rows, rows
-        if (len(rows), cursor, empty) != (len(before), self._cursor, self._empty):
+        if (len(rows), cursor, empty, self.is_stale) != (len(before), self._cursor, self._empty, was_stale):
             self._empty = empty
             self._go_to(cursor, scroll=cursor != self._cursor)
         elif rows != before:
@@ -68,6 +84,11 @@ class RowList(Widget, Generic[T], can_focus=True):
                 if rows[index] != before[index]:
                     self.refresh(Region(0, index - self._top, width, 1))
             self.post_message(self.Highlighted())
+
+    def drop_stale(self) -> None:
+        if self.is_stale:
+            self.rows, self.is_stale = [*self.rows[: self._cursor], *self.rows[self._cursor + 1 :]], False
+            self._go_to(self._cursor)
 
     def _go_to(self, cursor: int, scroll: bool = True) -> None:
         self._cursor = max(min(cursor, len(self.rows) - 1), 0)
@@ -82,11 +103,13 @@ class RowList(Widget, Generic[T], can_focus=True):
         self.refresh()
 
     def action_move(self, rows: int) -> None:
-        self._go_to(self._cursor + rows)
+        cursor = self._cursor + rows - (self.is_stale and rows > 0)
+        self.drop_stale()
+        self._go_to(cursor)
 
     def action_choose(self) -> None:
         if self.rows:
-            self.post_message(self.Chosen())
+            self.post_message(self.Chosen(self._identify(self.rows[self._cursor])))
 
     def on_resize(self) -> None:
         self._go_to(self._cursor)
@@ -96,8 +119,9 @@ class RowList(Widget, Generic[T], can_focus=True):
         index = self._top + offset.y if offset else len(self.rows)
         if index < len(self.rows) and self._identify(self.rows[index]):
             # Where the list has no keyboard of its own, one click is enough.
-            chooses = index == self._cursor or not self.can_focus
-            self._go_to(index)
+            chooses = index == self._cursor or not (self.can_focus and self.FOCUS_ON_CLICK)
+            if index != self._cursor:
+                self.action_move(index - self._cursor)
             if chooses:
                 self.action_choose()
 
@@ -114,7 +138,8 @@ class RowList(Widget, Generic[T], can_focus=True):
         else:
             text = Text(self._empty if index == 0 else "", style="dim")
         text.truncate(width, overflow="ellipsis", pad=True)
-        if index == self._cursor and self.rows and (self.has_focus or not self.can_focus):
-            text = Text(text.plain, style="reverse")  # plain, as colours would turn into blocks
+        if index == self._cursor and self.rows and self.shows_cursor:
+            # Plain, as colours would turn into blocks.
+            text = Text(text.plain, style="reverse strike" if self.is_stale else "reverse")
         console = self.app.console
         return Strip(text.render(console), width).apply_style(console.get_style(text.style, default=""))

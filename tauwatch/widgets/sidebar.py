@@ -23,14 +23,26 @@ class Sidebar(RowList[AgentSummary | str]):
             self._look = look
             self.refresh()
         rows: list[AgentSummary | str] = []
-        for (_, project), agents in groupby(self._client.agents, lambda agent: (agent.root, agent.project)):
-            rows += [project, *agents]
+        if watchlist := self._client.watchlist:
+            rows = [f"watchlist {watchlist.name}", *self._client.listed]
+        else:
+            for (_, project), agents in groupby(self._client.agents, lambda each: (each.root, each.project)):
+                rows += [project, *agents]
         self.show(rows, at=self._client.selected_id, empty=" none yet")
+
+    @property
+    def shows_cursor(self) -> bool:
+        """A watchlist may leave out the viewed agent."""
+        return not isinstance(row := self.current, str | None) and row.view.id == self._client.selected_id
 
     def _row(self, row: AgentSummary | str, width: int) -> Text:
         if isinstance(row, str):
             return Text.assemble((" ▾ ", "dim"), (one_line(row), "bold"))
-        pointer = " ▸ " if row.view.id == self._client.selected_id else "   "
-        state = labels.symbol(labels.state_of(row), self._client.port.settings)
+        pointer = "▸" if row.view.id == self._client.selected_id else " "
+        state = labels.symbols(row, self._client.port.settings)
         right = Text.assemble(labels.badges(row), (f" {row.age:>3} ", "dim"))
-        return labels.spread(Text.assemble(pointer, state, " ", row.view.name), right, width)
+        return labels.spread(
+            Text.assemble(pointer, " ", state, " ", (row.view.name, "" if row.view.is_offered else "dim")),
+            right,
+            width,
+        )

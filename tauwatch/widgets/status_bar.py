@@ -3,7 +3,7 @@
 from rich.text import Text
 from textual.timer import Timer
 
-from tauwatch.protocol.results import InputState, ItemKind
+from tauwatch.protocol.results import InputState
 from tauwatch.protocol.texts import one_line
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
@@ -33,11 +33,11 @@ class StatusBar(Line):
 
     def _line(self, width: int) -> Text:
         client = self._client
-        items = client.port.inbox()
-        urgent = sum(item.view.kind is ItemKind.ACTION_NEEDED for item in items)
+        news = sum(client.port.news.values())
+        urgent = sum(count for kind, count in client.port.news.items() if kind.blocks)
         busy = sum(agent.view.input.state is InputState.BUSY for agent in client.agents)
         left = Text.assemble((f" {client.port.session.session_id} ", "reverse bold"), " ")
-        left.append(f"Inbox {len(items)}", "bold" if items else "dim")
+        left.append(f"Inbox {news}", "bold" if news else "dim")
         if urgent:
             left.append(f" ({urgent} need{'s' * (urgent == 1)} you)", "bold red")
         if len(self.broadcast) > 1:
@@ -49,6 +49,8 @@ class StatusBar(Line):
             )
         if self._notice:
             return Text.assemble(left, (" · ", "dim"), self._notice)
+        if client.watched.active:
+            left.append(f" · @{client.watched.active}", "cyan")
         if busy:
             left.append(f" · {busy} working", "dim")
         hint = Text.assemble((client.prefix, "bold"), (" then ", "dim"), ("?", "bold"), (" for keys ", "dim"))

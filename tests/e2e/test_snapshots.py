@@ -3,6 +3,7 @@
 import pygit2
 import pytest
 
+from tests.support.box import approval
 from tests.support.snapshots import LIGHT, assert_snapshot
 from tests.support.terminal import PREFIX
 from tests.support.waiting import until
@@ -13,7 +14,16 @@ def fleet(session):
     """One agent working with a queue, one blocked, one finished and one paused."""
     pygit2.init_repository(session.project, initial_head="main")
     (session.home / "infra").mkdir()
-    api, tests, docs = (session.puppet(name) for name in ("api", "tests", "docs"))
+    api, tests, docs = (
+        session.puppet("api"),
+        session.puppet("tests", "--parent", "api"),
+        session.puppet("docs"),
+    )
+    session.call("graph add", "tests", "docs", "--quiet")
+    session.call("team create", "web", "api", "tests")
+    # CPU and memory are left out because they never repeat.
+    session.call("watchlist create", "web", "tests", "api", "docs")
+    session.call("watchlist set", "web", "--columns", "state,time,queue,branch,title,team")
     session.shell("deploy", "--cwd", "~/infra")
     session.call("agent pause", "deploy")
     first = session.send("api", "Add rate limiting to /login")
@@ -27,6 +37,9 @@ def fleet(session):
     docs.report("done", "Docs updated: three pages rewritten")
     tests.report("blocked", "needs approval: rm -rf build/")
     until(lambda: len(session.inbox()) == 2)
+    session.call("status", "working", "rate limiting", **api.identity)
+    session.call("status", "waiting", "for a review", **docs.identity)
+    session.call(*approval(title="Publish the new pages?", expires_in="90h"), **docs.identity)
     return session
 
 
@@ -35,6 +48,10 @@ SCREENS = {
     "picker": ((PREFIX, "b"), "Agents"),
     "compose": ((PREFIX, "m", "Then open a pull request"), "pull request"),
     "inbox": ((PREFIX, "i"), "dismiss"),
+    "approval": ((PREFIX, "i", "j"), "Risk"),
+    "completion": ((PREFIX, "i", "jj"), "@docs  finished"),
+    "watch-rows": ((PREFIX, "w", "j"), "Esc back"),
+    "tree": ((PREFIX, ":tree\r"), "spawned"),
     "new-agent": ((PREFIX, "n"), "New agent"),
     "help": ((PREFIX, "?"), "Help"),
     "key-hints": ((PREFIX,), "Pick an agent"),
@@ -43,10 +60,11 @@ SCREENS = {
     "copy-mode": ((PREFIX, "/reading\r", "kkV"), "COPY"),
     "paused": ((PREFIX, "h"), "resume"),
     "broadcast": ((PREFIX, "l", PREFIX, ":split-down docs\r", PREFIX, "Y"), "BROADCAST to"),
+    "overview": ((PREFIX, "o", "w"), "web · "),
 }
 
 
-@pytest.mark.parametrize("size", [(80, 24), (45, 20)], ids=str)
+@pytest.mark.parametrize("size", [(120, 40), (80, 24), (45, 20)], ids=str)
 def test_screens(fleet, size):
     for name, (keys, sign) in SCREENS.items():
         terminal = fleet.attach(size=size)
@@ -59,7 +77,7 @@ def test_screens(fleet, size):
 def test_light_terminal(fleet):
     terminal = fleet.attach(size=(120, 40))
     assert_snapshot(terminal, "main-light", LIGHT)
-    terminal.press(PREFIX, "i", "j")
+    terminal.press(PREFIX, "i", "jj")
     assert_snapshot(terminal, "inbox-light", LIGHT)
 
 

@@ -39,6 +39,19 @@ def is_running(pid):
         return False
 
 
+def approval(
+    text="Tests pass.",
+    title="Ship it?",
+    action="deploy",
+    risk="downtime",
+    choices=("ship", "hold"),
+    expires_in="1h",
+):
+    """The words of `notify approval`."""
+    options = ("--title", title, "--action", action, "--risk", risk, "--expires-in", expires_in)
+    return "notify approval", text, *options, *(f"--choice={each}" for each in choices)
+
+
 class Box:
     def __init__(self, root: Path):
         self.home, self.project, self.bin = root, root / "shop", root / "bin"
@@ -176,7 +189,10 @@ class Box:
         return terminal
 
     def query(self, sql, *values):
-        with contextlib.closing(sqlite3.connect(self.session_directory / "journal.sqlite3")) as database:
+        with (
+            contextlib.closing(sqlite3.connect(self.session_directory / "journal.sqlite3")) as database,
+            database,
+        ):
             return database.execute(sql, values).fetchall()
 
     def close(self):

@@ -12,6 +12,7 @@ from tauwatch.protocol.commands.base import (
     for_shells,
     option,
     positional,
+    sensitive,
 )
 from tauwatch.protocol.results import AgentView, Explanation, ScreenText, WatchPage
 
@@ -40,7 +41,10 @@ class AgentSpawn(Command, frozen=True, tag="agent spawn"):
     parent: Annotated[str | None, for_shells(option("AGENT", "the agent that it works for", Value.AGENT))] = (
         None
     )
-    env: Annotated[tuple[str, ...], for_people(option("K=V", "a variable added to your environment"))] = ()
+    env: Annotated[
+        tuple[str, ...],
+        for_people(sensitive(option("K=V", "a variable added to your environment"), after="[^=]*=|")),
+    ] = ()
     prompt: Annotated[str | None, option("TEXT", "a first message, sent once it is ready", Value.TEXT)] = None
     transient: Annotated[bool, for_shells(flag("remove the agent when its program exits by itself"))] = False
     args: Annotated[
@@ -138,7 +142,7 @@ class AgentInput(Command, frozen=True, tag="agent input"):
     people_only = True
 
     agent: AgentName
-    keys: Annotated[bytes, positional("KEYS", "standard input by default", Value.BYTES)]
+    keys: Annotated[bytes, sensitive(positional("KEYS", "standard input by default", Value.BYTES))]
 
 
 class AgentInterrupt(Command, frozen=True, tag="agent interrupt"):
@@ -174,6 +178,17 @@ class AgentClear(Command, frozen=True, tag="agent clear"):
     agent: AgentName
 
 
+class AgentMode(Command, frozen=True, tag="agent mode"):
+    """Choose when the picker and the ring offer an agent."""
+
+    returns = AgentView
+
+    agent: AgentName
+    mode: Annotated[
+        Literal["active", "auto", "suspended"], positional("MODE", "always, while it is running, or never")
+    ]
+
+
 class AgentRename(Command, frozen=True, tag="agent rename"):
     """Give an agent a new name."""
 
@@ -200,7 +215,11 @@ class AgentSet(Command, frozen=True, tag="agent set"):
 
     agent: AgentName
     settings: Annotated[
-        tuple[str, ...], positional("KEY=VALUE", "model, cwd, args, add_dir or env.NAME; empty unsets")
+        tuple[str, ...],
+        sensitive(
+            positional("KEY=VALUE", "model, cwd, args, add_dir or env.NAME; empty unsets"),
+            after=r"env\.[^=]*=",
+        ),
     ]
 
 

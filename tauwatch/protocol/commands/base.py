@@ -20,6 +20,8 @@ class Value(Enum):
 
     WORD = auto()
     AGENT = auto()
+    TEAM = auto()
+    WATCHLIST = auto()
     DURATION = auto()
     TEXT = auto()  # may come from --stdin or --file instead
     BYTES = auto()  # standard input unless given
@@ -34,6 +36,7 @@ class Arg(Struct, frozen=True):
     value: Value = Value.WORD
     people_only: bool = False
     in_tools: bool = True
+    secret_after: str | None = None  # a pattern; in a value that starts with it, the rest is sensitive
 
 
 def for_people(arg: Arg) -> Arg:
@@ -43,6 +46,10 @@ def for_people(arg: Arg) -> Arg:
 def for_shells(arg: Arg) -> Arg:
     """Anyone may use it, but it makes no sense in an MCP tool."""
     return replace(arg, in_tools=False)
+
+
+def sensitive(arg: Arg, after: str = "") -> Arg:
+    return replace(arg, secret_after=after)
 
 
 def positional(metavar: str, help: str, value: Value = Value.WORD) -> Arg:
@@ -71,6 +78,7 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
     returns: ClassVar[Any] = None
     place: ClassVar[Place] = Place.SESSION
     starts_session: ClassVar[bool] = False
+    works_offline: ClassVar[bool] = False  # on the journal of a session that is not running
     people_only: ClassVar[bool] = False
     only_looks: ClassVar[bool] = False  # it changes nothing, so it ends with its caller
     waits: ClassVar[bool] = False  # it ends with its caller, so its handler shields what it changes

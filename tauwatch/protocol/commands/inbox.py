@@ -1,9 +1,15 @@
 """Commands on the Inbox."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
+from tauwatch.protocol.commands.agents import Timeout
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
-from tauwatch.protocol.results import ItemView
+from tauwatch.protocol.results import ApprovalView, ItemView
+
+ItemId = Annotated[str, positional("ID", "an item id")]
+Body = Annotated[str, positional("TEXT", "up to 4,000 characters", Value.TEXT)]
+Title = Annotated[str, option("T", "one line of up to 160 characters")]
+Wait = Annotated[bool, flag("return once it is decided or has expired")]
 
 
 class NotifyUpdate(Command, frozen=True, tag="notify update"):
@@ -15,8 +21,39 @@ class NotifyUpdate(Command, frozen=True, tag="notify update"):
     returns = ItemView
     tool = "notify"
 
-    text: Annotated[str, positional("TEXT", "up to 4,000 characters", Value.TEXT)]
-    title: Annotated[str, option("T", "one line of up to 160 characters")]
+    text: Body
+    title: Title
+
+
+class NotifyApproval(Command, frozen=True, tag="notify approval"):
+    """As an agent, ask the user to choose before you act.
+
+    Only the status `decided` carries a choice. No answer is no approval.
+    """
+
+    returns = ApprovalView
+    waits = True
+    tool = "approval"
+
+    text: Body
+    title: Title
+    action: Annotated[str, option("A", "what you would do, in up to 1,000 characters")]
+    risk: Annotated[str, option("R", "what could go wrong, in up to 1,000 characters")]
+    choice: Annotated[tuple[str, ...], option("C", "an answer to offer; give two to five")]
+    expires_in: Annotated[float, option("D", "how long it may wait for an answer", Value.DURATION)]
+    wait: Wait = False
+
+
+class NotifyResult(Command, frozen=True, tag="notify result"):
+    """Show what became of an approval."""
+
+    returns = ApprovalView
+    only_looks = True
+    tool = "approval_result"
+
+    id: Annotated[str, positional("ID", "the approval's id")]
+    wait: Wait = False
+    timeout: Timeout = None
 
 
 class InboxList(Command, frozen=True, tag="inbox list"):
@@ -26,6 +63,40 @@ class InboxList(Command, frozen=True, tag="inbox list"):
     only_looks = True
 
     all: Annotated[bool, flag("include closed items")] = False
+    unread: Annotated[bool, flag("leave out what you have read")] = False
+    kind: Annotated[
+        Literal["action_needed", "approval", "problem", "completion", "update"] | None,
+        option("KIND", "only this kind"),
+    ] = None
+    agent: Annotated[str | None, option("AGENT", "only this agent's", Value.AGENT)] = None
+
+
+class InboxResolve(Command, frozen=True, tag="inbox resolve"):
+    """Answer an approval or a permission request."""
+
+    returns = ItemView
+    people_only = True
+
+    id: ItemId
+    choice: Annotated[str, positional("CHOICE", "one of the item's choices")]
+
+
+class InboxRead(Command, frozen=True, tag="inbox read"):
+    """Mark an Inbox item as read."""
+
+    returns = ItemView
+    people_only = True
+
+    id: ItemId
+
+
+class InboxUnread(Command, frozen=True, tag="inbox unread"):
+    """Mark an Inbox item as unread."""
+
+    returns = ItemView
+    people_only = True
+
+    id: ItemId
 
 
 class InboxDismiss(Command, frozen=True, tag="inbox dismiss"):
@@ -34,4 +105,4 @@ class InboxDismiss(Command, frozen=True, tag="inbox dismiss"):
     returns = ItemView
     people_only = True
 
-    id: Annotated[str, positional("ID", "an item id")]
+    id: ItemId

@@ -1,8 +1,9 @@
 """Commands that act on one client's screen."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
-from tauwatch.protocol.commands.base import Command, Place
+from tauwatch.protocol.commands.agents import AgentName
+from tauwatch.protocol.commands.base import Command, Place, Value, positional
 
 
 class ScreenCommand(Command, frozen=True):
@@ -19,6 +20,22 @@ class AgentNew(New, frozen=True, tag="agent new"):
 
 class PickAgent(ScreenCommand, frozen=True, tag="pick-agent"):
     """Pick an agent."""
+
+
+class PickAgentAll(ScreenCommand, frozen=True, tag="pick-agent-all"):
+    """Pick any agent, whatever its mode."""
+
+
+class AgentSuspend(ScreenCommand, frozen=True, tag="agent suspend"):
+    """Leave an agent out of the picker and the ring."""
+
+    agent: AgentName
+
+
+class AgentAuto(ScreenCommand, frozen=True, tag="agent auto"):
+    """Offer an agent in the picker and the ring only while it is running."""
+
+    agent: AgentName
 
 
 class NextAgent(ScreenCommand, frozen=True, tag="next-agent"):
@@ -43,6 +60,28 @@ class Compose(ScreenCommand, frozen=True, tag="compose"):
 
 class ShowInbox(ScreenCommand, frozen=True, tag="inbox"):
     """Open the Inbox."""
+
+
+class ShowOverview(ScreenCommand, frozen=True, tag="overview"):
+    """All agents at a glance."""
+
+
+class ShowTree(ScreenCommand, frozen=True, tag="tree"):
+    """Show who spawned whom."""
+
+
+class FocusRows(ScreenCommand, frozen=True, tag="watch-rows"):
+    """Go to the watch rows."""
+
+
+class NextWatchlist(ScreenCommand, frozen=True, tag="next-watchlist"):
+    """Next watchlist."""
+
+
+class WatchlistUse(ScreenCommand, frozen=True, tag="watchlist use"):
+    """Show only a watchlist's agents; with no name, all of them."""
+
+    watchlist: Annotated[str | None, positional("LIST", "a watchlist's name", Value.WATCHLIST)] = None
 
 
 class ToggleSidebar(ScreenCommand, frozen=True, tag="toggle-sidebar"):

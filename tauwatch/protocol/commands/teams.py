@@ -1,51 +1,73 @@
-"""Commands on teams."""
+"""Commands on teams and neighbours."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
+from tauwatch.protocol.commands.agents import AgentName
 from tauwatch.protocol.commands.base import Command, Value, positional
-from tauwatch.protocol.results import TeamView
+from tauwatch.protocol.results import Neighbours, TeamView
 
-TeamName = Annotated[str, positional("TEAM", "1 to 64 letters, digits, _ and -")]
+TeamName = Annotated[str, positional("TEAM", "1 to 64 letters, digits, _ and -", Value.TEAM)]
 Members = Annotated[tuple[str, ...], positional("AGENTS", "names, @names or ids", Value.AGENT)]
+Other = Annotated[str, positional("OTHER", "a name, @name or id", Value.AGENT)]
 
 
-class TeamCreate(Command, frozen=True, tag="team create"):
-    """Name a group of agents, to address as team:NAME."""
-
-    returns = TeamView
+class _Change(Command, frozen=True):
+    returns: ClassVar[type] = TeamView
     people_only = True
+    works_offline = True
+
+
+class TeamCreate(_Change, frozen=True, tag="team create"):
+    """Name a group of agents, and make them neighbours."""
 
     team: TeamName
     agents: Members = ()
 
 
-class TeamAdd(Command, frozen=True, tag="team add"):
+class TeamAdd(_Change, frozen=True, tag="team add"):
     """Put agents in a team."""
 
-    returns = TeamView
-    people_only = True
-
     team: TeamName
     agents: Members
 
 
-class TeamRemove(Command, frozen=True, tag="team remove"):
+class TeamRemove(_Change, frozen=True, tag="team remove"):
     """Take agents out of a team."""
 
-    returns = TeamView
-    people_only = True
-
     team: TeamName
     agents: Members
 
 
-class TeamDelete(Command, frozen=True, tag="team delete"):
-    """Dissolve a team. Its agents stay."""
-
-    returns = TeamView
-    people_only = True
+class TeamSplit(_Change, frozen=True, tag="team split"):
+    """Move some of a team's members to a new team."""
 
     team: TeamName
+    new: Annotated[str, positional("NEW", "the new team's name")]
+    agents: Members
+
+
+class TeamDelete(_Change, frozen=True, tag="team delete"):
+    """Dissolve a team. Its agents stay."""
+
+    team: TeamName
+
+
+class TeamLink(_Change, frozen=True, tag="team link"):
+    """Make two agents neighbours, whatever their teams."""
+
+    returns = Neighbours
+
+    agent: AgentName
+    other: Other
+
+
+class TeamUnlink(_Change, frozen=True, tag="team unlink"):
+    """Part two neighbours. No team links them again."""
+
+    returns = Neighbours
+
+    agent: AgentName
+    other: Other
 
 
 class TeamList(Command, frozen=True, tag="team list"):
@@ -53,3 +75,12 @@ class TeamList(Command, frozen=True, tag="team list"):
 
     returns = list[TeamView]
     only_looks = True
+    works_offline = True
+
+
+class TeamLinks(Command, frozen=True, tag="team links"):
+    """List each agent's neighbours."""
+
+    returns = list[Neighbours]
+    only_looks = True
+    works_offline = True

@@ -14,9 +14,9 @@ from msgspec.structs import replace
 
 from tauwatch.protocol.commands import agents as commands
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import AgentView, WorkStatus, WorkView
+from tauwatch.protocol.results import AgentView, Navigation, WorkStatus, WorkView
 from tauwatch.protocol.texts import check_size, check_title
-from tauwatch.runtime.agents import environment, rights
+from tauwatch.runtime.agents import environment, navigation, rights
 from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
 from tauwatch.runtime.agents.classes import check_class
 from tauwatch.runtime.delivery.service import check_message
@@ -125,6 +125,14 @@ async def clear(runtime: Runtime, caller: Caller, command: commands.AgentClear) 
         await runtime.launcher.stop(agent)
         await runtime.launcher.start(agent, start, fresh=True)
         return runtime.roster.view(agent)
+
+
+@handles(commands.AgentMode)
+async def choose_mode(runtime: Runtime, caller: Caller, command: commands.AgentMode) -> AgentView:
+    agent = _own(runtime, caller, command.agent)
+    mode = Navigation.ACTIVE_AUTO if command.mode == "auto" else Navigation(command.mode)
+    navigation.set_mode(runtime.services.bus, agent, mode)
+    return runtime.roster.view(agent)
 
 
 @handles(commands.AgentRename)

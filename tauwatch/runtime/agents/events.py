@@ -31,3 +31,7 @@ class ProcessEnded(Struct, frozen=True):
 
 class AgentDeleted(Struct, frozen=True):
     agent: Agent
+
+
+class AgentCreated(Struct, frozen=True):
+    agent: Agent

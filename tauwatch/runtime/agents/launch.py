@@ -99,6 +99,10 @@ class Launch:
         self._hooks_heard += 1
         self._observer.hook(payload)
 
+    def decide(self, request: PermissionAsked, allow: bool) -> bool:
+        """Answer the request, unless the program has stopped showing it."""
+        return self._agent.readiness.activity is Activity.BLOCKED and self._observer.decide(request, allow)
+
     def findings(self) -> dict[str, str]:
         hooks = {"hooks": f"{self._hooks_heard} received"} if self._agent.provider.is_assistant else {}
         return hooks | self._observer.findings()

@@ -29,6 +29,13 @@ def check_own(caller: Caller, owner_id: str | None, deed: str) -> None:
         raise refusal(deed)
 
 
+def live_agent(caller: Caller, roster: Roster) -> Agent:
+    agent = roster.get(caller.agent_id or "")
+    if agent is None or agent.launch is None:
+        raise Failure("unauthorized", "Only a live agent can notify.", "Run it from inside one.")
+    return agent
+
+
 def check_recipient(caller: Caller, agent: Agent) -> None:
     if caller.is_agent and not agent.provider.takes_tasks:
         raise refusal(f"send to @{agent.name}, which would run the text")

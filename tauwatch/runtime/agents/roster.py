@@ -9,7 +9,7 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.names import check_name
 from tauwatch.protocol.results import AgentView, InputView
 from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
-from tauwatch.runtime.agents.events import AgentChanged, AgentDeleted
+from tauwatch.runtime.agents.events import AgentChanged, AgentCreated, AgentDeleted
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.stamps import iso_time
@@ -71,7 +71,9 @@ class Roster:
         self.check_free(agent.name)
         last = max((other.record.position for other in self._agents.values()), default=0)
         self._agents[agent.id] = agent
-        return self.update(agent, "agent_created", position=last + 1, with_secrets=True)
+        durable = self.update(agent, "agent_created", position=last + 1, with_secrets=True)
+        self._services.bus.publish(AgentCreated(agent))
+        return durable
 
     def update(
         self, agent: Agent, event: str, *, with_secrets: bool = False, **changes: object
@@ -120,5 +122,6 @@ class Roster:
             conversation_id=record.conversation_id,
             exit_code=record.exit_code,
             work=record.work,
+            navigation=agent.navigation,
             agent_class=record.agent_class,
         )

@@ -9,6 +9,7 @@ from tauwatch.runtime.providers.evidence import AT_REST, Activity, Answered, Evi
 class Turn(Struct, frozen=True):
     tool: str | None = None
     answer: str | None = None
+    tools: int = 0  # called so far
 
 
 class Outcome(Struct, frozen=True):
@@ -29,7 +30,7 @@ def step(turn: Turn | None, event: Evidence) -> tuple[Turn | None, Outcome | Non
                 return None, Outcome(Activity.DONE, turn.answer, source)
             return None, Outcome(activity, (activity is Activity.DONE and detail) or None, source)
         case ToolChanged(tool):
-            return replace(turn, tool=tool), None
+            return replace(turn, tool=tool, tools=turn.tools + (tool is not None)), None
         case Answered(text, is_revised=False) if turn.answer is not None:
             # A prompt that a person queued has had its own turn, with no rest in between.
             return Turn(answer=text), Outcome(Activity.DONE, turn.answer, "hook")

@@ -9,14 +9,11 @@ from tauwatch.runtime.teams.teams import Teams
 
 
 def _in_reach(sender: Agent | None, roster: Roster, teams: Teams) -> list[Agent]:
-    """A person reaches everyone; an agent, its teammates, or else those in its workspace."""
+    """A person reaches everyone; an agent, its neighbours, or else those in its workspace."""
     if sender is None:
         return list(roster)
-    mates = {mate for team in teams if sender.id in team.member_ids for mate in teams.members(team)} - {
-        sender
-    }
-    if mates:
-        return [agent for agent in roster if agent in mates]
+    if neighbours := teams.neighbours(sender):
+        return neighbours
     return [agent for agent in roster if agent.workspace.root == sender.workspace.root]
 
 

@@ -26,6 +26,8 @@ class Delivery(Struct, frozen=True, kw_only=True):
     request_id: str | None = None  # what it asks a reply to
     position: int = 0  # in its mailbox, lowest first
     fingerprint: str | None = None  # of what was first sent with its idempotency key
+    news: dict[str, str] = {}  # a watch notice's, by topic
+    round: int = 0  # a watch notice's number in its chain
 
     @property
     def retry_safe(self) -> bool:
@@ -82,6 +84,14 @@ class Edited(Event, frozen=True):
     text: str
 
 
+class Merged(Event, frozen=True):
+    """A watch notice takes in later news."""
+
+    text: str
+    news: dict[str, str]
+    round: int
+
+
 class Moved(Event, frozen=True):
     position: int
 
@@ -101,6 +111,8 @@ def step(delivery: Delivery, event: Event) -> Delivery:
             return replace(delivery, state=State.CANCELLED, phase=Phase.FINISHED, reason=reason)
         case Phase.MAILBOX, Edited(text):
             return replace(delivery, text=text)
+        case Phase.MAILBOX, Merged(text, news, round_):
+            return replace(delivery, text=text, news=news, round=round_)
         case Phase.MAILBOX, Moved(position) if position != delivery.position:
             return replace(delivery, position=position)
         case Phase.FINISHED, Requeued(position):

@@ -1,46 +1,79 @@
-"""Handlers of `notify` and the `inbox` commands."""
+"""Handlers of `notify update` and the `inbox` commands."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from tauwatch.protocol.commands.inbox import InboxDismiss, InboxList, NotifyUpdate
+from tauwatch.protocol.commands import inbox as commands
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind, ItemView
-from tauwatch.protocol.texts import check_title
+from tauwatch.protocol.results import ItemKind, ItemStatus, ItemView
+from tauwatch.protocol.texts import check_length, check_title
+from tauwatch.runtime.agents import rights
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.stamps import new_id
 
 if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
 
-_LONGEST_UPDATE = 4000
-_MOST_UPDATES = 20  # open at once, for each agent
+_MOST_UPDATES = 20  # unread at once, for each agent
 
 
-@handles(InboxList)
-async def list_items(runtime: Runtime, caller: Caller, command: InboxList) -> list[ItemView]:
-    items = await runtime.inbox.all_items() if command.all else runtime.inbox.open_items()
-    return [runtime.inbox.view(item) for item in items]
-
-
-@handles(InboxDismiss)
-async def dismiss(runtime: Runtime, caller: Caller, command: InboxDismiss) -> ItemView:
-    return runtime.inbox.view(await runtime.inbox.dismiss(command.id))
-
-
-@handles(NotifyUpdate)
-async def notify(runtime: Runtime, caller: Caller, command: NotifyUpdate) -> ItemView:
-    inbox, agent = runtime.inbox, runtime.roster.get(caller.agent_id or "")
-    if agent is None or agent.launch is None:
-        raise Failure("unauthorized", "Only a live agent can notify.", "Run it from inside one.")
-    title = check_title(command.title)
-    if len(command.text) > _LONGEST_UPDATE:
-        raise Failure("too_large", f"An update has at most {_LONGEST_UPDATE:,} characters.", "Shorten it.")
-    earlier = [
-        item for item in inbox.open_items() if (item.agent_id, item.kind) == (agent.id, ItemKind.UPDATE)
+@handles(commands.InboxList)
+async def list_items(runtime: Runtime, caller: Caller, command: commands.InboxList) -> list[ItemView]:
+    agent_id = None if command.agent is None else runtime.roster.find(command.agent).id
+    return [
+        runtime.inbox.view(item)
+        for item in (await runtime.inbox.all_items() if command.all else runtime.inbox.open_items())
+        if command.kind in (None, item.kind) and agent_id in (None, item.agent_id)
+        if not (command.unread and item.is_read)
     ]
-    if len(earlier) >= _MOST_UPDATES:
+
+
+@handles(commands.InboxRead)
+@handles(commands.InboxUnread)
+async def mark(
+    runtime: Runtime, caller: Caller, command: commands.InboxRead | commands.InboxUnread
+) -> ItemView:
+    inbox, is_read = runtime.inbox, isinstance(command, commands.InboxRead)
+    return inbox.view(inbox.change(await inbox.find(command.id), "inbox_marked", is_read=is_read))
+
+
+@handles(commands.InboxDismiss)
+async def dismiss(runtime: Runtime, caller: Caller, command: commands.InboxDismiss) -> ItemView:
+    item = await runtime.inbox.find(command.id)
+    if item.status is ItemStatus.OPEN:
+        item = runtime.inbox.change(item, "inbox_closed", status=ItemStatus.DISMISSED)
+    return runtime.inbox.view(item)
+
+
+@handles(commands.InboxResolve)
+async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResolve) -> ItemView:
+    inbox = runtime.inbox
+    runtime.expiry.check(await inbox.find(command.id))  # timers stand still while a machine sleeps
+    item = await inbox.find(command.id)
+    if item.status is not ItemStatus.OPEN:
+        outcome = f"decided: {item.choice}" if item.choice else item.status
+        raise Failure("conflict", f"That item is already {outcome}.", "Nothing was sent.")
+    if command.choice not in item.choices:
+        hint = f"Choose from: {', '.join(item.choices)}." if item.choices else "Go to the agent's terminal."
+        raise Failure("bad_input", f"That item has no choice {command.choice[:80]!r}.", hint)
+    if item.permission:
+        return inbox.view(
+            await runtime.dialogs.decide(runtime.roster.find(item.agent_id), item, command.choice)
+        )
+    return inbox.view(
+        inbox.change(item, "approval_decided", status=ItemStatus.DECIDED, choice=command.choice)
+    )
+
+
+@handles(commands.NotifyUpdate)
+async def notify(runtime: Runtime, caller: Caller, command: commands.NotifyUpdate) -> ItemView:
+    inbox, agent = runtime.inbox, rights.live_agent(caller, runtime.roster)
+    title, body = check_title(command.title), check_length(command.text, 4000, "The text")
+    if (
+        sum(item.kind is ItemKind.UPDATE and not item.is_read for item in inbox.items_of(agent.id))
+        >= _MOST_UPDATES
+    ):
         message = f"The user has yet to read your last {_MOST_UPDATES} updates."
         raise Failure("rate_limited", message, "Carry on without.")
-    return inbox.view(inbox.post(agent.id, new_id("u"), ItemKind.UPDATE, title, command.text, "notify"))
+    return inbox.view(inbox.post(agent.id, new_id("u"), ItemKind.UPDATE, title, body, "notify"))

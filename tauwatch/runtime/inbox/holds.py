@@ -9,6 +9,7 @@ from tauwatch.runtime.agents.events import AgentChanged
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.service import DeliveryService
+from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.services import Services
 
@@ -27,11 +28,15 @@ class Holds:
         for agent in roster:
             self._check(agent)
 
+    def _held(self, agent: Agent) -> list[Delivery]:
+        """Nobody waits for a watch notice to arrive."""
+        return [each for each in self._deliveries.mailbox(agent).queued if not each.news]
+
     def _check(self, agent: Agent | None) -> None:
         if agent is None:
             return
         is_held = agent.readiness.hold in _FOR_A_PERSON and not agent.record.deleted
-        if not (is_held and self._deliveries.mailbox(agent).queued):
+        if not (is_held and self._held(agent)):
             if timer := self._timers.pop(agent.id, None):
                 timer.cancel()
             self._inbox.close(agent.id, _SUBJECT)
@@ -41,7 +46,7 @@ class Holds:
 
     def _raise(self, agent: Agent) -> None:
         if (reason := agent.readiness.hold) and not self._inbox.get(agent.id, _SUBJECT):
-            message = self._deliveries.mailbox(agent).queued[0]
+            message = self._held(agent)[0]
             title = f"a message is held: {reason.explanation}"
             body = f"{explanation.why(agent)}\n\n{message.text[:4000]}"
             self._inbox.post(agent.id, _SUBJECT, ItemKind.ACTION_NEEDED, title, body, "delivery", message.id)

@@ -1,5 +1,9 @@
 """The Inbox's items. At most one is open for each subject."""
 
+import bisect
+from collections import Counter
+from typing import Any
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -7,53 +11,62 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import ItemKind, ItemStatus, ItemView
 from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.inbox.item import Item, urgency
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.stamps import iso_time, new_id
 
 
-class Item(Struct, frozen=True, kw_only=True):
-    """Stored in the journal: a new field needs a default."""
-
-    id: str
-    agent_id: str  # '' for the session's own
-    subject: str
-    kind: ItemKind
-    title: str
-    body: str
-    evidence_id: str
-    evidence_source: str
-    created_at: float
-    status: ItemStatus = ItemStatus.OPEN
-
-
 class InboxChanged(Struct, frozen=True):
     item: Item
-
-
-def urgency(item: Item) -> tuple[bool, int, float]:
-    """What blocks an agent comes first, longest wait on top. Otherwise the newest is on top."""
-    waiting = item.created_at if item.kind is ItemKind.ACTION_NEEDED else -item.created_at
-    return item.status is not ItemStatus.OPEN, list(ItemKind).index(item.kind), waiting
+    is_new: bool
 
 
 class Inbox:
+    """Every redraw reads it, so its order and its counts are kept up rather than worked out."""
+
     def __init__(self, services: Services, roster: Roster) -> None:
         self._services, self._roster = services, roster
-        self._open: dict[tuple[str, str], Item] = {}
+        self._open: dict[str, dict[str, Item]] = {}  # by agent and subject
+        self._by_id: dict[str, Item] = {}
+        self._ordered: list[Item] = []
+        self._headlines: dict[str, Item | None] = {}
+        self.news: Counter[ItemKind] = Counter()
 
     async def load(self) -> None:
-        for item in await self._services.journal.load("inbox", Item, only_open=True):
-            self._open[item.agent_id, item.subject] = item
+        for item in sorted(await self._services.journal.load("inbox", Item, only_open=True), key=urgency):
+            self._index(item)
 
     def open_items(self) -> list[Item]:
-        return sorted(self._open.values(), key=urgency)
+        return list(self._ordered)
 
     async def all_items(self) -> list[Item]:
         return sorted(await self._services.journal.load("inbox", Item), key=urgency)
 
+    def items_of(self, agent_id: str) -> list[Item]:
+        return list(self._open.get(agent_id, {}).values())
+
+    def headline(self, agent_id: str) -> Item | None:
+        """The agent's most urgent news."""
+        if agent_id not in self._headlines:
+            news = (item for item in self.items_of(agent_id) if item.is_news)
+            self._headlines[agent_id] = min(news, key=urgency, default=None)
+        return self._headlines[agent_id]
+
     def get(self, agent_id: str, subject: str) -> Item | None:
-        return self._open.get((agent_id, subject))
+        return self._open.get(agent_id, {}).get(subject)
+
+    def current(self, item: Item) -> Item | None:
+        """The same item as it is now, unless it has closed."""
+        return self._by_id.get(item.id)
+
+    async def find(self, item_id: str) -> Item:
+        """As it is on return, since a closed item never opens again."""
+        if item_id in self._by_id:
+            return self._by_id[item_id]
+        if found := await self._services.journal.load("inbox", Item, id=item_id):
+            return found[0]
+        raise Failure("not_found", f"There is no Inbox item {item_id[:80]!r}.", "See `tauwatch inbox list`.")
 
     def post(
         self,
@@ -64,8 +77,10 @@ class Inbox:
         body: str,
         source: str,
         evidence_id: str = "",
+        **details: Any,
     ) -> Item:
         self.close(agent_id, subject, ItemStatus.SUPERSEDED)
+        is_wanted = self._services.settings.current.inbox.of(kind) != "off"
         item = Item(
             id=new_id("i"),
             agent_id=agent_id,
@@ -76,39 +91,40 @@ class Inbox:
             evidence_id=evidence_id or new_id("e"),
             evidence_source=source,
             created_at=self._services.now(),
+            status=ItemStatus.OPEN if is_wanted else ItemStatus.DISMISSED,
+            **details,
         )
-        self._store("inbox_posted", item)
-        return item
+        return self._store("inbox_posted", item, item)
 
-    def reword(self, item: Item, title: str, body: str) -> None:
-        self._store("inbox_reworded", replace(item, title=one_line(title), body=body))
+    def change(self, item: Item, event: str, **changes: Any) -> Item:
+        """`item` is as it is now."""
+        after = replace(item, **changes)
+        if after == item:
+            return item
+        return self._store(event, {"id": item.id, "evidence_id": item.evidence_id, **changes}, after)
 
     def close(self, agent_id: str, subject: str, status: ItemStatus = ItemStatus.RESOLVED) -> None:
         if item := self.get(agent_id, subject):
-            self._store("inbox_closed", replace(item, status=status))
+            self.change(item, "inbox_closed", status=status)
 
-    async def dismiss(self, item_id: str) -> Item:
-        for item in self.open_items():
-            if item.id == item_id:
-                self.close(item.agent_id, item.subject, ItemStatus.DISMISSED)
-        found = await self._services.journal.load("inbox", Item, id=item_id)
-        if not found:
-            raise Failure(
-                "not_found", f"There is no Inbox item {item_id[:80]!r}.", "See `tauwatch inbox list`."
-            )
-        return found[0]
+    def _store(self, event: str, payload: object, item: Item) -> Item:
+        if before := self.current(item):
+            del self._open[item.agent_id][item.subject], self._by_id[item.id]
+            del self._ordered[bisect.bisect_left(self._ordered, urgency(before), key=urgency)]
+            self.news[before.kind] -= before.is_news
+            self._headlines.pop(item.agent_id, None)
+        if is_open := item.status is ItemStatus.OPEN:
+            self._index(item)
+        row = Row("inbox", item.id, item.agent_id, is_open, item)
+        self._services.journal.record(item.agent_id, event, payload, row)
+        self._services.bus.publish(InboxChanged(item, is_new=is_open and before is None))
+        return item
 
-    def _store(self, event: str, item: Item) -> None:
-        is_open = item.status is ItemStatus.OPEN
-        if is_open:
-            self._open[item.agent_id, item.subject] = item
-        else:
-            del self._open[item.agent_id, item.subject]
-        payload = item if is_open else {"id": item.id, "status": item.status}
-        self._services.journal.record(
-            item.agent_id, event, payload, Row("inbox", item.id, item.agent_id, is_open, item)
-        )
-        self._services.bus.publish(InboxChanged(item))
+    def _index(self, item: Item) -> None:
+        self._open.setdefault(item.agent_id, {})[item.subject] = self._by_id[item.id] = item
+        bisect.insort(self._ordered, item, key=urgency)
+        self.news[item.kind] += item.is_news
+        self._headlines.pop(item.agent_id, None)
 
     def view(self, item: Item) -> ItemView:
         return ItemView(
@@ -117,9 +133,15 @@ class Inbox:
             agent=self._roster.name_of(item.agent_id),
             title=item.title,
             body=item.body,
-            choices=(),
+            choices=item.choices,
             evidence_id=item.evidence_id,
             evidence_source=item.evidence_source,
             status=item.status,
             created_at=iso_time(item.created_at),
+            read=item.is_read,
+            choice=item.choice,
+            directory=item.permission.directory if item.permission else None,
+            action=item.action,
+            risk=item.risk,
+            expires_at=None if item.expires_at is None else iso_time(item.expires_at),
         )

@@ -2,26 +2,22 @@
 
 from tauwatch.protocol.results import DeliveryState, InputState, ItemKind, Lifecycle, Reason
 from tauwatch.runtime.agents import events
-from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.explanation import missing_hooks
 from tauwatch.runtime.agents.readiness import BootOverdue, HookMissed, Launched
 from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.rate import RateExceeded
 from tauwatch.runtime.inbox.inbox import Inbox
-from tauwatch.runtime.providers.evidence import Activity, PermissionAsked, PromptTaken, Reported
+from tauwatch.runtime.providers.evidence import Activity, PromptTaken
 from tauwatch.runtime.settings import SettingsRead
 
-_DIALOG, _SILENCE, _HOOKS, _EXIT = "dialog", "silence", "hooks", "exit"
+_SILENCE, _HOOKS, _EXIT = "silence", "hooks", "exit"
 _ANSWER, _ERROR, _SETTINGS = "answer", "error", "settings"
 
 
 class Sources:
     def __init__(self, inbox: Inbox, bus: Bus) -> None:
         self._inbox = inbox
-        # Codex's hook comes before it reports being blocked; Claude Code's comes after.
-        self._requests: dict[str, PermissionAsked] = {}
-        self._dialogs: dict[str, str] = {}
         bus.subscribe(events.Observed, self._observed)
         bus.subscribe(events.TurnEnded, self._turn_ended)
         bus.subscribe(events.ProcessEnded, self._process_ended)
@@ -33,14 +29,6 @@ class Sources:
     def _observed(self, event: events.Observed) -> None:
         agent, inbox = event.agent, self._inbox
         match event.evidence:
-            case Reported(Activity.BLOCKED, source, detail) if agent.readiness.running:
-                self._blocked(agent, source, detail)
-            case Reported():
-                self._unblocked(agent)
-            case PermissionAsked(summary, detail) if item := inbox.get(agent.id, _DIALOG):
-                inbox.reword(item, summary, detail)
-            case PermissionAsked() as request:
-                self._requests[agent.id] = request
             case BootOverdue():
                 body = "It may be showing a sign-in or set-up screen. Messages wait until it reports."
                 inbox.post(
@@ -57,21 +45,6 @@ class Sources:
         if agent.readiness.state not in (InputState.UNKNOWN, InputState.BOOTING):
             inbox.close(agent.id, _SILENCE)
 
-    def _blocked(self, agent: Agent, source: str, detail: str) -> None:
-        # A repeated report is the same dialog, even once dismissed. So is one that outlived a session.
-        known = self._dialogs.get(agent.id, detail if self._inbox.get(agent.id, _DIALOG) else None)
-        self._dialogs[agent.id] = detail
-        if known != detail:
-            request = self._requests.pop(agent.id, PermissionAsked(detail, detail))
-            self._inbox.post(
-                agent.id, _DIALOG, ItemKind.ACTION_NEEDED, request.summary, request.detail, source
-            )
-
-    def _unblocked(self, agent: Agent) -> None:
-        if self._dialogs.pop(agent.id, None) is not None or agent.turn is None:
-            self._requests.pop(agent.id, None)
-        self._inbox.close(agent.id, _DIALOG)
-
     def _turn_ended(self, event: events.TurnEnded) -> None:
         agent_id, outcome = event.agent.id, event.outcome
         text = outcome.text or ""
@@ -86,7 +59,6 @@ class Sources:
 
     def _process_ended(self, event: events.ProcessEnded) -> None:
         record = event.agent.record
-        self._unblocked(event.agent)
         self._inbox.close(record.id, _SILENCE)
         if record.lifecycle is Lifecycle.EXITED and record.exit_code != 0:
             code = record.exit_code
@@ -101,9 +73,8 @@ class Sources:
             self._inbox.post(record.id, _EXIT, ItemKind.PROBLEM, title, body, "process")
 
     def _agent_deleted(self, event: events.AgentDeleted) -> None:
-        for item in self._inbox.open_items():
-            if item.agent_id == event.agent.id:
-                self._inbox.close(item.agent_id, item.subject)
+        for item in self._inbox.items_of(event.agent.id):
+            self._inbox.close(item.agent_id, item.subject)
 
     def _delivery_changed(self, event: DeliveryChanged) -> None:
         delivery = event.delivery

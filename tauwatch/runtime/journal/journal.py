@@ -17,7 +17,7 @@ from tauwatch.runtime.stamps import iso_time
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-Table = Literal["agents", "messages", "inbox", "secrets", "requests", "teams"]
+Table = Literal["agents", "messages", "inbox", "secrets", "requests", "teams", "links", "edges", "watchlists"]
 
 _APPEND = """
     INSERT INTO events (agent_id, seq, at, kind, payload)
@@ -148,20 +148,22 @@ class Journal:
         given = {name: value for name, value in (("id", id), ("agent_id", agent_id)) if value is not None}
         conditions = [f"{name} = :{name}" for name in given] + ["is_open" if only_open else "1"]
         sql = f"SELECT record FROM {table} WHERE {' AND '.join(conditions)} ORDER BY n DESC LIMIT {latest}"
-        rows = await self._read(sql, given)
+        rows = await self.read(sql, given)
         return [msgspec.convert(json.loads(record), kind) for (record,) in rows][::-1]
 
     async def events(self, agent_id: str, after: int, most: int) -> list[Event]:
         """An agent's next events, with everything recorded before this call."""
         sql = "SELECT seq, at, kind, payload FROM events WHERE agent_id = ? AND seq > ? ORDER BY seq LIMIT ?"
-        rows = await self._read(sql, (agent_id, after, most))
+        rows = await self.read(sql, (agent_id, after, most))
         return [Event(seq, at, kind, json.loads(payload)) for seq, at, kind, payload in rows]
 
     async def last_seq(self, agent_id: str) -> int:
-        ((last,),) = await self._read("SELECT max(seq) FROM events WHERE agent_id = ?", (agent_id,))
+        ((last,),) = await self.read("SELECT max(seq) FROM events WHERE agent_id = ?", (agent_id,))
         return last or 0
 
-    async def _read(self, sql: str, values: Mapping[str, str] | tuple[object, ...]) -> Iterable[sqlite3.Row]:
+    async def read(
+        self, sql: str, values: Mapping[str, str] | tuple[object, ...] = ()
+    ) -> Iterable[sqlite3.Row]:
         await self.settled()
         async with self._turn:
             return await self._database.execute_fetchall(sql, values)

@@ -22,7 +22,7 @@ MCP_COMMAND = (sys.executable, "-P", "-m", "tauwatch", "mcp")
 MCP_VARIABLES = ("TAUWATCH_SESSION", "TAUWATCH_SESSION_DIR", "TAUWATCH_TOKEN")
 MCP_TIMEOUT = 24 * 3600  # seconds; a tool that waits has a deadline of its own
 # A child runs with its CLI's default rights, which may be wider, so `spawn` is left to the CLI's own rules.
-UNASKED_TOOLS = ("list", "send", "ask", "reply", "status", "notify", "watch")
+UNASKED_TOOLS = ("list", "send", "ask", "reply", "status", "notify", "approval", "approval_result", "watch")
 
 _QUITS = {"exit", "quit", ":q", ":q!", ":wq", ":wq!"}
 # The CLIs trim a prompt, and drop or expand blanks and invisibles.

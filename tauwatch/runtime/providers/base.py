@@ -12,7 +12,7 @@ from msgspec import Struct
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import inert
 from tauwatch.runtime.providers.definition import Definition
-from tauwatch.runtime.providers.evidence import Evidence
+from tauwatch.runtime.providers.evidence import Evidence, PermissionAsked
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
 from tauwatch.runtime.terminal.pane import Pane
@@ -79,6 +79,10 @@ class Observer:
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         """Type a message, and call `taken` once the pty has its submit key."""
         self.pane.writer.write(self.pasted(prompt) + self.submit_key, taken)
+
+    def decide(self, request: PermissionAsked, allow: bool) -> bool:
+        """Answer a request that has a key, if it is the very one that is open now."""
+        return False
 
     def give_up(self) -> None:
         """The message is overdue, and nothing more may be typed for it."""

@@ -60,8 +60,12 @@ class ToolChanged(Evidence, frozen=True):
 
 
 class PermissionAsked(Evidence, frozen=True):
+    """Stored in the journal: a new field needs a default."""
+
     summary: str
-    detail: str
+    detail: str  # the exact command or edit
+    directory: str | None = None
+    key: str = ""  # what its provider knows it by; with none, it is answered in the terminal
 
 
 class ConversationChanged(Evidence, frozen=True):

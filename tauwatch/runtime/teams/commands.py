@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from tauwatch.protocol.commands import teams as commands
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.names import check_name
-from tauwatch.protocol.results import TeamView
+from tauwatch.protocol.results import Neighbours, TeamView
 from tauwatch.runtime.dispatch import Caller, handles
 
 if TYPE_CHECKING:
@@ -16,10 +15,8 @@ if TYPE_CHECKING:
 
 @handles(commands.TeamCreate)
 async def create(runtime: Runtime, caller: Caller, command: commands.TeamCreate) -> TeamView:
-    teams, name = runtime.teams, check_name(command.team, "team")
-    if any(team.name == name for team in teams):
-        raise Failure("name_in_use", f"There is already a team named {name!r}.", "Use `team add`.")
-    return teams.view(teams.put(name, map(runtime.roster.find, command.agents)))
+    teams = runtime.teams
+    return teams.view(teams.put(teams.check_free(command.team), map(runtime.roster.find, command.agents)))
 
 
 @handles(commands.TeamAdd)
@@ -34,6 +31,31 @@ async def remove(runtime: Runtime, caller: Caller, command: commands.TeamRemove)
     teams, leaving = runtime.teams, set(map(runtime.roster.find, command.agents))
     members = [agent for agent in teams.members(teams.find(command.team)) if agent not in leaving]
     return teams.view(teams.put(command.team, members))
+
+
+@handles(commands.TeamSplit)
+async def split(runtime: Runtime, caller: Caller, command: commands.TeamSplit) -> TeamView:
+    teams, leaving = runtime.teams, list(map(runtime.roster.find, command.agents))
+    members, name = teams.members(teams.find(command.team)), teams.check_free(command.new)
+    if stranger := next((agent for agent in leaving if agent not in members), None):
+        raise Failure("not_found", f"@{stranger.name} is not in {command.team}.", "See `tauwatch team list`.")
+    teams.put(command.team, (agent for agent in members if agent not in leaving))
+    return teams.view(teams.put(name, leaving))
+
+
+@handles(commands.TeamLink)
+@handles(commands.TeamUnlink)
+async def link(
+    runtime: Runtime, caller: Caller, command: commands.TeamLink | commands.TeamUnlink
+) -> Neighbours:
+    agent = runtime.roster.find(command.agent)
+    runtime.teams.link(agent, runtime.roster.find(command.other), isinstance(command, commands.TeamLink))
+    return runtime.teams.neighbours_view(agent)
+
+
+@handles(commands.TeamLinks)
+async def list_links(runtime: Runtime, caller: Caller, command: commands.TeamLinks) -> list[Neighbours]:
+    return [view for view in map(runtime.teams.neighbours_view, runtime.roster) if view.neighbours]
 
 
 @handles(commands.TeamDelete)

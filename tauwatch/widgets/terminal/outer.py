@@ -42,15 +42,13 @@ def _switch(number: int, on: bool) -> str:
 
 
 def _mode_changes(old: InputModes | None, new: InputModes) -> str:
-    """Paste marks and SGR mouse reports stay on whatever the program wants, and are translated for it."""
+    """Paste marks, mouse and focus reports stay on whatever the program wants, and are adapted for it."""
     before = old or InputModes()
     text = ""
     if new.application_cursor != before.application_cursor:
         text += _switch(1, new.application_cursor)
     if new.application_keypad != before.application_keypad:
         text += "\x1b=" if new.application_keypad else "\x1b>"
-    if new.focus_events != before.focus_events:
-        text += _switch(1004, new.focus_events)
     if new.theme_reports != before.theme_reports:
         text += _switch(2031, new.theme_reports)
     all_motion = new.mouse_tracking == 1003

@@ -39,6 +39,7 @@ class Tiles(Widget):
         self.views: dict[str, TerminalView] = {}
         self.current: TerminalView | None = None
         self.keyboard: list[TerminalView] = []  # what typing goes to, the current view first
+        self.has_keyboard = True
         self._client, self._changed = client, changed
         self._dividers: list[layout.Divider] = []
         self._titles: dict[str, Text] = {}
@@ -110,7 +111,7 @@ class Tiles(Widget):
             for view, report in ((earlier, _FOCUS_OUT), (current, _FOCUS_IN)):
                 if view and view.pane.emulator.input_modes.focus_events:
                     view.report(report)
-        self.keyboard = [current] if current and current.takes_keys else []
+        self.keyboard = [current] if current and current.takes_keys and self.has_keyboard else []
         if self.keyboard and client.selected_id in client.broadcast:
             marked = (view for agent_id, view in self.views.items() if agent_id in client.broadcast)
             self.keyboard += [view for view in marked if view is not current and view.pane.is_open]
@@ -125,6 +126,8 @@ class Tiles(Widget):
         if event.is_press:
             divider = next((each for each in self._dividers if each.line.contains(x, y)), None)
             self._dragged = divider or (view if view and view.area.contains(event.x, event.y) else None)
+            if under and not self.has_keyboard:
+                self.screen.set_focus(None)
             if under and under != self._client.selected_id:
                 self._client.select(under)
                 self._changed()
@@ -163,7 +166,7 @@ class Tiles(Widget):
         for view in self.views.values():
             painted, cursor = view.draw(cursor)
             text += painted
-        focus = self.current.focus() if self.current else None
+        focus = self.current.focus() if self.current and self.has_keyboard else None
         if focus and len(self.keyboard) > 1:
             focus = focus._replace(modes=shared_modes(self.keyboard))
         return text, cursor, focus

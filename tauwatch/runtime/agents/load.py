@@ -1,0 +1,40 @@
+"""The CPU and memory that agents' process trees use."""
+
+import contextlib
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import psutil
+
+
+class Load(NamedTuple):
+    cpu: float | None  # percent of one core since the last sample
+    memory: int  # resident bytes
+
+
+class LoadMeter:
+    def __init__(self) -> None:
+        self._used: dict[int, float] = {}
+        self._at = 0.0
+
+    def sample(self, roots: Mapping[str, int]) -> dict[str, Load]:
+        """For each named pid. Reads every process, so call it in a thread."""
+        children = defaultdict(list)
+        processes = {each.pid: each for each in psutil.process_iter(["ppid"])}
+        for process in processes.values():
+            children[process.info["ppid"]].append(process.pid)
+        now, used, loads = time.monotonic(), {}, {}
+        for name, root in roots.items():
+            tree, seconds, memory = [root], 0.0, 0
+            for pid in tree:
+                tree += children[pid]
+                with contextlib.suppress(psutil.Error, KeyError):
+                    seconds += sum(processes[pid].cpu_times()[:4])  # with the children that have ended
+                    memory += processes[pid].memory_info().rss
+            used[root] = seconds
+            cpu = 100 * max(seconds - self._used[root], 0) / (now - self._at) if root in self._used else None
+            loads[name] = Load(cpu, memory)
+        self._used, self._at = used, now
+        return loads

@@ -1,0 +1,42 @@
+"""One event for every prompt that an agent accepts, whether it was delivered or typed in its terminal."""
+
+from msgspec import Struct
+
+from tauwatch.protocol.results import Phase
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.events import Observed
+from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.delivery.mailbox import DeliveryChanged
+from tauwatch.runtime.delivery.transaction import Delivery
+from tauwatch.runtime.providers.evidence import Activity, LineEntered, PromptTaken
+
+
+class Prompted(Struct, frozen=True):
+    agent: Agent
+    delivery: Delivery | None
+
+    @property
+    def is_from_a_person(self) -> bool:
+        return self.delivery is None or not (self.delivery.label or self.delivery.sender_id)
+
+
+def announce_prompts(bus: Bus, roster: Roster) -> None:
+    receipts: set[str] = set()  # agents whose evidence of this moment was a message's receipt
+
+    def delivery_changed(event: DeliveryChanged) -> None:
+        delivery, agent = event.delivery, roster.get(event.delivery.agent_id)
+        if agent and delivery.phase is Phase.IN_TURN and not delivery.as_command:
+            if agent.provider.is_assistant:
+                receipts.add(agent.id)
+            bus.publish(Prompted(agent, delivery))
+
+    def observed(event: Observed) -> None:
+        agent, evidence = event.agent, event.evidence
+        is_line = isinstance(evidence, LineEntered) and agent.readiness.activity is not Activity.BLOCKED
+        if is_line or (isinstance(evidence, PromptTaken) and agent.id not in receipts):
+            bus.publish(Prompted(agent, None))
+        receipts.discard(agent.id)
+
+    bus.subscribe(DeliveryChanged, delivery_changed)
+    bus.subscribe(Observed, observed)  # after the mailboxes, which match a prompt to its message

@@ -1,0 +1,1 @@
+"""Who watches whom, what that shows, and what a watcher hears."""

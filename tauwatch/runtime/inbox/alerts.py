@@ -1,0 +1,93 @@
+"""Calls the user's attention to new Inbox items, in each client's terminal and by their own command."""
+
+import asyncio
+import contextlib
+import os
+import signal
+from typing import Protocol
+
+import msgspec
+
+from tauwatch.protocol.results import ItemKind, ItemView
+from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
+from tauwatch.runtime.inbox.item import Item
+from tauwatch.runtime.services import Services
+
+_SETTLE = 0.3  # a dialog's details come just after it, and some dialogs close by themselves
+_COMMAND_LIMIT = 30
+_FAULT = "alert command"
+
+
+class Onlooker(Protocol):
+    """An attached client."""
+
+    def is_looking_at(self, agent_id: str) -> bool: ...
+
+    def alert(self, item: ItemView) -> None: ...
+
+
+class Alerts:
+    def __init__(self, services: Services, inbox: Inbox) -> None:
+        self._services, self._inbox = services, inbox
+        self.onlookers: list[Onlooker] = []
+        self._one_command = asyncio.Lock()
+        services.bus.subscribe(InboxChanged, self._changed)
+
+    def _changed(self, event: InboxChanged) -> None:
+        if event.is_new and self._services.settings.current.inbox.of(event.item.kind) == "alert":
+            self._services.tasks.start(self._raise(event.item))
+
+    def _is_echo(self, item: Item) -> bool:
+        """A message that is held behind a dialog is the same blocker."""
+        others = (each for each in self._inbox.items_of(item.agent_id) if each.id != item.id)
+        return (
+            item.evidence_source == "delivery"
+            and item.kind.blocks
+            and any(each.kind.blocks for each in others)
+        )
+
+    async def _raise(self, posted: Item) -> None:
+        await asyncio.sleep(_SETTLE)
+        if (item := self._inbox.current(posted)) is None or item.is_read or self._is_echo(item):
+            return
+        view = self._inbox.view(item)
+        # An approval shows in no terminal, so looking at its agent is not seeing it.
+        unaware = [
+            each
+            for each in self.onlookers
+            if item.kind is ItemKind.APPROVAL or not each.is_looking_at(item.agent_id)
+        ]
+        for onlooker in unaware:
+            onlooker.alert(view)
+        command = self._services.settings.current.alerts.command
+        if command and len(unaware) == len(self.onlookers) and item.subject != _FAULT:
+            async with self._one_command:
+                self._report(await self._run(command, view))
+
+    async def _run(self, command: str, view: ItemView) -> str | None:
+        """What went wrong, if anything did."""
+        session, pipe = self._services.session, asyncio.subprocess.PIPE
+        details = msgspec.json.encode({"session": session.session_id, **msgspec.to_builtins(view)}) + b"\n"
+        try:
+            process = await asyncio.create_subprocess_shell(
+                command, stdin=pipe, stdout=asyncio.subprocess.DEVNULL, stderr=pipe,
+                cwd=self._services.settings.directory, start_new_session=True,
+            )  # fmt: skip
+        except (OSError, ValueError) as error:
+            return str(error)
+        try:
+            _, complaint = await asyncio.wait_for(process.communicate(details), _COMMAND_LIMIT)
+        except TimeoutError:
+            return f"It was ended after {_COMMAND_LIMIT} seconds."
+        finally:
+            if process.returncode is None:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+        said = complaint[-1000:].decode(errors="replace")
+        return f"It exited with status {process.returncode}.\n{said}" if process.returncode else None
+
+    def _report(self, fault: str | None) -> None:
+        if fault is None:
+            self._inbox.close("", _FAULT)
+        elif not self._inbox.get("", _FAULT):
+            self._inbox.post("", _FAULT, ItemKind.PROBLEM, "alerts.command failed", fault, "config")

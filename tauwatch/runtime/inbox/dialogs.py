@@ -1,0 +1,87 @@
+"""The Inbox item for a dialog in an agent's terminal, and the answer to one that asks for permission."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import ItemKind, ItemStatus
+from tauwatch.protocol.texts import one_line
+from tauwatch.runtime.agents import events
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.inbox.item import Item
+from tauwatch.runtime.providers.evidence import Activity, PermissionAsked, Reported
+
+_SUBJECT = "dialog"
+ALLOW, DENY = "allow", "deny"
+
+
+def _described(agent: Agent, request: PermissionAsked) -> dict[str, Any]:
+    return {
+        "title": one_line(request.summary),
+        "body": request.detail,
+        "choices": (ALLOW, DENY) if request.key else (),
+        "permission": replace(request, directory=request.directory or agent.record.cwd),
+    }
+
+
+class Dialogs:
+    def __init__(self, inbox: Inbox, bus: Bus) -> None:
+        self._inbox = inbox
+        # Codex's hook comes before it reports being blocked; Claude Code's comes after.
+        self._requests: dict[str, PermissionAsked] = {}
+        self._dialogs: dict[str, str] = {}
+        bus.subscribe(events.Observed, self._observed)
+        bus.subscribe(events.ProcessEnded, lambda event: self._unblocked(event.agent))
+
+    def _observed(self, event: events.Observed) -> None:
+        agent = event.agent
+        match event.evidence:
+            case Reported(Activity.BLOCKED, source, detail) if agent.readiness.running:
+                self._blocked(agent, source, detail)
+            case Reported():
+                self._unblocked(agent)
+            case PermissionAsked() as request if agent.readiness.activity is Activity.BLOCKED:
+                self._asked(agent, request)
+            case PermissionAsked() as request:
+                self._requests[agent.id] = request
+
+    def _blocked(self, agent: Agent, source: str, detail: str) -> None:
+        # A repeated report is the same dialog, even once dismissed. So is one that outlived a session.
+        known = self._dialogs.get(agent.id, detail if self._inbox.get(agent.id, _SUBJECT) else None)
+        self._dialogs[agent.id] = detail
+        if known != detail:
+            request = self._requests.pop(agent.id, None)
+            described = _described(agent, request) if request else {"title": detail, "body": detail}
+            self._inbox.post(agent.id, _SUBJECT, ItemKind.ACTION_NEEDED, source=source, **described)
+
+    def _asked(self, agent: Agent, request: PermissionAsked) -> None:
+        item, described = self._inbox.get(agent.id, _SUBJECT), _described(agent, request)
+        if item and not item.choices:
+            self._inbox.change(item, "inbox_reworded", **described)
+        elif item is None or item.permission != described["permission"]:
+            # Under a new id, so that an answer to the last request cannot reach this one.
+            self._inbox.post(agent.id, _SUBJECT, ItemKind.ACTION_NEEDED, source="hook", **described)
+
+    def _unblocked(self, agent: Agent) -> None:
+        if self._dialogs.pop(agent.id, None) is not None or agent.turn is None:
+            self._requests.pop(agent.id, None)
+        self._inbox.close(agent.id, _SUBJECT)
+
+    async def decide(self, agent: Agent, item: Item, choice: str) -> Item:
+        if launch := agent.launch:
+            await launch.pane.settled()
+        now = self._inbox.current(item)
+        if now and launch and item.permission and launch.decide(item.permission, choice == ALLOW):
+            return self._inbox.change(now, "permission_decided", status=ItemStatus.DECIDED, choice=choice)
+        if now:
+            self._inbox.close(agent.id, _SUBJECT)
+            if agent.readiness.activity is Activity.BLOCKED:
+                title, body = "shows another dialog", "Answer it in its terminal."
+                self._inbox.post(
+                    agent.id, _SUBJECT, ItemKind.ACTION_NEEDED, title, body, item.evidence_source
+                )
+        message = f"@{agent.name} no longer shows that request, so nothing was sent."
+        raise Failure("conflict", message, "Look at its terminal.")

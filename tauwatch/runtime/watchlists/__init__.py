@@ -1,0 +1,1 @@
+"""Named, ordered sets of agents that filter the UI."""

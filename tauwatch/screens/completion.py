@@ -1,0 +1,34 @@
+"""What the last, unfinished word of a `:` line could become."""
+
+from collections.abc import Mapping, Sequence
+from typing import get_origin
+
+from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.commands.base import Command, Form, Value
+from tauwatch.protocol.parsing import Field, fields
+
+
+def _next_field(command: type[Command], written: list[str]) -> Field | None:
+    options = {each.flag: each for each in fields(command) if each.arg.form is Form.OPTION}
+    left = [each for each in fields(command) if each.arg.form is Form.POSITIONAL]
+    awaited = None
+    for word in written:
+        if awaited or word.startswith("-"):
+            awaited = None if awaited or word not in options or options[word].type is bool else options[word]
+        elif left and get_origin(left[0].type) is not tuple:
+            del left[0]
+    return awaited or next(iter(left), None)
+
+
+def next_words(line: str, names: Mapping[Value, Sequence[str]]) -> list[str]:
+    *finished, start = line.lstrip().split(" ")
+    depth = len(finished)
+    options = [words[depth] for words in map(str.split, TABLE) if words[:depth] == finished and words[depth:]]
+    if not options and (command := TABLE.get(" ".join(finished[:2])) or TABLE.get(finished[0])):
+        if start.startswith("-"):
+            options = [field.flag for field in fields(command) if field.arg.form is Form.OPTION]
+        elif field := _next_field(
+            command, [word for word in finished[len(command.words().split()) :] if word]
+        ):
+            options = list(field.choices or names.get(field.arg.value, ()))
+    return [word for word in dict.fromkeys(options) if word.startswith(start)]

@@ -1,0 +1,81 @@
+"""A full screen that is a list with a title, which `/` filters."""
+
+from typing import ClassVar, Generic, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from tauwatch.screens.dialog import Dialog
+from tauwatch.screens.keymap import BARE_BINDINGS
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.fields import Field
+from tauwatch.widgets.line import Line
+from tauwatch.widgets.row_list import RowList
+
+T = TypeVar("T")
+
+
+class ListScreen(Dialog, Generic[T]):
+    AUTO_FOCUS = "RowList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *BARE_BINDINGS,
+        Binding("m", "write"),
+        Binding("slash", "filter"),
+        Binding("q", "close"),
+    ]
+
+    def __init__(self, client: Client, rows: RowList[T]) -> None:
+        super().__init__(client)
+        self.rows = rows
+        self._filter = Field(placeholder="filter")
+
+    def heading(self, width: int) -> Text:
+        raise NotImplementedError
+
+    def agent_of(self, row: T) -> str:
+        raise NotImplementedError
+
+    @property
+    def wanted(self) -> str:
+        return self._filter.value.lower()
+
+    def compose(self) -> ComposeResult:
+        self._filter.display = False
+        yield Line(self.heading, id="title")
+        yield self._filter
+
+    def redraw(self) -> None:
+        for line in self.query(Line):
+            line.redraw()
+
+    def on_mount(self) -> None:
+        self.redraw()
+
+    def action_filter(self) -> None:
+        self._filter.display = True
+        self._filter.focus()
+
+    def on_input_changed(self) -> None:
+        self.rows.drop_stale()
+        self.redraw()
+
+    def on_input_submitted(self) -> None:
+        self.rows.focus()
+
+    def action_close(self) -> None:
+        if self._filter.display:
+            self._filter.value, self._filter.display = "", False
+            self.rows.focus()
+        else:
+            super().action_close()
+
+    def on_row_list_chosen(self) -> None:
+        if row := self.rows.current:
+            self.client.select(self.agent_of(row))
+            super().action_close()
+
+    async def action_write(self) -> None:
+        if (row := self.rows.current) and self.agent_of(row):
+            self.client.select(self.agent_of(row))
+            await self.run_action("app.command('compose')")

@@ -1,0 +1,36 @@
+"""Alerts as escape sequences, which is what lets them cross ssh."""
+
+from tauwatch.protocol.results import ItemView
+from tauwatch.protocol.texts import one_line
+from tauwatch.widgets import labels
+from tauwatch.widgets.client import Client
+
+
+class TerminalAlerts:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._title: str | None = None
+
+    def is_looking_at(self, agent_id: str) -> bool:
+        return self._client.has_focus and agent_id in self._client.in_sight
+
+    def alert(self, item: ItemView) -> None:
+        port = self._client.port
+        settings, who = port.settings.alerts, f"@{item.agent} " if item.agent else ""
+        words = one_line(f"{who}{labels.KINDS[item.kind][1]}: {item.title}").replace(";", ",")
+        notification = {
+            "osc9": f"\x1b]9;tauwatch {words}\a",
+            "osc777": f"\x1b]777;notify;tauwatch;{words}\a",
+            "off": "",
+        }[settings.notification]
+        if notification and "TMUX" in port.caller.environment:
+            notification = f"\x1bPtmux;\x1b{notification}\x1b\\"
+        self._client.outer.tell(notification + "\a" * settings.bell)
+
+    def show_count(self) -> None:
+        port, outer = self._client.port, self._client.outer
+        count = sum(number for kind, number in port.news.items() if port.settings.inbox.of(kind) == "alert")
+        title = f"({count}) " * bool(count) + f"tauwatch {port.session.session_id}"
+        if port.settings.alerts.title and title != self._title and not outer.held:
+            self._title = title
+            outer.tell(f"\x1b]2;{title}\a")

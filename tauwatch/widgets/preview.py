@@ -1,0 +1,43 @@
+"""The last rows of an agent's terminal, kept up to date. It never resizes the terminal."""
+
+from rich.style import Style
+from textual.strip import Strip
+from textual.widget import Widget
+
+from tauwatch.runtime.terminal.pane import Pane
+from tauwatch.widgets.terminal import backdrop
+
+_EVERY = 0.25
+
+
+class Preview(Widget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._pane: Pane | None = None
+        self._strips: list[Strip] = []
+
+    def on_mount(self) -> None:
+        self.set_interval(_EVERY, self._look)
+
+    def on_resize(self) -> None:
+        self._look()
+
+    def show(self, pane: Pane | None) -> None:
+        self._pane = pane
+        self._look()
+
+    def _look(self) -> None:
+        strips, (width, height) = [], self.size
+        if self._pane and height:
+            emulator = self._pane.emulator
+            if emulator.in_frame:
+                return
+            written = [y for y in range(emulator.lines) if emulator.text(y).strip()][-height:]
+            strips = [Strip(backdrop.segments(emulator.row(y), width)) for y in written]
+        if strips != self._strips:
+            self._strips = strips
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        strip = self._strips[y] if y < len(self._strips) else Strip([])
+        return strip.crop_extend(0, self.size.width, Style()).apply_style(Style())
