@@ -53,10 +53,10 @@ class Server:
 
     def _receive(self, line: bytes) -> None:
         try:
-            message = msgspec.json.decode(line, type=Message)
+            message = msgspec.convert(json.loads(line), Message)  # which takes half an emoji, and so its id
         except msgspec.ValidationError as error:
             return self._fail(None, _INVALID_REQUEST, str(error))
-        except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             return self._fail(None, _PARSE_ERROR, str(error))
         params = message.params or {}
         match message.method, message.id:

@@ -10,7 +10,9 @@ from tauwatch.protocol.commands.base import Command, Value
 from tauwatch.protocol.durations import parse_duration
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import Field, fields
+from tauwatch.protocol.texts import check_size
 
+_PATIENCE = 600  # seconds; an agent that waited for ever could not be reached by anyone
 TOOLS = {command.tool: command for command in TABLE.values() if command.tool}
 
 
@@ -62,6 +64,9 @@ def command(name: str, arguments: object) -> Command:
             for key, value in given.items()
             if value is not None
         }
-        return msgspec.convert(values, TOOLS[name])
-    except msgspec.ValidationError as error:
+        for text in (each for each in values.values() if isinstance(each, str)):
+            check_size(text.encode())
+        patience = {"timeout": _PATIENCE} if "timeout" in offered else {}
+        return msgspec.convert(patience | values, TOOLS[name])
+    except (msgspec.ValidationError, UnicodeEncodeError) as error:
         raise Failure("bad_usage", f"{error}.", hint) from None

@@ -62,7 +62,7 @@ class Runtime:
         self.watchlists = Watchlists(services, self.roster)
         self.graph = Graph(services, self.roster)
         self.work = Work(self.roster, services.bus)
-        self.waits = Waits(self.roster)
+        self.waits = Waits(self.roster, services.bus)
         self.requests = Ledger(services, self.roster)
         self.follow_up = FollowUp(services, self.roster, self.requests, self.deliveries, self.inbox)
         self.dialogs = Dialogs(self.inbox, services.bus)
@@ -99,6 +99,8 @@ class Runtime:
         for item in self.inbox.open_items():
             self.expiry.check(item)
         await self.deliveries.load()
+        for request in self.requests.unreported:
+            self.follow_up.pass_on(request)
         await self.launcher.adopt()
         Holds(services, self.roster, self.deliveries, self.inbox)
         services.tasks.start(services.settings.follow())

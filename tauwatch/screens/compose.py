@@ -120,7 +120,9 @@ class Composer(Dialog):
             await self.client.port.execute(Send(self._to.value, text))
             self.say("")
         except Failure as failure:
-            self._text.fill(text + self._text.text)
+            results = failure.result if isinstance(failure.result, list) else []
+            if all(each.retry_safe for each in results):  # or Enter would send it twice to the others
+                self._text.fill(text + self._text.text)
             self.say(str(failure))
         self.on_text_area_changed()
 

@@ -25,7 +25,7 @@ async def test_agents_ask_and_reply_while_other_calls_go_on(session):
     amy, bob = session.puppet("amy"), session.puppet("bob")
     async with connect(amy.environment) as asker, connect(bob.environment) as replier:
         tools = {tool.name: tool.input_schema for tool in (await asker.list_tools()).tools}
-        assert set(tools) == {"list", "spawn", "send", "ask", "reply", "status", "notify", "watch"}
+        assert set(tools) == {*("list", "spawn", "send", "ask", "reply", "status", "notify", "watch"), *("approval", "approval_result")}
         assert set(tools["spawn"]["properties"]) == {
             "name",
             "provider",
@@ -78,3 +78,12 @@ def test_bad_lines_get_errors_and_the_server_goes_on(box):
     *errors, last = map(json.loads, box.run("mcp", stdin=b"\n".join(lines)).stdout.splitlines())
     assert [each["error"]["code"] for each in errors] == [-32700, -32600, -32700, -32601, -32600]
     assert "no_session" in last["result"]["content"][0]["text"]
+
+
+def test_text_that_cannot_be_sent_fails_its_own_call(session):
+    session.puppet()
+    for text, code in (("half an emoji \ud83d", "bad_usage"), ("é" * 600_000, "too_large")):
+        params = {"name": "send", "arguments": {"to": "bot", "text": text}}
+        line = json.dumps({"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": params})
+        response = json.loads(session.run("mcp", stdin=line.encode()).stdout)
+        assert (response["id"], code in response["result"]["content"][0]["text"]) == (7, True)

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -23,6 +24,10 @@ exec cat >>"$here/received"
 def pasted(text):
     """How a message is typed."""
     return b"\x1b[200~" + text.encode() + b"\x1b[201~\r"
+
+
+def request_in(prompt):
+    return re.search(r"tauwatch reply (\S+)", prompt)[1]
 
 
 class Puppet:

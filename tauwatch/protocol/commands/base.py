@@ -72,8 +72,11 @@ class Place(Enum):
     SCREEN = auto()  # only on the `:` line and keys
 
 
-class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=True):
-    """The tag is the command's words, and the first line of its docstring is its help."""
+class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=True, omit_defaults=True):
+    """The tag is the command's words, and the first line of its docstring is its help.
+
+    Defaults are not sent, so that a session from before a field was added still takes the command.
+    """
 
     returns: ClassVar[Any] = None
     place: ClassVar[Place] = Place.SESSION

@@ -19,6 +19,7 @@ from tauwatch.protocol.texts import check_size, check_title
 from tauwatch.runtime.agents import environment, navigation, rights
 from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
 from tauwatch.runtime.agents.classes import check_class
+from tauwatch.runtime.agents.events import AgentCleared
 from tauwatch.runtime.delivery.service import check_message
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.providers import find_provider
@@ -53,7 +54,7 @@ def _check_options(agent: Agent, record: AgentRecord) -> None:
 async def spawn(runtime: Runtime, caller: Caller, command: commands.AgentSpawn) -> AgentView:
     record = AgentRecord(
         id=new_id("a"),
-        name=runtime.roster.check_free(command.name),
+        name=runtime.roster.check_free(rights.check_new_name(caller, command.name)),
         provider=command.provider,
         definition=find_provider(command.provider, runtime.services.settings.directory).definition,
         cwd=caller.directory(command.cwd or "."),
@@ -123,6 +124,7 @@ async def clear(runtime: Runtime, caller: Caller, command: commands.AgentClear) 
     async with _changing(runtime, caller, command.agent) as agent:
         start = await runtime.launcher.prepare(agent, fresh=True)
         await runtime.launcher.stop(agent)
+        runtime.services.bus.publish(AgentCleared(agent))
         await runtime.launcher.start(agent, start, fresh=True)
         return runtime.roster.view(agent)
 
@@ -138,7 +140,7 @@ async def choose_mode(runtime: Runtime, caller: Caller, command: commands.AgentM
 @handles(commands.AgentRename)
 async def rename(runtime: Runtime, caller: Caller, command: commands.AgentRename) -> AgentView:
     agent = _own(runtime, caller, command.agent)
-    if command.new != agent.name:
+    if rights.check_new_name(caller, command.new) != agent.name:
         await runtime.roster.update(agent, "agent_renamed", name=runtime.roster.check_free(command.new))
     return runtime.roster.view(agent)
 

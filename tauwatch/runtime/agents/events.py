@@ -35,3 +35,9 @@ class AgentDeleted(Struct, frozen=True):
 
 class AgentCreated(Struct, frozen=True):
     agent: Agent
+
+
+class AgentCleared(Struct, frozen=True):
+    """It is about to start a fresh conversation."""
+
+    agent: Agent

@@ -110,16 +110,16 @@ class Launch:
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         """Type a message. Only the delivery service calls this."""
         provider = self._agent.provider
+        gives_receipt = provider.receipt is not Receipt.NONE and not as_command
 
         def entered() -> None:
-            self._release_keys_in(0 if as_command else KEYS_WAIT)
+            self._release_keys_in(KEYS_WAIT if gives_receipt else 0)
             taken()
 
-        self._spend(provider.receipt is not Receipt.NONE and not as_command)
+        self._spend(gives_receipt)
         self._awaits_hook = provider.receipt is Receipt.SAME_PROMPT and not as_command
         self._has_worked = False
-        if provider.is_assistant:
-            # It would take keys that it reads together with the message for a part of it.
+        if provider.holds_keys:
             self.pane.hold_keys()
             self._release_keys_in(self._services.settings.current.delivery.receipt_seconds)
         self._observer.submit(prompt, as_command, entered)

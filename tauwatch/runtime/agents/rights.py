@@ -41,6 +41,17 @@ def check_recipient(caller: Caller, agent: Agent) -> None:
         raise refusal(f"send to @{agent.name}, which would run the text")
 
 
+def check_watched(caller: Caller, agent: Agent) -> None:
+    if caller.is_agent and not agent.provider.takes_tasks:
+        raise refusal(f"watch @{agent.name}, whose terminal is a person's")
+
+
+def check_new_name(caller: Caller, name: str) -> str:
+    if caller.is_agent and name == "all":
+        raise refusal("take the name `all`, which would catch messages to everyone")
+    return name
+
+
 def check_spawn(caller: Caller, child: Agent, roster: Roster) -> None:
     if not caller.is_agent:
         return

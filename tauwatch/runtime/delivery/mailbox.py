@@ -39,6 +39,7 @@ class Mailbox:
         self._agent, self._services = agent, services
         self.open: dict[str, Delivery] = {}  # the queued ones in their order
         self._overdue: dict[str, Delivery] = {}  # failed in this launch; a late receipt may still come
+        self._typed: dict[str, str] = {}  # the prompts of those that may yet get a receipt
         self._submitting: str | None = None  # between its intent and its first byte
         self._latest: str | None = None  # the last thing that was entered, if it was ours
         self._missed: Outcome | None = None  # a turn that ended ahead of its receipt
@@ -105,8 +106,10 @@ class Mailbox:
         agent = self._agent
         if agent.readiness.state is InputState.READY:
             for delivery in self._in_phase(Phase.IN_TURN):
-                if delivery.state is DeliveryState.SUBMITTED and agent.turn is None:
-                    self.apply(delivery.id, tx.TurnEnded(None))  # it ran without a turn
+                # It ran without a turn, or its turn ended while no session was running.
+                is_over = delivery.state is DeliveryState.SUBMITTED or not self._typed
+                if is_over and agent.turn is None:
+                    self.apply(delivery.id, tx.TurnEnded(None))
         if self.hold or self._submitting or not agent.launch:
             return
         for delivery in self.queued:
@@ -141,6 +144,8 @@ class Mailbox:
         provider = self._agent.provider
         receipt_expected = provider.receipt is not Receipt.NONE and not delivery.as_command
         self._latest, self._missed = delivery.id, None
+        self._typed = {each: text for each, text in self._typed.items() if each in self._overdue}
+        self._typed[delivery.id] = prompt
         launch.submit(
             prompt, delivery.as_command, lambda: self.apply(delivery.id, tx.Written(receipt_expected))
         )
@@ -161,7 +166,8 @@ class Mailbox:
         match evidence:
             case PromptTaken(text):
                 for delivery in (*self._in_phase(Phase.AWAITING_RECEIPT), *self._overdue.values()):
-                    if provider.is_same_prompt(envelope.prompt(delivery, self._agent), text):
+                    typed = self._typed.get(delivery.id) or envelope.prompt(delivery, self._agent)
+                    if provider.is_same_prompt(typed, text):
                         return self._accept(delivery.id)
             case Reported(Activity.WORKING) if provider.receipt is Receipt.WORKING and self._latest:
                 self._accept(self._latest)

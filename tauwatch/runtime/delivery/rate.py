@@ -13,10 +13,11 @@ from tauwatch.runtime.services import Services
 _HOUR = 3600
 
 
-class RateExceeded(Struct, frozen=True):
+class RateChecked(Struct, frozen=True):
     sender_id: str  # '' for an agent that has no id here
     recipient: Agent
     limit: int
+    is_exceeded: bool
 
 
 class RateLimit:
@@ -34,8 +35,8 @@ class RateLimit:
             times = self._sent[sender_id, agent.id]
             while times and times[0] <= now - _HOUR:
                 times.popleft()
+            self._services.bus.publish(RateChecked(sender_id, agent, limit, len(times) >= limit))
             if len(times) >= limit:
-                self._services.bus.publish(RateExceeded(sender_id, agent, limit))
                 message = f"The limit of {limit} messages an hour to @{agent.name} is reached."
                 raise Failure("rate_limited", message, "Nothing was sent. Stop here; the user has been told.")
         for agent in recipients:

@@ -35,7 +35,9 @@ async def _send_once(
         raise Failure("bad_input", f"An idempotency key has 1 to {_LONGEST_KEY} characters.")
     fingerprint = _digest(command.text, command.as_command)
     drafts = [
-        replace(each, id=f"m.{_digest(each.sender_id, each.agent_id, key)}", fingerprint=fingerprint)
+        replace(
+            each, id=f"m.{_digest(each.sender_id or each.label, each.agent_id, key)}", fingerprint=fingerprint
+        )
         for each in drafts
     ]
     async with service.keyed:
@@ -54,7 +56,10 @@ async def _send_once(
 
 async def _send(runtime: Runtime, caller: Caller, command: Send, drafts: list[Delivery]) -> list[Delivery]:
     service = runtime.deliveries
-    service.rate.spend(caller, [runtime.roster.find(each.agent_id) for each in drafts])
+    agents = (runtime.roster.find(each.agent_id) for each in drafts)
+    service.rate.spend(
+        caller, [each for each in agents if not (command.policy == "live" and service.mailbox(each).obstacle)]
+    )
     return await asyncio.gather(*(service.send(each, only_now=command.policy == "live") for each in drafts))
 
 
@@ -106,5 +111,7 @@ def _first_failure(views: list[DeliveryView]) -> Failure | None:
                 if view.retry_safe
                 else "Look at its terminal before sending again."
             )
+            if view.delivery_state is DeliveryState.CANCELLED:
+                hint = f"`message retry {view.message_id}` queues it again."
             return Failure("delivery_failed", f"The message to @{view.agent} failed: {cause}.", hint)
     return None

@@ -1,6 +1,7 @@
 """Which agents a message's TO stands for."""
 
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import Lifecycle
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
@@ -28,6 +29,10 @@ def _group(word: str, sender: Agent | None, roster: Roster, teams: Teams) -> lis
     return None
 
 
+def _is_for_groups(agent: Agent) -> bool:
+    return agent.provider.takes_tasks and agent.record.lifecycle is not Lifecycle.EXITED
+
+
 def resolve(to: str, caller: Caller, roster: Roster, teams: Teams) -> list[Agent]:
     """Each agent once. If any part is wrong, the whole is refused."""
     sender = roster.get(caller.agent_id or "")
@@ -37,9 +42,9 @@ def resolve(to: str, caller: Caller, roster: Roster, teams: Teams) -> list[Agent
         if group is None:
             targets.append(roster.find(word))
             rights.check_recipient(caller, targets[-1])
-        elif others := [agent for agent in group if agent is not sender and agent.provider.takes_tasks]:
+        elif others := [agent for agent in group if agent is not sender and _is_for_groups(agent)]:
             targets += others
         else:
-            hint = "A group leaves out shells and the sender. See `tauwatch agent list`."
+            hint = "A group leaves out shells, the sender and agents that have exited."
             raise Failure("not_found", f"There is nobody in {word[:80]!r}.", hint)
     return list(dict.fromkeys(targets))

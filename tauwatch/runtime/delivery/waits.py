@@ -5,16 +5,23 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.events import TurnEnded
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.dispatch import Caller
 
 Awaited = Callable[[], Iterable[str]]
 
 
 class Waits:
-    def __init__(self, roster: Roster) -> None:
+    def __init__(self, roster: Roster, bus: Bus) -> None:
         self._roster = roster
         self._waits: list[tuple[str, Awaited]] = []
+        bus.subscribe(TurnEnded, self._turn_ended)
+
+    def _turn_ended(self, event: TurnEnded) -> None:
+        """A call that is still open does not keep the agent from its next prompt."""
+        self._waits = [entry for entry in self._waits if entry[0] != event.agent.id]
 
     def _path(self, start: str, goal: str) -> list[str] | None:
         paths = {start: [start]}
@@ -45,4 +52,4 @@ class Waits:
         try:
             yield
         finally:
-            self._waits.remove(entry)
+            self._waits = [each for each in self._waits if each is not entry]

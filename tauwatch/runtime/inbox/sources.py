@@ -6,7 +6,7 @@ from tauwatch.runtime.agents.explanation import missing_hooks
 from tauwatch.runtime.agents.readiness import BootOverdue, HookMissed, Launched
 from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
-from tauwatch.runtime.delivery.rate import RateExceeded
+from tauwatch.runtime.delivery.rate import RateChecked
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.providers.evidence import Activity, PromptTaken
 from tauwatch.runtime.settings import SettingsRead
@@ -23,7 +23,7 @@ class Sources:
         bus.subscribe(events.ProcessEnded, self._process_ended)
         bus.subscribe(events.AgentDeleted, self._agent_deleted)
         bus.subscribe(DeliveryChanged, self._delivery_changed)
-        bus.subscribe(RateExceeded, self._rate_exceeded)
+        bus.subscribe(RateChecked, self._rate_checked)
         bus.subscribe(SettingsRead, self._settings_read)
 
     def _observed(self, event: events.Observed) -> None:
@@ -74,7 +74,8 @@ class Sources:
 
     def _agent_deleted(self, event: events.AgentDeleted) -> None:
         for item in self._inbox.items_of(event.agent.id):
-            self._inbox.close(item.agent_id, item.subject)
+            if item.kind is not ItemKind.COMPLETION or item.evidence_source != "request":  # a reply is kept
+                self._inbox.close(item.agent_id, item.subject)
 
     def _delivery_changed(self, event: DeliveryChanged) -> None:
         delivery = event.delivery
@@ -97,9 +98,11 @@ class Sources:
                 delivery.agent_id, delivery.id, ItemKind.PROBLEM, title, body, "delivery", delivery.id
             )
 
-    def _rate_exceeded(self, event: RateExceeded) -> None:
+    def _rate_checked(self, event: RateChecked) -> None:
         subject = f"rate to {event.recipient.id}"
-        if not self._inbox.get(event.sender_id, subject):
+        if not event.is_exceeded:
+            self._inbox.close(event.sender_id, subject)
+        elif not self._inbox.get(event.sender_id, subject):
             title = f"may be in a loop: its messages to @{event.recipient.name} are refused"
             body = (
                 f"It has reached the limit of {event.limit} an hour, agents.messages_per_hour in config.toml."

@@ -1,7 +1,6 @@
 """What all agent CLIs share: how they reach tauwatch, and the ways in which they misread a prompt."""
 
 import json
-import re
 import shlex
 import sys
 import unicodedata
@@ -10,6 +9,7 @@ from typing import Any
 
 from tauwatch.runtime.providers.base import ALWAYS_PASTED, Provider, Receipt
 from tauwatch.runtime.providers.evidence import PermissionAsked
+from tauwatch.runtime.providers.invisibles import visible
 
 HOOK_TIMEOUT = 5
 # Exit status 2 vetoes a prompt, and that is how Python reports a script that has been uninstalled.
@@ -24,11 +24,8 @@ MCP_TIMEOUT = 24 * 3600  # seconds; a tool that waits has a deadline of its own
 # A child runs with its CLI's default rights, which may be wider, so `spawn` is left to the CLI's own rules.
 UNASKED_TOOLS = ("list", "send", "ask", "reply", "status", "notify", "approval", "approval_result", "watch")
 
-_QUITS = {"exit", "quit", ":q", ":q!", ":wq", ":wq!"}
-# The CLIs trim a prompt, and drop or expand blanks and invisibles.
-_NOT_KEPT = re.compile(
-    r"[\s\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
-)
+FROM_SUBAGENT = "<task-notification>"
+_QUITS = {"", "exit", "quit", ":q", ":q!", ":wq", ":wq!"}
 
 
 def permission_request(tool: str, tool_input: Any) -> PermissionAsked:
@@ -40,15 +37,15 @@ def permission_request(tool: str, tool_input: Any) -> PermissionAsked:
 
 
 def as_task(text: str, as_command: bool) -> str:
-    bare = _NOT_KEPT.sub("", text)
-    if not as_command and (bare.startswith(("/", "!")) or bare.lower() in _QUITS):
+    bare = visible(text)
+    if not as_command and (bare.startswith(("/", "!", FROM_SUBAGENT)) or bare.lower() in _QUITS):
         text = f"Task: {text}"  # or it would run a command, unapproved, or quit
     return text + " "  # or a final @word or backslash would swallow the Enter
 
 
 class Assistant(Provider):
     receipt = Receipt.SAME_PROMPT
-    is_assistant = True
+    is_assistant = holds_keys = True
     longest_paste = ALWAYS_PASTED
     interrupt_keys: tuple[bytes, ...] = (b"\x1b",)
 
@@ -56,5 +53,5 @@ class Assistant(Provider):
         return as_task(super().prompt(text, as_command), as_command)
 
     def is_same_prompt(self, typed: str, reported: str) -> bool:
-        first, second = (unicodedata.normalize("NFC", _NOT_KEPT.sub("", text)) for text in (typed, reported))
+        first, second = (unicodedata.normalize("NFC", visible(text)) for text in (typed, reported))
         return first == second

@@ -106,6 +106,7 @@ class Provider(ABC):
     is_personal = False  # what runs in it is typed by a person
     takes_tasks = True  # it reads a message as words, and would not run it as code
     is_assistant = False  # an agent CLI: it takes a model and further directories, and reads files
+    holds_keys = False  # it would take keys that it reads together with a message for a part of it
     longest_paste: int | None = None  # bytes; a longer message goes as a file
     interrupt_keys: tuple[bytes, ...] = (b"\x03",)
     tested_version: str | None = None
@@ -136,6 +137,10 @@ class Provider(ABC):
     def prompt(self, text: str, as_command: bool) -> str:
         """What must be typed for `text` to arrive as it is meant."""
         return inert(text)
+
+    def without_attachments(self, prompt: str, directory: str) -> str:
+        """An agent's prompt, changed so that the program attaches no file for it."""
+        return prompt
 
     def can_take(self, prompt: str, pane: Pane) -> bool:
         """Whether `prompt` would arrive whole. In line mode the kernel drops a long line's end."""

@@ -17,6 +17,8 @@ from tauwatch.runtime.providers.assistant import (
 )
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver
+from tauwatch.runtime.providers.invisibles import CONTROL
+from tauwatch.runtime.providers.mentions import without_attachments
 
 _PICTURE = re.compile(rf"{PICTURE}(?=['\"]?\s)", re.IGNORECASE)
 _WRAPPER = re.compile(r'</?pasted_content id="\w+">')  # around a long paste
@@ -63,8 +65,12 @@ class Claude(Assistant):
     tested_version = "2.1.358"
 
     def prompt(self, text: str, as_command: bool) -> str:
+        text = CONTROL.sub("", text)  # it would remove them itself, and then wait for a second Enter
         # It would try to attach the picture, and miss the Enter meanwhile. It drops a zero-width space.
         return _PICTURE.sub("\\g<0>\u200b", super().prompt(text, as_command))
+
+    def without_attachments(self, prompt: str, directory: str) -> str:
+        return without_attachments(prompt, directory)
 
     def is_same_prompt(self, typed: str, reported: str) -> bool:
         first, second = (_WRAPPER.sub("", _LOOKALIKE.sub("<", text)) for text in (typed, reported))
@@ -76,7 +82,8 @@ class Claude(Assistant):
         settings = _read_settings(given.settings, plan.cwd) if given.settings else {}
         theirs = given.append_system_prompt_file
         theirs = Path(plan.cwd, theirs).read_text("utf-8-sig") if theirs else given.append_system_prompt
-        instructions = f"{plan.instructions}\n\n{theirs}".strip()
+        instructions = plan.folder / "instructions.md"
+        instructions.write_text(f"{plan.instructions}\n\n{theirs}".strip())
         # Its agent view moves conversations into one shared daemon, where all would pass for the first agent.
         settings["disableAgentView"] = True
         ours = {"hooks": [{"type": "command", "command": HOOK_COMMAND, "timeout": HOOK_TIMEOUT}]}
@@ -90,7 +97,7 @@ class Claude(Assistant):
         return [
             *(f"--add-dir={directory}" for directory in plan.add_dirs),
             f"--mcp-config={_SERVERS}",
-            f"--append-system-prompt={instructions}",
+            f"--append-system-prompt-file={instructions}",
             *("--settings", str(path)),
             *(("--model", plan.model) if plan.model else ()),
             *(("--resume", plan.conversation_id) if plan.conversation_id else ()),

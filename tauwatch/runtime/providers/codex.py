@@ -120,8 +120,9 @@ class Codex(Assistant):
     def prompt(self, text: str, as_command: bool) -> str:
         prompt = super().prompt(text, as_command)
         is_picture = re.fullmatch(rf".*{PICTURE}['\"]?", prompt.strip(), re.IGNORECASE)
+        is_one_word = re.fullmatch(r"""['"].*|(?:\\ |\S)+""", prompt.strip())  # as a shell would read it
         # A path on its own would become an attachment.
-        return f"Task: {prompt}" if is_picture and len(prompt.split()) == 1 and not as_command else prompt
+        return f"Task: {prompt}" if is_picture and is_one_word and not as_command else prompt
 
     async def arguments(self, program: str, plan: Plan) -> list[str]:
         hashes = await _hook_hashes(program, plan)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from tauwatch.runtime.providers.assistant import permission_request
+from tauwatch.runtime.providers.assistant import FROM_SUBAGENT, permission_request
 from tauwatch.runtime.providers.base import Scene, Taken
 from tauwatch.runtime.providers.composer import ComposerObserver
 from tauwatch.runtime.providers.evidence import (
@@ -22,7 +22,6 @@ from tauwatch.runtime.terminal.emulator import Emulator
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
 PICTURE = r"\.(?:png|jpe?g|gif|webp|bmp)"
 TEXT_COLUMN = 2
-_FROM_SUBAGENT = "<task-notification>"
 _UNANSWERED = "it gave no answer; a hook of yours may have blocked the prompt"
 
 
@@ -67,7 +66,7 @@ class HookedObserver(ComposerObserver):
                 self.tell(ConversationChanged(event.session_id))
             case "SessionStart" if event.source == "clear":
                 self.tell(ConversationChanged(None))  # resuming one that has no prompt yet fails
-            case "UserPromptSubmit" if event.prompt.startswith(_FROM_SUBAGENT) and not self._awaits_turn:
+            case "UserPromptSubmit" if event.prompt.startswith(FROM_SUBAGENT) and not self._awaits_turn:
                 pass  # the same turn goes on, now that the subagent has finished
             case "UserPromptSubmit":
                 self._awaits_turn, self._is_unanswered = False, True

@@ -9,8 +9,10 @@ from tauwatch.runtime.providers.base import Observer, Plan, Receipt, Scene, Take
 from tauwatch.runtime.providers.command import AnyCommand
 from tauwatch.runtime.providers.definition import Definition
 from tauwatch.runtime.providers.evidence import Activity, Composer, ComposerSeen, Reported
+from tauwatch.runtime.providers.mentions import without_attachments
 from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.providers.typed_line import TypedLine
+from tauwatch.runtime.terminal.pane import Pane
 
 SOURCE = "screen"
 
@@ -49,6 +51,7 @@ class PatternObserver(Observer):
         if self._unentered:
             if not self.pane.emulator.in_frame and self._match() != "dialog":
                 taken, self._unentered = self._unentered, None
+                self._line.feed(b"\r")
                 self._enter()
                 self.pane.writer.write(self.submit_key, taken)
         elif b"\n" in data or (data and self._definition.look_at == "screen"):
@@ -86,7 +89,6 @@ class PatternObserver(Observer):
     def keys(self, keys: bytes) -> None:
         if self._told[0] is Activity.BLOCKED:
             return  # they answer the dialog
-        self._unentered = None
         if self._line.feed(keys + b"\r" * keys.endswith(self.submit_key)):
             self._enter()
         self._look()
@@ -95,6 +97,7 @@ class PatternObserver(Observer):
         self._enter()
         if self._definition.look_at == "screen":
             # Full-screen programs often take a key that comes with a paste for a part of it.
+            self._line.feed(self.pasted(prompt))  # a draft, if its submit key never goes
             self.pane.writer.write(self.pasted(prompt), lambda: self._await_echo(taken))
         else:
             super().submit(prompt, as_command, taken)
@@ -103,7 +106,9 @@ class PatternObserver(Observer):
         self._unentered = taken
 
     def give_up(self) -> None:
-        self._unentered = None
+        if self._unentered:
+            self._unentered, self._is_entered = None, False
+            self._look()
 
     def findings(self) -> dict[str, str]:
         line = {"line": repr(self._texts()[0])} if self._definition.look_at == "line" else {}
@@ -118,6 +123,7 @@ class Patterned(AnyCommand):
     def __init__(self, name: str, definition: Definition) -> None:
         self.name, self.takes_tasks = name, definition.assistant
         self.definition: Definition = definition
+        self.holds_keys = definition.look_at == "screen"
         self.interrupt_keys = (definition.interrupt_key.encode(),)
         self.observer = lambda scene: PatternObserver(scene, definition)
 
@@ -126,6 +132,16 @@ class Patterned(AnyCommand):
 
     async def arguments(self, program: str, plan: Plan) -> list[str]:
         return [*self.definition.args, *(self.definition.resume_args if plan.resumes else ()), *plan.args]
+
+    def can_take(self, prompt: str, pane: Pane) -> bool:
+        # Without paste marks, a second line could answer a dialog, and a tab could complete a word.
+        acts_as_keys = "\n" in prompt or ("\t" in prompt and not pane.in_line_mode)
+        return (pane.emulator.input_modes.bracketed_paste or not acts_as_keys) and super().can_take(
+            prompt, pane
+        )
+
+    def without_attachments(self, prompt: str, directory: str) -> str:
+        return without_attachments(prompt, directory)
 
     def prompt(self, text: str, as_command: bool) -> str:
         prompt = super().prompt(text, as_command)

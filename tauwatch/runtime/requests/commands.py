@@ -49,8 +49,8 @@ async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[R
     ledger, services = runtime.requests, runtime.services
     agents = targets.resolve(command.to, caller, runtime.roster, runtime.teams)
     check_message(command.text)
-    if shell := next((agent for agent in agents if agent.provider.is_personal), None):
-        raise Failure("bad_usage", f"@{shell.name} is a shell, and would run the request.", "Use `send`.")
+    if shell := next((agent for agent in agents if not agent.provider.takes_tasks), None):
+        raise Failure("bad_usage", f"@{shell.name} would run the request.", "Use `send`.")
     messages = [
         runtime.deliveries.draft(each, command.text, caller, request_id=new_id("r")) for each in agents
     ]
@@ -64,6 +64,7 @@ async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[R
     with runtime.waits.during(caller, [] if command.no_wait else agents, awaited):
         runtime.deliveries.rate.spend(caller, agents)
         ledger.awaited |= asked
+        ledger.heeded |= asked.keys()
         try:
             await asyncio.shield(
                 asyncio.gather(*(services.tasks.start(_deliver(runtime, m)) for m in messages))
@@ -79,8 +80,10 @@ async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[R
         finally:
             requests = [ledger.awaited.pop(request_id) for request_id in asked]
             for request in requests:
-                if not (is_heard or request.is_pending):
-                    runtime.follow_up.pass_on(request)
+                if is_heard and request.unreported and request.id in ledger.heeded:
+                    ledger.heeded.remove(request.id)
+                    ledger.reported(request)
+            runtime.follow_up.stop_heeding(requests)
     views = [ledger.view(request) for request in requests]
     for request, view in zip(requests, views, strict=True):
         if not request.is_pending and request.reply is None:
@@ -106,10 +109,10 @@ async def reply(runtime: Runtime, caller: Caller, command: commands.Reply) -> Re
     rights.check_own(caller, request.agent_id, "reply to what another agent was asked")
     if request.reply is not None:
         raise Failure("duplicate_reply", f"Request {request.id} has its reply.", "Use `send` to say more.")
-    _check_pending(request)
-    await ledger.settle(
-        request, RequestStatus(command.status), reply=command.text, replier_id=caller.agent_id
-    )
+    if request.status is not RequestStatus.FAILED:  # a reply shows that the task arrived after all
+        _check_pending(request)
+    changes = {"reply": command.text, "replier_id": caller.agent_id, "reason": None, "undelivered": False}
+    await ledger.settle(request, RequestStatus(command.status), **changes)
     return ledger.view(await ledger.find(request.id))
 
 

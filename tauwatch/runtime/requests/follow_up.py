@@ -1,7 +1,9 @@
 """What happens to a request by itself: a reminder, a failure, or a reply passed on to its asker."""
 
 from tauwatch.protocol.results import DeliveryState, ItemKind, Lifecycle, Phase, Reason, RequestStatus
+from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.agents import events
+from tauwatch.runtime.agents.readiness import Launched
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged, cut_short
 from tauwatch.runtime.delivery.service import DeliveryService
@@ -22,6 +24,8 @@ class FollowUp:
         services.bus.subscribe(RequestChanged, lambda event: self._request_changed(event.request))
         services.bus.subscribe(events.TurnEnded, self._turn_ended)
         services.bus.subscribe(events.ProcessEnded, self._process_ended)
+        services.bus.subscribe(events.Observed, self._observed)
+        services.bus.subscribe(events.AgentCleared, self._agent_cleared)
         services.bus.subscribe(events.AgentDeleted, self._agent_deleted)
 
     def _delivery_changed(self, delivery: Delivery) -> None:
@@ -33,6 +37,8 @@ class FollowUp:
                 self._tasks.start(self._reopen(delivery.request_id, delivery))
         elif delivery.phase is Phase.FINISHED and delivery.id == request.in_flight:
             self._finished(request, delivery)
+        elif delivery.id == request.message_id and one_line(delivery.text) != request.subject:
+            self._ledger.store("request_edited", request, subject=one_line(delivery.text))
 
     def _finished(self, request: Request, delivery: Delivery) -> None:
         is_lost = delivery.state in (DeliveryState.FAILED, DeliveryState.CANCELLED)
@@ -47,16 +53,31 @@ class FollowUp:
     async def _reopen(self, request_id: str, delivery: Delivery) -> None:
         """Its message was retried, or got its receipt after all."""
         request = await self._ledger.find(request_id)
-        if request.undelivered:
+        is_retry = delivery.phase is Phase.MAILBOX and delivery.id == request.message_id
+        if request.undelivered or (is_retry and request.reply is None and not request.is_pending):
             in_flight = delivery.id if self._deliveries.current(delivery.agent_id, delivery.id) else None
-            pending = {"status": RequestStatus.PENDING, "reason": None, "undelivered": False}
+            pending = {
+                "status": RequestStatus.PENDING,
+                "reason": None,
+                "undelivered": False,
+                "unreported": False,
+            }
             self._ledger.store("request_made", request, in_flight=in_flight, **pending)
 
     def _turn_ended(self, event: events.TurnEnded) -> None:
+        # Codex leaves a slow tool call open when its turn ends, and never reads the result.
+        self.stop_heeding([each for each in self._ledger.awaited.values() if each.asker_id == event.agent.id])
         if not cut_short(event.agent, event.outcome):
-            for request in self._ledger.pending_for(event.agent.id):
-                if request.in_flight is None:
-                    self._chase(request)
+            self._chase_all(event.agent.id)
+
+    def _observed(self, event: events.Observed) -> None:
+        if isinstance(event.evidence, Launched):  # it comes back idle, and nothing else would start a turn
+            self._chase_all(event.agent.id)
+
+    def _chase_all(self, agent_id: str) -> None:
+        for request in self._ledger.pending_for(agent_id):
+            if request.in_flight is None:
+                self._chase(request)
 
     def _chase(self, request: Request) -> None:
         agent = self._roster.get(request.agent_id)
@@ -85,6 +106,11 @@ class FollowUp:
         if event.agent.record.lifecycle is Lifecycle.EXITED:  # one that was paused comes back to its task
             self._fail_all(event.agent.id, Reason.AGENT_STOPPED)
 
+    def _agent_cleared(self, event: events.AgentCleared) -> None:
+        for request in self._ledger.pending_for(event.agent.id):
+            if not self._deliveries.current(request.agent_id, request.message_id):  # it has lost the task
+                self._ledger.settle(request, RequestStatus.FAILED, reason=Reason.AGENT_STOPPED)
+
     def _agent_deleted(self, event: events.AgentDeleted) -> None:
         self._fail_all(event.agent.id, Reason.AGENT_DELETED)
 
@@ -93,26 +119,38 @@ class FollowUp:
             self._ledger.settle(request, RequestStatus.FAILED, reason=reason)
 
     def _request_changed(self, request: Request) -> None:
-        if request.is_pending:
+        if not request.unreported:
             return
         self._inbox.close(request.agent_id, request.id)
         if request.in_flight:
             self._deliveries.withdraw(request.agent_id, request.in_flight)
-        if request.id not in self._ledger.awaited:
+        if request.id not in self._ledger.heeded:
             self.pass_on(request)
+
+    def stop_heeding(self, requests: list[Request]) -> None:
+        for request in requests:
+            if request.id in self._ledger.heeded:
+                self._ledger.heeded.remove(request.id)
+                if request.unreported:
+                    self.pass_on(request)
 
     def pass_on(self, request: Request) -> None:
         """Tell an asker that has stopped waiting how its request ended."""
         name = self._roster.name_of(request.agent_id)
         if request.status is RequestStatus.CANCELLED:
-            return
-        if asker := self._roster.get(request.asker_id or ""):
+            self._ledger.reported(request)
+        elif asker := self._roster.get(request.asker_id or ""):
             text = f"Your request {request.id} to {name} is {request.status}. {request.outcome}"
             label = f"agent {self._roster.name_of(request.replier_id)}" if request.replier_id else "tauwatch"
             notice = self._deliveries.draft(asker, text, label=label, sender_id=request.replier_id)
-            self._tasks.start(self._deliveries.send(notice))
+            self._tasks.start(self._send(notice, request))
         else:
             kind = ItemKind.COMPLETION if request.status is RequestStatus.DONE else ItemKind.PROBLEM
             owner = request.agent_id if self._roster.get(request.agent_id) else ""
             title, subject = f"request {request.status}: {request.subject}", f"reply to {request.id}"
             self._inbox.post(owner, subject, kind, title, request.outcome, "request", request.id)
+            self._ledger.reported(request)
+
+    async def _send(self, notice: Delivery, request: Request) -> None:
+        self._ledger.reported(request)  # in the same transaction as the message
+        await self._deliveries.send(notice)

@@ -18,11 +18,14 @@ class Ledger:
     def __init__(self, services: Services, roster: Roster) -> None:
         self._services, self._roster = services, roster
         self.pending: dict[str, Request] = {}
-        self.awaited: dict[str, Request] = {}  # by an `ask` that is still running, and so will report it
+        self.awaited: dict[str, Request] = {}  # by an `ask` that is still running
+        self.heeded: set[str] = set()  # those of them whose asker will read its result
+        self.unreported: list[Request] = []  # when the last session ended
 
     async def load(self) -> None:
         stored = await self._services.journal.load("requests", Request, only_open=True)
-        self.pending = {request.id: request for request in stored}
+        self.pending = {request.id: request for request in stored if request.is_pending}
+        self.unreported = [request for request in stored if request.unreported]
 
     def pending_for(self, agent_id: str) -> list[Request]:
         return [request for request in self.pending.values() if request.agent_id == agent_id]
@@ -45,13 +48,17 @@ class Ledger:
             self.pending.pop(request.id, None)
         if request.id in self.awaited:
             self.awaited[request.id] = request
-        row = Row("requests", request.id, request.agent_id, request.is_pending, request)
+        row = Row("requests", request.id, request.agent_id, request.is_pending or request.unreported, request)
         durable = self._services.journal.record(request.agent_id, event, request, row)
         self._services.bus.publish(RequestChanged(request))
         return durable
 
     def settle(self, request: Request, status: RequestStatus, **changes: Any) -> asyncio.Future[None]:
-        return self.store("request_settled", request, status=status, **changes)
+        return self.store("request_settled", request, status=status, unreported=True, **changes)
+
+    def reported(self, request: Request) -> None:
+        if request.id not in self.pending:  # a retry may have opened it again
+            self.store("request_reported", request, unreported=False)
 
     def view(self, request: Request) -> RequestView:
         return RequestView(

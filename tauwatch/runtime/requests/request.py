@@ -21,6 +21,7 @@ class Request(Struct, frozen=True, kw_only=True):
     in_flight: str | None = None  # its message or its reminder, until that one's turn has ended
     ignored: int = 0  # turns that ended without a reply, up to two
     undelivered: bool = False  # it ended because its message did
+    unreported: bool = False  # it has ended, and its asker does not know yet
 
     @property
     def is_pending(self) -> bool:

@@ -17,6 +17,7 @@ from tauwatch.runtime.terminal.ring import Ring
 log = logging.getLogger(__name__)
 
 FRAME_LIMIT = 0.5  # seconds that a program may hold the picture with mode 2026
+LAST_OUTPUT = 64 * 1024  # bytes that are kept once the program has ended
 _MOST_UNREAD_KEYS = 16 * 1024 * 1024
 _MOST_UNREAD_REPLIES = 64 * 1024
 _CATCH_UP_READS = 64  # more than a pty holds, yet bounded against a program that floods
@@ -56,6 +57,7 @@ class Pane(Listener):
         self._fd, self.ring, self._occupant = fd, ring, occupant
         self._pacing, self._typed_at = pacing, -math.inf
         self._writer = PtyWriter(fd)
+        self.last_output = b""
         self._held_keys: list[bytes] | None = None
         self._loop = asyncio.get_running_loop()
         self._frame_timer: asyncio.TimerHandle | None = None
@@ -211,6 +213,7 @@ class Pane(Listener):
         self._loop.remove_reader(self._fd)
         self._writer.close()
         os.close(self._fd)
+        self.last_output = self.ring.since(self.ring.offset - LAST_OUTPUT)
         self.ring.discard()
         self.emulator.in_frame = False
         self._show()

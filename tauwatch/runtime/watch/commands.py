@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 from tauwatch.protocol.commands.agents import AgentWatch
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import Lifecycle, WatchEvent, WatchPage
+from tauwatch.runtime.agents import rights
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.stamps import iso_time
+from tauwatch.runtime.terminal.pane import LAST_OUTPUT
 from tauwatch.runtime.watch.cursor import Cursor
 from tauwatch.runtime.watch.evidence import shown
 
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
 
 _PAGE = 500  # journal events
-_FIRST_OUTPUT = 64 * 1024
+_PAGE_TEXT = 256 * 1024  # characters, since a page may go to a model
 _OUTPUT_INTERVAL = 0.05  # output raises no event, so that it costs nothing while nobody watches
 
 
@@ -42,25 +44,34 @@ class Reading:
     async def advance(self) -> None:
         events = await self._services.journal.events(self._agent.id, self._cursor.seq, _PAGE + 1)
         self.more = len(events) > _PAGE
+        room = _PAGE_TEXT
         for event in events[:_PAGE]:
+            if room < 0:
+                self.more = True
+                break
             self._cursor = self._cursor._replace(seq=event.seq)
             if entry := shown(event, str(self._cursor)):
                 self._events.append(entry)
+                room -= len(entry.text or "")
                 is_awaited = entry.state is not None and entry.state == self._command.until
                 if is_awaited and event.seq > self._counts_after and not self.reached:
                     self.reached, self.more = True, event is not events[-1]
                     break
-        if self._command.raw and not self.more:
+        if self._command.raw and (self.reached or not self.more):
             self._read_output()
 
     def _read_output(self) -> None:
-        if (launch := self._agent.launch) is None:
+        if (pane := self._agent.pane) is None:
             return
-        ring, cursor = launch.pane.ring, self._cursor
-        start = cursor.offset if cursor.generation == launch.generation else ring.offset - _FIRST_OUTPUT
-        data = ring.since(start)
+        cursor, generation, end = self._cursor, self._agent.readiness.generation, pane.ring.offset
+        start = cursor.offset if cursor.generation == generation else end - LAST_OUTPUT
+        data = (
+            pane.ring.since(start)
+            if pane.is_open
+            else pane.last_output[max(len(pane.last_output) - (end - start), 0) :]
+        )
         text, used = codecs.utf_8_decode(data, "replace", False)  # half a character waits for its rest
-        self._cursor = Cursor(cursor.seq, launch.generation, ring.offset - len(data) + used)
+        self._cursor = Cursor(cursor.seq, generation, end - len(data) + used)
         if text:
             at = iso_time(self._services.now())
             self._events.append(
@@ -89,7 +100,14 @@ def _check_hope(agent: Agent, command: AgentWatch) -> None:
 
 @handles(AgentWatch)
 async def watch(runtime: Runtime, caller: Caller, command: AgentWatch) -> WatchPage:
-    services, agent = runtime.services, runtime.roster.find(command.agent)
+    agent = runtime.roster.find(command.agent)
+    rights.check_watched(caller, agent)
+    awaits_turn = command.until in ("ready", "answered", "done")
+    with runtime.waits.during(caller, [agent] if awaits_turn else [], lambda: [agent.id]):
+        return await _watch(runtime.services, agent, command)
+
+
+async def _watch(services: Services, agent: Agent, command: AgentWatch) -> WatchPage:
     last = await services.journal.last_seq(agent.id)
     cursor = Cursor(max(last - _PAGE, 0)) if command.since is None else Cursor.parse(command.since)
     if cursor.seq > last:

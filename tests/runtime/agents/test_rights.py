@@ -27,6 +27,8 @@ def test_agent_is_refused_all_that_is_a_persons(session, bot):
         *("agent input other y", "agent interrupt other", "inbox dismiss i.1", "session kill main"),
         *("send other /clear --as-command", "send sh ls", "send other,sh ls", "ask sh ls", "send repl 1"),
         *("agent delete other --force", "agent delete bot --force", "agent pause other", "agent clear other"),
+        *("agent watch sh", "agent watch repl --raw", "agent spawn all --provider claude", "inbox read i.1"),
+        *("agent mode other suspended", "watchlist create mine", "team link bot other"),
         *("agent resume other", "agent rename other x", "agent set bot args=--yolo", "team create mine bot"),
         *(f"message cancel {theirs}", f"message edit {theirs} x", f"message move {theirs}"),
         *(f"message retry {theirs}", "status done --agent other"),

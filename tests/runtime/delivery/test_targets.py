@@ -64,3 +64,9 @@ def test_rate_limit_stops_a_loop_and_tells_the_user_once(box):
     box.call("send", "cat", "4", **amy)
     box.call("send", "bob", "5")
     assert [each["text"] for each in box.call("message list")] == ["1", "2", "4", "5"]
+
+
+def test_group_leaves_out_an_agent_that_has_exited(session, fleet):
+    session.call("agent spawn", "gone", "--provider", "command", "--", "true")
+    session.wait("gone", "exited")
+    assert reached(session, "all") == ["amy", "bob", "cat", "far"]

@@ -53,6 +53,13 @@ def test_dialog_and_draft_hold_a_message(session, python):
     session.wait_for_text("py", "42\n>>> 'x' * 3\n'xxx'")
 
 
+def test_text_that_would_act_as_keys_or_run_as_code_is_refused(session, python):
+    for text in ("input('Delete? [y/n] ')\ny", "'pri\tb'"):
+        (refused,) = session.refusal("send", "py", text, "--wait", "accepted").result
+        assert (refused["reason"], refused["retry_safe"]) == ("line_mode", True)
+    assert session.refusal("ask", "py", "1 + 1").code == "bad_usage"
+
+
 def test_resume_adds_its_arguments_and_needs_no_file(session, python):
     (session.tauwatch_home / "providers" / "python.toml").unlink()
     session.stop(signal.SIGKILL)
@@ -73,13 +80,14 @@ def test_full_screen_program_gets_its_own_submit_key_once_it_shows_the_text(sess
         behind = session.send("bot", "next")
         tui.say("Ask me")
         tui.wait_for(typed := pasted("Task: /etc is full ")[:-1])
+        session.call("agent input", "bot", "\x1b[I")
         tui.say("\r\x1b[KTask")
-        tui.wait_for(typed + b"\x13")
+        tui.wait_for(typed := typed + b"\x13\x1b[I")
         tui.say("\r\x1b[KAsk me\r\nThinking")
         until(lambda: session.call("agent explain", "bot")["evidence"]["pattern"] == "busy")
         session.wait_for_delivery(behind, delivery_state="queued", reason="busy")
         tui.say("\r\x1b[K")
-        tui.wait_for(typed + b"\x13" + pasted("next ")[:-1])
+        tui.wait_for(typed + pasted("next ")[:-1])
 
 
 def test_file_as_windows_saves_it_works(session):

@@ -4,11 +4,10 @@ import signal
 import subprocess
 
 from tests.support.box import TAUWATCH
+from tests.support.puppet import request_in
 from tests.support.waiting import until
 
 
-def request_in(prompt):
-    return re.search(r"tauwatch reply (\S+)", prompt)[1]
 
 
 def outcomes(requests):

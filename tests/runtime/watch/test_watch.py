@@ -88,3 +88,11 @@ def test_bad_cursor_and_a_wait_that_cannot_end_are_errors(session):
     watching = session.later("agent watch", "sh", "--until", "blocked")
     session.send("sh", "exit")
     assert "exited before" in watching.exception().message
+
+
+def test_last_output_of_a_program_that_has_ended_is_still_given(session):
+    session.call("agent spawn", "job", "--provider", "command", "--", "printf", "result")
+    session.wait("job", "exited")
+    page = session.call("agent watch", "job", "--raw")
+    assert page["events"][-1]["text"] == "result"
+    assert session.call("agent watch", "job", "--raw", "--since", page["cursor"])["events"] == []
