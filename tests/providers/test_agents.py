@@ -46,6 +46,7 @@ def test_agent_cannot_have_another_attach_a_file_from_outside_the_project(cli, b
         f'"{box.home}/secret"',
         "link/secret",
         "alias",
+        "ali\u200bas",
     ):
         box.call("send", "bot", f"@{path} or。@{path} please", "--wait", "answered", **sender.identity)
     assert "swordfish" not in json.dumps([request.body for request in model.requests])
