@@ -228,6 +228,28 @@ def delivery() -> Iterator[Row]:
     return _compare(figures, rounds=1)
 
 
+def _time_to_open(agents: int, items: int, key: bytes, sign: bytes) -> float:
+    with Tauwatch.running(hidden=agents - 1) as rig:
+        rig.fill_inbox(items)
+        client, times = _attached(rig), []
+        for _ in range(15):
+            start = time.perf_counter()
+            client.press(b"\x1c" + key)
+            client.read_until(sign)
+            times.append(1000 * (time.perf_counter() - start))
+            client.read_for(0.2)
+            client.press(b"\x03")
+            client.read_for(0.3)
+        return statistics.median(times)
+
+
+def lists() -> Iterator[Row]:
+    picker = (_time_to_open(agents, 0, b"b", b"hidden1      ") for agents in (500, 50))
+    yield Row("open the picker, 500 agents against 50", "ms", *picker)
+    inbox = (_time_to_open(20, items, b"i", b"Update number") for items in (10_000, 1000))
+    yield Row("open the Inbox, 10,000 items against 1,000", "ms", *inbox)
+
+
 def start_up() -> Iterator[Row]:
     with Tauwatch.running(hidden=5) as rig:
         environment = rig.environment | {"TAUWATCH_SESSION_DIR": str(rig.directory), "TAUWATCH_LAUNCH": "1"}
@@ -261,6 +283,7 @@ MEASURES = {
         idle,
         attach,
         delivery,
+        lists,
         start_up,
         scale,
         gigabyte,

@@ -1,6 +1,7 @@
 """tmux and tauwatch behind one interface, each with a throwaway home and panes of 120x40."""
 
 import contextlib
+import itertools
 import os
 import subprocess
 import sys
@@ -172,13 +173,13 @@ class Tauwatch(Rig):
     def directory(self) -> Path:
         return self.home / "state" / "sessions" / "main"
 
-    def _call(self, *words: str) -> Any:
+    def _call(self, *words: str, **variables: str) -> Any:
         """What the command would send, without the cost of a process."""
         request = {
             "version": framing.VERSION,
             "command": msgspec.to_builtins(parse(words, TABLE, cwd=str(self.home))),
             "cwd": str(self.home),
-            "environment": self.environment,
+            "environment": self.environment | variables,
         }
         with sockets.connect(str(self.directory / paths.SOCKET), PATIENCE) as connection:
             connection.sendall(framing.json_frame(framing.REQUEST, request))
@@ -195,6 +196,14 @@ class Tauwatch(Rig):
         session, agent = self._call("session", "start"), self._call("agent", "show", "shown")
         keeper = psutil.Process(int(agent["pid"])).ppid()
         return [psutil.Process(int(session["pid"])), psutil.Process(keeper)]
+
+    def fill_inbox(self, count: int) -> None:
+        """With updates, spread over the agents. Each has to be read before its agent may post many more."""
+        agents = self._call("agent", "list")
+        tokens = [psutil.Process(agent["pid"]).environ()["TAUWATCH_TOKEN"] for agent in agents]
+        for number, token in zip(range(count), itertools.cycle(tokens)):
+            words = "notify", "update", "Some text", "--title", f"Update number {number}"
+            self._call("inbox", "read", self._call(*words, TAUWATCH_TOKEN=token)["id"])
 
     def _attach_command(self) -> list[str]:
         return [TAUWATCH]

@@ -25,7 +25,10 @@ async def test_agents_ask_and_reply_while_other_calls_go_on(session):
     amy, bob = session.puppet("amy"), session.puppet("bob")
     async with connect(amy.environment) as asker, connect(bob.environment) as replier:
         tools = {tool.name: tool.input_schema for tool in (await asker.list_tools()).tools}
-        assert set(tools) == {*("list", "spawn", "send", "ask", "reply", "status", "notify", "watch"), *("approval", "approval_result")}
+        assert set(tools) == {
+            *("list", "spawn", "send", "ask", "reply", "status", "notify", "watch"),
+            *("approval", "approval_result"),
+        }
         assert set(tools["spawn"]["properties"]) == {
             "name",
             "provider",

@@ -18,13 +18,13 @@ def test_one_alert_for_each_blocker_and_none_for_the_pane_in_sight(box):
     box.wait("seen", "action_required")
     box.call("agent input", "hidden", "x")
     for _ in range(2):
-        hidden.report("blocked", "may I; \x1b]0;x\a")
+        hidden.report("blocked", "may I; please")
     box.wait("hidden", "action_required")
     box.send("hidden", "held behind it")
     terminal.until(lambda: title(terminal) == "(3) tauwatch main")
-    box.call(*approval(), **seen.identity)
-    terminal.until(lambda: b"]9;tauwatch @seen approval: Ship it?\a\a" in terminal.output)
-    assert "]9;tauwatch @hidden needs you: may I, ␛]0,x␇\a\a".encode() in terminal.output
+    box.call(*approval(title="Ship\x1b]0;x\a"), **seen.identity)
+    terminal.until(lambda: "]9;tauwatch @seen approval: Ship␛]0,x␇\a\a".encode() in terminal.output)
+    assert b"]9;tauwatch @hidden needs you: may I, please\a\a" in terminal.output
     assert terminal.output.count(b"\x1b]9;") == 2
 
 

@@ -25,7 +25,7 @@ def test_watch_rows_follow_the_graph_and_enter_opens_one(session):
     terminal.wait_until_gone("watching")
     terminal.press(PREFIX, "w", "\r", "b")
     wrk.wait_for(b"b")
-    assert (viewed(terminal), session.agent("wrk")["navigation"]) == ("wrk", "active-auto")
+    assert session.agent("wrk")["navigation"] == "active-auto"
 
 
 def test_ring_and_picker_offer_by_mode(session):

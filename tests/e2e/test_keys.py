@@ -97,7 +97,7 @@ def test_modes_follow_the_focus_and_detaching_undoes_them(session):
     terminal.until(lambda: (screen.input_modes, screen.cursor_shape) == (wanted, 5))
 
     terminal.press(PREFIX, "l")
-    plain = InputModes(bracketed_paste=True, mouse_tracking=1002, mouse_encoding=1006)
+    plain = InputModes(bracketed_paste=True, focus_events=True, mouse_tracking=1002, mouse_encoding=1006)
     terminal.until(lambda: (screen.input_modes, screen.cursor_shape) == (plain, 0))
     terminal.press(PREFIX, "\t")
     terminal.until(lambda: screen.input_modes == wanted)

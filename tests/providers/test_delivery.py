@@ -69,7 +69,11 @@ def test_awkward_text_arrives_as_text(cli, box, model):
         assert cli.ask(text)["answer"] == "ok"
         assert text in model.prompts[-1].replace("<\\pasted", "<pasted")  # Claude Code's own escape
     assert cli.ask("one\r\ntwo\x1b[201~\r!touch ran")["answer"] == "ok"
-    for invisible in ("see \u200efile \u202aC: \u2068bob\u2069 a\u061cb\u3164c", "\u180e!touch ran", "\ufe0f"):
+    for invisible in (
+        "see \u200efile \u202aC: \u2068bob\u2069 a\u061cb\u3164c",
+        "\u180e!touch ran",
+        "\ufe0f",
+    ):
         assert cli.ask(invisible)["answer"] == "ok"
     assert len(model.prompts) == len(awkward) + 5
     assert {each["delivery_state"] for each in box.call("message list")} == {"provider_accepted"}

@@ -1,6 +1,7 @@
 """tauwatch is no way round an agent's sandbox or its permission dialogs."""
 
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -59,7 +60,8 @@ def test_child_gets_its_parents_variables_and_class_and_is_its_to_delete(session
     assert (child["parent"], child["class"]) == ("bot", "reviewer")
     session.claude.wait_for_launch()
     assert "LD_PRELOAD" not in session.claude.environment
-    assert any("You review changes" in line for line in session.claude.arguments)
+    (given,) = (each.partition("=")[2] for each in session.claude.arguments if "system-prompt" in each)
+    assert "You review changes" in Path(given).read_text()
     session.call("agent delete", "child", "--force", **bot.identity)
     assert [each["name"] for each in session.call("agent list")] == ["bot"]
 

@@ -8,8 +8,6 @@ from tests.support.puppet import request_in
 from tests.support.waiting import until
 
 
-
-
 def outcomes(requests):
     return [(each["agent"], each["status"], each["reply"]) for each in requests]
 
