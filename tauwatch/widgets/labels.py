@@ -53,6 +53,8 @@ def state_of(agent: AgentSummary) -> str:
     view = agent.view
     if view.lifecycle is not Lifecycle.LIVE:
         return view.lifecycle
+    if agent.news is ItemKind.APPROVAL:
+        return "needs you"
     if view.input.state is InputState.BUSY and agent.in_tool:
         return "in a tool"
     return _STATES.get(view.input.state, "state unknown")
