@@ -1,0 +1,111 @@
+"""Gemini CLI: how it is launched, and how a message is worded for it."""
+
+import argparse
+import contextlib
+import json
+import re
+import sys
+from pathlib import Path
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.providers.assistant import UNASKED_TOOLS, Assistant
+from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.gemini.extension import write_extension
+from tauwatch.runtime.providers.gemini.home import EXTENSION, Home
+from tauwatch.runtime.providers.gemini.observer import GeminiObserver
+
+_MENTION = re.compile(r"(?<!\\)@(?=[^ \t\n])")
+_PATH = re.compile(r"""\s*['"\\]*[/.]""")
+_SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
+# The lowest priority, so that any rule of the user's comes first.
+_POLICY = f"""\
+[[rule]]
+toolName = {json.dumps([f"mcp_tauwatch_{tool}" for tool in UNASKED_TOOLS])}
+decision = "allow"
+priority = 0
+"""
+
+
+def _split(plan: Plan) -> tuple[argparse.Namespace, list[str]]:
+    """The user's arguments that ours must be merged with, and their other ones."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--extensions", "-e", action="append", default=[])
+    parser.add_argument("--policy", action="append", default=[])
+    if not plan.is_first:  # these chose the first conversation; tauwatch chooses the later ones
+        parser.add_argument("--resume", "-r", "--session-id", "--session-file", nargs="?")
+    try:
+        return parser.parse_known_args(plan.args)
+    except argparse.ArgumentError as error:
+        raise Failure("bad_usage", f"Gemini CLI's {error}.") from None
+
+
+def _settings_name_policies(home: Home, plan: Plan) -> bool:
+    system = Path(plan.environment.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or _SYSTEM / "settings.json")
+    defaults = (
+        plan.environment.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or system.parent / "system-defaults.json"
+    )
+    for path in (system, defaults, home.config / "settings.json", ".gemini/settings.json"):
+        with contextlib.suppress(OSError):
+            if re.search(rb'"policyPaths"\s*:(?!\s*\[\s*\])', Path(plan.cwd, path).read_bytes()):
+                return True
+    return False
+
+
+def _policies(given: list[str], home: Home, plan: Plan) -> list[str]:
+    """--policy replaces the user's policies, so it must name them too, or be left out."""
+    ours = home.root / "policy.toml"
+    ours.write_text(_POLICY)
+    if given:
+        return [*given, str(ours)]
+    return [] if _settings_name_policies(home, plan) else [str(home.config / "policies"), str(ours)]
+
+
+class Gemini(Assistant):
+    name = "gemini"
+    observer = GeminiObserver
+    interrupt_keys: tuple[bytes, ...] = (b"\x1b",)
+    tested_version: str = "0.72.0"
+
+    def prompt(self, text: str, as_command: bool) -> str:
+        prompt = super().prompt(text, as_command).rstrip()
+        if not as_command:
+            prompt = _MENTION.sub(r"\\@", prompt)  # or it would attach any file with a like name
+            if _PATH.match(prompt):
+                prompt = f"Task: {prompt}"  # or a path on its own would become an attachment
+        return prompt + "\n"  # on a line of its own, Enter picks no completion
+
+    def is_same_prompt(self, typed: str, reported: str) -> bool:
+        # With ui.escapePastedAtSymbols it escapes every other @ too.
+        return super().is_same_prompt(typed.replace("\\@", "@"), reported.replace("\\@", "@"))
+
+    def variables(self, plan: Plan) -> dict[str, str]:
+        home = Home(plan.folder)
+        return {
+            "GEMINI_CLI_HOME": str(home.path),
+            "GEMINI_CLI_TRUSTED_FOLDERS_PATH": str(home.trust.path),
+            # It refuses to start if it seems to run in another Gemini's shell.
+            **dict.fromkeys(
+                plan.environment.keys() & {"GEMINI_CLI_IN_SHELL", "GEMINI_CLI_NESTED_SESSION"}, ""
+            ),
+        }
+
+    async def arguments(self, program: str, plan: Plan) -> list[str]:
+        given, others = _split(plan)
+        directories = (*plan.add_dirs, str(plan.long_messages))
+        if split := next((each for each in directories if "," in each), None):
+            raise Failure("bad_input", f"Gemini CLI would split {split} at its comma.", "Rename it.")
+        home = Home(plan.folder)
+        try:
+            home.build(plan.environment, plan.cwd, trusted=plan.long_messages)
+            write_extension(home, plan)
+        except (OSError, ValueError) as error:
+            raise Failure("failed", f"Cannot use Gemini CLI's own files: {error}.") from None
+        extensions = [*(name for name in given.extensions if name != "none"), EXTENSION]
+        return [
+            *(f"--include-directories={directory}" for directory in directories),
+            *(f"--policy={path}" for path in _policies(given.policy, home, plan)),
+            *(f"--extensions={name}" for name in extensions if given.extensions),
+            *(("--model", plan.model) if plan.model else ()),
+            *(("--resume", plan.conversation_id) if plan.conversation_id else ()),
+            *others,
+        ]

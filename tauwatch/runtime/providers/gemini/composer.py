@@ -1,0 +1,46 @@
+"""How a message gets from Gemini CLI's prompt box into a turn.
+
+Its key handler trails its screen by one frame, and drops an Enter for a box that it believes empty.
+For 40 ms after a paste it takes Enter for a new line. Two Enters that it reads together submit twice.
+So a new line goes first, and each Enter waits until the key before it is seen to have made a new line.
+"""
+
+from tauwatch.runtime.providers.gemini import screen
+from tauwatch.runtime.providers.base import Scene, Taken
+from tauwatch.runtime.providers.composer import ComposerObserver
+from tauwatch.runtime.providers.evidence import AT_REST, Composer
+
+
+class GeminiComposer(ComposerObserver):
+    enters_apart = True
+
+    def __init__(self, scene: Scene) -> None:
+        self._blank_rows: int | None = None  # below the message, when the last key for it was sent
+        self._taken: Taken | None = None
+        super().__init__(scene)
+
+    def read(self) -> Composer:
+        return screen.prompt_box(self.pane.emulator)
+
+    def enter(self, taken: Taken) -> None:
+        self._blank_rows, self._taken = screen.blank_rows(self.pane.emulator), taken
+        self.pane.writer.write(b"\n")
+
+    def output(self, data: bytes) -> None:
+        emulator = self.pane.emulator
+        if self._blank_rows is not None and not emulator.in_frame:
+            if self.activity not in AT_REST or self.read() is not Composer.DRAFT:
+                self._blank_rows = None
+            elif (rows := screen.blank_rows(emulator)) > self._blank_rows:
+                self._blank_rows, taken, self._taken = rows, self._taken, None
+                self.pane.writer.write(self.submit_key, taken)
+        super().output(data)
+
+    def keys(self, keys: bytes) -> None:
+        super().keys(keys)
+        if self.was_touched:
+            self._blank_rows = None
+
+    def give_up(self) -> None:
+        self._blank_rows = None
+        super().give_up()

@@ -1,0 +1,185 @@
+"""Follows Gemini CLI: its title says what it is doing, and its hooks say how a turn began and ended."""
+
+from typing import Any
+
+import msgspec
+
+from tauwatch.runtime.providers.gemini import screen
+from tauwatch.runtime.providers.assistant import permission_request
+from tauwatch.runtime.providers.base import Scene
+from tauwatch.runtime.providers.evidence import (
+    Activity,
+    Answered,
+    ConversationChanged,
+    PermissionAsked,
+    PromptTaken,
+    ToolChanged,
+)
+from tauwatch.runtime.providers.gemini.composer import GeminiComposer
+from tauwatch.runtime.providers.gemini.extension import start_mark
+from tauwatch.runtime.providers.gemini.home import Home
+from tauwatch.runtime.providers.gemini.transcript import Ending, read_ending
+from tauwatch.runtime.providers.pause import Pause
+from tauwatch.runtime.terminal.emulator import ProgramStatus
+
+_DELEGATES = "invoke_agent"
+_NO_TEXT = "[no response text]"
+_UNANSWERED = (Activity.ERROR, "it gave no answer; a hook of yours may have blocked the prompt")
+
+Report = tuple[Activity | None, str]
+
+
+class Payload(msgspec.Struct, frozen=True):
+    hook_event_name: str
+    session_id: str | None = None
+    transcript_path: str = ""
+    source: str | None = None
+    prompt: str = ""
+    prompt_response: str = _NO_TEXT
+    stop_hook_active: bool = False
+    tool_name: str = "a tool"
+    tool_input: Any = None
+    notification_type: str | None = None
+    details: dict[str, Any] = {}
+
+
+def _ending(event: Payload) -> Ending:
+    ending = read_ending(event.transcript_path) or Ending(event.prompt_response)
+    # Then any answer in the transcript is an earlier turn's.
+    return Ending(error=ending.error) if event.prompt_response == _NO_TEXT else ending
+
+
+def _request(details: dict[str, Any], last_tool: Payload | None) -> PermissionAsked:
+    """The hook does not name the tool, and with several calls at once the last one need not be it."""
+    match details:
+        case {"type": "exec", "command": command}:
+            return permission_request("a command", {"command": command})
+        case {"type": "edit", "filePath": path}:
+            return permission_request("an edit", {"file_path": path})
+        case {"type": "info", "urls": [_, *_] as urls}:
+            return permission_request("a fetch", {"url": " ".join(map(str, urls))})
+        case {"type": "mcp", "serverName": server, "toolName": tool}:
+            name = f"mcp_{server}_{tool}"
+            return permission_request(
+                name, last_tool.tool_input if last_tool and last_tool.tool_name == name else {}
+            )
+        case {"type": "ask_user"}:
+            return PermissionAsked("has a question", "Its terminal shows the question.")
+    title = str(details.get("title", "a tool"))
+    return PermissionAsked(f"needs approval: {title}", str(details.get("prompt", title)))
+
+
+class GeminiObserver(GeminiComposer):
+    source = "title"
+
+    def __init__(self, scene: Scene) -> None:
+        self._home = Home(scene.folder)
+        mark = start_mark(self._home)
+        if not scene.pane.emulator.title:  # so it is not adopted, and the mark is an earlier launch's
+            mark.unlink(missing_ok=True)
+        self._has_started = mark.is_file() and mark.stat().st_size > 0
+        self._told: Report = (None, "")
+        self._rest: Report = (Activity.IDLE, "")  # how the last turn ended
+        self._in_turn = self._is_concluded = self._is_compressing = False
+        self._lull = Pause(lambda: self.output(b""))
+        self._has_lulled = False
+        self._tool: Payload | None = None
+        self._subagents = 0
+        super().__init__(scene)
+
+    def status(self, record_id: str, status: ProgramStatus | None) -> None:
+        """It makes no such reports, so this is the output of some command."""
+
+    def hook(self, payload: bytes) -> None:
+        event = msgspec.json.decode(payload, type=Payload)
+        match event.hook_event_name:
+            case "SessionStart":
+                self._has_started = True
+                if event.source != "startup":  # resuming one that has no prompt yet fails
+                    self.tell(ConversationChanged(event.session_id if event.source == "resume" else None))
+            case "SessionEnd":
+                self._has_started = False  # it restarts itself after some dialogs
+            case "BeforeAgent":
+                self._is_concluded, self._subagents = False, 0
+                self.tell(ConversationChanged(event.session_id))
+                self.tell(PromptTaken(event.prompt))
+            case "BeforeTool":
+                self._tool = event
+                if not self._subagents:
+                    self.tell(ToolChanged(event.tool_name))
+                self._subagents += event.tool_name == _DELEGATES
+            case "AfterTool":
+                self._subagents = max(self._subagents - (event.tool_name == _DELEGATES), 0)
+                if not self._subagents:
+                    self.tell(ToolChanged(None))
+            case "Notification" if event.notification_type == "ToolPermission":
+                self.tell(_request(event.details, self._tool))
+            case "PreCompress":
+                self._is_compressing = True
+            case "AfterAgent" if self._in_turn:
+                self._conclude(_ending(event), event.stop_hook_active)
+        self.output(b"")
+
+    def _conclude(self, ending: Ending, is_revised: bool) -> None:
+        self._is_concluded = True
+        if ending.answer is None:
+            self._rest = (Activity.ERROR, ending.error or "the model gave no answer")
+        else:
+            self._rest = (Activity.DONE, "")
+            self.tell(Answered(ending.answer, is_revised))
+
+    def output(self, data: bytes) -> None:
+        self._home.sync()
+        title = screen.title_activity(self.pane.emulator)
+        if self._has_started and (title is Activity.WORKING or screen.WORKING_TITLE in data):
+            if not self._in_turn:
+                self._in_turn, self._is_concluded = True, False
+                self._say((Activity.WORKING, ""))
+            self._has_lulled = False
+        if not self.pane.emulator.in_frame:
+            self._say(self._judge(title))
+        super().output(data)
+
+    def _say(self, report: Report) -> None:
+        if report != self._told:
+            self._told = report
+            self.report(*report)
+
+    def _judge(self, title: Activity | None) -> Report:
+        emulator = self.pane.emulator
+        if need := screen.dialog(emulator):
+            return Activity.BLOCKED, need
+        if title is Activity.BLOCKED:
+            return title, "needs you"
+        if title is None or not self._has_started:
+            return None, ""
+        if title is Activity.WORKING or (self._in_turn and not self._end_turn()):
+            return Activity.WORKING, ""
+        self._is_compressing = self._is_compressing and screen.is_compressing(emulator)
+        return (Activity.WORKING, "") if self._is_compressing else self._rest
+
+    def _end_turn(self) -> bool:
+        """The title is back at Ready. Without the hook that ends a turn, it must stay so for a moment."""
+        if not self._is_concluded:
+            if not self._has_lulled:
+                self._has_lulled = True
+                self._lull.start()
+            if self._lull.is_on:
+                return False
+            self._rest = (Activity.IDLE, "") if self.was_touched else _UNANSWERED
+        elif self.was_touched:
+            self.pause.start()  # a prompt that the person queued is about to start
+        self._in_turn = False
+        return True
+
+    def findings(self) -> dict[str, str]:
+        emulator = self.pane.emulator
+        no_title = "shows no state; in Gemini, turn ui.dynamicWindowTitle on and ui.hideWindowTitle off"
+        no_hook = "none has reported a start; Gemini may be starting, in a sandbox, or have hooks turned off"
+        findings = {
+            "window title": emulator.title.strip() if screen.title_activity(emulator) else no_title,
+            "hooks": "have reported its start" if self._has_started else no_hook,
+            "dialog": screen.dialog(emulator),
+            "not saved to your Gemini folder": self._home.fault,
+        }
+        return {name: words for name, words in findings.items() if words}

@@ -1,0 +1,71 @@
+"""What Gemini CLI's window title and screen show."""
+
+import re
+
+from tauwatch.runtime.providers.evidence import Activity, Composer
+from tauwatch.runtime.terminal.emulator import Emulator
+
+WORKING_TITLE = "\x1b]0;✦".encode()
+_TITLES = {"◇": Activity.IDLE, "✦": Activity.WORKING, "⏲": Activity.WORKING, "✋": Activity.BLOCKED}
+_TEXT_COLUMN = 3
+_MARKERS = (" > ", " * ")  # the second in YOLO mode
+_SHELL_MODE = " ! "
+_PLACEHOLDERS = ("  Type your message", "  Press 'Esc' for NORMAL")
+_COMPRESSING = re.compile(r"\s*[\u2800-\u28ff] Compressing chat")
+# The title says nothing of these, and no hook does.
+_DIALOGS = {
+    "Do you trust the files in this folder": "asks whether you trust this folder",
+    "Do you trust the following folders": "asks whether you trust the added folders",
+    "How would you like to authenticate": "needs you to sign in",
+    "Enter Gemini API Key": "needs you to sign in",
+    "Waiting for authentication": "needs you to sign in",
+    "accept and load these policies": "asks whether to load this folder's policies",
+    "New Agents Discovered": "asks whether to enable this folder's subagents",
+    "Do you want to connect": "asks whether to connect to your editor",
+    "A potential loop was detected": "has stopped at a possible loop",
+    "1. Keep trying": "has reached a usage limit",
+}
+
+
+def title_activity(emulator: Emulator) -> Activity | None:
+    return _TITLES.get(emulator.title[:1])
+
+
+def prompt_box(emulator: Emulator) -> Composer:
+    """It draws a cursor of its own, but keeps the hidden one in the same place."""
+    x, y = emulator.cursor.x, emulator.cursor.y
+    top = y
+    while top > 0 and emulator.text(top, 0, _TEXT_COLUMN).isspace():
+        top -= 1
+    marker = emulator.text(top, 0, _TEXT_COLUMN)
+    if x < _TEXT_COLUMN or marker not in (*_MARKERS, _SHELL_MODE):
+        return Composer.ABSENT
+    is_empty = (x, y) == (_TEXT_COLUMN, top) and emulator.text(y, x).startswith(_PLACEHOLDERS)
+    return Composer.EMPTY if is_empty and marker in _MARKERS else Composer.DRAFT
+
+
+def blank_rows(emulator: Emulator) -> int:
+    """How many rows of the prompt box are blank, from the cursor up."""
+    y = emulator.cursor.y
+    while y > 0 and emulator.text(y).isspace():
+        y -= 1
+    return emulator.cursor.y - y
+
+
+def dialog(emulator: Emulator) -> str | None:
+    """What the lowest frame asks of the user, if it is a known dialog in the prompt box's place."""
+    if prompt_box(emulator) is not Composer.ABSENT:
+        return None
+    rows: list[str] = []
+    for y in reversed(range(emulator.lines)):
+        row = emulator.text(y).strip()
+        if row.startswith(("│", "╰")):
+            rows.append(row.strip("│ "))
+        elif rows or row.startswith(("✦", ">")):
+            break
+    text = " ".join(reversed(rows))
+    return next((need for words, need in _DIALOGS.items() if words in text), None)
+
+
+def is_compressing(emulator: Emulator) -> bool:
+    return any(_COMPRESSING.match(row) for row in emulator.display)

@@ -1,0 +1,49 @@
+"""How a Gemini CLI transcript ends. Its hook joins all of a turn's text, some twice, and omits errors."""
+
+import os
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import msgspec
+
+_BLOCK = 256 * 1024
+
+
+class Ending(msgspec.Struct, frozen=True):
+    answer: str | None = None  # None if the model did not have the last word
+    error: str | None = None
+
+
+class _Row(msgspec.Struct, frozen=True, rename="camel"):
+    type: str = ""
+    content: Any = None
+    tool_calls: list[msgspec.Raw] = []
+
+
+def _lines_backwards(file: BinaryIO) -> Iterator[bytes]:
+    end, rest = file.seek(0, os.SEEK_END), b""
+    while end:
+        start = file.seek(max(end - _BLOCK, 0))
+        rest, *lines = (file.read(end - start) + rest).split(b"\n")
+        yield from reversed(lines)
+        end = start
+    yield rest
+
+
+def read_ending(path: str) -> Ending | None:
+    """None if the transcript is missing, or not in a form that is known."""
+    try:
+        with open(path, "rb") as file:
+            for line in filter(None, _lines_backwards(file)):
+                match msgspec.json.decode(line, type=_Row):
+                    case _Row("gemini", str(text), []):
+                        return Ending(answer=text)
+                    case _Row("error", str(text)):
+                        return Ending(error=text)
+                    case _Row("user") | _Row("gemini", _, [_, *_]):
+                        return Ending()
+                    case _Row("gemini"):
+                        break
+    except (OSError, ValueError):
+        pass
+    return None

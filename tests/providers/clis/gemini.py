@@ -1,0 +1,42 @@
+import json
+import shutil
+
+from tests.providers.clis.base import Cli, hooks_json
+from tests.support.model_server import call
+
+_EVENTS = {"UserPromptSubmit": "BeforeAgent", "Stop": "AfterAgent"}
+
+
+class Driver(Cli):
+    name = "gemini"
+    program = ".bin/gemini"
+    config = ".gemini/settings.json"
+    tool_prefix = "mcp_tauwatch_"
+    trust = "Trust folder"
+    allow = "Allow once"
+    compact = "/compress"
+
+    def configure(self, url):
+        box = self.box
+        (box.bin / "node").symlink_to(shutil.which("node"))
+        self.set(
+            security={"auth": {"selectedType": "gemini-api-key"}},
+            general={"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            privacy={"usageStatisticsEnabled": False},
+            model={"name": "gemini-2.5-flash"},  # or it asks a model which model to ask
+        )
+        (box.home / ".gemini/trustedFolders.json").write_text(json.dumps({str(box.project): "TRUST_FOLDER"}))
+        box.environment |= {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "made-up"}
+
+    def set(self, **sections):
+        path = self.box.home / self.config
+        path.write_text(json.dumps((json.loads(path.read_text()) if path.exists() else {}) | sections))
+
+    def add_users_hook(self, event, command):
+        self.set(**json.loads(hooks_json(_EVENTS[event], command)))
+
+    def read_file(self, path):
+        return call("read_file", file_path=str(path), start_line=1, end_line=5)
+
+    def delegate(self, prompt):
+        return call("invoke_agent", agent_name="generalist", prompt=prompt)
