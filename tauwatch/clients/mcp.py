@@ -120,7 +120,9 @@ class Server:
         if failure:
             result = {"error": failure.as_json(), "result": result}
         content = [{"type": "text", "text": json.dumps(result, ensure_ascii=False)}]
-        self._send(id, result={"content": content, "isError": failure is not None})
+        # Without this, Gemini CLI takes the text for it, and then refuses what is not an object.
+        wrapped = {} if isinstance(result, dict) else {"structuredContent": {"result": result}}
+        self._send(id, result={"content": content, "isError": failure is not None, **wrapped})
 
     def _fail(self, id: int | str | None, code: int, message: str) -> None:
         self._send(id, error={"code": code, "message": message})
