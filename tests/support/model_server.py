@@ -76,6 +76,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self._refuse(400)
         tool_call = _tool_call(api, request, verb, argument)
         chunks = self._held() if verb == "hold" else ["Running it." if tool_call else argument or "ok"]
+        if self.path.endswith(getattr(api, "UNSTREAMED", ())):
+            return self._send_json(200, api.whole(chunks))
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
@@ -93,7 +95,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _refuse(self, status):
         error = {"type": _ERRORS[status], "code": status, "message": f"mock error {status}"}
-        body = json.dumps({"type": "error", "error": error}).encode()
+        self._send_json(status, {"type": "error", "error": error})
+
+    def _send_json(self, status, data):
+        body = json.dumps(data).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))

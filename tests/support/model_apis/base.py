@@ -6,6 +6,11 @@ An API is a module with:
     read(body)                     a Request
     shell_call(request, command)   the Call that runs a command, and needs permission for it
     events(request, chunks, call)  the data of each server-sent event, as (event name or None, JSON or text)
+
+It may also have:
+
+    UNSTREAMED                     those of PATHS that take one JSON answer
+    whole(chunks)                  that answer
 """
 
 import uuid
