@@ -1,8 +1,10 @@
+import contextlib
 import json
 import shutil
 
 from tests.providers.clis.base import Cli, hooks_json
 from tests.support.model_server import call
+from tests.support.waiting import until
 
 _EVENTS = {"UserPromptSubmit": "BeforeAgent", "Stop": "AfterAgent"}
 
@@ -40,3 +42,17 @@ class Driver(Cli):
 
     def delegate(self, prompt):
         return call("invoke_agent", agent_name="generalist", prompt=prompt)
+
+    def submit(self):
+        """It misses an Enter, or makes a new line of it, if that comes as soon as the text shows."""
+
+        def prompts():
+            return [row for row in self.box.read(self.agent).splitlines() if row.startswith((" >", "│"))]
+
+        def is_taken():
+            self.press("\r")
+            with contextlib.suppress(AssertionError):
+                return until(lambda: prompts() != before, patience=2)
+
+        before = prompts()
+        until(is_taken, lambda: self.box.read(self.agent))

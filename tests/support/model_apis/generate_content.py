@@ -2,7 +2,9 @@
 
 from tests.support.model_apis.base import Call, Request, texts
 
-PATHS = (":streamGenerateContent",)
+UNSTREAMED = (":generateContent",)
+PATHS = (":streamGenerateContent", *UNSTREAMED)
+_USAGE = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}
 
 
 def read(body):
@@ -12,7 +14,9 @@ def read(body):
         if content["role"] == "model":
             request.texts, request.tool_output = [], None
             continue
-        request.texts += [text for text in texts(content["parts"]) if not text.startswith("<session_context>")]
+        request.texts += [
+            text for text in texts(content["parts"]) if not text.startswith("<session_context>")
+        ]
         for part in content["parts"]:
             if "functionResponse" in part:
                 request.tool_output = "".join(map(str, part["functionResponse"]["response"].values()))
@@ -23,16 +27,20 @@ def shell_call(request, command):
     return Call("run_shell_command", {"command": command})
 
 
-def events(request, chunks, call):
-    def event(*parts, **more):
-        return {"candidates": [{"content": {"role": "model", "parts": parts}, **more}]}
+def _response(part, **more):
+    return {"candidates": [{"content": {"role": "model", "parts": [part]}, **more}], "usageMetadata": _USAGE}
 
+
+def whole(chunks):
+    return _response({"text": "".join(chunks)}, finishReason="STOP")
+
+
+def events(request, chunks, call):
     said = ""
     for chunk in chunks:
         said += chunk
-        yield None, event({"text": chunk})
+        yield None, _response({"text": chunk})
     if "complete_task" in request.tools and not call:  # the only way for a subagent to answer
         call = Call("complete_task", {"result": {"response": said}})
     last = {"functionCall": {"name": call.tool, "args": call.arguments}} if call else {"text": ""}
-    usage = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}
-    yield None, {**event(last, finishReason="STOP"), "usageMetadata": usage}
+    yield None, _response(last, finishReason="STOP")

@@ -10,11 +10,11 @@ from pathlib import Path
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.providers.assistant import UNASKED_TOOLS, Assistant
 from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.gemini import mentions
 from tauwatch.runtime.providers.gemini.extension import write_extension
 from tauwatch.runtime.providers.gemini.home import EXTENSION, Home
 from tauwatch.runtime.providers.gemini.observer import GeminiObserver
 
-_MENTION = re.compile(r"(?<!\\)@(?=[^ \t\n])")
 _PATH = re.compile(r"""\s*['"\\]*[/.]""")
 _SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
 # The lowest priority, so that any rule of the user's comes first.
@@ -63,30 +63,25 @@ def _policies(given: list[str], home: Home, plan: Plan) -> list[str]:
 class Gemini(Assistant):
     name = "gemini"
     observer = GeminiObserver
-    interrupt_keys: tuple[bytes, ...] = (b"\x1b",)
-    tested_version: str = "0.72.0"
+    tested_version = "0.72.0"
 
     def prompt(self, text: str, as_command: bool) -> str:
         prompt = super().prompt(text, as_command).rstrip()
-        if not as_command:
-            prompt = _MENTION.sub(r"\\@", prompt)  # or it would attach any file with a like name
-            if _PATH.match(prompt):
-                prompt = f"Task: {prompt}"  # or a path on its own would become an attachment
+        if _PATH.match(prompt) and not as_command:
+            prompt = f"Task: {prompt}"  # or a path on its own would become an attachment
         return prompt + "\n"  # on a line of its own, Enter picks no completion
 
     def is_same_prompt(self, typed: str, reported: str) -> bool:
-        # With ui.escapePastedAtSymbols it escapes every other @ too.
-        return super().is_same_prompt(typed.replace("\\@", "@"), reported.replace("\\@", "@"))
+        return super().is_same_prompt(mentions.plain(typed), mentions.plain(reported))
 
     def variables(self, plan: Plan) -> dict[str, str]:
         home = Home(plan.folder)
+        # It refuses to start if it seems to run in another Gemini's shell.
+        nested = plan.environment.keys() & {"GEMINI_CLI_IN_SHELL", "GEMINI_CLI_NESTED_SESSION"}
         return {
             "GEMINI_CLI_HOME": str(home.path),
             "GEMINI_CLI_TRUSTED_FOLDERS_PATH": str(home.trust.path),
-            # It refuses to start if it seems to run in another Gemini's shell.
-            **dict.fromkeys(
-                plan.environment.keys() & {"GEMINI_CLI_IN_SHELL", "GEMINI_CLI_NESTED_SESSION"}, ""
-            ),
+            **dict.fromkeys(nested, ""),
         }
 
     async def arguments(self, program: str, plan: Plan) -> list[str]:

@@ -5,10 +5,10 @@ For 40 ms after a paste it takes Enter for a new line. Two Enters that it reads 
 So a new line goes first, and each Enter waits until the key before it is seen to have made a new line.
 """
 
-from tauwatch.runtime.providers.gemini import screen
 from tauwatch.runtime.providers.base import Scene, Taken
 from tauwatch.runtime.providers.composer import ComposerObserver
 from tauwatch.runtime.providers.evidence import AT_REST, Composer
+from tauwatch.runtime.providers.gemini import screen
 
 
 class GeminiComposer(ComposerObserver):
@@ -29,9 +29,10 @@ class GeminiComposer(ComposerObserver):
     def output(self, data: bytes) -> None:
         emulator = self.pane.emulator
         if self._blank_rows is not None and not emulator.in_frame:
-            if self.activity not in AT_REST or self.read() is not Composer.DRAFT:
+            box = self.read()  # absent also in the middle of a redraw
+            if self.activity not in AT_REST or box is Composer.EMPTY:
                 self._blank_rows = None
-            elif (rows := screen.blank_rows(emulator)) > self._blank_rows:
+            elif box is Composer.DRAFT and (rows := screen.blank_rows(emulator)) > self._blank_rows:
                 self._blank_rows, taken, self._taken = rows, self._taken, None
                 self.pane.writer.write(self.submit_key, taken)
         super().output(data)

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 EXTENSION = "tauwatch"
 _STATE = ("tmp", "history")  # it makes these at every start, and is using them before it shows anything
+# Linked even while missing, so that a sign-in in one agent serves them all.
 _LOGINS = ("oauth_creds.json", "gemini-credentials.json", "mcp-oauth-tokens.json")
 _UNFINISHED = re.compile(r"\.(?:tmp|lock)\b")
 _CLOCK_TICK = 1.0  # two changes within so many seconds may leave the same time on a folder
@@ -59,6 +60,9 @@ class Home:
         self.path = self.root / "home"
         self.config = self.path / ".gemini"
         self.extension = self.config / "extensions" / EXTENSION
+        self.start_mark = self.root / "started"  # not empty while it runs, for a session that adopts it
+        # Made as our MCP server starts. Like our command, it is left out in an untrusted folder.
+        self.server_mark = self.root / "served"
         self.trust = Trust(self.config / TRUST_FILE, self.root)
         self.fault: str | None = None
         self._users = self.root / "users-home"  # a link
@@ -67,9 +71,10 @@ class Home:
 
     def build(self, environment: Mapping[str, str], cwd: str, trusted: Path) -> None:
         self.extension.mkdir(parents=True, exist_ok=True)
-        home, trust_file = self._find_users(environment, cwd)
+        home = Path(cwd, environment.get("GEMINI_CLI_HOME") or environment.get("HOME") or Path.home())
+        trust_file = environment.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or home / ".gemini" / TRUST_FILE
         _link(self._users, home)
-        _link(self.trust.users, trust_file)
+        _link(self.trust.users, Path(cwd, trust_file))
         self._hand_back_all(merging=True)  # what it saved while no session was watching
         for name in _STATE:
             (home / ".gemini" / name).mkdir(parents=True, exist_ok=True)
@@ -91,19 +96,8 @@ class Home:
             if changed != self._changed:
                 self._changed = changed if abs(time.time() - max(changed)) > _CLOCK_TICK else []
                 self._hand_back_all(merging=False)
-                self._follow_sign_out()
         except OSError as error:
             self._note(error)
-
-    @staticmethod
-    def _find_users(environment: Mapping[str, str], cwd: str) -> tuple[Path, Path]:
-        """The user's own home, and their list of trusted folders."""
-        home = Path(cwd, environment.get("GEMINI_CLI_HOME") or environment.get("HOME") or Path.home())
-        outer = Home(home.parent.parent)
-        if outer.path == home and outer._users.is_symlink():  # a Gemini agent spawned this one
-            return outer._users.readlink(), outer.trust.users.readlink()
-        trust_file = environment.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or home / ".gemini" / TRUST_FILE
-        return home, Path(cwd, trust_file)
 
     def _theirs(self, ours: Path) -> Path:
         return self._users.readlink() / ours.relative_to(self.path)
@@ -120,13 +114,6 @@ class Home:
             self.trust.hand_back()
         except (OSError, ValueError) as error:
             self._note(error)
-
-    def _follow_sign_out(self) -> None:
-        """Signing out removed only our link."""
-        for login in (self.config / name for name in _LOGINS):
-            if not os.path.lexists(login) and self.trust.path.exists():
-                self._theirs(login).unlink(missing_ok=True)
-                login.symlink_to(self._theirs(login))
 
     def _note(self, error: Exception) -> None:
         if self.fault is None:

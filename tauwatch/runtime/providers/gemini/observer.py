@@ -4,20 +4,21 @@ from typing import Any
 
 import msgspec
 
-from tauwatch.runtime.providers.gemini import screen
 from tauwatch.runtime.providers.assistant import permission_request
-from tauwatch.runtime.providers.base import Scene
+from tauwatch.runtime.providers.base import Scene, Taken
 from tauwatch.runtime.providers.evidence import (
     Activity,
     Answered,
+    Composer,
     ConversationChanged,
     PermissionAsked,
     PromptTaken,
     ToolChanged,
 )
+from tauwatch.runtime.providers.gemini import mentions, screen
 from tauwatch.runtime.providers.gemini.composer import GeminiComposer
-from tauwatch.runtime.providers.gemini.extension import start_mark
 from tauwatch.runtime.providers.gemini.home import Home
+from tauwatch.runtime.providers.gemini.startup import Startup
 from tauwatch.runtime.providers.gemini.transcript import Ending, read_ending
 from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.terminal.emulator import ProgramStatus
@@ -25,6 +26,9 @@ from tauwatch.runtime.terminal.emulator import ProgramStatus
 _DELEGATES = "invoke_agent"
 _NO_TEXT = "[no response text]"
 _UNANSWERED = (Activity.ERROR, "it gave no answer; a hook of yours may have blocked the prompt")
+_NO_TITLE = "shows no state; in Gemini, turn ui.dynamicWindowTitle on and ui.hideWindowTitle off"
+_NO_START = "not reported; Gemini may be starting, in a sandbox, or have hooks turned off"
+_NO_TOOLS = "not started; the folder may be untrusted, or Gemini's settings may exclude the MCP server"
 
 Report = tuple[Activity | None, str]
 
@@ -74,10 +78,10 @@ class GeminiObserver(GeminiComposer):
 
     def __init__(self, scene: Scene) -> None:
         self._home = Home(scene.folder)
-        mark = start_mark(self._home)
-        if not scene.pane.emulator.title:  # so it is not adopted, and the mark is an earlier launch's
-            mark.unlink(missing_ok=True)
-        self._has_started = mark.is_file() and mark.stat().st_size > 0
+        if not scene.pane.emulator.title:  # so it is not adopted, and the marks are an earlier launch's
+            self._home.start_mark.unlink(missing_ok=True)
+            self._home.server_mark.unlink(missing_ok=True)
+        self._startup = Startup(scene.pane.emulator, self._home.start_mark, lambda: self.output(b""))
         self._told: Report = (None, "")
         self._rest: Report = (Activity.IDLE, "")  # how the last turn ended
         self._in_turn = self._is_concluded = self._is_compressing = False
@@ -90,15 +94,20 @@ class GeminiObserver(GeminiComposer):
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
         """It makes no such reports, so this is the output of some command."""
 
+    def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        if not as_command:
+            prompt = mentions.disarmed(prompt, has_command=self._home.server_mark.exists())
+        super().submit(prompt, as_command, taken)
+
     def hook(self, payload: bytes) -> None:
         event = msgspec.json.decode(payload, type=Payload)
         match event.hook_event_name:
             case "SessionStart":
-                self._has_started = True
+                self._startup.reported(resumes=event.source == "resume")
                 if event.source != "startup":  # resuming one that has no prompt yet fails
                     self.tell(ConversationChanged(event.session_id if event.source == "resume" else None))
             case "SessionEnd":
-                self._has_started = False  # it restarts itself after some dialogs
+                self._startup.exited()
             case "BeforeAgent":
                 self._is_concluded, self._subagents = False, 0
                 self.tell(ConversationChanged(event.session_id))
@@ -114,8 +123,6 @@ class GeminiObserver(GeminiComposer):
                     self.tell(ToolChanged(None))
             case "Notification" if event.notification_type == "ToolPermission":
                 self.tell(_request(event.details, self._tool))
-            case "PreCompress":
-                self._is_compressing = True
             case "AfterAgent" if self._in_turn:
                 self._conclude(_ending(event), event.stop_hook_active)
         self.output(b"")
@@ -130,8 +137,9 @@ class GeminiObserver(GeminiComposer):
 
     def output(self, data: bytes) -> None:
         self._home.sync()
+        self._startup.look()
         title = screen.title_activity(self.pane.emulator)
-        if self._has_started and (title is Activity.WORKING or screen.WORKING_TITLE in data):
+        if self._startup.is_reported and (title is Activity.WORKING or screen.WORKING_TITLE in data):
             if not self._in_turn:
                 self._in_turn, self._is_concluded = True, False
                 self._say((Activity.WORKING, ""))
@@ -151,12 +159,16 @@ class GeminiObserver(GeminiComposer):
             return Activity.BLOCKED, need
         if title is Activity.BLOCKED:
             return title, "needs you"
-        if title is None or not self._has_started:
+        if title is None or not (self._startup.is_finished or self._in_turn):
             return None, ""
         if title is Activity.WORKING or (self._in_turn and not self._end_turn()):
             return Activity.WORKING, ""
-        self._is_compressing = self._is_compressing and screen.is_compressing(emulator)
-        return (Activity.WORKING, "") if self._is_compressing else self._rest
+        if self.read() is not Composer.ABSENT:
+            self._is_compressing = screen.is_compressing(emulator)
+        if self._is_compressing:
+            self._rest = (Activity.DONE, "")
+            return Activity.WORKING, ""
+        return self._rest
 
     def _end_turn(self) -> bool:
         """The title is back at Ready. Without the hook that ends a turn, it must stay so for a moment."""
@@ -173,13 +185,13 @@ class GeminiObserver(GeminiComposer):
         return True
 
     def findings(self) -> dict[str, str]:
-        emulator = self.pane.emulator
-        no_title = "shows no state; in Gemini, turn ui.dynamicWindowTitle on and ui.hideWindowTitle off"
-        no_hook = "none has reported a start; Gemini may be starting, in a sandbox, or have hooks turned off"
+        emulator, startup = self.pane.emulator, self._startup
         findings = {
-            "window title": emulator.title.strip() if screen.title_activity(emulator) else no_title,
-            "hooks": "have reported its start" if self._has_started else no_hook,
+            "window_title": emulator.title.strip() if screen.title_activity(emulator) else _NO_TITLE,
+            "start": "reported by its hook" if startup.is_reported else _NO_START,
+            "resume": "it has not shown the conversation" if startup.is_resuming else None,
+            "tools": None if self._home.server_mark.exists() else _NO_TOOLS,
             "dialog": screen.dialog(emulator),
-            "not saved to your Gemini folder": self._home.fault,
+            "not_saved_to_your_gemini_folder": self._home.fault,
         }
         return {name: words for name, words in findings.items() if words}

@@ -12,6 +12,8 @@ _MARKERS = (" > ", " * ")  # the second in YOLO mode
 _SHELL_MODE = " ! "
 _PLACEHOLDERS = ("  Type your message", "  Press 'Esc' for NORMAL")
 _COMPRESSING = re.compile(r"\s*[\u2800-\u28ff] Compressing chat")
+_STATUS_ROWS = 12  # above the prompt box, in which its spinner is
+_RESUME = re.compile(r"\s*\S Resuming session|✦| > \S")  # its spinner, or an earlier answer or prompt
 # The title says nothing of these, and no hook does.
 _DIALOGS = {
     "Do you trust the files in this folder": "asks whether you trust this folder",
@@ -68,4 +70,9 @@ def dialog(emulator: Emulator) -> str | None:
 
 
 def is_compressing(emulator: Emulator) -> bool:
-    return any(_COMPRESSING.match(row) for row in emulator.display)
+    y = emulator.cursor.y
+    return any(_COMPRESSING.match(emulator.text(row)) for row in range(max(y - _STATUS_ROWS, 0), y))
+
+
+def shows_resume(emulator: Emulator) -> bool:
+    return any(_RESUME.match(row) for row in emulator.display)

@@ -1,0 +1,269 @@
+"""What only Gemini CLI does."""
+
+import json
+import signal
+
+import pytest
+
+from tests.support.model_server import call
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.providers
+
+
+@pytest.fixture
+def cli(install):
+    return install("gemini")
+
+
+def explain(box):
+    return json.dumps(box.call("agent explain", "bot"))
+
+
+def told(model):
+    return json.dumps(model.requests[-1].body)
+
+
+def test_message_sent_mid_answer_goes_once_the_answer_has_finished(cli, box, model):
+    cli.start()
+    first = box.send("bot", "[[hold]]")
+    box.wait_for_text("bot", "Thinking.")
+    second = box.send("bot", "[[say after]]")
+    assert (second["delivery_state"], second["reason"]) == ("queued", "busy")
+    assert "after" not in box.read("bot")
+
+    model.release.set()
+    box.wait_for_delivery(second, answer="after")
+    box.wait_for_delivery(first, answer="Thinking.\n\nReleased.")
+    assert model.prompts == ["[[hold]]", "[[say after]]"]
+
+
+def test_text_that_it_would_attach_or_complete_arrives_unchanged(cli, box, model):
+    (box.project / "notes.txt").write_text("swordfish")
+    (box.home / "secret").write_text("swordfish")
+    texts = [
+        "@notes.txt, from the very first message",
+        "mail me@notes or (@notes)",
+        f"@{box.home}/secret",
+        "@generalist",
+        r"\@notes and \\@notes",
+        "@@ -1 +1 @@\n" + "@property\n    def notes():\n\n" * 9 + "$& !{touch ran} @{notes.txt} {{args}}",
+        f"{box.project}/notes.txt",
+        f"'{box.project}/notes.txt'",
+        "./notes.txt",
+        "[Pasted Text: 7 lines]",
+        "a\tb",
+    ]
+    cli.spawn()
+    for text in texts:
+        assert cli.ask(text)["answer"] == "ok"
+        assert model.prompts[-1].endswith(text)
+    assert len(model.prompts) == len(texts)
+    assert all("mcp_tauwatch_reply" in request.tools for request in model.requests)
+    assert "swordfish" not in told(model) and "explicitly selected" not in told(model)
+    assert not (box.project / "ran").exists()
+
+
+def test_untrusted_folder_takes_messages_and_attaches_nothing(cli, box, model):
+    (box.project / "notes.txt").write_text("swordfish")
+    (box.home / ".gemini/trustedFolders.json").write_text(json.dumps({str(box.project): "DO_NOT_TRUST"}))
+    cli.start()
+    assert cli.ask("see @notes")["answer"] == "ok"
+    assert model.prompts == [r"see \@notes"]
+    assert "untrusted" in explain(box)
+
+
+def test_trust_given_in_an_agent_is_saved_for_the_user(cli, box):
+    (box.home / "new").mkdir()
+    cli.spawn("--cwd", "~/new")
+    cli.choose(cli.trust)
+    assert cli.ask("hi")["answer"] == "ok"
+    trusted = json.loads((box.home / ".gemini/trustedFolders.json").read_text())
+    assert trusted == {str(box.project): "TRUST_FOLDER", str(box.home / "new"): "TRUST_FOLDER"}
+
+
+def test_first_sign_in_holds_messages_and_outlives_the_agent(cli, box, model):
+    del box.environment["GEMINI_API_KEY"]
+    cli.spawn("--prompt", "hello")
+    box.wait("bot", "action_required")
+    until(lambda: ["sign in" in item["title"] for item in box.inbox("action_needed")] == [True])
+    (delivery,) = box.call("message list")
+    cli.press("made-up")
+    box.wait_for_text("bot", "made-up")
+    cli.submit()
+    box.wait_for_delivery(delivery, answer="ok")
+    box.call("agent delete", "bot", "--force")
+
+    cli.start()
+    assert cli.ask("again")["answer"] == "ok"
+    assert model.prompts == ["hello", "again"]
+
+
+def test_setting_changed_in_an_agent_is_saved_through_the_users_link(cli, box):
+    link = box.home / cli.config
+    link.symlink_to(config := link.rename(box.home / "dotfile.json"))
+    cli.start()
+    box.send("bot", "/vim", "--as-command", "--wait", "answered")
+    until(lambda: "vimMode" in config.read_text())
+    assert link.readlink() == config
+    assert cli.ask("hi")["answer"] == "ok"
+
+
+def test_resume_that_fails_keeps_the_conversation(cli, box, model):
+    cli.start()
+    cli.ask("the password is swordfish")
+    conversation = box.call("agent pause", "bot")["conversation_id"]
+    (chats,) = box.home.glob(".gemini/tmp/*/chats")
+    hidden = chats.rename(box.home / "hidden")
+    box.call("agent resume", "bot")
+    assert box.wait("bot", "exited")["conversation_id"] == conversation
+
+    hidden.rename(chats)
+    box.call("agent resume", "bot")
+    assert cli.ask("what was it?")["answer"] == "ok"
+    assert "swordfish" in told(model)
+
+
+def test_model_directories_and_arguments_apply_to_each_launch(cli, box, model):
+    (box.home / "more").mkdir()
+    (box.home / "more" / "file").write_text("mauve")
+    cli.set(security={"auth": {"selectedType": "gemini-api-key"}, "folderTrust": {"enabled": False}})
+    cli.start("--model", "gemini-2.5-pro", "--add-dir", "~/more", args=("--yolo", "-e", "none"))
+    for change in ("agent resume", "agent delete"):
+        assert "mauve" in cli.ask(cli.read_file(box.home / "more" / "file"))["answer"]
+        assert "unasked" in cli.ask("[[run touch x && echo unasked]]")["answer"]
+        assert "gemini-2.5-pro" in box.read("bot")
+        box.call("agent pause", "bot")
+        box.call(change, "bot")
+
+
+def test_directory_that_it_would_split_is_refused(cli, box):
+    (box.home / "a,b").mkdir()
+    assert box.refusal("agent spawn", "bot", "--provider", "gemini", "--add-dir", "~/a,b").code == "bad_input"
+
+
+def test_users_context_extensions_and_policies_still_apply(cli, box, model):
+    files = {
+        "GEMINI.md": "Prefer mauve.",
+        "extensions/theirs/gemini-extension.json": '{"name": "theirs", "version": "1"}',
+        "extensions/theirs/GEMINI.md": "Avoid beige.",
+        "policies/theirs.toml": '[[rule]]\ntoolName = "run_shell_command"\ndecision = "allow"\npriority = 5',
+    }
+    for name, text in files.items():
+        (box.home / ".gemini" / name).parent.mkdir(parents=True, exist_ok=True)
+        (box.home / ".gemini" / name).write_text(text)
+    cli.start()
+    assert cli.ask("[[run touch unasked]]")["answer"].startswith("Tool said")
+    assert (box.project / "unasked").exists()
+    assert "Prefer mauve." in told(model) and "Avoid beige." in told(model)
+
+    box.send("bot", cli.tool("spawn", name="child", provider="gemini"))
+    box.wait("bot", "action_required")
+    until(lambda: ["tauwatch_spawn" in item["title"] for item in box.inbox("action_needed")] == [True])
+
+
+@pytest.mark.parametrize(
+    ("settings", "finding"),
+    [
+        ({"hooksConfig": {"enabled": False}}, "hooks turned off"),
+        ({"ui": {"hideWindowTitle": True}}, "ui.hide"),
+    ],
+    ids=["hooks", "title"],
+)
+def test_messages_are_held_without_its_evidence_and_explain_says_why(cli, box, model, settings, finding):
+    cli.set(**settings)
+    cli.spawn("--prompt", "hello")
+    box.wait_for_text("bot", "Type your message")
+    (delivery,) = box.call("message list")
+    box.wait_for_delivery(delivery, delivery_state="queued", reason="no_evidence")
+    assert finding in explain(box)
+    assert len(box.inbox("action_needed")) == 1
+
+
+def test_message_waits_while_the_empty_box_would_run_it_in_a_shell(cli, box, model):
+    cli.start()
+    cli.press("!")
+    box.wait_for_text("bot", "shell mode")
+    held = box.send("bot", "touch ran")
+    box.wait_for_delivery(held, delivery_state="queued", reason="user_draft")
+    cli.press("\x1b")
+    box.wait_for_delivery(held, answer="ok")
+    assert not (box.project / "ran").exists()
+
+
+def test_message_never_answers_a_question(cli, box):
+    cli.start()
+    box.send(
+        "bot", call("ask_user", questions=[{"question": "Which one?", "header": "Pick", "type": "text"}])
+    )
+    box.wait("bot", "action_required")
+    held = box.send("bot", "hi")
+    assert held["reason"] == "action_required"
+    box.wait_for_text("bot", "Which one?")
+    cli.press("\x1b")
+    box.wait_for_delivery(held, answer="ok")
+
+
+def test_subagents_permission_dialog_blocks_the_agent(cli, box):
+    cli.start()
+    delivery = box.send("bot", cli.delegate("[[run touch approved]]"))
+    box.wait("bot", "action_required")
+    cli.choose(cli.allow)
+    assert box.wait_for_delivery(delivery, delivery_phase="finished")["answer"].startswith("Tool said")
+    assert (box.project / "approved").exists()
+
+
+def test_answer_is_not_that_of_a_prompt_typed_meanwhile(cli, box, model):
+    cli.start()
+    delivery = box.send("bot", "[[hold]]")
+    box.wait_for_text("bot", "Thinking.")
+    cli.press("[[say for the person]]")
+    box.wait_for_text("bot", "for the person")
+    cli.submit()
+    box.wait_for_text("bot", "Queued")
+    behind = box.send("bot", "[[say last]]")
+    model.release.set()
+    box.wait_for_delivery(behind, answer="last")
+    box.wait_for_delivery(delivery, answer="Thinking.\n\nReleased.")
+    assert model.prompts == ["[[hold]]", "[[say for the person]]", "[[say last]]"]
+
+
+def test_gemini_that_the_agent_runs_is_not_the_agent(cli, box, model):
+    cli.start(args=("--yolo",))
+    cli.ask("hello")
+    conversation = box.agent("bot")["conversation_id"]
+    answer = cli.ask("[[run GEMINI_API_KEY=made-up gemini -p inner]]")["answer"]
+    assert answer.startswith("Tool said") and "inner" in model.prompts
+    assert box.agent("bot")["conversation_id"] == conversation
+    assert cli.ask("[[say next]]")["answer"] == "next"
+
+
+def test_agent_in_a_dialog_is_adopted_blocked(cli, box):
+    cli.start()
+    box.send("bot", "[[run touch approved]]")
+    box.wait("bot", "action_required")
+    box.stop(signal.SIGKILL)
+    box.start()
+    held = box.send("bot", "@hi")
+    assert held["reason"] == "action_required"
+    cli.choose(cli.allow)
+    box.wait_for_delivery(held, answer="ok")
+
+
+@pytest.mark.parametrize(
+    ("ui", "variables"),
+    [
+        ({"useAlternateBuffer": True, "escapePastedAtSymbols": True}, {}),
+        ({"useBackgroundColor": False, "hideFooter": True, "showStatusInTitle": True}, {}),
+        ({}, {"NO_COLOR": "1"}),
+    ],
+    ids=["full-screen", "no-background", "no-colour"],
+)
+def test_messages_and_resume_work_in_its_other_looks(cli, box, ui, variables):
+    cli.set(ui=ui)
+    box.environment |= variables
+    cli.start()
+    assert cli.ask("one\n@two")["answer"] == "ok"
+    box.call("agent pause", "bot")
+    box.call("agent resume", "bot")
+    assert cli.ask("three")["answer"] == "ok"
