@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from tests.providers.clis.base import hooks_json
 from tests.support.model_server import call
 from tests.support.waiting import until
 
@@ -267,3 +268,90 @@ def test_messages_and_resume_work_in_its_other_looks(cli, box, ui, variables):
     box.call("agent pause", "bot")
     box.call("agent resume", "bot")
     assert cli.ask("three")["answer"] == "ok"
+
+
+def test_choice_of_how_to_sign_in_holds_messages(cli, box):
+    cli.set(security={})
+    cli.spawn("--prompt", "hello")
+    box.wait("bot", "action_required")
+    until(lambda: ["sign in" in item["title"] for item in box.inbox("action_needed")] == [True])
+    (delivery,) = box.call("message list")
+    cli.choose("Use Gemini API Key")
+    box.wait_for_text("bot", "Enter Gemini API Key")
+    box.wait_for_delivery(delivery, delivery_state="queued", reason="action_required")
+
+
+def test_api_error_is_reported_in_its_own_words(cli, box):
+    cli.start()
+    cli.ask("[[say earlier]]")
+    assert cli.ask("[[error]]")["answer"] is None
+    (problem,) = box.inbox("problem")
+    assert "mock error 400" in problem["body"]
+
+
+def test_turn_that_the_users_hook_sends_back_to_work_gives_its_last_answer(cli, box):
+    again = "echo '[[say revised]]' >&2; exit 2"
+    cli.add_users_hook("Stop", f"""case $(cat) in *'"stop_hook_active":false'*) {again}; esac""")
+    cli.start()
+    first, second = box.send("bot", "[[say draft]]"), box.send("bot", "second")
+    assert box.wait_for_delivery(first, delivery_phase="finished")["answer"] == "revised"
+    box.wait_for_delivery(second, delivery_phase="finished")
+    assert box.query("SELECT count(*) FROM events WHERE kind = 'turn_ended'") == [(2,)]
+
+
+def test_it_is_busy_while_it_compresses(cli, box):
+    gate = box.home / "gate"
+    cli.set(**json.loads(hooks_json("PreCompress", f"while [ -e {gate} ]; do sleep 0.05; done")))
+    cli.start()
+    cli.ask("hello")
+    gate.touch()
+    command, behind = box.send("bot", cli.compact, "--as-command"), box.send("bot", "next")
+    until(lambda: "working" in explain(box), lambda: box.read("bot"))
+    box.wait_for_delivery(command, delivery_phase="in_turn")
+    box.wait_for_delivery(behind, delivery_state="queued", reason="busy")
+    gate.unlink()
+    box.wait_for_delivery(behind, answer="ok")
+
+
+def test_message_that_it_keeps_while_a_slow_mcp_server_starts_arrives_once(cli, box, model):
+    gate = box.home / "gate"
+    gate.touch()
+    cli.set(
+        mcpServers={"slow": {"command": "sh", "args": ["-c", f"while [ -e {gate} ]; do sleep 0.05; done"]}}
+    )
+    cli.spawn()
+    first, second = box.send("bot", "first"), box.send("bot", "second")
+    box.wait_for_text("bot", "Queued")
+    gate.unlink()
+    box.wait_for_delivery(second, answer="ok")
+    box.wait_for_delivery(first, delivery_state="provider_accepted", answer="ok")
+    assert model.prompts == ["first", "second"]
+
+
+def test_conversation_whose_last_answer_fills_the_screen_resumes(cli, box):
+    cli.start()
+    cli.ask("[[say " + "\n\n".join(str(7**power) for power in range(60)) + "]]")
+    box.call("agent pause", "bot")
+    box.call("agent resume", "bot")
+    assert cli.ask("hi")["answer"] == "ok"
+
+
+def test_message_never_answers_its_question_about_a_loop(cli, box):
+    cli.start()
+    box.send("bot", "[[say " + "again\n\n" * 99 + "]]")
+    held = box.send("bot", "hi")
+    box.wait_for_delivery(held, delivery_state="queued", reason="action_required")
+    assert "possible loop" in explain(box)
+    cli.choose("Keep loop detection")
+    box.wait_for_delivery(held, answer="ok")
+
+
+def test_messages_are_held_once_its_hooks_stop(cli, box, model):
+    box.configure('[delivery]\nreceipt_timeout = "4s"')
+    cli.start()
+    box.send("bot", "/hooks disable tauwatch", "--as-command", "--wait", "answered")
+    first, second = box.send("bot", "first"), box.send("bot", "second")
+    box.wait_for_delivery(first, delivery_state="failed", reason="no_receipt")
+    box.wait_for_delivery(second, delivery_state="queued", reason="no_evidence")
+    assert any("messages are held" in item["title"] for item in box.inbox("problem"))
+    assert model.prompts == ["first"]

@@ -46,13 +46,23 @@ class Driver(Cli):
     def submit(self):
         """It misses an Enter, or makes a new line of it, if that comes as soon as the text shows."""
 
-        def prompts():
-            return [row for row in self.box.read(self.agent).splitlines() if row.startswith((" >", "│"))]
+        def look():
+            return [row for row in self.box.read(self.agent).splitlines() if row.lstrip()[:1] in (">", "│")]
 
+        before = look()
+        self._press_enter_until(lambda: look() != before)
+
+    def choose(self, words):
+        if words != self.trust:
+            return super().choose(words)
+        # This dialog stays on the screen while Gemini restarts.
+        self.box.wait_for_text(self.agent, f"● 1. {words}")
+        return self._press_enter_until(lambda: "restarting" in self.box.read(self.agent))
+
+    def _press_enter_until(self, condition):
         def is_taken():
             self.press("\r")
             with contextlib.suppress(AssertionError):
-                return until(lambda: prompts() != before, patience=2)
+                return until(condition, patience=2)
 
-        before = prompts()
         until(is_taken, lambda: self.box.read(self.agent))

@@ -1,7 +1,7 @@
 """How a message gets from Gemini CLI's prompt box into a turn.
 
 Its key handler trails its screen by one frame, and drops an Enter for a box that it believes empty.
-For 40 ms after a paste it takes Enter for a new line. Two Enters that it reads together submit twice.
+It may take an Enter within 40 ms of other input for a new line. Two that it reads together submit twice.
 So a new line goes first, and each Enter waits until the key before it is seen to have made a new line.
 """
 

@@ -1,6 +1,7 @@
 """What Gemini CLI's window title and screen show."""
 
 import re
+from itertools import takewhile
 
 from tauwatch.runtime.providers.evidence import Activity, Composer
 from tauwatch.runtime.terminal.emulator import Emulator
@@ -23,6 +24,7 @@ _DIALOGS = {
     "Waiting for authentication": "needs you to sign in",
     "accept and load these policies": "asks whether to load this folder's policies",
     "New Agents Discovered": "asks whether to enable this folder's subagents",
+    "Do you want to allow this read": "asks whether to attach a file from outside its folders",
     "Do you want to connect": "asks whether to connect to your editor",
     "A potential loop was detected": "has stopped at a possible loop",
     "1. Keep trying": "has reached a usage limit",
@@ -55,17 +57,12 @@ def blank_rows(emulator: Emulator) -> int:
 
 
 def dialog(emulator: Emulator) -> str | None:
-    """What the lowest frame asks of the user, if it is a known dialog in the prompt box's place."""
+    """What a known dialog asks of the user. One that has text below it is left over from before a restart."""
     if prompt_box(emulator) is not Composer.ABSENT:
         return None
-    rows: list[str] = []
-    for y in reversed(range(emulator.lines)):
-        row = emulator.text(y).strip()
-        if row.startswith(("│", "╰")):
-            rows.append(row.strip("│ "))
-        elif rows or row.startswith(("✦", ">")):
-            break
-    text = " ".join(reversed(rows))
+    upwards = filter(None, map(str.strip, reversed(emulator.display)))
+    frame = takewhile(lambda row: row.startswith(("│", "╰")), upwards)
+    text = " ".join(reversed([row.strip("│ ") for row in frame]))
     return next((need for words, need in _DIALOGS.items() if words in text), None)
 
 
