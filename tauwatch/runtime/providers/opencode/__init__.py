@@ -1,0 +1,57 @@
+"""OpenCode."""
+
+import argparse
+import re
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.texts import inert
+from tauwatch.runtime.providers.assistant import Assistant
+from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.opencode import config
+from tauwatch.runtime.providers.opencode.observer import OpenCodeObserver
+
+_ENDS_IN_ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|pdf)[/'\"]*[\s\ufeff]*\Z", re.IGNORECASE)
+
+
+def _split(plan: Plan) -> tuple[str | None, list[str]]:
+    """The model, which must be named only once, and the user's other arguments."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--model", "-m", default=plan.model)
+    if not plan.is_first:  # these began the first conversation; tauwatch chooses the later ones
+        parser.add_argument("--session", "-s", "--prompt")
+        parser.add_argument("--continue", "-c", "--fork", action="store_true")
+    try:
+        given, others = parser.parse_known_args(plan.args)
+    except argparse.ArgumentError as error:
+        raise Failure("bad_usage", f"OpenCode's {error}.") from None
+    return given.model, others
+
+
+class OpenCode(Assistant):
+    name = "opencode"
+    observer = OpenCodeObserver
+    interrupt_keys: tuple[bytes, ...] = (b"\x1b", b"\x1b")
+    tested_version: str = "1.19.5"
+
+    def prompt(self, text: str, as_command: bool) -> str:
+        if as_command:
+            return inert(text).strip()  # its own commands run only from a list, which a space closes
+        prompt = super().prompt(text, as_command)
+        if not prompt.replace("\ufeff", "").strip():
+            return f"Task: {prompt}"  # for a blank paste it reads the clipboard
+        # It would try to attach the file, and miss the Enter meanwhile. It trims any blank but this one.
+        return prompt + "\u200b" if _ENDS_IN_ATTACHMENT.search(prompt) else prompt
+
+    async def arguments(self, program: str, plan: Plan) -> list[str]:
+        model, others = _split(plan)
+        if model and not all(model.partition("/")):  # it would quietly use its default
+            hint = "Write it as PROVIDER/MODEL; `opencode models` lists them."
+            raise Failure("bad_input", f"OpenCode has no model {model[:80]!r}.", hint)
+        return [
+            *((f"--model={model}",) if model else ()),
+            *((f"--session={plan.conversation_id}",) if plan.conversation_id else ()),
+            *others,
+        ]
+
+    def variables(self, plan: Plan) -> dict[str, str]:
+        return config.variables(plan)

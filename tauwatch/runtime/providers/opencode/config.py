@@ -1,0 +1,67 @@
+"""Loads tauwatch's two plugins for one launch, beside whatever the user loads through the same variables."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.providers.assistant import MCP_COMMAND, MCP_TIMEOUT, MCP_VARIABLES, UNASKED_TOOLS
+from tauwatch.runtime.providers.base import Plan
+
+_PLUGINS = Path(__file__).with_name("plugins")
+_CONTENT, _TUI_FILE, _ADDITIONS = "OPENCODE_CONFIG_CONTENT", "OPENCODE_TUI_CONFIG", "TAUWATCH_OPENCODE"
+_STRING = r'("(?:[^"\\]|\\.)*")'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
+_RELATIVE_PATH = re.compile(r'(?:(?<=")(?=\.\.?/)|(?<=\{file:)(?![/~]))')
+
+
+def _with_plugin(text: str, plugin: str, source: str) -> str:
+    """`text` is JSON that may have comments and trailing commas."""
+    try:
+        config: dict[str, Any] = dict(
+            json.loads(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)).strip() or "{}")
+        )
+        config["plugin"] = config.get("plugin", []) + [(_PLUGINS / plugin).as_uri()]  # noqa: RUF005
+    except (ValueError, TypeError) as error:
+        raise Failure("bad_input", f"Cannot read {source}: {error}.", "Correct it, or unset it.") from None
+    return json.dumps(config, ensure_ascii=False)
+
+
+def _users_tui_config(plan: Plan) -> str:
+    """The text of the file that the user names, fit to be copied to another folder."""
+    path = Path(plan.cwd, plan.environment.get(_TUI_FILE, ""))
+    if not os.path.isfile(path):
+        return ""
+    folder = json.dumps(f"{path.parent}/")[1:-1]
+    try:
+        return _RELATIVE_PATH.sub(lambda _: folder, path.read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise Failure("bad_input", f"Cannot read {_TUI_FILE}: {error}.", "Correct it, or unset it.") from None
+
+
+def variables(plan: Plan) -> dict[str, str]:
+    theirs = {name: plan.environment.get(name, "") for name in (_CONTENT, _TUI_FILE)}
+    tui, instructions = plan.folder / "tui.json", plan.folder / "instructions.md"
+    tui.write_text(_with_plugin(_users_tui_config(plan), "tui.js", _TUI_FILE), "utf-8")
+    instructions.write_text(plan.instructions, "utf-8")
+    additions = {
+        "instructions": str(instructions),
+        "mcp": {
+            "type": "local",
+            "command": MCP_COMMAND,
+            "environment": {name: plan.environment[name] for name in MCP_VARIABLES},
+            "timeout": MCP_TIMEOUT * 1000,
+        },
+        "unaskedTools": UNASKED_TOOLS,
+        "directories": [*plan.add_dirs, str(plan.long_messages)],
+        "longMessages": str(plan.long_messages),
+        "shellVariables": theirs | {_ADDITIONS: ""},
+    }
+    return {
+        _CONTENT: _with_plugin(theirs[_CONTENT], "server.js", _CONTENT),
+        _TUI_FILE: str(tui),
+        _ADDITIONS: json.dumps(additions),
+    }

@@ -1,0 +1,167 @@
+"""What the plugin in OpenCode's interface reports, as evidence."""
+
+import os
+from enum import StrEnum
+from typing import Any
+
+import msgspec
+
+from tauwatch.runtime.providers.assistant import permission_request
+from tauwatch.runtime.providers.base import Scene, Taken
+from tauwatch.runtime.providers.composer import ComposerObserver
+from tauwatch.runtime.providers.evidence import (
+    Activity,
+    Answered,
+    Composer,
+    ConversationChanged,
+    PermissionAsked,
+    PromptTaken,
+    ToolChanged,
+)
+from tauwatch.runtime.terminal.emulator import ProgramStatus
+
+
+class Box(StrEnum):
+    EMPTY = "empty"
+    DRAFT = "draft"
+    COMPLETING = "completing"
+    SHELL = "shell"
+    CHORD = "chord"
+    LOADING = "loading"
+    ABSENT = "absent"
+
+
+_BOX_WORDS = {
+    Box.EMPTY: "empty",
+    Box.DRAFT: "holds a draft",
+    Box.COMPLETING: "offers completions",
+    Box.SHELL: "in shell mode",
+    Box.CHORD: "waits for the key after the leader",
+    Box.LOADING: "waits for its conversation to load",
+    Box.ABSENT: "not in focus",
+}
+
+
+class Note(msgspec.Struct, frozen=True, tag=True):
+    pass
+
+
+class Prompt(Note, frozen=True):
+    text: str
+
+
+class Answer(Note, frozen=True):
+    text: str
+
+
+class Dialog(msgspec.Struct, frozen=True):
+    permission: str | None = None
+    subject: Any = None
+    question: str | None = None
+
+    @property
+    def request(self) -> PermissionAsked:
+        if self.permission:
+            return permission_request(self.permission, self.subject)
+        if self.question is not None:
+            return PermissionAsked(f"has a question: {self.question}", self.question)
+        return PermissionAsked("needs you to sign in", "No model provider is connected. Use /connect.")
+
+
+class State(Note, frozen=True):
+    activity: Activity | None = None
+    detail: str = ""
+    tool: str | None = None
+    dialog: Dialog | None = None
+    conversation: str | None = None
+    box: Box = Box.ABSENT
+    cursor: tuple[int, int] | None = None  # where the last frame left it
+
+
+class Report(msgspec.Struct, frozen=True):
+    pid: int
+    version: str
+    notes: list[State | Prompt | Answer]
+
+
+class OpenCodeObserver(ComposerObserver):
+    source = "plugin"
+
+    def __init__(self, scene: Scene) -> None:
+        self._state = State()
+        self._version: str | None = None
+        self._conversation: str | None = None
+        self._is_choosing = False  # a command is on its way, and may be picked from the completions
+        super().__init__(scene)
+
+    def status(self, record_id: str, status: ProgramStatus | None) -> None:
+        """OpenCode makes no such reports, so this one is some other program's."""
+
+    def hook(self, payload: bytes) -> None:
+        report = msgspec.json.decode(payload, type=Report)
+        if not self._is_on_the_terminal(report.pid):
+            return
+        self._version = report.version
+        for note in report.notes:
+            match note:
+                case Prompt(text):
+                    self._is_choosing = False
+                    self.tell(PromptTaken(text))
+                case Answer(text):
+                    self.tell(Answered(text))
+                case State():
+                    self._change(note)
+
+    def _is_on_the_terminal(self, pid: int) -> bool:
+        """An OpenCode that the agent starts needs another terminal, and so another process session."""
+        try:
+            return os.getsid(pid) == self.pid
+        except OSError:
+            return False
+
+    def _change(self, state: State) -> None:
+        before, self._state = self._state, state
+        if state.activity and state.conversation != self._conversation:  # it also reports as it quits
+            self._conversation = state.conversation
+            self.tell(ConversationChanged(state.conversation))
+        if state.dialog:
+            if state.dialog != before.dialog:
+                self.report(Activity.BLOCKED, state.dialog.request.summary)
+                self.tell(state.dialog.request)
+        elif state.activity is not self.activity:
+            self.report(state.activity, state.detail)
+        if state.tool != before.tool:
+            self.tell(ToolChanged(state.tool))
+        if self._is_choosing and before.box is Box.COMPLETING and state.box is not Box.COMPLETING:
+            self._is_choosing = False
+            if state.box is Box.DRAFT and not self.was_touched and self.activity is not Activity.BLOCKED:
+                # Choosing a command that takes arguments only completes its name.
+                self.pane.writer.write(self.submit_key)
+        self.output(b"")
+
+    def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        self._is_choosing = as_command
+        super().submit(prompt, as_command, taken)
+
+    def give_up(self) -> None:
+        self._is_choosing = False
+        super().give_up()
+
+    def read(self) -> Composer:
+        state, cursor = self._state, self.pane.emulator.cursor
+        if state.box in (Box.ABSENT, Box.LOADING) or cursor.hidden:
+            return Composer.ABSENT
+        # A report trails its frame, so a cursor that has moved since means that it is out of date.
+        is_empty = state.box is Box.EMPTY and state.cursor == (cursor.x, cursor.y)
+        return Composer.EMPTY if is_empty else Composer.DRAFT
+
+    def findings(self) -> dict[str, str]:
+        if self._version is None:
+            return {"plugin": "has not reported; --pure, --mini and older versions do not load it"}
+        state = self._state
+        return {
+            "plugin": "reporting" if state.activity else state.detail,
+            "version": self._version,
+            "prompt box": _BOX_WORDS[state.box],
+            "dialog": state.dialog.request.summary if state.dialog else "none",
+        }

@@ -1,0 +1,70 @@
+// What OpenCode's interface shows: which conversation, which dialog, and what is in the prompt box.
+
+function subjectOf({ metadata, patterns }) {
+  const { command, filepath, url } = metadata ?? {}
+  return { command, url, file_path: filepath ?? (command || url ? undefined : patterns.join(", ")) }
+}
+
+export class View {
+  #api
+  #askers = new Set() // sessions that have opened a dialog, subagents among them
+  #drawn = {} // as of the last frame
+  #isLeavingHome = false
+  #conversation = null
+
+  constructor(api) {
+    this.#api = api
+  }
+
+  handlers = {
+    "permission.asked": ({ sessionID }) => this.#askers.add(sessionID),
+    "question.asked": ({ sessionID }) => this.#askers.add(sessionID),
+    // It opens the first prompt's conversation a little later. Until then a prompt would begin another.
+    "session.created": ({ info }) => (this.#isLeavingHome ||= !info.parentID),
+  }
+
+  frameDrawn() {
+    const { x, y } = this.#api.renderer.getCursorState()
+    this.#drawn = { editor: this.#api.renderer.currentFocusedEditor, cursor: [x - 1, y - 1] }
+  }
+
+  look() {
+    const { name, params } = this.#api.route.current
+    const session = name === "session" ? this.#api.state.session.get(params.sessionID) : null
+    if (name === "home") this.#conversation = null
+    else this.#isLeavingHome = false
+    if (session && !session.parentID) this.#conversation = session.id
+    const box = this.#isLeavingHome || (name === "session" && !this.#isLoaded(session)) ? "loading" : this.#box()
+    const cursor = box === "empty" ? this.#drawn.cursor : null
+    return { conversation: this.#conversation, dialog: this.#dialog(), box, cursor }
+  }
+
+  // Its messages bring back the model and the mode, such as Plan, that a conversation was left in.
+  #isLoaded(session) {
+    if (!session) return false
+    return this.#api.state.session.messages(session.id).length > 0 || session.time.updated === session.time.created
+  }
+
+  #box() {
+    const { renderer, ui, keymap, state } = this.#api
+    const editor = renderer.currentFocusedEditor
+    const isShown = state.ready && !ui.dialog.open && renderer.controlState !== "explicit_suspended"
+    if (!isShown || editor?.traits?.role !== "prompt" || editor !== this.#drawn.editor) return "absent"
+    if (editor.traits.status) return "shell"
+    if (editor.traits.capture?.includes("submit")) return "completing"
+    if (keymap.getPendingSequence().length) return "chord"
+    return editor.plainText ? "draft" : "empty"
+  }
+
+  // Read from the interface's own lists, which leave out what it approves by itself.
+  #dialog() {
+    const { session, provider, ready } = this.#api.state
+    for (const sessionID of this.#askers) {
+      const [request] = session.permission(sessionID)
+      if (request) return { permission: request.permission, subject: subjectOf(request) }
+      const [asked] = session.question(sessionID)
+      if (asked) return { question: asked.questions.map((each) => each.question).join("\n") }
+    }
+    return ready && !provider.length ? { needsSignIn: true } : null
+  }
+}

@@ -1,0 +1,58 @@
+import json
+
+from tests.providers.clis.base import Cli
+from tests.support.model_server import call
+
+_ESCAPE = "\x1b[27u"  # two bare ones together would be Alt+Esc
+
+
+class Driver(Cli):
+    name = "opencode"
+    program = "opencode-linux-*/bin/opencode"
+    config = ".config/opencode/opencode.json"
+    tool_prefix = "tauwatch_"
+    interrupt = _ESCAPE * 2
+    menu = ("/models", "Select model")
+    allow = "Allow once"
+
+    def configure(self, url):
+        models = {name: {"limit": {"context": 1_000_000, "output": 8000}} for name in ("one", "two")}
+        options = {"baseURL": f"{url}/v1", "apiKey": "made-up"}
+        settings = {
+            "$schema": "https://opencode.ai/config.json",  # or it writes this line itself
+            "enabled_providers": ["mock"],
+            "model": "mock/one",
+            "permission": {"bash": "ask"},
+            "provider": {"mock": {"npm": "@ai-sdk/openai-compatible", "options": options, "models": models}},
+        }
+        (self.box.home / self.config).write_text(json.dumps(settings))
+        self.box.environment |= {
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "npm_config_offline": "true",
+        }
+
+    def change_config(self, **settings):
+        path = self.box.home / self.config
+        path.write_text(json.dumps(json.loads(path.read_text()) | settings))
+
+    def add_users_hook(self, event, command):
+        kind = {"Stop": "session.idle"}[event]  # nothing of a plugin's is meant to block a prompt
+        plugin = self.box.home / "users-plugin.js"
+        plugin.write_text(f"""\
+export const Hook = async () => ({{
+  event: async ({{ event }}) => event.type === "{kind}" && Bun.spawn(["sh", "-c", {json.dumps(command)}]),
+}})
+""")
+        self.change_config(plugin=[plugin.as_uri()])
+
+    def read_file(self, path):
+        return call("read", filePath=str(path), limit=5)
+
+    def delegate(self, prompt):
+        return call("task", description="A part", prompt=prompt, subagent_type="general")
+
+    def choose(self, words):
+        """Its dialogs open on the choice that allows once, and take keys from the start."""
+        self.box.wait_for_text(self.agent, words)
+        self.press("\r")
