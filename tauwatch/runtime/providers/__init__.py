@@ -9,11 +9,12 @@ from tauwatch.runtime.providers.codex import Codex
 from tauwatch.runtime.providers.command import AnyCommand
 from tauwatch.runtime.providers.definition import Definition, read_definition
 from tauwatch.runtime.providers.gemini import Gemini
+from tauwatch.runtime.providers.opencode import OpenCode
 from tauwatch.runtime.providers.patterned import Patterned
 from tauwatch.runtime.providers.shell import Shell
 
 PROVIDERS: dict[str, Provider] = {
-    each.name: each for each in (Claude(), Codex(), Gemini(), Shell(), AnyCommand())
+    each.name: each for each in (Claude(), Codex(), Gemini(), OpenCode(), Shell(), AnyCommand())
 }
 
 
