@@ -3,7 +3,10 @@ import json
 from tests.providers.clis.base import Cli
 from tests.support.model_server import call
 
-_ESCAPE = "\x1b[27u"  # two bare ones together would be Alt+Esc
+_HOOKS = {
+    "UserPromptSubmit": '"chat.message": async (_, { parts }) => await run(JSON.stringify(parts))',
+    "Stop": 'event: async ({ event }) => event.type === "session.idle" && await run("")',
+}
 
 
 class Driver(Cli):
@@ -11,7 +14,7 @@ class Driver(Cli):
     program = "opencode-linux-*/bin/opencode"
     config = ".config/opencode/opencode.json"
     tool_prefix = "tauwatch_"
-    interrupt = _ESCAPE * 2
+    interrupt = "\x1b[27u" * 2
     menu = ("/models", "Select model")
     allow = "Allow once"
 
@@ -37,12 +40,10 @@ class Driver(Cli):
         path.write_text(json.dumps(json.loads(path.read_text()) | settings))
 
     def add_users_hook(self, event, command):
-        kind = {"Stop": "session.idle"}[event]  # nothing of a plugin's is meant to block a prompt
         plugin = self.box.home / "users-plugin.js"
         plugin.write_text(f"""\
-export const Hook = async () => ({{
-  event: async ({{ event }}) => event.type === "{kind}" && Bun.spawn(["sh", "-c", {json.dumps(command)}]),
-}})
+const run = (input) => Bun.$`sh -c ${{{json.dumps(command)}}} < ${{new Response(input)}}`.quiet()
+export const Hook = async () => ({{ {_HOOKS[event]} }})
 """)
         self.change_config(plugin=[plugin.as_uri()])
 

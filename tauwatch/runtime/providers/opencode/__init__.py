@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from urllib.parse import unquote
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import inert
@@ -30,8 +31,8 @@ def _split(plan: Plan) -> tuple[str | None, list[str]]:
 class OpenCode(Assistant):
     name = "opencode"
     observer = OpenCodeObserver
-    interrupt_keys: tuple[bytes, ...] = (b"\x1b", b"\x1b")
-    tested_version: str = "1.19.5"
+    interrupt_keys = (b"\x1b[27u",) * 2  # Escape twice; two bare ones that it read together would be Alt+Esc
+    tested_version = "1.19.5"
 
     def prompt(self, text: str, as_command: bool) -> str:
         if as_command:
@@ -40,7 +41,8 @@ class OpenCode(Assistant):
         if not prompt.replace("\ufeff", "").strip():
             return f"Task: {prompt}"  # for a blank paste it reads the clipboard
         # It would try to attach the file, and miss the Enter meanwhile. It trims any blank but this one.
-        return prompt + "\u200b" if _ENDS_IN_ATTACHMENT.search(prompt) else prompt
+        names_file = _ENDS_IN_ATTACHMENT.search(unquote(prompt.replace("\\", "")))
+        return prompt + "\u200b" if names_file else prompt
 
     async def arguments(self, program: str, plan: Plan) -> list[str]:
         model, others = _split(plan)

@@ -162,6 +162,6 @@ class OpenCodeObserver(ComposerObserver):
         return {
             "plugin": "reporting" if state.activity else state.detail,
             "version": self._version,
-            "prompt box": _BOX_WORDS[state.box],
+            "prompt_box": _BOX_WORDS[state.box],
             "dialog": state.dialog.request.summary if state.dialog else "none",
         }

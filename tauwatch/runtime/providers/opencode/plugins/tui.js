@@ -1,6 +1,7 @@
 // Runs inside OpenCode's interface, and tells the tauwatch session what happens there.
 
 import { Link } from "./link.js"
+import { watchRequests } from "./requests.js"
 import { Turns } from "./turns.js"
 import { View } from "./view.js"
 
@@ -10,17 +11,18 @@ async function tui(api) {
   const link = new Link(api.app.version)
   const turns = new Turns(api, (note) => link.post(note))
   const view = new View(api)
+  let isOn = true // a request may settle after the plugin has been switched off
 
   function report() {
-    link.post({ type: "State", ...turns.state, ...view.look() })
+    if (isOn) link.post({ type: "State", ...turns.state, ...view.look() })
   }
 
   // In a version that has changed under this plugin, OpenCode must go on and messages must wait.
-  const observing = (handle) => (event) => {
+  const observing = (handle) => (...event) => {
     try {
-      handle(event)
+      handle(...event)
+      while (turns.advance()) report()
       report()
-      if (turns.resume()) report()
     } catch (error) {
       link.post({ type: "State", detail: `failed: ${error}` })
     }
@@ -29,12 +31,19 @@ async function tui(api) {
   for (const [type, handle] of [...Object.entries(turns.handlers), ...Object.entries(view.handlers)]) {
     api.event.on(type, observing((event) => handle(event.properties)))
   }
+  const unwatch = watchRequests(
+    api.client.session,
+    observing((request) => turns.sent(request)),
+    observing((request, error) => turns.settled(request, error)),
+  )
   const frameDrawn = observing(() => view.frameDrawn())
   const timer = setInterval(observing(() => link.flush()), LOOK_EVERY).unref()
   api.renderer.on("frame", frameDrawn)
   api.renderer.requestRender()
   api.lifecycle.onDispose(() => {
+    isOn = false
     clearInterval(timer)
+    unwatch()
     api.renderer.off("frame", frameDrawn)
     link.post({ type: "State", detail: "switched off" })
   })

@@ -2,13 +2,19 @@
 
 const GOES_ON = ["tool-calls", "unknown"]
 
+function outcomeOf({ error, isFinished }) {
+  if (!error) return { activity: isFinished ? "done" : "idle" }
+  if (error.name === "MessageAbortedError") return { activity: "idle" }
+  return { activity: "error", detail: String(error.data?.message ?? error.message ?? error.name).slice(0, 2000) }
+}
+
 export class Turns {
   state = { activity: "idle" }
   #api
   #post
   #busy = new Set() // after /new, the earlier conversation may still be at work
+  #requests = new Set()
   #turn = null
-  #prompts = new Set() // ids of messages whose text is yet to come
 
   constructor(api, post) {
     this.#api = api
@@ -17,44 +23,43 @@ export class Turns {
 
   handlers = {
     "session.status": ({ sessionID, status }) => {
-      if (!this.#isOwn(sessionID)) return
-      if (status.type === "idle") return this.#rested(sessionID)
-      this.#busy.add(sessionID)
-      this.resume()
+      if (status.type === "idle") this.#rested(sessionID)
+      else if (!this.#api.state.session.get(sessionID)?.parentID) this.#busy.add(sessionID)
     },
     "session.error": ({ sessionID, error }) => {
-      if (this.#turn && sessionID === this.#turn.sessionID) this.#turn.error = error
+      if (this.#follows(sessionID)) this.#turn.error = error
     },
     "message.updated": ({ info }) => {
-      if (!this.#isOwn(info.sessionID)) return
-      if (info.role === "user" && this.#isNew(info)) this.#prompts.add(info.id)
-      if (info.role === "assistant" && info.sessionID === this.#turn?.sessionID) this.#replied(info)
+      if (info.role === "assistant" && this.#follows(info.sessionID)) this.#replied(info)
     },
     "message.part.updated": ({ part }) => {
-      if (part.type === "text" && !part.synthetic && this.#prompts.delete(part.messageID)) {
-        this.#post({ type: "Prompt", text: part.text })
-      } else if (part.type === "tool" && part.sessionID === this.#turn?.sessionID) {
-        this.state = { activity: "working", tool: part.state.status === "running" ? part.tool : null }
-      }
+      if (part.type !== "tool" || !this.#follows(part.sessionID)) return
+      this.state = { activity: "working", tool: part.state.status === "running" ? part.tool : null }
     },
   }
 
-  // Begins a turn for a conversation that is at work, unless one is being followed.
-  resume() {
-    const [sessionID] = this.#busy
-    if (this.#turn || !sessionID) return false
-    this.#turn = { sessionID }
-    this.state = { activity: "working" }
+  sent(request) {
+    this.#requests.add(request)
+    const text = request.prompt() // as it was entered: a plugin of the user's may rewrite what is stored
+    if (text) this.#post({ type: "Prompt", text })
+  }
+
+  settled(request, error) {
+    this.#requests.delete(request)
+    if (this.#follows(request.sessionID)) this.#turn.error ??= error
+  }
+
+  // Ends the turn whose conversation has come to rest, or else begins one. Returns whether it did either.
+  advance() {
+    const atWork = [...this.#busy, ...Array.from(this.#requests, (request) => request.sessionID)]
+    if (this.#turn ? atWork.includes(this.#turn.sessionID) : !atWork.length) return false
+    this.state = this.#turn ? outcomeOf(this.#turn) : { activity: "working" }
+    this.#turn = this.#turn ? null : { sessionID: atWork[0] }
     return true
   }
 
-  #isOwn(sessionID) {
-    return !this.#api.state.session.get(sessionID)?.parentID
-  }
-
-  // A prompt is announced again once it has a summary, and when a fork copies it.
-  #isNew({ sessionID, summary, time }) {
-    return !summary && time.created >= (this.#api.state.session.get(sessionID)?.time.created ?? 0)
+  #follows(sessionID) {
+    return this.#turn !== null && this.#turn.sessionID === sessionID
   }
 
   #replied(info) {
@@ -69,20 +74,10 @@ export class Turns {
     this.#post({ type: "Answer", text: parts.map((part) => part.text).join("\n\n") })
   }
 
+  // A failed reply says idle twice. A prompt that came in between would be stored and never run.
   #rested(sessionID) {
-    const turn = this.#turn
-    if (turn?.sessionID !== sessionID) return this.#busy.delete(sessionID)
-    if (turn.error && turn.reply && !turn.reply.time.completed && !turn.isEnding) {
-      // A failed reply says idle twice. A prompt that came in between would be stored and never run.
-      turn.isEnding = true
-      return
-    }
-    this.#busy.delete(sessionID)
-    this.#turn = null
-    if (turn.error && turn.error.name !== "MessageAbortedError") {
-      this.state = { activity: "error", detail: String(turn.error.data?.message ?? turn.error.name).slice(0, 2000) }
-    } else {
-      this.state = { activity: turn.isFinished && !turn.error ? "done" : "idle" }
-    }
+    const turn = this.#follows(sessionID) ? this.#turn : null
+    if (turn?.error && turn.reply && !turn.reply.time.completed && !turn.isEnding) turn.isEnding = true
+    else this.#busy.delete(sessionID)
   }
 }
