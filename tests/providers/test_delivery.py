@@ -164,7 +164,6 @@ def test_api_error_is_a_problem_in_the_inbox(cli, box):
     assert cli.ask("[[say fine]]")["answer"] == "fine"
 
 
-@pytest.mark.parametrize("cli", [name for name in DRIVERS if name != "opencode"], indirect=True)
 def test_prompt_that_the_users_hook_blocks_is_a_problem_and_joins_no_other(cli, box, model):
     cli.add_users_hook("UserPromptSubmit", "case $(cat) in *SECRET*) echo no >&2; exit 2; esac")
     cli.start()
