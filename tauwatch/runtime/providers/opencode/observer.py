@@ -90,7 +90,7 @@ class OpenCodeObserver(ComposerObserver):
     def __init__(self, scene: Scene) -> None:
         self._state = State()
         self._version: str | None = None
-        self._conversation: str | None = None
+        self._conversation: str | None = None  # as last shown, so that a resume that fails changes nothing
         self._is_choosing = False  # a command is on its way, and may be picked from the completions
         super().__init__(scene)
 

@@ -23,8 +23,9 @@ export class Turns {
 
   handlers = {
     "session.status": ({ sessionID, status }) => {
-      if (status.type === "idle") this.#rested(sessionID)
-      else if (!this.#api.state.session.get(sessionID)?.parentID) this.#busy.add(sessionID)
+      if (status.type === "idle") return this.#rested(sessionID)
+      if (!this.#api.state.session.get(sessionID)?.parentID) this.#busy.add(sessionID)
+      for (const request of this.#requests) request.hasEvents ||= request.sessionID === sessionID
     },
     "session.error": ({ sessionID, error }) => {
       if (this.#follows(sessionID)) this.#turn.error = error
