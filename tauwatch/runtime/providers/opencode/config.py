@@ -12,6 +12,8 @@ from tauwatch.runtime.providers.base import Plan
 
 _PLUGINS = Path(__file__).with_name("plugins")
 _CONTENT, _TUI_FILE, _ADDITIONS = "OPENCODE_CONFIG_CONTENT", "OPENCODE_TUI_CONFIG", "TAUWATCH_OPENCODE"
+# With any plugin, it waits for an npm install of its own. Offline, the retries take 70 s at each launch.
+_RETRIES = "npm_config_fetch_retries"
 _STRING = r'("(?:[^"\\]|\\.)*")'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
@@ -24,8 +26,8 @@ def _with_plugin(text: str, plugin: str, source: str) -> str:
         config: dict[str, Any] = dict(
             json.loads(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)).strip() or "{}")
         )
-        config["plugin"] = config.get("plugin", []) + [(_PLUGINS / plugin).as_uri()]  # noqa: RUF005
-    except (ValueError, TypeError) as error:
+        config.setdefault("plugin", []).append((_PLUGINS / plugin).as_uri())
+    except (ValueError, TypeError, AttributeError) as error:
         raise Failure("bad_input", f"Cannot read {source}: {error}.", "Correct it, or unset it.") from None
     return json.dumps(config, ensure_ascii=False)
 
@@ -43,7 +45,7 @@ def _users_tui_config(plan: Plan) -> str:
 
 
 def variables(plan: Plan) -> dict[str, str]:
-    theirs = {name: plan.environment.get(name, "") for name in (_CONTENT, _TUI_FILE)}
+    theirs = {name: plan.environment.get(name, "") for name in (_CONTENT, _TUI_FILE, _RETRIES)}
     tui, instructions = plan.folder / "tui.json", plan.folder / "instructions.md"
     tui.write_text(_with_plugin(_users_tui_config(plan), "tui.js", _TUI_FILE), "utf-8")
     instructions.write_text(plan.instructions, "utf-8")
@@ -63,5 +65,6 @@ def variables(plan: Plan) -> dict[str, str]:
     return {
         _CONTENT: _with_plugin(theirs[_CONTENT], "server.js", _CONTENT),
         _TUI_FILE: str(tui),
+        _RETRIES: theirs[_RETRIES] or "0",
         _ADDITIONS: json.dumps(additions),
     }
