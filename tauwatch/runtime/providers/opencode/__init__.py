@@ -36,7 +36,8 @@ class OpenCode(Assistant):
 
     def prompt(self, text: str, as_command: bool) -> str:
         if as_command:
-            return inert(text).strip()  # its own commands run only from a list, which a space closes
+            # Its own commands run only from a list, which a space closes. A final @word opens another.
+            return re.sub(r"\s@\S*\Z", r"\g<0> ", inert(text).strip())
         prompt = super().prompt(text, as_command)
         if not prompt.replace("\ufeff", "").strip():
             return f"Task: {prompt}"  # for a blank paste it reads the clipboard
