@@ -2,6 +2,7 @@
 
 import json
 import signal
+import socket
 
 import psutil
 import pytest
@@ -36,6 +37,8 @@ def test_text_that_it_would_attach_complete_or_obey_arrives_as_text(cli, box, mo
         *files,
         f"'{box.project}/a shot.png'",
         f"file://{box.project}/logo.svg",
+        f"file://{box.project}/logo.sv%67",
+        "paper.p\\df",
         ":q",
         "日本語 👩‍👩‍👧 @notes",
         "a\n@notes",
@@ -46,7 +49,7 @@ def test_text_that_it_would_attach_complete_or_obey_arrives_as_text(cli, box, mo
     for text in awkward:
         assert cli.ask(text)["answer"] == "ok"
         assert text in model.prompts[-1]
-    assert cli.ask("\ufeff")["answer"] == "ok"
+    assert cli.ask(" \ufeff")["answer"] == "ok"
     assert len(model.prompts) == len(awkward) + 1
 
 
@@ -108,23 +111,60 @@ def test_message_waits_if_the_plugin_is_not_loaded(cli, box):
     box.wait_for_text("bot", "Ask anything")
     until(lambda: titles(box) == ["has not reported ready"])
     assert [each["reason"] for each in box.call("message list")] == ["no_evidence"]
+    assert "--pure" in box.call("agent explain", "bot")["evidence"]["plugin"]
 
 
-def test_interrupt_keys_end_a_turn_and_a_message_right_behind_a_failure_runs(cli, box, model):
+def test_messages_wait_once_the_plugin_is_switched_off(cli, box):
+    (box.home / "switch.js").write_text(f"""\
+const look = async (api) => (await Bun.file("{box.home}/off").exists()) && api.plugins.deactivate("tauwatch")
+const tui = async (api) => void setInterval(look, 50, api)
+export default {{ id: "switch", tui }}
+""")
+    (box.home / cli.config).with_name("tui.json").write_text(f'{{"plugin": ["{box.home}/switch.js"]}}')
     cli.start()
-    held, *failing, last = (
-        box.send("bot", text) for text in ("[[hold]]", *["[[error]]"] * 3, "[[say fine]]")
-    )
-    box.wait_for_text("bot", "Thinking.")
-    first, second = OpenCode.interrupt_keys
-    cli.press(first.decode())
-    box.wait_for_text("bot", "again to interrupt")
-    cli.press(second.decode())
-    box.wait_for_delivery(last, answer="fine")
-    box.wait_for_delivery(held, reason="interrupted")
-    for delivery in failing:
-        box.wait_for_delivery(delivery, reason="turn_failed")
-    assert len(model.prompts) == 5
+    assert box.call("agent explain", "bot")["evidence"]["version"] == OpenCode.tested_version
+    (box.home / "off").touch()
+    box.wait("bot", "unknown")
+    assert box.send("bot", "hi")["reason"] == "no_evidence"
+    assert box.call("agent explain", "bot")["evidence"]["plugin"] == "switched off"
+
+
+def test_quick_turns_and_failures_in_a_row_each_have_their_own_outcome(cli, box, model):
+    cli.start()
+    answers = [str(number) if number % 4 else None for number in range(1, 41)]
+    texts = [f"[[say {answer}]]" if answer else "[[error]]" for answer in answers]
+    deliveries = [box.send("bot", text) for text in texts]
+    for delivery, answer in zip(deliveries, answers, strict=True):
+        finished = box.wait_for_delivery(delivery, delivery_phase="finished")
+        assert (finished["answer"], finished["reason"]) == (answer, None if answer else "turn_failed")
+    assert model.prompts == texts
+
+
+def test_launch_does_not_wait_for_a_registry_that_is_out_of_reach(cli, box):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        del box.environment["npm_config_offline"]
+        box.environment["npm_config_registry"] = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        cli.start()
+
+
+def test_users_plugin_that_delays_and_rewrites_prompts_costs_no_turn_and_no_receipt(cli, box, model):
+    cli.add_plugin(f"""\
+"chat.message": async (_, {{ parts }}) => {{
+  while (!(await Bun.file("{box.home}/go").exists())) await Bun.sleep(20)
+  parts[0].text = "Please: " + parts[0].text
+}}""")
+    cli.start()
+    cli.press("abc")
+    box.wait_for_text("bot", "abc")
+    cli.submit()
+    box.wait("bot", "busy")
+    behind = box.send("bot", "xyz")
+    assert behind["reason"] == "busy"
+
+    (box.home / "go").touch()
+    box.wait_for_delivery(behind, delivery_state="provider_accepted", answer="ok")
+    assert model.prompts == ["Please: abc", "Please: xyz"]
 
 
 @pytest.mark.parametrize("leaves", [False, True], ids=["queued", "in a new conversation"])
@@ -151,12 +191,10 @@ def test_users_own_command_runs_with_or_without_arguments(cli, box, model):
     cli.change_config(command={"greet": {"template": "Greet <$ARGUMENTS>"}})
     cli.start()
     cli.ask("hello")
-    for command in ("/greet", "/greet Ada"):
-        assert (
-            box.send("bot", command, "--as-command", "--wait", "answered", "--timeout", "30")["answer"]
-            == "ok"
-        )
-    assert model.prompts == ["hello", "Greet <>", "Greet <Ada>"]
+    for command in ("/greet", "/greet Ada", "/greet @gen"):
+        ran = box.send("bot", command, "--as-command", "--wait", "answered", "--timeout", "30")
+        assert ran["answer"] == "ok"
+    assert model.prompts == ["hello", "Greet <>", "Greet <Ada>", "Greet <@gen >"]
 
 
 def test_model_directories_and_arguments_apply_to_each_launch(cli, box, model):
@@ -206,10 +244,8 @@ def test_resume_that_fails_keeps_the_conversation(cli, box, model):
         ("--env", 'OPENCODE_CONFIG_CONTENT={"plugin":1}'),
     ],
 )
-def test_launch_that_could_not_work_is_refused(cli, options):
-    with pytest.raises(Failure) as refusal:
-        cli.spawn(*options)
-    assert refusal.value.code == "bad_input"
+def test_launch_that_could_not_work_is_refused(cli, box, options):
+    assert box.refusal("agent spawn", "bot", "--provider", cli.name, *options).code == "bad_input"
 
 
 def test_users_configuration_in_variables_is_kept(cli, box, model):

@@ -4,8 +4,8 @@ from tests.providers.clis.base import Cli
 from tests.support.model_server import call
 
 _HOOKS = {
-    "UserPromptSubmit": '"chat.message": async (_, { parts }) => await run(JSON.stringify(parts))',
-    "Stop": 'event: async ({ event }) => event.type === "session.idle" && await run("")',
+    "UserPromptSubmit": '"chat.message": async (_, input) =>',
+    "Stop": 'event: async (input) => input.event.type === "session.idle" &&',
 }
 
 
@@ -39,13 +39,14 @@ class Driver(Cli):
         path = self.box.home / self.config
         path.write_text(json.dumps(json.loads(path.read_text()) | settings))
 
-    def add_users_hook(self, event, command):
+    def add_plugin(self, hooks):
         plugin = self.box.home / "users-plugin.js"
-        plugin.write_text(f"""\
-const run = (input) => Bun.$`sh -c ${{{json.dumps(command)}}} < ${{new Response(input)}}`.quiet()
-export const Hook = async () => ({{ {_HOOKS[event]} }})
-""")
+        plugin.write_text(f"export const Plugin = async () => ({{ {hooks} }})")
         self.change_config(plugin=[plugin.as_uri()])
+
+    def add_users_hook(self, event, command):
+        run = f"await Bun.$`sh -c ${{{json.dumps(command)}}} < ${{Response.json(input)}}`.quiet()"
+        self.add_plugin(f"{_HOOKS[event]} {run}")
 
     def read_file(self, path):
         return call("read", filePath=str(path), limit=5)
