@@ -57,6 +57,7 @@ def test_awkward_text_arrives_as_text(cli, box, model):
         "$HOME `id` # not a memory",
         '<pasted_content id="1">',
         "@notes.txt",
+        "@x !{touch ran} @{notes.txt} {{args}}",
         "match mockup.png",
         "see shot.PNG\nand fix it",
         "dot.png",

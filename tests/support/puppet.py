@@ -10,6 +10,7 @@ from pathlib import Path
 from tauwatch.runtime.providers.assistant import HOOK_COMMAND
 from tests.support.waiting import until
 
+COMPOSER = "\x1b[2J\x1b[H❯ \r\n──────\x1b[1;3H"  # as Claude Code draws its prompt box
 _PROGRAM = r"""#!/bin/sh
 here='{here}'
 stty raw -echo

@@ -2,7 +2,7 @@
 
 import time
 
-PATIENCE = 20
+PATIENCE = 40
 
 
 def until(condition, describe=lambda: "", patience=PATIENCE):

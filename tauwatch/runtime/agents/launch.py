@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from tauwatch.runtime.agents import readiness, turns
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentChanged, Observed, TurnEnded
@@ -52,6 +54,7 @@ class Launch:
         self._release: asyncio.TimerHandle | None = None
         self._awaits_hook = self._has_worked = False  # since the last message
         self._hooks_heard = 0
+        self._last_request: PermissionAsked | None = None
         self.pane = Pane(child.fd, ring, screen, self, services.pacing)
         agent.launch, agent.pane, agent.turn = self, self.pane, None
         self.observe(readiness.Launched(agent.provider.expects_evidence))
@@ -91,13 +94,22 @@ class Launch:
             bus.publish(AgentChanged(agent))
 
     def _record(self, kind: str, evidence: Evidence) -> None:
-        if evidence != ToolChanged(None):
+        if isinstance(evidence, PermissionAsked):  # told again once its dialog is recognised
+            evidence = replace(evidence, key="")
+        if evidence not in (ToolChanged(None), self._last_request):
+            self._last_request = evidence if isinstance(evidence, PermissionAsked) else None
             self._services.journal.record(self._agent.id, kind, evidence)
 
     def hook(self, payload: bytes) -> None:
         self.pane.catch_up()  # what it printed before the hook happened before the hook
         self._hooks_heard += 1
         self._observer.hook(payload)
+
+    async def until_decidable(self) -> None:
+        await self.pane.settled()
+        while (delay := self._observer.decision_delay) > 0:
+            await asyncio.sleep(delay)
+            await self.pane.settled()
 
     def decide(self, request: PermissionAsked, allow: bool) -> bool:
         """Answer the request, unless the program has stopped showing it."""

@@ -59,9 +59,11 @@ class Dialogs:
 
     def _asked(self, agent: Agent, request: PermissionAsked) -> None:
         item, described = self._inbox.get(agent.id, _SUBJECT), _described(agent, request)
+        if item and item.permission == described["permission"]:
+            return
         if item and not item.choices:
             self._inbox.change(item, "inbox_reworded", **described)
-        elif item is None or item.permission != described["permission"]:
+        else:
             # Under a new id, so that an answer to the last request cannot reach this one.
             self._inbox.post(agent.id, _SUBJECT, ItemKind.ACTION_NEEDED, source="hook", **described)
 
@@ -72,7 +74,7 @@ class Dialogs:
 
     async def decide(self, agent: Agent, item: Item, choice: str) -> Item:
         if launch := agent.launch:
-            await launch.pane.settled()
+            await launch.until_decidable()
         now = self._inbox.current(item)
         if now and launch and item.permission and launch.decide(item.permission, choice == ALLOW):
             return self._inbox.change(now, "permission_decided", status=ItemStatus.DECIDED, choice=choice)

@@ -1,14 +1,11 @@
 """What all agent CLIs share: how they reach tauwatch, and the ways in which they misread a prompt."""
 
-import json
 import shlex
 import sys
 import unicodedata
 from importlib.resources import files
-from typing import Any
 
 from tauwatch.runtime.providers.base import ALWAYS_PASTED, Provider, Receipt
-from tauwatch.runtime.providers.evidence import PermissionAsked
 from tauwatch.runtime.providers.invisibles import visible
 
 HOOK_TIMEOUT = 5
@@ -26,14 +23,6 @@ UNASKED_TOOLS = ("list", "send", "ask", "reply", "status", "notify", "approval",
 
 FROM_SUBAGENT = "<task-notification>"
 _QUITS = {"", "exit", "quit", ":q", ":q!", ":wq", ":wq!"}
-
-
-def permission_request(tool: str, tool_input: Any) -> PermissionAsked:
-    named = tool_input if isinstance(tool_input, dict) else {}
-    subjects = (named.get(key) for key in ("command", "file_path", "url"))
-    subject = next((each for each in subjects if isinstance(each, str)), None)
-    subject = subject or json.dumps(tool_input, indent=2, ensure_ascii=False)
-    return PermissionAsked(f"needs approval for {tool}: {subject}", subject)
 
 
 def as_task(text: str, as_command: bool) -> str:

@@ -80,6 +80,11 @@ class Observer:
         """Type a message, and call `taken` once the pty has its submit key."""
         self.pane.writer.write(self.pasted(prompt) + self.submit_key, taken)
 
+    @property
+    def decision_delay(self) -> float:
+        """Seconds until the open dialog can be trusted to take an answer."""
+        return 0
+
     def decide(self, request: PermissionAsked, allow: bool) -> bool:
         """Answer a request that has a key, if it is the very one that is open now."""
         return False

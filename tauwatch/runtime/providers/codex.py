@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import os
 import re
 
 from tauwatch import __version__
@@ -18,7 +19,9 @@ from tauwatch.runtime.providers.assistant import (
 )
 from tauwatch.runtime.providers.base import Plan, Scene
 from tauwatch.runtime.providers.evidence import Composer, ConversationChanged
-from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver, has_typed_text
+from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver, Payload, has_typed_text
+from tauwatch.runtime.providers.permissions import command_marks, squeezed
+from tauwatch.runtime.terminal.emulator import Emulator
 
 # What a SessionStart hook prints is added to the user's own instructions. A setting would replace them.
 _INSTRUCT = 'printf %s "$TAUWATCH_INSTRUCTIONS"'
@@ -38,6 +41,7 @@ _SERVER = (
     f"{{command={json.dumps(MCP_COMMAND[0], ensure_ascii=False)},args={json.dumps(MCP_COMMAND[1:])},"
     f"env_vars={json.dumps(MCP_VARIABLES)},tool_timeout_sec={MCP_TIMEOUT},tools={{{_APPROVALS}}}}}"
 )
+_PATCHED = re.compile(r"^\*\*\* \w+ File: (.+)", re.MULTILINE)
 _THREAD = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{15,}")
 _ANSWER_WITHIN = 30
 
@@ -61,6 +65,20 @@ class CodexObserver(HookedObserver):
     def read(self) -> Composer:
         # Its menus mark their choice the same way, but hide the cursor.
         return Composer.ABSENT if self.pane.emulator.cursor.hidden else super().read()
+
+    def read_dialog(self, emulator: Emulator) -> str | None:
+        rows = [squeezed(row) for row in emulator.display]
+        tops = [y for y, row in enumerate(rows) if row.startswith(("Wouldyouliketo", "Allowthe"))]
+        text = "".join(rows[tops[-1] :]) if tops else ""
+        return text if re.search(r"1\.(?:Yes,proceed\(y\)|AllowRunthetool)", text) else None
+
+    def marks_of(self, event: Payload) -> list[str]:
+        tool, command = event.tool_name, event.text("command")
+        if tool == "apply_patch":
+            return [os.path.basename(path) for path in _PATCHED.findall(command)[:1]]
+        if tool.startswith("mcp__"):
+            return [f'runtool"{tool.rpartition("__")[2]}"?']
+        return command_marks(command, "$", "1.Yes") if tool == "Bash" else []
 
     def is_one_line(self, y: int) -> bool:
         emulator = self.pane.emulator

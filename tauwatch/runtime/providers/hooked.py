@@ -5,9 +5,8 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from tauwatch.runtime.providers.assistant import FROM_SUBAGENT, permission_request
+from tauwatch.runtime.providers.assistant import FROM_SUBAGENT
 from tauwatch.runtime.providers.base import Scene, Taken
-from tauwatch.runtime.providers.composer import ComposerObserver
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
@@ -17,6 +16,8 @@ from tauwatch.runtime.providers.evidence import (
     PromptTaken,
     ToolChanged,
 )
+from tauwatch.runtime.providers.keyed import KeyedObserver
+from tauwatch.runtime.providers.permission_text import permission_request
 from tauwatch.runtime.terminal.emulator import Emulator
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
@@ -30,11 +31,16 @@ class Payload(msgspec.Struct, frozen=True):
     session_id: str | None = None
     agent_id: str | None = None  # a subagent's
     source: str | None = None
+    cwd: str | None = None
     prompt: str = ""
     last_assistant_message: str | None = None
     stop_hook_active: bool = False
     tool_name: str = "a tool"
     tool_input: Any = None
+
+    def text(self, field: str) -> str:
+        """One of the tool's arguments."""
+        return str(self.tool_input.get(field) or "") if isinstance(self.tool_input, dict) else ""
 
 
 def has_typed_text(emulator: Emulator, y: int) -> bool:
@@ -46,7 +52,7 @@ def has_typed_text(emulator: Emulator, y: int) -> bool:
     )
 
 
-class HookedObserver(ComposerObserver):
+class HookedObserver(KeyedObserver):
     marker: ClassVar[str]
 
     def __init__(self, scene: Scene) -> None:
@@ -59,7 +65,8 @@ class HookedObserver(ComposerObserver):
         event = msgspec.json.decode(payload, type=Payload)
         match event.hook_event_name:
             case "PermissionRequest":
-                self.tell(permission_request(event.tool_name, event.tool_input))
+                request = permission_request(event.tool_name, event.tool_input, event.cwd)
+                self.permissions.asked(request, self.marks_of(event))
             case _ if event.agent_id:
                 pass
             case "SessionStart" if event.source == "resume":
@@ -100,6 +107,10 @@ class HookedObserver(ComposerObserver):
             if activity is not Activity.ERROR and not self.was_touched:  # so nobody interrupted it
                 activity, detail = Activity.ERROR, _UNANSWERED
         super().report(activity, detail)
+
+    @abstractmethod
+    def marks_of(self, event: Payload) -> list[str]:
+        """What the dialog for this permission request shows."""
 
     @abstractmethod
     def is_one_line(self, y: int) -> bool:

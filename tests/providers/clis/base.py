@@ -19,6 +19,7 @@ class Cli:
     name: str
     program: str  # a pattern under node_modules
     ask_first = ()  # arguments with which a shell command opens a permission dialog
+    ask_before_edits = ()  # the same for an edit
     config: str  # its main config file, under the home
     tool_prefix = "mcp__tauwatch__"
     interrupt = "\x1b"
@@ -49,6 +50,13 @@ class Cli:
     def read_file(self, path):
         """The directive with which the model reads the start of a file."""
         raise NotImplementedError
+
+    def write_file(self, path, text):
+        raise NotImplementedError
+
+    def run_in(self, directory, command):
+        """The directive with which the model runs a command there, if its tool takes a directory."""
+        return f"[[run {command}]]"
 
     def delegate(self, prompt):
         """The directive with which the model gives `prompt` to a subagent and waits for it."""

@@ -36,5 +36,8 @@ class Driver(Cli):
     def read_file(self, path):
         return call("Read", file_path=str(path), limit=5)
 
+    def write_file(self, path, text):
+        return call("Write", file_path=str(path), content=text)
+
     def delegate(self, prompt):
         return call("Agent", description="A part", prompt=prompt, run_in_background=False)

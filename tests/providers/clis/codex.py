@@ -1,3 +1,5 @@
+import json
+
 from tests.providers.clis.base import Cli, hooks_json
 from tests.support.model_server import call
 
@@ -6,6 +8,7 @@ class Driver(Cli):
     name = "codex"
     program = "@openai/codex-linux-*/vendor/*/bin/codex"
     config = ".codex/config.toml"
+    ask_before_edits = ("--sandbox", "read-only")
     trust = "Trust and"
 
     def configure(self, url):
@@ -33,6 +36,14 @@ trust_level = "trusted"
 
     def read_file(self, path):
         return call("exec_command", cmd=f"head -n 5 {path}")
+
+    def write_file(self, path, text):
+        patch = f"*** Begin Patch\n*** Add File: {path}\n+{text}*** End Patch"
+        return f"[[call apply_patch {json.dumps(patch)}]]"
+
+    def run_in(self, directory, command):
+        escalated = {"sandbox_permissions": "require_escalated", "justification": "Run?"}
+        return call("exec_command", cmd=command, workdir=directory, **escalated)
 
     def delegate(self, prompt):
         return call("spawn_agent", task_name="part", message=prompt, fork_turns="none")

@@ -40,6 +40,12 @@ class Driver(Cli):
     def read_file(self, path):
         return call("read_file", file_path=str(path), start_line=1, end_line=5)
 
+    def write_file(self, path, text):
+        return call("write_file", file_path=str(path), content=text)
+
+    def run_in(self, directory, command):
+        return call("run_shell_command", command=command, dir_path=directory)
+
     def delegate(self, prompt):
         return call("invoke_agent", agent_name="generalist", prompt=prompt)
 

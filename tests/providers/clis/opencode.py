@@ -25,7 +25,7 @@ class Driver(Cli):
             "$schema": "https://opencode.ai/config.json",  # or it writes this line itself
             "enabled_providers": ["mock"],
             "model": "mock/one",
-            "permission": {"bash": "ask"},
+            "permission": {"bash": "ask", "edit": "ask"},
             "provider": {"mock": {"npm": "@ai-sdk/openai-compatible", "options": options, "models": models}},
         }
         (self.box.home / self.config).write_text(json.dumps(settings))
@@ -50,6 +50,12 @@ class Driver(Cli):
 
     def read_file(self, path):
         return call("read", filePath=str(path), limit=5)
+
+    def write_file(self, path, text):
+        return call("write", filePath=str(path), content=text)
+
+    def run_in(self, directory, command):
+        return call("bash", command=command, workdir=directory, description="A command")
 
     def delegate(self, prompt):
         return call("task", description="A part", prompt=prompt, subagent_type="general")

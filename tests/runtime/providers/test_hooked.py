@@ -5,21 +5,7 @@ import socket
 
 import pytest
 
-from tests.support.puppet import Puppet, pasted
-
-COMPOSER = "\x1b[2J\x1b[H❯ \r\n──────\x1b[1;3H"
-
-
-@pytest.fixture
-def claude(session):
-    with Puppet(session.home / "claude") as puppet:
-        (session.bin / "claude").symlink_to(puppet.program)
-        session.call("agent spawn", "bot", "--provider", "claude", "--", "--settings", '{"theme": "light"}')
-        puppet.wait_for_launch()
-        puppet.say(COMPOSER)
-        puppet.report("idle")
-        session.wait("bot", "ready")
-        yield puppet
+from tests.support.puppet import COMPOSER, pasted
 
 
 def test_receipt_needs_the_same_text(session, claude):

@@ -6,12 +6,13 @@ So a new line goes first, and each Enter waits until the key before it is seen t
 """
 
 from tauwatch.runtime.providers.base import Scene, Taken
-from tauwatch.runtime.providers.composer import ComposerObserver
 from tauwatch.runtime.providers.evidence import AT_REST, Composer
 from tauwatch.runtime.providers.gemini import screen
+from tauwatch.runtime.providers.keyed import KeyedObserver
+from tauwatch.runtime.terminal.emulator import Emulator
 
 
-class GeminiComposer(ComposerObserver):
+class GeminiComposer(KeyedObserver):
     enters_apart = True
 
     def __init__(self, scene: Scene) -> None:
@@ -21,6 +22,9 @@ class GeminiComposer(ComposerObserver):
 
     def read(self) -> Composer:
         return screen.prompt_box(self.pane.emulator)
+
+    def read_dialog(self, emulator: Emulator) -> str | None:
+        return screen.permission_dialog(emulator)
 
     def enter(self, taken: Taken) -> None:
         self._blank_rows, self._taken = screen.blank_rows(self.pane.emulator), taken

@@ -4,20 +4,19 @@ from typing import Any
 
 import msgspec
 
-from tauwatch.runtime.providers.assistant import permission_request
 from tauwatch.runtime.providers.base import Scene, Taken
 from tauwatch.runtime.providers.evidence import (
     Activity,
     Answered,
     Composer,
     ConversationChanged,
-    PermissionAsked,
     PromptTaken,
     ToolChanged,
 )
 from tauwatch.runtime.providers.gemini import mentions, screen
 from tauwatch.runtime.providers.gemini.composer import GeminiComposer
 from tauwatch.runtime.providers.gemini.home import Home
+from tauwatch.runtime.providers.gemini.requests import Call, request_in
 from tauwatch.runtime.providers.gemini.startup import Startup
 from tauwatch.runtime.providers.gemini.transcript import Ending, read_ending
 from tauwatch.runtime.providers.pause import Pause
@@ -37,6 +36,7 @@ class Payload(msgspec.Struct, frozen=True):
     hook_event_name: str
     session_id: str | None = None
     transcript_path: str = ""
+    cwd: str = ""
     source: str | None = None
     prompt: str = ""
     prompt_response: str = _NO_TEXT
@@ -53,26 +53,6 @@ def _ending(event: Payload) -> Ending:
     return Ending(error=ending.error) if event.prompt_response == _NO_TEXT else ending
 
 
-def _request(details: dict[str, Any], last_tool: Payload | None) -> PermissionAsked:
-    """The hook does not name the tool, and with several calls at once the last one need not be it."""
-    match details:
-        case {"type": "exec", "command": command}:
-            return permission_request("a command", {"command": command})
-        case {"type": "edit", "filePath": path}:
-            return permission_request("an edit", {"file_path": path})
-        case {"type": "info", "urls": [_, *_] as urls}:
-            return permission_request("a fetch", {"url": " ".join(map(str, urls))})
-        case {"type": "mcp", "serverName": server, "toolName": tool}:
-            name = f"mcp_{server}_{tool}"
-            return permission_request(
-                name, last_tool.tool_input if last_tool and last_tool.tool_name == name else {}
-            )
-        case {"type": "ask_user"}:
-            return PermissionAsked("has a question", "Its terminal shows the question.")
-    title = str(details.get("title", "a tool"))
-    return PermissionAsked(f"needs approval: {title}", str(details.get("prompt", title)))
-
-
 class GeminiObserver(GeminiComposer):
     source = "title"
 
@@ -87,7 +67,7 @@ class GeminiObserver(GeminiComposer):
         self._in_turn = self._is_concluded = self._is_compressing = False
         self._lull = Pause(lambda: self.output(b""))
         self._has_lulled = False
-        self._tool: Payload | None = None
+        self._calls: list[Call] = []
         self._subagents = 0
         super().__init__(scene)
 
@@ -109,20 +89,21 @@ class GeminiObserver(GeminiComposer):
             case "SessionEnd":
                 self._startup.exited()
             case "BeforeAgent":
-                self._is_concluded, self._subagents = False, 0
+                self._is_concluded, self._subagents, self._calls = False, 0, []
                 self.tell(ConversationChanged(event.session_id))
                 self.tell(PromptTaken(event.prompt))
             case "BeforeTool":
-                self._tool = event
+                self._calls.append(Call(event.tool_name, event.tool_input))
                 if not self._subagents:
                     self.tell(ToolChanged(event.tool_name))
                 self._subagents += event.tool_name == _DELEGATES
             case "AfterTool":
+                self._calls = [each for each in self._calls if each != (event.tool_name, event.tool_input)]
                 self._subagents = max(self._subagents - (event.tool_name == _DELEGATES), 0)
                 if not self._subagents:
                     self.tell(ToolChanged(None))
             case "Notification" if event.notification_type == "ToolPermission":
-                self.tell(_request(event.details, self._tool))
+                self.permissions.asked(*request_in(event.details, event.cwd, self._calls))
             case "AfterAgent" if self._in_turn:
                 self._conclude(_ending(event), event.stop_hook_active)
         self.output(b"")

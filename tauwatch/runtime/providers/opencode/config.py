@@ -10,6 +10,7 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.providers.assistant import MCP_COMMAND, MCP_TIMEOUT, MCP_VARIABLES, UNASKED_TOOLS
 from tauwatch.runtime.providers.base import Plan
 
+DECISION_FILE = "decision.json"
 _PLUGINS = Path(__file__).with_name("plugins")
 _CONTENT, _TUI_FILE, _ADDITIONS = "OPENCODE_CONFIG_CONTENT", "OPENCODE_TUI_CONFIG", "TAUWATCH_OPENCODE"
 # With any plugin, it waits for an npm install of its own. Offline, the retries take 70 s at each launch.
@@ -57,6 +58,7 @@ def variables(plan: Plan) -> dict[str, str]:
             "environment": {name: plan.environment[name] for name in MCP_VARIABLES},
             "timeout": MCP_TIMEOUT * 1000,
         },
+        "decision": str(plan.folder / DECISION_FILE),
         "unaskedTools": UNASKED_TOOLS,
         "directories": [*plan.add_dirs, str(plan.long_messages)],
         "longMessages": str(plan.long_messages),

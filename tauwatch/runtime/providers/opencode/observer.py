@@ -1,12 +1,13 @@
 """What the plugin in OpenCode's interface reports, as evidence."""
 
+import json
 import os
 from enum import StrEnum
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from tauwatch.runtime.providers.assistant import permission_request
 from tauwatch.runtime.providers.base import Scene, Taken
 from tauwatch.runtime.providers.composer import ComposerObserver
 from tauwatch.runtime.providers.evidence import (
@@ -18,6 +19,8 @@ from tauwatch.runtime.providers.evidence import (
     PromptTaken,
     ToolChanged,
 )
+from tauwatch.runtime.providers.opencode.config import DECISION_FILE
+from tauwatch.runtime.providers.permission_text import permission_request
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
 
@@ -57,12 +60,14 @@ class Answer(Note, frozen=True):
 class Dialog(msgspec.Struct, frozen=True):
     permission: str | None = None
     subject: Any = None
+    id: str = ""
+    directory: str | None = None
     question: str | None = None
 
     @property
     def request(self) -> PermissionAsked:
         if self.permission:
-            return permission_request(self.permission, self.subject)
+            return replace(permission_request(self.permission, self.subject, self.directory), key=self.id)
         if self.question is not None:
             return PermissionAsked(f"has a question: {self.question}", self.question)
         return PermissionAsked("needs you to sign in", "No model provider is connected. Use /connect.")
@@ -89,6 +94,7 @@ class OpenCodeObserver(ComposerObserver):
 
     def __init__(self, scene: Scene) -> None:
         self._state = State()
+        self._decision = scene.folder / DECISION_FILE
         self._version: str | None = None
         self._conversation: str | None = None  # as last shown, so that a resume that fails changes nothing
         self._is_choosing = False  # a command is on its way, and may be picked from the completions
@@ -142,6 +148,15 @@ class OpenCodeObserver(ComposerObserver):
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         self._is_choosing = as_command
         super().submit(prompt, as_command, taken)
+
+    def decide(self, request: PermissionAsked, allow: bool) -> bool:
+        if self._state.dialog is None or self._state.dialog.id != request.key:
+            return False
+        self._decision.write_text(
+            json.dumps({"requestID": request.key, "reply": "once" if allow else "reject"})
+        )
+        self.was_touched = True
+        return True
 
     def give_up(self) -> None:
         self._is_choosing = False

@@ -1,5 +1,6 @@
 // Runs inside OpenCode's interface, and tells the tauwatch session what happens there.
 
+import { followDecisions } from "./decisions.js"
 import { Link } from "./link.js"
 import { watchRequests } from "./requests.js"
 import { Turns } from "./turns.js"
@@ -36,6 +37,7 @@ async function tui(api) {
     observing((request) => turns.sent(request)),
     observing((request, error) => turns.settled(request, error)),
   )
+  const unfollow = followDecisions(api)
   const frameDrawn = observing(() => view.frameDrawn())
   const timer = setInterval(observing(() => link.flush()), LOOK_EVERY).unref()
   api.renderer.on("frame", frameDrawn)
@@ -44,6 +46,7 @@ async function tui(api) {
     isOn = false
     clearInterval(timer)
     unwatch()
+    unfollow()
     api.renderer.off("frame", frameDrawn)
     link.post({ type: "State", detail: "switched off" })
   })

@@ -1,8 +1,11 @@
 // What OpenCode's interface shows: which conversation, which dialog, and what is in the prompt box.
 
-function subjectOf({ metadata, patterns }) {
-  const { command, filepath, url } = metadata ?? {}
-  return { command, url, file_path: filepath ?? (command || url ? undefined : patterns.join(", ")) }
+import path from "node:path"
+
+function subjectOf({ metadata, patterns }, input) {
+  const { command, filepath, url, diff } = metadata ?? {}
+  if (command || filepath || url) return { command, url, file_path: filepath, diff }
+  return { patterns, ...input }
 }
 
 export class View {
@@ -56,12 +59,20 @@ export class View {
     return editor.plainText ? "draft" : "empty"
   }
 
+  #permission(request) {
+    const { state } = this.#api
+    const call = request.tool && state.part(request.tool.messageID).find((part) => part.callID === request.tool.callID)
+    const input = call?.state?.input ?? {}
+    const directory = path.resolve(state.path.directory, String(input.workdir ?? ""))
+    return { id: request.id, permission: request.permission, subject: subjectOf(request, input), directory }
+  }
+
   // Read from the interface's own lists, which leave out what it approves by itself.
   #dialog() {
     const { session, provider, ready } = this.#api.state
     for (const sessionID of this.#askers) {
       const [request] = session.permission(sessionID)
-      if (request) return { permission: request.permission, subject: subjectOf(request) }
+      if (request) return this.#permission(request)
       const [asked] = session.question(sessionID)
       if (asked) return { question: asked.questions.map((each) => each.question).join("\n") }
     }

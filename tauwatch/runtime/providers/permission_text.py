@@ -1,0 +1,34 @@
+"""A tool call that needs permission, as a person should see it."""
+
+import difflib
+import json
+from typing import Any
+
+from tauwatch.runtime.providers.evidence import PermissionAsked
+
+
+def _change(given: dict[str, Any]) -> str | None:
+    """Takes out of `given` the fields that it shows."""
+    if isinstance(given.get("diff"), str):
+        return str(given.pop("diff"))
+    for old, new in (("old_string", "new_string"), ("", "content")):
+        if isinstance(given.get(new), str):
+            before, after = str(given.pop(old, "")).splitlines(), given.pop(new).splitlines()
+            return "\n".join(list(difflib.unified_diff(before, after, lineterm="", n=len(before)))[3:])
+    return None
+
+
+def permission_request(tool: str, tool_input: Any, directory: str | None = None) -> PermissionAsked:
+    given = dict(tool_input) if isinstance(tool_input, dict) else {"input": tool_input}
+    key = next((each for each in ("command", "file_path", "url") if isinstance(given.get(each), str)), None)
+    if key is None:
+        subject = json.dumps(tool_input, indent=2, ensure_ascii=False)
+        return PermissionAsked(f"needs approval for {tool}: {subject}", subject, directory)
+    subject, change = given.pop(key), _change(given)
+    options = (
+        f"{name}: {json.dumps(value, ensure_ascii=False)}"
+        for name, value in given.items()
+        if value is not None
+    )
+    detail = "\n\n".join(filter(None, (subject, change, "\n".join(options))))
+    return PermissionAsked(f"needs approval for {tool}: {subject}", detail, directory)

@@ -1,0 +1,88 @@
+"""Permission requests of the real CLIs, answered from the Inbox."""
+
+import signal
+
+import pytest
+
+from tests.support.model_server import call
+from tests.support.terminal import PREFIX
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.providers
+
+
+def request_for(box, words):
+    def find():
+        return next((each for each in box.inbox() if each["choices"] and words in each["body"]), None)
+
+    return until(find, lambda: f"{box.inbox()}\n{box.read('bot')}")
+
+
+def finished(box, delivery):
+    box.wait_for_delivery(delivery, delivery_phase="finished")
+    box.wait("bot", "ready")
+
+
+def test_commands_are_allowed_and_denied_with_a_key_in_the_inbox(cli, box):
+    cli.start()
+    terminal = box.attach()
+    terminal.press(PREFIX, "i")
+    long = "touch long\n" + "".join(f"touch file{number}\n" for number in range(80)) + "touch last"
+    for command, key in (("touch denied", "n"), ("touch allowed", "y"), (long, "y")):
+        delivery = box.send("bot", f"[[run {command}]]")
+        item = request_for(box, command)
+        assert (item["choices"], item["directory"]) == (["allow", "deny"], str(box.project))
+        terminal.wait_for("! needs you")
+        terminal.press("\x1b[H")
+        terminal.wait_for("y allow", "needs you  in ", command.partition("\n")[0])
+        terminal.press(key)
+        finished(box, delivery)
+    assert [(box.project / name).exists() for name in ("denied", "allowed", "last")] == [False, True, True]
+    decided = [each["choice"] for each in box.call("inbox list", "--all") if each["status"] == "decided"]
+    assert decided == ["deny", "allow", "allow"]
+
+
+def test_edit_is_shown_and_can_be_allowed_after_a_crash(cli, box):
+    cli.start(args=cli.ask_before_edits)
+    delivery = box.send("bot", cli.write_file(box.project / "notes.txt", "first line\n"))
+    item = request_for(box, "+first line")
+    assert "notes.txt" in item["body"]
+    box.stop(signal.SIGKILL)
+    box.start().wait("bot", "action_required")
+    assert box.inbox() == [item]
+    box.call("inbox resolve", item["id"], "allow")
+    finished(box, delivery)
+    assert (box.project / "notes.txt").read_text() == "first line\n"
+
+
+def test_answer_to_a_request_that_was_answered_in_the_terminal_reaches_no_other(cli, box):
+    (box.project / "sub").mkdir()
+    cli.start()
+    box.send("bot", "[[run touch first]]")
+    first = request_for(box, "touch first")
+    cli.choose(cli.allow)
+    delivery = box.send("bot", cli.run_in("sub", "touch first second"))
+    second = request_for(box, "touch first second")
+    assert second["directory"] == str(box.project / ("" if cli.name == "claude" else "sub"))
+    assert box.refusal("inbox resolve", first["id"], "allow").code == "conflict"
+    box.call("inbox resolve", second["id"], "deny")
+    finished(box, delivery)
+    assert [path.name for path in box.project.rglob("*") if path.is_file()] == ["first"]
+
+
+@pytest.mark.parametrize("cli", ["claude", "codex", "gemini"], indirect=True)
+def test_call_of_a_tool_is_shown_with_its_arguments(cli, box):
+    cli.start()
+    delivery = box.send("bot", cli.tool("spawn", name="child", provider="nowhere"))
+    box.call("inbox resolve", request_for(box, '"nowhere"')["id"], "allow")
+    assert "no provider" in box.wait_for_delivery(delivery, delivery_phase="finished")["answer"]
+
+
+@pytest.mark.parametrize("cli", ["claude"], indirect=True)
+def test_question_has_no_choices(cli, box):
+    cli.start()
+    options = [{"label": label, "description": label} for label in ("Yes", "No")]
+    question = {"question": "Do you want it?", "header": "It", "multiSelect": False, "options": options}
+    box.send("bot", call("AskUserQuestion", questions=[question]))
+    (item,) = until(lambda: [each for each in box.inbox() if "Do you want it?" in each["body"]])
+    assert (item["choices"], box.refusal("inbox resolve", item["id"], "allow").exit_code) == ([], 2)
