@@ -169,7 +169,7 @@ def test_sidebar_takes_clicks(session):
 
 def test_demo_runs_scripted_agents_and_leaves_nothing_behind(box):
     terminal = box.terminal(TAUWATCH, "demo")
-    terminal.wait_for("Scripted demo agent", "queued", "1 needs you")
+    terminal.wait_for("Scripted demo agent", "queued", "2 need you", "@review -> @lint")
     terminal.press(PREFIX, "a")
     terminal.wait_for("Pretend to run")
     terminal.press("n\r")
