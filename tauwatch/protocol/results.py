@@ -46,6 +46,12 @@ class WorkView(Struct, frozen=True):
     title: str | None = None
 
 
+class UsageView(Struct, frozen=True):
+    tokens: int = 0
+    cost: float | None = None  # dollars, of the calls whose model has a known price
+    cost_is_complete: bool = True
+
+
 class Navigation(StrEnum):
     ACTIVE = "active"
     ACTIVE_AUTO = "active-auto"
@@ -67,6 +73,7 @@ class AgentView(Struct, frozen=True, kw_only=True):
     conversation_id: str | None
     exit_code: int | None
     agent_class: str | None = field(name="class", default=None)
+    usage: UsageView = UsageView()
 
     @property
     def is_running(self) -> bool:

@@ -52,6 +52,7 @@ class AgentSummary(Struct, frozen=True):
     news: ItemKind | None  # its most urgent open Inbox item
     headline: str
     tools: int  # called in this turn
+    throughput: float | None
     parent_id: str | None
 
 
@@ -125,6 +126,7 @@ class Port:
             news=news.kind if news else None,
             headline=news.title if news else "",
             tools=agent.turn.tools if agent.turn else 0,
+            throughput=agent.throughput,
             parent_id=agent.record.parent_id,
         )
 

@@ -46,6 +46,7 @@ from tauwatch.runtime.services import Services
 from tauwatch.runtime.settings import SettingsFile
 from tauwatch.runtime.tasks import Tasks
 from tauwatch.runtime.teams.teams import Teams
+from tauwatch.runtime.usage.meter import Meter
 from tauwatch.runtime.watchlists.watchlists import Watchlists
 
 log = logging.getLogger(__name__)
@@ -98,6 +99,7 @@ class Runtime:
         services.settings.read()
         for item in self.inbox.open_items():
             self.expiry.check(item)
+        await Meter(services, self.roster).load()
         await self.deliveries.load()
         for request in self.requests.unreported:
             self.follow_up.pass_on(request)

@@ -1,5 +1,6 @@
 """A full screen that is a list with a title, which `/` filters."""
 
+from abc import abstractmethod
 from typing import ClassVar, Generic, TypeVar
 
 from rich.text import Text
@@ -30,11 +31,11 @@ class ListScreen(Dialog, Generic[T]):
         self.rows = rows
         self._filter = Field(placeholder="filter")
 
-    def heading(self, width: int) -> Text:
-        raise NotImplementedError
+    @abstractmethod
+    def heading(self, width: int) -> Text: ...
 
-    def agent_of(self, row: T) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def agent_of(self, row: T) -> str: ...
 
     @property
     def wanted(self) -> str:

@@ -93,7 +93,8 @@ class Picker(Dialog):
         if doing := labels.doing(agent):
             left.append(f"{doing}  ")
         left.append(f"{agent.view.provider} · {one_line(agent.project)}", "dim")
-        return labels.spread(left, Text.assemble(labels.badges(agent), (f" {agent.age:>3}", "dim")), width)
+        figures = f" {labels.cost(agent)}".rstrip() + f" {agent.age:>3}"
+        return labels.spread(left, Text.assemble(labels.badges(agent), (figures, "dim")), width)
 
     def on_input_changed(self) -> None:
         if self._query.value:

@@ -1,5 +1,7 @@
 """How agents, deliveries and Inbox items are put into words and symbols. Colour is never the only sign."""
 
+import math
+
 from rich.text import Text
 
 from tauwatch.protocol.results import (
@@ -80,7 +82,17 @@ def doing(agent: AgentSummary) -> str:
 
 
 def effort(agent: AgentSummary) -> str:
-    return f"{agent.tools} tool{'s' * (agent.tools > 1)}" if agent.tools else ""
+    tools = f"{agent.tools} tool{'s' * (agent.tools > 1)}" if agent.tools else ""
+    pace = f"{agent.throughput:.0f} tok/s" if agent.throughput else ""
+    return " · ".join(filter(None, (tools, pace)))
+
+
+def cost(agent: AgentSummary) -> str:
+    """Tokens stand in where no price is known."""
+    usage = agent.view.usage
+    if usage.cost is None:
+        return f"{math.ceil(usage.tokens / 1000):,}k tok" if usage.tokens else ""
+    return (f"${usage.cost:.2f}" if usage.cost >= 0.01 else "<$0.01") + "+" * (not usage.cost_is_complete)
 
 
 def searchable(agent: AgentSummary) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from tauwatch.protocol.results import Lifecycle, Navigation, WorkView
+from tauwatch.protocol.results import Lifecycle, Navigation, UsageView, WorkView
 from tauwatch.runtime.agents.readiness import Readiness
 from tauwatch.runtime.agents.turns import Turn
 from tauwatch.runtime.agents.workspace import Workspace
@@ -66,6 +66,8 @@ class Agent:
         self.readiness = Readiness(record.generation, observed_at=services.now())
         self.turn: Turn | None = None
         self.navigation = Navigation.ACTIVE_AUTO if record.parent_id else Navigation.ACTIVE
+        self.usage = UsageView()
+        self.throughput: float | None = None  # output tokens a second, in this turn
         self.launch: Launch | None = None
         self.pane: Pane | None = None  # outlives its launch, so that the last screen can be read
         self.workspace = Workspace(record.cwd)

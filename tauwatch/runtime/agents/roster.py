@@ -122,6 +122,7 @@ class Roster:
             conversation_id=record.conversation_id,
             exit_code=record.exit_code,
             work=record.work,
+            usage=agent.usage,
             navigation=agent.navigation,
             agent_class=record.agent_class,
         )

@@ -17,7 +17,9 @@ from tauwatch.runtime.stamps import iso_time
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-Table = Literal["agents", "messages", "inbox", "secrets", "requests", "teams", "links", "edges", "watchlists"]
+Table = Literal[
+    "agents", "messages", "inbox", "secrets", "requests", "teams", "links", "edges", "watchlists", "usage"
+]
 
 _APPEND = """
     INSERT INTO events (agent_id, seq, at, kind, payload)

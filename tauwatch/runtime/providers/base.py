@@ -13,6 +13,7 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import inert
 from tauwatch.runtime.providers.definition import Definition
 from tauwatch.runtime.providers.evidence import Evidence, PermissionAsked
+from tauwatch.runtime.providers.usage_rows import Records
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
 from tauwatch.runtime.terminal.pane import Pane
@@ -114,6 +115,7 @@ class Provider(ABC):
     holds_keys = False  # it would take keys that it reads together with a message for a part of it
     longest_paste: int | None = None  # bytes; a longer message goes as a file
     interrupt_keys: tuple[bytes, ...] = (b"\x03",)
+    records: Records | None = None  # how to read the transcripts that its hooks name
     tested_version: str | None = None
     definition: Definition | None = None  # the user's, for one that is not built in
 

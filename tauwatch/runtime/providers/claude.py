@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.providers import usage_rows
 from tauwatch.runtime.providers.assistant import (
     HOOK_COMMAND,
     HOOK_TIMEOUT,
@@ -83,6 +84,7 @@ def _read_settings(given: str, cwd: str) -> dict[str, Any]:
 class Claude(Assistant):
     name = "claude"
     observer = ClaudeObserver
+    records = usage_rows.CLAUDE
     tested_version = "2.1.358"
 
     def prompt(self, text: str, as_command: bool) -> str:

@@ -8,6 +8,7 @@ import re
 
 from tauwatch import __version__
 from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.providers import usage_rows
 from tauwatch.runtime.providers.assistant import (
     HOOK_COMMAND,
     HOOK_TIMEOUT,
@@ -130,6 +131,7 @@ async def _hook_hashes(program: str, plan: Plan) -> dict[str, str]:
 class Codex(Assistant):
     name = "codex"
     observer = CodexObserver
+    records = usage_rows.CODEX
     tested_version = "0.177.3"
 
     def variables(self, plan: Plan) -> dict[str, str]:

@@ -72,3 +72,21 @@ class ConversationChanged(Evidence, frozen=True):
     """The conversation that a resume should continue; None while it has nothing to continue."""
 
     id: str | None
+
+
+class Transcribed(Evidence, frozen=True):
+    """The program has added to its own record, or soon will."""
+
+    path: str
+
+
+class Used(Evidence, frozen=True):
+    """The tokens of one model call. Stored in the journal: a new field needs a default."""
+
+    id: str
+    model: str
+    at: float
+    uncached: int
+    cached: int
+    cache_written: int
+    output: int

@@ -15,6 +15,7 @@ from tauwatch.runtime.providers.evidence import (
     ConversationChanged,
     PromptTaken,
     ToolChanged,
+    Transcribed,
 )
 from tauwatch.runtime.providers.keyed import KeyedObserver
 from tauwatch.runtime.providers.permission_text import permission_request
@@ -32,6 +33,7 @@ class Payload(msgspec.Struct, frozen=True):
     agent_id: str | None = None  # a subagent's
     source: str | None = None
     cwd: str | None = None
+    transcript_path: str | None = None
     prompt: str = ""
     last_assistant_message: str | None = None
     stop_hook_active: bool = False
@@ -63,6 +65,8 @@ class HookedObserver(KeyedObserver):
 
     def hook(self, payload: bytes) -> None:
         event = msgspec.json.decode(payload, type=Payload)
+        if event.transcript_path:
+            self.tell(Transcribed(event.transcript_path))
         match event.hook_event_name:
             case "PermissionRequest":
                 request = permission_request(event.tool_name, event.tool_input, event.cwd)

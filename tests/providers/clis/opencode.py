@@ -19,7 +19,7 @@ class Driver(Cli):
     allow = "Allow once"
 
     def configure(self, url):
-        models = {name: {"limit": {"context": 1_000_000, "output": 8000}} for name in ("one", "two")}
+        models = {name: {"limit": {"context": 1_000_000, "output": 8000}} for name in ("one", "two", "gpt-5")}
         options = {"baseURL": f"{url}/v1", "apiKey": "made-up"}
         settings = {
             "$schema": "https://opencode.ai/config.json",  # or it writes this line itself

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.providers import usage_rows
 from tauwatch.runtime.providers.assistant import UNASKED_TOOLS, Assistant
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.providers.gemini import mentions
@@ -63,6 +64,7 @@ def _policies(given: list[str], home: Home, plan: Plan) -> list[str]:
 class Gemini(Assistant):
     name = "gemini"
     observer = GeminiObserver
+    records = usage_rows.GEMINI
     tested_version = "0.72.0"
 
     def prompt(self, text: str, as_command: bool) -> str:

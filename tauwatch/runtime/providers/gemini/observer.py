@@ -12,6 +12,7 @@ from tauwatch.runtime.providers.evidence import (
     ConversationChanged,
     PromptTaken,
     ToolChanged,
+    Transcribed,
 )
 from tauwatch.runtime.providers.gemini import mentions, screen
 from tauwatch.runtime.providers.gemini.composer import GeminiComposer
@@ -81,6 +82,8 @@ class GeminiObserver(GeminiComposer):
 
     def hook(self, payload: bytes) -> None:
         event = msgspec.json.decode(payload, type=Payload)
+        if event.transcript_path:
+            self.tell(Transcribed(event.transcript_path))
         match event.hook_event_name:
             case "SessionStart":
                 self._startup.reported(resumes=event.source == "resume")

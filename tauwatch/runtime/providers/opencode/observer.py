@@ -18,6 +18,7 @@ from tauwatch.runtime.providers.evidence import (
     PermissionAsked,
     PromptTaken,
     ToolChanged,
+    Used,
 )
 from tauwatch.runtime.providers.opencode.config import DECISION_FILE
 from tauwatch.runtime.providers.permission_text import permission_request
@@ -57,6 +58,10 @@ class Answer(Note, frozen=True):
     text: str
 
 
+class Usage(Note, frozen=True):
+    call: Used
+
+
 class Dialog(msgspec.Struct, frozen=True):
     permission: str | None = None
     subject: Any = None
@@ -86,7 +91,7 @@ class State(Note, frozen=True):
 class Report(msgspec.Struct, frozen=True):
     pid: int
     version: str
-    notes: list[State | Prompt | Answer]
+    notes: list[State | Prompt | Answer | Usage]
 
 
 class OpenCodeObserver(ComposerObserver):
@@ -115,6 +120,8 @@ class OpenCodeObserver(ComposerObserver):
                     self.tell(PromptTaken(text))
                 case Answer(text):
                     self.tell(Answered(text))
+                case Usage(call):
+                    self.tell(call)
                 case State():
                     self._change(note)
 

@@ -1,0 +1,1 @@
+"""The tokens that agents use, and what those cost."""
