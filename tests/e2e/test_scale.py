@@ -60,7 +60,7 @@ def test_a_key_costs_only_its_echo_beside_20_streaming_and_80_paused_agents(sess
 def test_session_that_was_stopped_catches_up_and_goes_back_to_sleep(session):
     bot, go = session.puppet(), session.home / "go"
     os.mkfifo(go)
-    run(session, "counter", f"cat {go}; seq 200000; printf done; exec cat")
+    run(session, "counter", f"read line <{go}; seq 200000; printf done; exec cat")
     counter = psutil.Process(session.agent("counter")["pid"])
     terminal = session.attach()
     bot.say("shown")

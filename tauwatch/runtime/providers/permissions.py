@@ -69,33 +69,23 @@ class Permissions:
         self._stirred_at = self._loop.time()
 
     def _on_screen(self) -> PermissionAsked | None:
-        if (
-            not (self._pending and self._is_blocked)
-            or (dialog := self._read_dialog(self._pane.emulator)) is None
-        ):
+        dialog = self._read_dialog(self._pane.emulator) if self._pending and self._is_blocked else None
+        found = {
+            each: mark for each in self._pending for mark in reversed(_marks(each)) if mark in (dialog or "")
+        }
+        if not found:
             return None
-        found = {each: mark for each in self._pending for mark in reversed(_marks(each)) if mark in dialog}
-        best = max(found, key=lambda each: len(found[each]), default=None)
-        for other, mark in found.items():
-            if (
-                best
-                and replace(other, key="") != replace(best, key="")
-                and (mark not in found[best] or mark == found[best])
-            ):
-                return None  # it could be either
-        return best
+        best = max(found, key=lambda each: len(found[each]))
+        rivals = [mark for each, mark in found.items() if replace(each, key="") != replace(best, key="")]
+        # A rival is ruled out only if its mark shows as a mere part of this one's.
+        return best if all(mark in found[best] and mark != found[best] for mark in rivals) else None
 
     def look(self) -> None:
-        if self._pane.emulator.in_frame or (request := self._on_screen()) in (
-            None,
-            self._shown,
-            *self._answered,
-        ):
-            return
-        self._pending = [each for each in self._pending if each not in self._answered]
-        self._shown = request
-        self.stirred()
-        if request:
+        request = None if self._pane.emulator.in_frame else self._on_screen()
+        if request and request != self._shown and request not in self._answered:
+            self._pending = [each for each in self._pending if each not in self._answered]
+            self._shown = request
+            self.stirred()
             self._tell(request)
 
     @property
