@@ -1,6 +1,7 @@
 """Runs one command from a shell."""
 
 import json
+import os
 import sys
 import time
 from typing import Any
@@ -12,6 +13,7 @@ from tauwatch import __version__
 from tauwatch.clients import sessions
 from tauwatch.clients.connection import reach, reach_or_start, request, request_offline, working_directory
 from tauwatch.clients.invocation import Invocation
+from tauwatch.protocol import paths
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.agents import AgentList, AgentShow, AgentWatch
 from tauwatch.protocol.commands.base import Command, Place
@@ -106,6 +108,8 @@ def _execute(command: Command, session_id: str) -> Any:
         case AgentList(session=str(named)):
             session_id = named
     if command.works_offline:
+        if command.only_looks and not os.path.isdir(paths.session_directory(session_id)):
+            return []  # and a misspelt session is not created
         return request_offline(session_id, msgspec.to_builtins(command))
     with (reach_or_start if command.starts_session else reach)(session_id) as connection:
         return request(connection, msgspec.to_builtins(command))

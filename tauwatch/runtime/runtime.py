@@ -66,7 +66,7 @@ class Runtime:
         self.waits = Waits(self.roster, services.bus)
         self.requests = Ledger(services, self.roster)
         self.follow_up = FollowUp(services, self.roster, self.requests, self.deliveries, self.inbox)
-        self.dialogs = Dialogs(self.inbox, services.bus)
+        self.dialogs = Dialogs(self.inbox, self.roster, services.bus)
         self.expiry = Expiry(services, self.inbox)
         self.alerts = Alerts(services, self.inbox)
         self.stop_requested = asyncio.Event()
@@ -93,7 +93,7 @@ class Runtime:
     async def start(self) -> None:
         services, bus = self.services, self.services.bus
         Sources(self.inbox, bus)
-        Notices(services, self.roster, self.graph, self.deliveries, self.inbox)
+        notices = Notices(services, self.roster, self.graph, self.deliveries, self.inbox)
         announce_prompts(bus, self.roster)
         activate_on_prompts(bus)
         services.settings.read()
@@ -104,6 +104,7 @@ class Runtime:
         for request in self.requests.unreported:
             self.follow_up.pass_on(request)
         await self.launcher.adopt()
+        notices.adopt()
         Holds(services, self.roster, self.deliveries, self.inbox)
         services.tasks.start(services.settings.follow())
 

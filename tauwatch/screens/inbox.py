@@ -1,8 +1,10 @@
 """Everything that needs the user, most urgent first, above the chosen item in full."""
 
+import time
 from typing import ClassVar
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
@@ -20,10 +22,13 @@ from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import Line
 from tauwatch.widgets.row_list import RowList
 
+_GLANCE = 0.5
+
 
 class InboxScreen(ListScreen[Item]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "permit('allow')"),
+        Binding("Y", "permit('allow', True)"),
         Binding("n", "permit('deny')"),
         *(Binding(str(index + 1), f"choose({index})") for index in range(5)),
         Binding("d,x,delete", "dismiss_item"),
@@ -38,7 +43,9 @@ class InboxScreen(ListScreen[Item]):
         self._pane = VerticalScroll(Static(), can_focus=False)
         self._keys = Line(self._hints).add_class("inset")
         self._detailed: ItemView | None = None
+        self._was_drawn = False
         self._only_unread = False
+        self._shifted_at = 0.0  # when another item last came under the cursor by itself
 
     def compose(self) -> ComposeResult:
         yield from super().compose()
@@ -96,6 +103,13 @@ class InboxScreen(ListScreen[Item]):
         keeps = bool(current and current.choices and not self.client.port.is_open(current))
         empty = "Nothing matches." if wanted else "Nothing needs you. Esc goes back."
         self.rows.show(items, empty=empty, keep_current=keeps)
+        if (
+            self._was_drawn
+            and (now := self.rows.current)
+            and (not current or (now.id, now.choices) != (current.id, current.choices))
+        ):
+            self._shifted_at = time.monotonic()
+        self._was_drawn = True
         self.rows.styles.height = min(max(len(self.rows.rows), 3), max(self.app.size.height // 2 - 2, 3)) + 1
         super().redraw()
 
@@ -109,7 +123,24 @@ class InboxScreen(ListScreen[Item]):
         self._keys.redraw()
 
     def action_page(self, direction: int) -> None:
-        self._pane.scroll_relative(y=direction * (self._pane.size.height - 1), animate=False)
+        self._pane.scroll_relative(y=direction * (self._pane.size.height - 1), animate=False, immediate=True)
+        self.say("")
+
+    def _lines_unseen(self, item: ItemView) -> int:
+        console, size = self.app.console, self._pane.scrollable_content_region.size
+        lines = console.render_lines(detail(item), console.options.update_width(max(size.width, 1)))
+        return len(lines) - size.height - int(self._pane.scroll_y)
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key in ("up", "down", "j", "k", "home", "end"):
+            self._shifted_at = 0
+
+    def _has_been_seen(self, item: Item) -> bool:
+        """A key that comes as an item appears was meant for the one before it."""
+        if time.monotonic() - self._shifted_at > _GLANCE and self._detailed and self._detailed.id == item.id:
+            return True
+        self.say("That has only just come up. Look, and press again.")
+        return False
 
     def on_row_list_chosen(self) -> None:
         if item := self.rows.current:
@@ -129,19 +160,29 @@ class InboxScreen(ListScreen[Item]):
             self.redraw()
             if self.rows.current and self.rows.current.id == item.id:
                 self.rows.drop_stale()
+                self._shifted_at = time.monotonic()
         self.redraw()
 
-    async def action_permit(self, choice: str) -> None:
-        item, shown = self.rows.current, self._detailed
-        if not (item and item.permission and shown and shown.id == item.id and shown.choices):
+    async def action_permit(self, choice: str, unread: bool = False) -> None:
+        item = self.rows.current
+        if not (item and item.permission and item.choices):
             self.say("That is no permission request. Enter goes to its agent.")
-        elif choice == "allow" and len(item.body) > LONGEST_BODY:
-            self.say("It is too long to show whole. Enter goes to its terminal.")
+        elif not self._has_been_seen(item):
+            return
+        elif (
+            choice == "allow"
+            and not unread
+            and (lines := self._lines_unseen(self.client.port.view(item))) > 0
+        ):
+            self.say(f"{lines} more line(s). Space reads on; Y allows it unread.")
+        elif choice == "allow" and not unread and len(item.body) > LONGEST_BODY:
+            self.say("It is too long to show whole. Enter goes to its terminal; Y allows it unread.")
         else:
             await self._close(item, InboxResolve(item.id, choice))
 
     async def action_choose(self, index: int) -> None:
-        if (item := self.rows.current) and not item.permission and index < len(item.choices):
+        item = self.rows.current
+        if item and not item.permission and index < len(item.choices) and self._has_been_seen(item):
             await self._close(item, InboxResolve(item.id, item.choices[index]))
 
     async def action_dismiss_item(self) -> None:

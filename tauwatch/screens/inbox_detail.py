@@ -1,5 +1,8 @@
 """One Inbox item in full."""
 
+import unicodedata
+
+from markdown_it import MarkdownIt
 from rich.console import Group, RenderableType
 from rich.markdown import Markdown
 from rich.text import Text
@@ -9,28 +12,41 @@ from tauwatch.protocol.texts import inert
 from tauwatch.widgets import labels
 
 LONGEST_BODY = 20_000  # laying out more would stall every terminal in the session
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
 
 
-def _fact(name: str, text: str | None) -> list[Text]:
-    return [Text.assemble((f"{name}: ", "bold"), inert(text))] if text else []
+def _markdown(text: str) -> Markdown:
+    markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
+    markdown.parsed = _PARSER.parse(text)  # Rich's own parser would take Vec<String> for HTML, and drop it
+    return markdown
+
+
+def _exact(text: str | None) -> str:
+    """With invisible characters spelt out, since they can reorder what is being approved."""
+    return "".join(
+        f"<U+{ord(each):04X}>" if unicodedata.category(each) == "Cf" else each for each in inert(text or "")
+    )
 
 
 def detail(item: ItemView) -> RenderableType:
     _, kind, style = labels.KINDS[item.kind]
-    heading = Text.assemble((f"@{item.agent}  " if item.agent else "", "bold cyan"), (kind, style))
-    if item.directory:
-        heading.append(f"  in {inert(item.directory)}")
+    heading = Text.assemble((f"@{item.agent}  " if item.agent else "", "bold cyan"))
     body = inert(item.body[:LONGEST_BODY])
     if len(item.body) > LONGEST_BODY:
         body += "\n\n… `tauwatch inbox list --json` has the rest."
+    if item.directory:
+        heading.append(item.title.partition(": ")[0], style).append(f"  in {_exact(item.directory)}")
+        return Group(heading, "", Text(_exact(body)))
+    heading.append(kind, style)
     if item.kind is ItemKind.COMPLETION and body:
-        return Group(heading, "", Markdown(body, code_theme="ansi_dark", hyperlinks=False))
+        return Group(heading, "", _markdown(body))
     if item.kind is ItemKind.APPROVAL:
         choices = [
             Text.assemble((f"{n} ", "bold cyan"), each) for n, each in enumerate(item.choices, start=1)
         ]
-        facts = *_fact("Action", item.action), *_fact("Risk", item.risk)
-        return Group(heading, Text(item.title, "bold"), *facts, *choices, "", Text(body))
-    return Group(
-        heading, "", Text(body if item.title in body or item.directory else f"{item.title}\n\n{body}")
-    )
+        risk, action = (
+            Text.assemble((name, "bold"), _exact(text))
+            for name, text in (("Risk: ", item.risk), ("Action: ", item.action))
+        )
+        return Group(heading, Text(item.title, "bold"), *choices, risk, action, "", Text(body))
+    return Group(heading, "", Text(body if item.title in body else f"{item.title}\n\n{body}"))

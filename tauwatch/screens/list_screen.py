@@ -77,6 +77,9 @@ class ListScreen(Dialog, Generic[T]):
             super().action_close()
 
     async def action_write(self) -> None:
-        if (row := self.rows.current) and self.agent_of(row):
+        if row := self.rows.current:
             self.client.select(self.agent_of(row))
-            await self.run_action("app.command('compose')")
+            if self.client.selected_id == self.agent_of(row):
+                await self.run_action("app.command('compose')")
+            else:
+                self.say("There is no agent to write to about that.")

@@ -9,6 +9,7 @@ from textual.containers import Vertical
 from textual.fuzzy import Matcher
 from textual.widgets import Static
 
+from tauwatch.protocol.results import Lifecycle
 from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.screens.dialog import Dialog
@@ -70,7 +71,11 @@ class Picker(Dialog):
 
     @property
     def _offered(self) -> list[AgentSummary]:
-        return [agent for agent in self.client.agents if self._offers_all or agent.view.is_offered]
+        return [
+            agent
+            for agent in self.client.agents
+            if agent.view.is_offered or (self._offers_all and agent.view.lifecycle is Lifecycle.LIVE)
+        ]
 
     def _show(self, at: str | None, *, keep_current: bool = False) -> None:
         empty = "No agent matches." if self._offers_all else "No agent matches. :pick-agent-all has more."

@@ -6,6 +6,7 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from tauwatch.protocol.results import WatchRow
+from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
@@ -48,7 +49,7 @@ class WatchRows(RowList[Watched | str]):
         row, agent = entry
         left = Text.assemble(" ", labels.symbols(agent, self._client.port.settings), " ")
         if row.via:
-            left.append(f"@{row.via} -> ", "dim")
+            left.append(f"@{one_line(row.via, max(width // 4, 2))} -> ", "dim")
         left.append(f"@{row.agent}", "bold")
         if row.watching:
             left.append(f"  watching -> @{row.watching}", "cyan")

@@ -126,3 +126,23 @@ def test_sensitive_values_are_redacted_in_history_drafts_and_events(session):
     terminal.wait_for("--env KEY=<redacted>", "Type the value again")
     events = "".join(payload for (payload,) in session.query("SELECT payload FROM events"))
     assert "KEY=<redacted>" in events and "hunter" not in events
+
+
+def test_second_press_does_not_decide_the_approval_that_comes_next(session):
+    amy, bob = session.puppet("amy"), session.puppet("bob")
+    session.call(*approval(), **amy.identity)
+    second = session.call(*approval(), **bob.identity)
+    terminal = session.attach()
+    terminal.press(PREFIX, "i")
+    terminal.wait_for("1 ship")
+    terminal.press("11")
+    terminal.wait_for("only just come up")
+    assert [item["id"] for item in session.inbox()] == [second["id"]]
+
+
+def test_answer_keeps_what_looks_like_html(session):
+    session.puppet("amy")
+    session.puppet("bob").take_turn("It returns **a** Vec<String> now")
+    terminal = session.attach()
+    terminal.press(PREFIX, "i")
+    terminal.wait_for("It returns a Vec<String> now")

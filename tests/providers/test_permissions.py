@@ -28,13 +28,13 @@ def test_commands_are_allowed_and_denied_with_a_key_in_the_inbox(cli, box):
     terminal = box.attach()
     terminal.press(PREFIX, "i")
     long = "touch long\n" + "".join(f"touch file{number}\n" for number in range(80)) + "touch last"
-    for command, key in (("touch denied", "n"), ("touch allowed", "y"), (long, "y")):
+    for command, key in (("touch denied", "n"), ("touch allowed", "y"), (long, "Y")):
         delivery = box.send("bot", f"[[run {command}]]")
         item = request_for(box, command)
         assert (item["choices"], item["directory"]) == (["allow", "deny"], str(box.project))
         terminal.wait_for("! needs you")
         terminal.press("\x1b[H")
-        terminal.wait_for("y allow", "needs you  in ", command.partition("\n")[0])
+        terminal.wait_for("y allow", "  in /", command.partition("\n")[0])
         terminal.press(key)
         finished(box, delivery)
     assert [(box.project / name).exists() for name in ("denied", "allowed", "last")] == [False, True, True]

@@ -23,7 +23,7 @@ class PickAgent(ScreenCommand, frozen=True, tag="pick-agent"):
 
 
 class PickAgentAll(ScreenCommand, frozen=True, tag="pick-agent-all"):
-    """Pick any agent, whatever its mode."""
+    """Pick any live agent, whatever its mode."""
 
 
 class AgentSuspend(ScreenCommand, frozen=True, tag="agent suspend"):

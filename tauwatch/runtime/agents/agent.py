@@ -43,6 +43,7 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     spawned_by: str | None = None  # an agent's id, or '' for an agent that has none here
     work: WorkView = WorkView()
     definition: Definition | None = None
+    dismissed_dialog: str | None = None  # one that is still open, so that a restart does not bring it back
 
     @property
     def resumable_conversation(self) -> str | None:

@@ -48,6 +48,15 @@ class Notices:
         bus.subscribe(WorkChanged, lambda event: self._work_changed(event.agent))
         bus.subscribe(events.ProcessEnded, lambda event: self._process_ended(event.agent))
 
+    def adopt(self) -> None:
+        """A turn that is under way for no message was most likely typed."""
+        for agent in self._roster:
+            is_delivered = any(
+                each.phase is Phase.IN_TURN for each in self._deliveries.mailbox(agent).open.values()
+            )
+            if agent.turn and not is_delivered:
+                self._typed_at.add(agent.id)
+
     def _prompted(self, event: Prompted) -> None:
         agent_id, delivery = event.agent.id, event.delivery
         if delivery is None:

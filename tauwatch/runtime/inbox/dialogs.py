@@ -9,8 +9,9 @@ from tauwatch.protocol.results import ItemKind, ItemStatus
 from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.bus import Bus
-from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.providers.evidence import Activity, PermissionAsked, Reported
 
@@ -28,13 +29,19 @@ def _described(agent: Agent, request: PermissionAsked) -> dict[str, Any]:
 
 
 class Dialogs:
-    def __init__(self, inbox: Inbox, bus: Bus) -> None:
-        self._inbox = inbox
+    def __init__(self, inbox: Inbox, roster: Roster, bus: Bus) -> None:
+        self._inbox, self._roster = inbox, roster
         # Codex's hook comes before it reports being blocked; Claude Code's comes after.
         self._requests: dict[str, PermissionAsked] = {}
         self._dialogs: dict[str, str] = {}
         bus.subscribe(events.Observed, self._observed)
+        bus.subscribe(InboxChanged, lambda event: self._item_changed(event.item))
         bus.subscribe(events.ProcessEnded, lambda event: self._unblocked(event.agent))
+
+    def _item_changed(self, item: Item) -> None:
+        is_dismissal = (item.subject, item.status) == (_SUBJECT, ItemStatus.DISMISSED)
+        if is_dismissal and (agent := self._roster.get(item.agent_id)) and agent.id in self._dialogs:
+            self._roster.update(agent, "dialog_dismissed", dismissed_dialog=self._dialogs[agent.id])
 
     def _observed(self, event: events.Observed) -> None:
         agent = event.agent
@@ -50,7 +57,9 @@ class Dialogs:
 
     def _blocked(self, agent: Agent, source: str, detail: str) -> None:
         # A repeated report is the same dialog, even once dismissed. So is one that outlived a session.
-        known = self._dialogs.get(agent.id, detail if self._inbox.get(agent.id, _SUBJECT) else None)
+        known = self._dialogs.get(
+            agent.id, detail if self._inbox.get(agent.id, _SUBJECT) else agent.record.dismissed_dialog
+        )
         self._dialogs[agent.id] = detail
         if known != detail:
             request = self._requests.pop(agent.id, None)
@@ -59,7 +68,11 @@ class Dialogs:
 
     def _asked(self, agent: Agent, request: PermissionAsked) -> None:
         item, described = self._inbox.get(agent.id, _SUBJECT), _described(agent, request)
-        if item and item.permission == described["permission"]:
+        if (
+            item.permission == described["permission"]
+            if item
+            else request.summary == agent.record.dismissed_dialog
+        ):
             return
         if item and not item.choices:
             self._inbox.change(item, "inbox_reworded", **described)
@@ -70,6 +83,8 @@ class Dialogs:
     def _unblocked(self, agent: Agent) -> None:
         if self._dialogs.pop(agent.id, None) is not None or agent.turn is None:
             self._requests.pop(agent.id, None)
+        if agent.record.dismissed_dialog is not None:
+            self._roster.update(agent, "dialog_closed", dismissed_dialog=None)
         self._inbox.close(agent.id, _SUBJECT)
 
     async def decide(self, agent: Agent, item: Item, choice: str) -> Item:

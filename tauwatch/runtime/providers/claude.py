@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.providers import usage_rows
+from tauwatch.runtime.providers import claude_dialog, usage_rows
 from tauwatch.runtime.providers.assistant import (
     HOOK_COMMAND,
     HOOK_TIMEOUT,
@@ -17,13 +17,12 @@ from tauwatch.runtime.providers.assistant import (
     Assistant,
 )
 from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
 from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver, Payload
 from tauwatch.runtime.providers.invisibles import CONTROL
 from tauwatch.runtime.providers.mentions import without_attachments
-from tauwatch.runtime.providers.permissions import command_marks, squeezed
 from tauwatch.runtime.terminal.emulator import Emulator
 
-_NOT_PERMISSIONS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
 _PICTURE = re.compile(rf"{PICTURE}(?=['\"]?\s)", re.IGNORECASE)
 _WRAPPER = re.compile(r'</?pasted_content id="\w+">')  # around a long paste
 _LOOKALIKE = re.compile(r"<\\+(?=/?pasted_content)", re.IGNORECASE)  # as it escapes one in the text
@@ -33,23 +32,11 @@ _SERVERS = json.dumps({"mcpServers": {"tauwatch": {"command": MCP_COMMAND[0], "a
 class ClaudeObserver(HookedObserver):
     marker = "❯"
 
-    def read_dialog(self, emulator: Emulator) -> str | None:
-        rows = emulator.display
-        top = max((y for y, row in enumerate(rows) if row.startswith("────")), default=0)
-        text = re.sub("╌+", "╌", squeezed("".join(rows[top:])))
-        return text if re.search(r"Doyouwant.*\?1\.Yes2\.", text) else None
+    def read_dialog(self, emulator: Emulator) -> Dialog | None:
+        return claude_dialog.read_dialog(emulator.display)
 
-    def marks_of(self, event: Payload) -> list[str]:
-        tool, path = event.tool_name, event.text("file_path") or event.text("notebook_path")
-        if tool in _NOT_PERMISSIONS:
-            return []
-        if tool == "Bash":
-            return command_marks(event.text("command"), "╌", "╌")
-        if path:
-            return [f"({path})╌", f"{os.path.basename(path)}?"]
-        if tool.startswith("mcp__"):
-            return ["(MCP)"]
-        return [event.text("url") or event.text("query") or event.text("skill") or f"{tool}("]
+    def recogniser(self, event: Payload) -> Recognises | None:
+        return claude_dialog.recogniser(event)
 
     def is_one_line(self, y: int) -> bool:
         emulator = self.pane.emulator

@@ -3,12 +3,11 @@
 import asyncio
 import contextlib
 import json
-import os
 import re
 
 from tauwatch import __version__
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.providers import usage_rows
+from tauwatch.runtime.providers import codex_dialog, usage_rows
 from tauwatch.runtime.providers.assistant import (
     HOOK_COMMAND,
     HOOK_TIMEOUT,
@@ -19,9 +18,9 @@ from tauwatch.runtime.providers.assistant import (
     Assistant,
 )
 from tauwatch.runtime.providers.base import Plan, Scene
+from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
 from tauwatch.runtime.providers.evidence import Composer, ConversationChanged
 from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver, Payload, has_typed_text
-from tauwatch.runtime.providers.permissions import command_marks, squeezed
 from tauwatch.runtime.terminal.emulator import Emulator
 
 # What a SessionStart hook prints is added to the user's own instructions. A setting would replace them.
@@ -42,7 +41,6 @@ _SERVER = (
     f"{{command={json.dumps(MCP_COMMAND[0], ensure_ascii=False)},args={json.dumps(MCP_COMMAND[1:])},"
     f"env_vars={json.dumps(MCP_VARIABLES)},tool_timeout_sec={MCP_TIMEOUT},tools={{{_APPROVALS}}}}}"
 )
-_PATCHED = re.compile(r"^\*\*\* \w+ File: (.+)", re.MULTILINE)
 _THREAD = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{15,}")
 _ANSWER_WITHIN = 30
 
@@ -67,19 +65,11 @@ class CodexObserver(HookedObserver):
         # Its menus mark their choice the same way, but hide the cursor.
         return Composer.ABSENT if self.pane.emulator.cursor.hidden else super().read()
 
-    def read_dialog(self, emulator: Emulator) -> str | None:
-        rows = [squeezed(row) for row in emulator.display]
-        tops = [y for y, row in enumerate(rows) if row.startswith(("Wouldyouliketo", "Allowthe"))]
-        text = "".join(rows[tops[-1] :]) if tops else ""
-        return text if re.search(r"1\.(?:Yes,proceed\(y\)|AllowRunthetool)", text) else None
+    def read_dialog(self, emulator: Emulator) -> Dialog | None:
+        return codex_dialog.read_dialog(emulator.display)
 
-    def marks_of(self, event: Payload) -> list[str]:
-        tool, command = event.tool_name, event.text("command")
-        if tool == "apply_patch":
-            return [os.path.basename(path) for path in _PATCHED.findall(command)[:1]]
-        if tool.startswith("mcp__"):
-            return [f'runtool"{tool.rpartition("__")[2]}"?']
-        return command_marks(command, "$", "1.Yes") if tool == "Bash" else []
+    def recogniser(self, event: Payload) -> Recognises | None:
+        return codex_dialog.recogniser(event)
 
     def is_one_line(self, y: int) -> bool:
         emulator = self.pane.emulator

@@ -7,6 +7,7 @@ import msgspec
 
 from tauwatch.runtime.providers.assistant import FROM_SUBAGENT
 from tauwatch.runtime.providers.base import Scene, Taken
+from tauwatch.runtime.providers.dialog_text import Recognises
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
@@ -70,7 +71,7 @@ class HookedObserver(KeyedObserver):
         match event.hook_event_name:
             case "PermissionRequest":
                 request = permission_request(event.tool_name, event.tool_input, event.cwd)
-                self.permissions.asked(request, self.marks_of(event))
+                self.permissions.asked(request, self.recogniser(event))
             case _ if event.agent_id:
                 pass
             case "SessionStart" if event.source == "resume":
@@ -113,8 +114,8 @@ class HookedObserver(KeyedObserver):
         super().report(activity, detail)
 
     @abstractmethod
-    def marks_of(self, event: Payload) -> list[str]:
-        """What the dialog for this permission request shows."""
+    def recogniser(self, event: Payload) -> Recognises | None:
+        """What tells the dialog for this permission request from any other."""
 
     @abstractmethod
     def is_one_line(self, y: int) -> bool:

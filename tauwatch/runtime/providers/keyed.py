@@ -4,6 +4,7 @@ from abc import abstractmethod
 
 from tauwatch.runtime.providers.base import Scene
 from tauwatch.runtime.providers.composer import ComposerObserver
+from tauwatch.runtime.providers.dialog_text import Dialog
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, PermissionAsked
 from tauwatch.runtime.providers.permissions import Permissions
 from tauwatch.runtime.terminal.emulator import Emulator
@@ -15,8 +16,8 @@ class KeyedObserver(ComposerObserver):
         super().__init__(scene)
 
     @abstractmethod
-    def read_dialog(self, emulator: Emulator) -> str | None:
-        """The squeezed text of a dialog whose first choice allows once, if one shows."""
+    def read_dialog(self, emulator: Emulator) -> Dialog | None:
+        """A dialog whose first choice allows once, if one shows."""
 
     def report(self, activity: Activity | None, detail: str) -> None:
         self.permissions.reported(activity is Activity.BLOCKED)
@@ -29,7 +30,7 @@ class KeyedObserver(ComposerObserver):
         super().output(data)
 
     def keys(self, keys: bytes) -> None:
-        self.permissions.stirred()
+        self.permissions.keys_typed()
         super().keys(keys)
 
     @property

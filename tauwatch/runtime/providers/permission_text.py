@@ -11,10 +11,13 @@ def _change(given: dict[str, Any]) -> str | None:
     """Takes out of `given` the fields that it shows."""
     if isinstance(given.get("diff"), str):
         return str(given.pop("diff"))
-    for old, new in (("old_string", "new_string"), ("", "content")):
-        if isinstance(given.get(new), str):
-            before, after = str(given.pop(old, "")).splitlines(), given.pop(new).splitlines()
-            return "\n".join(list(difflib.unified_diff(before, after, lineterm="", n=len(before)))[3:])
+    if isinstance(given.get("content"), str):
+        return "The whole file becomes:\n" + "\n".join(
+            f"+{line}" for line in given.pop("content").splitlines()
+        )
+    if isinstance(given.get("new_string"), str):
+        before, after = str(given.pop("old_string", "")).split("\n"), given.pop("new_string").split("\n")
+        return "\n".join(list(difflib.unified_diff(before, after, lineterm="", n=len(before)))[3:])
     return None
 
 

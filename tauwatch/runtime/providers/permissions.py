@@ -1,58 +1,58 @@
 """Permission requests that are answered with a key, which reaches whatever dialog is on the screen.
 
-Hooks report requests in another order than the dialogs show them, so each is looked for on the screen.
+Hooks report requests in another order than the dialogs show them. So a request can be answered only while
+the dialog fits it, and fits no other.
 """
 
 import asyncio
-import json
-import re
-from collections.abc import Callable, Sequence
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from tauwatch.runtime.providers.base import Scene
+from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
 from tauwatch.runtime.providers.evidence import PermissionAsked
 from tauwatch.runtime.stamps import new_id
 from tauwatch.runtime.terminal.emulator import Emulator
 
-_LAYOUT = re.compile(r"[\s│─❯›●]")
-_ENOUGH = 40  # characters at either end of a command that a dialog has cut
 _SETTLES_IN = 0.6  # a dialog ignores keys when it has just opened, and the screen trails a person's key
-_TAKEN_WITHIN = 5
+_REDRAWN_WITHIN, _TAKEN_WITHIN = 1, 5
 _ALLOW, _DENY = b"1", b"\x1b"
+_UNRECOGNISED = PermissionAsked("shows a dialog", "Answer it in its terminal.")
 
 
-def squeezed(text: str) -> str:
-    """Without what wrapping, frames and a moving choice add."""
-    return _LAYOUT.sub("", text)
+def _digest(dialog: Dialog) -> str:
+    return hashlib.sha256(repr(dialog).encode()).hexdigest()
 
 
-def command_marks(command: str, before: str, after: str) -> list[str]:
-    """`before` and `after` are what the dialog puts around a command, so that no longer one passes for it."""
-    whole = squeezed(command)
-    ends = [before + whole[:_ENOUGH], whole[-_ENOUGH:] + after] if len(whole) > 2 * _ENOUGH else []
-    return [before + whole + after, *ends]
-
-
-def _marks(request: PermissionAsked) -> list[str]:
-    return list(json.loads(request.key)[1:])
+@dataclass(eq=False)
+class _Pending:
+    request: PermissionAsked
+    fits: Recognises
+    key: str = ""  # given when it is first seen
+    is_answered: bool = False  # by us, though its dialog may still show
 
 
 class Permissions:
-    def __init__(self, scene: Scene, read_dialog: Callable[[Emulator], str | None]) -> None:
+    def __init__(self, scene: Scene, read_dialog: Callable[[Emulator], Dialog | None]) -> None:
         self._pane, self._tell, self._read_dialog = scene.pane, scene.tell, read_dialog
         self._loop = asyncio.get_running_loop()
-        self._pending: list[PermissionAsked] = []
-        self._shown: PermissionAsked | None = None
-        self._answered: list[PermissionAsked] = []  # by us, while their dialog may still show
-        self._is_blocked = self._has_heard = False
+        self._pending: list[_Pending] = []
+        self._shown: _Pending | None = None
+        self._otherwise = _UNRECOGNISED  # what a dialog that fits no request is taken for
+        self._is_blocked, self._is_undisturbed = False, True
         self._stirred_at = 0.0
+        self._recheck: asyncio.TimerHandle | None = None
 
-    def asked(self, request: PermissionAsked, marks: Sequence[str] = ()) -> None:
-        """Its dialog has one of the `marks`, best first. With none, it is answered in the terminal."""
-        self._has_heard = True
-        if marks:
-            self._pending.append(replace(request, key=json.dumps([new_id("p"), *map(squeezed, marks)])))
+    def asked(self, request: PermissionAsked, fits: Recognises | None) -> None:
+        """One that nothing fits is answered in the terminal."""
+        self._is_undisturbed = False
+        if fits:
+            self._pending.append(_Pending(request, fits))
+        else:
+            self._otherwise = request
         self.look()
         if self._shown is None:
             self._tell(request)
@@ -63,47 +63,57 @@ class Permissions:
         self._is_blocked, self._shown = is_blocked, None
 
     def forget(self) -> None:
-        self._pending, self._answered = [], []
+        self._pending, self._otherwise = [], _UNRECOGNISED
 
-    def stirred(self) -> None:
-        self._stirred_at = self._loop.time()
+    def keys_typed(self) -> None:
+        self._stirred_at, self._is_undisturbed = self._loop.time(), False
 
-    def _on_screen(self) -> PermissionAsked | None:
-        dialog = self._read_dialog(self._pane.emulator) if self._pending and self._is_blocked else None
-        found = {
-            each: mark for each in self._pending for mark in reversed(_marks(each)) if mark in (dialog or "")
-        }
-        if not found:
-            return None
-        best = max(found, key=lambda each: len(found[each]))
-        rivals = [mark for each, mark in found.items() if replace(each, key="") != replace(best, key="")]
-        # A rival is ruled out only if its mark shows as a mere part of this one's.
-        return best if all(mark in found[best] and mark != found[best] for mark in rivals) else None
+    def _dialog(self) -> Dialog | None:
+        return self._read_dialog(self._pane.emulator) if self._is_blocked else None
+
+    def _fitting(self, dialog: Dialog | None) -> _Pending | None:
+        fitting = [each for each in self._pending if dialog and each.fits(dialog)]
+        return fitting[0] if len({each.request for each in fitting}) == 1 else None
 
     def look(self) -> None:
-        request = None if self._pane.emulator.in_frame else self._on_screen()
-        if request and request != self._shown and request not in self._answered:
-            self._pending = [each for each in self._pending if each not in self._answered]
-            self._shown = request
-            self.stirred()
-            self._tell(request)
+        if not self._pending or self._pane.emulator.in_frame:
+            return
+        if dialog := self._dialog():
+            self._pending = [each for each in self._pending if not each.is_answered or each.fits(dialog)]
+        found = self._fitting(dialog)
+        if dialog and found and found is not self._shown and not found.is_answered:
+            self._shown, self._stirred_at = found, self._loop.time()
+            found.key = found.key or f"{new_id('p')} {_digest(dialog)}"
+            self._tell(replace(found.request, key=found.key))
+        elif self._shown and not found and not self._recheck:
+            self._recheck = self._loop.call_later(_REDRAWN_WITHIN, self._check_gone)
+
+    def _check_gone(self) -> None:
+        self._recheck = None
+        if self._shown and self._pane.is_open and self._fitting(self._dialog()) is None:
+            self._shown = None
+            self._tell(self._otherwise)
 
     @property
     def delay(self) -> float:
         return self._stirred_at + _SETTLES_IN - self._loop.time()
 
     def decide(self, request: PermissionAsked, allow: bool) -> bool:
-        if not (self._has_heard or self._pending):  # it was asked of an earlier session process
-            self._pending.append(request)
-        shown = self._on_screen()
-        if shown is None or shown.key != request.key or shown in self._answered:
+        if self._is_undisturbed:
+            # An earlier session process heard the request. The dialog must be just as that one saw it.
+            inherited = _Pending(
+                replace(request, key=""), lambda dialog: request.key.endswith(_digest(dialog)), request.key
+            )
+            self._pending = [inherited]
+        found = self._fitting(self._dialog())
+        if found is None or found.key != request.key or found.is_answered:
             return False
-        self._answered.append(shown)
+        found.is_answered, self._shown = True, found
         self._pane.type(_ALLOW if allow else _DENY)
-        self._loop.call_later(_TAKEN_WITHIN, self._check_taken, shown)
+        self._loop.call_later(_TAKEN_WITHIN, self._check_taken, found)
         return True
 
-    def _check_taken(self, request: PermissionAsked) -> None:
+    def _check_taken(self, answered: _Pending) -> None:
         # A second key could reach the next dialog, so the rest is left to a person.
-        if self._pane.is_open and self._on_screen() == request:
-            self._tell(replace(request, key=""))
+        if self._pane.is_open and self._fitting(self._dialog()) is answered:
+            self._tell(answered.request)

@@ -30,3 +30,15 @@ def test_restart_adds_no_item_and_brings_back_no_dismissed_one(session):
     before = session.call("inbox list", "--all")
     session.stop(signal.SIGKILL)
     assert session.start().call("inbox list", "--all") == before
+
+
+def test_dismissed_dialog_stays_dismissed_across_a_crash_and_the_next_one_does_not(session):
+    bot = session.puppet()
+    bot.report("blocked", "may I?")
+    session.call("inbox dismiss", until(session.inbox)[0]["id"])
+    session.stop(signal.SIGKILL)
+    session.start().wait("bot", "action_required")
+    assert session.inbox() == []
+    bot.report("working")
+    bot.report("blocked", "may I?")
+    assert until(session.inbox)[0]["title"] == "may I?"

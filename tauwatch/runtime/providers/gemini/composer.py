@@ -6,8 +6,9 @@ So a new line goes first, and each Enter waits until the key before it is seen t
 """
 
 from tauwatch.runtime.providers.base import Scene, Taken
+from tauwatch.runtime.providers.dialog_text import Dialog
 from tauwatch.runtime.providers.evidence import AT_REST, Composer
-from tauwatch.runtime.providers.gemini import screen
+from tauwatch.runtime.providers.gemini import requests, screen
 from tauwatch.runtime.providers.keyed import KeyedObserver
 from tauwatch.runtime.terminal.emulator import Emulator
 
@@ -23,8 +24,8 @@ class GeminiComposer(KeyedObserver):
     def read(self) -> Composer:
         return screen.prompt_box(self.pane.emulator)
 
-    def read_dialog(self, emulator: Emulator) -> str | None:
-        return screen.permission_dialog(emulator)
+    def read_dialog(self, emulator: Emulator) -> Dialog | None:
+        return requests.read_dialog(emulator.display)
 
     def enter(self, taken: Taken) -> None:
         self._blank_rows, self._taken = screen.blank_rows(self.pane.emulator), taken

@@ -1,11 +1,15 @@
-"""What Gemini CLI's notification of a dialog asks for, and what that dialog shows."""
+"""What Gemini CLI's notification of a dialog asks for, and how that dialog is recognised."""
 
 import os
+import re
 from typing import Any, NamedTuple
 
+from tauwatch.runtime.providers.dialog_text import Dialog, Recognises, squeezed
 from tauwatch.runtime.providers.evidence import PermissionAsked
 from tauwatch.runtime.providers.permission_text import permission_request
-from tauwatch.runtime.providers.permissions import command_marks
+
+_HIDDEN = re.compile(r"\.\.\.(?:first|last)?\d+(?:lines?)?hidden.*")
+_CHANGED_LINE = re.compile(r"^[-+](?![-+]{2} )(.*\S.*)", re.MULTILINE)
 
 
 class Call(NamedTuple):
@@ -13,8 +17,39 @@ class Call(NamedTuple):
     arguments: Any
 
 
-def request_in(details: dict[str, Any], cwd: str, calls: list[Call]) -> tuple[PermissionAsked, list[str]]:
-    """The notification has few of the arguments. The rest are in `calls`, which have begun and not ended."""
+def read_dialog(rows: list[str]) -> Dialog | None:
+    rows = rows[max((y for y, row in enumerate(rows) if row.startswith("╭")), default=0) :]
+    top, bottom = (
+        next((y for y, row in enumerate(rows) if row.startswith(edge)), 0) for edge in ("│ ╭", "│ ╰")
+    )
+    box = [squeezed(row) for row in rows[top + 1 : bottom]]
+    shown = [row for row in box if not _HIDDEN.fullmatch(row)]
+    frame = squeezed([*rows[:top], *rows[bottom:]])
+    return (
+        Dialog(frame, "".join(shown), is_cut=shown != box or top == 0 < bottom)
+        if "1.Allowonce2." in frame
+        else None
+    )
+
+
+def _fits_edit(path: str, diff: str) -> Recognises:
+    name = re.compile(rf"(?:Writingto|Edit|/){re.escape(squeezed(os.path.basename(path)))}[:╰]")
+
+    def fits(dialog: Dialog) -> bool:
+        is_named = name.search(dialog.frame) or "…" in dialog.frame  # a narrow one cuts the name short
+        change = _CHANGED_LINE.findall(diff)[:1]
+        return "Applythischange?" in dialog.frame and bool(is_named) and dialog.shows_start_of(*change)
+
+    return fits
+
+
+def request_in(
+    details: dict[str, Any], cwd: str, calls: list[Call]
+) -> tuple[PermissionAsked, Recognises | None]:
+    """The notification has few of the arguments. The rest are in `calls`, which have begun and not ended.
+
+    Where several calls could be meant, nothing says which one is, and it is left to the terminal.
+    """
     match details:
         case {"type": "exec", "command": str(command)}:
             places = {
@@ -25,19 +60,23 @@ def request_in(details: dict[str, Any], cwd: str, calls: list[Call]) -> tuple[Pe
             request = permission_request(
                 "a command", {"command": command}, " or ".join(sorted(places)) or cwd
             )
-            return request, command_marks(command, "╮", "╰")
-        case {"type": "edit", "filePath": str(path)}:
-            edit = {"file_path": path, "diff": details.get("fileDiff")}
-            return permission_request("an edit", edit, cwd), [os.path.basename(path)]
-        case {"type": "info", "urls": [first, *_] as urls}:
-            return permission_request("a fetch", {"url": " ".join(map(str, urls))}, cwd), [str(first)]
+            return request, None if len(places) > 1 else lambda dialog: dialog.shows_whole(command)
+        case {"type": "edit", "filePath": str(path), "fileDiff": str(diff)}:
+            return permission_request("an edit", {"file_path": path, "diff": diff}, cwd), _fits_edit(
+                path, diff
+            )
+        case {"type": "info", "urls": [_, *_] as urls}:
+            request = permission_request("a fetch", {"url": " ".join(map(str, urls))}, cwd)
+            return request, lambda dialog: all(
+                squeezed(str(url)) in dialog.frame + dialog.box for url in urls
+            )
         case {"type": "mcp", "serverName": server, "toolName": tool}:
-            name = f"mcp_{server}_{tool}"
+            name, question = f"mcp_{server}_{tool}", f'MCPtool"{tool}"fromserver"{server}"?'
             given = [each.arguments for each in calls if each.tool == name]
-            is_plain = len(given) == 1  # of several calls, nothing says which one this is
-            request = permission_request(name, given[0] if is_plain else given, cwd)
-            return request, [f'MCPtool"{tool}"fromserver"{server}"'] * is_plain
+            if len(given) != 1:
+                return permission_request(name, given, cwd), None
+            return permission_request(name, given[0], cwd), lambda dialog: question in dialog.frame
         case {"type": "ask_user"}:
-            return PermissionAsked("has a question", "Its terminal shows the question."), []
+            return PermissionAsked("has a question", "Its terminal shows the question."), None
     title = str(details.get("title", "a tool"))
-    return PermissionAsked(f"needs approval: {title}", str(details.get("prompt", title))), []
+    return PermissionAsked(f"needs approval: {title}", str(details.get("prompt", title))), None

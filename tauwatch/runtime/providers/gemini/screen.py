@@ -4,7 +4,6 @@ import re
 from itertools import takewhile
 
 from tauwatch.runtime.providers.evidence import Activity, Composer
-from tauwatch.runtime.providers.permissions import squeezed
 from tauwatch.runtime.terminal.emulator import Emulator
 
 WORKING_TITLE = "\x1b]0;✦".encode()
@@ -65,12 +64,6 @@ def dialog(emulator: Emulator) -> str | None:
     frame = takewhile(lambda row: row.startswith(("│", "╰")), upwards)
     text = " ".join(reversed([row.strip("│ ") for row in frame]))
     return next((need for words, need in _DIALOGS.items() if words in text), None)
-
-
-def permission_dialog(emulator: Emulator) -> str | None:
-    rows = emulator.display
-    text = squeezed("".join(rows[max((y for y, row in enumerate(rows) if row.startswith("╭")), default=0) :]))
-    return text if "1.Allowonce2." in text else None
 
 
 def is_compressing(emulator: Emulator) -> bool:

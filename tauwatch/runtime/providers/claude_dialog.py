@@ -1,0 +1,42 @@
+"""Claude Code's permission dialogs."""
+
+import os
+import re
+
+from tauwatch.runtime.providers.dialog_text import Dialog, Recognises, scalars, squeezed
+from tauwatch.runtime.providers.hooked import Payload
+
+_NOT_PERMISSIONS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
+
+
+def read_dialog(rows: list[str]) -> Dialog | None:
+    rows = rows[max((y for y, row in enumerate(rows) if row.startswith("────")), default=0) :]
+    edges = [y for y, row in enumerate(rows) if row.startswith("╌╌╌╌")]
+    top, bottom = edges[0] if len(edges) > 1 else 0, edges[-1] if edges else 0
+    frame = squeezed([*rows[:top], *rows[bottom + 1 :]])
+    if not re.search(r"Doyouwant.*\?1\.Yes2\.", frame):
+        return None
+    return Dialog(frame, squeezed(rows[top + 1 : bottom]), is_cut=not rows[0].startswith("────"))
+
+
+def _plain(name: str) -> str:
+    return re.sub("[-_]", "", name).lower()
+
+
+def recogniser(event: Payload) -> Recognises | None:
+    tool, path = event.tool_name, squeezed(event.text("file_path") or event.text("notebook_path"))
+    if tool in _NOT_PERMISSIONS:
+        return None
+    if tool == "Bash":
+        return lambda dialog: dialog.shows_whole(event.text("command"))
+    if tool == "Read":
+        return lambda dialog: dialog.box.startswith((f"Read({path})", f"Read({path}·"))
+    if path:
+        question = re.compile(rf"Doyouwantto(?:create|overwrite|\w+?to){re.escape(os.path.basename(path))}\?")
+        change = event.text("content") or event.text("new_string") or event.text("old_string")
+        return lambda dialog: bool(question.search(dialog.frame)) and dialog.shows_start_of(change)
+    name = _plain(tool.rpartition("__")[2].removeprefix("Web"))
+    return lambda dialog: (
+        name in _plain(dialog.frame + dialog.box)
+        and dialog.shows_start_of(*scalars(event.tool_input), event.text("url"))
+    )
