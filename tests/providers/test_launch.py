@@ -104,7 +104,7 @@ def test_person_types_a_prompt_in_the_ui_and_reads_the_answer_in_the_inbox(cli, 
     if cli.name != "gemini":  # which draws a cursor of its own
         terminal.until(lambda: terminal.look(lambda view: (view.cursor.x, view.cursor.y)) == (x + 17, y))
     cli.submit()
-    terminal.wait_for("Inbox 1")
+    until(lambda: [item["read"] for item in box.inbox("completion")] == [True])
     left = terminal.find("@bot")[0] - 1
     inside = lambda screen: "\n".join(screen.text(y, left).rstrip() for y in range(1, 38))  # noqa: E731
     terminal.until(lambda: terminal.look(inside) == box.read("bot"))

@@ -104,6 +104,8 @@ class Launch:
         self.pane.catch_up()  # what it printed before the hook happened before the hook
         self._hooks_heard += 1
         self._observer.hook(payload)
+        if self._release is None:
+            self._release_keys()
 
     async def until_decidable(self) -> None:
         await self.pane.settled()
@@ -139,7 +141,12 @@ class Launch:
     def _release_keys_in(self, seconds: float) -> None:
         if self._release:
             self._release.cancel()
-        self._release = self._loop.call_later(seconds, self.pane.release_keys)
+        self._release = self._loop.call_later(seconds, self._release_keys)
+
+    def _release_keys(self) -> None:
+        self._release = None
+        if not self._observer.would_lose_keys:
+            self.pane.release_keys()
 
     def _spend(self, turn_expected: bool) -> None:
         self.observe(readiness.Submitted())
@@ -151,6 +158,7 @@ class Launch:
     def _lapsed(self, turn_expected: bool) -> None:
         self.pane.catch_up()
         self._observer.give_up()
+        self._release_keys()
         if self._awaits_hook and self._has_worked:
             self.observe(readiness.HookMissed())
         self.observe(readiness.Lapsed(turn_expected))

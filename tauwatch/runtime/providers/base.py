@@ -61,6 +61,7 @@ class Observer:
     """Follows one launch's terminal and hooks, tells what they show, and types its messages."""
 
     submit_key = b"\r"
+    would_lose_keys = False  # it has taken a message, and has yet to clear its prompt box
 
     def __init__(self, scene: Scene) -> None:
         self.pane, self.pid, self.tell = scene.pane, scene.pid, scene.tell

@@ -50,6 +50,7 @@ def variables(plan: Plan) -> dict[str, str]:
     tui, instructions = plan.folder / "tui.json", plan.folder / "instructions.md"
     tui.write_text(_with_plugin(_users_tui_config(plan), "tui.js", _TUI_FILE), "utf-8")
     instructions.write_text(plan.instructions, "utf-8")
+    (plan.folder / DECISION_FILE).unlink(missing_ok=True)
     additions = {
         "instructions": str(instructions),
         "mcp": {

@@ -99,6 +99,7 @@ class OpenCodeObserver(ComposerObserver):
 
     def __init__(self, scene: Scene) -> None:
         self._state = State()
+        self._has_sent = False  # the last message
         self._decision = scene.folder / DECISION_FILE
         self._version: str | None = None
         self._conversation: str | None = None  # as last shown, so that a resume that fails changes nothing
@@ -116,7 +117,7 @@ class OpenCodeObserver(ComposerObserver):
         for note in report.notes:
             match note:
                 case Prompt(text):
-                    self._is_choosing = False
+                    self._is_choosing, self._has_sent = False, True
                     self.tell(PromptTaken(text))
                 case Answer(text):
                     self.tell(Answered(text))
@@ -137,6 +138,9 @@ class OpenCodeObserver(ComposerObserver):
         if state.activity and state.conversation != self._conversation:  # it also reports as it quits
             self._conversation = state.conversation
             self.tell(ConversationChanged(state.conversation))
+        # After the first prompt, the conversation opens with a prompt box of its own.
+        if state.dialog or (self._has_sent and state.conversation and state.box is Box.EMPTY):
+            self.would_lose_keys = False
         if state.dialog:
             if state.dialog != before.dialog:
                 self.report(Activity.BLOCKED, state.dialog.request.summary)
@@ -153,7 +157,7 @@ class OpenCodeObserver(ComposerObserver):
         self.output(b"")
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
-        self._is_choosing = as_command
+        self._is_choosing, self.would_lose_keys, self._has_sent = as_command, not as_command, False
         super().submit(prompt, as_command, taken)
 
     def decide(self, request: PermissionAsked, allow: bool) -> bool:
@@ -166,7 +170,7 @@ class OpenCodeObserver(ComposerObserver):
         return True
 
     def give_up(self) -> None:
-        self._is_choosing = False
+        self._is_choosing = self.would_lose_keys = False
         super().give_up()
 
     def read(self) -> Composer:

@@ -3,21 +3,30 @@
 import { readFileSync, watch } from "node:fs"
 import path from "node:path"
 
-// Returns what stops it.
-export function followDecisions(api) {
-  const file = JSON.parse(process.env.TAUWATCH_OPENCODE).decision
-  const answered = new Set()
-  const watcher = watch(path.dirname(file), (_, name) => {
-    if (name !== path.basename(file)) return
+export class Decisions {
+  #api
+  #file = JSON.parse(process.env.TAUWATCH_OPENCODE).decision
+  #watcher = watch(path.dirname(this.#file), () => this.check())
+  #answered = null
+
+  constructor(api) {
+    this.#api = api
+    this.#watcher.unref()
+  }
+
+  // Also to be called now and then, since the watcher drops an event that closely follows another.
+  check() {
     try {
-      const { requestID, reply } = JSON.parse(readFileSync(file, "utf8"))
-      if (answered.has(requestID)) return
-      answered.add(requestID)
-      api.client.permission.reply({ requestID, reply }).catch(() => {})
+      const { requestID, reply } = JSON.parse(readFileSync(this.#file, "utf8"))
+      if (requestID === this.#answered) return
+      this.#answered = requestID
+      this.#api.client.permission.reply({ requestID, reply }).catch(() => {})
     } catch {
-      // It is still being written, and another event follows.
+      // There is none, or it is still being written.
     }
-  })
-  watcher.unref()
-  return () => watcher.close()
+  }
+
+  close() {
+    this.#watcher.close()
+  }
 }

@@ -1,6 +1,6 @@
 // Runs inside OpenCode's interface, and tells the tauwatch session what happens there.
 
-import { followDecisions } from "./decisions.js"
+import { Decisions } from "./decisions.js"
 import { Link } from "./link.js"
 import { watchRequests } from "./requests.js"
 import { Turns } from "./turns.js"
@@ -37,16 +37,20 @@ async function tui(api) {
     observing((request) => turns.sent(request)),
     observing((request, error) => turns.settled(request, error)),
   )
-  const unfollow = followDecisions(api)
+  const decisions = new Decisions(api)
   const frameDrawn = observing(() => view.frameDrawn())
-  const timer = setInterval(observing(() => link.flush()), LOOK_EVERY).unref()
+  const lookAround = observing(() => {
+    link.flush()
+    decisions.check()
+  })
+  const timer = setInterval(lookAround, LOOK_EVERY).unref()
   api.renderer.on("frame", frameDrawn)
   api.renderer.requestRender()
   api.lifecycle.onDispose(() => {
     isOn = false
     clearInterval(timer)
     unwatch()
-    unfollow()
+    decisions.close()
     api.renderer.off("frame", frameDrawn)
     link.post({ type: "State", detail: "switched off" })
   })
