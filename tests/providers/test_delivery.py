@@ -209,8 +209,19 @@ def test_32_kib_arrives_in_the_prompt_and_1_mib_as_a_file_that_needs_no_permissi
 def test_keys_typed_during_a_delivery_are_neither_lost_nor_mixed_into_it(cli, box, model):
     pid = cli.start()["pid"]
     frozen = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-    for process in frozen:
-        process.suspend()  # so that it would read the message and the keys at once
+
+    def freeze():
+        """So that it would read the message and the keys at once. In a redraw, it is not ready."""
+        for process in frozen:
+            process.resume()
+        box.wait("bot", "ready")
+        for process in frozen:
+            process.suspend()
+        until(lambda: frozen[0].status() == psutil.STATUS_STOPPED)
+        box.read("bot")
+        return box.agent("bot")["input"]["state"] == "ready"
+
+    until(freeze)
     delivery = box.send("bot", "xyz")
     box.wait("bot", "busy")
     cli.press("abc")

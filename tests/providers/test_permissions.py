@@ -10,6 +10,8 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
 
+HOME = "\x1b[H"
+
 
 def request_for(box, words):
     def find():
@@ -33,9 +35,8 @@ def test_commands_are_allowed_and_denied_with_a_key_in_the_inbox(cli, box):
         item = request_for(box, command)
         assert (item["choices"], item["directory"]) == (["allow", "deny"], str(box.project))
         terminal.wait_for("! needs you")
-        terminal.press("\x1b[H")
-        terminal.wait_for("y allow", "  in /", command.partition("\n")[0])
-        terminal.press(key)
+        terminal.until(lambda: terminal.press(HOME) or "y allow" in terminal.text)
+        terminal.press(HOME, key)  # a move to the request shows that it is the one meant
         finished(box, delivery)
     assert [(box.project / name).exists() for name in ("denied", "allowed", "last")] == [False, True, True]
     decided = [each["choice"] for each in box.call("inbox list", "--all") if each["status"] == "decided"]

@@ -33,7 +33,7 @@ def read_dialog(rows: list[str]) -> Dialog | None:
 
 
 def _fits_edit(path: str, diff: str) -> Recognises:
-    name = re.compile(rf"(?:Writingto|Edit|/){re.escape(squeezed(os.path.basename(path)))}[:╰]")
+    name = re.compile(rf"(?:Writingto|Edit|/){re.escape(squeezed(os.path.basename(path)))}(?:\d+of\d+)?[:╰]")
 
     def fits(dialog: Dialog) -> bool:
         is_named = name.search(dialog.frame) or "…" in dialog.frame  # a narrow one cuts the name short
