@@ -2,7 +2,9 @@
 
 import base64
 import json
+import os
 import re
+import signal
 from pathlib import Path
 
 import psutil
@@ -208,16 +210,13 @@ def test_32_kib_arrives_in_the_prompt_and_1_mib_as_a_file_that_needs_no_permissi
 
 def test_keys_typed_during_a_delivery_are_neither_lost_nor_mixed_into_it(cli, box, model):
     pid = cli.start()["pid"]
-    frozen = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
 
     def freeze():
         """So that it would read the message and the keys at once. In a redraw, it is not ready."""
-        for process in frozen:
-            process.resume()
+        os.killpg(pid, signal.SIGCONT)
         box.wait("bot", "ready")
-        for process in frozen:
-            process.suspend()
-        until(lambda: frozen[0].status() == psutil.STATUS_STOPPED)
+        os.killpg(pid, signal.SIGSTOP)
+        until(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED)
         box.read("bot")
         return box.agent("bot")["input"]["state"] == "ready"
 
@@ -225,8 +224,7 @@ def test_keys_typed_during_a_delivery_are_neither_lost_nor_mixed_into_it(cli, bo
     delivery = box.send("bot", "xyz")
     box.wait("bot", "busy")
     cli.press("abc")
-    for process in frozen:
-        process.resume()
+    os.killpg(pid, signal.SIGCONT)
     box.wait_for_delivery(delivery, delivery_phase="finished", answer="ok")
     box.wait_for_text("bot", "abc")
     assert model.prompts == ["xyz"]
