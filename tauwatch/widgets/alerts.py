@@ -9,7 +9,6 @@ from tauwatch.widgets.client import Client
 class TerminalAlerts:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._title: str | None = None
 
     def is_looking_at(self, agent_id: str) -> bool:
         return self._client.has_focus and agent_id in self._client.in_sight
@@ -28,9 +27,8 @@ class TerminalAlerts:
         self._client.outer.tell(notification + "\a" * settings.bell)
 
     def show_count(self) -> None:
-        port, outer = self._client.port, self._client.outer
+        port = self._client.port
         count = sum(number for kind, number in port.news.items() if port.settings.inbox.of(kind) == "alert")
         title = f"({count}) " * bool(count) + f"tauwatch {port.session.session_id}"
-        if port.settings.alerts.title and title != self._title and not outer.held:
-            self._title = title
-            outer.tell(f"\x1b]2;{title}\a")
+        if port.settings.alerts.title:
+            self._client.outer.set_title(title)

@@ -61,3 +61,13 @@ def test_agents_keep_working_when_the_connection_drops(box, log_in):
     log_in().wait_for("@work", "went on alone")
     assert box.agent("work")["pid"] == pid
     assert is_running(pid)
+
+
+def test_alerts_reach_the_terminal_at_the_other_end(box, log_in):
+    box.start().puppet("seen")
+    hidden = box.puppet("hidden")
+    terminal = log_in()
+    terminal.wait_for("@seen")
+    hidden.report("blocked", "may I?")
+    terminal.until(lambda: b"\x1b]9;tauwatch @hidden needs you: may I?\a\a" in terminal.output)
+    terminal.until(lambda: terminal.look(lambda screen: screen.title) == "(1) tauwatch main")

@@ -70,6 +70,7 @@ class OuterTerminal:
         self._send, self._depth = send, depth
         self._modes: InputModes | None = None
         self._cursor: Position | None = None
+        self._title = ""
         self._cursor_shown, self._shape = False, 0
 
     def use_kitty_keys(self) -> None:
@@ -94,6 +95,11 @@ class OuterTerminal:
         """Send something that neither draws nor moves the cursor."""
         if not self.held:
             self._send(sequence.encode())
+
+    def set_title(self, title: str) -> None:
+        if title != self._title and not self.held:
+            self._title = title
+            self.tell(f"\x1b]2;{title}\a")
 
     def set_clipboard(self, base64_data: str, selection: str = "c") -> None:
         self.tell(f"\x1b]52;{selection};{base64_data}\a")
@@ -146,4 +152,4 @@ class OuterTerminal:
 
     def forget_modes(self) -> None:
         """The attach client has put the terminal back as it was when attached."""
-        self._modes, self._cursor_shown, self._shape = None, False, 0
+        self._modes, self._cursor_shown, self._shape, self._title = None, False, 0, ""
