@@ -64,7 +64,10 @@ export class View {
     const call = request.tool && state.part(request.tool.messageID).find((part) => part.callID === request.tool.callID)
     const input = call?.state?.input ?? {}
     const directory = path.resolve(state.path.directory, String(input.workdir ?? ""))
-    return { id: request.id, permission: request.permission, subject: subjectOf(request, input), directory }
+    // A request can overtake its call's arguments, and cannot be answered until its directory is known.
+    const isKnown = !request.tool || (call && call.state.status !== "pending")
+    const id = isKnown || request.permission !== "bash" ? request.id : ""
+    return { id, permission: request.permission, subject: subjectOf(request, input), directory }
   }
 
   // Read from the interface's own lists, which leave out what it approves by itself.
