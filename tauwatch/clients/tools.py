@@ -6,13 +6,13 @@ from typing import Any, get_origin
 import msgspec
 
 from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.commands.agents import AGENTS_WAIT
 from tauwatch.protocol.commands.base import Command, Value
 from tauwatch.protocol.durations import parse_duration
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import Field, fields
 from tauwatch.protocol.texts import check_size
 
-_PATIENCE = 600  # seconds; an agent that waited for ever could not be reached by anyone
 TOOLS = {command.tool: command for command in TABLE.values() if command.tool}
 
 
@@ -66,7 +66,7 @@ def command(name: str, arguments: object) -> Command:
         }
         for text in (each for each in values.values() if isinstance(each, str)):
             check_size(text.encode())
-        patience = {"timeout": _PATIENCE} if "timeout" in offered else {}
+        patience = {"timeout": AGENTS_WAIT} if "timeout" in offered else {}
         return msgspec.convert(patience | values, TOOLS[name])
     except (msgspec.ValidationError, UnicodeEncodeError) as error:
         raise Failure("bad_usage", f"{error}.", hint) from None

@@ -1,8 +1,9 @@
 """Words to a command, for the CLI and the `:` line alike. Nothing here exits or prints."""
 
 import argparse
+import functools
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import IO, Any, Literal, NoReturn, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -40,12 +41,15 @@ class Field(msgspec.Struct, frozen=True):
         return get_args(literals[0]) if literals else None
 
 
-def fields(command: type[Command]) -> Iterator[Field]:
+@functools.cache
+def fields(command: type[Command]) -> tuple[Field, ...]:
     hints = get_type_hints(command, include_extras=True)
     required = len(command.__struct_fields__) - len(command.__struct_defaults__)
+    declared = []
     for index, name in enumerate(command.__struct_fields__):
         kind, arg = get_args(hints[name])
-        yield Field(name, kind, index < required, arg)
+        declared.append(Field(name, kind, index < required, arg))
+    return tuple(declared)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -110,7 +114,7 @@ def parse(
 ) -> Command:
     """The command that `words` spell. Its TEXT is read here when it comes from a file or `stdin`."""
     command, rest = _find(words, table, program)
-    declared = list(fields(command))
+    declared = fields(command)
     dashes = rest.index("--") if "--" in rest else len(rest)
     rest, literal = rest[:dashes], rest[dashes + 1 :]
     values: dict[str, Any] = {f.name: literal for f in declared if f.arg.form is Form.AFTER_DASHES}

@@ -142,19 +142,14 @@ class Composer(Dialog):
     def _chosen(self) -> DeliveryView | None:
         return self._messages.current if self._messages.has_focus else None
 
-    async def _attempt(self, command: Command) -> bool:
-        try:
-            await self.client.port.execute(command)
-        except Failure as failure:
-            self.say(str(failure))
-            return False
-        self.say("")
-        await self._load()  # so that the next key acts on the new order
-        return True
+    async def attempt(self, command: Command) -> bool:
+        if succeeded := await super().attempt(command):
+            await self._load()  # so that the next key acts on the new order
+        return succeeded
 
     async def action_cancel(self) -> None:
         if delivery := self._chosen:
-            await self._attempt(MessageCancel(delivery.message_id))
+            await self.attempt(MessageCancel(delivery.message_id))
 
     async def action_retry(self) -> None:
         if (delivery := self._chosen) is None:
@@ -165,14 +160,14 @@ class Composer(Dialog):
             self._doubted = delivery.message_id
             self.say("It was typed once already. Press r again to send it a second time.")
         else:
-            await self._attempt(MessageRetry(delivery.message_id, force))
+            await self.attempt(MessageRetry(delivery.message_id, force))
 
     async def action_reorder(self, sooner: int) -> None:
         if (delivery := self._chosen) and delivery.queue_position:
             for other in self._messages.rows:
                 if other.queue_position == delivery.queue_position - sooner:
                     place = (other.message_id, None) if sooner > 0 else (None, other.message_id)
-                    await self._attempt(MessageMove(delivery.message_id, *place))
+                    await self.attempt(MessageMove(delivery.message_id, *place))
 
     def action_change(self) -> None:
         if (delivery := self._chosen) and delivery.queue_position:
@@ -184,7 +179,7 @@ class Composer(Dialog):
             self.say("Only a queued message can be edited.")
 
     async def _save(self, message_id: str, text: str) -> None:
-        if await self._attempt(MessageEdit(message_id, text)):
+        if await self.attempt(MessageEdit(message_id, text)):
             self._stop_changing()
 
     def _stop_changing(self) -> None:

@@ -7,6 +7,8 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import inert
 from tauwatch.widgets.client import Client
 
@@ -32,3 +34,13 @@ class Dialog(ModalScreen[None]):
         for notice in self.query(".notice").results(Static):
             notice.update(Text(inert(words), style))
             notice.display = bool(words)
+
+    async def attempt(self, command: Command) -> bool:
+        """Run a command, and say why if it fails."""
+        try:
+            await self.client.port.execute(command)
+        except Failure as failure:
+            self.say(str(failure))
+            return False
+        self.say("")
+        return True

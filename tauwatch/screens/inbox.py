@@ -12,7 +12,6 @@ from textual.widgets import Static
 
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.inbox import InboxDismiss, InboxRead, InboxResolve, InboxUnread
-from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import ItemView
 from tauwatch.runtime.port import Item
 from tauwatch.screens.inbox_detail import LONGEST_BODY, detail
@@ -146,17 +145,8 @@ class InboxScreen(ListScreen[Item]):
         if item := self.rows.current:
             self.app.run_worker(self.client.port.execute(InboxRead(item.id)), exit_on_error=False)
 
-    async def _attempt(self, command: Command) -> bool:
-        try:
-            await self.client.port.execute(command)
-        except Failure as failure:
-            self.say(str(failure))
-            return False
-        self.say("")
-        return True
-
     async def _close(self, item: Item, command: Command) -> None:
-        if await self._attempt(command):
+        if await self.attempt(command):
             self.redraw()
             if self.rows.current and self.rows.current.id == item.id:
                 self.rows.drop_stale()
@@ -191,7 +181,7 @@ class InboxScreen(ListScreen[Item]):
 
     async def action_mark(self) -> None:
         if item := self.rows.current:
-            await self._attempt(InboxUnread(item.id) if item.is_read else InboxRead(item.id))
+            await self.attempt(InboxUnread(item.id) if item.is_read else InboxRead(item.id))
             self.redraw()
 
     def action_only_unread(self) -> None:

@@ -16,6 +16,7 @@ from tauwatch.protocol.commands.base import (
 )
 from tauwatch.protocol.results import AgentView, Explanation, ScreenText, WatchPage
 
+AGENTS_WAIT = 600.0  # seconds; an agent that waited for ever could not be reached by anyone
 AgentName = Annotated[str, positional("AGENT", "a name, @name or id", Value.AGENT)]
 Timeout = Annotated[float | None, option("DURATION", "give up after this long, with exit 5", Value.DURATION)]
 

@@ -6,6 +6,7 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from tauwatch.protocol.commands import requests as commands
+from tauwatch.protocol.commands.agents import AGENTS_WAIT
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import Lifecycle, Reason, RequestStatus, RequestView
 from tauwatch.protocol.texts import one_line
@@ -19,8 +20,6 @@ from tauwatch.runtime.stamps import new_id
 
 if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
-
-_AGENTS_WAIT = 600.0  # an agent that waited for ever could not be reached by anyone
 
 
 def _request(message: Delivery) -> Request:
@@ -55,7 +54,7 @@ async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[R
         runtime.deliveries.draft(each, command.text, caller, request_id=new_id("r")) for each in agents
     ]
     asked = {request.id: request for request in map(_request, messages)}
-    patience = _AGENTS_WAIT if command.timeout is None and caller.is_agent else command.timeout
+    patience = AGENTS_WAIT if command.timeout is None and caller.is_agent else command.timeout
 
     def awaited() -> list[str]:
         return [each.agent_id for each in map(ledger.awaited.__getitem__, asked) if each.is_pending]
