@@ -17,7 +17,6 @@ import msgspec
 import psutil
 
 from benchmarks.client import PATIENCE, Client
-from tauwatch.clients.connection import unpack
 from tauwatch.protocol import framing, paths, sockets
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.parsing import parse
@@ -184,7 +183,7 @@ class Tauwatch(Rig):
         with sockets.connect(str(self.directory / paths.SOCKET), PATIENCE) as connection:
             connection.sendall(framing.json_frame(framing.REQUEST, request))
             [(_, response)] = framing.FrameReader().feed(connection.makefile("rb").read())
-        return unpack(response)
+        return framing.unpack(response)
 
     def _start(self) -> None:
         self.output_of(TAUWATCH, "session", "start")

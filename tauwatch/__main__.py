@@ -8,19 +8,33 @@ from tauwatch.clients.invocation import Invocation
 from tauwatch.protocol.errors import Failure
 
 
-def main() -> int:
-    invocation = Invocation(sys.argv[1:])
-    try:
-        if invocation.words:
-            from tauwatch.clients.cli import run
+def _dispatch(invocation: Invocation) -> None:
+    if invocation.words == ["--stdio"]:
+        from tauwatch.clients import bridge
 
-            run(invocation)
+        bridge.serve()
+    elif invocation.words:
+        from tauwatch.clients import cli
+
+        cli.run(invocation)
+    else:
+        from tauwatch.clients.attach import attach, attach_over_ssh
+
+        if invocation.host is None:
+            farewell = attach(invocation.session)
         else:
-            from tauwatch.clients.attach import attach
+            farewell = attach_over_ssh(invocation.host, invocation.named_session)
+        with contextlib.suppress(OSError):
+            print(farewell, end="\n" * bool(farewell), flush=True)
 
-            if farewell := attach(invocation.session):
-                with contextlib.suppress(OSError):
-                    print(farewell, flush=True)
+
+def main() -> int:
+    return run(Invocation(sys.argv[1:]))
+
+
+def run(invocation: Invocation) -> int:
+    try:
+        _dispatch(invocation)
     except Failure as failure:
         return invocation.report(failure)
     except BrokenPipeError:

@@ -69,7 +69,10 @@ class TauwatchApp(App[None], inherit_bindings=False):
         self._following.callback(self.client.port.hear_alerts(self._alerts))
         self._alerts.show_count()
         self.set_interval(_AGES_EVERY, self._redraw)
-        if not self.client.agents:
+        self.client.announce(self.client.first_notice)
+        if self.client.port.caller.inbox_only:
+            self.action_command("inbox")
+        elif not (self.client.agents or self.client.port.hosts()):
             self.action_command("new")
 
     def release(self) -> None:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.box import Box
+from tests.support.puppet import COMPOSER, Puppet
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,6 +21,19 @@ def box(tmp_path_factory):
 @pytest.fixture
 def session(box):
     return box.start()
+
+
+@pytest.fixture
+def claude(session):
+    """A puppet in Claude Code's place, named bot."""
+    with Puppet(session.home / "claude") as puppet:
+        (session.bin / "claude").symlink_to(puppet.program)
+        session.call("agent spawn", "bot", "--provider", "claude", "--", "--settings", '{"theme": "light"}')
+        puppet.wait_for_launch()
+        puppet.say(COMPOSER)
+        puppet.report("idle")
+        session.wait("bot", "ready")
+        yield puppet
 
 
 @pytest.hookimpl(wrapper=True)

@@ -6,14 +6,19 @@ import select
 import signal
 import socket
 import termios
+import time
 import tty
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from tauwatch.clients.connection import reach_or_start, unpack, working_directory
+from tauwatch.clients.connection import CutOff, greeting, reach_to_attach
 from tauwatch.protocol import framing, full_screen, paths
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.full_screen import TERMINAL_VARIABLES
+from tauwatch.protocol.texts import inert
 
 _ENDING = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
+_MOST_CRASHES, _CRASHES_WITHIN = 5, 20
+_DYING = 0.1  # seconds in which a process that was killed may still accept a connection
 
 
 def require_terminal() -> None:
@@ -32,31 +37,102 @@ def attach(session_id: str) -> str:
         raise Failure(
             "conflict", f"This terminal is already inside session {session_id!r}.", "Use -s for another."
         )
-    with reach_or_start(session_id) as connection, _signals() as signals:
-        settings = termios.tcgetattr(0)
+    visit, crashes = _Visit(session_id), list[float]()
+    while True:
+        with reach_to_attach(session_id, is_returning=visit.is_returning) as connection:
+            try:
+                return visit.show(connection, may_lend=True)
+            except CutOff:
+                crashes = [each for each in crashes if each > time.monotonic() - _CRASHES_WITHIN]
+                if len(crashes) == _MOST_CRASHES:
+                    hint = f"Agents run on. See {paths.session_directory(session_id)}/session.log."
+                    raise Failure("failed", "The session keeps ending unexpectedly.", hint) from None
+                crashes.append(time.monotonic())
+            except Failure as failure:
+                if failure.code != "restarting":
+                    raise
+        _say("reconnecting")
+        time.sleep(_DYING)
+
+
+def attach_over_ssh(host: str, session_id: str | None) -> str:
+    from tauwatch.clients.ssh import Ssh, pauses
+
+    require_terminal()
+    ssh = Ssh(host, session_id)
+    visit, waits = _Visit(ssh.session_id), pauses()
+    while True:
+        began = time.monotonic()
+        try:
+            with ssh.connect() as connection:
+                return inert(visit.show(connection, may_lend=False))
+        except CutOff:
+            trouble = f"The connection to {host} was cut."
+        except Failure as failure:
+            if not visit.is_returning or failure.code not in ("restarting", "host_down"):
+                raise
+            trouble = failure.message
+        if time.monotonic() - began > _CRASHES_WITHIN:
+            waits = pauses()
+        _say(f"{trouble} Reconnecting; Ctrl-C gives up")
+        time.sleep(next(waits))
+
+
+def _say(words: str) -> None:
+    print(f"[{inert(words)}]", flush=True)
+
+
+class _Visit:
+    """What a client carries from one connection to the next."""
+
+    def __init__(self, session_id: str) -> None:
+        self._session_id, self._view = session_id, ""
+        self.is_returning = False
+
+    def show(self, connection: socket.socket, *, may_lend: bool) -> str:
         columns, lines = _size()
-        hello = {
-            "version": framing.VERSION,
+        hello = greeting() | {
             "columns": columns,
             "lines": lines,
-            "erase": ord(settings[6][termios.VERASE]),
-            "cwd": working_directory(),
-            "environment": dict(os.environ),
+            "erase": ord(termios.tcgetattr(0)[6][termios.VERASE]),
+            "keeps_view": True,
+            "view": self._view,
+            "session": self._session_id,
+            "is_returning": self.is_returning,
         }
-        relays_keys = not _lend_terminal(connection)
-        reader, opening = framing.FrameReader(), framing.json_frame(framing.ATTACH, hello)
+        if not may_lend:  # the rest of it is no other machine's business
+            hello["environment"] = {
+                name: os.environ[name] for name in TERMINAL_VARIABLES if name in os.environ
+            }
+        if self.is_returning:
+            termios.tcflush(0, termios.TCIFLUSH)  # typed blind, perhaps for a dialog that has gone
+        self.is_returning = True
+        try:
+            with _signals() as signals:
+                relays_keys = not (may_lend and _lend_terminal(connection))
+                return self._converse(
+                    connection, framing.json_frame(framing.ATTACH, hello), signals, relays_keys
+                )
+        except ConnectionError:
+            raise CutOff from None
+
+    def _converse(self, connection: socket.socket, opening: bytes, signals: int, relays_keys: bool) -> str:
+        reader = framing.FrameReader()
         while True:
             with _full_screen():
                 connection.sendall(opening)  # only now may the session use the terminal
-                kind, payload = _relay(connection, reader, signals, relays_keys)
+                kind, payload = _relay(connection, reader, signals, relays_keys, self._keep_view)
             if kind != framing.EDIT:
-                return str(unpack(payload)) if payload else ""
+                return str(framing.unpack(payload)) if payload else ""
             from tauwatch.clients.editor import edit
 
             opening = framing.json_frame(framing.EDIT, edit(payload))
             with contextlib.suppress(BlockingIOError):
                 os.read(signals, 1024)  # a Ctrl-C meant for the editor
             opening += framing.json_frame(framing.RESIZE, _size())
+
+    def _keep_view(self, payload: bytes) -> None:
+        self._view = payload.decode()
 
 
 def _lend_terminal(connection: socket.socket) -> bool:
@@ -93,11 +169,12 @@ def _signals() -> Iterator[int]:
     os.set_blocking(readable, False)
     os.set_blocking(writable, False)
     signal.set_wakeup_fd(writable)
-    for number in (*_ENDING, signal.SIGWINCH):
-        signal.signal(number, lambda *_: None)
+    before = {number: signal.signal(number, lambda *_: None) for number in (*_ENDING, signal.SIGWINCH)}
     try:
         yield readable
     finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
         signal.set_wakeup_fd(-1)
         os.close(readable)
         os.close(writable)
@@ -122,7 +199,11 @@ def _show(data: bytes) -> None:
 
 
 def _relay(
-    connection: socket.socket, reader: framing.FrameReader, signals: int, relays_keys: bool
+    connection: socket.socket,
+    reader: framing.FrameReader,
+    signals: int,
+    relays_keys: bool,
+    keep_view: Callable[[bytes], None],
 ) -> tuple[bytes, bytes]:
     """Copy bytes until the session sends something else, or the terminal goes."""
     session = connection.fileno()
@@ -138,16 +219,16 @@ def _relay(
                 if not (data := connection.recv(65536)):
                     raise ConnectionResetError
                 for kind, payload in reader.feed(data):
-                    if kind != framing.TERMINAL:
+                    if kind not in (framing.TERMINAL, framing.VIEW):
                         return kind, payload
-                    _show(payload)
+                    (_show if kind == framing.TERMINAL else keep_view)(payload)
             if signals in ready:
                 if set(os.read(signals, 1024)) & set(_ENDING):
                     _take_back(connection)
                     break
                 connection.sendall(framing.json_frame(framing.RESIZE, _size()))
     except ConnectionError:
-        raise Failure("failed", "The session ended unexpectedly.", "Run `tauwatch` to get it back.") from None
+        raise
     except OSError:
         pass  # the terminal hung up
     return framing.RESPONSE, b""

@@ -1,7 +1,6 @@
 """Runs one command from a shell."""
 
 import json
-import os
 import sys
 import time
 from typing import Any
@@ -10,23 +9,24 @@ import msgspec
 from msgspec.structs import replace
 
 from tauwatch import __version__
-from tauwatch.clients import sessions
-from tauwatch.clients.connection import reach, reach_or_start, request, request_offline, working_directory
+from tauwatch.clients.connection import working_directory
+from tauwatch.clients.execution import execute
 from tauwatch.clients.invocation import Invocation
-from tauwatch.protocol import paths
 from tauwatch.protocol.commands import TABLE
-from tauwatch.protocol.commands.agents import AgentList, AgentShow, AgentWatch
+from tauwatch.protocol.commands.agents import AgentShow, AgentWatch
 from tauwatch.protocol.commands.base import Command, Place
-from tauwatch.protocol.commands.sessions import Demo, Mcp, SessionKill, SessionList
+from tauwatch.protocol.commands.machines import RemotePair
+from tauwatch.protocol.commands.sessions import Demo, Mcp
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import HelpWanted, overview, parse
 from tauwatch.protocol.presenting import present
 from tauwatch.protocol.results import WatchPage
+from tauwatch.protocol.texts import inert
 
 COMMANDS = {words: command for words, command in TABLE.items() if command.place is not Place.SCREEN}
 
 _HELP = """\
-usage: tauwatch [-s SESSION] [--json] [COMMAND]
+usage: tauwatch [-s SESSION] [--host HOST] [--json] [COMMAND]
 
 With no command, opens the UI and starts the session if needed.
 
@@ -34,6 +34,7 @@ commands:
 {commands}
 options:
   -s SESSION      the session; by default $TAUWATCH_SESSION, or main
+  --host HOST     attach or run the command there, over ssh
   --json          print one JSON value
   --version       print the version
 
@@ -52,14 +53,20 @@ def run(invocation: Invocation) -> None:
         command = parse(words, COMMANDS, cwd=working_directory(), stdin=stdin, program="tauwatch ")
     except HelpWanted as wanted:
         return _print(str(wanted))
-    if isinstance(command, Mcp):
+    if isinstance(command, Demo) and invocation.host is None:
+        from tauwatch.clients.demo import run_demo
+
+        return run_demo()
+    if isinstance(command, RemotePair) and not command.yes:
+        command = _confirmed(command, invocation)
+    if isinstance(command, Mcp) and invocation.host is None:
         from tauwatch.clients.mcp import serve
 
         return serve(invocation.session)
     if isinstance(command, AgentWatch) and command.follow:
         return _follow(command, invocation)
     try:
-        result = _execute(command, invocation.session)
+        result = _execute(command, invocation)
     except Failure as failure:
         if failure.result is not None:
             _show(command, failure.result, invocation.json)
@@ -75,10 +82,10 @@ def _follow(command: AgentWatch, invocation: Invocation) -> None:
         _print("".join(lines) if invocation.json else present(msgspec.convert(page, WatchPage)))
 
     deadline = None if command.timeout is None else time.monotonic() + command.timeout
-    command = replace(command, agent=_execute(AgentShow(command.agent), invocation.session)["id"])
+    command = replace(command, agent=_execute(AgentShow(command.agent), invocation)["id"])
     while True:
         try:
-            page = _execute(command, invocation.session)
+            page = _execute(command, invocation)
         except Failure as failure:
             if failure.result is not None:
                 show(failure.result)
@@ -92,27 +99,26 @@ def _follow(command: AgentWatch, invocation: Invocation) -> None:
         command = replace(command, since=page["cursor"], timeout=left)
 
 
-def _execute(command: Command, session_id: str) -> Any:
-    match command:
-        case Demo():
-            from tauwatch.clients.demo import run_demo
+def _execute(command: Command, invocation: Invocation) -> Any:
+    if invocation.host is None:
+        return execute(command, invocation.session)
+    from tauwatch.clients.ssh import Ssh
 
-            return run_demo()
-        case SessionList():
-            found, silent = sessions.list_sessions(command.dir, working_directory())
-            if silent:
-                print(f"tauwatch: {silent} running session(s) did not answer.", file=sys.stderr)
-            return msgspec.to_builtins(found)
-        case SessionKill():
-            return msgspec.to_builtins(sessions.kill_session(command.id))
-        case AgentList(session=str(named)):
-            session_id = named
-    if command.works_offline:
-        if command.only_looks and not os.path.isdir(paths.session_directory(session_id)):
-            return []  # and a misspelt session is not created
-        return request_offline(session_id, msgspec.to_builtins(command))
-    with (reach_or_start if command.starts_session else reach)(session_id) as connection:
-        return request(connection, msgspec.to_builtins(command))
+    return Ssh(invocation.host, invocation.named_session).call(command)
+
+
+def _confirmed(command: RemotePair, invocation: Invocation) -> RemotePair:
+    try:
+        _execute(command, invocation)
+    except Failure as failure:
+        if failure.code != "unconfirmed":
+            raise
+        print(
+            inert(failure.message), f"Pair it as {command.name}? [y/N] ", end="", file=sys.stderr, flush=True
+        )
+        if not sys.stdin or sys.stdin.buffer.readline(64).strip().lower() not in (b"y", b"yes"):
+            raise Failure("unconfirmed", "Nothing was paired.", "Answer y, or give --yes.") from None
+    return replace(command, yes=True)
 
 
 def _show(command: Command, result: Any, as_json: bool) -> None:

@@ -1,5 +1,6 @@
 """Reaching a session, and starting it when asked to."""
 
+import contextlib
 import fcntl
 import json
 import os
@@ -7,8 +8,17 @@ import socket
 import sys
 from typing import IO, Any
 
-from tauwatch.protocol import framing, paths, sockets
-from tauwatch.protocol.errors import Failure
+from tauwatch import __version__
+from tauwatch.protocol import framing, paths, roles, sockets
+from tauwatch.protocol.errors import TO_UPGRADE, UNKNOWN_COMMAND, Failure
+
+_START_LOCK = "start.lock"
+
+
+class CutOff(Failure):
+    def __init__(self) -> None:
+        hint = "Start it and check whether the command ran."
+        super().__init__("no_session", "The session ended before it answered.", hint)
 
 
 def working_directory() -> str:
@@ -28,42 +38,93 @@ def reach(session_id: str, timeout: float | None = None) -> socket.socket:
         ) from None
 
 
-def _lock(session_id: str) -> IO[str]:
-    """Held while the session is started, or its journal is used without it."""
+def is_running(session_id: str) -> bool:
+    try:
+        reach(session_id).close()
+    except Failure:
+        return False
+    return True
+
+
+def start_lock(session_id: str) -> IO[str]:
+    """Held while the session is started or restarted, or its journal is used without it."""
     directory = paths.session_directory(session_id)
     for private in (paths.state_directory(), paths.sessions_directory(), directory):
         os.makedirs(private, mode=0o700, exist_ok=True)
-    lock = open(os.path.join(directory, "start.lock"), "w")  # noqa: SIM115 (the caller closes it)
+    lock = open(os.path.join(directory, _START_LOCK), "w")  # noqa: SIM115 (the caller closes it)
     fcntl.flock(lock, fcntl.LOCK_EX)
     return lock
 
 
+def wait_for_start(directory: str) -> None:
+    """Return once nobody is starting or restarting the session there."""
+    with contextlib.suppress(OSError), open(os.path.join(directory, _START_LOCK)) as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH)
+
+
+def reach_when_started(session_id: str) -> socket.socket:
+    try:
+        return reach(session_id)
+    except Failure:
+        wait_for_start(paths.session_directory(session_id))
+    return reach(session_id)
+
+
+def start(session_id: str, root: str | None = None) -> None:
+    """The caller holds the start lock."""
+    _run_host("session", session_id, root=root)
+
+
 def reach_or_start(session_id: str) -> socket.socket:
-    with _lock(session_id):
+    with start_lock(session_id):
         try:
             return reach(session_id)  # whoever comes second finds the session running
         except Failure:
-            _run_host("session", session_id)
+            start(session_id)
+    return reach(session_id)
+
+
+def interrupted_root(session_id: str) -> str | None:
+    """The project root of a session that nobody has asked to stop."""
+    try:
+        with open(os.path.join(paths.session_directory(session_id), paths.RUNNING), "rb") as file:
+            return os.fsdecode(file.read())
+    except FileNotFoundError:
+        return None
+
+
+def reach_to_attach(session_id: str, *, is_returning: bool) -> socket.socket:
+    """A client that lost its connection revives a session that crashed, but not one that was stopped."""
+    if not (is_returning or roles.device_of(os.environ)[1]):
+        return reach_or_start(session_id)
+    with start_lock(session_id):
+        if not is_running(session_id) and (root := interrupted_root(session_id)) is not None:
+            start(session_id, root)
     return reach(session_id)
 
 
 def request_offline(session_id: str, command: dict[str, Any]) -> Any:
     """Run one command, with the session if it is running and else without."""
-    with _lock(session_id):
+    with start_lock(session_id):
         try:
             connection = reach(session_id)
         except Failure:
-            return _run_host("offline", session_id, json.dumps(_request_body(command)).encode())
+            return _run_host("offline", session_id, json.dumps(greeting() | {"command": command}).encode())
     with connection:
         return request(connection, command)
 
 
-def _run_host(module: str, session_id: str, given: bytes = b"") -> Any:
+def _run_host(module: str, session_id: str, given: bytes = b"", root: str | None = None) -> Any:
     import subprocess
 
     directory = paths.session_directory(session_id)
     log_path = os.path.join(directory, "session.log")
-    where = [session_id, directory, paths.config_directory(), working_directory()]
+    where = [session_id, directory, paths.config_directory(), root or working_directory()]
+    # If an agent starts a session, deleting that agent must not end it.
+    personal = ("TAUWATCH_TOKEN", "TAUWATCH_ROLE", roles.DEVICE)
+    environment = {key: value for key, value in os.environ.items() if key not in personal}
+    if environment.get("TAUWATCH_HOME"):  # a relative one would mean something else there
+        environment["TAUWATCH_HOME"] = paths.config_directory()
     with open(os.open(log_path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as log:
         # The session closes its standard output once it listens, or writes there why it cannot.
         verdict = subprocess.run(
@@ -72,46 +133,39 @@ def _run_host(module: str, session_id: str, given: bytes = b"") -> Any:
             stdout=subprocess.PIPE,
             stderr=log,
             cwd=directory,
-            # If an agent starts a session, deleting that agent must not end it.
-            env={
-                key: value
-                for key, value in os.environ.items()
-                if key not in ("TAUWATCH_TOKEN", "TAUWATCH_ROLE")
-            },
+            env=environment,
             start_new_session=True,
         ).stdout
     if not verdict:
         raise Failure("failed", f"Session {session_id!r} did not start.", f"See {log_path}.")
-    return unpack(verdict)
+    return framing.unpack(verdict)
 
 
-def unpack(response: bytes) -> Any:
-    """The result in a response, or the failure in it raised."""
-    body = json.loads(response)
-    if error := body.get("error"):
-        raise Failure(error["code"], error["message"], error["hint"], result=body.get("result"))
-    return body.get("result")
-
-
-def _request_body(command: dict[str, Any]) -> dict[str, Any]:
+def greeting() -> dict[str, Any]:
     return {
         "version": framing.VERSION,
-        "command": command,
+        "release": __version__,
         "cwd": working_directory(),
         "environment": dict(os.environ),
     }
 
 
-def request(connection: socket.socket, command: dict[str, Any]) -> Any:
-    """Run one command and return its result as JSON values."""
+def exchange(connection: socket.socket, kind: bytes, body: dict[str, Any]) -> Any:
     reader = framing.FrameReader(limit=2**32)
-    try:
-        connection.sendall(framing.json_frame(framing.REQUEST, _request_body(command)))
+    with contextlib.suppress(ConnectionError):
+        connection.sendall(framing.json_frame(kind, body))
         while data := connection.recv(1 << 20):
             for _, payload in reader.feed(data):
-                return unpack(payload)
-    except ConnectionError:
-        pass
-    raise Failure(
-        "no_session", "The session ended before it answered.", "Start it and check whether the command ran."
-    )
+                return framing.unpack(payload)
+    raise CutOff
+
+
+def request(connection: socket.socket, command: dict[str, Any], key: object = None) -> Any:
+    """Run one command and return its result as JSON values."""
+    try:
+        return exchange(connection, framing.REQUEST, greeting() | {"command": command, "key": key})
+    except Failure as failure:
+        if not failure.message.startswith(UNKNOWN_COMMAND):
+            raise
+        message = f"The session runs another version of tauwatch. {failure.message}"
+        raise Failure("version_mismatch", message, TO_UPGRADE) from None

@@ -6,24 +6,41 @@ imports only built-in modules. That is why it spells out its one frame instead o
 
 import _socket
 import posix
+import time
 
-# The payload is in the session's socket before the wait starts. The wait only keeps it ahead of
-# what the agent prints next.
+# The session has the payload before the wait starts. The wait only keeps it ahead of what the agent
+# prints next.
 PATIENCE = 0.5
 
 
+def spool(folder: bytes, payload: bytes) -> bool:
+    """Leave it where a session will find it, also one that starts later. False on a full disk."""
+    name = b"%020d.%d" % (time.monotonic_ns(), posix.getpid())
+    try:
+        with open(unfinished := folder + b"/." + name, "wb") as file:
+            file.write(payload)
+        posix.rename(unfinished, folder + b"/" + name)
+    except OSError:
+        return False
+    return True
+
+
 def main() -> None:
-    environment = posix.environ
-    parts = [environment.get(b"TAUWATCH_TOKEN", b""), b"\n", environment.get(b"TAUWATCH_LAUNCH", b""), b"\n"]
-    while part := posix.read(0, 1 << 20):
-        parts.append(part)
-    payload = b"".join(parts)
+    directory, agent, launch, token = (
+        posix.environ.get(b"TAUWATCH_" + name, b"")
+        for name in (b"SESSION_DIR", b"AGENT", b"LAUNCH", b"TOKEN")
+    )
+    with open(0, "rb") as given:
+        payload = given.read()
     connection = _socket.socket(_socket.AF_UNIX)
     connection.settimeout(PATIENCE)
+    posix.umask(0o077)
     try:
-        posix.chdir(environment.get(b"TAUWATCH_SESSION_DIR", b""))  # a socket's address must be short
+        posix.chdir(directory)  # a socket's address must be short
+        is_spooled = spool(b"hooks/%s.%s" % (agent, launch), payload)
+        message = b"%s\n%s\n%s" % (token, launch, b"" if is_spooled else payload)
         connection.connect("session.sock")
-        connection.sendall(b"H" + len(payload).to_bytes(4, "big") + payload)
+        connection.sendall(b"H" + len(message).to_bytes(4, "big") + message)
         connection.recv(1)
     except OSError:
         pass  # an unreachable session must not disturb the agent

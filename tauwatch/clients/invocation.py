@@ -8,21 +8,22 @@ from tauwatch.protocol.errors import Failure
 
 
 class Invocation:
-    """A command line with `-s` and `--json`, which may stand anywhere before `--`, taken out."""
+    """A command line with `-s`, `--host` and `--json`, which may stand anywhere before `--`, taken out."""
 
     def __init__(self, argv: list[str]) -> None:
         dashes = argv.index("--") if "--" in argv else len(argv)
         self.json = "--json" in argv[:dashes]
-        self.session = paths.default_session()
         self.words: list[str] = []
+        options: dict[str, str] = {}
         ahead = (word for word in argv[:dashes] if word != "--json")
         for word in ahead:
-            if word in ("-s", "--session"):
-                self.session = next(ahead, "")
-            elif word.startswith("--session="):
-                self.session = word.partition("=")[2]
+            flag, equals, value = ("--session" if word == "-s" else word).partition("=")
+            if flag in ("--session", "--host"):
+                options[flag] = value if equals else next(ahead, "")
             else:
                 self.words.append(word)
+        self.host, self.named_session = options.get("--host"), options.get("--session")
+        self.session = paths.default_session() if self.named_session is None else self.named_session
         self.words += argv[dashes:]
 
     def report(self, failure: Failure) -> int:

@@ -15,7 +15,8 @@ import msgspec
 
 from tauwatch import __version__
 from tauwatch.clients import tools
-from tauwatch.clients.connection import reach, request
+from tauwatch.clients.connection import reach, wait_for_start
+from tauwatch.clients.execution import call
 from tauwatch.protocol import framing, paths, sockets
 from tauwatch.protocol.errors import Failure
 
@@ -37,7 +38,7 @@ class Server:
     def __init__(self, session_id: str) -> None:
         self._session_id = session_id
         self._writing = threading.Lock()
-        self._calls: dict[int | str, socket.socket] = {}  # closing one ends its wait in the session
+        self._calls: dict[int | str, socket.socket | None] = {}  # closing one ends its wait in the session
         self._threads: list[threading.Thread] = []
 
     def serve(self) -> None:
@@ -90,30 +91,43 @@ class Server:
             return self._fail(id, _INVALID_PARAMS, f"There is no tool {name!r:.80}.")
         try:
             command = tools.command(name, arguments)
-            connection = self._calls[id] = self._connect()
         except Failure as failure:
             return self._conclude(id, None, failure)
+        self._calls[id] = None
+
+        def connect() -> socket.socket:
+            if id not in self._calls:
+                raise Failure("failed", "The call was cancelled.")
+            connection = self._calls[id] = self._connect()
+            return connection
 
         def wait() -> None:
             result = failure = None
-            with connection:
-                try:
-                    result = request(connection, msgspec.to_builtins(command))
-                except Failure as error:
-                    result, failure = error.result, error
-            if self._calls.pop(id, None):
+            try:
+                result = call(command, self._directory, connect)
+            except Failure as error:
+                result, failure = error.result, error
+            if self._calls.pop(id, False) is not False:
                 self._conclude(id, result, failure)
 
         self._threads = [*filter(threading.Thread.is_alive, self._threads)]
         self._threads.append(threading.Thread(target=wait, daemon=True))
         return self._threads[-1].start()
 
-    def _connect(self) -> socket.socket:
+    @property
+    def _directory(self) -> str:
         # A CLI gives its servers few variables, and those that locate the session may not be among them.
-        directory = os.environ.get("TAUWATCH_SESSION_DIR", "")
-        if os.path.basename(directory) == self._session_id:
-            with contextlib.suppress(OSError):
-                return sockets.connect(os.path.join(directory, paths.SOCKET), None)
+        given = os.environ.get("TAUWATCH_SESSION_DIR", "")
+        return (
+            given
+            if os.path.basename(given) == self._session_id
+            else paths.session_directory(self._session_id)
+        )
+
+    def _connect(self) -> socket.socket:
+        wait_for_start(self._directory)
+        with contextlib.suppress(OSError):
+            return sockets.connect(os.path.join(self._directory, paths.SOCKET), None)
         return reach(self._session_id)
 
     def _conclude(self, id: int | str, result: Any, failure: Failure | None) -> None:

@@ -1,53 +1,113 @@
-"""Finding and stopping sessions from outside."""
+"""Finding, stopping and restarting sessions from outside."""
 
-import contextlib
 import fcntl
 import os
+import signal
 import time
 
 import msgspec
 
-from tauwatch.clients.connection import reach, request
-from tauwatch.protocol import paths
+from tauwatch.clients import connection
+from tauwatch.protocol import framing, paths
+from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.sessions import SessionKill, SessionStart
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import SessionView
 
 _ANSWER_WITHIN = 2.0
+_OBEYS_WITHIN = 15.0
+_GONE_WITHIN = 60.0
 _REAPED_WITHIN = 3.0
+
+
+def _ask(session_id: str, command: Command, patience: float) -> SessionView:
+    with connection.reach(session_id, patience) as session:
+        return msgspec.convert(connection.request(session, msgspec.to_builtins(command)), SessionView)
+
+
+def _probe(session_id: str) -> SessionView | bool:
+    """Without an answer, whether anything listens there."""
+    try:
+        session = _ask(session_id, SessionStart(), _ANSWER_WITHIN)  # to one that runs, only a question
+    except (OSError, ValueError, connection.CutOff):
+        return True
+    except Failure as failure:
+        return failure.code not in ("no_session", "bad_input")
+    return session if session.session_id == session_id else False  # a link to another's directory
 
 
 def list_sessions(directory: str | None, cwd: str) -> tuple[list[SessionView], int]:
     """The sessions that answered, and how many others are running but did not."""
+    from concurrent.futures import ThreadPoolExecutor
+
     root = None if directory is None else os.path.realpath(os.path.join(cwd, os.path.expanduser(directory)))
-    if root is not None and not os.path.isdir(root):
-        raise Failure("bad_input", f"{directory} is not a directory.", "Check the path.")
+    if root is not None and not (directory and os.path.isdir(root)):
+        raise Failure("bad_input", f"{directory!r} is not a directory.", "Check the path.")
     known = os.listdir(paths.sessions_directory()) if os.path.isdir(paths.sessions_directory()) else []
-    found, silent = [], 0
-    for session_id in sorted(known):
-        try:
-            with reach(session_id, _ANSWER_WITHIN) as connection:
-                # To a running session, starting is only a question.
-                answer = request(connection, msgspec.to_builtins(SessionStart()))
-                found.append(msgspec.convert(answer, SessionView))
-        except OSError:
-            silent += 1
-        except Failure:
-            continue
-    return [session for session in found if root in (None, session.project_root)], silent
+    with ThreadPoolExecutor(32) as pool:
+        answers = list(pool.map(_probe, sorted(known)))
+    found = [each for each in answers if isinstance(each, SessionView) and root in (None, each.project_root)]
+    return found, answers.count(True)
+
+
+def _silent(session_id: str) -> Failure:
+    hint = "If its process is stopped, it will obey once it is continued."
+    return Failure("timed_out", f"Session {session_id!r} does not answer.", hint)
+
+
+def _wait_until_gone(session: SessionView) -> None:
+    """No portable call waits for a process that is not one's child."""
+    deadline = time.monotonic() + _GONE_WITHIN
+    with open(os.path.join(paths.session_directory(session.session_id), "session.lock")) as lock:
+        has_exited = False
+        while time.monotonic() < deadline:
+            try:
+                os.getpgid(session.pid)
+                if not has_exited:
+                    fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)  # held until the process exits
+                    fcntl.flock(lock, fcntl.LOCK_UN)
+                    # Its pid lingers until init collects it.
+                    has_exited, deadline = True, time.monotonic() + _REAPED_WITHIN
+            except ProcessLookupError:
+                return
+            except BlockingIOError:
+                pass
+            time.sleep(0.005)
+    if not has_exited:
+        raise Failure("timed_out", f"Session {session.session_id!r} is stopping, but has not yet exited.")
 
 
 def kill_session(session_id: str) -> SessionView:
     """Ask for a graceful stop, and return once the process has gone."""
-    with reach(session_id) as connection:
-        answer = request(connection, msgspec.to_builtins(SessionKill(session_id)))
-    session = msgspec.convert(answer, SessionView)
-    with open(os.path.join(paths.session_directory(session_id), "session.lock")) as lock:
-        fcntl.flock(lock, fcntl.LOCK_SH)  # held until the process exits
-    # Its pid lingers until init collects it, which no call can wait for.
-    deadline = time.monotonic() + _REAPED_WITHIN
-    with contextlib.suppress(ProcessLookupError):
-        while time.monotonic() < deadline:
-            os.kill(session.pid, 0)
-            time.sleep(0.005)
+    try:
+        session = _ask(session_id, SessionKill(session_id), _OBEYS_WITHIN)
+    except TimeoutError:
+        raise _silent(session_id) from None
+    _wait_until_gone(session)
     return session
+
+
+def _hand_over(session_id: str) -> SessionView:
+    try:
+        with connection.reach(session_id, _OBEYS_WITHIN) as session:
+            answer = connection.exchange(session, framing.HAND_OVER, connection.greeting())
+        return msgspec.convert(answer, SessionView)
+    except TimeoutError:
+        raise _silent(session_id) from None
+    except Failure as failure:
+        if failure.code != "bad_frame":
+            raise
+    older = _ask(session_id, SessionStart(), _OBEYS_WITHIN)  # from before there was a way to ask
+    os.kill(older.pid, signal.SIGKILL)
+    return older
+
+
+def restart_session(session_id: str) -> SessionView:
+    """Replace the session process with one of this installation. Other clients wait on the lock."""
+    with connection.start_lock(session_id):
+        root = connection.interrupted_root(session_id)
+        if connection.is_running(session_id):
+            before = _hand_over(session_id)
+            root = root or before.project_root
+        connection.start(session_id, root)  # which waits until the other process has gone
+    return _ask(session_id, SessionStart(), _OBEYS_WITHIN)

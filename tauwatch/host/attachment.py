@@ -10,7 +10,7 @@ import msgspec
 
 from tauwatch.host.driver import AppHost
 from tauwatch.host.lent_terminal import UNREAD_LIMIT
-from tauwatch.host.requests import Hello
+from tauwatch.host.requests import Hello, bounded, decode_size
 from tauwatch.host.router import Router
 from tauwatch.protocol import framing
 from tauwatch.protocol.errors import Failure
@@ -18,6 +18,7 @@ from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.port import Port
 from tauwatch.runtime.runtime import Runtime
 from tauwatch.runtime.terminal.emulator import Palette
+from tauwatch.screens import bookmark
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.terminal.colours import depth_of
 from tauwatch.widgets.terminal.outer import OuterTerminal
@@ -25,7 +26,6 @@ from tauwatch.widgets.terminal.outer import OuterTerminal
 if TYPE_CHECKING:
     from tauwatch.host.server import Connection
 
-_LARGEST_SIDE = 1000
 _QUERIES = "\x1b]10;?\a\x1b]11;?\a" + "".join(f"\x1b]4;{index};?\a" for index in range(16)) + "\x1b[?u"
 _COLOUR_REPLY = re.compile(rb"\x1b\](?:4;(\d{1,3})|(1[01]));(rgb:[0-9a-fA-F/]{5,14})(?:\x07|\x1b\\)")
 
@@ -33,10 +33,6 @@ _COLOUR_REPLY = re.compile(rb"\x1b\](?:4;(\d{1,3})|(1[01]));(rgb:[0-9a-fA-F/]{5,
 class Edited(msgspec.Struct):
     text: str = ""
     error: str | None = None
-
-
-def _bounded(columns: int, lines: int) -> tuple[int, int]:
-    return min(max(columns, 1), _LARGEST_SIDE), min(max(lines, 1), _LARGEST_SIDE)
 
 
 class Attachment:
@@ -48,20 +44,39 @@ class Attachment:
             self._outer.use_xterm_keys()
         self._port = Port(runtime, caller)
         self._client = client = Client(self._port, self._outer, self._edit)
-        if latest := connection.visitors.latest:
+        client.fail, client.first_notice = lambda: connection.fail(hello), hello.upgrade_note
+        self._bookmark = b""
+        if hello.keeps_view:
+            client.moved = self._send_bookmark
+        if (latest := connection.visitors.latest) and not caller.inbox_only:
             client.layout, client.selected_id, client.copied = (
                 latest.layout,
                 latest.selected_id,
                 latest.copied,
             )
             client.watchlist, client.sort = latest.watchlist, latest.sort
-        self._host = AppHost(client, _bounded(hello.columns, hello.lines), hello.erase)
+        if hello.view and not caller.inbox_only:
+            bookmark.restore(client, hello.view)
+            client.first_notice = client.first_notice or "Reconnected."
+        self._host = AppHost(client, bounded(hello.columns, hello.lines), hello.erase)
         self._router = Router(self._host, self._on_reply)
         self._colours = Palette()
         self._size: tuple[int, int] | None = None  # one that came before the App could take it
         self._editing: asyncio.Future[Edited] | None = None
 
+    def _send_bookmark(self) -> None:
+        if (mark := bookmark.take(self._client)) != self._bookmark:
+            self._bookmark = mark
+            self._connection.send(framing.frame(framing.VIEW, mark))
+
     async def run(self, early_frames: list[tuple[bytes, bytes]]) -> None:
+        caller = self._port.caller
+        with self._runtime.ssh_agent.attached({} if caller.inbox_only else caller.environment):
+            for peer in self._runtime.hosts:
+                peer.try_now()  # this client may bring the key that was missing
+            await self._run(early_frames)
+
+    async def _run(self, early_frames: list[tuple[bytes, bytes]]) -> None:
         connection = self._connection
         connection.on_frame, connection.on_stall = self._on_frame, self._hold
         connection.transport.set_write_buffer_limits(UNREAD_LIMIT, 0)
@@ -102,9 +117,10 @@ class Attachment:
         try:
             if kind == framing.TERMINAL:
                 self._router.feed(payload)
-                self._connection.visitors.latest = self._client
+                if not self._port.caller.inbox_only:
+                    self._connection.visitors.latest = self._client
             elif kind == framing.RESIZE:
-                self._size = _bounded(*msgspec.json.decode(payload, type=tuple[int, int]))
+                self._size = decode_size(payload)
                 if self._host.started.is_set():
                     self._host.resize(*self._size)
             elif kind == framing.EDIT and self._editing and not self._editing.done():

@@ -1,7 +1,7 @@
 """The keeper: spawns agents and holds their ptys, so that they outlive the session process.
 
 It lends each pty to the session and reads it only while no session is connected. It exits when it
-has neither a session nor a running child. The wire format is in `tauwatch.protocol.keeper`.
+has neither a session nor a child. The wire format is in `tauwatch.protocol.keeper`.
 """
 
 import base64
@@ -24,6 +24,7 @@ from tauwatch.protocol import keeper as wire
 from tauwatch.protocol import sockets
 
 BACKLOG_BYTES = 2 * 1024 * 1024
+_KEEPS_ENDINGS_FOR = 24 * 3600  # seconds; exit codes and last output, for a session that may yet come
 _IUTF8 = 0x4000  # termios names it only from Python 3.13; the same bit on Linux and macOS
 
 
@@ -62,10 +63,12 @@ class Keeper:
     def run(self) -> None:
         self._listener.settimeout(60)
         self._accept()
-        while self._session or any(child.code is None for child in self._children.values()):
+        while self._session or self._children:
+            is_needed = self._session or any(child.code is None for child in self._children.values())
+            if not (ready := self._selector.select(None if is_needed else _KEEPS_ENDINGS_FOR)):
+                return
             # One at a time, because a handler may unregister what else was ready.
-            for key, _ in self._selector.select()[:1]:
-                key.data()
+            ready[0][0].data()
 
     def _accept(self) -> None:
         connection, _ = self._listener.accept()

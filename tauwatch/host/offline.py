@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from tauwatch.host.log import keep_log
 from tauwatch.host.requests import Request, answer, decode
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import SessionView
@@ -25,6 +26,7 @@ async def run(session: SessionView, directory: Path, config: Path, payload: byte
 def main() -> None:
     session_id, directory, config, project_root = sys.argv[1:]
     fcntl.flock(os.open("session.lock", os.O_WRONLY | os.O_CREAT, 0o600), fcntl.LOCK_EX)
+    keep_log("session.log")
     session = SessionView(session_id, project_root, os.getpid())
     try:
         response = {

@@ -5,53 +5,79 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from tauwatch.protocol import framing
-from tauwatch.protocol.commands import TABLE
-from tauwatch.protocol.errors import Failure
+from tauwatch import __version__
+from tauwatch.protocol import framing, roles
+from tauwatch.protocol.errors import TO_UPGRADE, Failure
+from tauwatch.protocol.parsing import from_wire
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.runtime import Runtime
 
 G = TypeVar("G", bound="Greeting")
+_IN_ANY_VERSION = ("session start", "session kill")  # so that any session can be listed and stopped
+_LARGEST_SIDE = 1000
 
 
-class Greeting(msgspec.Struct, frozen=True):
+class Greeting(msgspec.Struct, frozen=True, kw_only=True):
     version: int
     cwd: str
     environment: dict[str, str]
+    release: str | None = None
+
+    @property
+    def upgrade_note(self) -> str:
+        if self.release in (None, __version__):
+            return ""
+        return f"This session runs tauwatch {__version__}, and your client {self.release}. {TO_UPGRADE}"
 
 
-class Request(Greeting, frozen=True):
+class Request(Greeting, frozen=True, kw_only=True):
     command: dict[str, Any]
+    key: str | None = None
 
 
-class Hello(Greeting, frozen=True):
+class Hello(Greeting, frozen=True, kw_only=True):
     columns: int
     lines: int
     erase: int
+    keeps_view: bool = False
+    view: str = ""
 
 
-def decode(payload: bytes, kind: type[G]) -> G:
+class Mirroring(Greeting, frozen=True, kw_only=True):
+    agent: str
+
+
+def decode(payload: bytes, kind: type[G], *, any_version: bool = False) -> G:
     try:
         body = json.loads(payload)
-        if body["version"] != framing.VERSION:
-            hint = "Stop it with `:quit-session` or the tauwatch that started it, then start it again."
-            raise Failure("version_mismatch", "The session runs another version of tauwatch.", hint)
+        if body["version"] != framing.VERSION and not (
+            any_version or body.get("command", {}).get("command") in _IN_ANY_VERSION
+        ):
+            message = f"The session runs tauwatch {__version__}, which cannot talk to this client."
+            raise Failure("version_mismatch", message, TO_UPGRADE)
         return msgspec.convert(body, kind)
-    except (ValueError, LookupError, TypeError, RecursionError, msgspec.ValidationError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, msgspec.ValidationError):
         raise Failure("bad_frame", "The frame is not a valid request.", "Use the tauwatch command.") from None
 
 
+def bounded(columns: int, lines: int) -> tuple[int, int]:
+    return min(max(columns, 1), _LARGEST_SIDE), min(max(lines, 1), _LARGEST_SIDE)
+
+
+def decode_size(payload: bytes) -> tuple[int, int]:
+    try:
+        return bounded(*msgspec.json.decode(payload, type=tuple[int, int]))
+    except msgspec.DecodeError:
+        raise Failure("bad_frame", "The client sent a malformed frame.") from None
+
+
 def caller_of(greeting: Greeting, runtime: Runtime) -> Caller:
-    agent = runtime.roster.with_token(greeting.environment.get("TAUWATCH_TOKEN", ""))
+    environment, key = greeting.environment, greeting.key if isinstance(greeting, Request) else None
+    agent = runtime.roster.with_token(environment.get("TAUWATCH_TOKEN", ""))
     agent_id = agent.id if agent and not agent.provider.is_personal else None
-    is_agent = agent_id is not None or greeting.environment.get("TAUWATCH_ROLE") == "agent"
-    return Caller(greeting.cwd, greeting.environment, agent_id, is_agent)
+    is_agent = agent_id is not None or environment.get("TAUWATCH_ROLE") == "agent"
+    return Caller(greeting.cwd, environment, agent_id, is_agent, key, *roles.device_of(environment))
 
 
 async def answer(request: Request, runtime: Runtime) -> object:
-    try:
-        command = msgspec.convert(request.command, TABLE[request.command["command"]])
-        msgspec.json.encode(command)  # refuses lone surrogates
-    except (LookupError, TypeError, ValueError, msgspec.ValidationError) as error:
-        raise Failure("bad_usage", f"The session does not take that command: {error!s:.200}.") from None
-    return await runtime.execute(command, caller_of(request, runtime))
+    return await runtime.executor.execute(from_wire(request.command), caller_of(request, runtime))

@@ -123,7 +123,8 @@ class Router:
 
     def _show_hints(self) -> None:
         stage = self._host.app.stage
-        self._host.call(lambda: stage.app.push_screen(KeyHints(stage.client)))
+        if not stage.client.port.caller.inbox_only:
+            self._host.call(lambda: stage.app.push_screen(KeyHints(stage.client)))
 
     def _disarm(self) -> None:
         if self._after_prefix:

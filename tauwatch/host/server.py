@@ -1,4 +1,4 @@
-"""The session's socket. A connection's first frame says what it is: a request, a hook or a client."""
+"""The session's socket. A connection's first frame says what it is for."""
 
 import asyncio
 import functools
@@ -13,8 +13,10 @@ import msgspec
 
 import tauwatch.host.session_commands  # noqa: F401 (registers its handlers)
 from tauwatch.host import lent_terminal
-from tauwatch.host.requests import Hello, Request, answer, caller_of, decode
-from tauwatch.protocol import framing, paths, sockets
+from tauwatch.host.feed import feed
+from tauwatch.host.requests import G, Greeting, Hello, Mirroring, Request, answer, caller_of, decode
+from tauwatch.host.tap import Tap
+from tauwatch.protocol import framing, paths, roles, sockets
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.runtime import Runtime
 
@@ -36,7 +38,9 @@ def _import_attachment() -> ModuleType:
 class Visitors:
     """A client starts where the one that was used last left off, so a dropped connection loses no layout."""
 
-    latest: "Client | None" = None
+    def __init__(self) -> None:
+        self.latest: Client | None = None
+        self.attached: set[Connection] = set()
 
 
 class Connection(asyncio.BufferedProtocol):
@@ -57,6 +61,7 @@ class Connection(asyncio.BufferedProtocol):
             self.transport.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self.visitors.attached.discard(self)
         if self.terminal:
             self.terminal.restore()
         if self._work:
@@ -102,31 +107,52 @@ class Connection(asyncio.BufferedProtocol):
             self.on_frame = lambda kind, payload: None
             self._work = tasks.start(self._answer(decode(payload, Request)))
         elif kind == framing.ATTACH:
-            self._work = tasks.start(self._attach(decode(payload, Hello)))
+            hello = decode(payload, Hello)
+            if caller_of(hello, self._runtime).is_agent:  # its keys would be a person's
+                raise Failure("unauthorized", "An agent may not open the UI.", "Use the commands.")
+            self.visitors.attached.add(self)
+            self._work = tasks.start(self._attach(hello))
+        elif kind == framing.FOLLOW:
+            self._admit(decode(payload, Greeting))
+            self._work = tasks.start(feed(self, self._runtime))
+        elif kind == framing.MIRROR:
+            tap = Tap(self, self._runtime.roster.find(self._admit(decode(payload, Mirroring)).agent))
+            self._work = tasks.start(tap.run(self._runtime.services.bus, self._early))
+        elif kind == framing.HAND_OVER:
+            self._admit(decode(payload, Greeting, any_version=True))
+            self._runtime.begin_hand_over()
+            self.finish(self._runtime.services.session)
+            for client in self.visitors.attached:
+                client.finish(None, Failure("restarting", "The session is restarting.", "Attach again."))
         else:
             raise Failure(
                 "bad_frame", "A connection cannot start with that frame.", "Use the tauwatch command."
             )
 
+    def _admit(self, greeting: G) -> G:
+        caller = caller_of(greeting, self._runtime)
+        if caller.inbox_only:
+            raise roles.inbox_only()
+        if caller.is_agent:
+            raise Failure("unauthorized", "An agent may not do that.", "Ask a person.")
+        return greeting
+
     def _hook(self, payload: bytes) -> None:
-        try:
-            token, generation, body = payload.split(b"\n", 2)
-            agent = self._runtime.roster.with_token(token.decode())
-            if agent and agent.launch and agent.launch.generation == int(generation):
-                agent.launch.hook(body)
-        except (ValueError, msgspec.DecodeError) as error:
-            log.warning("A hook was not understood: %s", type(error).__name__)
+        token, _, rest = payload.partition(b"\n")
+        generation, _, body = rest.partition(b"\n")
+        agent = self._runtime.roster.with_token(token.decode(errors="replace"))
+        if agent and agent.launch and generation == b"%d" % agent.launch.generation:
+            agent.launch.hook(body)
 
     async def _answer(self, request: Request) -> None:
         try:
             self.finish(await answer(request, self._runtime))
         except Failure as failure:
             self.finish(failure.result, failure)
+        finally:
+            self.transport.close()
 
     async def _attach(self, hello: Hello) -> None:
-        if caller_of(hello, self._runtime).is_agent:  # its keys would be a person's
-            self.finish(None, Failure("unauthorized", "An agent may not open the UI.", "Use the commands."))
-            return
         try:
             # Textual takes a third of a second to import, which no agent should have to wait for.
             module = await asyncio.to_thread(_import_attachment)
@@ -135,10 +161,11 @@ class Connection(asyncio.BufferedProtocol):
             )
         except Exception:
             log.exception("A client's App failed")
-            where = self._runtime.services.directory / "session.log"
-            self.finish(
-                None, Failure("internal_error", "The UI hit a bug; agents are unharmed.", f"See {where}.")
-            )
+            self.fail(hello)
+
+    def fail(self, hello: Hello) -> None:
+        hint = hello.upgrade_note or f"See {self._runtime.services.directory / 'session.log'}."
+        self.finish(None, Failure("internal_error", "The UI hit a bug; agents are unharmed.", hint))
 
 
 async def listen(runtime: Runtime) -> asyncio.AbstractServer:

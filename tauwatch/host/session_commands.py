@@ -1,10 +1,13 @@
-"""Handlers of the `session` commands, as the socket and the `:` line reach them."""
+"""Handlers of the `session`, `host` and `remote` commands, as the socket and the `:` line reach them."""
 
 import asyncio
+import sys
 
 from tauwatch.clients import sessions
-from tauwatch.protocol.commands.sessions import SessionKill, SessionList, SessionStart
-from tauwatch.protocol.results import SessionView
+from tauwatch.protocol import framing
+from tauwatch.protocol.commands import machines
+from tauwatch.protocol.commands.sessions import SessionKill, SessionList, SessionRestart, SessionStart
+from tauwatch.protocol.results import HostView, SessionView
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.runtime import Runtime
 
@@ -27,3 +30,41 @@ async def kill(runtime: Runtime, caller: Caller, command: SessionKill) -> Sessio
         return await asyncio.to_thread(sessions.kill_session, command.id)
     runtime.stop_requested.set()
     return runtime.services.session
+
+
+@handles(SessionRestart)
+async def restart(runtime: Runtime, caller: Caller, command: SessionRestart) -> SessionView:
+    """A client does it, since this process ends half way. So it returns only to say why not."""
+    session = runtime.services.session
+    client = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", "tauwatch", "--json", "-s", session.session_id, "session", "restart"),
+        stdin=asyncio.subprocess.DEVNULL,
+        stdout=asyncio.subprocess.DEVNULL,
+        stderr=asyncio.subprocess.PIPE,
+        start_new_session=True,
+    )
+    framing.unpack((await client.communicate())[1] or b"{}")
+    return session
+
+
+@handles(machines.HostAdd)
+@handles(machines.HostRemove)
+@handles(machines.RemotePair)
+@handles(machines.RemoteList)
+@handles(machines.RemoteRevoke)
+@handles(machines.RemoteCheck)
+async def on_this_machine(runtime: Runtime, caller: Caller, command: machines.MachineCommand) -> object:
+    from tauwatch.clients.machines import carry_out
+
+    services = runtime.services
+    where = services.session.session_id, str(services.settings.directory), caller.cwd
+    result = await asyncio.to_thread(carry_out, command, *where)
+    runtime.hosts.reload()
+    return result
+
+
+@handles(machines.HostList)
+async def list_hosts(runtime: Runtime, caller: Caller, command: machines.HostList) -> list[HostView]:
+    if fault := runtime.hosts.reload():
+        raise fault
+    return [peer.view for peer in runtime.hosts]

@@ -7,6 +7,8 @@ EXIT_CODES = {
     "delivery_failed": 1,
     "ask_failed": 1,
     "internal_error": 1,
+    "disk_full": 1,
+    "host_down": 1,
     "bad_usage": 2,
     "bad_input": 2,
     "bad_frame": 2,
@@ -14,6 +16,7 @@ EXIT_CODES = {
     "no_terminal": 2,
     "not_found": 3,
     "no_session": 4,
+    "restarting": 4,
     "timed_out": 5,
     "conflict": 6,
     "name_in_use": 6,
@@ -23,8 +26,13 @@ EXIT_CODES = {
     "watch_cycle": 6,
     "rate_limited": 6,
     "spawn_limit": 6,
+    "unconfirmed": 6,
     "version_mismatch": 6,
 }
+
+
+UNKNOWN_COMMAND = "The session does not take that command"
+TO_UPGRADE = "Run `tauwatch session restart` with the newer one; agents keep running."
 
 
 class Failure(Exception):

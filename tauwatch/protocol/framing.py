@@ -11,15 +11,22 @@ VERSION = 1
 # JSON can spell one byte of a 1 MiB message as six.
 MAX_FRAME = 8 * 1024 * 1024
 
-REQUEST = b"Q"  # client: {version, command, cwd, token, environment}
+# A greeting is {version, release, cwd, environment}.
+REQUEST = b"Q"  # client: a greeting with {command, key}
 RESPONSE = b"R"  # session: {result, error}; also ends an attachment
-HOOK = b"H"  # hook: token, generation and the provider's payload, one after another on lines
-ATTACH = b"A"  # client: {version, columns, lines, erase, cwd, environment}
+HOOK = b"H"  # hook: token, generation and, unless that is spooled, the provider's payload, on lines
+ATTACH = b"A"  # client: a greeting with {columns, lines, erase, keeps_view, view}
 TERMINAL = b"T"  # either way: terminal bytes
-RESIZE = b"S"  # client: [columns, lines]
+RESIZE = b"S"  # client, or a mirrored terminal: [columns, lines]
 EDIT = b"E"  # session: text for $EDITOR; client: {text} or {error}
 GOODBYE = b"B"  # client: it is leaving, and will restore its terminal itself
-_KINDS = REQUEST + RESPONSE + HOOK + ATTACH + TERMINAL + RESIZE + EDIT + GOODBYE
+VIEW = b"V"  # session: what the client is to hand to the next session process as `view`
+HAND_OVER = b"X"  # client: a greeting; the session exits and leaves its agents. Frozen, for upgrades
+# Between hosts.
+FOLLOW = b"F"  # client: a greeting; session: news of its agents and Inbox, again and again
+MIRROR = b"M"  # client: a greeting with {agent}; session: whether that runs, and its screen's checkpoint
+CHANNEL = b"C"  # either way: a number, whether this opens it, and bytes of that connection; none close it
+_KINDS = b"QRHATSEBVXFMC"
 # No frame: one byte before ATTACH, which carries a descriptor of the client's terminal.
 LENT = b"L"
 
@@ -33,6 +40,22 @@ def frame(kind: bytes, payload: bytes) -> bytes:
 def json_frame(kind: bytes, value: Any) -> bytes:
     # The standard encoder, because it alone carries the undecodable bytes of an environment.
     return frame(kind, json.dumps(value).encode())
+
+
+def channel_frame(number: int, data: bytes, *, opens: bool = False) -> bytes:
+    return frame(CHANNEL, number.to_bytes(4) + bytes([opens]) + data)
+
+
+def from_channel(payload: bytes) -> tuple[int, bool, bytes]:
+    return int.from_bytes(payload[:4]), payload[4:5] == b"\1", payload[5:]
+
+
+def unpack(response: bytes) -> Any:
+    """The result in a response, or the failure in it raised."""
+    body = json.loads(response)
+    if error := body.get("error"):
+        raise Failure(error["code"], error["message"], error["hint"], result=body.get("result"))
+    return body.get("result")
 
 
 class FrameReader:

@@ -9,3 +9,5 @@ LEAVE = (
     b"\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l\x1b[?2004l"
     b"\x1b[r\x1b[m\x1b[0 q\x1b[?7h\x1b[?1049l\x1b[?25h\x1b[23;2t"
 )
+# All that a session on another host is told of the client's environment.
+TERMINAL_VARIABLES = ("TERM", "COLORTERM", "NO_COLOR", "TMUX")

@@ -8,9 +8,10 @@ from typing import IO, Any, Literal, NoReturn, get_args, get_origin, get_type_hi
 
 import msgspec
 
+from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.base import Arg, Command, Form, Value
 from tauwatch.protocol.durations import parse_duration
-from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.errors import UNKNOWN_COMMAND, Failure
 from tauwatch.protocol.texts import decode_text, read_limited
 
 Table = Mapping[str, type[Command]]
@@ -142,7 +143,19 @@ def parse(
             value = parse_duration(value)
         if value is not None:
             values[field.name] = value
-    return msgspec.convert(values, command)
+    try:
+        return msgspec.convert(values, command, strict=False)  # which reads numbers
+    except msgspec.ValidationError as error:
+        parser.error(str(error).replace("`$.", "`--"))
+
+
+def from_wire(value: Any) -> Command:
+    try:
+        command = msgspec.convert(value, TABLE[value["command"]])
+        msgspec.json.encode(command)  # refuses lone surrogates
+    except (LookupError, TypeError, ValueError, msgspec.ValidationError) as error:
+        raise Failure("bad_usage", f"{UNKNOWN_COMMAND}: {error!s:.200}.") from None
+    return command
 
 
 def _unshield(value: Any) -> Any:

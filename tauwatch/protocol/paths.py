@@ -5,6 +5,7 @@ import os
 from tauwatch.protocol.names import check_name
 
 SOCKET = "session.sock"
+RUNNING = "running"  # holds the project root, from a session's start until it is asked to stop
 
 
 def _directory(variable: str, default: str, inside_home: str) -> str:

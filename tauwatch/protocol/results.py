@@ -74,6 +74,7 @@ class AgentView(Struct, frozen=True, kw_only=True):
     exit_code: int | None
     agent_class: str | None = field(name="class", default=None)
     usage: UsageView = UsageView()
+    host: str | None = None
 
     @property
     def is_running(self) -> bool:
@@ -300,6 +301,8 @@ class ItemView(Struct, frozen=True):
     action: str | None = None  # these three, of an approval
     risk: str | None = None
     expires_at: str | None = None
+    device: str | None = None  # the paired one that decided or dismissed it
+    host: str | None = None
 
 
 class ApprovalView(Struct, frozen=True):
@@ -312,3 +315,25 @@ class SessionView(Struct, frozen=True):
     session_id: str
     project_root: str
     pid: int
+
+
+class HostView(Struct, frozen=True):
+    name: str
+    destination: str
+    session_id: str
+    state: Literal["up", "down", "connecting", "unknown"] = "unknown"  # unknown while no session follows it
+    reason: str | None = None  # why it is down
+
+
+class DeviceView(Struct, frozen=True):
+    name: str
+    role: str
+    key_type: str
+    fingerprint: str
+    connections: int
+
+
+class CheckView(Struct, frozen=True):
+    check: str
+    ok: bool
+    detail: str

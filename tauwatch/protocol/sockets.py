@@ -7,11 +7,11 @@ import struct
 import sys
 from collections.abc import Callable
 
-_LONGEST_ADDRESS = 100  # sun_path holds 108 bytes on Linux and 104 on macOS
+LONGEST_ADDRESS = 100  # sun_path holds 108 bytes on Linux and 104 on macOS
 
 
 def _at(path: str, use: Callable[[str], None]) -> None:
-    if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
+    if len(os.fsencode(path)) <= LONGEST_ADDRESS:
         return use(path)
     import tempfile
 

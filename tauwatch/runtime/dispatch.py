@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.stamps import digest, new_id
 
 if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
@@ -18,6 +19,13 @@ class Caller(Struct, frozen=True):
     environment: Mapping[str, str]
     agent_id: str | None = None
     is_agent: bool = False  # also one with no id here: deleted, of another session, or any MCP client
+    key: str | None = None  # the same when a client repeats a request whose answer it never got
+    device: str | None = None  # the paired key that it came in with
+    inbox_only: bool = False
+
+    def id_for(self, prefix: str, subject: str = "") -> str:
+        """An id for what this request makes, which its repeat arrives at too."""
+        return new_id(prefix) if self.key is None else f"{prefix}.{digest(prefix, self.key, subject)[:10]}"
 
     def directory(self, path: str) -> str:
         """An existing directory, named as the caller's own shell would name it."""

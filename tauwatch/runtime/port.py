@@ -2,58 +2,46 @@
 
 import asyncio
 import contextvars
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping
 from typing import cast
 
 from msgspec import Struct
 
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.graph import GraphTalk
+from tauwatch.protocol.commands.inbox import InboxRead
+from tauwatch.protocol.commands.messages import MessageList
 from tauwatch.protocol.durations import brief_duration
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import (
-    AgentView,
     DeliveryView,
+    HostView,
     ItemKind,
     ItemView,
-    Reason,
     SessionView,
     TalkView,
     WatchlistView,
     WatchRows,
 )
-from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import Observed
 from tauwatch.runtime.agents.load import Load as Load
 from tauwatch.runtime.agents.load import LoadMeter as LoadMeter
 from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.hosts import naming
 from tauwatch.runtime.inbox.alerts import Onlooker
 from tauwatch.runtime.inbox.item import Item as Item
+from tauwatch.runtime.inbox.item import urgency
 from tauwatch.runtime.providers import find_provider, provider_names
 from tauwatch.runtime.runtime import Runtime
 from tauwatch.runtime.settings import Settings
+from tauwatch.runtime.summaries import AgentSummary as AgentSummary
+from tauwatch.runtime.summaries import summarise
+from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Palette
-from tauwatch.runtime.terminal.pane import Pane
 
 _COALESCE = 0.02
 _LEAST_INTERVAL = 0.2  # in a busy session, something is always changing
-
-
-class AgentSummary(Struct, frozen=True):
-    view: AgentView
-    project: str
-    root: str
-    branch: str | None
-    age: str  # of its input state
-    in_tool: bool
-    queued: int
-    hold: Reason | None
-    news: ItemKind | None  # its most urgent open Inbox item
-    headline: str
-    tools: int  # called in this turn
-    throughput: float | None
-    parent_id: str | None
 
 
 class ProviderOffer(Struct, frozen=True):
@@ -74,7 +62,7 @@ class Port:
         return self._runtime.services.settings.current
 
     async def execute(self, command: Command) -> object:
-        return await self._runtime.execute(command, self.caller)
+        return await self._runtime.executor.execute(command, self.caller)
 
     def subscribe(self, changed: Callable[[], object]) -> Callable[[], None]:
         """Call `changed`, in the subscriber's own context, once for each burst of changes."""
@@ -105,41 +93,38 @@ class Port:
 
     def agents(self) -> list[AgentSummary]:
         """In sidebar order: each project's agents together."""
-        projects: dict[str, list[AgentSummary]] = {}
-        for agent in self._runtime.roster:
-            summary = self._summarise(agent)
+        runtime, projects = self._runtime, dict[str, list[AgentSummary]]()
+        if self.caller.inbox_only:
+            return []
+        for summary in (*(summarise(runtime, agent) for agent in runtime.roster), *runtime.hosts.agents):
             projects.setdefault(summary.root, []).append(summary)
         return [summary for project in projects.values() for summary in project]
 
-    def _summarise(self, agent: Agent) -> AgentSummary:
-        runtime, workspace = self._runtime, agent.workspace
-        mailbox, news = runtime.deliveries.mailbox(agent), runtime.inbox.headline(agent.id)
-        return AgentSummary(
-            view=runtime.roster.view(agent),
-            project=workspace.project,
-            root=workspace.root,
-            branch=workspace.branch,
-            age=brief_duration(runtime.services.now() - agent.readiness.observed_at),
-            in_tool=agent.turn is not None and agent.turn.tool is not None,
-            queued=len(mailbox.queued),
-            hold=mailbox.hold if mailbox.queued else None,
-            news=news.kind if news else None,
-            headline=news.title if news else "",
-            tools=agent.turn.tools if agent.turn else 0,
-            throughput=agent.throughput,
-            parent_id=agent.record.parent_id,
-        )
+    def hosts(self) -> list[HostView]:
+        return [peer.view for peer in self._runtime.hosts]
+
+    def may_appear(self, agent_id: str) -> bool:
+        """Whether it is of a host that has yet to answer or to fail."""
+        host = naming.split(agent_id)[1]
+        return any((each.name, each.state) == (host, "connecting") for each in self.hosts())
 
     def find(self, reference: str) -> str:
         """The id of the agent with this name, @name or id."""
-        return self._runtime.roster.find(reference).id
+        remote = self._runtime.hosts.agent(reference)
+        return remote.view.id if remote else self._runtime.roster.find(reference).id
 
-    def pane(self, agent_id: str) -> Pane | None:
+    def pane(self, agent_id: str) -> Display | None:
+        if self.caller.inbox_only:
+            return None
         agent = self._runtime.roster.get(agent_id)
-        return agent.pane if agent else None
+        return agent.pane if agent else self._runtime.hosts.mirror(agent_id)
 
     def name_of(self, agent_id: str) -> str | None:
-        return self._runtime.roster.name_of(agent_id)
+        return (
+            self._runtime.hosts.name_of(agent_id)
+            if "@" in agent_id
+            else self._runtime.roster.name_of(agent_id)
+        )
 
     def watch_rows(self, agent_id: str | None) -> WatchRows:
         agent = self._runtime.roster.get(agent_id or "")
@@ -172,18 +157,21 @@ class Port:
     # The Inbox.
 
     def inbox(self) -> list[Item]:
-        return self._runtime.inbox.open_items()
+        here, elsewhere = self._runtime.inbox.open_items(), self._runtime.hosts.items
+        return sorted(here + elsewhere, key=urgency) if elsewhere else here
 
     @property
     def news(self) -> Mapping[ItemKind, int]:
         """How many items of each kind call for attention."""
-        return self._runtime.inbox.news
+        return self._runtime.inbox.news + Counter(
+            item.kind for item in self._runtime.hosts.items if item.is_news
+        )
 
     def view(self, item: Item) -> ItemView:
-        return self._runtime.inbox.view(item)
+        return (self._runtime.hosts if "@" in item.id else self._runtime.inbox).view(item)
 
     def is_open(self, item: Item) -> bool:
-        return self._runtime.inbox.current(item) is not None
+        return bool(self._runtime.inbox.current(item) or self._runtime.hosts.current(item.id))
 
     def timing(self, item: Item) -> str:
         now = self._runtime.services.now()
@@ -191,12 +179,15 @@ class Port:
             return brief_duration(now - item.created_at)
         return f"{brief_duration(item.expires_at - now).replace('now', '<1m')} left"
 
-    def mark_seen(self, agent_ids: Iterable[str]) -> None:
-        inbox = self._runtime.inbox
+    def mark_seen(self, agent_ids: Collection[str]) -> None:
+        inbox, hosts = self._runtime.inbox, self._runtime.hosts
         for item in (each for agent_id in agent_ids for each in inbox.items_of(agent_id)):
-            # A reply to a request is a completion too, but shows in no terminal.
-            if item.kind is ItemKind.COMPLETION and item.evidence_source != "request":
+            if item.shows_in_terminal:
                 inbox.change(item, "inbox_marked", is_read=True)
+        for item in hosts.items:
+            if item.agent_id in agent_ids and item.shows_in_terminal and not item.is_read:
+                hosts.foresee(item.id, item.status, is_read=True)
+                self._runtime.services.tasks.start(self.execute(InboxRead(item.id)))
 
     def hear_alerts(self, onlooker: Onlooker) -> Callable[[], None]:
         """Returns the function that stops them."""
@@ -207,14 +198,11 @@ class Port:
 
     async def recent_messages(self, agent_id: str, most: int) -> list[DeliveryView]:
         """The `most` latest that have left the queue, then the queue in its order."""
-        agent, service = self._runtime.roster.get(agent_id), self._runtime.deliveries
-        if agent is None:
+        try:
+            listed = cast(list[DeliveryView], await self.execute(MessageList(agent_id, latest=most)))
+        except Failure:
             return []
-        mailbox = service.mailbox(agent)
-        history = await service.history(agent, most + len(mailbox.open))
-        queued = {each.id: each for each in mailbox.queued}
-        ordered = [*(each for each in history if each.id not in queued), *queued.values()]
-        return [service.view(each) for each in ordered]
+        return sorted(listed, key=lambda each: each.queue_position or 0)
 
     def providers(self) -> list[ProviderOffer]:
         """Those whose program is on this client's PATH."""
@@ -232,6 +220,8 @@ class Port:
 
     def offer_colours(self, colours: Palette) -> None:
         """Programs that ask for the terminal's colours are told these from now on."""
+        if self.caller.inbox_only:
+            return
         self._runtime.launcher.colours = colours
         for agent in self._runtime.roster:
             if agent.pane:

@@ -1,7 +1,7 @@
 """Puts the runtime's subjects together. Features live in the subjects, not here."""
 
 import asyncio
-import logging
+import contextlib
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -17,39 +17,41 @@ import tauwatch.runtime.requests.commands
 import tauwatch.runtime.teams.commands
 import tauwatch.runtime.watch.commands
 import tauwatch.runtime.watchlists.commands  # noqa: F401 (these register their handlers)
-from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.redaction import redacted_command
 from tauwatch.protocol.results import SessionView
-from tauwatch.runtime.agents import rights
+from tauwatch.runtime.agents.adoption import adopt
 from tauwatch.runtime.agents.launcher import Launcher
 from tauwatch.runtime.agents.navigation import activate_on_prompts
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.agents.ssh_agent import SshAgent
 from tauwatch.runtime.agents.work import Work
 from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.delivery.prompts import announce_prompts
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.delivery.waits import Waits
-from tauwatch.runtime.dispatch import HANDLERS, Caller
+from tauwatch.runtime.disk import Disk
+from tauwatch.runtime.executor import Executor
 from tauwatch.runtime.graph.graph import Graph
 from tauwatch.runtime.graph.notices import Notices
+from tauwatch.runtime.hosts.hosts import Hosts
 from tauwatch.runtime.inbox.alerts import Alerts
 from tauwatch.runtime.inbox.approvals import Expiry
 from tauwatch.runtime.inbox.dialogs import Dialogs
 from tauwatch.runtime.inbox.holds import Holds
 from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.inbox.outages import Outages
 from tauwatch.runtime.inbox.sources import Sources
 from tauwatch.runtime.journal.journal import Journal
 from tauwatch.runtime.requests.follow_up import FollowUp
 from tauwatch.runtime.requests.ledger import Ledger
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.settings import SettingsFile
+from tauwatch.runtime.settings import SettingsFile, SettingsRead
 from tauwatch.runtime.tasks import Tasks
 from tauwatch.runtime.teams.teams import Teams
 from tauwatch.runtime.usage.meter import Meter
 from tauwatch.runtime.watchlists.watchlists import Watchlists
 
-log = logging.getLogger(__name__)
+_TYPED_WITHIN = 5
 
 
 class Runtime:
@@ -68,7 +70,11 @@ class Runtime:
         self.follow_up = FollowUp(services, self.roster, self.requests, self.deliveries, self.inbox)
         self.dialogs = Dialogs(self.inbox, self.roster, services.bus)
         self.expiry = Expiry(services, self.inbox)
-        self.alerts = Alerts(services, self.inbox)
+        self.disk = Disk(services)
+        self.ssh_agent = SshAgent(services.directory)
+        self.hosts = Hosts(services, self.inbox, self.ssh_agent)
+        self.alerts = Alerts(services, self.inbox, self.hosts)
+        self.executor = Executor(self)
         self.stop_requested = asyncio.Event()
 
     @classmethod
@@ -93,9 +99,11 @@ class Runtime:
     async def start(self) -> None:
         services, bus = self.services, self.services.bus
         Sources(self.inbox, bus)
+        Outages(services, self.inbox, self.launcher)
         notices = Notices(services, self.roster, self.graph, self.deliveries, self.inbox)
         announce_prompts(bus, self.roster)
         activate_on_prompts(bus)
+        bus.subscribe(SettingsRead, lambda _: self.hosts.reload())
         services.settings.read()
         for item in self.inbox.open_items():
             self.expiry.check(item)
@@ -103,40 +111,37 @@ class Runtime:
         await self.deliveries.load()
         for request in self.requests.unreported:
             self.follow_up.pass_on(request)
-        await self.launcher.adopt()
+        await adopt(services, self.roster, self.launcher)
         notices.adopt()
         Holds(services, self.roster, self.deliveries, self.inbox)
         services.tasks.start(services.settings.follow())
 
-    async def execute(self, command: Command, caller: Caller) -> object:
-        """Run a command. One that changes something finishes even if its caller goes away."""
-        if type(command) not in HANDLERS:
-            raise Failure("bad_usage", f"`{command.words()}` cannot be run from here.")
-        rights.check_command(caller, command)
+    def begin_hand_over(self) -> None:
+        """Leave the agents to the next session process, unless that would lose something."""
+        if unkept := self.launcher.unkept:
+            names = ", ".join(f"@{agent.name}" for agent in unkept)
+            message = f"The keeper process has died, so a restart would end {names}."
+            raise Failure("conflict", message, "Pause and resume each first.")
         if self.stop_requested.is_set():
             raise Failure("no_session", "The session is stopping.", "Start it again in a moment.")
-        work = self.services.tasks.start(self._run(command, caller))
-        return await (work if command.only_looks or command.waits else asyncio.shield(work))
+        self.disk.check_room()
+        self.services.handing_over.set()
+        self.stop_requested.set()
 
-    async def _run(self, command: Command, caller: Caller) -> object:
-        try:
-            result = await HANDLERS[type(command)](self, caller, command)
-        except Failure:
-            raise
-        except OSError as error:
-            raise Failure("failed", f"`{command.words()}` failed: {error}.") from None
-        except Exception as error:
-            log.exception("`%s` failed", command.words())
-            where = self.services.directory / "session.log"
-            raise Failure("internal_error", f"`{command.words()}` hit a bug.", f"See {where}.") from error
-        if given := redacted_command(command):
-            self.services.journal.record("", "command_run", given)
+    async def hand_over(self) -> None:
+        """Come to a point at which ending the process cuts nothing short. It must end at once after this."""
+        await self.executor.finished()
+        with contextlib.suppress(Failure):
+            await self.services.bus.until(lambda: not self.deliveries.is_typing, _TYPED_WITHIN, "")
+        for agent in self.roster:
+            if agent.launch:
+                agent.launch.pane.release_keys()
         await self.services.journal.settled()
-        return result
 
     async def stop(self) -> None:
         """Pause every agent and close the journal."""
         self.stop_requested.set()
         await self.launcher.stop_all()
+        await self.executor.finished()
         await self.services.tasks.cancel_all()
         await self.services.journal.close()

@@ -1,5 +1,6 @@
 """What every subject of the runtime is given."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,3 +23,8 @@ class Services:
     settings: SettingsFile
     now: Callable[[], float]
     pacing: Pacing = field(default_factory=Pacing)
+    handing_over: asyncio.Event = field(default_factory=asyncio.Event)  # to the next session process
+
+    @property
+    def may_deliver(self) -> bool:
+        return not (self.journal.fault or self.handing_over.is_set())

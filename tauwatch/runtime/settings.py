@@ -8,6 +8,7 @@ import msgspec
 import watchfiles
 from msgspec import Meta, Struct
 
+from tauwatch.protocol import hosts
 from tauwatch.protocol.durations import parse_duration
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import ItemKind
@@ -118,7 +119,7 @@ class SettingsFile:
         async for _ in watchfiles.awatch(
             self._path.parent,
             recursive=False,
-            watch_filter=lambda _, changed: Path(changed).name == self._path.name,
+            watch_filter=lambda _, changed: Path(changed).name in (self._path.name, hosts.FILE),
             step=200,
         ):
             self.read()

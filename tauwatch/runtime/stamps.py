@@ -1,5 +1,6 @@
 """Ids and times, as they are stored and shown."""
 
+import hashlib
 import secrets
 from datetime import UTC, datetime
 
@@ -7,6 +8,10 @@ from datetime import UTC, datetime
 def new_id(prefix: str) -> str:
     """The dot keeps an id from ever being a valid name."""
     return f"{prefix}.{secrets.token_hex(5)}"
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def iso_time(seconds: float) -> str:

@@ -12,6 +12,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
 from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.commands.agents import AgentResume
 from tauwatch.protocol.commands.base import Command, Value
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import HelpWanted, fields, parse
@@ -28,7 +29,8 @@ from tauwatch.widgets.line import Line
 def _with_viewed(words: list[str], client: Client) -> list[str]:
     """A command that takes only an agent means the viewed one, unless it names another."""
     command = TABLE.get(" ".join(words))
-    lacks_agent = command and [(each.name, each.required) for each in fields(command)] == [("agent", True)]
+    declared = [(each.name, each.required) for each in fields(command)] if command else []
+    lacks_agent = command is AgentResume or declared == [("agent", True)]
     return [*words, client.selected_id] if lacks_agent and client.selected_id else words
 
 

@@ -94,6 +94,7 @@ class Composer(Dialog):
     def on_text_area_changed(self) -> None:
         if not self._changing:
             self.client.drafts[self._agent_id] = self._text.text
+            self.client.moved()
 
     def redraw(self) -> None:
         self.run_worker(self._load, group="load", exclusive=True)  # type: ignore[arg-type]

@@ -57,7 +57,12 @@ class InboxScreen(ListScreen[Item]):
         news = self.client.port.news
         counts = [f"{words} {news[kind]}" for kind, (_, words, _) in labels.KINDS.items() if news[kind]]
         title = " Inbox, unread " if self._only_unread else " Inbox "
-        return Text.assemble((title, "reverse bold"), " ", (" · ".join(counts), "dim"))
+        return Text.assemble(
+            (title, "reverse bold"),
+            " ",
+            labels.outages(self.client.port.hosts()),
+            (" · ".join(counts), "dim"),
+        )
 
     def _hints(self, width: int) -> Text:
         item, keys = self.rows.current, []
@@ -67,7 +72,10 @@ class InboxScreen(ListScreen[Item]):
             keys = (
                 [("y", "allow"), ("n", "deny")] if item.permission else [(f"1-{len(item.choices)}", "choose")]
             )
-        keys += [("Enter", "open"), ("d", "dismiss"), ("Esc", "back"), ("m", "reply"), ("/", "filter")]
+        if self.client.port.caller.inbox_only:
+            keys += [("d", "dismiss"), ("Esc", "leave"), ("/", "filter")]
+        else:
+            keys += [("Enter", "open"), ("d", "dismiss"), ("Esc", "back"), ("m", "reply"), ("/", "filter")]
         keys += [
             ("u", "unread" if item and item.is_read else "read"),
             ("U", "only unread"),

@@ -7,6 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from tauwatch.protocol import roles
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.keymap import BARE_BINDINGS
 from tauwatch.widgets.client import Client
@@ -68,16 +69,20 @@ class ListScreen(Dialog, Generic[T]):
         if self._filter.display:
             self._filter.value, self._filter.display = "", False
             self.rows.focus()
+        elif self.client.port.caller.inbox_only:
+            self.app.exit()
         else:
             super().action_close()
 
     def on_row_list_chosen(self) -> None:
-        if row := self.rows.current:
+        if (row := self.rows.current) and not self.client.port.caller.inbox_only:
             self.client.select(self.agent_of(row))
             super().action_close()
 
     async def action_write(self) -> None:
-        if row := self.rows.current:
+        if self.client.port.caller.inbox_only:
+            self.say(str(roles.inbox_only()))
+        elif row := self.rows.current:
             self.client.select(self.agent_of(row))
             if self.client.selected_id == self.agent_of(row):
                 await self.run_action("app.command('compose')")

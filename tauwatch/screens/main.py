@@ -28,6 +28,7 @@ class MainScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *BARE_BINDINGS,
         Binding("r", "app.resume_viewed"),
+        Binding("R", "app.command('agent resume --all')"),
         Binding("D", "app.delete_viewed"),
     ]
 
@@ -80,6 +81,7 @@ class MainScreen(Screen[None]):
             each for each, view in self.tiles.views.items() if view in self.tiles.keyboard
         ]
         self.status_bar.redraw()
+        self._client.moved()
 
     def note_sight(self) -> None:
         client = self._client

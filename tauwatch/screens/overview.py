@@ -56,8 +56,10 @@ class Overview(ListScreen[Entry]):
     def heading(self, width: int) -> Text:
         name = f"{watchlist.name} · " if (watchlist := self.client.watchlist) else ""
         running = sum(entry.agent.view.is_running for entry in self.rows.rows)
-        facts = f" {name}{running} of {len(self.rows.rows)} running · by {self._sort}"
-        return Text.assemble((" Overview ", "reverse bold"), (facts, "dim"))
+        facts = f"{name}{running} of {len(self.rows.rows)} running · by {self._sort}"
+        return Text.assemble(
+            (" Overview ", "reverse bold"), " ", labels.outages(self.client.port.hosts()), (facts, "dim")
+        )
 
     def _row(self, entry: Entry | None, width: int) -> Text:
         columns, name_width = self._columns

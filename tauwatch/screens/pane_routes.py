@@ -92,6 +92,8 @@ def split(stage: Stage, command: commands.SplitRight | commands.SplitDown) -> No
 async def _shell_beside(stage: Stage, agent: AgentView) -> str:
     """A shell in the agent's directory: the idle one from a pane that was closed, or a new one."""
     client = stage.client
+    if agent.host:
+        raise Failure("bad_usage", f"A shell cannot be opened on {agent.host} from here.", "Name an agent.")
     named = {each.view.name: each.view for each in client.agents}
     stem = f"{agent.name[:56]}-sh"
     for name in itertools.chain([stem], (f"{stem}{number}" for number in itertools.count(2))):

@@ -28,7 +28,10 @@ def _step(stage: Stage, steps: int) -> None:
 
 @route(commands.UrgentAgent)
 def _urgent(stage: Stage, _: Command) -> None:
-    if item := next((each for each in stage.client.port.inbox() if each.agent_id and each.is_news), None):
+    if item := next(
+        (each for each in stage.client.port.inbox() if stage.client.agent(each.agent_id) and each.is_news),
+        None,
+    ):
         stage.view(item.agent_id)
     else:
         stage.announce("No agent needs you.")
@@ -36,9 +39,11 @@ def _urgent(stage: Stage, _: Command) -> None:
 
 @route(AgentResume)
 def _resume(stage: Stage, command: AgentResume) -> None:
-    agent = stage.client.agent(stage.client.port.find(command.agent))
-    is_live = agent and agent.view.lifecycle is Lifecycle.LIVE
-    stage.execute(AgentMode(command.agent, "active") if is_live else command)
+    agent = stage.client.agent(stage.client.port.find(command.agent)) if command.agent else None
+    if agent and agent.view.lifecycle is Lifecycle.LIVE:
+        stage.execute(AgentMode(agent.view.id, "active"))
+    else:
+        stage.execute(command)
 
 
 @route(commands.FocusRows)
@@ -84,7 +89,9 @@ def _compose(stage: Stage, _: Command) -> None:
 def _quit_session(stage: Stage, _: Command) -> None:
     client = stage.client
     kill = SessionKill(client.port.session.session_id)
-    if names := [f"@{agent.view.name}" for agent in client.agents if agent.view.is_running]:
+    if names := [
+        f"@{agent.view.name}" for agent in client.agents if agent.view.is_running and not agent.view.host
+    ]:
         loss = f"This cuts short the work of {', '.join(names[:20])}. Conversations and queued messages stay."
         stage.open(Confirm(client, "Stop the session?", loss, lambda: stage.run(kill)))
     else:

@@ -1,19 +1,24 @@
 """One client's main screen and the dialog in front of it, as commands act on them."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
 from rich.text import Text
 from textual.app import App
 
+from tauwatch.protocol import roles
 from tauwatch.protocol.commands.agents import AgentMode, AgentSpawn, AgentWait
 from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.machines import RemotePair
 from tauwatch.protocol.commands.requests import Ask
+from tauwatch.protocol.commands.screens import Detach, ShowInbox
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.presenting import present
 from tauwatch.protocol.results import AgentView, DeliveryView
 from tauwatch.protocol.texts import inert
+from tauwatch.screens.confirm import Confirm
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.main import MainScreen
 from tauwatch.screens.reader import Reader
@@ -73,6 +78,10 @@ class Stage:
         self.main.status_bar.announce(notice)
 
     def run(self, command: Command) -> None:
+        if self.client.port.caller.inbox_only and not isinstance(command, ShowInbox | Detach):
+            if self.dialog:
+                self.dialog.say(str(roles.inbox_only()))
+            return
         if type(command) not in ROUTES:
             self.execute(command)
             return
@@ -93,6 +102,10 @@ class Stage:
         try:
             result = await self.client.port.execute(command)
         except Failure as failure:
+            if isinstance(command, RemotePair) and failure.code == "unconfirmed":
+                pair = partial(self.execute, replace(command, yes=True))
+                self.open(Confirm(self.client, f"Pair {command.name}?", failure.message, pair))
+                return status_bar.announce("")
             return status_bar.announce(str(failure))
         if command.only_looks and not isinstance(command, AgentWait):
             lines = inert(present(result)).rstrip().split("\n")[-_LONGEST_OUTPUT:]
@@ -103,7 +116,7 @@ class Stage:
             self.main.redraw()
         if isinstance(command, AgentMode) and isinstance(result, AgentView):
             return status_bar.announce(f"@{result.name} is {result.navigation}")
-        if isinstance(result, list) and isinstance(result[0], DeliveryView):
+        if isinstance(result, list) and result and isinstance(result[0], DeliveryView):
             return status_bar.announce("; ".join(f"@{each.agent} {labels.progress(each)}" for each in result))
         if isinstance(command, Ask):
             return status_bar.announce("Asked. The reply will be in the Inbox.")

@@ -16,7 +16,7 @@ def header(client: Client, agent: AgentSummary, width: int, *, among_others: boo
     right = Text.assemble(" ", labels.symbols(agent, client.port.settings), (f" {state} ", "dim"))
     if width < _ROOM_FOR_STATE:
         right = Text.assemble(" ", labels.symbols(agent, client.port.settings), " ")
-    place = client.short_path(view.cwd)
+    place = one_line(view.cwd, 4096) if view.host else client.short_path(view.cwd)
     if len(place) > width // 3:
         place = "…/" + place.rpartition("/")[2]
     facts = " · ".join(
@@ -40,9 +40,11 @@ def header(client: Client, agent: AgentSummary, width: int, *, among_others: boo
 def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:
     """A rule with notes set into it. It is always there, since a line that came and went would resize."""
     view, notes = agent.view, []
-    if view.lifecycle is not Lifecycle.LIVE:
+    if agent.is_cut_off:
+        notes.append(Text.assemble((f"{view.host} is down, so keys are dropped; reconnecting", "red")))
+    elif view.lifecycle is not Lifecycle.LIVE:
         status = f" ({view.exit_code})" if view.exit_code else ""
-        keys = labels.key_hints(("r", "resume"), ("D", "delete"))
+        keys = labels.key_hints(("r", "resume"), ("R", "resume all"), ("D", "delete"))
         notes.append(Text.assemble((f"{view.lifecycle}{status}  ", "bold"), keys))
     if agent.queued:
         why = f", waiting: {agent.hold.explanation}" if agent.hold else ""

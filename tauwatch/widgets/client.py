@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from tauwatch.protocol.results import SortKey, WatchlistView, WatchRows
 from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.port import AgentSummary, Port
-from tauwatch.runtime.terminal.pane import Seat
+from tauwatch.runtime.terminal.display import Seat
 from tauwatch.widgets.terminal import layout as layouts
 from tauwatch.widgets.terminal.outer import OuterTerminal
 
@@ -29,6 +29,9 @@ class Client:
     copied: str = ""
     opening: asyncio.Task[None] | None = None  # ends by showing a new terminal; keys wait for that
     announce: Callable[[str], object] = lambda notice: None
+    fail: Callable[[], object] = lambda: None  # ends this client alone, after a bug
+    moved: Callable[[], object] = lambda: None  # its layout or a draft may have changed
+    first_notice: str = ""
     drafts: dict[str, str] = field(default_factory=dict)
     command_history: list[str] = field(default_factory=list)
     watched: WatchRows = field(default_factory=lambda: WatchRows([], 0, 0))  # by the selected agent
@@ -51,7 +54,8 @@ class Client:
     def reload(self) -> None:
         self.agents = self.port.agents()
         self.watchlist = self.watchlist and self.port.watchlists().get(self.watchlist.name)
-        self.keep({agent.view.id for agent in self.agents})
+        # After a restart, a host's agents are unknown for a moment. Keys must not go to another meanwhile.
+        self.keep({agent.view.id for agent in self.agents} | set(filter(self.port.may_appear, self.shown)))
 
     @property
     def listed(self) -> list[AgentSummary]:

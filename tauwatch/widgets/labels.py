@@ -7,6 +7,7 @@ from rich.text import Text
 from tauwatch.protocol.results import (
     DeliveryState,
     DeliveryView,
+    HostView,
     InputState,
     ItemKind,
     Lifecycle,
@@ -24,6 +25,7 @@ _SYMBOLS = {
     "idle": ("💤", "-", "dim"),
     "starting": ("··", "·", "dim"),
     "state unknown": ("❓", "?", "dim"),
+    "host down": ("//", "/", "red"),
     "paused": ("||", "=", "dim"),
     "exited": ("× ", "×", "dim"),
 }
@@ -53,6 +55,8 @@ KINDS = {
 
 def state_of(agent: AgentSummary) -> str:
     view = agent.view
+    if agent.is_cut_off:
+        return "host down"
     if view.lifecycle is not Lifecycle.LIVE:
         return view.lifecycle
     if agent.news is ItemKind.APPROVAL:
@@ -114,6 +118,12 @@ def legend(settings: Settings) -> list[tuple[Text, str]]:
         (Text("✉2"), "two messages queued"),
         (Text("@2"), "two watched are active"),
     ]
+
+
+def outages(hosts: list[HostView]) -> Text:
+    down = [host.name for host in hosts if host.state == "down"]
+    words = f"{len(down)} hosts" if len(down) > 2 else ", ".join(down)
+    return Text.assemble((f"{words} down", "bold red"), (" · ", "dim")) if down else Text()
 
 
 def badges(agent: AgentSummary) -> Text:

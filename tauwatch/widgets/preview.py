@@ -4,7 +4,7 @@ from rich.style import Style
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tauwatch.runtime.terminal.pane import Pane
+from tauwatch.runtime.terminal.display import Display
 from tauwatch.widgets.terminal import backdrop
 
 _EVERY = 0.25
@@ -13,7 +13,7 @@ _EVERY = 0.25
 class Preview(Widget):
     def __init__(self) -> None:
         super().__init__()
-        self._pane: Pane | None = None
+        self._pane: Display | None = None
         self._strips: list[Strip] = []
 
     def on_mount(self) -> None:
@@ -22,7 +22,7 @@ class Preview(Widget):
     def on_resize(self) -> None:
         self._look()
 
-    def show(self, pane: Pane | None) -> None:
+    def show(self, pane: Display | None) -> None:
         self._pane = pane
         self._look()
 

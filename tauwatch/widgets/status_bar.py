@@ -37,6 +37,7 @@ class StatusBar(Line):
         urgent = sum(count for kind, count in client.port.news.items() if kind.blocks)
         busy = sum(agent.view.input.state is InputState.BUSY for agent in client.agents)
         left = Text.assemble((f" {client.port.session.session_id} ", "reverse bold"), " ")
+        left += labels.outages(client.port.hosts())
         left.append(f"Inbox {news}", "bold" if news else "dim")
         if urgent:
             left.append(f" ({urgent} need{'s' * (urgent == 1)} you)", "bold red")

@@ -1,8 +1,5 @@
 """The installed command in a real pty, used by keyboard and mouse."""
 
-import signal
-
-from tauwatch.runtime.terminal.emulator import InputModes
 from tests.support.box import TAUWATCH, is_running
 from tests.support.puppet import pasted
 from tests.support.terminal import ESCAPE, PREFIX
@@ -56,17 +53,6 @@ def test_two_clients_keep_their_own_selection_and_size(session):
     assert wide.wait_for_exit() == 0
     narrow.press("stty size\r")
     narrow.wait_for("22 70")
-
-
-def test_terminal_is_given_back_when_the_session_dies(session):
-    session.puppet().say("\x1b[>1u\x1b[?1h\x1b[?1003h\x1b[?1004h")
-    terminal = session.terminal("sh", "-c", f"stty -g; {TAUWATCH}; echo status $?; stty -g; cat")
-    terminal.until(lambda: terminal.screen.input_modes.mouse_tracking == 1003)
-    session.stop(signal.SIGKILL)
-    terminal.wait_for("ended unexpectedly", "status 1")
-    terminal.until(lambda: terminal.text.count(terminal.rows[0]) == 2)
-    assert (terminal.screen.input_modes, terminal.screen.alternate) == (InputModes(), False)
-    session.start()
 
 
 def test_inbox_leads_to_the_agent_that_needs_you(session):

@@ -15,7 +15,6 @@ import msgspec
 import psutil
 import pytest
 
-from tauwatch.clients.connection import unpack
 from tauwatch.protocol import framing, sockets
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.errors import Failure
@@ -100,21 +99,31 @@ class Box:
         os.kill(self.pid, number)
         until(lambda: not is_running(self.pid))
 
+    def restart(self):
+        done = self.run("session", "restart", "--json")
+        assert done.returncode == 0, done.stderr
+        self.pid = json.loads(done.stdout)["pid"]
+        return self
+
+    def run_later(self, *words, **options):
+        return self._pool.submit(self.run, *words, **options)
+
     def connect(self):
         return sockets.connect(str(self.session_directory / "session.sock"), 3 * PATIENCE)
 
-    def call(self, name, *words, **environment):
+    def call(self, name, *words, key=None, **environment):
         """What the command would send, without the cost of a process. Raises Failure."""
         command = parse([*name.split(), *map(str, words)], TABLE, cwd=str(self.project))
         request = {
             "version": framing.VERSION,
             "command": msgspec.to_builtins(command),
+            "key": key,
             "cwd": str(self.project),
             "environment": self.environment | environment,
         }
         with self.connect() as connection:
             connection.sendall(framing.json_frame(framing.REQUEST, request))
-            return unpack(connection.makefile("rb").read()[5:])
+            return framing.unpack(connection.makefile("rb").read()[5:])
 
     def configure(self, text):
         (self.tauwatch_home / "config.toml").write_text(text)
@@ -176,10 +185,10 @@ class Box:
             self.wait(name, "ready")
         return puppet
 
-    def terminal(self, *argv, size=(100, 30), colours=None, **environment):
+    def terminal(self, *argv, size=(100, 30), colours=None, cwd=None, **environment):
         """A real pty that runs `argv`; by default the UI."""
         terminal = Terminal(
-            list(argv or [TAUWATCH]), self.environment | environment, self.project, size, colours
+            list(argv or [TAUWATCH]), self.environment | environment, cwd or self.project, size, colours
         )
         return self._closing.enter_context(terminal)
 

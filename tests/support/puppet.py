@@ -1,10 +1,12 @@
 """A scripted agent that prints whatever a test tells it to, and keeps every byte that it is sent."""
 
 import base64
+import fcntl
 import json
 import os
 import re
 import subprocess
+import termios
 from pathlib import Path
 
 from tauwatch.runtime.providers.assistant import HOOK_COMMAND
@@ -57,6 +59,10 @@ class Puppet:
 
     def say(self, output):
         os.write(self._mouth, output.encode() if isinstance(output, str) else output)
+
+    def flush(self):
+        """Wait until it has taken all that it was told to say."""
+        until(lambda: fcntl.ioctl(self._mouth, termios.FIONREAD, bytes(4)) == bytes(4))
 
     def report(self, state, message=""):
         self.say(f"\x1b]7501;state={state}:msg={base64.b64encode(message.encode()).decode()}\x1b\\")

@@ -1,15 +1,32 @@
-import shutil
+import contextlib
 
 import pytest
+
+from tests.support.box import Box
+from tests.support.openssh import Sshd, program
 
 
 @pytest.fixture
 def need():
-    """A program's path; the test is skipped without it."""
+    return program
 
-    def find(program):
-        return (
-            shutil.which(program) or shutil.which(program, path="/usr/sbin") or pytest.skip(f"no {program}")
-        )
 
-    return find
+@pytest.fixture
+def machine(tmp_path_factory):
+    """Makes further boxes."""
+    with contextlib.ExitStack() as closing:
+        yield lambda: closing.enter_context(contextlib.closing(Box(tmp_path_factory.mktemp("far").resolve())))
+
+
+@pytest.fixture
+def sshd(box):
+    with Sshd(box) as server:
+        yield server
+
+
+@pytest.fixture
+def laptop(machine, sshd):
+    """A machine whose ssh knows the box as `devbox`."""
+    laptop = machine()
+    laptop.ssh = sshd.introduce(laptop, "devbox")
+    return laptop

@@ -4,6 +4,7 @@ from tauwatch.protocol.commands import (
     agents,
     graph,
     inbox,
+    machines,
     messages,
     panes,
     requests,
@@ -16,7 +17,19 @@ from tauwatch.protocol.commands.base import Command
 
 TABLE: dict[str, type[Command]] = {
     command.words(): command
-    for module in (sessions, agents, messages, requests, graph, teams, watchlists, inbox, screens, panes)
+    for module in (
+        sessions,
+        agents,
+        messages,
+        requests,
+        graph,
+        teams,
+        watchlists,
+        inbox,
+        machines,
+        screens,
+        panes,
+    )
     for command in vars(module).values()
     if isinstance(command, type) and issubclass(command, Command)
     if command.words() != command.__qualname__  # a base class has no words of its own

@@ -141,6 +141,7 @@ class AgentInput(Command, frozen=True, tag="agent input"):
     """Type into an agent's terminal, with no check and no receipt."""
 
     people_only = True
+    stores = False
 
     agent: AgentName
     keys: Annotated[bytes, sensitive(positional("KEYS", "standard input by default", Value.BYTES))]
@@ -151,6 +152,7 @@ class AgentInterrupt(Command, frozen=True, tag="agent interrupt"):
 
     returns = AgentView
     people_only = True
+    stores = False
 
     agent: AgentName
 
@@ -166,9 +168,10 @@ class AgentPause(Command, frozen=True, tag="agent pause"):
 class AgentResume(Command, frozen=True, tag="agent resume"):
     """Start a paused or exited agent again, in the same conversation."""
 
-    returns = AgentView
+    returns = AgentView | list[AgentView]
 
-    agent: AgentName
+    agent: Annotated[str | None, positional("AGENT", "a name, @name or id", Value.AGENT)] = None
+    all: Annotated[bool, for_people(flag("every paused agent instead"))] = False
 
 
 class AgentClear(Command, frozen=True, tag="agent clear"):

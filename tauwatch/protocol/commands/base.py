@@ -20,6 +20,7 @@ class Value(Enum):
 
     WORD = auto()
     AGENT = auto()
+    ID = auto()  # of a message, a request or an Inbox item
     TEAM = auto()
     WATCHLIST = auto()
     DURATION = auto()
@@ -85,7 +86,17 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
     people_only: ClassVar[bool] = False
     only_looks: ClassVar[bool] = False  # it changes nothing, so it ends with its caller
     waits: ClassVar[bool] = False  # it ends with its caller, so its handler shields what it changes
+    stores: ClassVar[bool] = True  # unless it only looks; so a full disk refuses it
+    takes_key: ClassVar[bool] = False  # repeated with its caller's key, it does nothing twice
     tool: ClassVar[str | None] = None  # its name as an MCP tool, whose description is the whole docstring
+
+    @property
+    def is_repeatable(self) -> bool:
+        return self.only_looks or self.takes_key
+
+    @property
+    def is_of_the_inbox(self) -> bool:
+        return self.words().partition(" ")[0] == "inbox"
 
     @classmethod
     def words(cls) -> str:

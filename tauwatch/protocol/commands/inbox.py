@@ -6,7 +6,7 @@ from tauwatch.protocol.commands.agents import Timeout
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
 from tauwatch.protocol.results import ApprovalView, ItemView
 
-ItemId = Annotated[str, positional("ID", "an item id")]
+ItemId = Annotated[str, positional("ID", "an item id", Value.ID)]
 Body = Annotated[str, positional("TEXT", "up to 4,000 characters", Value.TEXT)]
 Title = Annotated[str, option("T", "one line of up to 160 characters")]
 Wait = Annotated[bool, flag("return once it is decided or has expired")]
@@ -32,7 +32,7 @@ class NotifyApproval(Command, frozen=True, tag="notify approval"):
     """
 
     returns = ApprovalView
-    waits = True
+    waits = takes_key = True
     tool = "approval"
 
     text: Body
@@ -51,7 +51,7 @@ class NotifyResult(Command, frozen=True, tag="notify result"):
     only_looks = True
     tool = "approval_result"
 
-    id: Annotated[str, positional("ID", "the approval's id")]
+    id: Annotated[str, positional("ID", "the approval's id", Value.ID)]
     wait: Wait = False
     timeout: Timeout = None
 

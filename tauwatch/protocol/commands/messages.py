@@ -6,7 +6,7 @@ from tauwatch.protocol.commands.agents import Timeout
 from tauwatch.protocol.commands.base import Command, Value, flag, for_people, option, positional
 from tauwatch.protocol.results import DeliveryView
 
-MessageId = Annotated[str, positional("ID", "a message id")]
+MessageId = Annotated[str, positional("ID", "a message id", Value.ID)]
 Targets = Annotated[str, positional("TO", "an agent, several as a,b, `all`, class:X or team:X", Value.AGENT)]
 Text = Annotated[str, positional("TEXT", "up to 1 MiB", Value.TEXT)]
 Key = Annotated[str | None, option("KEY", "repeating the command with the same key sends nothing twice")]
@@ -19,7 +19,7 @@ class Send(Command, frozen=True, tag="send"):
     """
 
     returns = list[DeliveryView]
-    waits = True
+    waits = takes_key = True
     tool = "send"
 
     to: Targets
@@ -42,6 +42,7 @@ class MessageList(Command, frozen=True, tag="message list"):
     only_looks = True
 
     agent: Annotated[str | None, option("AGENT", "only those to this agent", Value.AGENT)] = None
+    latest: Annotated[int | None, option("N", "only the last N, and those that are queued")] = None
 
 
 class MessageShow(Command, frozen=True, tag="message show"):
@@ -77,8 +78,8 @@ class MessageMove(Command, frozen=True, tag="message move"):
     people_only = True
 
     id: MessageId
-    before: Annotated[str | None, option("ID", "the message to go ahead of")] = None
-    after: Annotated[str | None, option("ID", "the message to follow")] = None
+    before: Annotated[str | None, option("ID", "the message to go ahead of", Value.ID)] = None
+    after: Annotated[str | None, option("ID", "the message to follow", Value.ID)] = None
 
 
 class MessageRetry(Command, frozen=True, tag="message retry"):

@@ -7,7 +7,7 @@ from tauwatch.protocol.commands.base import Command, Value, flag, option, positi
 from tauwatch.protocol.commands.messages import Targets, Text
 from tauwatch.protocol.results import RequestView
 
-RequestId = Annotated[str, positional("REQUEST_ID", "as the request gave it")]
+RequestId = Annotated[str, positional("REQUEST_ID", "as the request gave it", Value.ID)]
 
 
 class Ask(Command, frozen=True, tag="ask"):
@@ -17,7 +17,7 @@ class Ask(Command, frozen=True, tag="ask"):
     """
 
     returns = list[RequestView]
-    waits = True
+    waits = takes_key = True
     tool = "ask"
 
     to: Targets

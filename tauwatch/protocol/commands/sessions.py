@@ -23,6 +23,16 @@ class SessionStart(Command, frozen=True, tag="session start"):
 
     returns = SessionView
     starts_session = True
+    stores = False
+
+
+class SessionRestart(Command, frozen=True, tag="session restart"):
+    """Replace the session's process, as after an upgrade. Agents keep running."""
+
+    returns = SessionView
+    place = Place.CLIENT
+    people_only = True
+    stores = False
 
 
 class SessionList(Command, frozen=True, tag="session list"):
@@ -41,5 +51,6 @@ class SessionKill(Command, frozen=True, tag="session kill"):
     returns = SessionView
     place = Place.CLIENT
     people_only = True
+    stores = False
 
     id: Annotated[str, positional("ID", "the session")]

@@ -71,6 +71,7 @@ class Agent:
         self.throughput: float | None = None  # output tokens a second, in this turn
         self.launch: Launch | None = None
         self.pane: Pane | None = None  # outlives its launch, so that the last screen can be read
+        self.stray_pid: int | None = None  # its last launch, running on without a terminal
         self.workspace = Workspace(record.cwd)
         self.changing = asyncio.Lock()  # one start or stop at a time
 

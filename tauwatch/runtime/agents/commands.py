@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from tauwatch.protocol.commands import agents as commands
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import AgentView, Navigation, WorkStatus, WorkView
+from tauwatch.protocol.results import AgentView, Lifecycle, Navigation, WorkStatus, WorkView
 from tauwatch.protocol.texts import check_size, check_title
 from tauwatch.runtime.agents import environment, navigation, rights
 from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
@@ -70,7 +70,11 @@ async def spawn(runtime: Runtime, caller: Caller, command: commands.AgentSpawn) 
         check_message(command.prompt)
     # An agent can set its own variables, and so PATH, for one command. Its child gets those it was given.
     spawner = runtime.roster.get(caller.agent_id or "")
-    variables = spawner.secrets.environment if spawner else environment.inherited(caller, command.env)
+    variables = (
+        spawner.secrets.environment
+        if spawner
+        else environment.inherited(runtime.ssh_agent.linked(caller.environment), command.env)
+    )
     agent = Agent(record, AgentSecrets(record.id, secrets.token_hex(16), variables), runtime.services)
     rights.check_spawn(caller, agent, runtime.roster)
     _check_options(agent, record)
@@ -111,12 +115,31 @@ async def pause(runtime: Runtime, caller: Caller, command: commands.AgentPause) 
         return runtime.roster.view(agent)
 
 
-@handles(commands.AgentResume)
-async def resume(runtime: Runtime, caller: Caller, command: commands.AgentResume) -> AgentView:
-    async with _changing(runtime, caller, command.agent) as agent:
+async def _resume(runtime: Runtime, caller: Caller, reference: str) -> AgentView:
+    async with _changing(runtime, caller, reference) as agent:
         if agent.launch is None:
             await runtime.launcher.start(agent, await runtime.launcher.prepare(agent))
         return runtime.roster.view(agent)
+
+
+@handles(commands.AgentResume)
+async def resume(
+    runtime: Runtime, caller: Caller, command: commands.AgentResume
+) -> AgentView | list[AgentView]:
+    if (command.agent is None) != command.all:
+        raise Failure("bad_usage", "Give an agent or --all.", "See `agent resume --help`.")
+    if command.agent is not None:
+        return await _resume(runtime, caller, command.agent)
+    resumed, faults = [], []
+    for agent in runtime.roster:
+        if agent.record.lifecycle is Lifecycle.PAUSED:
+            try:
+                resumed.append(await _resume(runtime, caller, agent.id))
+            except Failure as failure:
+                faults.append(f"@{agent.name}: {failure}")
+    if faults:
+        raise Failure("failed", f"{len(faults)} could not be resumed.", " ".join(faults), result=resumed)
+    return resumed
 
 
 @handles(commands.AgentClear)

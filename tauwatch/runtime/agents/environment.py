@@ -3,18 +3,19 @@
 import os
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.files import replace_file
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.services import Services
 
 # These describe the caller's terminal or agent, and would be false of the new one.
 _NOT_INHERITED = {
     *("TMUX", "TMUX_PANE", "STY", "ZELLIJ", "COLUMNS", "LINES", "TERMCAP", "OLDPWD"),
     *("TERM_PROGRAM", "TERM_PROGRAM_VERSION", "KITTY_WINDOW_ID", "VTE_VERSION", "WT_SESSION", "LC_TERMINAL"),
+    *("TAUWATCH_DEVICE", "SSH_ORIGINAL_COMMAND"),
 }
 _TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
 
@@ -26,9 +27,9 @@ def split_assignment(text: str) -> tuple[str, str]:
     return key, value
 
 
-def inherited(caller: Caller, assignments: Iterable[str]) -> dict[str, str]:
+def inherited(variables: Mapping[str, str], assignments: Iterable[str]) -> dict[str, str]:
     """What is stored, so that every launch gets the same."""
-    kept = {key: value for key, value in caller.environment.items() if key not in _NOT_INHERITED}
+    kept = {key: value for key, value in variables.items() if key not in _NOT_INHERITED}
     return kept | _TERMINAL | dict(map(split_assignment, assignments))
 
 
@@ -53,5 +54,5 @@ def install_command(directory: Path) -> None:
     """Give agents `tauwatch` without putting the rest of its virtual environment on their PATH."""
     command = directory / "bin" / "tauwatch"
     command.parent.mkdir(exist_ok=True)
-    command.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m tauwatch "$@"\n')
-    command.chmod(0o700)
+    script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m tauwatch "$@"\n'
+    replace_file(str(command), os.fsencode(script), 0o700)  # agents may be running it

@@ -41,3 +41,19 @@ class AgentCleared(Struct, frozen=True):
     """It is about to start a fresh conversation."""
 
     agent: Agent
+
+
+class Adopted(Struct, frozen=True):
+    """It ran under an earlier session process, and what it has done since is about to be replayed."""
+
+    agent: Agent
+
+
+class AgentsLost(Struct, frozen=True):
+    """They were live, and no keeper holds them any more."""
+
+    agents: list[Agent]
+
+
+class KeeperLost(Struct, frozen=True):
+    pass

@@ -28,13 +28,14 @@ class Child(Struct):
     pid: int
     fd: int
     backlog: bytes  # what it wrote while no session was reading
+    is_adopted: bool
     code: int | None = None
     on_exit: Callable[[], None] | None = None
 
 
 class KeeperLink:
-    def __init__(self, directory: Path) -> None:
-        self._directory = directory
+    def __init__(self, directory: Path, on_lost: Callable[[], object]) -> None:
+        self._directory, self._on_lost = directory, on_lost
         self._loop = asyncio.get_running_loop()
         self._connection: socket.socket | None = None
         self._connecting = asyncio.Lock()
@@ -48,6 +49,10 @@ class KeeperLink:
             self._connection = connection
             while self._receive(connection) != "ready":
                 pass
+        except TimeoutError:  # its agents are alive, and must not be taken for lost
+            self.close()
+            hint = "If it has been stopped, continue it with `pkill -CONT -f tauwatch.host.keeper`."
+            raise Failure("failed", "The keeper process does not answer.", hint) from None
         except OSError:
             self.close()
             return {}
@@ -104,7 +109,9 @@ class KeeperLink:
         answer = self._answers.pop(key, None)
         if message["op"] == "child" and fd is not None:
             os.set_inheritable(fd, False)
-            self._children[key] = Child(key, message["pid"], fd, base64.b64decode(message["backlog"]))
+            self._children[key] = Child(
+                key, message["pid"], fd, base64.b64decode(message["backlog"]), not answer
+            )
             if answer and not answer.cancelled():
                 answer.set_result(self._children[key])
         elif message["op"] == "exited" and (child := self._children.get(key)):
@@ -120,6 +127,7 @@ class KeeperLink:
         """Agents live on through the ptys that were lent; only their exit codes are lost."""
         log.error("The keeper has gone")
         self.close()
+        self._on_lost()
 
     def close(self) -> None:
         if self._connection:

@@ -1,7 +1,6 @@
 """One run of an agent's program: turns what happens in its pane into readiness and turns."""
 
 import asyncio
-from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -9,9 +8,13 @@ from tauwatch.runtime.agents import readiness, turns
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentChanged, Observed, TurnEnded
 from tauwatch.runtime.agents.keeper_link import Child
+from tauwatch.runtime.agents.progress import Progress
+from tauwatch.runtime.agents.spool import Spool
+from tauwatch.runtime.agents.witness import Witness
 from tauwatch.runtime.providers.base import Receipt, Scene, Taken
 from tauwatch.runtime.providers.evidence import (
     Activity,
+    Composer,
     ComposerSeen,
     Evidence,
     LineEntered,
@@ -22,12 +25,13 @@ from tauwatch.runtime.providers.evidence import (
     ToolChanged,
 )
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.terminal.emulator import Emulator, ProgramStatus
+from tauwatch.runtime.terminal.keys import PASTE_END
 from tauwatch.runtime.terminal.pane import Pane
-from tauwatch.runtime.terminal.ring import Ring
+from tauwatch.runtime.terminal.ring import Mark
 
 BOOT_LIMIT = 15.0  # after this much silence, "booting" would be a guess
 KEYS_WAIT = 2.0  # the longest that keys are kept back after a message's Enter
+TAKEN_WHOLE = 1000  # bytes that any pty takes in one write
 _TRANSCRIPT: dict[type[Evidence], str] = {
     PromptTaken: "prompt_taken",
     ToolChanged: "tool_called",
@@ -40,28 +44,39 @@ class Launch:
         self,
         agent: Agent,
         child: Child,
-        ring: Ring,
-        screen: Emulator,
+        pane: Pane,
+        spool: Spool,
         services: Services,
-        hung_up: Callable[[], None],
+        earlier: Progress | None = None,
     ) -> None:
+        """`earlier` is how far another session process got with it, which is what `pane` shows."""
         self.generation, self.child, self.pid = agent.record.generation, child, child.pid
-        self.ended = asyncio.Event()
-        self.hung_up = hung_up
-        self._agent, self._services = agent, services
+        self.ended, self.pane = asyncio.Event(), pane
+        self._agent, self._spool, self._services = agent, spool, services
         self._loop = asyncio.get_running_loop()
         self._lapse: asyncio.TimerHandle | None = None
         self._release: asyncio.TimerHandle | None = None
         self._awaits_hook = self._has_worked = False  # since the last message
-        self._hooks_heard = 0
         self._last_request: PermissionAsked | None = None
-        self.pane = Pane(child.fd, ring, screen, self, services.pacing)
-        agent.launch, agent.pane, agent.turn = self, self.pane, None
-        self.observe(readiness.Launched(agent.provider.expects_evidence))
+        agent.launch, agent.pane, agent.turn = self, pane, earlier.turn if earlier else None
+        scene = Scene(
+            *(pane, child.pid, self.observe, agent.folder, agent.record.conversation_id),
+            is_adopted=child.is_adopted,
+            in_turn=agent.turn is not None,
+            is_answered=agent.turn is not None and agent.turn.answer is not None,
+            notes=earlier.notes if earlier else 0,
+        )
+        pane.occupant = self.witness = Witness(agent, scene, spool, self._hooks_heard)
+        if earlier:
+            agent.readiness = replace(earlier.readiness, composer=Composer.ABSENT)
+        else:
+            self.observe(readiness.Launched(agent.provider.expects_evidence))
         self._boot = self._loop.call_later(BOOT_LIMIT, self._boot_overdue)
-        scene = Scene(self.pane, child.pid, self.observe, agent.folder, agent.record.conversation_id)
-        self._observer = agent.provider.observer(scene)
-        self._observer.output(b"")
+        self.witness.begin()
+        if earlier:  # the report that it finds on the screen is no new one
+            agent.readiness = replace(agent.readiness, observation=earlier.readiness.observation)
+            if agent.readiness.is_spent:
+                self._spend(turn_expected=False)
 
     def observe(self, evidence: Evidence) -> None:
         agent, bus = self._agent, self._services.bus
@@ -86,6 +101,8 @@ class Launch:
             self._services.journal.record(agent.id, "input_state", state)
         if kind := _TRANSCRIPT.get(type(evidence)):
             self._record(kind, evidence)
+        if kind or agent.turn != turn_before or replace(after, composer=before.composer) != before:
+            self._note_progress()
         bus.publish(Observed(agent, evidence))
         if outcome:
             self._services.journal.record(agent.id, "turn_ended", outcome)
@@ -100,33 +117,59 @@ class Launch:
             self._last_request = evidence if isinstance(evidence, PermissionAsked) else None
             self._services.journal.record(self._agent.id, kind, evidence)
 
+    def _note_progress(self) -> None:
+        agent = self._agent
+        progress = Progress(
+            agent_id=agent.id,
+            pid=self.pid,
+            readiness=agent.readiness,
+            turn=agent.turn,
+            offset=self.pane.ring.offset,
+            hooks=tuple(self._spool.taken),
+            notes=self.witness.observer.notes,
+        )
+        self._services.journal.put(progress.row)
+
     def hook(self, payload: bytes) -> None:
+        """With no payload, it is in the spool."""
         self.pane.catch_up()  # what it printed before the hook happened before the hook
-        self._hooks_heard += 1
-        self._observer.hook(payload)
+        self.witness.hear(payload)
+
+    def _hooks_heard(self) -> None:
+        if self._spool.taken:
+            self._note_progress()
+            self._services.tasks.start(self._sweep(list(self._spool.taken)))
         if self._release is None:
             self._release_keys()
 
+    async def _sweep(self, hooks: list[str]) -> None:
+        await self._services.journal.stored()
+        self._spool.remove(hooks)
+
     async def until_decidable(self) -> None:
         await self.pane.settled()
-        while (delay := self._observer.decision_delay) > 0:
+        while (delay := self.witness.observer.decision_delay) > 0:
             await asyncio.sleep(delay)
             await self.pane.settled()
 
     def decide(self, request: PermissionAsked, allow: bool) -> bool:
         """Answer the request, unless the program has stopped showing it."""
-        return self._agent.readiness.activity is Activity.BLOCKED and self._observer.decide(request, allow)
+        is_blocked = self._agent.readiness.activity is Activity.BLOCKED
+        return is_blocked and self.witness.observer.decide(request, allow)
 
     def findings(self) -> dict[str, str]:
-        hooks = {"hooks": f"{self._hooks_heard} received"} if self._agent.provider.is_assistant else {}
-        return hooks | self._observer.findings()
+        hooks = {"hooks": f"{self.witness.hooks_heard} received"} if self._agent.provider.is_assistant else {}
+        return hooks | self.witness.observer.findings()
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         """Type a message. Only the delivery service calls this."""
-        provider = self._agent.provider
+        provider, ring, is_entered = self._agent.provider, self.pane.ring, False
         gives_receipt = provider.receipt is not Receipt.NONE and not as_command
 
         def entered() -> None:
+            nonlocal is_entered
+            is_entered = True
+            ring.mark(Mark.MID_MESSAGE, False)
             self._release_keys_in(KEYS_WAIT if gives_receipt else 0)
             taken()
 
@@ -136,7 +179,19 @@ class Launch:
         if provider.holds_keys:
             self.pane.hold_keys()
             self._release_keys_in(self._services.settings.current.delivery.receipt_seconds)
-        self._observer.submit(prompt, as_command, entered)
+        ring.mark(Mark.MID_MESSAGE, len(prompt.encode()) > TAKEN_WHOLE)
+        self.witness.guarded(self.witness.observer.submit, prompt, as_command, entered)
+        ring.mark(Mark.MID_MESSAGE, not is_entered)
+
+    def inherit(self, prompt: str, needs_turn: bool) -> None:
+        """An earlier session process was delivering this. What it left must not join the next message."""
+        pane = self.pane
+        if is_cut := pane.ring.has(Mark.MID_MESSAGE):
+            pane.ring.mark(Mark.MID_MESSAGE, False)
+            if len(prompt.encode()) > TAKEN_WHOLE and pane.emulator.input_modes.bracketed_paste:
+                pane.writer.write(PASTE_END)  # until then the program shows nothing, and swallows every key
+            self.witness.guarded(self.witness.observer.text_left)
+        self._spend(needs_turn or is_cut)
 
     def _release_keys_in(self, seconds: float) -> None:
         if self._release:
@@ -145,7 +200,7 @@ class Launch:
 
     def _release_keys(self) -> None:
         self._release = None
-        if not self._observer.would_lose_keys:
+        if not self.witness.observer.would_lose_keys:
             self.pane.release_keys()
 
     def _spend(self, turn_expected: bool) -> None:
@@ -157,7 +212,7 @@ class Launch:
 
     def _lapsed(self, turn_expected: bool) -> None:
         self.pane.catch_up()
-        self._observer.give_up()
+        self.witness.guarded(self.witness.observer.give_up)
         self._release_keys()
         if self._awaits_hook and self._has_worked:
             self.observe(readiness.HookMissed())
@@ -172,15 +227,5 @@ class Launch:
         self._agent.launch = self._agent.turn = None
         self._boot.cancel()
         self.pane.close()
+        self._spool.discard()
         self.ended.set()
-
-    # What the pane reports.
-
-    def status_reported(self, record_id: str, status: ProgramStatus | None) -> None:
-        self._observer.status(record_id, status)
-
-    def output_read(self, data: bytes) -> None:
-        self._observer.output(data)
-
-    def keys_typed(self, keys: bytes) -> None:
-        self._observer.keys(keys)

@@ -1,4 +1,4 @@
-"""Starts, stops and adopts agents' processes."""
+"""Starts and stops agents' processes."""
 
 import asyncio
 import os
@@ -10,18 +10,22 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import Lifecycle
 from tauwatch.runtime.agents import environment, readiness
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.events import AgentChanged, Observed, ProcessEnded, TurnEnded
+from tauwatch.runtime.agents.events import AgentChanged, KeeperLost, Observed, ProcessEnded, TurnEnded
 from tauwatch.runtime.agents.instructions import instructions_for
 from tauwatch.runtime.agents.keeper_link import Child, KeeperLink
 from tauwatch.runtime.agents.launch import Launch
-from tauwatch.runtime.agents.process_tree import end_tree
+from tauwatch.runtime.agents.process_tree import carries, end_tree
+from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.agents.spool import Spool
 from tauwatch.runtime.agents.workspace import Workspace
+from tauwatch.runtime.disk import DiskChanged
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.providers.base import Plan, Provider
 from tauwatch.runtime.providers.evidence import ConversationChanged
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.emulator import Emulator, Palette
+from tauwatch.runtime.terminal.pane import Pane
 from tauwatch.runtime.terminal.ring import Ring
 
 DEFAULT_SIZE = (120, 40)
@@ -33,47 +37,33 @@ class Start(Struct, frozen=True):
     environment: dict[str, str]
 
 
-def _key(agent: Agent, generation: int) -> str:
+def key_of(agent: Agent, generation: int) -> str:
     return f"{agent.id}.{generation}"
 
 
 class Launcher:
     def __init__(self, services: Services, roster: Roster) -> None:
         self._services, self._roster = services, roster
-        self._keeper = KeeperLink(services.directory)
-        self._files = services.directory / "agents"
-        self._files.mkdir(mode=0o700, exist_ok=True)
+        self.keeper = KeeperLink(services.directory, lambda: services.bus.publish(KeeperLost()))
+        self.files, self.spools = services.directory / "agents", services.directory / "hooks"
+        for directory in (self.files, self.spools):
+            directory.mkdir(mode=0o700, exist_ok=True)
         self._stopping = False
         self.colours = Palette()  # of the latest client, for programs that ask before anyone looks
         environment.install_command(services.directory)
+        services.bus.subscribe(DiskChanged, self._save_screens)
         services.bus.subscribe(Observed, self._note_conversation)
         services.bus.subscribe(TurnEnded, lambda event: self.survey(event.agent))
 
-    async def adopt(self) -> None:
-        """Take over what the keeper held for an earlier session process."""
-        children = await self._keeper.connect()
+    @property
+    def unkept(self) -> list[Agent]:
+        """Live agents whose keeper has died. Only this process holds their terminals."""
+        return [each for each in self._roster if each.launch and not self.keeper.holds(each.launch.child.key)]
+
+    def _save_screens(self, event: DiskChanged) -> None:
         for agent in self._roster:
-            self.survey(agent)
-            if child := children.pop(_key(agent, agent.record.generation), None):
-                agent.long_messages.mkdir(parents=True, exist_ok=True)
-                ring = Ring(self._files / child.key)
-                screen = ring.recover() or self._new_screen(os.get_terminal_size(child.fd))
-                screen.feed(child.backlog)
-                agent.readiness = readiness.Readiness()
-                self._begin(agent, child, ring, screen)
-            elif agent.record.lifecycle is Lifecycle.LIVE:
-                self._roster.update(agent, "agent_paused", lifecycle=Lifecycle.PAUSED)
-                self._services.bus.publish(ProcessEnded(agent))
-        for child in children.values():  # spawned, but never acknowledged to anyone
-            os.close(child.fd)
-            self._keeper.release(child.key)
-        in_use = tuple(f"{agent.id}." for agent in self._roster if agent.launch)
-        for leftover in self._files.iterdir():
-            if leftover.is_dir():
-                if self._roster.get(leftover.name) is None:
-                    shutil.rmtree(leftover)
-            elif not leftover.name.startswith(in_use):
-                leftover.unlink()
+            if agent.launch and event.fault is None:
+                agent.launch.pane.save()
 
     async def prepare(self, agent: Agent, *, fresh: bool = False) -> Start:
         """The next launch's command line. Whatever can be refused is refused here, changing nothing."""
@@ -107,11 +97,13 @@ class Launcher:
         """Launch a new agent, or one that has stopped. The caller holds `agent.changing`."""
         generation, earlier = agent.record.generation + 1, agent.pane
         size = (earlier.emulator.columns, earlier.emulator.lines) if earlier else DEFAULT_SIZE
-        key = _key(agent, generation)
-        ring = Ring(self._files / key)
+        key = key_of(agent, generation)
+        if agent.stray_pid and carries(agent.stray_pid, agent.secrets.token):
+            await asyncio.to_thread(end_tree, agent.stray_pid)
+        ring = Ring(self.files / key)
         child = None
         try:
-            child = await self._keeper.spawn(key, start.argv, agent.record.cwd, start.environment, size)
+            child = await self.keeper.spawn(key, start.argv, agent.record.cwd, start.environment, size)
             if self._stopping:
                 raise Failure("no_session", "The session is stopping.")
             if self._roster.get(agent.id) is None:
@@ -120,7 +112,7 @@ class Launcher:
             ring.discard()
             if child:
                 os.close(child.fd)
-                self._keeper.release(key)
+                self.keeper.release(key)
             raise
         agent.provider = start.provider
         durable = self._roster.update(
@@ -133,41 +125,52 @@ class Launcher:
             launched_in=agent.record.cwd,
             definition=start.provider.definition,
         )
-        self._begin(agent, child, ring, self._new_screen(size))
+        launch = self.begin(agent, child, ring, self.new_screen(size))
+        launch.witness.output_read(b"")
+        self.notice_exit(agent, launch)
         if earlier and agent.pane:
             agent.pane.sized_by = earlier.sized_by
         self.survey(agent)
         await durable
 
-    def _new_screen(self, size: tuple[int, int]) -> Emulator:
+    def new_screen(self, size: tuple[int, int]) -> Emulator:
         return Emulator(*size, scrollback=self._services.settings.current.terminal.scrollback)
 
-    def _begin(self, agent: Agent, child: Child, ring: Ring, screen: Emulator) -> None:
+    def begin(
+        self, agent: Agent, child: Child, ring: Ring, screen: Emulator, earlier: Progress | None = None
+    ) -> Launch:
         loop = asyncio.get_running_loop()
 
         def hung_up() -> None:
-            if not self._keeper.holds(child.key):  # then no exit code will come
+            if not self.keeper.holds(child.key):  # then no exit code will come
                 loop.call_soon(self._finish, agent, launch)
 
-        launch = Launch(agent, child, ring, screen, self._services, hung_up)
-        launch.pane.colours = self.colours
-        child.on_exit = lambda: self._finish(agent, launch)
-        if child.code is not None:
-            child.on_exit()
+        pane = Pane(child.fd, ring, screen, hung_up, self._services.pacing)
+        pane.colours = self.colours
+        spool = Spool(self.spools / child.key, earlier.hooks if earlier else ())
+        launch = Launch(agent, child, pane, spool, self._services, earlier)
+        return launch
+
+    def notice_exit(self, agent: Agent, launch: Launch) -> None:
+        launch.child.on_exit = lambda: self._finish(agent, launch)
+        if launch.child.code is not None:
+            launch.child.on_exit()
 
     def _finish(self, agent: Agent, launch: Launch) -> None:
         if agent.launch is not launch:
             return
-        launch.pane.catch_up()
+        launch.hook(b"")  # its last output and its last hooks
         asked_for = not agent.readiness.running
         launch.close()
-        self._keeper.release(launch.child.key)
         if asked_for:
-            self._roster.update(agent, "agent_paused", lifecycle=Lifecycle.PAUSED)
+            durable = self._roster.update(agent, "agent_paused", lifecycle=Lifecycle.PAUSED)
         else:
-            self._roster.update(
+            durable = self._roster.update(
                 agent, "agent_exited", lifecycle=Lifecycle.EXITED, exit_code=launch.child.code
             )
+        durable.add_done_callback(
+            lambda _: self.keeper.release(launch.child.key)
+        )  # until then, it alone knows
         self._services.bus.publish(ProcessEnded(agent))
         if agent.record.transient and not asked_for:
             self._roster.remove(agent)
@@ -177,7 +180,7 @@ class Launcher:
         if launch := agent.launch:
             launch.observe(readiness.Ended())  # nothing more may be typed at it
             await asyncio.to_thread(end_tree, launch.pid)
-            if self._keeper.holds(launch.child.key):
+            if self.keeper.holds(launch.child.key):
                 await asyncio.wait([asyncio.ensure_future(launch.ended.wait())], timeout=5)
             self._finish(agent, launch)
 
@@ -194,7 +197,8 @@ class Launcher:
 
         self._stopping = True
         await asyncio.gather(*map(stop_one, self._roster))
-        self._keeper.close()
+        await self._services.journal.settled()
+        self.keeper.close()
 
     def survey(self, agent: Agent) -> None:
         """Refresh the agent's project and branch, off the loop."""

@@ -11,13 +11,19 @@ import psutil
 GRACE = 3.0
 
 
+def carries(pid: int, token: str) -> bool:
+    with contextlib.suppress(psutil.Error, OSError):
+        return psutil.Process(pid).environ().get("TAUWATCH_TOKEN") == token
+    return False
+
+
 def _members(leader: int | None, token: str | None) -> set[psutil.Process]:
     found = set()
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error, OSError):
             # An orphan has lost its parent but not its session. A daemon has only its environment.
             in_session = os.getsid(process.pid) == leader
-            if in_session or (token and process.environ().get("TAUWATCH_TOKEN") == token):
+            if in_session or (token and carries(process.pid, token)):
                 found |= {process, *process.children(recursive=True)}
     return found
 

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 @handles(commands.AgentList)
 async def list_agents(runtime: Runtime, caller: Caller, command: commands.AgentList) -> list[AgentView]:
-    return [runtime.roster.view(agent) for agent in runtime.roster]
+    elsewhere = [] if caller.is_agent else runtime.hosts.agents
+    return [*map(runtime.roster.view, runtime.roster), *(agent.view for agent in elsewhere)]
 
 
 @handles(commands.AgentShow)

@@ -1,6 +1,6 @@
 """Whether an agent can take a prompt now. Pure: a state and an event give the next state."""
 
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -40,11 +40,15 @@ class HookMissed(Evidence, frozen=True):
     """A message set it to work, and yet it has reported no prompt at all."""
 
 
+class AdapterFailed(Evidence, frozen=True):
+    """The provider's observer raised an exception, so nothing more will be known of this launch."""
+
+
 class Ended(Evidence, frozen=True):
     pass
 
 
-class Observation(Enum):
+class Observation(StrEnum):
     """What has become of the last report that the program is at rest."""
 
     FRESH = auto()
@@ -55,6 +59,8 @@ class Observation(Enum):
 
 
 class Readiness(Struct, frozen=True):
+    """Stored in the journal: a new field needs a default."""
+
     generation: int = 0
     running: bool = False
     booting: bool = False
@@ -86,6 +92,10 @@ class Readiness(Struct, frozen=True):
         if self.composer is Composer.DRAFT and state in (InputState.READY, InputState.UNKNOWN):
             return Reason.USER_DRAFT
         return _HOLDS[state]
+
+    @property
+    def is_spent(self) -> bool:
+        return self.observation in _SPENT
 
     @property
     def evidence(self) -> str | None:
@@ -143,6 +153,8 @@ def _apply(before: Readiness, event: Evidence) -> Readiness:
             return replace(before, lacks_hooks=isinstance(event, HookMissed))
         case BootOverdue():
             return replace(before, booting=False)
+        case AdapterFailed():
+            return Readiness(before.generation, running=True, observed_at=before.observed_at)
         case Ended():
             return Readiness(before.generation, observed_at=before.observed_at)
     return before

@@ -7,6 +7,8 @@ from tauwatch.runtime.providers.evidence import AT_REST, Activity, Answered, Evi
 
 
 class Turn(Struct, frozen=True):
+    """Stored in the journal: a new field needs a default."""
+
     tool: str | None = None
     answer: str | None = None
     tools: int = 0  # called so far

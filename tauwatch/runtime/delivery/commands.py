@@ -23,7 +23,9 @@ async def list_messages(
     runtime: Runtime, caller: Caller, command: commands.MessageList
 ) -> list[DeliveryView]:
     agent = runtime.roster.find(command.agent) if command.agent is not None else None
-    return [runtime.deliveries.view(each) for each in await runtime.deliveries.history(agent)]
+    if command.latest is not None and not 0 <= command.latest < 2**31:
+        raise Failure("bad_input", "--latest takes a count.", "Give 0 or more.")
+    return [runtime.deliveries.view(each) for each in await runtime.deliveries.history(agent, command.latest)]
 
 
 @handles(commands.MessageShow)

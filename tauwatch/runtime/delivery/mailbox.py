@@ -18,6 +18,7 @@ from tauwatch.runtime.services import Services
 
 _IN_FLIGHT = (Phase.WRITING, Phase.AWAITING_RECEIPT)
 _MOST_OVERDUE = 20
+_INHERITED_WAIT = 2.0  # for the receipt of a message that was typed just before a crash
 
 
 class DeliveryChanged(Struct, frozen=True):
@@ -87,10 +88,7 @@ class Mailbox:
             self.open[message_id] = after
         else:
             self.open.pop(message_id, None)
-            if (
-                after.reason in (Reason.NO_RECEIPT, Reason.SESSION_STOPPED)
-                and after.state is DeliveryState.FAILED
-            ):
+            if after.is_overdue:
                 self._overdue = dict([*self._overdue.items(), (message_id, after)][-_MOST_OVERDUE:])
         change = {"message_id": message_id, "event": type(event).__name__, **to_builtins(event)}
         change |= {"state": after.state, "phase": after.phase}
@@ -110,7 +108,7 @@ class Mailbox:
                 is_over = delivery.state is DeliveryState.SUBMITTED or not self._typed
                 if is_over and agent.turn is None:
                     self.apply(delivery.id, tx.TurnEnded(None))
-        if self.hold or self._submitting or not agent.launch:
+        if self.hold or self._submitting or not agent.launch or not self._services.may_deliver:
             return
         for delivery in self.queued:
             prompt = envelope.prompt(delivery, agent)
@@ -155,28 +153,52 @@ class Mailbox:
         patience = self._services.settings.current.delivery.receipt_seconds
         self._deadline = asyncio.get_running_loop().call_later(patience, self._give_up, delivery.id)
 
-    def _give_up(self, message_id: str) -> None:
+    def inherit(self) -> None:
+        """What an earlier session process left in flight is settled from evidence, and never typed again."""
+        launch, provider = self._agent.launch, self._agent.provider
+        assert launch
+        for delivery in self._in_phase(*_IN_FLIGHT):
+            self._latest = delivery.id
+            self._typed[delivery.id] = prompt = envelope.prompt(delivery, self._agent)
+            launch.inherit(prompt, needs_turn=delivery.written)
+            is_provable = provider.receipt is Receipt.SAME_PROMPT and not delivery.as_command
+            self._deadline = asyncio.get_running_loop().call_later(
+                _INHERITED_WAIT if is_provable or delivery.written else 0,
+                self._give_up,
+                delivery.id,
+                Reason.SESSION_STOPPED,
+            )
+
+    @property
+    def is_typing(self) -> bool:
+        return bool(self._in_phase(Phase.WRITING))
+
+    def _give_up(self, message_id: str, reason: Reason = Reason.NO_RECEIPT) -> None:
         if self._agent.launch:
-            self._agent.launch.pane.catch_up()
-        self.apply(message_id, tx.Abandoned(Reason.NO_RECEIPT))
+            self._agent.launch.hook(b"")
+        self.apply(message_id, tx.Abandoned(reason))
         self.pump()
 
     def observe(self, evidence: Evidence) -> None:
         provider = self._agent.provider
         match evidence:
             case PromptTaken(text):
-                for delivery in (*self._in_phase(Phase.AWAITING_RECEIPT), *self._overdue.values()):
+                for delivery in (*self._in_phase(*_IN_FLIGHT), *self._overdue.values()):
+                    if delivery.id == self._submitting:
+                        continue
                     typed = self._typed.get(delivery.id) or envelope.prompt(delivery, self._agent)
                     if provider.is_same_prompt(typed, text):
-                        return self._accept(delivery.id)
+                        return self._accept(
+                            delivery.id, tx.TurnStarted() if delivery.written else tx.Quoted()
+                        )
             case Reported(Activity.WORKING) if provider.receipt is Receipt.WORKING and self._latest:
-                self._accept(self._latest)
+                self._accept(self._latest, tx.TurnStarted())
             case LineEntered() if not self._in_phase(*_IN_FLIGHT):
                 self._latest = None  # the next turn may be the person's
         return None
 
-    def _accept(self, message_id: str) -> None:
-        if self.apply(message_id, tx.TurnStarted()):
+    def _accept(self, message_id: str, receipt: tx.Event) -> None:
+        if self.apply(message_id, receipt):
             if self._missed and self._agent.turn is None:
                 self.end_turn(self._missed)
             self.pump()
@@ -188,14 +210,13 @@ class Mailbox:
         for delivery in self._in_phase(Phase.IN_TURN):
             self.apply(delivery.id, ending)
 
-    def abandon_flights(self, reason: Reason) -> None:
+    def process_ended(self) -> None:
         for delivery in self._in_phase(*_IN_FLIGHT):
             self.apply(
-                delivery.id, tx.Withdrawn() if delivery.id == self._submitting else tx.Abandoned(reason)
+                delivery.id,
+                tx.Withdrawn() if delivery.id == self._submitting else tx.Abandoned(Reason.AGENT_STOPPED),
             )
 
-    def process_ended(self) -> None:
-        self.abandon_flights(Reason.AGENT_STOPPED)
         for delivery in self._in_phase(Phase.IN_TURN):
             self.apply(delivery.id, tx.TurnEnded(None, Reason.AGENT_STOPPED))
         self._overdue.clear()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import hashlib
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -15,15 +14,12 @@ from tauwatch.runtime.delivery import targets
 from tauwatch.runtime.delivery.service import check_message
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.dispatch import Caller, handles
+from tauwatch.runtime.stamps import digest
 
 if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
 
 _LONGEST_KEY = 256
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 async def _send_once(
@@ -33,18 +29,15 @@ async def _send_once(
     service, key = runtime.deliveries, command.idempotency_key or ""
     if not 0 < len(key) <= _LONGEST_KEY:
         raise Failure("bad_input", f"An idempotency key has 1 to {_LONGEST_KEY} characters.")
-    fingerprint = _digest(command.text, command.as_command)
+    fingerprint = digest(command.text, command.as_command)
     drafts = [
         replace(
-            each, id=f"m.{_digest(each.sender_id or each.label, each.agent_id, key)}", fingerprint=fingerprint
+            each, id=f"m.{digest(each.sender_id or each.label, each.agent_id, key)}", fingerprint=fingerprint
         )
         for each in drafts
     ]
     async with service.keyed:
-        journal = runtime.services.journal
-        known = {
-            old.id: old for each in drafts for old in await journal.load("messages", Delivery, id=each.id)
-        }
+        known = await service.stored(drafts)
         if any(each.fingerprint != fingerprint for each in known.values()):
             raise Failure("conflict", "That idempotency key was used for another text.", "Use a new key.")
         refused = [
@@ -54,13 +47,26 @@ async def _send_once(
         return list((known | {each.id: each for each in await _send(runtime, caller, command, new)}).values())
 
 
+async def _send_unless_repeated(
+    runtime: Runtime, caller: Caller, command: Send, drafts: list[Delivery]
+) -> list[Delivery]:
+    async with runtime.deliveries.keyed:
+        known = await runtime.deliveries.stored(drafts)
+        return [
+            *known.values(),
+            *await _send(runtime, caller, command, [each for each in drafts if each.id not in known]),
+        ]
+
+
 async def _send(runtime: Runtime, caller: Caller, command: Send, drafts: list[Delivery]) -> list[Delivery]:
     service = runtime.deliveries
     agents = (runtime.roster.find(each.agent_id) for each in drafts)
     service.rate.spend(
         caller, [each for each in agents if not (command.policy == "live" and service.mailbox(each).obstacle)]
     )
-    return await asyncio.gather(*(service.send(each, only_now=command.policy == "live") for each in drafts))
+    return await asyncio.gather(
+        *(service.send(each, only_now=command.policy == "live", refusable=True) for each in drafts)
+    )
 
 
 @handles(Send)
@@ -83,7 +89,9 @@ async def send(runtime: Runtime, caller: Caller, command: Send) -> list[Delivery
 
     failure = None
     with runtime.waits.during(caller, agents if command.wait else [], awaited):
-        sending = (_send if command.idempotency_key is None else _send_once)(runtime, caller, command, drafts)
+        sending = (_send_unless_repeated if command.idempotency_key is None else _send_once)(
+            runtime, caller, command, drafts
+        )
         sent += await asyncio.shield(runtime.services.tasks.start(sending))
         sent.sort(key=lambda each: [agent.id for agent in agents].index(each.agent_id))
         if command.wait:

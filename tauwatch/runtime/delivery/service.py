@@ -1,12 +1,13 @@
 """The delivery service: every way of sending ends here."""
 
 import asyncio
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import DeliveryView, Phase, Reason
+from tauwatch.protocol.results import DeliveryView, Lifecycle, Phase, Reason
 from tauwatch.protocol.texts import check_size, inert
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
@@ -15,6 +16,7 @@ from tauwatch.runtime.delivery import transaction as tx
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged, Mailbox, row
 from tauwatch.runtime.delivery.rate import RateLimit
 from tauwatch.runtime.delivery.transaction import Delivery
+from tauwatch.runtime.disk import DiskChanged
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.stamps import iso_time, new_id
@@ -37,6 +39,8 @@ class DeliveryService:
         bus.subscribe(events.Observed, lambda event: self.mailbox(event.agent).observe(event.evidence))
         bus.subscribe(events.TurnEnded, lambda event: self.mailbox(event.agent).end_turn(event.outcome))
         bus.subscribe(events.ProcessEnded, lambda event: self.mailbox(event.agent).process_ended())
+        bus.subscribe(events.Adopted, lambda event: self.mailbox(event.agent).inherit())
+        bus.subscribe(DiskChanged, self._pump_all)
         bus.subscribe(events.AgentDeleted, self._cancel_all)
 
     async def load(self) -> None:
@@ -44,8 +48,17 @@ class DeliveryService:
         for delivery in sorted(unfinished, key=lambda each: each.position):
             if agent := self._roster.get(delivery.agent_id):
                 self.mailbox(agent).open[delivery.id] = delivery
+        for agent in self._roster:
+            if agent.record.lifecycle is not Lifecycle.LIVE:
+                self.mailbox(agent).process_ended()
+
+    @property
+    def is_typing(self) -> bool:
+        return any(mailbox.is_typing for mailbox in self._mailboxes.values())
+
+    def _pump_all(self, _: DiskChanged) -> None:
         for mailbox in self._mailboxes.values():
-            mailbox.abandon_flights(Reason.SESSION_STOPPED)  # nobody knows how far they got
+            mailbox.pump()
 
     def mailbox(self, agent: Agent) -> Mailbox:
         if agent.id not in self._mailboxes:
@@ -57,16 +70,26 @@ class DeliveryService:
         if caller and caller.is_agent:
             name = self._roster.name_of(caller.agent_id)
             fields |= {"sender_id": caller.agent_id, "label": f"agent {name}" if name else "an outside agent"}
+        message_id = caller.id_for("m", agent.id) if caller else new_id("m")
         return Delivery(
-            id=new_id("m"), agent_id=agent.id, text=text, created_at=self._services.now(), **fields
+            id=message_id, agent_id=agent.id, text=text, created_at=self._services.now(), **fields
         )
 
-    async def send(self, delivery: Delivery, *, only_now: bool = False) -> Delivery:
-        """Returns it as queued, once that is durable. With `only_now`, it fails rather than waits."""
+    async def send(self, delivery: Delivery, *, only_now: bool = False, refusable: bool = False) -> Delivery:
+        """Returns it as queued, once that is durable. With `only_now`, it fails rather than waits.
+
+        On a full disk it is refused if it is `refusable`, and otherwise stored later.
+        """
         agent = self._roster.find(delivery.agent_id)
         mailbox = self.mailbox(agent)
         delivery = replace(delivery, position=mailbox.next_position())
-        await self._services.journal.record(agent.id, "message_sent", delivery, row(delivery))
+        try:
+            await self._services.journal.record(
+                agent.id, "message_sent", delivery, row(delivery), or_drop=refusable
+            )
+        except Failure as failure:
+            if refusable or failure.code != "disk_full":
+                raise
         obstacle = mailbox.obstacle
         mailbox.open[delivery.id] = delivery
         self._services.bus.publish(DeliveryChanged(delivery))
@@ -98,9 +121,23 @@ class DeliveryService:
             )
         return found[0]
 
-    async def history(self, agent: Agent | None, latest: int = -1) -> list[Delivery]:
-        agent_id = agent.id if agent else None
-        return await self._services.journal.load("messages", Delivery, agent_id=agent_id, latest=latest)
+    async def stored(self, drafts: list[Delivery]) -> dict[str, Delivery]:
+        """Those that were sent before, as they are now."""
+        journal = self._services.journal
+        return {
+            old.id: old for each in drafts for old in await journal.load("messages", Delivery, id=each.id)
+        }
+
+    async def history(self, agent: Agent | None, latest: int | None) -> list[Delivery]:
+        """With `latest`, so many of those that have left the queue, and then the queue."""
+        load = partial(
+            self._services.journal.load, "messages", Delivery, agent_id=agent.id if agent else None
+        )
+        if latest is None:
+            return await load()
+        queued = [each for each in await load(only_open=True) if each.phase is Phase.MAILBOX]
+        past = [each for each in await load(latest=latest + len(queued)) if each.phase is not Phase.MAILBOX]
+        return past[max(len(past) - latest, 0) :] + queued
 
     def _cancel_all(self, event: events.AgentDeleted) -> None:
         mailbox = self.mailbox(event.agent)

@@ -37,8 +37,11 @@ class Delivery(Struct, frozen=True, kw_only=True):
     @property
     def awaits_receipt(self) -> bool:
         """Also after the deadline, because late evidence corrects the record."""
-        overdue = self.state is State.FAILED and self.reason in (Reason.NO_RECEIPT, Reason.SESSION_STOPPED)
-        return self.written and (self.phase is Phase.AWAITING_RECEIPT or overdue)
+        return self.written and (self.phase is Phase.AWAITING_RECEIPT or self.is_overdue)
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.state is State.FAILED and self.reason in (Reason.NO_RECEIPT, Reason.SESSION_STOPPED)
 
 
 class Event(Struct, frozen=True):
@@ -55,6 +58,10 @@ class Withdrawn(Event, frozen=True):
 
 class Written(Event, frozen=True):
     receipt_expected: bool
+
+
+class Quoted(Event, frozen=True):
+    """The agent has reported its whole text, so all of it was written, whatever the journal knows."""
 
 
 class TurnStarted(Event, frozen=True):
@@ -131,6 +138,8 @@ def step(delivery: Delivery, event: Event) -> Delivery:
             return replace(delivery, written=True)
         case Phase.WRITING | Phase.AWAITING_RECEIPT, Abandoned(reason):
             return replace(delivery, state=State.FAILED, phase=Phase.FINISHED, reason=reason)
+        case _, Quoted() if delivery.phase is Phase.WRITING or (delivery.is_overdue and not delivery.written):
+            return replace(delivery, state=State.ACCEPTED, phase=Phase.IN_TURN, reason=None, written=True)
         case _, TurnStarted() if delivery.awaits_receipt:
             return replace(delivery, state=State.ACCEPTED, phase=Phase.IN_TURN, reason=None)
         case Phase.IN_TURN, TurnEnded(answer, reason):

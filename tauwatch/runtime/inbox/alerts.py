@@ -9,6 +9,8 @@ from typing import Protocol
 import msgspec
 
 from tauwatch.protocol.results import ItemKind, ItemView
+from tauwatch.runtime.hosts.hosts import Hosts
+from tauwatch.runtime.hosts.peer import HostChanged
 from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
@@ -27,15 +29,17 @@ class Onlooker(Protocol):
 
 
 class Alerts:
-    def __init__(self, services: Services, inbox: Inbox) -> None:
-        self._services, self._inbox = services, inbox
+    def __init__(self, services: Services, inbox: Inbox, hosts: Hosts) -> None:
+        self._services, self._inbox, self._hosts = services, inbox, hosts
         self.onlookers: list[Onlooker] = []
         self._one_command = asyncio.Lock()
-        services.bus.subscribe(InboxChanged, self._changed)
+        services.bus.subscribe(InboxChanged, lambda event: self._posted([event.item] * event.is_new))
+        services.bus.subscribe(HostChanged, lambda event: self._posted(event.new_items))
 
-    def _changed(self, event: InboxChanged) -> None:
-        if event.is_new and self._services.settings.current.inbox.of(event.item.kind) == "alert":
-            self._services.tasks.start(self._raise(event.item))
+    def _posted(self, items: list[Item]) -> None:
+        for item in items:
+            if self._services.settings.current.inbox.of(item.kind) == "alert":
+                self._services.tasks.start(self._raise(item))
 
     def _is_echo(self, item: Item) -> bool:
         """A message that is held behind a dialog is the same blocker."""
@@ -48,9 +52,10 @@ class Alerts:
 
     async def _raise(self, posted: Item) -> None:
         await asyncio.sleep(_SETTLE)
-        if (item := self._inbox.current(posted)) is None or item.is_read or self._is_echo(item):
+        item = self._inbox.current(posted) or self._hosts.current(posted.id)
+        if item is None or item.is_read or self._is_echo(item):
             return
-        view = self._inbox.view(item)
+        view = (self._hosts if "@" in item.id else self._inbox).view(item)
         # An approval shows in no terminal, so looking at its agent is not seeing it.
         unaware = [
             each

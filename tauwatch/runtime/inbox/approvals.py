@@ -76,10 +76,13 @@ async def request(runtime: Runtime, caller: Caller, command: NotifyApproval) -> 
     }
     if not command.expires_in > 0:
         raise Failure("bad_input", "An approval needs some time to be answered.", "Raise --expires-in.")
-    if earlier := runtime.inbox.get(agent.id, _SUBJECT):
-        hint = f"Wait for it with `notify result {earlier.id} --wait`."
-        raise Failure("conflict", f"@{agent.name} already has an open approval.", hint)
-    item = runtime.inbox.post(agent.id, _SUBJECT, ItemKind.APPROVAL, title, body, "notify", "", **details)
+    if (item := await runtime.inbox.stored(item_id := caller.id_for("i"))) is None:
+        if earlier := runtime.inbox.get(agent.id, _SUBJECT):
+            hint = f"Wait for it with `notify result {earlier.id} --wait`."
+            raise Failure("conflict", f"@{agent.name} already has an open approval.", hint)
+        item = runtime.inbox.post(
+            agent.id, _SUBJECT, ItemKind.APPROVAL, title, body, "notify", "", item_id, **details
+        )
     return await _outcome(runtime, item, None) if command.wait else _view(item)
 
 

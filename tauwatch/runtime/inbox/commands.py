@@ -10,6 +10,7 @@ from tauwatch.protocol.results import ItemKind, ItemStatus, ItemView
 from tauwatch.protocol.texts import check_length, check_title
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.dispatch import Caller, handles
+from tauwatch.runtime.inbox.item import urgency
 from tauwatch.runtime.stamps import new_id
 
 if TYPE_CHECKING:
@@ -21,9 +22,11 @@ _MOST_UPDATES = 20  # unread at once, for each agent
 @handles(commands.InboxList)
 async def list_items(runtime: Runtime, caller: Caller, command: commands.InboxList) -> list[ItemView]:
     agent_id = None if command.agent is None else runtime.roster.find(command.agent).id
+    items = await runtime.inbox.all_items() if command.all else runtime.inbox.open_items()
+    elsewhere = [] if caller.is_agent else runtime.hosts.items
     return [
-        runtime.inbox.view(item)
-        for item in (await runtime.inbox.all_items() if command.all else runtime.inbox.open_items())
+        (runtime.hosts if "@" in item.id else runtime.inbox).view(item)
+        for item in sorted(items + elsewhere, key=urgency)
         if command.kind in (None, item.kind) and agent_id in (None, item.agent_id)
         if not (command.unread and item.is_read)
     ]
@@ -42,7 +45,7 @@ async def mark(
 async def dismiss(runtime: Runtime, caller: Caller, command: commands.InboxDismiss) -> ItemView:
     item = await runtime.inbox.find(command.id)
     if item.status is ItemStatus.OPEN:
-        item = runtime.inbox.change(item, "inbox_closed", status=ItemStatus.DISMISSED)
+        item = runtime.inbox.change(item, "inbox_closed", status=ItemStatus.DISMISSED, device=caller.device)
     return runtime.inbox.view(item)
 
 
@@ -59,10 +62,14 @@ async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResol
         raise Failure("bad_input", f"That item has no choice {command.choice[:80]!r}.", hint)
     if item.permission:
         return inbox.view(
-            await runtime.dialogs.decide(runtime.roster.find(item.agent_id), item, command.choice)
+            await runtime.dialogs.decide(
+                runtime.roster.find(item.agent_id), item, command.choice, caller.device
+            )
         )
     return inbox.view(
-        inbox.change(item, "approval_decided", status=ItemStatus.DECIDED, choice=command.choice)
+        inbox.change(
+            item, "approval_decided", status=ItemStatus.DECIDED, choice=command.choice, device=caller.device
+        )
     )
 
 

@@ -87,12 +87,14 @@ class Dialogs:
             self._roster.update(agent, "dialog_closed", dismissed_dialog=None)
         self._inbox.close(agent.id, _SUBJECT)
 
-    async def decide(self, agent: Agent, item: Item, choice: str) -> Item:
+    async def decide(self, agent: Agent, item: Item, choice: str, device: str | None) -> Item:
         if launch := agent.launch:
             await launch.until_decidable()
         now = self._inbox.current(item)
         if now and launch and item.permission and launch.decide(item.permission, choice == ALLOW):
-            return self._inbox.change(now, "permission_decided", status=ItemStatus.DECIDED, choice=choice)
+            return self._inbox.change(
+                now, "permission_decided", status=ItemStatus.DECIDED, choice=choice, device=device
+            )
         if now:
             self._inbox.close(agent.id, _SUBJECT)
             if agent.readiness.activity is Activity.BLOCKED:

@@ -14,7 +14,7 @@ from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.inbox.item import Item, urgency
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.stamps import iso_time, new_id
+from tauwatch.runtime.stamps import new_id
 
 
 class InboxChanged(Struct, frozen=True):
@@ -60,12 +60,16 @@ class Inbox:
         """The same item as it is now, unless it has closed."""
         return self._by_id.get(item.id)
 
-    async def find(self, item_id: str) -> Item:
+    async def stored(self, item_id: str) -> Item | None:
         """As it is on return, since a closed item never opens again."""
         if item_id in self._by_id:
             return self._by_id[item_id]
-        if found := await self._services.journal.load("inbox", Item, id=item_id):
-            return found[0]
+        found = await self._services.journal.load("inbox", Item, id=item_id)
+        return self._by_id.get(item_id, found[0] if found else None)
+
+    async def find(self, item_id: str) -> Item:
+        if item := await self.stored(item_id):
+            return item
         raise Failure("not_found", f"There is no Inbox item {item_id[:80]!r}.", "See `tauwatch inbox list`.")
 
     def post(
@@ -77,12 +81,13 @@ class Inbox:
         body: str,
         source: str,
         evidence_id: str = "",
+        id: str = "",
         **details: Any,
     ) -> Item:
         self.close(agent_id, subject, ItemStatus.SUPERSEDED)
         is_wanted = self._services.settings.current.inbox.of(kind) != "off"
         item = Item(
-            id=new_id("i"),
+            id=id or new_id("i"),
             agent_id=agent_id,
             subject=subject,
             kind=kind,
@@ -127,21 +132,4 @@ class Inbox:
         self._headlines.pop(item.agent_id, None)
 
     def view(self, item: Item) -> ItemView:
-        return ItemView(
-            id=item.id,
-            kind=item.kind,
-            agent=self._roster.name_of(item.agent_id),
-            title=item.title,
-            body=item.body,
-            choices=item.choices,
-            evidence_id=item.evidence_id,
-            evidence_source=item.evidence_source,
-            status=item.status,
-            created_at=iso_time(item.created_at),
-            read=item.is_read,
-            choice=item.choice,
-            directory=item.permission.directory if item.permission else None,
-            action=item.action,
-            risk=item.risk,
-            expires_at=None if item.expires_at is None else iso_time(item.expires_at),
-        )
+        return item.view(self._roster.name_of(item.agent_id))

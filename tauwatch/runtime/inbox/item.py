@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
-from tauwatch.protocol.results import ItemKind, ItemStatus
+from tauwatch.protocol.results import ItemKind, ItemStatus, ItemView
 from tauwatch.runtime.providers.evidence import PermissionAsked
+from tauwatch.runtime.stamps import iso_time
 
 _RANKS = {kind: 0 if kind.blocks else rank for rank, kind in enumerate(ItemKind)}
 
@@ -24,6 +25,7 @@ class Item(Struct, frozen=True, kw_only=True):
     is_read: bool = False
     choices: tuple[str, ...] = ()
     choice: str | None = None
+    device: str | None = None  # the paired one that closed it
     permission: PermissionAsked | None = None
     action: str | None = None
     risk: str | None = None
@@ -33,6 +35,33 @@ class Item(Struct, frozen=True, kw_only=True):
     def is_news(self) -> bool:
         """Whether it still calls for attention. What is wrong does so until it is dealt with."""
         return not self.is_read or self.kind not in (ItemKind.COMPLETION, ItemKind.UPDATE)
+
+    @property
+    def shows_in_terminal(self) -> bool:
+        """A reply to a request is a completion too, but shows in none."""
+        return self.kind is ItemKind.COMPLETION and self.evidence_source != "request"
+
+    def view(self, agent: str | None, host: str | None = None) -> ItemView:
+        return ItemView(
+            id=self.id,
+            kind=self.kind,
+            agent=agent,
+            title=self.title,
+            body=self.body,
+            choices=self.choices,
+            evidence_id=self.evidence_id,
+            evidence_source=self.evidence_source,
+            status=self.status,
+            created_at=iso_time(self.created_at),
+            read=self.is_read,
+            choice=self.choice,
+            directory=self.permission.directory if self.permission else None,
+            action=self.action,
+            risk=self.risk,
+            expires_at=None if self.expires_at is None else iso_time(self.expires_at),
+            device=self.device,
+            host=host,
+        )
 
 
 def urgency(item: Item) -> tuple[bool, int, float, str]:

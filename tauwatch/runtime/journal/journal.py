@@ -18,8 +18,11 @@ from tauwatch.runtime.stamps import iso_time
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 Table = Literal[
-    "agents", "messages", "inbox", "secrets", "requests", "teams", "links", "edges", "watchlists", "usage"
-]
+    "agents", "messages", "inbox", "secrets", "requests",
+    "teams", "links", "edges", "watchlists", "usage", "progress",
+]  # fmt: skip
+Statement = tuple[str, dict[str, str] | tuple[object, ...]]
+RETRY_EVERY = 1.0
 
 _APPEND = """
     INSERT INTO events (agent_id, seq, at, kind, payload)
@@ -49,13 +52,24 @@ class Event(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    statements: list[tuple[str, dict[str, str] | tuple[object, ...]]]
+    statements: list[Statement]
     durable: asyncio.Future[None]
+    or_drop: bool
 
 
 def _encode(value: object) -> str:
     # The standard encoder, because it alone carries the undecodable bytes of an environment.
     return json.dumps(msgspec.to_builtins(value))
+
+
+def _statement(row: Row) -> Statement:
+    return _PUT.format(row.table), (row.id, row.agent_id, row.is_open, _encode(row.record))
+
+
+def no_room(cause: str | None, *, is_done: bool) -> Failure:
+    outcome = "That is in effect, and will be stored when it can be" if is_done else "Nothing was done"
+    hint = "Free some space. Agents and their terminals go on meanwhile."
+    return Failure("disk_full", f"The journal cannot be written: {cause}. {outcome}.", hint)
 
 
 class Journal:
@@ -65,6 +79,8 @@ class Journal:
         self._followers: list[tuple[str, Callable[[], object]]] = []
         self._turn = asyncio.Lock()
         self._writer: asyncio.Task[None] | None = None
+        self.fault: str | None = None  # why the last commit failed; what waits is kept for `retry`
+        self.on_fault: Callable[[], object] = lambda: None  # called as one begins or ends
 
     @classmethod
     async def open(cls, path: Path, now: Callable[[], float]) -> Self:
@@ -86,20 +102,36 @@ class Journal:
             ) from None
         return cls(database, now)
 
-    def record(self, agent_id: str, kind: str, payload: object, *rows: Row) -> asyncio.Future[None]:
-        """Append an event, in call order. Await the result to know that it is durable."""
+    def record(
+        self, agent_id: str, kind: str, payload: object, *rows: Row, or_drop: bool = False
+    ) -> asyncio.Future[None]:
+        """Append an event, in call order. Await the result to know that it is durable.
+
+        All that is recorded in one turn of the loop commits together. If the disk will not take it, the
+        result fails and the event is stored later; with `or_drop`, never.
+        """
         event = {"agent": agent_id, "at": iso_time(self._now()), "kind": kind, "payload": _encode(payload)}
-        entry = _Entry([(_APPEND, event)], asyncio.get_running_loop().create_future())
-        for row in rows:
-            values = (row.id, row.agent_id, row.is_open, _encode(row.record))
-            entry.statements.append((_PUT.format(row.table), values))
-        self._waiting.append(entry)
+        durable = self._add([(_APPEND, event), *map(_statement, rows)], or_drop)
         for followed, callback in self._followers:
             if followed == agent_id:
                 callback()
+        return durable
+
+    def put(self, row: Row) -> None:
+        """Store a row that no event goes with."""
+        self._add([_statement(row)], or_drop=False)
+
+    def _add(self, statements: list[Statement], or_drop: bool) -> asyncio.Future[None]:
+        self._waiting.append(entry := _Entry(statements, asyncio.get_running_loop().create_future(), or_drop))
+        if or_drop or not self.fault:
+            self.retry()
+        else:
+            self._fail([entry])
+        return entry.durable
+
+    def retry(self) -> None:
         if self._writer is None or self._writer.done():
             self._writer = asyncio.create_task(self._flush())
-        return entry.durable
 
     def on_record(self, agent_id: str, callback: Callable[[], object]) -> Callable[[], None]:
         """Returns the function that unsubscribes."""
@@ -107,16 +139,16 @@ class Journal:
         return lambda: self._followers.remove(follower)
 
     async def _flush(self) -> None:
+        await asyncio.sleep(0)  # so that a task which was started in the same turn records in it too
         while self._waiting:
             async with self._turn:
                 await self._commit_waiting()
+            if self.fault:
+                return
 
     async def _commit_waiting(self) -> None:
         """Everything that waits shares one transaction, and so one fsync."""
         batch, self._waiting = self._waiting, []
-        if not batch:
-            return
-        failure = None
         try:
             await self._database.execute("BEGIN IMMEDIATE")
             for entry in batch:
@@ -124,17 +156,32 @@ class Journal:
                     await self._database.execute(sql, values)
             await self._database.commit()
         except sqlite3.Error as error:
-            log.error("The journal could not be written: %s", error)
             await self._database.rollback()
-            failure = Failure("failed", f"The journal could not be written: {error}.", "Check the disk.")
-        for entry in batch:
-            if entry.durable.cancelled():
-                continue
-            if failure:
-                entry.durable.set_exception(failure)
-                entry.durable.exception()  # already logged, for the callers that do not wait
-            else:
-                entry.durable.set_result(None)
+            if isinstance(error, sqlite3.OperationalError):
+                self._set_fault(str(error))
+                batch += self._waiting
+                self._fail(batch)
+                self._waiting = [entry for entry in batch if not entry.or_drop]
+            else:  # it would never go in
+                log.exception("The journal refused an event")
+                self._fail(batch, Failure("failed", f"The journal could not be written: {error}."))
+        else:
+            self._set_fault(None)
+            for entry in batch:
+                if not entry.durable.done():
+                    entry.durable.set_result(None)
+
+    def _fail(self, entries: list[_Entry], failure: Failure | None = None) -> None:
+        for entry in entries:
+            if not entry.durable.done():
+                entry.durable.set_exception(failure or no_room(self.fault, is_done=not entry.or_drop))
+                entry.durable.exception()  # for the callers that do not wait
+
+    def _set_fault(self, fault: str | None) -> None:
+        before, self.fault = self.fault, fault
+        if (before is None) != (fault is None):
+            log.warning("The journal %s", f"cannot be written: {fault}" if fault else "is written again")
+            self.on_fault()
 
     async def load(
         self,
@@ -174,6 +221,13 @@ class Journal:
         if self._writer:
             await asyncio.shield(self._writer)
 
+    async def stored(self) -> None:
+        """Return once everything recorded so far is durable, however long the disk stays full."""
+        await self.settled()
+        while self.fault:
+            await asyncio.sleep(RETRY_EVERY)
+
     async def close(self) -> None:
+        self.retry()
         await self.settled()
         await self._database.close()

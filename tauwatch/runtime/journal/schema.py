@@ -68,6 +68,12 @@ MIGRATIONS = [
     CREATE INDEX usage_by_agent ON usage (agent_id);
     CREATE INDEX open_requests ON requests (n) WHERE is_open;
     """,
+    """
+    CREATE TABLE progress (
+        n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+        is_open INTEGER NOT NULL, record TEXT NOT NULL
+    );
+    """,
 ]
 
 

@@ -55,6 +55,11 @@ class Scene(Struct, frozen=True):
     tell: Tell
     folder: Path
     conversation_id: str | None = None
+    # What an earlier session process had seen of this launch.
+    is_adopted: bool = False
+    in_turn: bool = False
+    is_answered: bool = False
+    notes: int = 0
 
 
 class Observer:
@@ -65,6 +70,7 @@ class Observer:
 
     def __init__(self, scene: Scene) -> None:
         self.pane, self.pid, self.tell = scene.pane, scene.pid, scene.tell
+        self.notes = scene.notes  # taken so far from a plugin that counts its own
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
         """An OSC 7501 report, in the middle of output."""
@@ -93,6 +99,9 @@ class Observer:
 
     def give_up(self) -> None:
         """The message is overdue, and nothing more may be typed for it."""
+
+    def text_left(self) -> None:
+        """A crash has left a part of a message at the prompt."""
 
     def pasted(self, prompt: str) -> bytes:
         if self.pane.emulator.input_modes.bracketed_paste:

@@ -24,6 +24,9 @@ class CommandObserver(StatusObserver):
         if self.activity in AT_REST:
             self.tell(ComposerSeen(Composer.DRAFT if self._line.is_draft else Composer.EMPTY))
 
+    def text_left(self) -> None:
+        self._line.doubt()
+
     def keys(self, keys: bytes) -> None:
         if self.activity is Activity.BLOCKED:
             return  # they answer the dialog

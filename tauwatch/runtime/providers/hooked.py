@@ -60,7 +60,8 @@ class HookedObserver(KeyedObserver):
 
     def __init__(self, scene: Scene) -> None:
         self._awaits_turn = self._is_unanswered = False
-        self._answers_due = 0  # one for each prompt since it was last at rest
+        # One for each prompt since it was last at rest.
+        self._answers_due = int(scene.in_turn and not scene.is_answered)
         self.conversation_id = scene.conversation_id
         super().__init__(scene)
 

@@ -86,6 +86,9 @@ class PatternObserver(Observer):
             self._pause.start()
         self._show(Activity.WORKING)
 
+    def text_left(self) -> None:
+        self._line.doubt()
+
     def keys(self, keys: bytes) -> None:
         if self._told[0] is Activity.BLOCKED:
             return  # they answer the dialog

@@ -60,6 +60,9 @@ class ShellObserver(Observer):
                     self._has_editor, self._awaited, self._usual_ending = False, None, ""
                 self._program = program
 
+    def text_left(self) -> None:
+        self._line.doubt()
+
     def keys(self, keys: bytes) -> None:
         if not self._at_prompt and self.pane.foreground() != self.pid and not self.pane.in_line_mode:
             # A full-screen program reads them. If it does not, they will show after the next prompt.

@@ -31,6 +31,10 @@ class TypedLine:
     def is_draft(self) -> bool:
         return self._length > 0 or self._uncountable
 
+    def doubt(self) -> None:
+        """Something else is on the line, and only a person can clear it."""
+        self._uncountable = self._pane.has_draft = True
+
     def _clear(self) -> None:
         self._length, self._uncountable, self._moved_left, self._empty_look = 0, False, False, None
 

@@ -16,7 +16,6 @@ from tauwatch.runtime.delivery.service import check_message
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.requests.request import Request
-from tauwatch.runtime.stamps import new_id
 
 if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
@@ -43,6 +42,20 @@ async def _deliver(runtime: Runtime, message: Delivery) -> None:
         await runtime.deliveries.send(message)
 
 
+async def _make(runtime: Runtime, caller: Caller, messages: list[Delivery]) -> None:
+    """Those that an earlier try of the same command made are only waited for again."""
+    ledger = runtime.requests
+    async with runtime.deliveries.keyed:
+        new = []
+        for message in messages:
+            if (known := await ledger.get(message.request_id or "")) is None:
+                new.append(message)
+            elif known.id in ledger.awaited:
+                ledger.awaited[known.id] = known
+        runtime.deliveries.rate.spend(caller, [runtime.roster.find(each.agent_id) for each in new])
+        await asyncio.gather(*(_deliver(runtime, each) for each in new))
+
+
 @handles(commands.Ask)
 async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[RequestView]:
     ledger, services = runtime.requests, runtime.services
@@ -51,7 +64,8 @@ async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[R
     if shell := next((agent for agent in agents if not agent.provider.takes_tasks), None):
         raise Failure("bad_usage", f"@{shell.name} would run the request.", "Use `send`.")
     messages = [
-        runtime.deliveries.draft(each, command.text, caller, request_id=new_id("r")) for each in agents
+        runtime.deliveries.draft(each, command.text, caller, request_id=caller.id_for("r", each.id))
+        for each in agents
     ]
     asked = {request.id: request for request in map(_request, messages)}
     patience = AGENTS_WAIT if command.timeout is None and caller.is_agent else command.timeout
@@ -61,13 +75,10 @@ async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[R
 
     failure, is_heard = None, False
     with runtime.waits.during(caller, [] if command.no_wait else agents, awaited):
-        runtime.deliveries.rate.spend(caller, agents)
         ledger.awaited |= asked
         ledger.heeded |= asked.keys()
         try:
-            await asyncio.shield(
-                asyncio.gather(*(services.tasks.start(_deliver(runtime, m)) for m in messages))
-            )
+            await asyncio.shield(services.tasks.start(_make(runtime, caller, messages)))
             if not command.no_wait:
                 try:
                     await services.bus.until(lambda: not awaited(), patience, "a reply")

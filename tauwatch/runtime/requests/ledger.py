@@ -30,15 +30,18 @@ class Ledger:
     def pending_for(self, agent_id: str) -> list[Request]:
         return [request for request in self.pending.values() if request.agent_id == agent_id]
 
-    async def find(self, request_id: str) -> Request:
+    async def get(self, request_id: str) -> Request | None:
         """As it is on return, with no other change in between."""
         if request_id in self.pending:
             return self.pending[request_id]
         found = await self._services.journal.load("requests", Request, id=request_id)
-        if not found:
+        return self.pending.get(request_id, found[0] if found else None)
+
+    async def find(self, request_id: str) -> Request:
+        if (request := await self.get(request_id)) is None:
             hint = "See `tauwatch request list`."
             raise Failure("not_found", f"There is no request {request_id[:80]!r}.", hint)
-        return self.pending.get(request_id, found[0])
+        return request
 
     def store(self, event: str, before: Request, **changes: Any) -> asyncio.Future[None]:
         request = replace(before, **changes)

@@ -10,7 +10,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tauwatch.runtime.terminal.pane import Pane
+from tauwatch.runtime.terminal.display import Display
 from tauwatch.widgets import agent_frame
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.terminal import backdrop, layout
@@ -43,7 +43,7 @@ class Tiles(Widget):
         self._client, self._changed = client, changed
         self._dividers: list[layout.Divider] = []
         self._titles: dict[str, Text] = {}
-        self._left_in_copy_mode: WeakKeyDictionary[Pane, CopyMode] = WeakKeyDictionary()
+        self._left_in_copy_mode: WeakKeyDictionary[Display, CopyMode] = WeakKeyDictionary()
         self._look: object = None
         self._strips: list[Strip] = []
         self._pointer = Pointer()

@@ -9,8 +9,8 @@ from textual.geometry import Region, Size
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import inert
+from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Painter, Row
-from tauwatch.runtime.terminal.pane import Pane
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.terminal.copy_mode import CopyMode, Outcome
 from tauwatch.widgets.terminal.outer import Focus, Position
@@ -25,7 +25,7 @@ class TerminalView:
     """Paints straight onto the outer terminal, unless a dialog is in front."""
 
     def __init__(
-        self, client: Client, pane: Pane, changed: Callable[[], object], stale: Callable[[], object]
+        self, client: Client, pane: Display, changed: Callable[[], object], stale: Callable[[], object]
     ) -> None:
         """`changed` is for what the frame says about this view, and `stale` for output behind a dialog."""
         self.pane, self.size = pane, Size(0, 0)
@@ -43,7 +43,7 @@ class TerminalView:
         pane.viewers.append(self)
 
     def close(self) -> None:
-        self.pane.viewers.remove(self)
+        self.pane.viewers = [each for each in self.pane.viewers if each is not self]
         if self._paint_timer:
             self._paint_timer.cancel()
 
@@ -138,6 +138,13 @@ class TerminalView:
 
     def pane_resized(self) -> None:
         self._loop.call_soon(self._changed)
+
+    def pane_replaced(self) -> None:
+        self._painter = None
+        self.go_live()
+
+    def give_up(self) -> None:
+        self._client.fail()
 
     def pane_rang(self) -> None:
         self._outer.tell("\a")

@@ -41,7 +41,9 @@ def _server(home: Home, variables: dict[str, str]) -> dict[str, Any]:
 
 def write_extension(home: Home, plan: Plan) -> None:
     # Spelled out, because Gemini withholds variables with TOKEN in their name.
-    variables = {name: plan.environment[name] for name in (*MCP_VARIABLES, "TAUWATCH_LAUNCH")}
+    variables = {
+        name: plan.environment[name] for name in (*MCP_VARIABLES, "TAUWATCH_AGENT", "TAUWATCH_LAUNCH")
+    }
     servers = {"tauwatch": _server(home, variables)}
     manifest = {"name": EXTENSION, "version": __version__, "mcpServers": servers}
     files = {

@@ -59,18 +59,19 @@ class GeminiObserver(GeminiComposer):
 
     def __init__(self, scene: Scene) -> None:
         self._home = Home(scene.folder)
-        if not scene.pane.emulator.title:  # so it is not adopted, and the marks are an earlier launch's
+        if not scene.is_adopted:  # so the marks are an earlier launch's
             self._home.start_mark.unlink(missing_ok=True)
             self._home.server_mark.unlink(missing_ok=True)
         self._startup = Startup(scene.pane.emulator, self._home.start_mark, lambda: self.output(b""))
         self._told: Report = (None, "")
-        self._rest: Report = (Activity.IDLE, "")  # how the last turn ended
-        self._in_turn = self._is_concluded = self._is_compressing = False
+        self._in_turn, self._is_concluded, self._is_compressing = scene.in_turn, scene.is_answered, False
+        self._rest: Report = (Activity.DONE if scene.is_answered else Activity.IDLE, "")  # of the last turn
         self._lull = Pause(lambda: self.output(b""))
         self._has_lulled = False
         self._calls: list[Call] = []
         self._subagents = 0
         super().__init__(scene)
+        self.was_touched = scene.in_turn  # nobody knows, and an interrupted turn is no error
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
         """It makes no such reports, so this is the output of some command."""

@@ -92,6 +92,7 @@ class Report(msgspec.Struct, frozen=True):
     pid: int
     version: str
     notes: list[State | Prompt | Answer | Usage]
+    numbers: list[int] = []  # of each note; a new session is told the latest ones again
 
 
 class OpenCodeObserver(ComposerObserver):
@@ -114,7 +115,7 @@ class OpenCodeObserver(ComposerObserver):
         if not self._is_on_the_terminal(report.pid):
             return
         self._version = report.version
-        for note in report.notes:
+        for note in self._unheard(report):
             match note:
                 case Prompt(text):
                     self._is_choosing, self._has_sent = False, True
@@ -125,6 +126,15 @@ class OpenCodeObserver(ComposerObserver):
                     self.tell(call)
                 case State():
                     self._change(note)
+
+    def _unheard(self, report: Report) -> list[Note]:
+        """Led by the state that they follow from, which an earlier session took with it."""
+        known = sum(number <= self.notes for number in report.numbers)
+        self.notes = max([self.notes, *report.numbers])
+        return [
+            *[note for note in report.notes[:known] if isinstance(note, State)][-1:],
+            *report.notes[known:],
+        ]
 
     def _is_on_the_terminal(self, pid: int) -> bool:
         """An OpenCode that the agent starts needs another terminal, and so another process session."""

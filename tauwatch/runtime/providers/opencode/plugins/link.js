@@ -6,16 +6,23 @@ import path from "node:path"
 
 const MOST_UNSENT = 4 * 1024 * 1024 // bytes; half of what a frame may hold
 const LONGEST_TEXT = 512 * 1024 // characters; JSON may spell each as six bytes
+const MOST_RECAPPED = 200 // notes; a session that dies may have taken some that it had yet to store
 
 const tidy = (_, value) => (typeof value === "string" ? value.slice(0, LONGEST_TEXT).toWellFormed() : value)
+
+function trim(notes, mostBytes) {
+  let size = notes.reduce((sum, each) => sum + each.size, 0)
+  while (size > mostBytes && notes.length > 1) size -= notes.shift().size
+}
 
 export class Link {
   #address = path.join(process.env.TAUWATCH_SESSION_DIR, "session.sock")
   #greeting
   #unsent = []
   #state = null // the latest that was posted
-  #knownState = null // the latest that a session has taken
-  #session = null // which session took it
+  #taken = [] // the latest notes that a session has taken
+  #session = null // which session took them
+  #number = Date.now() * 1000 // it goes on rising if the plugin is loaded anew
   #isSending = false
 
   constructor(version) {
@@ -28,9 +35,8 @@ export class Link {
     const isState = note.type === "State"
     if (isState && text === this.#state) return
     if (isState) this.#state = text
-    this.#unsent.push({ text, isState, size: Buffer.byteLength(text) })
-    let size = this.#unsent.reduce((sum, each) => sum + each.size, 0)
-    while (size > MOST_UNSENT && this.#unsent.length > 1) size -= this.#unsent.shift().size
+    this.#unsent.push({ text, number: ++this.#number, size: Buffer.byteLength(text) })
+    trim(this.#unsent, MOST_UNSENT)
     queueMicrotask(() => this.flush())
   }
 
@@ -39,13 +45,14 @@ export class Link {
     const session = this.#isSending ? null : this.#findSession()
     if (!session || (session === this.#session && !this.#unsent.length)) return
     const batch = this.#unsent.splice(0)
-    const recap = session !== this.#session && this.#knownState ? [this.#knownState] : []
+    const recap = session === this.#session ? [] : this.#taken
     this.#isSending = true
-    this.#send([...recap, ...batch.map((note) => note.text)], (isTaken) => {
+    this.#send([...recap, ...batch], (isTaken) => {
       this.#isSending = false
       if (!isTaken) return this.#unsent.unshift(...batch)
       this.#session = session
-      this.#knownState = batch.findLast((note) => note.isState)?.text ?? this.#knownState
+      this.#taken = [...this.#taken, ...batch].slice(-MOST_RECAPPED)
+      trim(this.#taken, MOST_UNSENT / 2)
       this.flush()
     })
   }
@@ -62,7 +69,8 @@ export class Link {
 
   // The session answers a hook by closing the connection.
   #send(notes, done) {
-    const payload = Buffer.from(`${this.#greeting}"notes":[${notes.join(",")}]}`)
+    const [texts, numbers] = [notes.map((note) => note.text), notes.map((note) => note.number)]
+    const payload = Buffer.from(`${this.#greeting}"notes":[${texts}],"numbers":[${numbers}]}`)
     const header = Buffer.from("H\0\0\0\0")
     header.writeUInt32BE(payload.length, 1)
     let isTaken = false

@@ -1,0 +1,155 @@
+"""Paired devices. Each is one marked line in authorized_keys, which is the only record of it."""
+
+import contextlib
+import fcntl
+import os
+import re
+import shlex
+import signal
+import sys
+import time
+from typing import NamedTuple
+
+from tauwatch.clients.public_keys import PublicKey, read_key
+from tauwatch.protocol import paths
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.files import editing, replace_file
+from tauwatch.protocol.names import check_name
+from tauwatch.protocol.results import DeviceView
+
+_LINE = re.compile(
+    rb'restrict,pty,command="(.*)" (\S+) ((?:[\w+/]{4})+(?:[\w+/=]{4})) tauwatch:([\w-]+):(full|inbox)\s*'
+)
+_WHERE_THINGS_ARE = ("HOME", "TAUWATCH_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+_LEAVES_WITHIN = 2.0
+
+
+class Device(NamedTuple):
+    name: str
+    role: str
+    key: PublicKey
+    command: str
+
+    def view(self) -> DeviceView:
+        return DeviceView(
+            self.name, self.role, self.key.type, self.key.fingerprint, len(_connections(self.name))
+        )
+
+
+def keys_file() -> str:
+    return os.path.expanduser("~/.ssh/authorized_keys")
+
+
+def _lines() -> list[bytes]:
+    try:
+        with open(keys_file(), "rb") as file:
+            return file.readlines()
+    except FileNotFoundError:
+        return []
+
+
+def _device(line: bytes) -> Device | None:
+    if found := _LINE.fullmatch(line):
+        command, kind, encoded, name, role = map(os.fsdecode, found.groups())
+        return Device(name, role, PublicKey(kind, encoded), command.replace('\\"', '"'))
+    return None
+
+
+def stored() -> list[Device]:
+    return [device for device in map(_device, _lines()) if device]
+
+
+def paired() -> list[DeviceView]:
+    return [device.view() for device in stored()]
+
+
+def _forced_command(name: str, role: str, key: PublicKey, session_id: str) -> str:
+    """sshd gives it none of the variables that say where this user's sessions are."""
+    variables = [
+        f"{variable}={os.path.abspath(os.path.expanduser(value))}"
+        for variable in _WHERE_THINGS_ARE
+        if (value := os.environ.get(variable)) and (os.path.isabs(value) or not variable.startswith("XDG"))
+    ]
+    door = (sys.executable, "-P", "-m", "tauwatch.clients.door", name, role, key.fingerprint, session_id)
+    command = shlex.join(["env", *variables, *door])
+    if re.search(r"[\x00-\x1f\\]", command):
+        raise Failure("bad_input", "A path of tauwatch's has a character that authorized_keys cannot hold.")
+    return command
+
+
+def _check_new(device: Device, lines: list[bytes]) -> None:
+    if any(other.name == device.name for other in filter(None, map(_device, lines))):
+        raise Failure("name_in_use", f"A device is already paired as {device.name!r}.", "Revoke it first.")
+    for number, line in enumerate(lines, start=1):
+        if device.key.encoded.encode() in line.split() and not line.lstrip().startswith(b"#"):
+            hint = "sshd would go by that line. Remove it, or use another key."
+            raise Failure("conflict", f"That key is already on line {number} of {keys_file()}.", hint)
+
+
+def pair(name: str, key_path: str, role: str, session_id: str, is_confirmed: bool) -> DeviceView:
+    key = read_key(key_path)
+    command = _forced_command(check_name(name, "device"), role, key, check_name(session_id, "session"))
+    device = Device(name, role, key, command)
+    if not is_confirmed:
+        _check_new(device, _lines())
+        rights = "answer the Inbox" if role == "inbox" else "run anything as you, through tauwatch"
+        message = f"The {key.type} key {key.fingerprint} would be able to {rights}."
+        raise Failure("unconfirmed", message, "If the device shows the same fingerprint, add --yes.")
+    quoted = command.replace('"', '\\"')
+    line = os.fsencode(f'restrict,pty,command="{quoted}" {key.type} {key.encoded} tauwatch:{name}:{role}\n')
+    with editing(keys_file()):
+        _check_new(device, lines := _lines())
+        before = b"".join(lines)
+        replace_file(keys_file(), before + b"\n" * (before[-1:] not in (b"", b"\n")) + line)
+    return device.view()
+
+
+def revoke(name: str) -> DeviceView:
+    if not (device := next((each for each in stored() if each.name == name), None)):
+        raise Failure("not_found", f"No device is paired as {name[:80]!r}.", "See `tauwatch remote list`.")
+    with editing(keys_file()):
+        kept = (line for line in _lines() if (each := _device(line)) is None or each.name != name)
+        replace_file(keys_file(), b"".join(kept))
+    view = device.view()
+    for number in (signal.SIGHUP, signal.SIGKILL):
+        for pid in _connections(name):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
+        deadline = time.monotonic() + _LEAVES_WITHIN
+        while _connections(name) and time.monotonic() < deadline:
+            time.sleep(0.01)
+    return view
+
+
+# Each connection holds the lock on a file that is named after its process.
+
+
+def _folder(name: str) -> str:
+    return os.path.join(paths.state_directory(), "devices", name)
+
+
+def _connections(name: str) -> list[int]:
+    """Other than this process."""
+    pids = []
+    for entry in os.listdir(_folder(name)) if os.path.isdir(_folder(name)) else ():
+        if entry.isdigit() and int(entry) != os.getpid():
+            with (
+                contextlib.suppress(FileNotFoundError),
+                open(path := os.path.join(_folder(name), entry)) as file,
+            ):
+                try:
+                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                    os.unlink(path)
+                except BlockingIOError:
+                    pids.append(int(entry))
+    return pids
+
+
+def note_connection(name: str) -> None:
+    """For as long as this process lives."""
+    for folder in (paths.state_directory(), _folder(name)):
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+    _connections(name)  # which clears away those that have ended
+    path = os.path.join(_folder(name), str(os.getpid()))
+    fcntl.flock(os.open(f"{path}.new", os.O_WRONLY | os.O_CREAT, 0o600), fcntl.LOCK_EX)
+    os.rename(f"{path}.new", path)

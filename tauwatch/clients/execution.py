@@ -1,0 +1,90 @@
+"""Carries out one command on this machine: in the session, on its journal, or in this process."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from socket import socket
+from typing import Any
+
+import msgspec
+
+from tauwatch.clients import connection, identity, sessions
+from tauwatch.protocol import paths
+from tauwatch.protocol.commands.agents import AgentList
+from tauwatch.protocol.commands.base import Command, Place
+from tauwatch.protocol.commands.machines import HostList, MachineCommand
+from tauwatch.protocol.commands.sessions import SessionKill, SessionList, SessionRestart
+from tauwatch.protocol.errors import Failure
+
+_BACK_WITHIN = 3.0  # after a crash, an attached client needs a moment to start the session
+
+
+def execute(command: Command, session_id: str, key: object = None, is_repeat: bool = False) -> Any:
+    """The result as JSON values. `key` is that of a request from another machine."""
+    identity.check_command(command)
+    match command:
+        case SessionList():
+            found, silent = sessions.list_sessions(command.dir, connection.working_directory())
+            if silent:
+                print(f"tauwatch: {silent} running session(s) did not answer.", file=sys.stderr)
+            return msgspec.to_builtins(found)
+        case SessionKill():
+            return msgspec.to_builtins(sessions.kill_session(command.id))
+        case SessionRestart():
+            return msgspec.to_builtins(sessions.restart_session(session_id))
+        case HostList() if connection.is_running(session_id):
+            pass  # which knows how each stands
+        case MachineCommand():
+            from tauwatch.clients.machines import carry_out
+
+            where = paths.config_directory(), connection.working_directory()
+            return msgspec.to_builtins(carry_out(command, session_id, *where))
+        case AgentList(session=str(named)):
+            session_id = named
+        case _ if command.place is not Place.SESSION:
+            raise Failure("bad_usage", f"`{command.words()}` cannot be run from here.")
+    if command.works_offline:
+        if command.only_looks and not os.path.isdir(paths.session_directory(session_id)):
+            return []  # and a misspelt session is not created
+        return connection.request_offline(session_id, msgspec.to_builtins(command))
+    reach = connection.reach_or_start if command.starts_session else connection.reach_when_started
+    return call(command, paths.session_directory(session_id), lambda: reach(session_id), key, is_repeat)
+
+
+def call(
+    command: Command,
+    directory: str,
+    connect: Callable[[], socket],
+    key: object = None,
+    is_repeat: bool = False,
+) -> Any:
+    """Ask the session in `directory`. If it restarts meanwhile, ask the next, where that doubles nothing."""
+    key, began, session = key or os.urandom(16).hex(), time.monotonic(), connect()
+    timeout = getattr(command, "timeout", None)
+    while True:
+        # A session that leaves no such file is from before there were keys.
+        is_safe = command.only_looks or (command.takes_key and os.path.exists(f"{directory}/{paths.RUNNING}"))
+        with session:
+            if is_repeat and not is_safe:
+                raise connection.CutOff()
+            try:
+                return connection.request(session, msgspec.to_builtins(command), key)
+            except Failure as failure:
+                if not (failure.code == "restarting" or (isinstance(failure, connection.CutOff) and is_safe)):
+                    raise
+                session = _next_session(directory, connect, failure)
+        if timeout is not None:
+            command = msgspec.structs.replace(command, timeout=max(began + timeout - time.monotonic(), 0.001))
+
+
+def _next_session(directory: str, connect: Callable[[], socket], otherwise: Failure) -> socket:
+    deadline = time.monotonic() + _BACK_WITHIN
+    while time.monotonic() < deadline and os.path.exists(f"{directory}/{paths.RUNNING}"):
+        time.sleep(0.05)  # a process that is dying may still accept
+        try:
+            return connect()
+        except Failure as failure:
+            if failure.code != "no_session":
+                raise
+    raise otherwise

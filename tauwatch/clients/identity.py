@@ -1,0 +1,27 @@
+"""Who is running this client, as far as what it does by itself goes. The session checks the rest."""
+
+import os
+from typing import TYPE_CHECKING
+
+from tauwatch.protocol import paths, roles
+from tauwatch.protocol.errors import Failure
+
+if TYPE_CHECKING:
+    from tauwatch.protocol.commands.base import Command
+
+
+def is_inbox_only() -> bool:
+    return roles.device_of(os.environ)[1]
+
+
+def check_command(command: "Command") -> None:
+    if is_inbox_only() and not command.is_of_the_inbox:
+        raise roles.inbox_only()
+    if command.people_only and os.environ.get("TAUWATCH_ROLE") == "agent":
+        raise Failure("unauthorized", f"An agent may not run `{command.words()}`.", "Ask a person.")
+
+
+def check_session(session_id: str) -> str:
+    if is_inbox_only() and session_id != paths.default_session():
+        raise Failure("unauthorized", f"This device is paired with session {paths.default_session()!r} only.")
+    return session_id

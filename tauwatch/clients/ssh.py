@@ -1,0 +1,85 @@
+"""Reaching a session on another host, over ssh's standard input and output."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from tauwatch.clients.connection import CutOff, exchange
+from tauwatch.protocol import framing, hosts, paths
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.errors import Failure
+
+_REPEATS_FOR = 60  # seconds without a connection
+_LONGEST_PAUSE = 15
+
+
+def pauses() -> Iterator[float]:
+    pause = 0.25
+    while True:
+        yield (pause := min(pause * 2, _LONGEST_PAUSE))
+
+
+class Ssh:
+    def __init__(self, name: str, session_id: str | None) -> None:
+        if os.environ.get("TAUWATCH_ROLE") == "agent":
+            raise Failure("unauthorized", "An agent may not reach another host.", "Ask a person.")
+        self.name = name
+        self._host = hosts.read_hosts(paths.config_directory()).get(name) or hosts.Host(name).checked()
+        self.session_id = self._host.session if session_id is None else session_id
+
+    @contextlib.contextmanager
+    def connect(self) -> Iterator[socket.socket]:
+        """Once tauwatch has answered there. Until then ssh may use the terminal, as for a password."""
+        ours, theirs = socket.socketpair()
+        with ours, tempfile.TemporaryFile() as complaints:
+            try:
+                with theirs:
+                    fd = theirs.fileno()
+                    ssh = subprocess.Popen(self._host.ssh_command(), stdin=fd, stdout=fd, stderr=complaints)
+            except FileNotFoundError:
+                raise Failure("not_found", "The program 'ssh' was not found.", "Install OpenSSH.") from None
+            try:
+                heard = bytearray()
+                while not heard.endswith(hosts.GREETING):
+                    if not (data := ours.recv(65536)) or len(heard) > hosts.LONGEST_PREAMBLE:
+                        ours.close()
+                        status, _ = ssh.wait(), complaints.seek(0)
+                        raise hosts.unreachable(self.name, status, complaints.read())
+                    heard += data
+                yield ours
+            finally:
+                ssh.terminate()
+                ssh.wait()
+
+    def call(self, command: Command) -> Any:
+        """A command that is cut off is repeated, if that cannot double it."""
+        request = {
+            "version": framing.VERSION,
+            "session": self.session_id,
+            "command": msgspec.to_builtins(command),
+            "key": os.urandom(16).hex(),
+        }
+        deadline, waits = None, pauses()
+        while True:
+            try:
+                with self.connect() as connection:
+                    return exchange(
+                        connection, framing.REQUEST, request | {"is_repeat": deadline is not None}
+                    )
+            except CutOff:
+                deadline = time.monotonic() + _REPEATS_FOR if command.is_repeatable else 0
+            except Failure as failure:
+                if deadline is None or failure.code not in ("host_down", "unauthorized", "no_session"):
+                    raise
+                if failure.code != "host_down":
+                    raise hosts.cut_off(self.name) from None
+            if time.monotonic() > deadline:
+                raise hosts.cut_off(self.name)
+            time.sleep(next(waits))

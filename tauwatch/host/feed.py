@@ -1,0 +1,52 @@
+"""Keeps a host that follows this session told of its agents and its Inbox. Never of other hosts' own."""
+
+import asyncio
+import contextlib
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from tauwatch.protocol import framing
+from tauwatch.runtime.agents.events import Observed
+from tauwatch.runtime.hosts.news import AT_LEAST_EVERY, News
+from tauwatch.runtime.hosts.peer import HostChanged
+from tauwatch.runtime.inbox.item import Item
+from tauwatch.runtime.runtime import Runtime
+from tauwatch.runtime.summaries import AgentSummary, summarise
+
+if TYPE_CHECKING:
+    from tauwatch.host.server import Connection
+
+_LEAST_INTERVAL = 0.1
+
+
+async def feed(connection: "Connection", runtime: Runtime) -> None:
+    changed, is_read = asyncio.Event(), asyncio.Event()
+    is_read.set()
+    connection.on_stall = lambda stalled: is_read.clear() if stalled else is_read.set()
+
+    def heard(event: object) -> None:
+        if not isinstance(event, Observed | HostChanged):  # or two that follow each other would never rest
+            changed.set()
+
+    unsubscribe = runtime.services.bus.subscribe(object, heard)
+    told_agents: dict[str, AgentSummary] = {}
+    told_items: dict[str, Item] = {}
+    try:
+        while await is_read.wait():
+            changed.clear()
+            agents = {agent.id: summarise(runtime, agent) for agent in runtime.roster}
+            items = {item.id: item for item in runtime.inbox.open_items()}
+            news = News(
+                order=list(agents),
+                agents=[each for key, each in agents.items() if told_agents.get(key) != each],
+                items=[each for key, each in items.items() if told_items.get(key) is not each],
+                closed=list(told_items.keys() - items.keys()),
+            )
+            connection.send(framing.frame(framing.FOLLOW, msgspec.json.encode(news)))
+            told_agents, told_items = agents, items
+            await asyncio.sleep(_LEAST_INTERVAL)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(changed.wait(), AT_LEAST_EVERY)
+    finally:
+        unsubscribe()

@@ -1,0 +1,97 @@
+"""Shows one agent's terminal to another host, and types that host's keys into it."""
+
+import contextlib
+from typing import TYPE_CHECKING
+
+from tauwatch.host.requests import decode_size
+from tauwatch.protocol import framing
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.terminal.display import Seat
+from tauwatch.runtime.terminal.keys import REPORT
+from tauwatch.runtime.terminal.pane import Pane
+
+if TYPE_CHECKING:
+    from tauwatch.host.server import Connection
+
+_UNREAD_LIMIT = 256 * 1024
+
+
+class Tap:
+    """Output for a host that is not reading is dropped, and it gets the whole screen when it is."""
+
+    def __init__(self, connection: "Connection", agent: Agent) -> None:
+        self._connection, self._agent, self._seat = connection, agent, Seat()
+        self._pane: Pane | None = None
+        self._shows: tuple[Pane | None, bool] | None = None
+        self._size: tuple[int, int] | None = None
+        self._is_stalled = self._has_missed = False
+
+    async def run(self, bus: Bus, early_frames: list[tuple[bytes, bytes]]) -> None:
+        connection = self._connection
+        connection.on_frame, connection.on_stall = self._on_frame, self._on_stall
+        connection.transport.set_write_buffer_limits(_UNREAD_LIMIT, 0)
+        try:
+            self._follow()
+            for frame in early_frames:
+                self._on_frame(*frame)
+            await bus.until(self._follow, None, "")
+            connection.finish(None)
+        finally:
+            self._seat.is_attached = False
+            self._watch(None)
+
+    def _follow(self) -> bool:
+        """Each launch has a pane of its own. Returns whether there will be no more."""
+        pane = self._agent.pane
+        if (shows := (pane, bool(pane and pane.is_open))) != self._shows:
+            self._shows = shows
+            self._watch(pane)
+            self._send_screen()
+            if pane and self._size:
+                pane.fit(self._seat, *self._size)
+        return self._agent.record.deleted
+
+    def _watch(self, pane: Pane | None) -> None:
+        if self._pane:
+            self._pane.taps.remove(self)
+        if pane:
+            pane.taps.append(self)
+        self._pane = pane
+
+    def _send(self, kind: bytes, payload: bytes) -> None:
+        self._has_missed |= self._is_stalled
+        if not self._is_stalled:
+            self._connection.send(framing.frame(kind, payload))
+
+    def _send_screen(self) -> None:
+        pane = self._pane
+        self._send(framing.MIRROR, bytes([pane.is_open]) + pane.emulator.checkpoint() if pane else b"")
+
+    def _on_stall(self, is_stalled: bool) -> None:
+        self._is_stalled = is_stalled
+        if self._has_missed and not is_stalled:
+            self._has_missed = False
+            self._send_screen()
+
+    def _on_frame(self, kind: bytes, payload: bytes) -> None:
+        if kind == framing.RESIZE:
+            self._size = decode_size(payload)
+        if not (pane := self._pane):
+            return
+        if kind == framing.TERMINAL and pane.sized_by is not self._seat and not REPORT.fullmatch(payload):
+            pane.sized_by = None
+        if self._size:
+            pane.fit(self._seat, *self._size)
+        if kind == framing.TERMINAL:
+            with contextlib.suppress(Failure):  # a terminal drops what its program never reads
+                pane.type(payload)
+
+    # What the pane reports.
+
+    def output(self, data: bytes) -> None:
+        self._send(framing.TERMINAL, data)
+
+    def resized(self, columns: int, lines: int) -> None:
+        self._send(framing.RESIZE, b"[%d,%d]" % (columns, lines))

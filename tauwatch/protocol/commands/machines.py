@@ -1,0 +1,73 @@
+"""Commands on the hosts that this machine reaches, and the devices that may reach it."""
+
+from typing import Annotated, ClassVar, Literal
+
+from tauwatch.protocol.commands.base import Command, Place, flag, option, positional
+from tauwatch.protocol.results import CheckView, DeviceView, HostView
+
+
+class MachineCommand(Command, frozen=True):
+    place: ClassVar[Place] = Place.CLIENT
+    people_only: ClassVar[bool] = True
+    stores: ClassVar[bool] = False
+
+
+class HostAdd(MachineCommand, frozen=True, tag="host add"):
+    """Show another machine's agents and Inbox beside these."""
+
+    returns = HostView
+
+    destination: Annotated[str, positional("DESTINATION", "anything that ssh knows, such as dev or me@dev")]
+    name: Annotated[str | None, option("NAME", "as in agent@NAME; by default, from the destination")] = None
+    remote_session: Annotated[str, option("ID", "the session there; main by default")] = "main"
+    program: Annotated[str | None, option("PATH", "where tauwatch is there, if not on its PATH")] = None
+
+
+class HostList(MachineCommand, frozen=True, tag="host list"):
+    """List the hosts, and whether each is up."""
+
+    returns = list[HostView]
+    only_looks = True
+
+
+class HostRemove(MachineCommand, frozen=True, tag="host remove"):
+    """Forget a host. Its agents run on."""
+
+    returns = HostView
+
+    name: Annotated[str, positional("NAME", "the host's name")]
+
+
+class RemotePair(MachineCommand, frozen=True, tag="remote pair"):
+    """Let a device's ssh key reach tauwatch on this machine, and nothing else."""
+
+    returns = DeviceView
+
+    name: Annotated[str, positional("NAME", "1 to 64 letters, digits, _ and -")]
+    key: Annotated[str, option("FILE", "the device's public key")]
+    role: Annotated[Literal["full", "inbox"], option("ROLE", "everything, or only the Inbox")] = "full"
+    yes: Annotated[bool, flag("do not ask for confirmation")] = False
+
+
+class RemoteList(MachineCommand, frozen=True, tag="remote list"):
+    """List the paired devices."""
+
+    returns = list[DeviceView]
+    only_looks = True
+
+
+class RemoteRevoke(MachineCommand, frozen=True, tag="remote revoke"):
+    """Remove a device's key, and drop its connections."""
+
+    returns = DeviceView
+
+    name: Annotated[str, positional("NAME", "the device's name")]
+
+
+class RemoteCheck(MachineCommand, frozen=True, tag="remote check"):
+    """Check that sshd is set up for paired devices."""
+
+    returns = list[CheckView]
+    only_looks = True
+
+    config: Annotated[str | None, option("FILE", "sshd's configuration, if not its usual one")] = None

@@ -1,0 +1,38 @@
+"""Changing a file so that every reader finds it whole."""
+
+import contextlib
+import fcntl
+import os
+import tempfile
+from collections.abc import Iterator
+
+
+def replace_file(path: str, data: bytes, mode: int = 0o600) -> None:
+    """A link stays a link, and a file that exists keeps its mode and group."""
+    path = os.path.realpath(path)
+    fd, new = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".tauwatch-")
+    try:
+        with open(fd, "wb") as file:
+            with contextlib.suppress(FileNotFoundError, PermissionError):
+                mode = (before := os.stat(path)).st_mode
+                os.chown(fd, before.st_uid, before.st_gid)
+            os.chmod(fd, mode & 0o7777)
+            file.write(data)
+            file.flush()
+            os.fsync(fd)
+        os.replace(new, path)
+    except BaseException:
+        os.unlink(new)
+        raise
+
+
+@contextlib.contextmanager
+def editing(path: str) -> Iterator[None]:
+    """Keeps other tauwatch processes from editing it. The lock is on its folder, which is not replaced."""
+    os.makedirs(folder := os.path.dirname(path), mode=0o700, exist_ok=True)
+    fd = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(fd, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(fd)

@@ -1,0 +1,77 @@
+"""Takes over the agents that the keeper held for an earlier session process."""
+
+import logging
+import os
+import shutil
+from pathlib import Path
+
+from tauwatch.protocol.results import Lifecycle
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.events import Adopted, AgentsLost, ProcessEnded
+from tauwatch.runtime.agents.keeper_link import Child
+from tauwatch.runtime.agents.launcher import Launcher, key_of
+from tauwatch.runtime.agents.process_tree import carries
+from tauwatch.runtime.agents.progress import Progress
+from tauwatch.runtime.agents.readiness import Readiness
+from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.services import Services
+from tauwatch.runtime.terminal.ring import Ring
+
+log = logging.getLogger(__name__)
+
+
+async def adopt(services: Services, roster: Roster, launcher: Launcher) -> None:
+    stored = {
+        each.agent_id: each for each in await services.journal.load("progress", Progress, only_open=True)
+    }
+    children, lost = await launcher.keeper.connect(), []
+    for agent in roster:
+        launcher.survey(agent)
+        record, earlier = agent.record, stored.get(agent.id)
+        if earlier and earlier.readiness.generation != record.generation:
+            earlier = None
+        if record.lifecycle is not Lifecycle.LIVE:
+            continue
+        if child := children.pop(key_of(agent, record.generation), None):
+            _take_over(services, launcher, agent, child, earlier)
+        else:
+            agent.stray_pid = earlier.pid if earlier and carries(earlier.pid, agent.secrets.token) else None
+            roster.update(agent, "agent_paused", lifecycle=Lifecycle.PAUSED)
+            services.bus.publish(ProcessEnded(agent))
+            lost.append(agent)
+    if lost:
+        services.bus.publish(AgentsLost(lost))
+    for child in children.values():  # ended, or spawned but never acknowledged to anyone
+        os.close(child.fd)
+        launcher.keeper.release(child.key)
+    _tidy(roster, launcher.files, launcher.spools)
+
+
+def _take_over(
+    services: Services, launcher: Launcher, agent: Agent, child: Child, earlier: Progress | None
+) -> None:
+    agent.long_messages.mkdir(parents=True, exist_ok=True)
+    agent.readiness, ring = Readiness(), Ring(launcher.files / child.key)
+    backlog, child.backlog = child.backlog, b""
+    try:
+        recovered = ring.recover(earlier.offset if earlier else ring.offset)
+    except Exception:
+        log.exception("A screen could not be rebuilt")
+        recovered = None
+    screen, missed = recovered or (launcher.new_screen(os.get_terminal_size(child.fd)), b"")
+    launch = launcher.begin(agent, child, ring, screen, earlier)
+    services.bus.publish(Adopted(agent))
+    launch.witness.guarded(launch.witness.replay, missed, backlog)
+    launcher.notice_exit(agent, launch)
+
+
+def _tidy(roster: Roster, *directories: Path) -> None:
+    """What stays is a folder for each agent, and the files of each launch that runs."""
+    folders = {agent.id for agent in roster}
+    launches = {agent.launch.child.key for agent in roster if agent.launch}
+    for path in (each for directory in directories for each in directory.iterdir()):
+        if path.is_dir():
+            if path.name not in folders | launches:
+                shutil.rmtree(path)
+        elif path.stem not in launches:
+            path.unlink()

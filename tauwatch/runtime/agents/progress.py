@@ -1,0 +1,23 @@
+"""How far a launch's evidence has been acted on. It commits together with what that evidence caused."""
+
+from msgspec import Struct
+
+from tauwatch.runtime.agents.readiness import Readiness
+from tauwatch.runtime.agents.turns import Turn
+from tauwatch.runtime.journal.journal import Row
+
+
+class Progress(Struct, frozen=True, kw_only=True):
+    """Stored in the journal, as are its parts: a new field needs a default."""
+
+    agent_id: str
+    pid: int
+    readiness: Readiness
+    turn: Turn | None
+    offset: int  # in the ring
+    hooks: tuple[str, ...]  # those in the spool that have been applied
+    notes: int  # from a plugin that counts its own
+
+    @property
+    def row(self) -> Row:
+        return Row("progress", self.agent_id, self.agent_id, self.readiness.running, self)

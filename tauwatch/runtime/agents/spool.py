@@ -1,0 +1,28 @@
+"""One launch's hooks, a file each. The hook writes it, and it stays until the journal has what it caused."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+
+class Spool:
+    def __init__(self, directory: Path, taken: Iterable[str] = ()) -> None:
+        self._directory = directory
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.taken = set(taken)
+
+    def take(self) -> Iterator[bytes]:
+        """The new ones, oldest first. A name starts with a dot while its file is being written."""
+        for name in sorted(os.listdir(self._directory)):
+            if name not in self.taken and not name.startswith("."):
+                self.taken.add(name)
+                yield (self._directory / name).read_bytes()
+
+    def remove(self, names: Iterable[str]) -> None:
+        for name in names:
+            (self._directory / name).unlink(missing_ok=True)
+            self.taken.discard(name)
+
+    def discard(self) -> None:
+        shutil.rmtree(self._directory, ignore_errors=True)

@@ -1,0 +1,96 @@
+"""Shows one launch's output, keys and hooks to its provider's observer, in the order of their happening."""
+
+import logging
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.readiness import AdapterFailed
+from tauwatch.runtime.agents.spool import Spool
+from tauwatch.runtime.providers.base import Observer, Scene
+from tauwatch.runtime.providers.evidence import AT_REST, Activity, Evidence
+from tauwatch.runtime.terminal.emulator import ProgramStatus
+
+log = logging.getLogger(__name__)
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Witness:
+    """An observer that raises is replaced by one that sees nothing. The terminal goes on."""
+
+    def __init__(self, agent: Agent, scene: Scene, spool: Spool, heard: Callable[[], None]) -> None:
+        self._agent, self._scene, self._spool, self._heard = agent, scene, spool, heard
+        self.hooks_heard = 0
+        self._has_failed = self._hooks_go_first = self._owes_status = False
+        self.observer = Observer(scene)
+
+    def begin(self) -> None:
+        scene = replace(self._scene, tell=self._tell)
+        self.observer = self.guarded(self._agent.provider.observer, scene) or self.observer
+
+    def _tell(self, evidence: Evidence) -> None:
+        if not self._has_failed:  # its timers may still run
+            self._scene.tell(evidence)
+
+    def guarded(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
+        try:
+            return call(*args, **kwargs)
+        except Exception:
+            log.exception("The %s adapter failed", self._agent.provider.name)
+            self.observer, self._has_failed = Observer(replace(self._scene, notes=self.observer.notes)), True
+            self._scene.tell(AdapterFailed())
+            return None
+
+    def hear(self, payload: bytes = b"") -> None:
+        """Apply the hooks in the spool, and then one that came without a file."""
+        before = self.hooks_heard
+        for spooled in self._spool.take():
+            self.guarded(self._hook, spooled)
+        if payload:
+            self.guarded(self._hook, payload)
+        if self.hooks_heard != before:
+            self._heard()
+
+    def _hook(self, payload: bytes) -> None:
+        self.hooks_heard += 1
+        try:
+            self.observer.hook(payload)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            log.warning("A hook was not understood: %s", type(error).__name__)
+
+    def replay(self, missed: bytes, backlog: bytes) -> None:
+        """Go through what happened while no session was looking.
+
+        Nothing says how its hooks and its output were interleaved. So work is taken to have begun before
+        the hooks, and to have stopped after them.
+        """
+        self._hooks_go_first = self._agent.provider.is_assistant
+        self._scene.pane.replay(missed, backlog)
+        self._hooks_go_first = False
+        if self._owes_status:
+            self.hear()
+            self.guarded(self.observer.status, "", self._scene.pane.emulator.statuses.get(""))
+        self.output_read(missed + backlog)
+        self.hear()
+
+    # What the pane reports.
+
+    def status_reported(self, record_id: str, status: ProgramStatus | None) -> None:
+        state = status.state if status and not record_id else None
+        if self._hooks_go_first:
+            self._owes_status = state != Activity.WORKING
+            if self._owes_status:
+                return
+        elif state in AT_REST and self._agent.turn:
+            self.hear()  # a session that was held up reads this before the hook's knock
+        self.guarded(self.observer.status, record_id, status)
+
+    def output_read(self, data: bytes) -> None:
+        self.guarded(self.observer.output, data)
+
+    def keys_typed(self, keys: bytes) -> None:
+        self.guarded(self.observer.keys, keys)

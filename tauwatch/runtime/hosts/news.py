@@ -1,0 +1,17 @@
+"""What a session tells a host that follows it."""
+
+from msgspec import Struct
+
+from tauwatch.runtime.inbox.item import Item
+from tauwatch.runtime.summaries import AgentSummary
+
+AT_LEAST_EVERY = 10.0  # seconds, so that a session that hangs is noticed
+
+
+class News(Struct, frozen=True):
+    """The first has everything, and each later one what has changed."""
+
+    order: list[str]  # of all its agents' ids
+    agents: list[AgentSummary]
+    items: list[Item]
+    closed: list[str]

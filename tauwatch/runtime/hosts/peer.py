@@ -1,0 +1,173 @@
+"""One host: keeps a link to it, remembers its news, and runs commands there."""
+
+import asyncio
+import contextlib
+import os
+import secrets
+from collections.abc import Callable, Mapping
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tauwatch.protocol import framing, hosts
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import HostView, InputState
+from tauwatch.runtime.hosts import naming
+from tauwatch.runtime.hosts.link import Channel, Link
+from tauwatch.runtime.hosts.news import AT_LEAST_EVERY, News
+from tauwatch.runtime.inbox.item import Item
+from tauwatch.runtime.services import Services
+from tauwatch.runtime.summaries import AgentSummary
+
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 60.0
+_AFTER_A_REFUSAL = 600.0  # a server may ban an address whose logins keep failing
+_STEADY = 10.0  # seconds up, after which the pauses start over
+_REPEATS_FOR = 60.0
+
+
+class HostChanged(Struct, frozen=True):
+    new_items: list[Item] = []
+
+
+class Peer:
+    def __init__(
+        self, name: str, host: hosts.Host, services: Services, variables: Callable[[], Mapping[str, str]]
+    ) -> None:
+        self.name, self.host, self._services, self._variables = name, host, services, variables
+        self.link: Link | None = None  # while it is up
+        self.agents: dict[str, AgentSummary] = {}  # these two as they are named here
+        self.items: dict[str, Item] = {}
+        self.is_removed = False
+        self._fault: Failure | None = None
+        self._has_been_up = False
+        self._try_now = asyncio.Event()
+        self._task = services.tasks.start(self._keep_following())
+
+    @property
+    def view(self) -> HostView:
+        state: Literal["up", "down", "connecting"] = (
+            "up" if self.link else "down" if self._fault else "connecting"
+        )
+        return HostView(
+            self.name,
+            self.host.destination,
+            self.host.session,
+            state,
+            str(self._fault) if self._fault else None,
+        )
+
+    def try_now(self) -> None:
+        self._try_now.set()
+
+    def remove(self) -> None:
+        self.is_removed = True
+        self._task.cancel()
+
+    async def _keep_following(self) -> None:
+        loop, pause = asyncio.get_running_loop(), _FIRST_PAUSE
+        while True:
+            began = loop.time()
+            try:
+                await self._follow()
+            except Failure as failure:
+                pause = _FIRST_PAUSE if self.link and loop.time() - began > _STEADY else pause
+                self._went_down(failure)
+                is_refused = failure.code == "unauthorized"
+            self._try_now.clear()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._try_now.wait(), _AFTER_A_REFUSAL if is_refused else pause)
+            pause = min(pause * 2, _LONGEST_PAUSE)
+
+    async def _follow(self) -> None:
+        """Ends by raising the reason."""
+        link = await Link.start(self.name, self.host, {**os.environ, **self._variables()})
+        carrying = asyncio.create_task(link.run())
+        try:
+            await self._listen(link, link.open(framing.FOLLOW))
+            if not link.channels:  # so it was not the session that went
+                raise await carrying
+            raise Failure("host_down", f"{self.name} is down: its session has ended.")
+        finally:
+            carrying.cancel()
+            link.close()
+
+    async def _listen(self, link: Link, channel: Channel) -> None:
+        try:
+            async with asyncio.timeout(4 * AT_LEAST_EVERY) as silence:
+                async for kind, payload in channel:
+                    silence.reschedule(asyncio.get_running_loop().time() + 3 * AT_LEAST_EVERY)
+                    if kind == framing.FOLLOW:
+                        self._take(link, msgspec.json.decode(payload, type=News))
+                    else:
+                        framing.unpack(payload)
+        except TimeoutError:
+            raise Failure("host_down", f"{self.name} is down: its session does not answer.") from None
+        except (Failure, ValueError, msgspec.DecodeError) as error:
+            there = f"tauwatch --host {self.name} session"
+            if not isinstance(error, Failure) or error.code in ("bad_frame", "version_mismatch"):
+                hint = f"Install this one there, and run `{there} restart`."
+                raise Failure(
+                    "version_mismatch", f"{self.name} runs another version of tauwatch.", hint
+                ) from None
+            hint = f"Start it with `{there} start`." if error.code == "no_session" else ""
+            raise Failure("host_down", f"{self.name} is down. {error.message}", hint) from None
+
+    def _take(self, link: Link, news: News) -> None:
+        items = [naming.item(each, self.name) for each in news.items]
+        new = [each for each in items if each.id not in self.items and self._has_been_up]
+        if self.link is None:
+            self.link, self._fault, self._has_been_up, self.items = link, None, True, {}
+        known = self.agents | {
+            each.view.id: each for each in (naming.summary(each, self.name) for each in news.agents)
+        }
+        self.agents = {key: known[key] for key in (f"{each}@{self.name}" for each in news.order)}
+        self.items |= {each.id: each for each in items}
+        for item_id in news.closed:
+            self.items.pop(f"{item_id}@{self.name}", None)
+        self._services.bus.publish(HostChanged(new))
+
+    def _went_down(self, failure: Failure) -> None:
+        self.link, self._fault = None, failure
+        for key, agent in self.agents.items():
+            unknown = replace(agent.view.input, state=InputState.UNKNOWN, ready_evidence=None)
+            self.agents[key] = replace(agent, view=replace(agent.view, input=unknown), is_cut_off=True)
+        self._services.bus.publish(HostChanged())
+
+    async def reached(self) -> Link:
+        """Only the first try at connecting is waited for."""
+        await self._services.bus.until(lambda: bool(self.link or self._fault or self.is_removed), None, "")
+        if self.link is None or self.is_removed:
+            fault = self._fault or Failure("host_down", f"{self.name} has been removed.")
+            raise Failure("host_down", fault.message, f"Nothing was sent. {fault.hint}".strip())
+        return self.link
+
+    async def call(self, command: Command, key: str | None) -> Any:
+        """A command that is cut off is repeated, if that cannot double it."""
+        if not command.only_looks:
+            self.try_now()
+        link = await self.reached()
+        body = {"command": msgspec.to_builtins(command), "key": key or secrets.token_hex()}
+        while True:
+            is_untouched = False
+            with link.open(framing.REQUEST, **body) as channel:
+                async for _, payload in channel:
+                    try:
+                        return framing.unpack(payload)
+                    except Failure as failure:
+                        if not (is_untouched := failure.code == "restarting"):
+                            raise
+            if not (is_untouched or command.is_repeatable):
+                raise hosts.cut_off(self.name)
+            link = await self.link_after(link, _REPEATS_FOR)
+
+    async def link_after(self, cut: Link | None, patience: float | None) -> Link:
+        with contextlib.suppress(Failure):
+            await self._services.bus.until(
+                lambda: self.link not in (None, cut) or self.is_removed, patience, ""
+            )
+        if self.link is None or self.link is cut:
+            raise hosts.cut_off(self.name)
+        return self.link

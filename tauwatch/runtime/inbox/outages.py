@@ -1,0 +1,76 @@
+"""Inbox items for faults in what agents run on: the keeper, the disk and tauwatch's own adapters."""
+
+from tauwatch.protocol.results import ItemKind
+from tauwatch.runtime.agents import events
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.launcher import Launcher
+from tauwatch.runtime.agents.readiness import AdapterFailed, Launched
+from tauwatch.runtime.disk import DiskChanged
+from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.services import Services
+
+_KEEPER, _LOST, _STRAY, _DISK, _ADAPTER = "keeper", "lost", "stray", "disk", "adapter"
+
+
+def _names(agents: list[Agent]) -> str:
+    return ", ".join(f"@{agent.name}" for agent in agents)
+
+
+class Outages:
+    def __init__(self, services: Services, inbox: Inbox, launcher: Launcher) -> None:
+        self._inbox, self._launcher, self._log = inbox, launcher, services.directory / "session.log"
+        services.bus.subscribe(events.KeeperLost, lambda _: self._keeper_lost())
+        services.bus.subscribe(events.AgentsLost, lambda event: self._agents_lost(event.agents))
+        services.bus.subscribe(events.ProcessEnded, self._process_ended)
+        services.bus.subscribe(events.Observed, self._observed)
+        services.bus.subscribe(events.Adopted, lambda event: inbox.close(event.agent.id, _ADAPTER))
+        services.bus.subscribe(DiskChanged, self._disk_changed)
+
+    def _keeper_lost(self) -> None:
+        if unkept := self._launcher.unkept:
+            body = (
+                f"{_names(unkept)} still run, but would now end with the session process, and their exit "
+                "codes will not be known. Pause and resume each when it suits you."
+            )
+            self._inbox.post("", _KEEPER, ItemKind.PROBLEM, "the keeper process has died", body, "process")
+
+    def _agents_lost(self, agents: list[Agent]) -> None:
+        title = f"{len(agents)} agent(s) lost their terminals while no session ran"
+        body = (
+            f"The machine restarted, or the keeper process died. Paused, with their mailboxes: "
+            f"{_names(agents)}.\n\n`agent resume --all` starts them again."
+        )
+        self._inbox.post("", _LOST, ItemKind.PROBLEM, title, body, "process")
+        for agent in agents:
+            if agent.stray_pid:
+                title = f"still runs without a terminal, as process {agent.stray_pid}"
+                body = "Nothing can reach it. Resuming or deleting the agent ends that process."
+                self._inbox.post(agent.id, _STRAY, ItemKind.PROBLEM, title, body, "process")
+
+    def _process_ended(self, event: events.ProcessEnded) -> None:
+        self._inbox.close(event.agent.id, _ADAPTER)
+        if not self._launcher.unkept:
+            self._inbox.close("", _KEEPER)
+
+    def _observed(self, event: events.Observed) -> None:
+        if isinstance(event.evidence, Launched):
+            self._inbox.close("", _LOST)
+            self._inbox.close(event.agent.id, _STRAY)
+        elif isinstance(event.evidence, AdapterFailed):
+            title = "can no longer be followed, so its messages are held"
+            body = (
+                f"tauwatch hit a bug; see {self._log}. The agent and its terminal are unharmed. "
+                "`session restart` follows it anew."
+            )
+            self._inbox.post(event.agent.id, _ADAPTER, ItemKind.PROBLEM, title, body, "process")
+
+    def _disk_changed(self, event: DiskChanged) -> None:
+        if event.fault is None:
+            self._inbox.close("", _DISK)
+        else:
+            body = (
+                "Agents and their terminals go on. Commands that change anything are refused and messages "
+                "wait, until there is space again. What happens meanwhile is stored then."
+            )
+            title = f"the journal cannot be written: {event.fault}"
+            self._inbox.post("", _DISK, ItemKind.PROBLEM, title, body, "journal")

@@ -1,0 +1,96 @@
+"""A screen that clients look at and type into, whether its program runs here or on another host."""
+
+import asyncio
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from operator import methodcaller
+from typing import Protocol
+
+from tauwatch.runtime.terminal.emulator import Emulator, Listener
+
+log = logging.getLogger(__name__)
+
+FRAME_LIMIT = 0.5  # seconds that a program may hold the picture with mode 2026
+_CHANGED = methodcaller("pane_changed")
+
+
+class Viewer(Protocol):
+    """A client's view of a screen."""
+
+    def pane_changed(self) -> None: ...
+    def pane_resized(self) -> None: ...
+    def pane_replaced(self) -> None: ...
+    def pane_rang(self) -> None: ...
+    def pane_copied(self, selection: str, base64_data: str) -> None: ...
+    def give_up(self) -> None:
+        """One of the calls above raised an exception."""
+
+
+class Seat:
+    """Stands for one client where a screen's size is decided, also after that client has gone."""
+
+    is_attached = True
+
+
+class Display(Listener, ABC):
+    def __init__(self, emulator: Emulator) -> None:
+        self.emulator, emulator.listener = emulator, self
+        self.viewers: list[Viewer] = []
+        self.sized_by: Seat | None = None  # the client that typed last
+        self.is_open = True
+        self._loop = asyncio.get_running_loop()
+        self._frame_timer: asyncio.TimerHandle | None = None
+        self._frame_ended = asyncio.Event()
+
+    @abstractmethod
+    def type(self, keys: bytes) -> None:
+        """Pass on what a person typed."""
+
+    @abstractmethod
+    def _resize(self, columns: int, lines: int) -> None: ...
+
+    def fit(self, client: Seat, columns: int, lines: int) -> None:
+        """Follow the view of the client that decides. Looking takes over only where nobody loses by it."""
+        owner, fits = self.sized_by, (columns, lines) == (self.emulator.columns, self.emulator.lines)
+        if owner is None or owner is client or (fits and not owner.is_attached):
+            self.sized_by = client
+            self._resize(columns, lines)
+
+    def _tell_viewers(self, call: Callable[[Viewer], object]) -> None:
+        for viewer in self.viewers:
+            try:
+                call(viewer)
+            except Exception:
+                log.exception("A client's view failed")
+                self.viewers = [each for each in self.viewers if each is not viewer]
+                self._loop.call_soon(viewer.give_up)
+
+    def _show(self) -> None:
+        if self.emulator.in_frame:
+            if self._frame_timer is None:
+                self._frame_ended.clear()
+                self._frame_timer = self._loop.call_later(FRAME_LIMIT, self._end_frame)
+            return
+        if self._frame_timer:
+            self._frame_timer.cancel()
+            self._frame_timer = None
+            self._frame_ended.set()
+        if self.viewers:
+            self._tell_viewers(_CHANGED)
+
+    def _show_resized(self) -> None:
+        self._tell_viewers(methodcaller("pane_resized"))
+        self._show()
+
+    def _end_frame(self) -> None:
+        self.emulator.in_frame = False
+        self._show()
+
+    # What the emulator reports.
+
+    def bell(self) -> None:
+        self._tell_viewers(methodcaller("pane_rang"))
+
+    def clipboard(self, selection: str, base64_data: str) -> None:
+        self._tell_viewers(methodcaller("pane_copied", selection, base64_data))

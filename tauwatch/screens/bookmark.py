@@ -1,0 +1,37 @@
+"""Where a client is, as text that its attach client keeps for the next session process."""
+
+import contextlib
+from typing import Any
+
+import msgspec
+
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.terminal.layout import Layout, Split
+
+_LONGEST_DRAFT = 32 * 1024  # it is sent again at every key
+
+
+class _Bookmark(msgspec.Struct):
+    layout: Any = None
+    selected_id: str | None = None
+    is_zoomed: bool = False
+    drafts: dict[str, str] = {}
+
+
+def _layout(stored: Any) -> Layout:
+    if isinstance(stored, str):
+        return stored
+    first, second, side_by_side, share = stored
+    return Split(_layout(first), _layout(second), bool(side_by_side), min(max(float(share), 0), 1))
+
+
+def take(client: Client) -> bytes:
+    drafts = {key: text for key, text in client.drafts.items() if 0 < len(text) <= _LONGEST_DRAFT}
+    return msgspec.json.encode(_Bookmark(client.layout, client.selected_id, client.is_zoomed, drafts))
+
+
+def restore(client: Client, text: str) -> None:
+    with contextlib.suppress(ValueError, TypeError, RecursionError, msgspec.DecodeError):  # another version's
+        mark = msgspec.json.decode(text, type=_Bookmark)
+        client.layout = mark.layout and _layout(mark.layout)
+        client.selected_id, client.is_zoomed, client.drafts = mark.selected_id, mark.is_zoomed, mark.drafts
