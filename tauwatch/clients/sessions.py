@@ -110,4 +110,4 @@ def restart_session(session_id: str) -> SessionView:
             before = _hand_over(session_id)
             root = root or before.project_root
         connection.start(session_id, root)  # which waits until the other process has gone
-    return _ask(session_id, SessionStart(), _OBEYS_WITHIN)
+        return _ask(session_id, SessionStart(), _OBEYS_WITHIN)

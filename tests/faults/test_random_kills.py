@@ -19,6 +19,7 @@ from tests.support.box import approval
 from tests.support.waiting import until
 
 CLERK = Path(__file__).parents[1] / "support" / "clerk.py"
+_DRAFT = "holds a draft"
 AGENTS = ("claude", "plain")
 
 
@@ -38,8 +39,8 @@ class Desk:
                 "--provider",
                 *(["claude"] if name == "claude" else ["command", "--", name]),
             )
-        pid = [box.wait(name, "ready")["pid"] for name in AGENTS][0]
-        self.identity = {"TAUWATCH_TOKEN": psutil.Process(pid).environ()["TAUWATCH_TOKEN"]}
+        self.pids = [box.wait(name, "ready")["pid"] for name in AGENTS]
+        self.identity = {"TAUWATCH_TOKEN": psutil.Process(self.pids[0]).environ()["TAUWATCH_TOKEN"]}
 
     def act(self, deed, agent, tag):
         """Returns False if it was cut off. The tag is its key, so doing it again does nothing twice."""
@@ -52,10 +53,11 @@ class Desk:
                     self.approvals[tag] = box.call("inbox resolve", item["id"], "hold")["choice"]
                 return True
             self.texts[tag] = text = f"{tag} {'long ' * 6000 * (deed == 'long')}end"
-            if deed == "ask":
-                (self.asked[tag],) = box.call("ask", agent, text, "--no-wait", key=tag)
-            else:
-                (self.sent[tag],) = box.call("send", agent, text, key=tag)
+            answers, words = (self.asked, ("ask", "--no-wait")) if deed == "ask" else (self.sent, ("send",))
+            try:
+                (answers[tag],) = box.call(*words, agent, text, key=tag)
+            except Failure as failure:  # the first try's message is unconfirmed
+                (answers[tag],) = failure.result
             return True
         return False
 
@@ -63,8 +65,11 @@ class Desk:
         """Clears what a crash has left at a prompt, as its Inbox item would have a person do."""
         for name in AGENTS:
             explained = self.box.call("agent explain", name)
-            if explained["evidence"]["prompt_box"] == "holds a draft" and explained["state"] != "busy":
+            if explained["evidence"]["prompt_box"] == _DRAFT and explained["state"] != "busy":
                 self.box.call("agent input", name, "\x15")
+                until(
+                    lambda name=name: self.box.call("agent explain", name)["evidence"]["prompt_box"] != _DRAFT
+                )
             elif explained["state"] == "unknown":
                 self.box.call("agent input", name, "nudge\r")
             if explained["state"] != "ready" or explained["queued"]:
@@ -131,7 +136,7 @@ class Desk:
                 *(tag for tag in self.approvals if (tag, "hold") not in approvals),
             ],
         }
-        counts = f"{len(messages)} messages ({len(requests)} asks, {len(unconfirmed)} unconfirmed), {len(approvals)} approvals"
+        counts = {"messages": messages, "asks": requests, "unconfirmed": unconfirmed, "approvals": approvals}
         return counts, faults
 
 
@@ -141,15 +146,13 @@ class Desk:
 )
 def test_nothing_acknowledged_is_lost_and_nothing_is_doubled(box, rounds, request, capsys):
     desk = Desk(box)
-    pids = [agent["pid"] for agent in box.call("agent list")]
     for number in range(rounds):
         desk.round(number)
     counts, faults = desk.tally()
     if request.node.get_closest_marker("soak"):
         with capsys.disabled():
-            print(
-                f"\n{rounds} kills: {counts}; {', '.join(f'{len(tags)} {name}' for name, tags in faults.items())}"
-            )
+            tally = ", ".join(f"{len(each)} {name}" for name, each in (counts | faults).items())
+            print(f"\n{rounds} kills: {tally}")
     assert {name: tags for name, tags in faults.items() if tags} == {}
-    assert [agent["pid"] for agent in box.call("agent list")] == pids
+    assert [agent["pid"] for agent in box.call("agent list")] == desk.pids
     assert len(desk.sent) >= rounds

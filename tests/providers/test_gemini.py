@@ -1,7 +1,6 @@
 """What only Gemini CLI does."""
 
 import json
-import signal
 
 import pytest
 
@@ -237,18 +236,6 @@ def test_gemini_that_the_agent_runs_is_not_the_agent(cli, box, model):
     assert answer.startswith("Tool said") and "inner" in model.prompts
     assert box.agent("bot")["conversation_id"] == conversation
     assert cli.ask("[[say next]]")["answer"] == "next"
-
-
-def test_agent_in_a_dialog_is_adopted_blocked(cli, box):
-    cli.start()
-    box.send("bot", "[[run touch approved]]")
-    box.wait("bot", "action_required")
-    box.stop(signal.SIGKILL)
-    box.start()
-    held = box.send("bot", "@hi")
-    assert held["reason"] == "action_required"
-    cli.choose(cli.allow)
-    box.wait_for_delivery(held, answer="ok")
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import json
 import re
-import signal
 
 import psutil
 import pytest
@@ -41,14 +40,6 @@ def test_agent_that_was_never_prompted_resumes(cli, box):
     box.call("agent pause", "bot")
     box.call("agent resume", "bot")
     assert cli.ask("hi")["answer"] == "ok"
-
-
-def test_idle_agent_is_adopted_ready_after_a_crash(cli, box):
-    pid = cli.start()["pid"]
-    box.stop(signal.SIGKILL)
-    box.start()
-    assert cli.ask("hi")["answer"] == "ok"
-    assert box.agent("bot")["pid"] == pid
 
 
 def test_users_own_hooks_run_and_their_linked_config_is_untouched(cli, box):

@@ -1,7 +1,6 @@
 """What is particular to OpenCode: its dialogs and modes, its configuration, and the plugin's link."""
 
 import json
-import signal
 import socket
 
 import psutil
@@ -295,33 +294,6 @@ def test_opencode_that_the_agent_runs_is_not_the_agent(cli, box, model):
     other.wait_for("Thinking.")
     assert cli.ask("[[say outer]]")["answer"] == "outer"
     assert box.agent("bot")["conversation_id"] == conversation
-
-
-def test_turn_that_ends_while_the_session_is_gone_still_gives_its_answer(cli, box, model):
-    pid = cli.start()["pid"]
-    delivery = box.send("bot", "[[hold]]")
-    box.wait_for_text("bot", "Thinking.")
-    box.wait_for_delivery(delivery, delivery_phase="in_turn")
-    box.stop(signal.SIGKILL)
-    model.release.set()
-    log = box.home / ".local" / "share" / "opencode" / "log"
-    until(lambda: any("exiting loop" in path.read_text() for path in log.iterdir()))
-    box.start()
-    box.wait_for_delivery(delivery, answer="Thinking.\n\nReleased.")
-    assert (cli.ask("hi")["answer"], box.agent("bot")["pid"]) == ("ok", pid)
-
-
-def test_agent_in_a_dialog_is_adopted_blocked(cli, box):
-    cli.start()
-    delivery = box.send("bot", "[[run touch approved]]")
-    box.wait("bot", "action_required")
-    held = box.send("bot", "hi")
-    box.stop(signal.SIGKILL)
-    box.start()
-    box.wait_for_delivery(held, reason="action_required")
-    assert titles(box) == ["needs approval for bash: touch approved"]
-    cli.choose(cli.allow)
-    assert box.wait_for_delivery(delivery, delivery_phase="finished")["answer"].startswith("Tool said")
 
 
 def test_plugin_reaches_a_session_whose_path_is_too_long_for_a_socket(cli, box):

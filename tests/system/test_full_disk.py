@@ -16,15 +16,21 @@ pytestmark = pytest.mark.system
 
 
 @pytest.fixture
-def small(box, need):
-    """The file that takes up the rest of the disk."""
-    state = box.tauwatch_home / "state"
-    state.mkdir()
-    script = f"{need('mount')} -t tmpfs -o size=12m small {state} && echo mounted && exec cat"
-    unshare = [need("unshare"), "--map-root-user", "--mount", "sh", "-c", script]
-    with subprocess.Popen(unshare, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
-        assert holder.stdout.readline() == b"mounted\n"
-        box.tauwatch_home = Path(f"/proc/{holder.pid}/root{box.tauwatch_home}")
+def small(box, need, monkeypatch):
+    """The file that takes up the rest of the disk. Clients look in through /proc."""
+    (state := box.tauwatch_home / "state").mkdir()
+    starts = f"while read _; do {TAUWATCH} session start --json; done"
+    script = f"{need('mount')} -t tmpfs -o size=12m small {state} && {starts}"
+    unshare, pipe = [need("unshare"), "--map-root-user", "--mount", "sh", "-c", script], subprocess.PIPE
+    with subprocess.Popen(unshare, stdin=pipe, stdout=pipe, env=box.environment, bufsize=0) as inside:
+
+        def start():
+            inside.stdin.write(b"\n")
+            box.pid = json.loads(inside.stdout.readline())["pid"]
+            return box
+
+        monkeypatch.setattr(box, "start", start)
+        box.tauwatch_home = Path(f"/proc/{inside.pid}/root{box.tauwatch_home}")
         box.session_directory = box.tauwatch_home / "state" / "sessions" / "main"
         box.environment["TAUWATCH_HOME"] = str(box.tauwatch_home)
         yield box.tauwatch_home / "state" / "filler"

@@ -7,10 +7,11 @@ from pathlib import Path
 
 
 class Spool:
-    def __init__(self, directory: Path, taken: Iterable[str] = ()) -> None:
+    def __init__(self, directory: Path, applied: Iterable[str]) -> None:
         self._directory = directory
         directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.taken = set(taken)
+        self.taken: set[str] = set()
+        self.remove(applied)
 
     def take(self) -> Iterator[bytes]:
         """The new ones, oldest first. A name starts with a dot while its file is being written."""

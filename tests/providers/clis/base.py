@@ -21,6 +21,7 @@ class Cli:
     ask_first = ()  # arguments with which a shell command opens a permission dialog
     ask_before_edits = ()  # the same for an edit
     config: str  # its main config file, under the home
+    conversations: tuple[str, ...]  # patterns for where it keeps them, under the home
     tool_prefix = "mcp__tauwatch__"
     interrupt = "\x1b"
     menu = ("/model", "elect ")  # a command that opens one, and a text in it
@@ -61,6 +62,13 @@ class Cli:
     def delegate(self, prompt):
         """The directive with which the model gives `prompt` to a subagent and waits for it."""
         raise NotImplementedError
+
+    def has_ended_a_turn(self):
+        """While no session runs."""
+        hooks = self.box.session_directory.glob("hooks/*/[!.]*")
+        return any(
+            json.loads(path.read_text())["hook_event_name"] in ("Stop", "AfterAgent") for path in hooks
+        )
 
     def tool(self, name, /, **arguments):
         """The directive with which the model calls one of tauwatch's tools."""

@@ -11,6 +11,7 @@ class Driver(Cli):
     program = "@anthropic-ai/claude-code-linux-*/claude"
     ask_first = ("--permission-mode", "manual")
     config = ".claude/settings.json"
+    conversations = (".claude/projects",)
     trust = "Yes, I trust"
 
     def configure(self, url):

@@ -8,6 +8,7 @@ class Driver(Cli):
     name = "codex"
     program = "@openai/codex-linux-*/vendor/*/bin/codex"
     config = ".codex/config.toml"
+    conversations = (".codex/sessions",)
     ask_before_edits = ("--sandbox", "read-only")
     trust = "Trust and"
 

@@ -13,6 +13,7 @@ class Driver(Cli):
     name = "gemini"
     program = ".bin/gemini"
     config = ".gemini/settings.json"
+    conversations = (".gemini/tmp/*/chats",)
     tool_prefix = "mcp_tauwatch_"
     trust = "Trust folder"
     allow = "Allow once"

@@ -13,6 +13,7 @@ class Driver(Cli):
     name = "opencode"
     program = "opencode-linux-*/bin/opencode"
     config = ".config/opencode/opencode.json"
+    conversations = (".local/share/opencode/*.db*",)
     tool_prefix = "tauwatch_"
     interrupt = "\x1b[27u" * 2
     menu = ("/models", "Select model")
@@ -64,3 +65,7 @@ class Driver(Cli):
         """Its dialogs open on the choice that allows once, and take keys from the start."""
         self.box.wait_for_text(self.agent, words)
         self.press("\r")
+
+    def has_ended_a_turn(self):
+        logs = (self.box.home / ".local" / "share" / "opencode" / "log").iterdir()
+        return any("exiting loop" in path.read_text() for path in logs)
