@@ -94,5 +94,9 @@ class TauwatchApp(App[None], inherit_bindings=False):
     def action_resume_viewed(self) -> None:
         routes.resume_viewed(self.stage)
 
+    def action_resume_all(self) -> None:
+        if not ((agent := self.client.selected) and agent.view.host):
+            self.action_command("agent resume --all")
+
     def action_delete_viewed(self) -> None:
         routes.delete_viewed(self.stage)

@@ -118,7 +118,8 @@ def _confirmed(command: RemotePair, invocation: Invocation) -> RemotePair:
         )
         if not sys.stdin or sys.stdin.buffer.readline(64).strip().lower() not in (b"y", b"yes"):
             raise Failure("unconfirmed", "Nothing was paired.", "Answer y, or give --yes.") from None
-    return replace(command, yes=True)
+        return command.confirmed(failure.result)
+    return command
 
 
 def _show(command: Command, result: Any, as_json: bool) -> None:

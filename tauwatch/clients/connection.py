@@ -33,9 +33,10 @@ def reach(session_id: str, timeout: float | None = None) -> socket.socket:
         return sockets.connect(os.path.join(paths.session_directory(session_id), paths.SOCKET), timeout)
     except (FileNotFoundError, ConnectionRefusedError, NotADirectoryError):
         start = "tauwatch" if session_id == "main" else f"tauwatch -s {session_id}"
-        raise Failure(
-            "no_session", f"Session {session_id!r} is not running.", f"Start it with `{start}`."
-        ) from None
+        hint = f"Start it with `{start}`."
+        if os.path.exists(os.path.join(paths.session_directory(session_id), paths.RUNNING)):
+            hint = f"It was cut off, and its agents may still run. `{start}` takes them over."
+        raise Failure("no_session", f"Session {session_id!r} is not running.", hint) from None
 
 
 def is_running(session_id: str) -> bool:
@@ -80,7 +81,7 @@ def reach_or_start(session_id: str) -> socket.socket:
         try:
             return reach(session_id)  # whoever comes second finds the session running
         except Failure:
-            start(session_id)
+            start(session_id, interrupted_root(session_id))
     return reach(session_id)
 
 

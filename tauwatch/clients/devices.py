@@ -10,6 +10,8 @@ import sys
 import time
 from typing import NamedTuple
 
+import msgspec
+
 from tauwatch.clients.public_keys import PublicKey, read_key
 from tauwatch.protocol import paths
 from tauwatch.protocol.errors import Failure
@@ -17,8 +19,11 @@ from tauwatch.protocol.files import editing, replace_file
 from tauwatch.protocol.names import check_name
 from tauwatch.protocol.results import DeviceView
 
+# Other options may have been added to it by hand.
 _LINE = re.compile(
-    rb'restrict,pty,command="(.*)" (\S+) ((?:[\w+/]{4})+(?:[\w+/=]{4})) tauwatch:([\w-]+):(full|inbox)\s*'
+    rb'(?![ \t]*#).*?command="(.* tauwatch\.clients\.door [^"]*)".*'
+    rb" (\S+) ((?:[A-Za-z0-9+/]{4})+[A-Za-z0-9+/=]{4})"
+    rb" tauwatch:([\w-]+):(full|inbox)\s*"
 )
 _WHERE_THINGS_ARE = ("HOME", "TAUWATCH_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
 _LEAVES_WITHIN = 2.0
@@ -86,15 +91,26 @@ def _check_new(device: Device, lines: list[bytes]) -> None:
             raise Failure("conflict", f"That key is already on line {number} of {keys_file()}.", hint)
 
 
-def pair(name: str, key_path: str, role: str, session_id: str, is_confirmed: bool) -> DeviceView:
+def pair(
+    name: str, key_path: str, role: str, session_id: str, is_confirmed: bool, shown: str | None
+) -> DeviceView:
     key = read_key(key_path)
+    if shown not in (None, key.fingerprint):
+        raise Failure(
+            "conflict", f"The key in {key_path} has the fingerprint {key.fingerprint}.", "Nothing was paired."
+        )
     command = _forced_command(check_name(name, "device"), role, key, check_name(session_id, "session"))
     device = Device(name, role, key, command)
     if not is_confirmed:
         _check_new(device, _lines())
         rights = "answer the Inbox" if role == "inbox" else "run anything as you, through tauwatch"
         message = f"The {key.type} key {key.fingerprint} would be able to {rights}."
-        raise Failure("unconfirmed", message, "If the device shows the same fingerprint, add --yes.")
+        raise Failure(
+            "unconfirmed",
+            message,
+            "If the device shows the same fingerprint, add --yes.",
+            result=msgspec.to_builtins(device.view()),
+        )
     quoted = command.replace('"', '\\"')
     line = os.fsencode(f'restrict,pty,command="{quoted}" {key.type} {key.encoded} tauwatch:{name}:{role}\n')
     with editing(keys_file()):

@@ -18,8 +18,8 @@ def carry_out(command: commands.MachineCommand, session_id: str, config: str, cw
             return hosts.remove(config, name)
         case commands.HostList():
             return [hosts.view(*entry) for entry in read_hosts(config).items()]
-        case commands.RemotePair(name, key, role, is_confirmed):
-            return devices.pair(name, located(key), role, session_id, is_confirmed)
+        case commands.RemotePair(name, key, role, is_confirmed, fingerprint):
+            return devices.pair(name, located(key), role, session_id, is_confirmed, fingerprint)
         case commands.RemoteList():
             return devices.paired()
         case commands.RemoteRevoke(name):

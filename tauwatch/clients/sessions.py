@@ -1,5 +1,6 @@
 """Finding, stopping and restarting sessions from outside."""
 
+import contextlib
 import fcntl
 import os
 import signal
@@ -9,6 +10,7 @@ import msgspec
 
 from tauwatch.clients import connection
 from tauwatch.protocol import framing, paths
+from tauwatch.protocol.commands.agents import AgentList
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.sessions import SessionKill, SessionStart
 from tauwatch.protocol.errors import Failure
@@ -87,6 +89,22 @@ def kill_session(session_id: str) -> SessionView:
     return session
 
 
+def _check_kept(session_id: str) -> None:
+    import psutil
+
+    with connection.reach(session_id, _OBEYS_WITHIN) as session:
+        agents = connection.request(session, msgspec.to_builtins(AgentList()))
+    for agent in agents:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if (
+                agent["pid"]
+                and "tauwatch.host.keeper"
+                not in psutil.Process(psutil.Process(agent["pid"]).ppid()).cmdline()
+            ):
+                message = f"The keeper process has died, so a restart would end @{agent['name']}."
+                raise Failure("conflict", message, "Pause and resume it first.")
+
+
 def _hand_over(session_id: str) -> SessionView:
     try:
         with connection.reach(session_id, _OBEYS_WITHIN) as session:
@@ -98,6 +116,7 @@ def _hand_over(session_id: str) -> SessionView:
         if failure.code != "bad_frame":
             raise
     older = _ask(session_id, SessionStart(), _OBEYS_WITHIN)  # from before there was a way to ask
+    _check_kept(session_id)
     os.kill(older.pid, signal.SIGKILL)
     return older
 

@@ -76,6 +76,7 @@ class Ssh:
             except CutOff:
                 deadline = time.monotonic() + _REPEATS_FOR if command.is_repeatable else 0
             except Failure as failure:
+                failure.hint = failure.hint.replace("`tauwatch", f"`tauwatch --host {self.name}")
                 if deadline is None or failure.code not in ("host_down", "unauthorized", "no_session"):
                     raise
                 if failure.code != "host_down":

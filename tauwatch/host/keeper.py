@@ -23,7 +23,6 @@ from ptyprocess import PtyProcess
 from tauwatch.protocol import keeper as wire
 from tauwatch.protocol import sockets
 
-BACKLOG_BYTES = 2 * 1024 * 1024
 _KEEPS_ENDINGS_FOR = 24 * 3600  # seconds; exit codes and last output, for a session that may yet come
 _IUTF8 = 0x4000  # termios names it only from Python 3.13; the same bit on Linux and macOS
 
@@ -104,7 +103,7 @@ class Keeper:
         if not data:
             self._stop_draining(child)
         child.backlog += data
-        del child.backlog[:-BACKLOG_BYTES]
+        del child.backlog[: -wire.BACKLOG_BYTES]
 
     def _stop_draining(self, child: Child) -> None:
         with contextlib.suppress(KeyError):

@@ -1,7 +1,7 @@
 """What a client sends first, and how a request in it is run."""
 
 import json
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -33,6 +33,9 @@ class Greeting(msgspec.Struct, frozen=True, kw_only=True):
 class Request(Greeting, frozen=True, kw_only=True):
     command: dict[str, Any]
     key: str | None = None
+    for_device: Annotated[str, msgspec.Meta(max_length=200)] | None = (
+        None  # paired with the machine that asks
+    )
 
 
 class Hello(Greeting, frozen=True, kw_only=True):
@@ -72,11 +75,14 @@ def decode_size(payload: bytes) -> tuple[int, int]:
 
 
 def caller_of(greeting: Greeting, runtime: Runtime) -> Caller:
-    environment, key = greeting.environment, greeting.key if isinstance(greeting, Request) else None
+    environment, key = greeting.environment, None
+    device, inbox_only = roles.device_of(environment)
+    if isinstance(greeting, Request):
+        key, device = greeting.key, " via ".join(filter(None, (greeting.for_device, device))) or None
     agent = runtime.roster.with_token(environment.get("TAUWATCH_TOKEN", ""))
     agent_id = agent.id if agent and not agent.provider.is_personal else None
     is_agent = agent_id is not None or environment.get("TAUWATCH_ROLE") == "agent"
-    return Caller(greeting.cwd, environment, agent_id, is_agent, key, *roles.device_of(environment))
+    return Caller(greeting.cwd, environment, agent_id, is_agent, key, device, inbox_only)
 
 
 async def answer(request: Request, runtime: Runtime) -> object:

@@ -18,6 +18,7 @@ from tauwatch.host.requests import G, Greeting, Hello, Mirroring, Request, answe
 from tauwatch.host.tap import Tap
 from tauwatch.protocol import framing, paths, roles, sockets
 from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -116,8 +117,8 @@ class Connection(asyncio.BufferedProtocol):
             self._admit(decode(payload, Greeting))
             self._work = tasks.start(feed(self, self._runtime))
         elif kind == framing.MIRROR:
-            tap = Tap(self, self._runtime.roster.find(self._admit(decode(payload, Mirroring)).agent))
-            self._work = tasks.start(tap.run(self._runtime.services.bus, self._early))
+            mirroring = self._admit(decode(payload, Mirroring))
+            self._work = tasks.start(self._mirror(mirroring, self._runtime.roster.find(mirroring.agent)))
         elif kind == framing.HAND_OVER:
             self._admit(decode(payload, Greeting, any_version=True))
             self._runtime.begin_hand_over()
@@ -151,6 +152,10 @@ class Connection(asyncio.BufferedProtocol):
             self.finish(failure.result, failure)
         finally:
             self.transport.close()
+
+    async def _mirror(self, greeting: Greeting, agent: Agent) -> None:
+        with self._runtime.ssh_agent.attached(greeting.environment):
+            await Tap(self, agent).run(self._runtime.services.bus, self._early)
 
     async def _attach(self, hello: Hello) -> None:
         try:

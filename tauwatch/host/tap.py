@@ -8,6 +8,7 @@ from tauwatch.protocol import framing
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.hosts.mirror import CONFIRMS_EVERY
 from tauwatch.runtime.terminal.display import Seat
 from tauwatch.runtime.terminal.keys import REPORT
 from tauwatch.runtime.terminal.pane import Pane
@@ -15,23 +16,22 @@ from tauwatch.runtime.terminal.pane import Pane
 if TYPE_CHECKING:
     from tauwatch.host.server import Connection
 
-_UNREAD_LIMIT = 256 * 1024
+_MOST_ON_THE_WAY = 128 * 1024  # bytes; ssh would queue megabytes, and a Ctrl-C would show late
 
 
 class Tap:
-    """Output for a host that is not reading is dropped, and it gets the whole screen when it is."""
+    """Output for a host that is behind is dropped, and it gets the whole screen once it has caught up."""
 
     def __init__(self, connection: "Connection", agent: Agent) -> None:
         self._connection, self._agent, self._seat = connection, agent, Seat()
         self._pane: Pane | None = None
         self._shows: tuple[Pane | None, bool] | None = None
         self._size: tuple[int, int] | None = None
-        self._is_stalled = self._has_missed = False
+        self._on_the_way, self._has_missed = 0, False
 
     async def run(self, bus: Bus, early_frames: list[tuple[bytes, bytes]]) -> None:
         connection = self._connection
-        connection.on_frame, connection.on_stall = self._on_frame, self._on_stall
-        connection.transport.set_write_buffer_limits(_UNREAD_LIMIT, 0)
+        connection.on_frame = self._on_frame
         try:
             self._follow()
             for frame in early_frames:
@@ -61,21 +61,25 @@ class Tap:
         self._pane = pane
 
     def _send(self, kind: bytes, payload: bytes) -> None:
-        self._has_missed |= self._is_stalled
-        if not self._is_stalled:
+        self._has_missed |= self._on_the_way > _MOST_ON_THE_WAY
+        if not self._has_missed:
+            self._on_the_way += len(payload)
             self._connection.send(framing.frame(kind, payload))
 
     def _send_screen(self) -> None:
         pane = self._pane
         self._send(framing.MIRROR, bytes([pane.is_open]) + pane.emulator.checkpoint() if pane else b"")
 
-    def _on_stall(self, is_stalled: bool) -> None:
-        self._is_stalled = is_stalled
-        if self._has_missed and not is_stalled:
+    def _taken(self, count: int) -> None:
+        self._on_the_way -= count
+        if self._has_missed and self._on_the_way < CONFIRMS_EVERY:
             self._has_missed = False
             self._send_screen()
 
     def _on_frame(self, kind: bytes, payload: bytes) -> None:
+        if kind == framing.TAKEN and payload[:18].isdigit():
+            self._taken(int(payload[:18]))
+            return
         if kind == framing.RESIZE:
             self._size = decode_size(payload)
         if not (pane := self._pane):

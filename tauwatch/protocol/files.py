@@ -10,6 +10,9 @@ from collections.abc import Iterator
 def replace_file(path: str, data: bytes, mode: int = 0o600) -> None:
     """A link stays a link, and a file that exists keeps its mode and group."""
     path = os.path.realpath(path)
+    with contextlib.suppress(FileNotFoundError), open(path, "rb") as old:
+        if old.read() == data:
+            return  # which works on a full disk too
     fd, new = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".tauwatch-")
     try:
         with open(fd, "wb") as file:

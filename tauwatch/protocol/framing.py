@@ -25,8 +25,9 @@ HAND_OVER = b"X"  # client: a greeting; the session exits and leaves its agents.
 # Between hosts.
 FOLLOW = b"F"  # client: a greeting; session: news of its agents and Inbox, again and again
 MIRROR = b"M"  # client: a greeting with {agent}; session: whether that runs, and its screen's checkpoint
+TAKEN = b"K"  # a mirror: how many more bytes it has shown
 CHANNEL = b"C"  # either way: a number, whether this opens it, and bytes of that connection; none close it
-_KINDS = b"QRHATSEBVXFMC"
+_KINDS = b"QRHATSEBVXFMKC"
 # No frame: one byte before ATTACH, which carries a descriptor of the client's terminal.
 LENT = b"L"
 

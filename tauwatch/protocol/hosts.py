@@ -17,6 +17,7 @@ LONGEST_PREAMBLE = 1024 * 1024
 # A command over ssh gets no login shell, so pipx's and uv's folder is usually not on its PATH.
 _USUAL_PROGRAM = 'env PATH="$PATH:$HOME/.local/bin" tauwatch'
 _OPTIONS = (
+    "ControlMaster=no",  # it may use a shared connection, but must not own one that others would lose
     *("RemoteCommand=none", "ClearAllForwardings=yes", "ConnectTimeout=10"),
     *("ServerAliveInterval=5", "ServerAliveCountMax=3"),
 )
@@ -78,7 +79,7 @@ def unreachable(name: str, status: int | None, complaint: bytes) -> Failure:
         return Failure(
             "version_mismatch", f"The tauwatch on {name} is too old for this.", "Upgrade it there."
         )
-    if "Permission denied" in said or "Host key verification failed" in said:
+    if re.search("Permission denied|Host key verification failed|no longer paired", said):
         return Failure("unauthorized", f"ssh did not log in to {name}: {said}.", "Try it with ssh itself.")
     return Failure("host_down", f"{name} is down: {said or 'the connection closed'}.")
 

@@ -18,6 +18,7 @@ import struct
 from typing import Any
 
 SOCKET = "keeper.sock"
+BACKLOG_BYTES = 2 * 1024 * 1024  # the latest, of each child
 _LENGTH = struct.Struct(">I")
 
 

@@ -164,6 +164,7 @@ class Reason(StrEnum):
     USER_DRAFT = "user_draft"
     PAUSED = "paused"
     NO_EVIDENCE = "no_evidence"
+    DISK_FULL = "disk_full"
     # Why a delivery, or its turn, ended as it did.
     NO_RECEIPT = "no_receipt"
     NO_RECEIPT_EXPECTED = "no_receipt_expected"
@@ -186,6 +187,7 @@ _EXPLANATIONS = {
     Reason.USER_DRAFT: "there is a draft in its terminal",
     Reason.PAUSED: "the agent is not running",
     Reason.NO_EVIDENCE: "no sign that it is at its prompt",
+    Reason.DISK_FULL: "the disk is full",
     Reason.NO_RECEIPT: "it was typed, but the agent reported no turn for it",
     Reason.NO_RECEIPT_EXPECTED: "it was typed; no receipt is given for this",
     Reason.LINE_MODE: "the program reads short single lines and would cut this text",

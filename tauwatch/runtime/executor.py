@@ -101,6 +101,6 @@ class Executor:
         if given := redacted_command(command):
             journal.record("", "command_run", given)
         await journal.settled()
-        if stores and journal.fault and not command.takes_key:  # which would be sent again, and so doubled
+        if stores and journal.fault and not command.takes_key:  # those are stored or refused whole
             raise no_room(journal.fault, is_done=True)
         return result

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.graph import GraphTalk
@@ -61,8 +62,9 @@ class Port:
     def settings(self) -> Settings:
         return self._runtime.services.settings.current
 
-    async def execute(self, command: Command) -> object:
-        return await self._runtime.executor.execute(command, self.caller)
+    async def execute(self, command: Command, key: str | None = None) -> object:
+        """A message that is sent again with the same `key` is not doubled."""
+        return await self._runtime.executor.execute(command, replace(self.caller, key=key))
 
     def subscribe(self, changed: Callable[[], object]) -> Callable[[], None]:
         """Call `changed`, in the subscriber's own context, once for each burst of changes."""
@@ -104,9 +106,10 @@ class Port:
         return [peer.view for peer in self._runtime.hosts]
 
     def may_appear(self, agent_id: str) -> bool:
-        """Whether it is of a host that has yet to answer or to fail."""
-        host = naming.split(agent_id)[1]
-        return any((each.name, each.state) == (host, "connecting") for each in self.hosts())
+        """Whether it is of a host that has yet to say which agents it has."""
+        return any(
+            peer.name == naming.split(agent_id)[1] and not peer.has_been_up for peer in self._runtime.hosts
+        )
 
     def find(self, reference: str) -> str:
         """The id of the agent with this name, @name or id."""
@@ -198,10 +201,7 @@ class Port:
 
     async def recent_messages(self, agent_id: str, most: int) -> list[DeliveryView]:
         """The `most` latest that have left the queue, then the queue in its order."""
-        try:
-            listed = cast(list[DeliveryView], await self.execute(MessageList(agent_id, latest=most)))
-        except Failure:
-            return []
+        listed = cast(list[DeliveryView], await self.execute(MessageList(agent_id, latest=most)))
         return sorted(listed, key=lambda each: each.queue_position or 0)
 
     def providers(self) -> list[ProviderOffer]:

@@ -131,11 +131,12 @@ class Runtime:
     async def hand_over(self) -> None:
         """Come to a point at which ending the process cuts nothing short. It must end at once after this."""
         await self.executor.finished()
-        with contextlib.suppress(Failure):
-            await self.services.bus.until(lambda: not self.deliveries.is_typing, _TYPED_WITHIN, "")
-        for agent in self.roster:
-            if agent.launch:
-                agent.launch.pane.release_keys()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_TYPED_WITHIN):
+                await self.services.bus.until(lambda: not self.deliveries.is_typing, None, "")
+                await asyncio.gather(
+                    *(agent.launch.pane.typed_out() for agent in self.roster if agent.launch)
+                )
         await self.services.journal.settled()
 
     async def stop(self) -> None:

@@ -24,7 +24,3 @@ class Services:
     now: Callable[[], float]
     pacing: Pacing = field(default_factory=Pacing)
     handing_over: asyncio.Event = field(default_factory=asyncio.Event)  # to the next session process
-
-    @property
-    def may_deliver(self) -> bool:
-        return not (self.journal.fault or self.handing_over.is_set())

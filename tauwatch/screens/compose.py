@@ -1,5 +1,6 @@
 """The message composer, above the agent's queue and its latest receipts."""
 
+import secrets
 from typing import ClassVar
 
 from rich.text import Text
@@ -8,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
+from textual.worker import Worker
 
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.messages import MessageCancel, MessageEdit, MessageMove, MessageRetry, Send
@@ -47,6 +49,8 @@ class Composer(Dialog):
         self._text = MessageField(client.drafts.get(self._agent_id, ""), placeholder="sent when it is ready")
         self._messages = RowList[DeliveryView](self._row, lambda delivery: delivery.message_id)
         self._hints = Line(self._keys)
+        self._loading: Worker[None] | None = None
+        self._is_outdated = False
         self._recalled, self._unrecalled = -1, ""
         self._changing: str | None = None  # the queued message whose text is in the field
         self._doubted: str | None = None  # the message that a second `r` sends regardless
@@ -97,35 +101,63 @@ class Composer(Dialog):
             self.client.moved()
 
     def redraw(self) -> None:
-        self.run_worker(self._load, group="load", exclusive=True)  # type: ignore[arg-type]
+        self._is_outdated = True
+        if (
+            self._loading is None or self._loading.is_finished
+        ):  # over a slow link, a newer one would never end
+            self._loading = self.run_worker(self._keep_up)
+
+    async def _keep_up(self) -> None:
+        while self._is_outdated:
+            self._is_outdated = False
+            await self._load()
 
     async def _load(self) -> None:
         first = self._to.value.partition(",")[0].strip().removeprefix("@")
-        agent_id = next((agent.view.id for agent in self.client.agents if agent.view.name == first), "")
-        messages = await self.client.port.recent_messages(agent_id, _HISTORY)
-        self._messages.show(messages[::-1], empty="Nothing has been sent yet.")
-        if not (self._messages.has_focus or self._changing):
-            self._messages.action_move(-len(messages))
+        agent_id = next((agent.view.id for agent in self.client.agents if agent.view.name == first), None)
+        messages, empty = [], "Nothing has been sent yet."
+        try:
+            messages = await self.client.port.recent_messages(agent_id, _HISTORY) if agent_id else []
+        except Failure as failure:
+            empty = one_line(failure.message)
+        if self.is_attached:
+            self._messages.show(messages[::-1], empty=empty)
+            if not (self._messages.has_focus or self._changing):
+                self._messages.action_move(-len(messages))
 
     async def on_message_field_submitted(self) -> None:
         text = self._text.text
         if not text.strip():
             return
         if self._changing:
-            await self._save(self._changing, text)
+            await self.briefly(self._save(self._changing, text))
             return
         # Emptied first, so that a second Enter cannot send it twice.
         self._text.fill("")
         self._recalled = -1
+        self.on_text_area_changed()
+        await self.briefly(self._send(Send(self._to.value, text)))
+
+    async def _send(self, command: Send) -> None:
+        client, wording = self.client, (command.to, command.text)
+        key = client.in_doubt.pop(wording, None) or secrets.token_hex()
         try:
-            await self.client.port.execute(Send(self._to.value, text))
+            await client.port.execute(command, key)
             self.say("")
         except Failure as failure:
             results = failure.result if isinstance(failure.result, list) else []
-            if all(each.retry_safe for each in results):  # or Enter would send it twice to the others
-                self._text.fill(text + self._text.text)
+            if is_in_doubt := failure.code == "host_down":
+                client.in_doubt[wording] = key
+                failure.hint = "Sending the same text again cannot double it."
+            if is_in_doubt or all(each.retry_safe for each in results):  # or Enter would double it for others
+                self._give_back(command.text)
             self.say(str(failure))
-        self.on_text_area_changed()
+
+    def _give_back(self, text: str) -> None:
+        if self.is_attached:
+            self._text.fill(text + self._text.text)
+        else:
+            self.client.drafts[self._agent_id] = text + self.client.drafts.get(self._agent_id, "")
 
     def on_row_list_chosen(self) -> None:
         if delivery := self._messages.current:
@@ -150,7 +182,7 @@ class Composer(Dialog):
 
     async def action_cancel(self) -> None:
         if delivery := self._chosen:
-            await self.attempt(MessageCancel(delivery.message_id))
+            await self.briefly(self.attempt(MessageCancel(delivery.message_id)))
 
     async def action_retry(self) -> None:
         if (delivery := self._chosen) is None:
@@ -161,14 +193,14 @@ class Composer(Dialog):
             self._doubted = delivery.message_id
             self.say("It was typed once already. Press r again to send it a second time.")
         else:
-            await self.attempt(MessageRetry(delivery.message_id, force))
+            await self.briefly(self.attempt(MessageRetry(delivery.message_id, force)))
 
     async def action_reorder(self, sooner: int) -> None:
         if (delivery := self._chosen) and delivery.queue_position:
             for other in self._messages.rows:
                 if other.queue_position == delivery.queue_position - sooner:
                     place = (other.message_id, None) if sooner > 0 else (None, other.message_id)
-                    await self.attempt(MessageMove(delivery.message_id, *place))
+                    await self.briefly(self.attempt(MessageMove(delivery.message_id, *place)))
 
     def action_change(self) -> None:
         if (delivery := self._chosen) and delivery.queue_position:
@@ -180,7 +212,7 @@ class Composer(Dialog):
             self.say("Only a queued message can be edited.")
 
     async def _save(self, message_id: str, text: str) -> None:
-        if await self.attempt(MessageEdit(message_id, text)):
+        if await self.attempt(MessageEdit(message_id, text)) and self.is_attached:
             self._stop_changing()
 
     def _stop_changing(self) -> None:

@@ -1,6 +1,8 @@
 """What every screen in front of the main one has in common."""
 
-from typing import ClassVar
+import asyncio
+from collections.abc import Coroutine
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.binding import Binding, BindingType
@@ -11,6 +13,8 @@ from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import inert
 from tauwatch.widgets.client import Client
+
+_QUICK = 1.0
 
 
 class Dialog(ModalScreen[None]):
@@ -30,7 +34,9 @@ class Dialog(ModalScreen[None]):
             self.dismiss()
 
     def say(self, words: str, style: str = "red") -> None:
-        """Show progress or a fault in the dialog's `.notice`."""
+        """Show progress or a fault in the dialog's `.notice`, or once it has closed, in the status bar."""
+        if not self.is_attached:
+            self.client.announce(words)
         for notice in self.query(".notice").results(Static):
             notice.update(Text(inert(words), style))
             notice.display = bool(words)
@@ -44,3 +50,10 @@ class Dialog(ModalScreen[None]):
             return False
         self.say("")
         return True
+
+    async def briefly(self, work: Coroutine[Any, Any, object]) -> None:
+        """The next key waits for work that is quick. A host that does not answer must not hold the keys."""
+        task = asyncio.ensure_future(work)
+        self.app.run_worker(task)
+        if not (await asyncio.wait([task], timeout=_QUICK))[0]:
+            self.say("Waiting for an answer… It goes on if you leave.", "dim")

@@ -43,6 +43,7 @@ class InboxScreen(ListScreen[Item]):
         self._keys = Line(self._hints).add_class("inset")
         self._detailed: ItemView | None = None
         self._was_drawn = False
+        self._awaited: set[str] = set()
         self._only_unread = False
         self._shifted_at = 0.0  # when another item last came under the cursor by itself
 
@@ -154,12 +155,21 @@ class InboxScreen(ListScreen[Item]):
             self.app.run_worker(self.client.port.execute(InboxRead(item.id)), exit_on_error=False)
 
     async def _close(self, item: Item, command: Command) -> None:
-        if await self.attempt(command):
+        """A key that is pressed again while the answer is awaited must not reach the next item."""
+        if item.id not in self._awaited:
+            self._awaited.add(item.id)
+            await self.briefly(self._see_closed(item, command))
+
+    async def _see_closed(self, item: Item, command: Command) -> None:
+        is_closed = await self.attempt(command)
+        self._awaited.remove(item.id)
+        if is_closed and self.is_attached:
             self.redraw()
             if self.rows.current and self.rows.current.id == item.id:
                 self.rows.drop_stale()
                 self._shifted_at = time.monotonic()
-        self.redraw()
+        if self.is_attached:
+            self.redraw()
 
     async def action_permit(self, choice: str, unread: bool = False) -> None:
         item = self.rows.current
@@ -189,7 +199,7 @@ class InboxScreen(ListScreen[Item]):
 
     async def action_mark(self) -> None:
         if item := self.rows.current:
-            await self.attempt(InboxUnread(item.id) if item.is_read else InboxRead(item.id))
+            await self.briefly(self.attempt(InboxUnread(item.id) if item.is_read else InboxRead(item.id)))
             self.redraw()
 
     def action_only_unread(self) -> None:

@@ -28,7 +28,7 @@ class MainScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *BARE_BINDINGS,
         Binding("r", "app.resume_viewed"),
-        Binding("R", "app.command('agent resume --all')"),
+        Binding("R", "app.resume_all"),
         Binding("D", "app.delete_viewed"),
     ]
 

@@ -103,7 +103,7 @@ class Stage:
             result = await self.client.port.execute(command)
         except Failure as failure:
             if isinstance(command, RemotePair) and failure.code == "unconfirmed":
-                pair = partial(self.execute, replace(command, yes=True))
+                pair = partial(self.execute, command.confirmed(failure.result))
                 self.open(Confirm(self.client, f"Pair {command.name}?", failure.message, pair))
                 return status_bar.announce("")
             return status_bar.announce(str(failure))

@@ -44,7 +44,9 @@ def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:
         notes.append(Text.assemble((f"{view.host} is down, so keys are dropped; reconnecting", "red")))
     elif view.lifecycle is not Lifecycle.LIVE:
         status = f" ({view.exit_code})" if view.exit_code else ""
-        keys = labels.key_hints(("r", "resume"), ("R", "resume all"), ("D", "delete"))
+        keys = labels.key_hints(
+            ("r", "resume"), *([] if view.host else [("R", "resume all")]), ("D", "delete")
+        )
         notes.append(Text.assemble((f"{view.lifecycle}{status}  ", "bold"), keys))
     if agent.queued:
         why = f", waiting: {agent.hold.explanation}" if agent.hold else ""

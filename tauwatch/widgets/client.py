@@ -33,6 +33,7 @@ class Client:
     moved: Callable[[], object] = lambda: None  # its layout or a draft may have changed
     first_notice: str = ""
     drafts: dict[str, str] = field(default_factory=dict)
+    in_doubt: dict[tuple[str, str], str] = field(default_factory=dict)  # keys of sends that a host cut off
     command_history: list[str] = field(default_factory=list)
     watched: WatchRows = field(default_factory=lambda: WatchRows([], 0, 0))  # by the selected agent
     watchlist: WatchlistView | None = None

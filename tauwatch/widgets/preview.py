@@ -23,8 +23,18 @@ class Preview(Widget):
         self._look()
 
     def show(self, pane: Display | None) -> None:
-        self._pane = pane
+        self._hold(pane)
         self._look()
+
+    def on_unmount(self) -> None:
+        self._hold(None)
+
+    def _hold(self, pane: Display | None) -> None:
+        if self._pane:
+            self._pane.holders.discard(self)
+        if pane:
+            pane.holders.add(self)
+        self._pane = pane
 
     def _look(self) -> None:
         strips, (width, height) = [], self.size

@@ -32,6 +32,7 @@ def test_pairing_adds_one_line_and_leaves_the_rest_as_it_was(box, theirs):
     assert (done.returncode, device["role"], device["fingerprint"] in done.stderr) == (0, "inbox", True)
     added = real.read_bytes().removeprefix(theirs).lstrip(b"\n")
     assert (added.startswith(b'restrict,pty,command="'), added.count(b"\n")) == (True, 1)
+    real.write_bytes(real.read_bytes().replace(b"restrict,", b'from="10.0.0.0/8",restrict,'))
     assert box.run("remote", "revoke", "phone").returncode == 0
     assert real.read_bytes() in (theirs, theirs + b"\n")
     assert (link.is_symlink(), stat.S_IMODE(real.stat().st_mode)) == (True, 0o640)
@@ -57,6 +58,7 @@ def test_pairing_that_is_refused_changes_nothing(box):
         for given in (("first", second), ("new", first), ("a b", second), ("new", "none"))
     ] == [6, 6, 2, 3]
     assert box.run("remote", "pair", "new", "--key", second, "--yes", TAUWATCH_ROLE="agent").returncode == 6
+    assert pair(box, "new", second, "--yes", "--fingerprint", "SHA256:another").returncode == 6
     for text in (
         "",
         line * 2,

@@ -191,3 +191,49 @@ def test_client_gives_up_on_a_session_that_keeps_dying_and_gives_the_terminal_ba
     terminal.until(lambda: terminal.text.count(terminal.rows[0]) == 2)
     assert (terminal.screen.input_modes, terminal.screen.alternate) == (blank, False)
     session.start()
+
+
+@pytest.mark.parametrize(
+    ("line", "question"), [("echo first \\\r", "> "), ("read -p 'Delete it? ' answer\r", "it? ")]
+)
+def test_question_in_a_shell_is_not_taken_for_its_prompt(session, line, question):
+    session.shell("sh")
+    session.call("agent input", "sh", line)
+    until(lambda: session.read("sh").strip().endswith(question.strip()))
+    session.attach(size=(60, 20)).hang_up()  # a resize, and so a checkpoint
+    held = session.send("sh", "echo second")
+    assert session.restart().agent("sh")["input"]["state"] != "ready"
+    session.call("agent input", "sh", "\r")
+    session.wait_for_delivery(held, delivery_phase="finished")
+    assert "$ echo second\nsecond" in session.read("sh")
+
+
+def test_each_of_two_turns_in_the_gap_keeps_its_own_answer(session, claude):
+    delivery = session.send("bot", "go")
+    claude.wait_for(pasted("go "))
+    session.stop(signal.SIGKILL)
+    for prompt, answer in (("go", "the answer"), ("<task-notification>", "more")):
+        claude.report("working")
+        claude.hook("UserPromptSubmit", prompt=prompt)
+        claude.hook("Stop", last_assistant_message=answer)
+        claude.report("done")
+    claude.flush()
+    session.start().wait_for_delivery(delivery, answer="the answer")
+    until(lambda: sorted(completions(session)) == ["more", "the answer"])
+
+
+@pytest.mark.parametrize("whose", ["a message that has timed out", "a person's"])
+def test_any_paste_that_is_cut_is_closed(box, whose):
+    box.configure('[delivery]\nreceipt_timeout = "1s"')
+    bot = box.start().puppet()
+    os.kill(pid := box.agent("bot")["pid"], signal.SIGSTOP)
+    if whose == "a person's":
+        box.call("agent input", "bot", pasted("x" * 2**17).decode())
+    else:
+        box.wait_for_delivery(box.send("bot", "x" * 2**17), reason="no_receipt")
+    box.stop(signal.SIGKILL)
+    os.kill(pid, signal.SIGCONT)
+    waiting = box.start().send("bot", "next")
+    until(lambda: bot.received.endswith(b"x\x1b[201~"))
+    bot.report("idle")
+    box.wait_for_delivery(waiting, reason="user_draft")

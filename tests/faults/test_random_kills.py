@@ -70,8 +70,6 @@ class Desk:
                 until(
                     lambda name=name: self.box.call("agent explain", name)["evidence"]["prompt_box"] != _DRAFT
                 )
-            elif explained["state"] == "unknown":
-                self.box.call("agent input", name, "nudge\r")
             if explained["state"] != "ready" or explained["queued"]:
                 return False
         return not self.box.query("SELECT 1 FROM messages WHERE is_open")
@@ -99,7 +97,7 @@ class Desk:
         prompts = [
             json.loads(line).partition(" [This is request")[0].strip() for lines in notes for line in lines
         ]
-        prompts = [each for each in prompts if each != "nudge" and not each.startswith("[from tauwatch]")]
+        prompts = [each for each in prompts if not each.startswith("[from tauwatch]")]
         arrivals = Counter(prompt.split()[0] for prompt in prompts)
         stored = [each for each in box.call("message list") if each["text"] in self.texts.values()]
         messages = {each["text"].split()[0]: each for each in stored}

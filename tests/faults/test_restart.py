@@ -43,6 +43,17 @@ def test_commands_that_wait_carry_on_across_a_restart(session):
     )
 
 
+def test_reply_that_comes_before_its_asker_is_back_reaches_it_once(session):
+    asker, other = session.puppet("asker"), session.puppet("other")
+    asker.report("working")
+    session.later("ask", "other", "why?", key="the same", **asker.identity)
+    request_id = request_in(other.prompt(1))
+    session.restart().call("reply", request_id, "because")
+    (request,) = session.call("ask", "other", "why?", key="the same", **asker.identity)
+    notices = session.call("message list", "--agent", "asker")
+    assert (request["reply"], [each["delivery_state"] for each in notices]) == ("because", ["cancelled"])
+
+
 def test_commands_that_meet_restarts_all_run_once(session):
     session.puppet(ready=False)
     restarts = [session.run_later("session", "restart") for _ in range(3)]
@@ -135,7 +146,7 @@ def test_agent_that_outlives_keeper_and_session_is_reported_and_not_run_twice(se
     session.stop(signal.SIGKILL)
     until(lambda: not is_running(keeper.pid))
     assert any(str(agent["pid"]) in item["title"] for item in session.start().inbox())
-    session.call("agent resume", "bot")
+    session.restart().call("agent resume", "bot")
     assert (is_running(agent["pid"]), session.inbox()) == (False, [])
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import signal
 import subprocess
 from pathlib import Path
@@ -78,8 +79,35 @@ def test_full_disk_refuses_commands_keeps_terminals_and_loses_nothing(box, small
     until(lambda: not box.inbox("problem"))
     terminal.hang_up()
     box.stop(signal.SIGKILL)
-    box.start().wait_for_text("bot", "still shown")
+    box.start()
     assert [(each["text"], each["answer"]) for each in box.call("message list")] == [
         ("one", "the answer"),
         ("two", None),
     ]
+
+
+@pytest.mark.parametrize("command", [("send",), ("ask", "--no-wait")])
+def test_message_that_the_rest_of_the_disk_cannot_hold_is_refused_whole(box, small, command):
+    bot = box.start().puppet()
+    fill(small)
+    os.truncate(small, small.stat().st_size - 400_000)
+    assert box.refusal(*command, "bot", "x" * 900_000).code == "disk_full"
+    small.unlink()
+    box.send("bot", "next")
+    bot.wait_for(pasted("next"))
+    assert box.call("request list") == []
+
+
+def test_screen_is_saved_once_there_is_room_and_adopted_when_there_is_none(box, small):
+    bot = box.start().puppet()
+    (checkpoint,) = box.session_directory.glob("agents/*.screen")
+    before = checkpoint.read_bytes()
+    fill(small)
+    bot.say("x" * 1_500_000 + "\r\nthe end")
+    box.wait_for_text("bot", "the end")
+    small.unlink()
+    until(lambda: checkpoint.read_bytes() != before)
+    box.stop(signal.SIGKILL)
+    fill(small)
+    box.start().wait_for_text("bot", "the end")
+    assert box.agent("bot")["input"]["state"] == "ready"

@@ -173,3 +173,37 @@ def test_message_that_is_cut_off_midway_arrives_once(box, hosts, command, lost):
     ((receipt,), (message,)) = sending.result(), east.box.call("message list")
     assert receipt["message_id"] == message["message_id"] + "@east"
     assert east.bot.prompt(1).startswith("once")
+
+
+def test_keys_for_a_host_that_does_not_come_back_reach_no_other_agent(box, hosts):
+    (east, _), here = hosts, box.puppet("here")
+    terminal = box.attach()
+    terminal.press(PREFIX, "b", "bot@e\r", "a")
+    east.bot.wait_for(b"a")
+    east.wire.cut()
+    box.restart()
+    terminal.wait_for("Waiting for east", "east down")
+    terminal.press("blind", PREFIX, "i")
+    terminal.wait_for("Nothing needs you")
+    terminal.press(ESCAPE)
+    east.wire.mend()
+    terminal.wait_for("@bot@east")
+    assert (here.received, east.bot.received) == (b"", b"a")
+
+
+def test_silent_host_holds_no_screen_and_a_repeated_key_reaches_no_other_item(box, hosts):
+    (east, _), here = hosts, box.puppet("here")
+    east.box.call(*approval(title="Far"), **east.bot.identity)
+    box.call(*approval(title="Near"), **here.identity)
+    terminal = box.attach()
+    until(lambda: len(box.inbox()) == 2)
+    east.wire.stall()
+    terminal.press(PREFIX, "i", "d")
+    terminal.wait_for("Waiting for an answer")
+    terminal.press("d", ESCAPE, PREFIX, "b", "bot@e\r", PREFIX, "m", "hello\r")
+    terminal.wait_for("Message", "Waiting for an answer")
+    terminal.press(ESCAPE, PREFIX, "b", "here\r", "k")
+    here.wait_for(b"k")
+    east.wire.mend()
+    east.bot.wait_for(pasted("hello"))
+    until(lambda: [item["title"] for item in box.inbox("approval")] == ["Near"])

@@ -138,8 +138,8 @@ def test_host_client_comes_back_by_itself_after_a_cut_a_crash_and_a_restart(box,
 
     for number, mishap in enumerate((cut, lambda: box.stop(signal.SIGKILL), box.restart), start=1):
         mishap()
-        terminal.until(lambda number=number: terminal.output.count(b"Reconnected.") >= number)
-        terminal.wait_for("@work")
+        terminal.until(lambda number=number: terminal.output.count(b"\x1b[?1049h") > number)
+        terminal.wait_for("@work", "Reconnected.")
         terminal.press(f"echo back $((0 + {number}))\r")
         box.wait_for_text("work", f"back {number}")
         box.start()

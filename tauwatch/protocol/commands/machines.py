@@ -1,6 +1,8 @@
 """Commands on the hosts that this machine reaches, and the devices that may reach it."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
+
+from msgspec.structs import replace
 
 from tauwatch.protocol.commands.base import Command, Place, flag, option, positional
 from tauwatch.protocol.results import CheckView, DeviceView, HostView
@@ -47,6 +49,11 @@ class RemotePair(MachineCommand, frozen=True, tag="remote pair"):
     key: Annotated[str, option("FILE", "the device's public key")]
     role: Annotated[Literal["full", "inbox"], option("ROLE", "everything, or only the Inbox")] = "full"
     yes: Annotated[bool, flag("do not ask for confirmation")] = False
+    fingerprint: Annotated[str | None, option("SHA256:…", "refuse any other key")] = None
+
+    def confirmed(self, shown: Any) -> "RemotePair":
+        """`shown` is the result that came with the question."""
+        return replace(self, yes=True, fingerprint=shown["fingerprint"])
 
 
 class RemoteList(MachineCommand, frozen=True, tag="remote list"):

@@ -5,6 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
+from tauwatch.protocol.keeper import BACKLOG_BYTES
 from tauwatch.protocol.results import Lifecycle
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import Adopted, AgentsLost, ProcessEnded
@@ -14,6 +15,7 @@ from tauwatch.runtime.agents.process_tree import carries
 from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.readiness import Readiness
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.providers.evidence import Activity, Reported
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.ring import Ring
 
@@ -30,12 +32,12 @@ async def adopt(services: Services, roster: Roster, launcher: Launcher) -> None:
         record, earlier = agent.record, stored.get(agent.id)
         if earlier and earlier.readiness.generation != record.generation:
             earlier = None
-        if record.lifecycle is not Lifecycle.LIVE:
-            continue
-        if child := children.pop(key_of(agent, record.generation), None):
+        is_live = record.lifecycle is Lifecycle.LIVE
+        if is_live and (child := children.pop(key_of(agent, record.generation), None)):
             _take_over(services, launcher, agent, child, earlier)
-        else:
-            agent.stray_pid = earlier.pid if earlier and carries(earlier.pid, agent.secrets.token) else None
+            continue
+        agent.stray_pid = earlier.pid if earlier and carries(earlier.pid, agent.secrets.token) else None
+        if is_live:
             roster.update(agent, "agent_paused", lifecycle=Lifecycle.PAUSED)
             services.bus.publish(ProcessEnded(agent))
             lost.append(agent)
@@ -61,6 +63,9 @@ def _take_over(
     screen, missed = recovered or (launcher.new_screen(os.get_terminal_size(child.fd)), b"")
     launch = launcher.begin(agent, child, ring, screen, earlier)
     services.bus.publish(Adopted(agent))
+    launch.tidy_up()
+    if len(backlog) >= BACKLOG_BYTES and agent.readiness.activity is Activity.WORKING:
+        launch.observe(Reported(None, "gap"))  # its report of rest may be in what the keeper dropped
     launch.witness.guarded(launch.witness.replay, missed, backlog)
     launcher.notice_exit(agent, launch)
 

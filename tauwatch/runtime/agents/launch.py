@@ -64,13 +64,13 @@ class Launch:
             is_adopted=child.is_adopted,
             in_turn=agent.turn is not None,
             is_answered=agent.turn is not None and agent.turn.answer is not None,
-            notes=earlier.notes if earlier else 0,
+            memory=earlier.memory if earlier else {},
         )
         pane.occupant = self.witness = Witness(agent, scene, spool, self._hooks_heard)
         if earlier:
             agent.readiness = replace(earlier.readiness, composer=Composer.ABSENT)
         else:
-            self.observe(readiness.Launched(agent.provider.expects_evidence))
+            self.observe(readiness.Launched(agent.provider.expects_evidence and not child.is_adopted))
         self._boot = self._loop.call_later(BOOT_LIMIT, self._boot_overdue)
         self.witness.begin()
         if earlier:  # the report that it finds on the screen is no new one
@@ -126,7 +126,7 @@ class Launch:
             turn=agent.turn,
             offset=self.pane.ring.offset,
             hooks=tuple(self._spool.taken),
-            notes=self.witness.observer.notes,
+            memory=self.witness.observer.memory,
         )
         self._services.journal.put(progress.row)
 
@@ -169,7 +169,7 @@ class Launch:
         def entered() -> None:
             nonlocal is_entered
             is_entered = True
-            ring.mark(Mark.MID_MESSAGE, False)
+            ring.mark(Mark.MID_MESSAGE | Mark.OPEN_PASTE, False)
             self._release_keys_in(KEYS_WAIT if gives_receipt else 0)
             taken()
 
@@ -179,19 +179,23 @@ class Launch:
         if provider.holds_keys:
             self.pane.hold_keys()
             self._release_keys_in(self._services.settings.current.delivery.receipt_seconds)
-        ring.mark(Mark.MID_MESSAGE, len(prompt.encode()) > TAKEN_WHOLE)
+        ring.mark(Mark.MID_MESSAGE | Mark.OPEN_PASTE, len(prompt.encode()) > TAKEN_WHOLE)
         self.witness.guarded(self.witness.observer.submit, prompt, as_command, entered)
         ring.mark(Mark.MID_MESSAGE, not is_entered)
 
-    def inherit(self, prompt: str, needs_turn: bool) -> None:
-        """An earlier session process was delivering this. What it left must not join the next message."""
+    def tidy_up(self) -> None:
+        """What an earlier session process was typing must not be joined to the next message."""
         pane = self.pane
-        if is_cut := pane.ring.has(Mark.MID_MESSAGE):
-            pane.ring.mark(Mark.MID_MESSAGE, False)
-            if len(prompt.encode()) > TAKEN_WHOLE and pane.emulator.input_modes.bracketed_paste:
-                pane.writer.write(PASTE_END)  # until then the program shows nothing, and swallows every key
+        if pane.ring.has(Mark.OPEN_PASTE) and pane.emulator.input_modes.bracketed_paste:
+            pane.writer.write(PASTE_END)  # until then the program shows nothing, and swallows every key
+        if pane.ring.has(Mark.MID_MESSAGE) or pane.ring.has(Mark.OPEN_PASTE):
             self.witness.guarded(self.witness.observer.text_left)
-        self._spend(needs_turn or is_cut)
+            self._spend(turn_expected=True)
+        pane.ring.mark(Mark.MID_MESSAGE | Mark.OPEN_PASTE, False)
+
+    def inherit(self, needs_turn: bool) -> None:
+        """An earlier session process may have entered a message."""
+        self._spend(needs_turn)
 
     def _release_keys_in(self, seconds: float) -> None:
         if self._release:

@@ -19,7 +19,6 @@ from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.spool import Spool
 from tauwatch.runtime.agents.workspace import Workspace
-from tauwatch.runtime.disk import DiskChanged
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.providers.base import Plan, Provider
 from tauwatch.runtime.providers.evidence import ConversationChanged
@@ -51,7 +50,6 @@ class Launcher:
         self._stopping = False
         self.colours = Palette()  # of the latest client, for programs that ask before anyone looks
         environment.install_command(services.directory)
-        services.bus.subscribe(DiskChanged, self._save_screens)
         services.bus.subscribe(Observed, self._note_conversation)
         services.bus.subscribe(TurnEnded, lambda event: self.survey(event.agent))
 
@@ -59,11 +57,6 @@ class Launcher:
     def unkept(self) -> list[Agent]:
         """Live agents whose keeper has died. Only this process holds their terminals."""
         return [each for each in self._roster if each.launch and not self.keeper.holds(each.launch.child.key)]
-
-    def _save_screens(self, event: DiskChanged) -> None:
-        for agent in self._roster:
-            if agent.launch and event.fault is None:
-                agent.launch.pane.save()
 
     async def prepare(self, agent: Agent, *, fresh: bool = False) -> Start:
         """The next launch's command line. Whatever can be refused is refused here, changing nothing."""

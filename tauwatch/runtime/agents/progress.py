@@ -1,5 +1,7 @@
 """How far a launch's evidence has been acted on. It commits together with what that evidence caused."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from tauwatch.runtime.agents.readiness import Readiness
@@ -16,7 +18,7 @@ class Progress(Struct, frozen=True, kw_only=True):
     turn: Turn | None
     offset: int  # in the ring
     hooks: tuple[str, ...]  # those in the spool that have been applied
-    notes: int  # from a plugin that counts its own
+    memory: dict[str, Any]  # its observer's
 
     @property
     def row(self) -> Row:

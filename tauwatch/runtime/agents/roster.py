@@ -50,6 +50,10 @@ class Roster:
     def find(self, reference: str) -> Agent:
         name = reference.removeprefix("@")
         found = self._agents.get(name) or next((agent for agent in self if agent.name == name), None)
+        if found is None and "@" in name:
+            raise Failure(
+                "not_found", f"{reference[:80]!r} is not one of this session's own agents, as this needs."
+            )
         if found is None:
             raise Failure("not_found", f"There is no agent {reference[:80]!r}.", "See `tauwatch agent list`.")
         return found

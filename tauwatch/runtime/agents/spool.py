@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 
@@ -13,12 +13,14 @@ class Spool:
         self.taken: set[str] = set()
         self.remove(applied)
 
-    def take(self) -> Iterator[bytes]:
+    def take(self, up_to: Callable[[bytes], bool]) -> Iterator[bytes]:
         """The new ones, oldest first. A name starts with a dot while its file is being written."""
         for name in sorted(os.listdir(self._directory)):
             if name not in self.taken and not name.startswith("."):
+                if up_to(hook := (self._directory / name).read_bytes()):
+                    return
                 self.taken.add(name)
-                yield (self._directory / name).read_bytes()
+                yield hook
 
     def remove(self, names: Iterable[str]) -> None:
         for name in names:

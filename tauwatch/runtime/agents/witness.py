@@ -26,6 +26,7 @@ class Witness:
         self._agent, self._scene, self._spool, self._heard = agent, scene, spool, heard
         self.hooks_heard = 0
         self._has_failed = self._hooks_go_first = self._owes_status = False
+        self._rest: ProgramStatus | None = None  # in a replay, one that waits for its turn's hooks
         self.observer = Observer(scene)
 
     def begin(self) -> None:
@@ -41,19 +42,26 @@ class Witness:
             return call(*args, **kwargs)
         except Exception:
             log.exception("The %s adapter failed", self._agent.provider.name)
-            self.observer, self._has_failed = Observer(replace(self._scene, notes=self.observer.notes)), True
+            self.observer, self._has_failed = (
+                Observer(replace(self._scene, memory=self.observer.memory)),
+                True,
+            )
             self._scene.tell(AdapterFailed())
             return None
 
-    def hear(self, payload: bytes = b"") -> None:
+    def hear(self, payload: bytes = b"", up_to: Callable[[bytes], bool] = lambda hook: False) -> None:
         """Apply the hooks in the spool, and then one that came without a file."""
         before = self.hooks_heard
-        for spooled in self._spool.take():
+        for spooled in self._spool.take(up_to):
             self.guarded(self._hook, spooled)
         if payload:
             self.guarded(self._hook, payload)
         if self.hooks_heard != before:
             self._heard()
+
+    @property
+    def _is_answered(self) -> bool:
+        return self._agent.turn is not None and self._agent.turn.answer is not None
 
     def _hook(self, payload: bytes) -> None:
         self.hooks_heard += 1
@@ -65,8 +73,8 @@ class Witness:
     def replay(self, missed: bytes, backlog: bytes) -> None:
         """Go through what happened while no session was looking.
 
-        Nothing says how its hooks and its output were interleaved. So work is taken to have begun before
-        the hooks, and to have stopped after them.
+        Nothing says how its hooks and its output were interleaved. So each turn is taken to have begun
+        before its hooks, and to have stopped after them.
         """
         self._hooks_go_first = self._agent.provider.is_assistant
         self._scene.pane.replay(missed, backlog)
@@ -84,7 +92,12 @@ class Witness:
         if self._hooks_go_first:
             self._owes_status = state != Activity.WORKING
             if self._owes_status:
+                self._rest = self._rest or (status if state in AT_REST else None)
                 return
+            if self._rest and self._agent.turn:
+                self.hear(up_to=lambda hook: self._is_answered and self.observer.opens_turn(hook))
+                self.guarded(self.observer.recall, self._rest)
+            self._rest = None
         elif state in AT_REST and self._agent.turn:
             self.hear()  # a session that was held up reads this before the hook's knock
         self.guarded(self.observer.status, record_id, status)

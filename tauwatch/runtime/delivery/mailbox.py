@@ -18,6 +18,7 @@ from tauwatch.runtime.services import Services
 
 _IN_FLIGHT = (Phase.WRITING, Phase.AWAITING_RECEIPT)
 _MOST_OVERDUE = 20
+_TRY_AGAIN_IN = 3.0
 _INHERITED_WAIT = 2.0  # for the receipt of a message that was typed just before a crash
 
 
@@ -44,6 +45,7 @@ class Mailbox:
         self._submitting: str | None = None  # between its intent and its first byte
         self._latest: str | None = None  # the last thing that was entered, if it was ours
         self._missed: Outcome | None = None  # a turn that ended ahead of its receipt
+        self._lacks_room = False  # for the file of a long message
         self._deadline: asyncio.TimerHandle | None = None
 
     @property
@@ -53,6 +55,8 @@ class Mailbox:
     @property
     def hold(self) -> Reason | None:
         """What the next message waits for."""
+        if self._lacks_room or self._services.journal.fault:
+            return Reason.DISK_FULL
         return self._agent.readiness.hold or (Reason.BUSY if self._in_phase(*_IN_FLIGHT) else None)
 
     @property
@@ -108,7 +112,7 @@ class Mailbox:
                 is_over = delivery.state is DeliveryState.SUBMITTED or not self._typed
                 if is_over and agent.turn is None:
                     self.apply(delivery.id, tx.TurnEnded(None))
-        if self.hold or self._submitting or not agent.launch or not self._services.may_deliver:
+        if self.hold or self._submitting or not agent.launch or self._services.handing_over.is_set():
             return
         for delivery in self.queued:
             prompt = envelope.prompt(delivery, agent)
@@ -132,10 +136,17 @@ class Mailbox:
                 await launch.pane.settled()
                 if typed := self._agent.launch is launch and self._agent.readiness.hold is None:
                     self._type(delivery, prompt, launch)
+        except OSError:
+            self._lacks_room = True
+            asyncio.get_running_loop().call_later(_TRY_AGAIN_IN, self._try_again)
         finally:
             if not typed:
                 self.apply(delivery.id, tx.Withdrawn())
             self._submitting = None
+        self.pump()
+
+    def _try_again(self) -> None:
+        self._lacks_room = False
         self.pump()
 
     def _type(self, delivery: Delivery, prompt: str, launch: Launch) -> None:
@@ -159,8 +170,8 @@ class Mailbox:
         assert launch
         for delivery in self._in_phase(*_IN_FLIGHT):
             self._latest = delivery.id
-            self._typed[delivery.id] = prompt = envelope.prompt(delivery, self._agent)
-            launch.inherit(prompt, needs_turn=delivery.written)
+            self._typed[delivery.id] = envelope.prompt(delivery, self._agent)
+            launch.inherit(needs_turn=delivery.written)
             is_provable = provider.receipt is Receipt.SAME_PROMPT and not delivery.as_command
             self._deadline = asyncio.get_running_loop().call_later(
                 _INHERITED_WAIT if is_provable or delivery.written else 0,

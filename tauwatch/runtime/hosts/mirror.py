@@ -12,6 +12,7 @@ from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Emulator
 
+CONFIRMS_EVERY = 16 * 1024  # bytes
 _LINGERS = 10.0  # seconds with no viewer
 _MOST_KEYS = 1024 * 1024  # in one frame
 
@@ -32,7 +33,7 @@ class Mirror(Display):
         return not (self._task.done() or self._task.cancelling() or self._peer.is_removed)
 
     def _check_viewers(self) -> None:
-        if self.viewers and self.is_wanted:
+        if (self.viewers or self.holders) and self.is_wanted:
             self._loop.call_later(_LINGERS, self._check_viewers)
         else:
             self._task.cancel()
@@ -46,9 +47,13 @@ class Mirror(Display):
     async def _follow(self, link: Link | None, channel: Channel | None) -> None:
         while True:
             if channel:
+                unconfirmed = 0
                 with channel, contextlib.suppress(Failure):  # its agent or its session has gone
                     async for kind, payload in channel:
                         self._take(kind, payload)
+                        if (unconfirmed := unconfirmed + len(payload)) >= CONFIRMS_EVERY:
+                            channel.send(framing.json_frame(framing.TAKEN, unconfirmed))
+                            unconfirmed = 0
             self._channel = None
             link, channel = await self._peer.link_after(link, None), self._open()
 

@@ -15,6 +15,7 @@ from tauwatch.protocol import framing, hosts
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import HostView, InputState
+from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.hosts import naming
 from tauwatch.runtime.hosts.link import Channel, Link
 from tauwatch.runtime.hosts.news import AT_LEAST_EVERY, News
@@ -25,6 +26,7 @@ from tauwatch.runtime.summaries import AgentSummary
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 60.0
 _AFTER_A_REFUSAL = 600.0  # a server may ban an address whose logins keep failing
 _STEADY = 10.0  # seconds up, after which the pauses start over
+_FRESH_TRY = 1.0
 _REPEATS_FOR = 60.0
 
 
@@ -42,7 +44,7 @@ class Peer:
         self.items: dict[str, Item] = {}
         self.is_removed = False
         self._fault: Failure | None = None
-        self._has_been_up = False
+        self.has_been_up = False
         self._try_now = asyncio.Event()
         self._task = services.tasks.start(self._keep_following())
 
@@ -117,9 +119,9 @@ class Peer:
 
     def _take(self, link: Link, news: News) -> None:
         items = [naming.item(each, self.name) for each in news.items]
-        new = [each for each in items if each.id not in self.items and self._has_been_up]
+        new = [each for each in items if each.id not in self.items and self.has_been_up]
         if self.link is None:
-            self.link, self._fault, self._has_been_up, self.items = link, None, True, {}
+            self.link, self._fault, self.has_been_up, self.items = link, None, True, {}
         known = self.agents | {
             each.view.id: each for each in (naming.summary(each, self.name) for each in news.agents)
         }
@@ -144,12 +146,18 @@ class Peer:
             raise Failure("host_down", fault.message, f"Nothing was sent. {fault.hint}".strip())
         return self.link
 
-    async def call(self, command: Command, key: str | None) -> Any:
+    async def call(self, command: Command, caller: Caller) -> Any:
         """A command that is cut off is repeated, if that cannot double it."""
-        if not command.only_looks:
+        if not command.only_looks and self._fault:
             self.try_now()
+            with contextlib.suppress(Failure):
+                await self.link_after(None, _FRESH_TRY)
         link = await self.reached()
-        body = {"command": msgspec.to_builtins(command), "key": key or secrets.token_hex()}
+        body = {
+            "command": msgspec.to_builtins(command),
+            "key": caller.key or secrets.token_hex(),
+            "for_device": caller.device,
+        }
         while True:
             is_untouched = False
             with link.open(framing.REQUEST, **body) as channel:

@@ -46,7 +46,7 @@ async def _forward(hosts: Hosts, host: str, command: Command, caller: Caller) ->
             raise Failure("version_mismatch", message, "Install the same version on both.") from None
 
     try:
-        result = received(await hosts.find(host).call(command, caller.key))
+        result = received(await hosts.find(host).call(command, caller))
     except Failure as failure:
         if failure.result is not None:
             failure.result = received(failure.result)

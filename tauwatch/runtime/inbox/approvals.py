@@ -13,6 +13,7 @@ from tauwatch.runtime.agents import rights
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
 from tauwatch.runtime.inbox.item import Item
+from tauwatch.runtime.journal.journal import no_room
 from tauwatch.runtime.services import Services
 
 if TYPE_CHECKING:
@@ -83,6 +84,10 @@ async def request(runtime: Runtime, caller: Caller, command: NotifyApproval) -> 
         item = runtime.inbox.post(
             agent.id, _SUBJECT, ItemKind.APPROVAL, title, body, "notify", "", item_id, **details
         )
+        await runtime.services.journal.settled()
+        if fault := runtime.services.journal.fault:
+            runtime.inbox.close(agent.id, _SUBJECT, ItemStatus.EXPIRED)
+            raise no_room(fault, is_done=False)
     return await _outcome(runtime, item, None) if command.wait else _view(item)
 
 

@@ -97,6 +97,8 @@ class Journal:
         except sqlite3.Error as error:
             if database:
                 await database.close()
+            if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                raise Failure("disk_full", f"Cannot open {path}: {error}.", "Free some space.") from None
             raise Failure(
                 "failed", f"Cannot open {path}: {error}.", "Move it aside, or use another session with -s."
             ) from None

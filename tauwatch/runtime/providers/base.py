@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -59,7 +60,7 @@ class Scene(Struct, frozen=True):
     is_adopted: bool = False
     in_turn: bool = False
     is_answered: bool = False
-    notes: int = 0
+    memory: dict[str, Any] = {}
 
 
 class Observer:
@@ -70,10 +71,17 @@ class Observer:
 
     def __init__(self, scene: Scene) -> None:
         self.pane, self.pid, self.tell = scene.pane, scene.pid, scene.tell
-        self.notes = scene.notes  # taken so far from a plugin that counts its own
+        self.memory = dict(scene.memory)  # what it has learned that no screen shows; it outlasts a crash
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
         """An OSC 7501 report, in the middle of output."""
+
+    def recall(self, status: ProgramStatus) -> None:
+        """A report of rest that the screen no longer shows."""
+
+    def opens_turn(self, payload: bytes) -> bool:
+        """Whether this hook is the first of a turn."""
+        return False
 
     def output(self, data: bytes) -> None:
         """The screen has taken in `data`."""

@@ -1,5 +1,6 @@
 """What Claude Code and Codex share: the same hooks, and a prompt box behind a marker."""
 
+import re
 from abc import abstractmethod
 from typing import Any, ClassVar
 
@@ -20,7 +21,7 @@ from tauwatch.runtime.providers.evidence import (
 )
 from tauwatch.runtime.providers.keyed import KeyedObserver
 from tauwatch.runtime.providers.permission_text import permission_request
-from tauwatch.runtime.terminal.emulator import Emulator
+from tauwatch.runtime.terminal.emulator import Emulator, ProgramStatus
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
 PICTURE = r"\.(?:png|jpe?g|gif|webp|bmp)"
@@ -96,6 +97,12 @@ class HookedObserver(KeyedObserver):
                 is_revised = event.stop_hook_active or not self._answers_due
                 self._answers_due -= not is_revised
                 self.tell(Answered(event.last_assistant_message, is_revised))
+
+    def recall(self, status: ProgramStatus) -> None:
+        self.report(Activity(status.state), status.message)
+
+    def opens_turn(self, payload: bytes) -> bool:
+        return re.search(rb'"hook_event_name"\s*:\s*"UserPromptSubmit"', payload) is not None
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         self._awaits_turn, self._is_unanswered = not as_command, False

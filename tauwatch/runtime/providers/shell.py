@@ -26,12 +26,13 @@ class ShellObserver(Observer):
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
         self._line = TypedLine(self.pane, self._show_line)
-        self._has_editor = self.pane.emulator.input_modes.bracketed_paste
-        self._program = ""
+        self._has_editor = self.memory.get("has_editor", self.pane.emulator.input_modes.bracketed_paste)
+        self._program = self.memory.get("program", "")
         self._awaited: bytes | None = None  # what must be printed before the next prompt can be
         self._tail = self._ahead = b""
         self._at_prompt = False
-        self._usual_ending = ""  # of the first prompt
+        self._usual_ending = self.memory.get("usual_ending", "")  # of the first prompt
+        self._may_be_asking = scene.is_adopted  # so what shows is no first prompt
         self._told: tuple[Activity | None, Composer] | None = None
 
     def output(self, data: bytes) -> None:
@@ -79,6 +80,7 @@ class ShellObserver(Observer):
 
     def _enter(self) -> None:
         self._awaited, self._tail, self._ahead = (_PASTE_ON if self._has_editor else b"\n"), b"", b""
+        self._may_be_asking = False
         self._leave_prompt()
 
     def _leave_prompt(self) -> None:
@@ -93,6 +95,11 @@ class ShellObserver(Observer):
         activity = Activity.IDLE if composer is Composer.EMPTY else None
         if (activity, composer) != self._told:
             self._told = activity, composer
+            self.memory = {
+                "has_editor": self._has_editor,
+                "program": self._program,
+                "usual_ending": self._usual_ending,
+            }
             self.tell(Reported(activity, SOURCE))
             self.tell(ComposerSeen(composer))
 
@@ -104,7 +111,8 @@ class ShellObserver(Observer):
             self._ahead = b""
             return Composer.DRAFT
         prompt = prompt.rstrip()
-        self._usual_ending = self._usual_ending or prompt[-1:]
+        if not (self._usual_ending or (self._may_be_asking and _QUESTION.search(prompt))):
+            self._usual_ending = prompt[-1:]
         is_question = prompt[-1:] != self._usual_ending and _QUESTION.search(prompt)
         return Composer.ABSENT if is_question else Composer.EMPTY
 

@@ -38,8 +38,12 @@ async def _deliver(runtime: Runtime, message: Delivery) -> None:
     if agent is None or agent.record.lifecycle is Lifecycle.EXITED:
         await ledger.settle(request, RequestStatus.FAILED, reason=Reason.AGENT_STOPPED)
     else:
-        ledger.store("request_made", request)  # in the same transaction as its message
-        await runtime.deliveries.send(message)
+        ledger.make(request)  # in the same transaction as its message
+        try:
+            await runtime.deliveries.send(message, refusable=True)
+        except Failure:
+            ledger.pending.pop(request.id, None)
+            raise
 
 
 async def _make(runtime: Runtime, caller: Caller, messages: list[Delivery]) -> None:
@@ -52,6 +56,7 @@ async def _make(runtime: Runtime, caller: Caller, messages: list[Delivery]) -> N
                 new.append(message)
             elif known.id in ledger.awaited:
                 ledger.awaited[known.id] = known
+                runtime.follow_up.take_back(known)
         runtime.deliveries.rate.spend(caller, [runtime.roster.find(each.agent_id) for each in new])
         await asyncio.gather(*(_deliver(runtime, each) for each in new))
 

@@ -151,6 +151,11 @@ class FollowUp:
             self._inbox.post(owner, subject, kind, title, request.outcome, "request", request.id)
             self._ledger.reported(request)
 
+    def take_back(self, request: Request) -> None:
+        """Its asker was only cut off, and has come back for the outcome."""
+        self._deliveries.withdraw(request.asker_id or "", request.notice_id or "")
+        self._inbox.close(request.agent_id, f"reply to {request.id}")
+
     async def _send(self, notice: Delivery, request: Request) -> None:
-        self._ledger.reported(request)  # in the same transaction as the message
+        self._ledger.reported(request, notice.id)  # in the same transaction as the message
         await self._deliveries.send(notice)

@@ -56,12 +56,19 @@ class Ledger:
         self._services.bus.publish(RequestChanged(request))
         return durable
 
+    def make(self, request: Request) -> None:
+        """On a full disk it is not stored, and the caller takes it out of `pending`."""
+        self.pending[request.id] = request
+        row = Row("requests", request.id, request.agent_id, True, request)
+        self._services.journal.record(request.agent_id, "request_made", request, row, or_drop=True)
+        self._services.bus.publish(RequestChanged(request))
+
     def settle(self, request: Request, status: RequestStatus, **changes: Any) -> asyncio.Future[None]:
         return self.store("request_settled", request, status=status, unreported=True, **changes)
 
-    def reported(self, request: Request) -> None:
+    def reported(self, request: Request, notice_id: str | None = None) -> None:
         if request.id not in self.pending:  # a retry may have opened it again
-            self.store("request_reported", request, unreported=False)
+            self.store("request_reported", request, unreported=False, notice_id=notice_id)
 
     def view(self, request: Request) -> RequestView:
         return RequestView(

@@ -22,6 +22,7 @@ class Request(Struct, frozen=True, kw_only=True):
     ignored: int = 0  # turns that ended without a reply, up to two
     undelivered: bool = False  # it ended because its message did
     unreported: bool = False  # it has ended, and its asker does not know yet
+    notice_id: str | None = None  # the message that tells it
 
     @property
     def is_pending(self) -> bool:

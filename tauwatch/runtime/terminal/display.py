@@ -37,6 +37,7 @@ class Display(Listener, ABC):
     def __init__(self, emulator: Emulator) -> None:
         self.emulator, emulator.listener = emulator, self
         self.viewers: list[Viewer] = []
+        self.holders: set[object] = set()  # whatever else needs it to stay up to date
         self.sized_by: Seat | None = None  # the client that typed last
         self.is_open = True
         self._loop = asyncio.get_running_loop()

@@ -1,16 +1,19 @@
 """One pty and its screen, shared by the runtime and every client that looks at it."""
 
+import asyncio
 import contextlib
 import logging
 import math
 import os
 import termios
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Emulator, Palette, ProgramStatus
+from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
 from tauwatch.runtime.terminal.pacing import Pacing
 from tauwatch.runtime.terminal.pty_writer import PtyWriter
 from tauwatch.runtime.terminal.ring import Mark, Ring
@@ -20,6 +23,7 @@ log = logging.getLogger(__name__)
 LAST_OUTPUT = 64 * 1024  # bytes that are kept once the program has ended
 _MOST_UNREAD_KEYS = 16 * 1024 * 1024
 _MOST_UNREAD_REPLIES = 64 * 1024
+_SAVE_AGAIN_IN = 1.0
 _CATCH_UP_READS = 64  # more than a pty holds, yet bounded against a program that floods
 
 
@@ -54,6 +58,7 @@ class Pane(Display):
         self._pacing, self._typed_at = pacing, -math.inf
         self._writer = PtyWriter(fd)
         self.last_output = b""
+        self._saves_again: asyncio.TimerHandle | None = None
         self._held_keys: list[bytes] | None = None
         if not ring.has_checkpoint:
             self.save()
@@ -111,9 +116,14 @@ class Pane(Display):
 
     def save(self) -> None:
         try:
-            self.ring.save(self.emulator)
+            if self.is_open:
+                self.ring.save(self.emulator)
         except OSError as error:
-            log.warning("A screen could not be checkpointed: %s", error.strerror)
+            if self._saves_again is None:
+                log.warning("A screen could not be checkpointed: %s", error.strerror)
+            else:
+                self._saves_again.cancel()
+            self._saves_again = self._loop.call_later(_SAVE_AGAIN_IN, self.save)
 
     def catch_up(self) -> None:
         """Take in whatever the program has already written."""
@@ -137,9 +147,23 @@ class Pane(Display):
             self._held_keys.append(keys)
 
     def _pass_on(self, keys: bytes) -> None:
-        self._writer.write(keys)
+        self._writer.write(keys, self._note_paste(keys) if b"\x1b[20" in keys else None)
         self._typed_at = self._pacing.typed_at = self._loop.time()
         self.occupant.keys_typed(keys)
+
+    def _note_paste(self, keys: bytes) -> Callable[[], None] | None:
+        """Returns what to call once the pty has taken the keys."""
+        if PASTE_START in keys:
+            self.ring.mark(Mark.OPEN_PASTE, True)
+        is_closed = keys.rfind(PASTE_END) > keys.rfind(PASTE_START)
+        return partial(self.ring.mark, Mark.OPEN_PASTE, False) if is_closed else None
+
+    async def typed_out(self) -> None:
+        """Return once the pty has taken every key, also those that were held."""
+        self.release_keys()
+        if self._writer.unwritten:
+            self._writer.write(b"", (taken := asyncio.Event()).set)
+            await taken.wait()
 
     def hold_keys(self) -> None:
         self._held_keys = self._held_keys or []

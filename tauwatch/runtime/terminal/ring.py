@@ -21,6 +21,7 @@ class Mark(IntEnum):
     DRAFT = 1  # a person's line is unfinished
     MID_MESSAGE = 2  # a message has been begun, and its submit key has not gone
     CLEAR_AHEAD = 4
+    OPEN_PASTE = 8  # the mark that ends it may not have gone
 
 
 def _private(path: str, flags: int) -> int:
@@ -92,7 +93,7 @@ class Ring:
     def has(self, mark: Mark) -> bool:
         return not self._map.closed and bool(self._map[-1] & mark)
 
-    def mark(self, mark: Mark, is_on: bool) -> None:
+    def mark(self, mark: int, is_on: bool) -> None:
         if not self._map.closed:
             self._map[-1] = self._map[-1] | mark if is_on else self._map[-1] & ~mark
 

@@ -55,6 +55,8 @@ class Tiles(Widget):
     def on_unmount(self) -> None:
         self._client.outer.view = None
         self._pointer.stop()
+        for pane in self._left_in_copy_mode:
+            pane.holders.discard(self)
         while self.views:
             self.views.popitem()[1].close()
 
@@ -78,8 +80,9 @@ class Tiles(Widget):
             self.refresh()
         titles = {
             agent_id: agent_frame.header(client, agent, place.width, among_others=len(self.places) > 1)
-            for agent_id, place in self.places.items()
             if (agent := client.agent(agent_id))
+            else Text.assemble((f" Waiting for {agent_id.partition('@')[2]}; keys are dropped", "red"))
+            for agent_id, place in self.places.items()
         }
         for agent_id, title in titles.items():
             if title != self._titles.get(agent_id):
@@ -94,6 +97,7 @@ class Tiles(Widget):
             view.close()
             if view.copy_mode:
                 self._left_in_copy_mode[view.pane] = view.copy_mode
+                view.pane.holders.add(self)
         for agent_id, pane in panes.items():
             if pane:
                 if agent_id not in self.views:
@@ -101,6 +105,7 @@ class Tiles(Widget):
                         self._client, pane, self._changed, self.refresh
                     )
                     if copy_mode := self._left_in_copy_mode.pop(pane, None):
+                        pane.holders.discard(self)
                         view.copy_mode, view.review = copy_mode, copy_mode.review
                 self.views[agent_id].resize(_below_title(self.places[agent_id]).size)
 

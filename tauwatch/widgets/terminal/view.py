@@ -141,7 +141,7 @@ class TerminalView:
 
     def pane_replaced(self) -> None:
         self._painter = None
-        self.go_live()
+        self.redraw()
 
     def give_up(self) -> None:
         self._client.fail()

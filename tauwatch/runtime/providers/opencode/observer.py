@@ -129,8 +129,9 @@ class OpenCodeObserver(ComposerObserver):
 
     def _unheard(self, report: Report) -> list[Note]:
         """Led by the state that they follow from, which an earlier session took with it."""
-        known = sum(number <= self.notes for number in report.numbers)
-        self.notes = max([self.notes, *report.numbers])
+        last = self.memory.get("note", 0)
+        known = sum(number <= last for number in report.numbers)
+        self.memory["note"] = max([last, *report.numbers])
         return [
             *[note for note in report.notes[:known] if isinstance(note, State)][-1:],
             *report.notes[known:],
