@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks import load
+from benchmarks import history, load
 from benchmarks.client import Client
 from benchmarks.rigs import TAUWATCH, Rig, Tauwatch, Tmux
 from tauwatch.clients import hook
@@ -250,6 +250,14 @@ def lists() -> Iterator[Row]:
     yield Row("open the Inbox, 10,000 items against 1,000", "ms", *inbox)
 
 
+def journal() -> Iterator[Row]:
+    short, long = history.figures(100_000), history.figures(1_000_000)
+    for measure, unit in long:
+        yield Row(
+            f"{measure}, 1,000,000 events against 100,000", unit, long[measure, unit], short[measure, unit]
+        )
+
+
 def start_up() -> Iterator[Row]:
     with Tauwatch.running(hidden=5) as rig:
         environment = rig.environment | {"TAUWATCH_SESSION_DIR": str(rig.directory), "TAUWATCH_LAUNCH": "1"}
@@ -284,6 +292,7 @@ MEASURES = {
         attach,
         delivery,
         lists,
+        journal,
         start_up,
         scale,
         gigabyte,

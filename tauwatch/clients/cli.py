@@ -9,13 +9,16 @@ import msgspec
 from msgspec.structs import replace
 
 from tauwatch import __version__
+from tauwatch.clients import identity
 from tauwatch.clients.connection import working_directory
 from tauwatch.clients.execution import execute
 from tauwatch.clients.invocation import Invocation
+from tauwatch.protocol import paths
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.agents import AgentShow, AgentWatch
 from tauwatch.protocol.commands.base import Command, Place
 from tauwatch.protocol.commands.machines import RemotePair
+from tauwatch.protocol.commands.reports import JournalPrune, Report
 from tauwatch.protocol.commands.sessions import Demo, Mcp
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import HelpWanted, overview, parse
@@ -57,8 +60,12 @@ def run(invocation: Invocation) -> None:
         from tauwatch.clients.demo import run_demo
 
         return run_demo()
-    if isinstance(command, RemotePair) and not command.yes:
+    if isinstance(command, RemotePair | JournalPrune) and not command.yes:
         command = _confirmed(command, invocation)
+    if isinstance(command, Report):
+        command = _on_its_host(command.as_json() if invocation.json else command, invocation)
+        if command.returns is str:
+            return _stream(command, invocation)
     if isinstance(command, Mcp) and invocation.host is None:
         from tauwatch.clients.mcp import serve
 
@@ -107,19 +114,40 @@ def _execute(command: Command, invocation: Invocation) -> Any:
     return Ssh(invocation.host, invocation.named_session).call(command)
 
 
-def _confirmed(command: RemotePair, invocation: Invocation) -> RemotePair:
+def _confirmed(command: RemotePair | JournalPrune, invocation: Invocation) -> Command:
     try:
         _execute(command, invocation)
     except Failure as failure:
         if failure.code != "unconfirmed":
             raise
-        print(
-            inert(failure.message), f"Pair it as {command.name}? [y/N] ", end="", file=sys.stderr, flush=True
-        )
+        print(inert(failure.message), "Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
         if not sys.stdin or sys.stdin.buffer.readline(64).strip().lower() not in (b"y", b"yes"):
-            raise Failure("unconfirmed", "Nothing was paired.", "Answer y, or give --yes.") from None
+            raise Failure("unconfirmed", "Nothing was done.", "Answer y, or give --yes.") from None
         return command.confirmed(failure.result)
     return command
+
+
+def _on_its_host(command: Report, invocation: Invocation) -> Report:
+    """No session is asked, so NAME@HOST is the same as --host."""
+    there, _, host = (getattr(command, "agent", None) or "").rpartition("@")
+    if not there or invocation.host is not None:
+        return command
+    invocation.host, invocation.named_session = host, None
+    return replace(command, agent=there)
+
+
+def _stream(command: Report, invocation: Invocation) -> None:
+    if invocation.host is not None:
+        _print(_execute(command, invocation))
+        return
+    from pathlib import Path
+
+    from tauwatch import reports
+
+    identity.check_command(command)
+    for piece in reports.pieces(command, Path(paths.session_directory(invocation.session))):
+        sys.stdout.buffer.write(piece.encode())
+    sys.stdout.buffer.flush()
 
 
 def _show(command: Command, result: Any, as_json: bool) -> None:

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 from socket import socket
 from typing import Any
 
@@ -14,7 +15,9 @@ from tauwatch.protocol import paths
 from tauwatch.protocol.commands.agents import AgentList
 from tauwatch.protocol.commands.base import Command, Place
 from tauwatch.protocol.commands.machines import HostList, MachineCommand
+from tauwatch.protocol.commands.reports import JournalPrune, Report
 from tauwatch.protocol.commands.sessions import SessionKill, SessionList, SessionRestart
+from tauwatch.protocol.dates import parse_date
 from tauwatch.protocol.errors import Failure
 
 _BACK_WITHIN = 3.0  # after a crash, an attached client needs a moment to start the session
@@ -40,6 +43,18 @@ def execute(command: Command, session_id: str, key: object = None, is_repeat: bo
 
             where = paths.config_directory(), connection.working_directory()
             return msgspec.to_builtins(carry_out(command, session_id, *where))
+        case Report():
+            from pathlib import Path
+
+            from tauwatch import reports
+
+            directory = Path(paths.session_directory(session_id))
+            return msgspec.to_builtins(reports.result(command, directory, connection.working_directory()))
+        case JournalPrune() if not os.path.isdir(paths.session_directory(session_id)):
+            raise Failure("not_found", f"Session {session_id!r} has no journal.", "Check its name.")
+        case JournalPrune(before):  # in the caller's time zone, not the session's
+            moment = datetime.fromtimestamp(parse_date(before, time.time()), UTC)
+            command = msgspec.structs.replace(command, before=moment.isoformat())
         case AgentList(session=str(named)):
             session_id = named
         case _ if command.place is not Place.SESSION:

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, cast
 
 import msgspec
 
-import tauwatch.host.session_commands  # noqa: F401 (registers its handlers)
+import tauwatch.host.report_commands
+import tauwatch.host.session_commands  # noqa: F401 (these register their handlers)
 from tauwatch.host import lent_terminal
 from tauwatch.host.feed import feed
 from tauwatch.host.requests import G, Greeting, Hello, Mirroring, Request, answer, caller_of, decode

@@ -7,6 +7,7 @@ EXIT_CODES = {
     "delivery_failed": 1,
     "ask_failed": 1,
     "internal_error": 1,
+    "corrupt_journal": 1,
     "disk_full": 1,
     "host_down": 1,
     "bad_usage": 2,

@@ -96,7 +96,7 @@ def overview(table: Table, prefix: str = "") -> str:
 
 
 def _find(words: Sequence[str], table: Table, program: str) -> tuple[type[Command], list[str]]:
-    for length in (2, 1):
+    for length in (3, 2, 1):
         if command := table.get(" ".join(words[:length])):
             return command, list(words[length:])
     if (group := overview(table, f"{words[0]} ")) and {"-h", "--help"} & set(words[1:2]):

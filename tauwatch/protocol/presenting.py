@@ -9,9 +9,11 @@ from tauwatch.protocol.results import (
     AgentView,
     DeliveryState,
     DeliveryView,
+    Hit,
     ItemView,
     RequestView,
     ScreenText,
+    TimelineEntry,
     WatchPage,
     WatchRows,
 )
@@ -23,6 +25,8 @@ def present(result: object) -> str:
     match result:
         case None:
             return ""
+        case str():
+            return result
         case ScreenText():
             return result.text + "\n"
         case WatchPage():
@@ -61,6 +65,11 @@ def _row(entry: msgspec.Struct) -> tuple[object, ...]:
             shown = entry.answer if entry.delivery_state is DeliveryState.ACCEPTED else None
             summary = one_line(entry.text, 60)
             return entry.message_id, entry.agent, entry.delivery_state, entry.reason, summary, shown
+        case TimelineEntry():
+            facts = entry.name, entry.status, entry.duration_ms, entry.peer, one_line(entry.text, 80)
+            return entry.event, entry.at, entry.kind, *facts
+        case Hit():
+            return entry.event, entry.at, entry.agent, entry.kind, entry.snippet
         case ItemView():
             return entry.id, entry.kind, entry.status, entry.agent, entry.title
         case RequestView():

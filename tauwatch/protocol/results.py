@@ -165,6 +165,7 @@ class Reason(StrEnum):
     PAUSED = "paused"
     NO_EVIDENCE = "no_evidence"
     DISK_FULL = "disk_full"
+    BUDGET = "budget"
     # Why a delivery, or its turn, ended as it did.
     NO_RECEIPT = "no_receipt"
     NO_RECEIPT_EXPECTED = "no_receipt_expected"
@@ -188,6 +189,7 @@ _EXPLANATIONS = {
     Reason.PAUSED: "the agent is not running",
     Reason.NO_EVIDENCE: "no sign that it is at its prompt",
     Reason.DISK_FULL: "the disk is full",
+    Reason.BUDGET: "a budget has been passed",
     Reason.NO_RECEIPT: "it was typed, but the agent reported no turn for it",
     Reason.NO_RECEIPT_EXPECTED: "it was typed; no receipt is given for this",
     Reason.LINE_MODE: "the program reads short single lines and would cut this text",
@@ -339,3 +341,37 @@ class CheckView(Struct, frozen=True):
     check: str
     ok: bool
     detail: str
+
+
+class TimelineEntry(Struct, frozen=True, kw_only=True):
+    event: int
+    at: str
+    agent: str
+    thread: str | None = None  # a subagent's
+    kind: str
+    name: str | None = None
+    status: str | None = None
+    duration_ms: int | None = None
+    ref: str | None = None  # what other entries know it by
+    cause: str | None = None  # the `ref` of what it follows from
+    peer: str | None = None  # who sent, got or decided it
+    text: str = ""
+
+
+class Hit(Struct, frozen=True):
+    event: int
+    at: str
+    agent: str
+    agent_id: str
+    kind: str
+    snippet: str
+
+
+class Backup(Struct, frozen=True):
+    path: str
+    bytes: int
+
+
+class Pruned(Struct, frozen=True):
+    before: str
+    events: int

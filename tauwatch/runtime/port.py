@@ -4,7 +4,8 @@ import asyncio
 import contextvars
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
-from typing import cast
+from pathlib import Path
+from typing import TypeVar, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,6 +23,7 @@ from tauwatch.protocol.results import (
     ItemView,
     SessionView,
     TalkView,
+    UsageView,
     WatchlistView,
     WatchRows,
 )
@@ -41,6 +43,7 @@ from tauwatch.runtime.summaries import summarise
 from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Palette
 
+T = TypeVar("T")
 _COALESCE = 0.02
 _LEAST_INTERVAL = 0.2  # in a busy session, something is always changing
 
@@ -156,6 +159,19 @@ class Port:
     async def loads(self, meter: LoadMeter) -> dict[str, Load]:
         pids = {agent.id: agent.launch.pid for agent in self._runtime.roster if agent.launch}
         return await asyncio.to_thread(meter.sample, pids)
+
+    # The journal.
+
+    @property
+    def usage(self) -> UsageView:
+        return self._runtime.meter.total
+
+    def now(self) -> float:
+        return self._runtime.services.now()
+
+    async def read_journal(self, read: Callable[[Path], T]) -> T:
+        """`read` is given the session's directory, in a thread."""
+        return await asyncio.to_thread(read, self._runtime.services.directory)
 
     # The Inbox.
 

@@ -13,6 +13,7 @@ import tauwatch.runtime.delivery.commands
 import tauwatch.runtime.delivery.sending
 import tauwatch.runtime.graph.commands
 import tauwatch.runtime.inbox.commands
+import tauwatch.runtime.journal.pruning
 import tauwatch.runtime.requests.commands
 import tauwatch.runtime.teams.commands
 import tauwatch.runtime.watch.commands
@@ -48,6 +49,8 @@ from tauwatch.runtime.services import Services
 from tauwatch.runtime.settings import SettingsFile, SettingsRead
 from tauwatch.runtime.tasks import Tasks
 from tauwatch.runtime.teams.teams import Teams
+from tauwatch.runtime.usage.budgets import Budgets
+from tauwatch.runtime.usage.capture import Capture
 from tauwatch.runtime.usage.meter import Meter
 from tauwatch.runtime.watchlists.watchlists import Watchlists
 
@@ -70,6 +73,8 @@ class Runtime:
         self.follow_up = FollowUp(services, self.roster, self.requests, self.deliveries, self.inbox)
         self.dialogs = Dialogs(self.inbox, self.roster, services.bus)
         self.expiry = Expiry(services, self.inbox)
+        self.meter = Meter(services, self.roster)
+        self.capture = Capture(services, self.roster, self.meter)
         self.disk = Disk(services)
         self.ssh_agent = SshAgent(services.directory)
         self.hosts = Hosts(services, self.inbox, self.ssh_agent)
@@ -107,12 +112,15 @@ class Runtime:
         services.settings.read()
         for item in self.inbox.open_items():
             self.expiry.check(item)
-        await Meter(services, self.roster).load()
+        await self.meter.add_up()
+        Budgets(services, self.roster, self.meter, self.inbox).check_all()
+        await self.capture.load()
         await self.deliveries.load()
         for request in self.requests.unreported:
             self.follow_up.pass_on(request)
         await adopt(services, self.roster, self.launcher)
         notices.adopt()
+        self.capture.catch_up()
         Holds(services, self.roster, self.deliveries, self.inbox)
         services.tasks.start(services.settings.follow())
 
@@ -144,5 +152,6 @@ class Runtime:
         self.stop_requested.set()
         await self.launcher.stop_all()
         await self.executor.finished()
+        await self.capture.finish(self.roster)
         await self.services.tasks.cancel_all()
         await self.services.journal.close()

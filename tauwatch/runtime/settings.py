@@ -79,6 +79,22 @@ class LookSettings(Struct, frozen=True, forbid_unknown_fields=True):
     symbols: Literal["emoji", "plain"] = "emoji"
 
 
+Dollars = Annotated[float, Meta(ge=0, le=10**9)]
+Rate = Annotated[float, Meta(ge=0, le=1000)]  # dollars for a million tokens
+
+
+class Rates(Struct, frozen=True, forbid_unknown_fields=True):
+    input: Rate
+    output: Rate
+    cached_input: Rate | None = None
+    cache_write: Rate | None = None
+
+
+class BudgetSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    session: Dollars | None = None
+    agent: Dollars | None = None
+
+
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     delivery: DeliverySettings = DeliverySettings()
     agents: AgentSettings = AgentSettings()
@@ -87,6 +103,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     keys: KeySettings = KeySettings()
     terminal: TerminalSettings = TerminalSettings()
     look: LookSettings = LookSettings()
+    budget: BudgetSettings = BudgetSettings()
+    prices: dict[str, Rates] = {}
 
 
 class SettingsRead(Struct, frozen=True):

@@ -98,7 +98,7 @@ class Picker(Dialog):
         if doing := labels.doing(agent):
             left.append(f"{doing}  ")
         left.append(f"{agent.view.provider} · {one_line(agent.project)}", "dim")
-        figures = f" {labels.cost(agent)}".rstrip() + f" {agent.age:>3}"
+        figures = f" {labels.cost(agent.view.usage)}".rstrip() + f" {agent.age:>3}"
         return labels.spread(left, Text.assemble(labels.badges(agent), (figures, "dim")), width)
 
     def on_input_changed(self) -> None:

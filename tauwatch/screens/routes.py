@@ -3,6 +3,7 @@
 from tauwatch.protocol.commands import screens as commands
 from tauwatch.protocol.commands.agents import AgentDelete, AgentMode, AgentResume
 from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.reports import AgentTimeline, Search
 from tauwatch.protocol.commands.sessions import SessionKill
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import Lifecycle
@@ -15,8 +16,11 @@ from tauwatch.screens.new_agent import NewAgent
 from tauwatch.screens.overview import Overview
 from tauwatch.screens.picker import Picker
 from tauwatch.screens.reader import Reader
+from tauwatch.screens.search import SearchScreen
 from tauwatch.screens.stage import ROUTES, Stage, route
+from tauwatch.screens.timeline import Timeline
 from tauwatch.screens.tree import family_tree
+from tauwatch.screens.usage import UsageScreen
 
 
 def _step(stage: Stage, steps: int) -> None:
@@ -85,6 +89,13 @@ def _compose(stage: Stage, _: Command) -> None:
         stage.announce("There is no agent to write to. Press n to start one.")
 
 
+@route(commands.ShowTimeline)
+def _timeline(stage: Stage, command: commands.ShowTimeline) -> None:
+    if (agent := command.agent or stage.client.selected_id) is None:
+        raise Failure("not_found", "There is no agent yet.", "Press n to start one.")
+    stage.open(Timeline(stage.client, agent))
+
+
 @route(commands.QuitSession)
 def _quit_session(stage: Stage, _: Command) -> None:
     client = stage.client
@@ -118,6 +129,10 @@ ROUTES |= {
     commands.AgentSuspend: lambda stage, command: stage.execute(AgentMode(command.agent, "suspended")),
     commands.AgentAuto: lambda stage, command: stage.execute(AgentMode(command.agent, "auto")),
     commands.ShowOverview: lambda stage, _: stage.open(Overview(stage.client)),
+    commands.ShowUsage: lambda stage, _: stage.open(UsageScreen(stage.client)),
+    commands.SearchHistory: lambda stage, _: stage.open(SearchScreen(stage.client, Search(()))),
+    Search: lambda stage, command: stage.open(SearchScreen(stage.client, command)),
+    AgentTimeline: lambda stage, command: stage.open(Timeline(stage.client, command.agent, command.around)),
     commands.ShowTree: lambda stage, _: stage.open(
         Reader(stage.client, "Who spawned whom", family_tree(stage.client))
     ),

@@ -12,6 +12,7 @@ from tauwatch.protocol import roles
 from tauwatch.protocol.commands.agents import AgentMode, AgentSpawn, AgentWait
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.machines import RemotePair
+from tauwatch.protocol.commands.reports import JournalPrune
 from tauwatch.protocol.commands.requests import Ask
 from tauwatch.protocol.commands.screens import Detach, ShowInbox
 from tauwatch.protocol.errors import Failure
@@ -102,9 +103,9 @@ class Stage:
         try:
             result = await self.client.port.execute(command)
         except Failure as failure:
-            if isinstance(command, RemotePair) and failure.code == "unconfirmed":
-                pair = partial(self.execute, command.confirmed(failure.result))
-                self.open(Confirm(self.client, f"Pair {command.name}?", failure.message, pair))
+            if isinstance(command, RemotePair | JournalPrune) and failure.code == "unconfirmed":
+                proceed = partial(self.execute, command.confirmed(failure.result))
+                self.open(Confirm(self.client, "Go ahead?", failure.message, proceed))
                 return status_bar.announce("")
             return status_bar.announce(str(failure))
         if command.only_looks and not isinstance(command, AgentWait):

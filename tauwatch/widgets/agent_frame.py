@@ -16,6 +16,8 @@ def header(client: Client, agent: AgentSummary, width: int, *, among_others: boo
     right = Text.assemble(" ", labels.symbols(agent, client.port.settings), (f" {state} ", "dim"))
     if width < _ROOM_FOR_STATE:
         right = Text.assemble(" ", labels.symbols(agent, client.port.settings), " ")
+    if width >= _ROOM_FOR_STATE and (cost := labels.cost(view.usage)):
+        right = Text.assemble((f" {cost}", "dim"), right)
     place = one_line(view.cwd, 4096) if view.host else client.short_path(view.cwd)
     if len(place) > width // 3:
         place = "…/" + place.rpartition("/")[2]

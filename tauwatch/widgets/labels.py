@@ -12,6 +12,7 @@ from tauwatch.protocol.results import (
     ItemKind,
     Lifecycle,
     Phase,
+    UsageView,
     WorkStatus,
 )
 from tauwatch.runtime.port import AgentSummary
@@ -91,12 +92,21 @@ def effort(agent: AgentSummary) -> str:
     return " · ".join(filter(None, (tools, pace)))
 
 
-def cost(agent: AgentSummary) -> str:
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.01 or not amount else "<$0.01"
+
+
+def tokens(count: int) -> str:
+    return f"{count / 1e6:,.1f}M" if count >= 10**6 else f"{math.ceil(count / 1000)}k" if count else "0"
+
+
+def priced(usage: UsageView) -> str:
+    return "" if usage.cost is None else dollars(usage.cost) + "+" * (not usage.cost_is_complete)
+
+
+def cost(usage: UsageView) -> str:
     """Tokens stand in where no price is known."""
-    usage = agent.view.usage
-    if usage.cost is None:
-        return f"{math.ceil(usage.tokens / 1000):,}k tok" if usage.tokens else ""
-    return (f"${usage.cost:.2f}" if usage.cost >= 0.01 else "<$0.01") + "+" * (not usage.cost_is_complete)
+    return priced(usage) or (f"{tokens(usage.tokens)} tok" if usage.tokens else "")
 
 
 def searchable(agent: AgentSummary) -> str:

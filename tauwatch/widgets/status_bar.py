@@ -54,5 +54,7 @@ class StatusBar(Line):
             left.append(f" · @{client.watched.active}", "cyan")
         if busy:
             left.append(f" · {busy} working", "dim")
+        if cost := labels.cost(client.port.usage):
+            left.append(f" · {cost}", "dim")
         hint = Text.assemble((client.prefix, "bold"), (" then ", "dim"), ("?", "bold"), (" for keys ", "dim"))
         return labels.spread(left, hint if left.cell_len + hint.cell_len < width else Text(), width)

@@ -77,7 +77,7 @@ def test_command_line_asks_before_it_pairs(session):
     session.puppet()
     terminal = session.attach()
     terminal.command(f"remote pair phone --key {public_key(session, 1).name}")
-    terminal.wait_for("Pair phone?", "SHA256:")
+    terminal.wait_for("Go ahead?", "SHA256:")
     assert session.call("remote list") == []
     terminal.press("y")
     until(lambda: session.call("remote list"))

@@ -60,6 +60,7 @@ SCREENS = {
     "copy-mode": ((PREFIX, "/reading\r", "kkV"), "COPY"),
     "paused": ((PREFIX, "h"), "resume"),
     "broadcast": ((PREFIX, "l", PREFIX, ":split-down docs\r", PREFIX, "Y"), "BROADCAST to"),
+    "search": ((PREFIX, "S", "xyzzy"), "Nothing matches"),
     "overview": ((PREFIX, "o", "w"), "web · "),
 }
 

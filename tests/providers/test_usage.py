@@ -1,5 +1,6 @@
-"""The mock server reports 100 tokens in and 20 out for each request."""
+"""What the journal has of each real CLI, against what the mock server reported to it."""
 
+import json
 import signal
 
 import pytest
@@ -8,34 +9,95 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
 
-# A model that has a list price, and its dollars for a million tokens in and out.
+TOKENS = ("uncached_input_tokens", "cached_input_tokens", "cache_write_tokens", "output_tokens")
+# A model that has a list price, and its dollars for a million of each kind of token.
 PRICED = {
-    "claude": ("claude-sonnet-4-5", 3, 15),
-    "codex": ("gpt-5", 1.25, 10),
-    "gemini": ("gemini-2.5-flash", 0.3, 2.5),
-    "opencode": ("mock/gpt-5", 1.25, 10),
+    "claude": ("claude-sonnet-4-5", (3, 0.3, 3.75, 15)),
+    "codex": ("gpt-5", (1.25, 0.125, 0, 10)),
+    "gemini": ("gemini-2.5-flash", (0.3, 0.03, 0, 2.5)),
+    "opencode": ("mock/gpt-5", (1.25, 0.125, 0, 10)),
 }
 
 
-def test_each_model_call_is_counted_once_and_shown(cli, box, model):
-    name, price_in, price_out = PRICED[cli.name]
+def wait_for_totals(box, model):
+    def agree():
+        reported = [
+            sum(counts) for counts in zip(*(each.usage for each in model.requests if each.usage), strict=True)
+        ]
+        return box.agent("bot")["usage"]["tokens"] == sum(reported) and reported
+
+    reported = until(agree, lambda: (box.report("session", "stats"), [each.usage for each in model.requests]))
+    stats = box.report("session", "stats")
+    assert [stats["totals"][name] for name in TOKENS] == reported
+    assert stats["totals"]["model_calls"] == len(model.requests)
+    return stats
+
+
+def timeline(box):
+    return [json.loads(line) for line in box.run("agent", "trace", "bot", "--json").stdout.splitlines()[1:]]
+
+
+def test_totals_are_exact_across_a_tool_call_a_clear_a_resume_and_restarts(cli, box, model):
+    name, prices = PRICED[cli.name]
     box.puppet("boss")
     cli.start("--model", name)
     box.call("graph add", "boss", "bot", "--quiet")
-    cli.ask("hello")
-    until(lambda: box.agent("bot")["usage"]["tokens"] == 120)
+    cli.ask("[[think let me see]]")
     box.stop(signal.SIGKILL)
     box.start().wait("bot", "ready")
-    delivery = box.send("bot", "[[run touch it]]")
+    delivery = box.send("bot", "[[run touch it; echo made$((1 + 1))]]")
     terminal = box.attach()
     # OpenCode gives a call's tokens only once its tools have run.
     terminal.wait_for("1 tool" if cli.name == "opencode" else "1 tool · ")
-    cli.choose(cli.allow)
+    ((item),) = until(lambda: [each for each in box.inbox() if each["choices"]])
+    box.call("inbox resolve", item["id"], "allow")
     box.wait_for_delivery(delivery, delivery_phase="finished")
+    terminal.hang_up()
+    box.call("agent clear", "bot")
+    cli.ask("after the clear")
+    box.run("session", "kill", "main")
+    box.start().call("agent resume", "bot")
+    cli.ask("after the resume")
+    box.restart()
+    cli.ask("after the restart")
 
-    cost = pytest.approx(3 * (100 * price_in + 20 * price_out) / 1e6)
-    expected = {"tokens": 360, "cost": cost, "cost_is_complete": True}
-    until(lambda: box.agent("bot")["usage"] == expected, lambda: box.agent("bot"))
-    assert len(model.requests) == 3
-    terminal.command("pick-agent")
-    terminal.wait_for("<$0.01")
+    stats = wait_for_totals(box, model)
+    totals = stats["totals"]
+    assert (totals["turns"], totals["tool_calls"], totals["model_calls"], stats["missing_data"]) == (
+        5,
+        1,
+        6,
+        [],
+    )
+    cost = sum(totals[kind] * price for kind, price in zip(TOKENS, prices, strict=True)) / 1e6
+    assert totals["estimated_api_cost_dollars"] == pytest.approx(cost, abs=1e-6)
+
+    entries = timeline(box)
+    texts = {
+        kind: [each["text"] for each in entries if each["kind"] == kind]
+        for kind in ("prompt", "reasoning", "prose")
+    }
+    assert (texts["prompt"], texts["reasoning"], len(texts["prose"])) == (
+        [each["text"] for each in box.call("message list")],
+        ["let me see"],
+        6,
+    )
+    call, decision, result = (
+        each for each in entries if each["kind"] in ("tool_call", "decision", "tool_result")
+    )
+    assert ("touch it" in call["text"], "made2" in result["text"], result["cause"]) == (
+        True,
+        True,
+        call["ref"],
+    )
+    assert (decision["status"], decision["peer"]) == ("allow", "person")
+
+
+def test_subagents_count_and_are_told_apart(cli, box, model):
+    cli.start()
+    cli.ask(cli.delegate("[[say inner]]"))
+    until(lambda: any(each["thread"] for each in timeline(box)))
+    box.wait("bot", "ready")
+    stats = wait_for_totals(box, model)
+    assert {gap["reason"] for gap in stats["missing_data"]} <= {"unknown_price"}
+    assert [each["kind"] for each in timeline(box) if each["thread"]].count("model_call") == 1

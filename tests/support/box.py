@@ -89,6 +89,11 @@ class Box:
         assert "Traceback" not in done.stderr
         return done
 
+    def report(self, *words):
+        done = self.run("--json", *words)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
     def start(self):
         done = self.run("session", "start", "--json")
         assert done.returncode == 0, done.stderr

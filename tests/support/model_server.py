@@ -3,6 +3,7 @@
 The last directive in the newest user message chooses the reply:
 
     [[say TEXT]]         answer TEXT
+    [[think TEXT]]       reason TEXT, then answer
     [[run CMD]]          ask to run a command that needs permission, then answer with its output
     [[call TOOL JSON]]   call any tool, then answer with its output; see `call`
     [[reply TOOL TEXT]]  call the tool that replies to the request in this message
@@ -65,9 +66,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, api, request):
         verb, argument = "say", '{"title": "A task"}'
-        if not request.is_housekeeping:
+        if request.is_housekeeping:
+            self.server.side.append(request)
+        else:
             usual = ("say", "ok" if request.prompt else f"Tool said: {request.tool_output}")
             verb, argument = [usual, *_DIRECTIVE.findall(request.prompt)][-1]
+            if verb == "think":
+                request.thought, argument = argument, "ok"
             if verb == "limited" and not self.server.release.is_set():
                 self.server.limited += 1
                 return self._refuse(429)
@@ -77,7 +82,7 @@ class _Handler(BaseHTTPRequestHandler):
         tool_call = _tool_call(api, request, verb, argument)
         chunks = self._held() if verb == "hold" else ["Running it." if tool_call else argument or "ok"]
         if self.path.endswith(getattr(api, "UNSTREAMED", ())):
-            return self._send_json(200, api.whole(chunks))
+            return self._send_json(200, api.whole(request, chunks))
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
@@ -112,6 +117,7 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.requests = []
+        self.side = []  # requests that are no part of a turn, such as for a title
         self.limited = 0  # requests refused with 429, which are not among `requests`
         self.release = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()

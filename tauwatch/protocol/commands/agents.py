@@ -212,7 +212,7 @@ class AgentMove(Command, frozen=True, tag="agent move"):
 
 
 class AgentSet(Command, frozen=True, tag="agent set"):
-    """Change how an agent is launched next time."""
+    """Change how an agent is launched next time, or its budget."""
 
     returns = AgentView
     people_only = True
@@ -221,7 +221,7 @@ class AgentSet(Command, frozen=True, tag="agent set"):
     settings: Annotated[
         tuple[str, ...],
         sensitive(
-            positional("KEY=VALUE", "model, cwd, args, add_dir or env.NAME; empty unsets"),
+            positional("KEY=VALUE", "model, cwd, args, add_dir, budget or env.NAME; empty unsets"),
             after=r"env\.[^=]*=",
         ),
     ]

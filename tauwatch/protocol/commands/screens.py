@@ -66,6 +66,20 @@ class ShowOverview(ScreenCommand, frozen=True, tag="overview"):
     """All agents at a glance."""
 
 
+class ShowTimeline(ScreenCommand, frozen=True, tag="timeline"):
+    """What the agent has done."""
+
+    agent: Annotated[str | None, positional("AGENT", "the viewed one by default", Value.AGENT)] = None
+
+
+class ShowUsage(ScreenCommand, frozen=True, tag="usage"):
+    """Spend and tokens."""
+
+
+class SearchHistory(ScreenCommand, frozen=True, tag="search-history"):
+    """Search all history."""
+
+
 class ShowTree(ScreenCommand, frozen=True, tag="tree"):
     """Show who spawned whom."""
 

@@ -42,6 +42,7 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     agent_class: str | None = None
     spawned_by: str | None = None  # an agent's id, or '' for an agent that has none here
     work: WorkView = WorkView()
+    budget: float | None = None  # dollars
     definition: Definition | None = None
     dismissed_dialog: str | None = None  # one that is still open, so that a restart does not bring it back
 
@@ -68,6 +69,7 @@ class Agent:
         self.turn: Turn | None = None
         self.navigation = Navigation.ACTIVE_AUTO if record.parent_id else Navigation.ACTIVE
         self.usage = UsageView()
+        self.is_over_budget = False  # its own or the session's
         self.throughput: float | None = None  # output tokens a second, in this turn
         self.launch: Launch | None = None
         self.pane: Pane | None = None  # outlives its launch, so that the last screen can be read

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import os
+import re
 import secrets
 import shlex
 from collections.abc import AsyncIterator
@@ -182,6 +183,12 @@ def _words(text: str) -> tuple[str, ...]:
         raise Failure("bad_input", f"Cannot split args: {error}.", "Quote them as in a shell.") from None
 
 
+def _dollars(text: str) -> float:
+    if not re.fullmatch(r"\$?([0-9]{1,9}(\.[0-9]*)?|\.[0-9]+)", text):
+        raise Failure("bad_input", f"{text[:80]!r} is not a budget.", "Give dollars, such as 5 or 0.50.")
+    return float(text.removeprefix("$"))
+
+
 @handles(commands.AgentSet)
 async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet) -> AgentView:
     async with _changing(runtime, caller, command.agent) as agent:
@@ -194,6 +201,8 @@ async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet
                 changes["cwd"] = caller.directory(value or ".")
             elif key == "args":
                 changes["args"] = _words(value)
+            elif key == "budget":
+                changes["budget"] = _dollars(value) if value else None
             elif key in ("add_dir", "add-dir"):
                 changes["add_dirs"] = tuple(
                     caller.directory(each) for each in value.split(os.pathsep) if each
@@ -202,7 +211,7 @@ async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet
                 variables.pop(name, None)
                 variables |= {name: value} if value else {}
             else:
-                hint = "Set model, cwd, args, add_dir or env.NAME."
+                hint = "Set model, cwd, args, add_dir, budget or env.NAME."
                 raise Failure("bad_input", f"An agent has no setting {key[:80]!r}.", hint)
         _check_options(agent, replace(agent.record, **changes))
         agent.secrets = replace(agent.secrets, environment=variables)
@@ -215,6 +224,8 @@ async def delete(runtime: Runtime, caller: Caller, command: commands.AgentDelete
     async with _changing(runtime, caller, command.agent) as agent:
         if agent.launch and not command.force:
             raise Failure("conflict", f"@{agent.name} is live.", "Pause it first, or end it with --force.")
+        await runtime.launcher.stop(agent)
+        await runtime.capture.finish([agent])
         await runtime.launcher.erase(agent)
         await runtime.roster.remove(agent)
         return runtime.roster.view(agent)

@@ -107,6 +107,8 @@ class Launch:
         if outcome:
             self._services.journal.record(agent.id, "turn_ended", outcome)
             bus.publish(TurnEnded(agent, outcome))
+        if agent.turn and (outcome or not turn_before) and agent.provider.takes_tasks:
+            self._services.journal.record(agent.id, "turn_started", {})
         if (after, agent.turn) != (before, turn_before):
             bus.publish(AgentChanged(agent))
 

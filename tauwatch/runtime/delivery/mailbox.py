@@ -57,12 +57,21 @@ class Mailbox:
         """What the next message waits for."""
         if self._lacks_room or self._services.journal.fault:
             return Reason.DISK_FULL
-        return self._agent.readiness.hold or (Reason.BUSY if self._in_phase(*_IN_FLIGHT) else None)
+        hold = self._agent.readiness.hold or (Reason.BUSY if self._in_phase(*_IN_FLIGHT) else None)
+        return hold or (Reason.BUDGET if self.queued and not self._affordable else None)
 
     @property
-    def obstacle(self) -> Reason | None:
-        """What a new message would wait for."""
-        return self.hold or (Reason.BUSY if self.queued else None)
+    def _affordable(self) -> list[Delivery]:
+        return [each for each in self.queued if not self.is_too_dear(each)]
+
+    def is_too_dear(self, delivery: Delivery) -> bool:
+        return self._agent.is_over_budget and not delivery.is_from_a_person
+
+    def obstacle(self, new: Delivery) -> Reason | None:
+        """What it would wait for."""
+        if self.is_too_dear(new):
+            return Reason.BUDGET
+        return None if self.hold is Reason.BUDGET else self.hold or (Reason.BUSY if self.queued else None)
 
     def next_position(self) -> int:
         return 1 + max((each.position for each in self.open.values()), default=0)
@@ -114,7 +123,7 @@ class Mailbox:
                     self.apply(delivery.id, tx.TurnEnded(None))
         if self.hold or self._submitting or not agent.launch or self._services.handing_over.is_set():
             return
-        for delivery in self.queued:
+        for delivery in self._affordable:
             prompt = envelope.prompt(delivery, agent)
             if agent.provider.can_take(prompt, agent.launch.pane):
                 self._submitting = delivery.id

@@ -18,7 +18,7 @@ class Prompted(Struct, frozen=True):
 
     @property
     def is_from_a_person(self) -> bool:
-        return self.delivery is None or not (self.delivery.label or self.delivery.sender_id)
+        return self.delivery is None or self.delivery.is_from_a_person
 
 
 def announce_prompts(bus: Bus, roster: Roster) -> None:

@@ -60,10 +60,13 @@ async def _send_unless_repeated(
 
 async def _send(runtime: Runtime, caller: Caller, command: Send, drafts: list[Delivery]) -> list[Delivery]:
     service = runtime.deliveries
-    agents = (runtime.roster.find(each.agent_id) for each in drafts)
-    service.rate.spend(
-        caller, [each for each in agents if not (command.policy == "live" and service.mailbox(each).obstacle)]
+    agents = {each.id: runtime.roster.find(each.agent_id) for each in drafts}
+    taken = (
+        each
+        for each in drafts
+        if not (command.policy == "live" and service.mailbox(agents[each.id]).obstacle(each))
     )
+    service.rate.spend(caller, [agents[each.id] for each in taken])
     return await asyncio.gather(
         *(service.send(each, only_now=command.policy == "live", refusable=True) for each in drafts)
     )

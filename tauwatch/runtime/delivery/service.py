@@ -90,7 +90,7 @@ class DeliveryService:
         except Failure as failure:
             if refusable or failure.code != "disk_full":
                 raise
-        obstacle = mailbox.obstacle
+        obstacle = mailbox.obstacle(delivery)
         mailbox.open[delivery.id] = delivery
         self._services.bus.publish(DeliveryChanged(delivery))
         if agent.record.deleted:
@@ -151,6 +151,7 @@ class DeliveryService:
             places = enumerate(mailbox.queued, start=1)
             place = next((number for number, each in places if each.id == delivery.id), None)
             reason = (mailbox.hold or (None if place == 1 else Reason.BUSY)) if place else None
+            reason = Reason.BUDGET if place and mailbox.is_too_dear(delivery) else reason
         return DeliveryView(
             message_id=delivery.id,
             agent=self._roster.name_of(delivery.agent_id) or delivery.agent_id,

@@ -30,6 +30,10 @@ class Delivery(Struct, frozen=True, kw_only=True):
     round: int = 0  # a watch notice's number in its chain
 
     @property
+    def is_from_a_person(self) -> bool:
+        return not (self.label or self.sender_id)
+
+    @property
     def retry_safe(self) -> bool:
         """Whether sending it again cannot double it."""
         return self.state in (State.FAILED, State.CANCELLED) and not self.touched

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 Table = Literal[
     "agents", "messages", "inbox", "secrets", "requests",
-    "teams", "links", "edges", "watchlists", "usage", "progress",
+    "teams", "links", "edges", "watchlists", "usage", "progress", "transcripts",
 ]  # fmt: skip
 Statement = tuple[str, dict[str, str] | tuple[object, ...]]
 RETRY_EVERY = 1.0
@@ -93,7 +93,7 @@ class Journal:
             await database.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST"
             )
-            await schema.migrate(database, version)
+            await database.executescript(schema.migration_from(version))
         except sqlite3.Error as error:
             if database:
                 await database.close()
@@ -105,14 +105,25 @@ class Journal:
         return cls(database, now)
 
     def record(
-        self, agent_id: str, kind: str, payload: object, *rows: Row, or_drop: bool = False
+        self,
+        agent_id: str,
+        kind: str,
+        payload: object,
+        *rows: Row,
+        or_drop: bool = False,
+        at: float | None = None,
     ) -> asyncio.Future[None]:
         """Append an event, in call order. Await the result to know that it is durable.
 
         All that is recorded in one turn of the loop commits together. If the disk will not take it, the
         result fails and the event is stored later; with `or_drop`, never.
         """
-        event = {"agent": agent_id, "at": iso_time(self._now()), "kind": kind, "payload": _encode(payload)}
+        event = {
+            "agent": agent_id,
+            "at": iso_time(self._now() if at is None else at),
+            "kind": kind,
+            "payload": _encode(payload),
+        }
         durable = self._add([(_APPEND, event), *map(_statement, rows)], or_drop)
         for followed, callback in self._followers:
             if followed == agent_id:
@@ -122,6 +133,11 @@ class Journal:
     def put(self, row: Row) -> None:
         """Store a row that no event goes with."""
         self._add([_statement(row)], or_drop=False)
+
+    def reopen(self, row: Row) -> None:
+        """The same, but one that is already stored keeps its record."""
+        sql, values = _statement(row)
+        self._add([(sql.removesuffix(", record = excluded.record\n"), values)], or_drop=False)
 
     def _add(self, statements: list[Statement], or_drop: bool) -> asyncio.Future[None]:
         self._waiting.append(entry := _Entry(statements, asyncio.get_running_loop().create_future(), or_drop))

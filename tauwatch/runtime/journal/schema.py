@@ -4,9 +4,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import aiosqlite
-
 from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.journal import tallies
 
 MIGRATIONS = [
     """
@@ -74,6 +73,7 @@ MIGRATIONS = [
         is_open INTEGER NOT NULL, record TEXT NOT NULL
     );
     """,
+    tallies.MIGRATION,
 ]
 
 
@@ -94,6 +94,8 @@ def stored_version(path: Path) -> int:
     return version
 
 
-async def migrate(database: aiosqlite.Connection, version: int) -> None:
-    for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
-        await database.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
+def migration_from(version: int) -> str:
+    return "".join(
+        f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;"
+        for number, script in enumerate(MIGRATIONS[version:], start=version + 1)
+    )

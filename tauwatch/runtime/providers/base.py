@@ -14,7 +14,7 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import inert
 from tauwatch.runtime.providers.definition import Definition
 from tauwatch.runtime.providers.evidence import Evidence, PermissionAsked
-from tauwatch.runtime.providers.usage_rows import Records
+from tauwatch.runtime.providers.records.base import Records
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
 from tauwatch.runtime.terminal.pane import Pane

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.providers import claude_dialog, usage_rows
+from tauwatch.runtime.providers import claude_dialog
 from tauwatch.runtime.providers.assistant import (
     HOOK_COMMAND,
     HOOK_TIMEOUT,
@@ -21,6 +21,7 @@ from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
 from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver, Payload
 from tauwatch.runtime.providers.invisibles import CONTROL
 from tauwatch.runtime.providers.mentions import without_attachments
+from tauwatch.runtime.providers.records.claude import RECORDS
 from tauwatch.runtime.terminal.emulator import Emulator
 
 _PICTURE = re.compile(rf"{PICTURE}(?=['\"]?\s)", re.IGNORECASE)
@@ -71,7 +72,7 @@ def _read_settings(given: str, cwd: str) -> dict[str, Any]:
 class Claude(Assistant):
     name = "claude"
     observer = ClaudeObserver
-    records = usage_rows.CLAUDE
+    records = RECORDS
     tested_version = "2.1.358"
 
     def prompt(self, text: str, as_command: bool) -> str:

@@ -7,7 +7,7 @@ import re
 
 from tauwatch import __version__
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.providers import codex_dialog, usage_rows
+from tauwatch.runtime.providers import codex_dialog
 from tauwatch.runtime.providers.assistant import (
     HOOK_COMMAND,
     HOOK_TIMEOUT,
@@ -21,6 +21,7 @@ from tauwatch.runtime.providers.base import Plan, Scene
 from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
 from tauwatch.runtime.providers.evidence import Composer, ConversationChanged
 from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver, Payload, has_typed_text
+from tauwatch.runtime.providers.records.codex import RECORDS
 from tauwatch.runtime.terminal.emulator import Emulator
 
 # What a SessionStart hook prints is added to the user's own instructions. A setting would replace them.
@@ -121,7 +122,7 @@ async def _hook_hashes(program: str, plan: Plan) -> dict[str, str]:
 class Codex(Assistant):
     name = "codex"
     observer = CodexObserver
-    records = usage_rows.CODEX
+    records = RECORDS
     tested_version = "0.177.3"
 
     def variables(self, plan: Plan) -> dict[str, str]:

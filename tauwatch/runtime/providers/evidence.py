@@ -1,8 +1,9 @@
 """The few things that any provider can tell the runtime."""
 
 from enum import StrEnum
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 
 class Activity(StrEnum):
@@ -80,13 +81,52 @@ class Transcribed(Evidence, frozen=True):
     path: str
 
 
+Count = Annotated[int, Meta(ge=0, le=10**9)]
+Moment = Annotated[float, Meta(ge=0, lt=2**37)]
+
+
+class Said(Evidence, frozen=True):
+    """This and the next three are entries of a provider's own record, each with that record's id and time.
+
+    They are stored in the journal: a new field needs a default.
+    """
+
+    id: str
+    at: Moment
+    text: str
+    is_reasoning: bool = False
+    thread: str | None = None  # a subagent's
+
+
+class ToolStarted(Evidence, frozen=True):
+    id: str
+    at: Moment
+    name: str
+    input: str
+    thread: str | None = None
+
+
+class ToolEnded(Evidence, frozen=True):
+    id: str
+    at: Moment
+    output: str
+    failed: bool = False
+    thread: str | None = None
+
+
 class Used(Evidence, frozen=True):
-    """The tokens of one model call. Stored in the journal: a new field needs a default."""
+    """The tokens of one model call."""
 
     id: str
     model: str
-    at: float
-    uncached: int
-    cached: int
-    cache_written: int
-    output: int
+    at: Moment
+    uncached: Count
+    cached: Count
+    cache_written: Count
+    output: Count  # with reasoning
+    written_for_an_hour: Count = 0  # of `cache_written`, at a higher price
+    effort: str | None = None
+    thread: str | None = None
+
+
+Entry = Said | ToolStarted | ToolEnded | Used

@@ -1,27 +1,29 @@
-"""Each agent's model calls: stored once, priced when first seen, and summed."""
+"""Stores each of an agent's entries once, prices its model calls, and keeps its sums."""
 
 import asyncio
-from pathlib import Path
+import json
+from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tauwatch.protocol.results import UsageView
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.journal.journal import Row
-from tauwatch.runtime.providers.evidence import Transcribed, Used
+from tauwatch.runtime.providers.evidence import Entry, Said, ToolStarted, Used
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.usage.prices import PICO, picodollars
-from tauwatch.runtime.usage.transcripts import Transcripts
+from tauwatch.runtime.usage.prices import picodollars
+from tauwatch.runtime.usage.sums import usage_view
 
-_LAGS = (0.3, 3)  # seconds; a transcript trails the hook that names it
-_TOTALS = """
-    SELECT agent_id, sum(json_extract(record, '$.call.uncached') + json_extract(record, '$.call.cached')
-            + json_extract(record, '$.call.cache_written') + json_extract(record, '$.call.output')),
-        sum(json_extract(record, '$.picodollars')), count(json_extract(record, '$.picodollars')) = count(*)
-    FROM usage {} GROUP BY agent_id
+_SUMS = """
+    SELECT agent_id, sum(uncached + cached + cache_written + output), sum(picodollars),
+        sum(calls), sum(unpriced)
+    FROM spend WHERE hour = '' GROUP BY agent_id
 """
+_KNOWN = "SELECT key FROM captured WHERE agent_id = ? AND key IN (SELECT value FROM json_each(?))"
+_CALLS = "SELECT id, record FROM usage WHERE id IN (SELECT value FROM json_each(?))"
 
 
 class Spend(Struct, frozen=True):
@@ -31,78 +33,79 @@ class Spend(Struct, frozen=True):
     picodollars: int | None
 
 
-class _Account:
-    def __init__(self, agent: Agent) -> None:
-        self.transcripts = Transcripts(agent.provider.records) if agent.provider.records else None
-        self.paths: set[Path] = set()
-        self.timers: list[asyncio.TimerHandle] = []
-        self.turn_began: float | None = None
-        self.in_turn: dict[str, Used] = {}
+class Spent(Struct, frozen=True):
+    pass
+
+
+def _kind(entry: Entry) -> str:
+    if isinstance(entry, Said):
+        return "assistant_reasoned" if entry.is_reasoning else "assistant_said"
+    return "tool_started" if isinstance(entry, ToolStarted) else "tool_ended"
+
+
+def _counts(call: Used) -> tuple[int, ...]:
+    return call.uncached, call.cached, call.cache_written, call.output
 
 
 class Meter:
     def __init__(self, services: Services, roster: Roster) -> None:
         self._services, self._roster = services, roster
-        self._accounts: dict[str, _Account] = {}
-        self._one_at_a_time = asyncio.Lock()
-        services.bus.subscribe(events.Observed, self._observed)
-        services.bus.subscribe(events.TurnEnded, lambda event: self._read_soon(event.agent))
-        services.bus.subscribe(events.AgentDeleted, lambda event: self._accounts.pop(event.agent.id, None))
+        self.total = UsageView()  # with deleted agents'
+        self._turns: dict[str, tuple[float, dict[str, int]]] = {}  # when each began, and its calls' output
+        services.bus.subscribe(events.Observed, lambda event: self._note_turn(event.agent))
 
-    async def load(self) -> None:
-        await self._sum("")
-
-    async def _sum(self, where: str, *values: str) -> None:
-        for agent_id, tokens, cost, is_complete in await self._services.journal.read(
-            _TOTALS.format(where), values
-        ):
+    async def add_up(self) -> None:
+        rows = list(await self._services.journal.read(_SUMS))
+        for agent_id, *sums in rows:
             if agent := self._roster.get(agent_id):
-                agent.usage = UsageView(tokens, None if cost is None else cost / PICO, bool(is_complete))
+                agent.usage = usage_view(*sums)
+        self.total = usage_view(*(sum(row[column] for row in rows) for column in range(1, 5)))
+        self._services.bus.publish(Spent())
 
-    def _observed(self, event: events.Observed) -> None:
-        agent, evidence = event.agent, event.evidence
-        if not agent.provider.is_assistant:
-            return
-        account = self._accounts.get(agent.id) or self._accounts.setdefault(agent.id, _Account(agent))
-        if (agent.turn is None) != (account.turn_began is None):
-            account.turn_began = self._services.now() if agent.turn else None
-            account.in_turn, agent.throughput = {}, None
-        if isinstance(evidence, Transcribed):
-            account.paths.add(Path(evidence.path))
-            self._read_soon(agent)
-        elif isinstance(evidence, Used):
-            self._services.tasks.start(self._take(agent, account, [evidence]))
-
-    def _read_soon(self, agent: Agent) -> None:
-        if (account := self._accounts.get(agent.id)) and account.paths:
-            for timer in account.timers[1:]:
-                timer.cancel()
-            later = asyncio.get_running_loop().call_later
-            account.timers = [
-                later(lag, lambda: self._services.tasks.start(self._take(agent, account, [])))
-                for lag in _LAGS
-            ]
-
-    async def _take(self, agent: Agent, account: _Account, calls: list[Used]) -> None:
+    async def take(self, agent: Agent, entries: Sequence[Entry]) -> None:
+        """Nothing is awaited once they are recorded, so what the caller records next commits with them."""
         journal = self._services.journal
-        async with self._one_at_a_time:
-            if account.transcripts:
-                calls += await asyncio.to_thread(account.transcripts.new_calls, list(account.paths))
-            changed = False
-            for call in {
-                each.id: each for each in calls
-            }.values():  # a call's rows repeat, and the last is final
-                key = f"{agent.id} {call.id}"
-                if [call] != [each.call for each in await journal.load("usage", Spend, id=key)]:
-                    spend, changed = Spend(call, await asyncio.to_thread(picodollars, call)), True
-                    journal.record(agent.id, "model_called", spend, Row("usage", key, agent.id, False, spend))
-                    self._pace(agent, account, call)
-            if changed:
-                await self._sum("WHERE agent_id = ?", agent.id)
-                self._services.bus.publish(events.AgentChanged(agent))
+        spends = await self._new_spends(agent, [each for each in entries if isinstance(each, Used)])
+        keyed = {
+            f"{_kind(each)} {each.id}": each
+            for each in entries
+            if not isinstance(each, Used) and (not isinstance(each, Said) or each.text)
+        }
+        known = (
+            {key for (key,) in await journal.read(_KNOWN, (agent.id, json.dumps([*keyed])))} if keyed else ()
+        )
+        for key, entry in keyed.items():
+            if key not in known:
+                journal.record(agent.id, _kind(entry), entry, at=entry.at)
+        for key, spend in spends.items():
+            journal.record(
+                agent.id, "model_called", spend, Row("usage", key, agent.id, False, spend), at=spend.call.at
+            )
+            self._pace(agent, spend.call)
+        if spends:
+            self._services.tasks.start(self.add_up())
 
-    def _pace(self, agent: Agent, account: _Account, call: Used) -> None:
-        if account.turn_began is not None and call.at > account.turn_began:
-            account.in_turn[call.id] = call
-            written = sum(each.output for each in account.in_turn.values())
-            agent.throughput = written / (self._services.now() - account.turn_began)
+    async def _new_spends(self, agent: Agent, calls: list[Used]) -> dict[str, Spend]:
+        """A call's rows repeat, and the last is final. Its price stays unless its counts change."""
+        if not (latest := {f"{agent.id} {each.id}": each for each in calls}):
+            return {}
+        for key, record in await self._services.journal.read(_CALLS, (json.dumps([*latest]),)):
+            if _counts(stored := Used(**json.loads(record)["call"])) == _counts(latest[key]):
+                del latest[key]
+            else:
+                latest[key] = replace(latest[key], at=stored.at)
+        rates = self._services.settings.current.prices
+        return await asyncio.to_thread(
+            lambda: {key: Spend(call, picodollars(call, rates)) for key, call in latest.items()}
+        )
+
+    def _note_turn(self, agent: Agent) -> None:
+        if (agent.turn is None) == (agent.id in self._turns):
+            agent.throughput = None
+            if not self._turns.pop(agent.id, None):
+                self._turns[agent.id] = self._services.now(), {}
+
+    def _pace(self, agent: Agent, call: Used) -> None:
+        if (turn := self._turns.get(agent.id)) and call.at > turn[0]:
+            turn[1][call.id] = call.output
+            agent.throughput = sum(turn[1].values()) / (self._services.now() - turn[0])

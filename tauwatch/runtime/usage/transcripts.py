@@ -1,34 +1,63 @@
-"""Reads what has been added to an agent's transcripts since the last look."""
+"""Reads what has been added to a transcript since the last look."""
 
-import contextlib
-from collections.abc import Iterator
+import json
+import os
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
+from msgspec import Struct
 
-from tauwatch.runtime.providers.evidence import Used
-from tauwatch.runtime.providers.usage_rows import Records
+from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.providers.evidence import Entry
+from tauwatch.runtime.providers.records.base import Context, Records
+
+_AT_A_TIME = 512 * 1024  # bytes, so that an old conversation holds up no commit
 
 
-class Transcripts:
-    def __init__(self, records: Records) -> None:
-        self._records = records
-        self._offsets: dict[Path, int] = {}
+class Transcript(Struct, frozen=True):
+    """Stored in the journal, with the entries before its offset: a new field needs a default."""
 
-    def new_calls(self, transcripts: list[Path]) -> list[Used]:
-        """Reads the disk, so call it in a thread."""
-        paths = [each for path in transcripts for each in (path, *self._records.others(path))]
-        calls = []
-        for line in (line for path in paths for line in self._new_lines(path)):
-            with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
-                if b"tokens" in line and (call := self._records.call_in(msgspec.json.decode(line))):
-                    calls.append(msgspec.convert(msgspec.to_builtins(call), Used))  # which checks the types
-        return calls
+    agent_id: str
+    path: str
+    offset: int = 0
+    inode: int = 0
+    context: Context = {}
 
-    def _new_lines(self, path: Path) -> Iterator[bytes]:
-        with contextlib.suppress(OSError), path.open("rb") as file:
-            file.seek(self._offsets.setdefault(path, 0))
-            for line in file:
-                if line.endswith(b"\n"):  # one that is half written waits
-                    self._offsets[path] += len(line)
-                    yield line
+    def row(self, is_followed: bool) -> Row:
+        return Row("transcripts", f"{self.agent_id} {self.path}", self.agent_id, is_followed, self)
+
+
+class Addition(NamedTuple):
+    after: Transcript
+    entries: list[Entry]
+    skipped: int
+    branches: list[Path]
+    has_more: bool
+
+
+def _checked(entry: Entry) -> Entry:
+    return msgspec.convert(msgspec.to_builtins(entry), type(entry))
+
+
+def read_on(before: Transcript, records: Records) -> Addition:
+    """Reads the disk, so call it in a thread. Raises OSError."""
+    offset, context, status = before.offset, dict(before.context), os.stat(before.path)
+    if status.st_size < offset or status.st_ino != before.inode:  # it has been written anew
+        offset, context = 0, {}
+    lines: list[bytes] = []
+    if status.st_size > offset:
+        with open(before.path, "rb") as file:
+            file.seek(offset)
+            lines = [line for line in file.readlines(_AT_A_TIME) if line.endswith(b"\n")]  # half a line waits
+    entries: list[Entry] = []
+    skipped = 0
+    for line in filter(bytes.strip, lines):
+        try:
+            entries += [*map(_checked, records.entries(json.loads(line), context))]
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, msgspec.ValidationError):
+            skipped += 1
+    offset += sum(map(len, lines))
+    branches = records.branches(Path(before.path), context)
+    after = Transcript(before.agent_id, before.path, offset, status.st_ino, context)
+    return Addition(after, entries, skipped, branches, has_more=bool(lines) and offset < status.st_size)

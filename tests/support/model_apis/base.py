@@ -10,17 +10,32 @@ An API is a module with:
 It may also have:
 
     UNSTREAMED                     those of PATHS that take one JSON answer
-    whole(chunks)                  that answer
+    whole(request, chunks)         that answer
 """
 
+import random
 import uuid
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+_chance = random.Random(1)
 
 
 class Call(NamedTuple):
     tool: str
     arguments: dict
+
+
+class Usage(NamedTuple):
+    """As tauwatch should count it. Each API reports it in its own way."""
+
+    uncached: int
+    cached: int
+    written: int
+    output: int  # with reasoning
+
+
+REASONING = 5  # tokens of each output
 
 
 @dataclass
@@ -29,6 +44,13 @@ class Request:
     texts: list[str] = field(default_factory=list)  # from the user, since the model last spoke
     tool_output: str | None = None
     tools: list[str] = field(default_factory=list)
+    thought: str = ""  # to give before the answer
+    usage: Usage | None = None  # once it has been reported
+
+    def charge(self, can_write=False):
+        self.usage = Usage(*(_chance.randrange(10, 900) for _ in range(4)))
+        self.usage = self.usage if can_write else self.usage._replace(written=0)
+        return self.usage
 
     @property
     def prompt(self):

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.model_apis.base import Call, Request, new_id, texts
+from tests.support.model_apis.base import REASONING, Call, Request, new_id, texts
 
 PATHS = ("/chat/completions",)
 
@@ -33,6 +33,8 @@ def events(request, chunks, call):
             **rest,
         }
 
+    if request.thought:
+        yield event({"role": "assistant", "reasoning_content": request.thought})
     for chunk in chunks:
         yield event({"role": "assistant", "content": chunk})
     if call:
@@ -40,6 +42,13 @@ def events(request, chunks, call):
         yield event(
             {"tool_calls": [{"index": 0, "id": new_id("call"), "type": "function", "function": function}]}
         )
-    usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
+    used = request.charge()
+    usage = {
+        "prompt_tokens": used.uncached + used.cached,
+        "prompt_tokens_details": {"cached_tokens": used.cached},
+        "completion_tokens": used.output,
+        "completion_tokens_details": {"reasoning_tokens": REASONING},
+        "total_tokens": sum(used),
+    }
     yield event({}, "tool_calls" if call else "stop", usage=usage)
     yield None, "[DONE]"

@@ -1,10 +1,9 @@
 """Google's generateContent, for Gemini CLI."""
 
-from tests.support.model_apis.base import Call, Request, texts
+from tests.support.model_apis.base import REASONING, Call, Request, texts
 
 UNSTREAMED = (":generateContent",)
 PATHS = (":streamGenerateContent", *UNSTREAMED)
-_USAGE = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}
 
 
 def read(body):
@@ -28,19 +27,33 @@ def shell_call(request, command):
 
 
 def _response(part, **more):
-    return {"candidates": [{"content": {"role": "model", "parts": [part]}, **more}], "usageMetadata": _USAGE}
+    return {"candidates": [{"content": {"role": "model", "parts": [part]}, **more}]}
 
 
-def whole(chunks):
-    return _response({"text": "".join(chunks)}, finishReason="STOP")
+def _last(request, part):
+    used = request.charge()
+    usage = {
+        "promptTokenCount": used.uncached + used.cached,
+        "cachedContentTokenCount": used.cached,
+        "candidatesTokenCount": used.output - REASONING,
+        "thoughtsTokenCount": REASONING,
+        "totalTokenCount": sum(used),
+    }
+    return _response(part, finishReason="STOP") | {"usageMetadata": usage}
+
+
+def whole(request, chunks):
+    return _last(request, {"text": "".join(chunks)})
 
 
 def events(request, chunks, call):
     said = ""
+    if request.thought:
+        yield None, _response({"text": request.thought, "thought": True})
     for chunk in chunks:
         said += chunk
         yield None, _response({"text": chunk})
     if "complete_task" in request.tools and not call:  # the only way for a subagent to answer
         call = Call("complete_task", {"result": {"response": said}})
     last = {"functionCall": {"name": call.tool, "args": call.arguments}} if call else {"text": ""}
-    yield None, _response(last, finishReason="STOP")
+    yield None, _last(request, last)

@@ -1,5 +1,6 @@
 """Anthropic Messages, for Claude Code."""
 
+import itertools
 import json
 
 from tests.support.model_apis.base import Call, Request, new_id, texts
@@ -25,20 +26,36 @@ def shell_call(request, command):
     return Call("Bash", {"command": command})
 
 
+def _block(index, block, deltas):
+    yield "content_block_start", {"index": index, "content_block": block}
+    for delta in deltas:
+        yield "content_block_delta", {"index": index, "delta": delta}
+    yield "content_block_stop", {"index": index}
+
+
 def events(request, chunks, call):
-    usage = {"input_tokens": 100, "output_tokens": 1}
+    used, index = request.charge(can_write=True), itertools.count()
+    usage = {
+        "input_tokens": used.uncached,
+        "cache_read_input_tokens": used.cached,
+        "cache_creation_input_tokens": used.written,
+        "output_tokens": 1,
+    }
     message = {"id": new_id("msg"), "type": "message", "role": "assistant", "model": request.body["model"]}
     yield "message_start", {"message": {**message, "content": [], "stop_reason": None, "usage": usage}}
-    yield "content_block_start", {"index": 0, "content_block": {"type": "text", "text": ""}}
-    for chunk in chunks:
-        yield "content_block_delta", {"index": 0, "delta": {"type": "text_delta", "text": chunk}}
-    yield "content_block_stop", {"index": 0}
+    if request.thought:
+        deltas = (
+            {"type": "thinking_delta", "thinking": request.thought},
+            {"type": "signature_delta", "signature": "s"},
+        )
+        yield from _block(next(index), {"type": "thinking", "thinking": ""}, deltas)
+    deltas = ({"type": "text_delta", "text": chunk} for chunk in chunks)
+    yield from _block(next(index), {"type": "text", "text": ""}, deltas)
     if call:
         block = {"type": "tool_use", "id": new_id("toolu"), "name": call.tool, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(call.arguments)}
-        yield "content_block_start", {"index": 1, "content_block": block}
-        yield "content_block_delta", {"index": 1, "delta": delta}
-        yield "content_block_stop", {"index": 1}
+        yield from _block(
+            next(index), block, [{"type": "input_json_delta", "partial_json": json.dumps(call.arguments)}]
+        )
     stop = {"stop_reason": "tool_use" if call else "end_turn", "stop_sequence": None}
-    yield "message_delta", {"delta": stop, "usage": {"output_tokens": 20}}
+    yield "message_delta", {"delta": stop, "usage": {"output_tokens": used.output}}
     yield "message_stop", {}

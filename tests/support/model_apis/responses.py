@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.model_apis.base import Call, Request, new_id, texts
+from tests.support.model_apis.base import REASONING, Call, Request, new_id, texts
 
 PATHS = ("/responses",)
 
@@ -43,6 +43,13 @@ def events(request, chunks, call):
     response = {"id": new_id("resp"), "model": request.body["model"]}
     item = {"id": new_id("msg"), "type": "message", "role": "assistant", "content": []}
     yield "response.created", {"response": response}
+    if request.thought:
+        thought = {
+            "id": new_id("rs"),
+            "type": "reasoning",
+            "summary": [{"type": "summary_text", "text": request.thought}],
+        }
+        yield "response.output_item.done", {"output_index": 0, "item": thought}
     yield "response.output_item.added", {"output_index": 0, "item": item}
     text = ""
     for chunk in chunks:
@@ -53,5 +60,12 @@ def events(request, chunks, call):
     yield "response.output_item.done", {"output_index": 0, "item": {**item, "content": content}}
     if call:
         yield "response.output_item.done", {"output_index": 1, "item": _call_item(request, call)}
-    usage = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
+    used = request.charge()
+    usage = {
+        "input_tokens": used.uncached + used.cached,
+        "input_tokens_details": {"cached_tokens": used.cached},
+        "output_tokens": used.output,
+        "output_tokens_details": {"reasoning_tokens": REASONING},
+        "total_tokens": sum(used),
+    }
     yield "response.completed", {"response": {**response, "usage": usage}}

@@ -8,13 +8,13 @@ import sys
 from pathlib import Path
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.providers import usage_rows
 from tauwatch.runtime.providers.assistant import UNASKED_TOOLS, Assistant
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.providers.gemini import mentions
 from tauwatch.runtime.providers.gemini.extension import write_extension
 from tauwatch.runtime.providers.gemini.home import EXTENSION, Home
 from tauwatch.runtime.providers.gemini.observer import GeminiObserver
+from tauwatch.runtime.providers.records.gemini import RECORDS
 
 _PATH = re.compile(r"""\s*['"\\]*[/.]""")
 _SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
@@ -64,7 +64,7 @@ def _policies(given: list[str], home: Home, plan: Plan) -> list[str]:
 class Gemini(Assistant):
     name = "gemini"
     observer = GeminiObserver
-    records = usage_rows.GEMINI
+    records = RECORDS
     tested_version = "0.72.0"
 
     def prompt(self, text: str, as_command: bool) -> str:

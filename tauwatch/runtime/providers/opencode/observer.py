@@ -1,5 +1,6 @@
 """What the plugin in OpenCode's interface reports, as evidence."""
 
+import contextlib
 import json
 import os
 from enum import StrEnum
@@ -17,7 +18,10 @@ from tauwatch.runtime.providers.evidence import (
     ConversationChanged,
     PermissionAsked,
     PromptTaken,
+    Said,
     ToolChanged,
+    ToolEnded,
+    ToolStarted,
     Used,
 )
 from tauwatch.runtime.providers.opencode.config import DECISION_FILE
@@ -59,7 +63,16 @@ class Answer(Note, frozen=True):
 
 
 class Usage(Note, frozen=True):
+    """From the plugin of an earlier release."""
+
     call: Used
+
+
+class Recorded(msgspec.Struct, frozen=True):
+    said: Said | None = None
+    started: ToolStarted | None = None
+    ended: ToolEnded | None = None
+    used: Used | None = None
 
 
 class Dialog(msgspec.Struct, frozen=True):
@@ -93,6 +106,7 @@ class Report(msgspec.Struct, frozen=True):
     version: str
     notes: list[State | Prompt | Answer | Usage]
     numbers: list[int] = []  # of each note; a new session is told the latest ones again
+    entries: list[msgspec.Raw] = []  # each a Recorded
 
 
 class OpenCodeObserver(ComposerObserver):
@@ -115,6 +129,10 @@ class OpenCodeObserver(ComposerObserver):
         if not self._is_on_the_terminal(report.pid):
             return
         self._version = report.version
+        for raw in report.entries:
+            with contextlib.suppress(msgspec.ValidationError):  # which must not cost the notes
+                for entry in filter(None, msgspec.structs.astuple(msgspec.json.decode(raw, type=Recorded))):
+                    self.tell(entry)
         for note in self._unheard(report):
             match note:
                 case Prompt(text):

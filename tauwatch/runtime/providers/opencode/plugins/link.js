@@ -35,7 +35,7 @@ export class Link {
     const isState = note.type === "State"
     if (isState && text === this.#state) return
     if (isState) this.#state = text
-    this.#unsent.push({ text, number: ++this.#number, size: Buffer.byteLength(text) })
+    this.#unsent.push({ text, isEntry: note.type === "Entry", number: ++this.#number, size: Buffer.byteLength(text) })
     trim(this.#unsent, MOST_UNSENT)
     queueMicrotask(() => this.flush())
   }
@@ -69,8 +69,9 @@ export class Link {
 
   // The session answers a hook by closing the connection.
   #send(notes, done) {
-    const [texts, numbers] = [notes.map((note) => note.text), notes.map((note) => note.number)]
-    const payload = Buffer.from(`${this.#greeting}"notes":[${texts}],"numbers":[${numbers}]}`)
+    const list = (isEntry, field) => notes.filter((note) => note.isEntry === isEntry).map((note) => note[field])
+    const lists = `"notes":[${list(false, "text")}],"numbers":[${list(false, "number")}],"entries":[${list(true, "text")}]`
+    const payload = Buffer.from(`${this.#greeting}${lists}}`)
     const header = Buffer.from("H\0\0\0\0")
     header.writeUInt32BE(payload.length, 1)
     let isTaken = false

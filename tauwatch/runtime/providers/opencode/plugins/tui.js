@@ -2,6 +2,7 @@
 
 import { Decisions } from "./decisions.js"
 import { Link } from "./link.js"
+import { Records } from "./records.js"
 import { watchRequests } from "./requests.js"
 import { Turns } from "./turns.js"
 import { View } from "./view.js"
@@ -11,6 +12,7 @@ const LOOK_EVERY = 500 // milliseconds; for what draws no frame, such as a new s
 async function tui(api) {
   const link = new Link(api.app.version)
   const turns = new Turns(api, (note) => link.post(note))
+  const records = new Records(api, (note) => link.post(note))
   const view = new View(api)
   let isOn = true // a request may settle after the plugin has been switched off
 
@@ -29,7 +31,7 @@ async function tui(api) {
     }
   }
 
-  for (const [type, handle] of [...Object.entries(turns.handlers), ...Object.entries(view.handlers)]) {
+  for (const [type, handle] of [records, turns, view].flatMap((each) => Object.entries(each.handlers))) {
     api.event.on(type, observing((event) => handle(event.properties)))
   }
   const unwatch = watchRequests(

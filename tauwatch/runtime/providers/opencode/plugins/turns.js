@@ -31,7 +31,6 @@ export class Turns {
       if (this.#follows(sessionID)) this.#turn.error = error
     },
     "message.updated": ({ info }) => {
-      if (info.role === "assistant" && info.finish) this.#used(info)
       if (info.role === "assistant" && this.#follows(info.sessionID)) this.#replied(info)
     },
     "message.part.updated": ({ part }) => {
@@ -62,11 +61,6 @@ export class Turns {
 
   #follows(sessionID) {
     return this.#turn !== null && this.#turn.sessionID === sessionID
-  }
-
-  #used({ id, modelID: model, time, tokens: { input, output, reasoning, cache } }) {
-    const counts = { uncached: input, cached: cache.read, cache_written: cache.write, output: output + reasoning }
-    if (input || output) this.#post({ type: "Usage", call: { id, model, at: time.created / 1000, ...counts } })
   }
 
   #replied(info) {

@@ -1,0 +1,20 @@
+"""Dates as people write them."""
+
+import re
+from datetime import datetime
+
+from tauwatch.protocol.errors import Failure
+
+_AGO = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+
+
+def parse_date(text: str, now: float) -> float:
+    """`2026-03-01`, `2026-03-01T14:00`, the same with a zone, or `7d` ago. With no zone, local time."""
+    if ago := re.fullmatch(r"([0-9]{1,4})([mhdw])", text.strip()):
+        return max(now - int(ago[1]) * _AGO[ago[2]], 0)
+    try:
+        if 0 <= (moment := datetime.fromisoformat(text.strip()).timestamp()) < 2**37:
+            return moment
+    except (ValueError, OverflowError):
+        pass
+    raise Failure("bad_input", f"{text[:80]!r} is not a date.", "Write 2026-03-01, 2026-03-01T14:00 or 7d.")

@@ -1,0 +1,54 @@
+"""Readers of a journal. They need no session, and change nothing."""
+
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+from tauwatch.protocol.commands import reports as commands
+from tauwatch.protocol.errors import Failure
+from tauwatch.reports import care, chat, otlp, performance, search, stats, timeline, trace
+from tauwatch.reports.snapshot import Snapshot, opened
+
+
+def _trace(snapshot: Snapshot, command: commands.AgentTrace) -> Iterator[str]:
+    if command.format == "agent-performance-jsonl" and command.mode == "full":
+        raise Failure(
+            "bad_usage", "A performance trace holds no content, so it has no full mode.", "Leave out --mode."
+        )
+    root = snapshot.agent(command.agent)
+    agents = snapshot.family(root) if command.include_descendants else [root]
+    snapshot.validate()
+    match command.format:
+        case "tau-jsonl":
+            return trace.raw(snapshot, agents)
+        case "otlp-json":
+            return otlp.spans(snapshot, agents, command.mode == "full")
+        case "agent-performance-jsonl":
+            return performance.records(snapshot, agents)
+    write = trace.as_toon if command.format == "agent-tools-toon" else trace.as_jsonl
+    return write(snapshot, agents, command.mode == "full")
+
+
+def pieces(command: commands.Report, directory: Path) -> Generator[str, None, None]:
+    """Whatever can be refused is refused before the first."""
+    with opened(directory) as snapshot:
+        match command:
+            case commands.SessionStats():
+                yield stats.written(snapshot, command.format)
+            case commands.AgentTrace():
+                yield from _trace(snapshot, command)
+            case commands.AgentExportChat():
+                yield from chat.export(snapshot, command)
+
+
+def result(command: commands.Report, directory: Path, cwd: str) -> object:
+    if command.returns is str:
+        return "".join(pieces(command, directory))
+    if isinstance(command, commands.JournalBackup):
+        return care.back_up(directory, command.path, cwd)
+    with opened(directory) as snapshot:
+        match command:
+            case commands.Search():
+                return search.hits(snapshot, command)
+            case commands.AgentTimeline():
+                return timeline.page(snapshot, snapshot.agent(command.agent), command.around)
+        return care.check(snapshot)

@@ -1,0 +1,73 @@
+"""`journal check` and `journal backup`."""
+
+import contextlib
+import os
+import sqlite3
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import get_args
+
+import msgspec
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import Backup, CheckView
+from tauwatch.reports.snapshot import Snapshot, connect
+from tauwatch.runtime.journal.journal import Table
+
+_SUM = "coalesce(sum({}), 0)"
+_SUMMED = {"calls": "1", "picodollars": "json_extract(record, '$.picodollars')"} | {
+    name: f"json_extract(record, '$.call.{name}')"
+    for name in ("uncached", "cached", "cache_written", "output")
+}
+
+
+def _further_faults(snapshot: Snapshot) -> Iterator[tuple[str, str | None]]:
+    for table in get_args(Table):
+        if row := snapshot.rows(f"SELECT id FROM {table} WHERE NOT json_valid(record)").fetchone():
+            yield "records", f"{row[0]} in {table} is not JSON"
+            return
+    yield "records", None
+    calls, tallied = (
+        sorted(
+            snapshot.rows(f"SELECT agent_id, {', '.join(map(_SUM.format, columns))} FROM {rows} GROUP BY 1")
+        )
+        for columns, rows in ((_SUMMED.values(), "usage"), (_SUMMED, "spend WHERE hour = ''"))
+    )
+    yield "totals", None if calls == tallied else "they differ from the model calls"
+
+
+def check(snapshot: Snapshot) -> list[CheckView]:
+    faults = (*snapshot.faults(thorough=True), *_further_faults(snapshot))
+    checks = [CheckView(name, not fault, fault or "ok") for name, fault in faults]
+    if wrong := "; ".join(each.detail for each in checks if not each.ok):
+        message = f"{snapshot.path} is damaged: {wrong}."
+        raise Failure("corrupt_journal", message, "Restore a backup.", result=msgspec.to_builtins(checks))
+    return checks
+
+
+def back_up(directory: Path, given: str | None, cwd: str) -> Backup:
+    """The copy is private, and appears under its name only once it is whole."""
+    path = Path(cwd, os.path.expanduser(given or "."))
+    if path.is_dir():
+        path /= f"tauwatch-{directory.name}-{time.strftime('%Y%m%d-%H%M%S')}.sqlite3"
+    if os.path.lexists(path):
+        raise Failure("conflict", f"{path} already exists.", "Name a new file.")
+    if not path.parent.is_dir():
+        raise Failure("bad_input", f"{path.parent} is not a directory.", "Check the path.")
+    with (
+        contextlib.closing(connect(directory)) as source,
+        tempfile.TemporaryDirectory(dir=path.parent) as folder,
+    ):
+        (unfinished := Path(folder, "copy")).touch(0o600)
+        try:
+            with contextlib.closing(sqlite3.connect(unfinished)) as copy:
+                source.backup(copy)
+                copy.execute("PRAGMA journal_mode = DELETE")  # so that it stays one file
+        except sqlite3.Error as error:
+            raise Failure(
+                "failed", f"The journal could not be copied: {error}.", "Nothing was written."
+            ) from None
+        unfinished.replace(path)
+    return Backup(str(path), path.stat().st_size)

@@ -1,0 +1,59 @@
+"""`agent export chat`: what people asked of an agent, and what it answered them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tauwatch.protocol.commands.reports import AgentExportChat
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.texts import inert, one_line
+from tauwatch.reports.snapshot import Agent, Snapshot
+from tauwatch.reports.story import PERSON, told
+from tauwatch.reports.writing import SCHEMA_VERSION, json_line, toon, toon_table, well_formed
+
+_OF_A_CHAT = "WHERE agent_id = ? AND kind IN ('prompt_taken', 'delivery_changed', 'turn_ended') ORDER BY seq"
+
+
+def _messages(snapshot: Snapshot, agent: Agent) -> Iterator[dict[str, str]]:
+    """An answer is left out if the latest prompt was another agent's or tauwatch's."""
+    is_for_a_person = True
+    for entry in told(snapshot, agent, snapshot.events(_OF_A_CHAT, agent.id)):
+        if entry.kind in ("prompt", "command"):
+            is_for_a_person = (entry.kind, entry.peer) == ("prompt", PERSON)
+        role = "user" if entry.kind == "prompt" else "assistant" if entry.status == "answered" else None
+        if role and is_for_a_person and entry.text.strip():
+            yield {"role": role, "at": entry.at, "text": well_formed(entry.text)}
+
+
+def _markdown(facts: dict[str, Any], messages: Iterator[dict[str, str]]) -> Iterator[str]:
+    yield f"# Chat with {facts['agent']}\n\n"
+    for name in ("session_id", "agent_id", "provider", "models", "directory"):
+        if facts[name]:
+            yield f"- {name.replace('_', ' ').capitalize()}: {one_line(facts[name], 4096)}\n"
+    for message in messages:
+        yield f"\n## {message['role'].capitalize()}, {message['at']}\n\n{inert(message['text']).rstrip()}\n"
+
+
+def export(snapshot: Snapshot, command: AgentExportChat) -> Iterator[str]:
+    if command.markdown + command.toons + command.jsonl > 1:
+        raise Failure("bad_usage", "A chat has one format.", "Use one of --markdown, --toons and --json.")
+    agent = snapshot.agent(command.agent)
+    snapshot.validate()
+    models = snapshot.rows("SELECT DISTINCT model FROM spend WHERE hour = '' AND agent_id = ?", (agent.id,))
+    facts = {
+        "schema_version": SCHEMA_VERSION,
+        "session_id": snapshot.session_id,
+        "agent": agent.name,
+        "agent_id": agent.id,
+        "provider": agent.provider,
+        "models": ", ".join(model for (model,) in models) or agent.model,
+        "directory": well_formed(agent.cwd),
+    }
+    if command.toons:
+        count = sum(1 for _ in _messages(snapshot, agent))
+        yield toon(facts)
+        yield from toon_table("messages", count, _messages(snapshot, agent))
+    elif command.jsonl:
+        yield json_line(facts)
+        yield from map(json_line, _messages(snapshot, agent))
+    else:
+        yield from _markdown(facts, _messages(snapshot, agent))

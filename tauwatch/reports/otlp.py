@@ -1,0 +1,181 @@
+"""`agent trace` as one OTLP/JSON export request, with OpenInference attributes.
+
+An agent's span has the turns under it, and a turn has the model and tool calls that began during it.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from tauwatch import __version__
+from tauwatch.protocol.results import TimelineEntry
+from tauwatch.reports.performance import usage_of
+from tauwatch.reports.snapshot import Agent, Event, Snapshot
+from tauwatch.reports.stats import TOKENS
+from tauwatch.reports.story import Storyteller
+from tauwatch.reports.writing import clipped, json_text, milliseconds
+
+_INTERNAL, _OK, _ERROR = 1, 1, 2
+_MOST_EVENTS = 1000  # on one span; a further span takes the rest
+_MOST_OPEN_TOOLS = 1000
+
+
+def _hex_id(digits: int, *parts: object) -> str:
+    return hashlib.sha256(" ".join(map(str, parts)).encode()).hexdigest()[:digits]
+
+
+def _nanoseconds(at: str) -> str:
+    return str(milliseconds(at) * 10**6)
+
+
+def _attributes(values: dict[str, Any]) -> list[dict[str, Any]]:
+    def typed(value: Any) -> dict[str, Any]:
+        if isinstance(value, int):
+            return {"intValue": str(value)}
+        return {"doubleValue" if isinstance(value, float) else "stringValue": value}
+
+    return [{"key": key, "value": typed(value)} for key, value in values.items() if value is not None]
+
+
+@dataclass
+class _Span:
+    key: object  # durable, and unique within its agent
+    parent_id: str
+    name: str
+    kind: str
+    start: str
+    end: str = ""
+    attributes: dict[str, Any] = field(default_factory=dict)
+    events: list[dict[str, Any]] = field(default_factory=list)
+    status: int = 0
+
+    def keep(self, event: Event) -> None:
+        raw = {
+            "tauwatch.event_id": event.id,
+            "tauwatch.seq": event.seq,
+            "tauwatch.payload": json_text(event.payload),
+        }
+        self.events.append(
+            {"timeUnixNano": _nanoseconds(event.at), "name": event.kind, "attributes": _attributes(raw)}
+        )
+        self.end = event.at
+
+
+class _Weaver:
+    def __init__(self, snapshot: Snapshot, agent: Agent, root: Agent, is_full: bool) -> None:
+        self._snapshot, self._agent, self._is_full = snapshot, agent, is_full
+        self._trace_id = _hex_id(32, root.id)
+        self._parent_id = "" if agent is root else _hex_id(16, agent.parent_id, "agent")
+        self._own_id = _hex_id(16, agent.id, "agent")
+        self._turn: _Span | None = None
+        self._loose: _Span | None = None  # holds the events that no other span does
+        self._tools: dict[str, _Span] = {}
+        self._prompt: str | None = None
+
+    def spans(self) -> Iterator[dict[str, Any]]:
+        teller, agent = Storyteller(self._snapshot, self._agent), self._agent
+        whole = _Span(
+            "agent", self._parent_id, agent.name, "AGENT", "", attributes={"agent.name": agent.name}
+        )
+        for event in self._snapshot.events("WHERE agent_id = ? ORDER BY at, id", agent.id):
+            whole.start, whole.end = whole.start or event.at, event.at
+            yield from map(self._written, self._take(event, teller.entry(event)))
+        yield from map(self._written, filter(None, (*self._tools.values(), self._turn, self._loose, whole)))
+
+    def _text(self, entry: TimelineEntry) -> Any:
+        return clipped(entry.text, self._is_full)["text"]
+
+    def _within(self, event: Event, name: str, kind: str) -> _Span:
+        parent_id = _hex_id(16, self._agent.id, self._turn.key) if self._turn else self._own_id
+        return _Span(event.id, parent_id, name, kind, event.at)
+
+    def _take(self, event: Event, entry: TimelineEntry | None) -> Iterator[_Span]:
+        """Puts the event on one span, and yields those that are finished."""
+        if entry and entry.kind in ("model_call", "tool_call"):
+            yield from self._call(event, entry)
+            return
+        if entry and entry.kind == "tool_result" and (tool := self._tools.pop(entry.cause or "", None)):
+            tool.keep(event)
+            tool.attributes["output.value"], tool.status = (
+                self._text(entry),
+                _ERROR if entry.status == "failed" else _OK,
+            )
+            yield tool
+            return
+        if entry and entry.kind == "prompt":
+            self._prompt = self._text(entry)
+        if event.kind == "turn_started":
+            yield from filter(None, (self._turn, self._loose))
+            self._turn = self._loose = None
+            self._turn = self._within(event, "turn", "CHAIN")
+        yield from self._hold(event)
+        if entry and entry.kind == "turn_ended" and (turn := self._turn):
+            turn.attributes |= {"input.value": self._prompt, "output.value": self._text(entry)}
+            turn.end, turn.status = event.at, {"answered": _OK, "failed": _ERROR}.get(entry.status or "", 0)
+            yield from filter(None, (turn, self._loose))
+            self._turn = self._loose = self._prompt = None
+
+    def _hold(self, event: Event) -> Iterator[_Span]:
+        if self._turn and len(self._turn.events) < _MOST_EVENTS:
+            self._turn.keep(event)
+            return
+        self._loose = loose = self._loose or self._within(event, "events", "CHAIN")
+        loose.keep(event)
+        if len(loose.events) == _MOST_EVENTS:
+            self._loose = None
+            yield loose
+
+    def _call(self, event: Event, entry: TimelineEntry) -> Iterator[_Span]:
+        span = self._within(event, entry.name or "", "TOOL" if entry.kind == "tool_call" else "LLM")
+        span.keep(event)
+        span.attributes["tauwatch.thread"] = entry.thread
+        if entry.kind == "tool_call":
+            span.attributes |= {
+                "tool.name": entry.name,
+                "tool.id": entry.ref,
+                "input.value": self._text(entry),
+            }
+            self._tools[entry.ref or ""] = span
+            if len(self._tools) > _MOST_OPEN_TOOLS:
+                yield self._tools.pop(next(iter(self._tools)))
+            return
+        usage = usage_of(self._snapshot, self._agent, entry)
+        uncached, cached, written, output = (usage[name] for name in TOKENS)
+        span.attributes |= {
+            "llm.model_name": entry.name,
+            "llm.token_count.prompt": uncached + cached + written,
+            "llm.token_count.prompt_details.cache_read": cached,
+            "llm.token_count.prompt_details.cache_write": written,
+            "llm.token_count.completion": output,
+            "llm.token_count.total": uncached + cached + written + output,
+            "llm.cost.total": usage["estimated_api_cost_dollars"],
+            "tauwatch.effort": entry.status,
+        }
+        yield span
+
+    def _written(self, span: _Span) -> dict[str, Any]:
+        common = {"openinference.span.kind": span.kind, "session.id": self._snapshot.session_id}
+        return {
+            "traceId": self._trace_id,
+            "spanId": _hex_id(16, self._agent.id, span.key),
+            **({"parentSpanId": span.parent_id} if span.parent_id else {}),
+            "name": span.name,
+            "kind": _INTERNAL,
+            "startTimeUnixNano": _nanoseconds(span.start),
+            "endTimeUnixNano": _nanoseconds(span.end),
+            "attributes": _attributes(common | span.attributes),
+            "events": span.events,
+            "status": {"code": span.status},
+        }
+
+
+def spans(snapshot: Snapshot, agents: list[Agent], is_full: bool) -> Iterator[str]:
+    scope = {"scope": {"name": "tauwatch", "version": __version__}, "spans": []}
+    resource = {"resource": {"attributes": _attributes({"service.name": "tauwatch"})}, "scopeSpans": [scope]}
+    head, _, tail = json_text({"resourceSpans": [resource]}).rpartition("[]")
+    yield head + "["
+    every = (span for agent in agents for span in _Weaver(snapshot, agent, agents[0], is_full).spans())
+    for index, span in enumerate(every):
+        yield "," * bool(index) + json_text(span)
+    yield f"]{tail}\n"

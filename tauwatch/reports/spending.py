@@ -1,0 +1,92 @@
+"""The hourly tallies, grouped for the usage screen."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from tauwatch.protocol.results import UsageView
+from tauwatch.reports.snapshot import Agent, Snapshot, opened
+from tauwatch.runtime.stamps import iso_time
+from tauwatch.runtime.usage.sums import usage_view
+
+Grouping = Literal["agent", "model", "project"]
+_HOURS = """
+    SELECT hour, agent_id, model, picodollars, uncached + cached + cache_written + output, calls, unpriced
+    FROM spend WHERE hour >= ? AND calls
+"""
+
+
+@dataclass
+class Series:
+    """By the start of each hour in which anything was spent."""
+
+    picodollars: defaultdict[float, int] = field(default_factory=lambda: defaultdict(int))
+    tokens: defaultdict[float, int] = field(default_factory=lambda: defaultdict(int))
+    calls: int = 0
+    unpriced: int = 0
+
+    @property
+    def view(self) -> UsageView:
+        return usage_view(
+            sum(self.tokens.values()), sum(self.picodollars.values()), self.calls, self.unpriced
+        )
+
+    def add(self, hour: float, picodollars: int, tokens: int, calls: int, unpriced: int) -> None:
+        self.picodollars[hour] += picodollars
+        self.tokens[hour] += tokens
+        self.calls += calls
+        self.unpriced += unpriced
+
+
+@dataclass
+class Group:
+    key: str
+    name: str
+    depth: int = 0
+    own: Series = field(default_factory=Series)
+    subtree: Series = field(default_factory=Series)  # with all that it spawned
+
+
+def _ancestry(snapshot: Snapshot, agent: Agent) -> Iterator[Agent]:
+    """Itself first."""
+    yield agent
+    if agent.parent_id in snapshot.agents:
+        yield from _ancestry(snapshot, snapshot.agents[agent.parent_id])
+
+
+def read_groups(directory: Path, by: Grouping, since: float, projects: Mapping[str, str]) -> list[Group]:
+    with opened(directory) as snapshot:
+        return _groups(snapshot, by, since, projects)
+
+
+def _groups(snapshot: Snapshot, by: Grouping, since: float, projects: Mapping[str, str]) -> list[Group]:
+    """The total, then the others, the dearest first and each below its parent."""
+    found: dict[tuple[str, ...], Group] = {(): Group("", "all")}
+    for hour, agent_id, model, *sums in snapshot.rows(_HOURS, (iso_time(since)[:13],)):
+        agent, moment = snapshot.agents[agent_id], datetime.fromisoformat(f"{hour}:00Z").timestamp()
+        if by == "agent":
+            path = [
+                (each.id, each.name + " (deleted)" * each.deleted) for each in _ancestry(snapshot, agent)
+            ][::-1]
+        else:
+            name = model if by == "model" else projects.get(agent_id) or os.path.basename(agent.cwd)
+            path = [(name, name)]
+        found[()].own.add(moment, *sums)
+        found[()].subtree.add(moment, *sums)
+        for depth, (key, name) in enumerate(path):
+            group = found.setdefault(tuple(key for key, _ in path[: depth + 1]), Group(key, name, depth))
+            group.subtree.add(moment, *sums)
+        group.own.add(moment, *sums)
+
+    def weight(keys: tuple[str, ...]) -> tuple[int, int, str]:
+        series = found[keys].subtree
+        return -sum(series.picodollars.values()), -sum(series.tokens.values()), keys[-1]
+
+    return [
+        found[keys]
+        for keys in sorted(found, key=lambda keys: [weight(keys[: n + 1]) for n in range(len(keys))])
+    ]

@@ -1,0 +1,99 @@
+"""`session stats`, from the tallies that pruning leaves whole."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from tauwatch.reports.snapshot import Agent, Snapshot
+from tauwatch.reports.writing import SCHEMA_VERSION, dollars, json_line, toon
+
+TOKENS = ("uncached_input_tokens", "cached_input_tokens", "cache_write_tokens", "output_tokens")
+_SPEND = """
+    SELECT model, effort, calls, unpriced, picodollars, uncached, cached, cache_written, output
+    FROM spend WHERE hour = '' AND agent_id = ? AND calls
+"""
+_SUMS = ("model_calls", "unpriced", "picodollars", *TOKENS)
+
+
+def _spent(sums: Counter[str]) -> dict[str, Any]:
+    """A cost is of the calls that have a price, and null where there is spending but no such call."""
+    is_known = sums["model_calls"] > sums["unpriced"] or not (sums["unpriced"] or sums["unmetered"])
+    cost = dollars(sums["picodollars"]) if is_known else None
+    return {name: sums[name] for name in ("model_calls", *TOKENS)} | {"estimated_api_cost_dollars": cost}
+
+
+@dataclass
+class Tally:
+    sums: Counter[str] = field(default_factory=Counter)
+    models: dict[tuple[str, str], Counter[str]] = field(default_factory=dict)
+    tools: Counter[str] = field(default_factory=Counter)
+
+    def add(self, snapshot: Snapshot, agent: Agent) -> "Tally":
+        own = Counter[str]()
+        for model, effort, *numbers in snapshot.rows(_SPEND, (agent.id,)):
+            for sums in (own, self.models.setdefault((model, effort), Counter())):
+                sums.update(dict(zip(_SUMS, numbers, strict=True)))
+        for kind, name, count in snapshot.rows(
+            "SELECT kind, name, count FROM counts WHERE agent_id = ?", (agent.id,)
+        ):
+            own[kind] += count
+            if kind == "tool_started":
+                self.tools[name] += count
+        # Each answer took a call at least. With no call at all, neither is any known to have been free.
+        own["unmetered"] = max(own["turn_ended"] - own["model_calls"], 0)
+        self.sums.update(own)
+        return self
+
+    def figures(self) -> dict[str, Any]:
+        models = [
+            {"model": model, "effort": effort or None, **_spent(sums)}
+            for (model, effort), sums in sorted(self.models.items())
+        ]
+        return {
+            "turns": self.sums["turn_started"],
+            "tool_calls": self.sums["tool_started"],
+            **_spent(self.sums),
+            "models": models,
+            "tools": [{"name": name, "calls": calls} for name, calls in sorted(self.tools.items())],
+        }
+
+    def gaps(self) -> Iterator[tuple[str, str | None, int]]:
+        for (model, _), sums in sorted(self.models.items()):
+            yield "unknown_price", model, sums["unpriced"]
+        yield "answers_without_usage", None, self.sums["unmetered"]
+        yield "skipped_rows", None, self.sums["rows_skipped"]
+
+
+def described(snapshot: Snapshot, agent: Agent) -> dict[str, Any]:
+    parent = snapshot.name_of(agent.parent_id)
+    return {
+        "id": agent.id,
+        "name": agent.name,
+        "provider": agent.provider,
+        "parent": parent,
+        "deleted": agent.deleted,
+    }
+
+
+def written(snapshot: Snapshot, form: str) -> str:
+    snapshot.validate()
+    total, agents, missing = Tally(), [], []
+    for agent in snapshot.agents.values():
+        total.add(snapshot, agent)
+        tally = Tally().add(snapshot, agent)
+        agents.append(described(snapshot, agent) | tally.figures())
+        missing += [
+            {"agent": agent.name, "reason": reason, "model": model, "count": count}
+            for reason, model, count in tally.gaps()
+            if count
+        ]
+    stats = {
+        "schema_version": SCHEMA_VERSION,
+        "session_id": snapshot.session_id,
+        "complete": not missing,
+        "missing_data": missing,
+        "totals": total.figures(),
+        "agents": agents,
+    }
+    return (toon if form == "toon" else json_line)(stats)

@@ -1,0 +1,210 @@
+"""An agent's events as a story: what it was told, thought and did, in order of time."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tauwatch.protocol.results import TimelineEntry
+from tauwatch.reports.snapshot import Agent, Event, Snapshot
+from tauwatch.reports.writing import milliseconds
+
+PERSON = "person"
+_SENT_BY = """
+    INDEXED BY events_by_sender WHERE kind IN ('message_sent', 'request_settled')
+    AND coalesce(json_extract(payload, '$.sender_id'), json_extract(payload, '$.asker_id')) = ?1
+    AND agent_id <> ?1
+"""
+_TURN_ENDS = {"done": "answered", "idle": "stopped", "error": "failed"}
+_RECEIPTS = ("Written", "Abandoned", "Refused", "Cancelled", "Requeued")
+_TAKEN = ("TurnStarted", "Quoted")
+_MOST_OPEN_CALLS = 10_000
+
+Fields = dict[str, Any]
+
+
+def events_of(snapshot: Snapshot, agent: Agent, span: str = "", *bounds: object) -> Iterator[Event]:
+    """Its own, with the messages that it sent and the replies that it got. `span` narrows them."""
+    own = snapshot.events(f"WHERE agent_id = ?1 {span} ORDER BY at, id", agent.id, *bounds)
+    sent = snapshot.events(f"{_SENT_BY} {span} ORDER BY at, id", agent.id, *bounds)
+    return heapq.merge(own, sent, key=lambda event: (event.at, event.id))
+
+
+class Storyteller:
+    """Give it events in order of time. A link between entries is always an id that was recorded."""
+
+    def __init__(self, snapshot: Snapshot, agent: Agent) -> None:
+        self._snapshot, self._agent = snapshot, agent
+        self._calls: dict[str, tuple[str, str]] = {}  # the name and time of each that has no result yet
+        self._turn: Event | None = None
+        self._blocked: Event | None = None
+
+    def entry(self, event: Event) -> TimelineEntry | None:
+        fields = self._own(event) if event.agent_id == self._agent.id else self._with_another(event)
+        return (
+            TimelineEntry(event=event.id, at=event.at, agent=self._agent.name, **fields) if fields else None
+        )
+
+    def _own(self, event: Event) -> Fields | None:
+        given = event.payload
+        match event.kind:
+            case "agent_created":
+                parent = given.get("parent_id")
+                return {"kind": "spawned", "ref": given["id"], "cause": parent, "peer": self._who(parent)}
+            case "agent_launched" | "agent_paused" | "agent_exited" | "agent_deleted":
+                return {"kind": "process", "status": event.kind.removeprefix("agent_")}
+            case "turn_started" | "turn_ended" | "input_state":
+                return self._progress(event)
+            case "assistant_said" | "assistant_reasoned":
+                kind = "reasoning" if given["is_reasoning"] else "prose"
+                return {"kind": kind, "text": given["text"], "thread": given["thread"]}
+            case "tool_started" | "tool_ended":
+                return self._tool(event) | {"thread": given["thread"]}
+            case "model_called":
+                return self._model_call(given)
+            case "inbox_posted" | "inbox_closed" | "approval_decided" | "permission_decided":
+                return self._item(event)
+        return self._message(event)
+
+    def _who(self, agent_id: str | None, label: str | None = None) -> str:
+        name = self._snapshot.name_of(agent_id)
+        return f"@{name}" if name else label or PERSON
+
+    def _progress(self, event: Event) -> Fields | None:
+        if event.kind == "turn_started":
+            self._turn = event
+            return {"kind": "turn_started", "ref": f"t.{event.id}"}
+        if event.kind == "turn_ended":
+            began, self._turn = self._turn, None
+            status, text = _TURN_ENDS[event.payload["activity"]], event.payload["text"] or ""
+            links = {"cause": f"t.{began.id}", "duration_ms": _between(began.at, event.at)} if began else {}
+            return {"kind": "turn_ended", "status": status, "text": text, **links}
+        began, self._blocked = self._blocked, event if event.payload["state"] == "action_required" else None
+        return {"kind": "waited", "duration_ms": _between(began.at, event.at)} if began else None
+
+    def _tool(self, event: Event) -> Fields:
+        given = event.payload
+        if event.kind == "tool_started":
+            if len(self._calls) == _MOST_OPEN_CALLS:
+                del self._calls[next(iter(self._calls))]
+            self._calls[given["id"]] = given["name"], event.at
+            return {"kind": "tool_call", "ref": given["id"], "name": given["name"], "text": given["input"]}
+        name, began = self._calls.pop(given["id"], (None, None))
+        result = {
+            "name": name,
+            "status": "failed" if given["failed"] else "returned",
+            "text": given["output"],
+        }
+        return {
+            "kind": "tool_result",
+            "cause": given["id"],
+            "duration_ms": began and _between(began, event.at),
+            **result,
+        }
+
+    def _model_call(self, given: Any) -> Fields | None:
+        call = given["call"]
+        if self._snapshot.record("usage", f"{self._agent.id} {call['id']}") != given:
+            return None  # a later event corrects it
+        fields = {
+            "ref": call["id"],
+            "name": call["model"],
+            "status": call.get("effort"),
+            "thread": call.get("thread"),
+        }
+        return {"kind": "model_call", **fields}
+
+    def _item(self, event: Event) -> Fields | None:
+        given = event.payload
+        item = self._snapshot.record("inbox", given["id"]) or given
+        if (
+            item.get("kind") not in ("approval", "action_needed", "update")
+            or item["evidence_source"] == "delivery"
+        ):
+            return None
+        if event.kind == "inbox_posted":
+            kind = "notice" if item["kind"] == "update" else "approval_asked"
+            text = "\n".join(dict.fromkeys(filter(None, (item["title"], item.get("action"), item["body"]))))
+            return {"kind": kind, "ref": item["id"], "text": text}
+        if item["kind"] == "update":
+            return None
+        status = given.get("choice") or {"resolved": "closed in the terminal"}.get(
+            given["status"], given["status"]
+        )
+        by = given.get("device") and f"device {given['device']}"
+        peer = by or (PERSON if given["status"] in ("decided", "dismissed") else None)
+        waited = max(milliseconds(event.at) - round(item["created_at"] * 1000), 0)
+        return {
+            "kind": "decision",
+            "cause": item["id"],
+            "status": status,
+            "peer": peer,
+            "text": item["title"],
+            "duration_ms": waited,
+        }
+
+    def _message(self, event: Event) -> Fields | None:
+        given = event.payload
+        match event.kind:
+            case "message_sent":
+                peer = self._who(given.get("sender_id"), given.get("label"))
+                return {
+                    "kind": "message_received",
+                    "ref": given["id"],
+                    "cause": given.get("request_id"),
+                    "peer": peer,
+                    "text": given["text"],
+                }
+            case "prompt_taken" if not self._is_receipt(event):
+                return {"kind": "prompt", "peer": PERSON, "status": "typed", "text": given["text"]}
+            case "delivery_changed" if given["phase"] == "in_turn":
+                message = self._snapshot.record("messages", given["message_id"])
+                peer = self._who(message.get("sender_id"), message.get("label")) if message else "unknown"
+                kind = "command" if message.get("as_command") else "prompt"
+                return {
+                    "kind": kind,
+                    "cause": given["message_id"],
+                    "peer": peer,
+                    "status": given["state"],
+                    "text": message.get("text", ""),
+                }
+            case "delivery_changed" if given["event"] in _RECEIPTS:
+                return {
+                    "kind": "receipt",
+                    "cause": given["message_id"],
+                    "status": given["state"],
+                    "name": given.get("reason"),
+                }
+            case "request_settled":
+                return self._reply("reply_sent", given, given["asker_id"])
+        return None
+
+    def _is_receipt(self, prompt: Event) -> bool:
+        """A message's receipt is recorded straight after the prompt that it rests on."""
+        following = self._snapshot.events("WHERE agent_id = ? AND seq = ?", prompt.agent_id, prompt.seq + 1)
+        return any(each.kind == "delivery_changed" and each.payload["event"] in _TAKEN for each in following)
+
+    def _reply(self, kind: str, request: Any, peer_id: str | None) -> Fields:
+        fields = {"cause": request["id"], "status": request["status"], "text": request["reply"] or ""}
+        return {"kind": kind if request["reply"] else "request_ended", "peer": self._who(peer_id), **fields}
+
+    def _with_another(self, event: Event) -> Fields:
+        given = event.payload
+        if event.kind == "request_settled":
+            return self._reply("reply_received", given, event.agent_id)
+        links = {"ref": given["id"], "cause": given.get("request_id")}
+        return {"kind": "message_sent", "peer": self._who(event.agent_id), "text": given["text"], **links}
+
+
+def _between(start: str, end: str) -> int:
+    return max(milliseconds(end) - milliseconds(start), 0)
+
+
+def told(snapshot: Snapshot, agent: Agent, events: Iterable[Event] | None = None) -> Iterator[TimelineEntry]:
+    entry = Storyteller(snapshot, agent).entry
+    return filter(None, map(entry, events_of(snapshot, agent) if events is None else events))
+
+
+def together(snapshot: Snapshot, agents: list[Agent]) -> Iterator[TimelineEntry]:
+    return heapq.merge(
+        *(told(snapshot, agent) for agent in agents), key=lambda entry: (entry.at, entry.event)
+    )

@@ -1,0 +1,72 @@
+"""JSON lines and TOON, in pieces."""
+
+import itertools
+import json
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any
+
+from tauwatch.runtime.journal.tallies import PICO
+
+SCHEMA_VERSION = 1
+LITE_BYTES = 4096
+# Both encoders pass these through, and a terminal may act on them. They occur only inside strings.
+_UNESCAPED = re.compile("[\x7f-\x9f\u2028\u2029]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def well_formed(text: str) -> str:
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def json_text(value: object) -> str:
+    text = well_formed(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+    return (
+        text
+        if text.isascii() and "\x7f" not in text
+        else _UNESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    )
+
+
+def json_line(value: object) -> str:
+    return json_text(value) + "\n"
+
+
+def toon(value: object) -> str:
+    import toon_format
+
+    return well_formed(toon_format.encode(value)) + "\n"
+
+
+def toon_table(name: str, count: int, rows: Iterable[dict[str, Any]]) -> Iterator[str]:
+    """`rows` all have the same keys, and no value that is a list or a dict."""
+    rows, is_first = iter(rows), True
+    if not count:
+        yield toon({name: []})
+    while batch := list(itertools.islice(rows, 200)):
+        header, _, body = toon({name: batch}).partition("\n")
+        yield f"{header.replace(f'[{len(batch)}]', f'[{count}]', 1)}\n" * is_first + body
+        is_first = False
+
+
+def clipped(text: str, is_full: bool) -> dict[str, Any]:
+    data = (text := well_formed(text)).encode()
+    is_whole = is_full or len(data) <= LITE_BYTES
+    return {
+        "text": text if is_whole else data[:LITE_BYTES].decode(errors="ignore"),
+        "text_bytes": len(data),
+        "text_lines": text.count("\n") + (text[-1:] not in ("", "\n")),
+        "text_complete": is_whole,
+    }
+
+
+def milliseconds(at: str) -> int:
+    return round(datetime.fromisoformat(at).timestamp() * 1000)
+
+
+def dollars(picodollars: int | None) -> float | None:
+    if picodollars is None:
+        return None
+    return float((Decimal(picodollars) / PICO).quantize(Decimal("0.000001"), ROUND_HALF_UP))

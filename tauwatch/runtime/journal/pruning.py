@@ -1,0 +1,64 @@
+"""The handler of `journal prune`."""
+
+from __future__ import annotations
+
+import contextlib
+import sqlite3
+from typing import TYPE_CHECKING
+
+from tauwatch.protocol.commands.reports import JournalPrune
+from tauwatch.protocol.dates import parse_date
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import Pruned
+from tauwatch.runtime.dispatch import Caller, handles
+from tauwatch.runtime.stamps import iso_time
+
+if TYPE_CHECKING:
+    from tauwatch.runtime.runtime import Runtime
+
+_AT_A_TIME = 2000  # events, so that deliveries go on in between
+# Each agent loses an unbroken first part, and keeps its last event, from which its numbers go on.
+_SPANS = """
+    SELECT agent_id, min(seq), coalesce(min(seq) FILTER (WHERE at >= ?), max(seq))
+    FROM events GROUP BY agent_id
+"""
+_IS_OLD = "NOT is_open AND json_extract(record, '$.created_at') < ?"
+_CLOSED = (
+    f"DELETE FROM inbox WHERE {_IS_OLD}",
+    f"DELETE FROM requests WHERE {_IS_OLD}",
+    f"DELETE FROM messages WHERE {_IS_OLD} AND json_extract(record, '$.fingerprint') IS NULL",
+    # An idempotency key never expires, so its message stays, without its words.
+    f"UPDATE messages SET record = json_set(record, '$.text', '', '$.answer', NULL) WHERE {_IS_OLD}",
+)
+
+
+@handles(JournalPrune)
+async def prune(runtime: Runtime, caller: Caller, command: JournalPrune) -> Pruned:
+    journal, moment = runtime.services.journal, parse_date(command.before, runtime.services.now())
+    spans = list(await journal.read(_SPANS, (before := iso_time(moment),)))
+    count = sum(stop - start for _, start, stop in spans)
+    if not command.yes:
+        message = (
+            f"That erases {count:,} events, and the finished messages and closed items, from before {before}."
+        )
+        raise Failure("unconfirmed", message, "Totals stay. Add --yes to go ahead.")
+    try:
+        for agent_id, start, stop in spans:
+            for first in range(start, stop, _AT_A_TIME):
+                sql = "DELETE FROM events WHERE agent_id = ? AND seq < ?"
+                await journal.read(sql, (agent_id, min(first + _AT_A_TIME, stop)))
+        for sql in _CLOSED:
+            await journal.read(sql, (moment,))
+    except sqlite3.Error as error:
+        raise Failure(
+            "failed", f"Pruning stopped half way: {error}.", "The journal is whole. Try again."
+        ) from None
+    with contextlib.suppress(sqlite3.OperationalError):  # these need room, and only give room back
+        for sql in (
+            "INSERT INTO search (search) VALUES ('optimize')",
+            "VACUUM",
+            "PRAGMA wal_checkpoint(TRUNCATE)",
+        ):
+            await journal.read(sql)
+    await journal.record("", "journal_pruned", pruned := Pruned(before, count))
+    return pruned

@@ -1,0 +1,1 @@
+"""What each CLI's transcript says. They disagree on whether input counts cached tokens."""

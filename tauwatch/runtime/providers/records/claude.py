@@ -1,0 +1,67 @@
+"""Claude Code writes a row for each block of a response, and repeats the usage in each."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tauwatch.runtime.providers.evidence import Entry, Said, ToolEnded, ToolStarted, Used
+from tauwatch.runtime.providers.records.base import Context, Records, as_text, joined, time_of
+
+_BOOKKEEPING = {
+    *("system", "attachment", "progress", "summary", "tag", "mode", "permission-mode", "last-prompt"),
+    *("ai-title", "custom-title", "agent-name", "agent-color", "agent-setting", "pr-link", "cost-state"),
+    *("api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch"),
+    *("call-started", "declined-call", "tools-used", "queue-operation", "content-replacement"),
+    *("file-history-snapshot", "file-history-delta", "attribution-snapshot", "worktree-state"),
+    *("bridge-session", "fork-context-ref", "memory-mode", "repl-mode"),
+}
+
+
+def _blocks(message: Any) -> list[Any]:
+    return content if isinstance(content := message.get("content"), list) else []
+
+
+def _response(row: Any) -> Iterator[Entry]:
+    message, at, thread = row["message"], time_of(row), row.get("agentId")
+    for index, block in enumerate(_blocks(message)):
+        key = f"{row.get('uuid', message['id'])} {index}"
+        if block["type"] == "tool_use":
+            yield ToolStarted(block["id"], at, block["name"], as_text(block["input"]), thread)
+        elif block["type"] in ("text", "thinking"):
+            yield Said(key, at, block[block["type"]], block["type"] == "thinking", thread)
+    usage = message["usage"]
+    cached, written = (usage.get(f"cache_{way}_input_tokens") or 0 for way in ("read", "creation"))
+    yield Used(
+        *(
+            message["id"],
+            message["model"],
+            at,
+            usage["input_tokens"],
+            cached,
+            written,
+            usage["output_tokens"],
+        ),
+        written_for_an_hour=(usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens") or 0,
+        effort=row.get("effort"),
+        thread=thread,
+    )
+
+
+def _entries(row: Any, context: Context) -> Iterator[Entry]:
+    if row["type"] == "assistant":
+        if row["message"]["model"] != "<synthetic>":
+            yield from _response(row)
+    elif row["type"] == "user":
+        for block in _blocks(row["message"]):
+            if block["type"] == "tool_result":
+                output, failed = joined(block.get("content")), bool(block.get("is_error"))
+                yield ToolEnded(block["tool_use_id"], time_of(row), output, failed, row.get("agentId"))
+    elif row["type"] not in _BOOKKEEPING:
+        raise LookupError
+
+
+def _branches(path: Path, context: Context) -> list[Path]:
+    return list(path.with_suffix("").glob("subagents/**/agent-*.jsonl"))
+
+
+RECORDS = Records(_entries, _branches)

@@ -1,0 +1,62 @@
+"""Gemini CLI writes a response's row again as its tools run. Its input includes cached tokens."""
+
+import glob
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tauwatch.runtime.providers.evidence import Entry, Said, ToolEnded, ToolStarted, Used
+from tauwatch.runtime.providers.records.base import Context, Records, as_text, joined, time_of
+
+
+def _tool(call: Any, at: float, thread: str | None) -> Iterator[Entry]:
+    yield ToolStarted(call["id"], at, call["name"], as_text(call["args"]), thread)
+    if call["status"] in ("success", "error", "cancelled"):
+        responses = (
+            part["functionResponse"]["response"]
+            for part in call.get("result") or ()
+            if "functionResponse" in part
+        )
+        output = "\n".join(as_text(value) for response in responses for value in response.values())
+        yield ToolEnded(call["id"], time_of(call), output, call["status"] != "success", thread)
+
+
+def _response(row: Any, thread: str | None) -> Iterator[Entry]:
+    key, at = row["id"], time_of(row)
+    for index, thought in enumerate(row.get("thoughts") or ()):
+        yield Said(
+            f"{key} {index}", at, f"{thought['subject']}\n{thought['description']}".strip(), True, thread
+        )
+    parts = row["content"]
+    text = joined([part for part in parts if "text" in part] if isinstance(parts, list) else parts)
+    yield Said(key, at, text, False, thread)
+    if tokens := row.get("tokens"):
+        cached = tokens["cached"]
+        uncached, output = tokens["input"] + tokens["tool"] - cached, tokens["output"] + tokens["thoughts"]
+        yield Used(key, row["model"], at, uncached, cached, 0, output, thread=thread)
+    for call in row.get("toolCalls") or ():
+        yield from _tool(call, at, thread)
+
+
+def _entries(row: Any, context: Context) -> Iterator[Entry]:
+    if "sessionId" in row:
+        context["thread"] = row["sessionId"] if row.get("kind") == "subagent" else None
+        context["conversation"] = str(row["sessionId"])
+    elif row.get("type") == "gemini":
+        yield from _response(row, context.get("thread"))
+    elif row.get("type") not in ("user", "info", "warning", "error") and not row.keys() & {
+        "$set",
+        "$rewindTo",
+    }:
+        raise LookupError
+
+
+def _branches(path: Path, context: Context) -> list[Path]:
+    return (
+        list(path.parent.glob(f"{glob.escape(context['conversation'])}/*.jsonl"))
+        if context.get("conversation")
+        else []
+    )
+
+
+RECORDS = Records(_entries, _branches)

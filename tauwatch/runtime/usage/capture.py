@@ -1,0 +1,137 @@
+"""Follows agents' own records into the journal, while they run."""
+
+import asyncio
+import contextlib
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+
+import watchfiles
+
+from tauwatch.runtime.agents import events
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.providers.evidence import Entry, Transcribed
+from tauwatch.runtime.services import Services
+from tauwatch.runtime.usage.meter import Meter
+from tauwatch.runtime.usage.transcripts import Transcript, read_on
+
+_LAGS = (0.3, 3.0)  # seconds; a file, or its folder, may come to be after the hook that names it
+
+
+class Capture:
+    def __init__(self, services: Services, roster: Roster, meter: Meter) -> None:
+        self._services, self._roster, self._meter = services, roster, meter
+        self._followed: defaultdict[str, dict[str, Transcript | None]] = defaultdict(
+            dict
+        )  # by agent and path
+        self._told: defaultdict[str, list[Entry]] = defaultdict(list)  # by a plugin
+        self._due: set[str] = set()
+        self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._one_at_a_time = asyncio.Lock()
+        self._folders: set[str] = set()
+        self._watcher: asyncio.Task[None] | None = None
+        bus = services.bus
+        bus.subscribe(events.Observed, self._observed)
+        bus.subscribe(events.TurnEnded, lambda event: self._look(event.agent.id, _LAGS))
+        bus.subscribe(events.ProcessEnded, lambda event: self._look(event.agent.id))
+
+    async def load(self) -> None:
+        for each in await self._services.journal.load("transcripts", Transcript, only_open=True):
+            self._followed[each.agent_id][each.path] = each
+
+    def catch_up(self) -> None:
+        for agent_id in list(self._followed):
+            self._look(agent_id)
+
+    def _observed(self, event: events.Observed) -> None:
+        agent, evidence = event.agent, event.evidence
+        if isinstance(evidence, Transcribed) and agent.provider.records and "\0" not in evidence.path:
+            if (path := os.path.realpath(evidence.path)) not in self._followed[agent.id]:
+                self._follow(Transcript(agent.id, path))
+            self._look(agent.id, _LAGS)
+        elif isinstance(evidence, Entry):
+            self._told[agent.id].append(evidence)
+            self._look(agent.id)
+
+    def _follow(self, new: Transcript) -> None:
+        self._followed[new.agent_id][new.path] = None
+        self._services.journal.reopen(new.row(True))  # now, since a crash would take the hook that named it
+
+    def _look(self, agent_id: str, again_after: tuple[float, ...] = ()) -> None:
+        if not (self._followed.get(agent_id) or self._told.get(agent_id)):
+            return
+        if agent_id not in self._due and (agent := self._roster.get(agent_id)):
+            self._due.add(agent_id)
+            self._services.tasks.start(self._drain(agent))
+        if again_after:
+            if timer := self._timers.pop(agent_id, None):
+                timer.cancel()
+            later = asyncio.get_running_loop().call_later
+            self._timers[agent_id] = later(again_after[0], self._look, agent_id, again_after[1:])
+
+    async def finish(self, agents: Iterable[Agent]) -> None:
+        """A last look at those that have stopped. It is not waited for on a full disk."""
+        for agent in agents:
+            if not self._services.journal.fault:
+                await self._drain(agent)
+
+    async def _drain(self, agent: Agent) -> None:
+        """Take in all that it has recorded so far."""
+        async with self._one_at_a_time:
+            await self._services.journal.stored()  # only what is stored can be told from a repeat
+            self._due.discard(agent.id)
+            if told := self._told.pop(agent.id, None):
+                await self._meter.take(agent, told)
+            followed, has_ended = self._followed.get(agent.id, {}), agent.launch is None
+            paths = list(followed)
+            for path in paths:
+                paths += await self._read(agent, path, has_ended)
+            if has_ended and agent.launch is None:
+                for each in filter(None, self._followed.pop(agent.id, {}).values()):
+                    self._services.journal.put(each.row(False))
+            self._watch_folders()
+
+    async def _read(self, agent: Agent, path: str, is_last_look: bool) -> list[str]:
+        """Returns the new transcripts that it leads to."""
+        journal, followed, branches = self._services.journal, self._followed[agent.id], []
+        assert agent.provider.records
+        before = followed[path] or (await journal.load("transcripts", Transcript, id=f"{agent.id} {path}"))[0]
+        followed[path], has_more = before, True
+        while has_more and not journal.fault:
+            try:
+                added = await asyncio.to_thread(read_on, before, agent.provider.records)
+            except OSError as error:
+                if is_last_look and not isinstance(error, FileNotFoundError):
+                    journal.record(agent.id, "rows_skipped", {"count": 1, "path": path})
+                break
+            await self._meter.take(agent, added.entries)
+            if added.skipped:
+                journal.record(agent.id, "rows_skipped", {"count": added.skipped, "path": path})
+            for branch in map(os.path.realpath, added.branches):
+                if branch not in followed:
+                    self._follow(Transcript(agent.id, branch))
+                    branches.append(branch)
+            if added.after != before:
+                journal.put(added.after.row(True))
+            followed[path] = before = added.after
+            has_more = added.has_more
+        return branches
+
+    def _watch_folders(self) -> None:
+        folders = {os.path.dirname(path) for paths in self._followed.values() for path in paths}
+        if (folders := set(filter(os.path.isdir, folders))) != self._folders:
+            if self._watcher:
+                self._watcher.cancel()
+            self._folders = folders
+            self._watcher = self._services.tasks.start(self._watch(folders)) if folders else None
+
+    async def _watch(self, folders: set[str]) -> None:
+        with contextlib.suppress(
+            OSError
+        ):  # with no watch to be had, hooks and turns' ends still cause a look
+            async for changes in watchfiles.awatch(*folders, recursive=False, watch_filter=None, step=200):
+                changed = {path for _, path in changes}
+                for agent_id, paths in list(self._followed.items()):
+                    if changed & paths.keys():
+                        self._look(agent_id)

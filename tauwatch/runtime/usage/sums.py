@@ -1,0 +1,8 @@
+"""Tallies as they are shown."""
+
+from tauwatch.protocol.results import UsageView
+from tauwatch.runtime.journal.tallies import PICO
+
+
+def usage_view(tokens: int, picodollars: int, calls: int, unpriced: int) -> UsageView:
+    return UsageView(tokens, picodollars / PICO if calls > unpriced else None, not unpriced)
