@@ -14,6 +14,7 @@ SCHEMA_VERSION = 1
 LITE_BYTES = 4096
 # Both encoders pass these through, and a terminal may act on them. They occur only inside strings.
 _UNESCAPED = re.compile("[\x7f-\x9f\u2028\u2029]")
+_MARKED = re.compile(rf"\\u0001{_UNESCAPED.pattern}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -21,23 +22,32 @@ def well_formed(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
+def _escaped(found: re.Match[str]) -> str:
+    return f"\\u{ord(found[0][-1]):04x}"
+
+
 def json_text(value: object) -> str:
     text = well_formed(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
-    return (
-        text
-        if text.isascii() and "\x7f" not in text
-        else _UNESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-    )
+    return _UNESCAPED.sub(_escaped, text)
 
 
 def json_line(value: object) -> str:
     return json_text(value) + "\n"
 
 
+def _marked(value: Any) -> Any:
+    """With a control before each of `_UNESCAPED`, which has the encoder put its string in quotes."""
+    if isinstance(value, str):
+        return _UNESCAPED.sub("\x01\\g<0>", well_formed(value))
+    if isinstance(value, dict):
+        return {key: _marked(each) for key, each in value.items()}
+    return [_marked(each) for each in value] if isinstance(value, list) else value
+
+
 def toon(value: object) -> str:
     import toon_format
 
-    return well_formed(toon_format.encode(value)) + "\n"
+    return _MARKED.sub(_escaped, toon_format.encode(_marked(value))) + "\n"
 
 
 def toon_table(name: str, count: int, rows: Iterable[dict[str, Any]]) -> Iterator[str]:

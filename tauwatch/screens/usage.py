@@ -103,6 +103,7 @@ class UsageScreen(ListScreen[Group]):
         except Failure as failure:
             self.say(str(failure))
         self._start = start
+        self.rows.refresh()  # the columns may have changed
         self.redraw()
         self.on_row_list_highlighted()
 

@@ -17,6 +17,7 @@ def history(session, claude, output):
     """bot has had a turn for a person and one for its child, which it asked in turn."""
     child, transcript = session.puppet("child", "--parent", "bot"), Transcript(session, claude)
     session.puppet("stranger")
+    session.call("graph remove", "bot", "child")
 
     def decide_and_ask():
         item = session.call(*approval(), **claude.identity)

@@ -49,8 +49,8 @@ def tool_result(id, output):
 
 
 class Transcript:
-    def __init__(self, box, puppet):
-        self.path, self._box, self._puppet = box.home / "chat.jsonl", box, puppet
+    def __init__(self, box, puppet, name="chat"):
+        self.path, self._box, self._puppet = box.home / f"{name}.jsonl", box, puppet
 
     def add(self, *rows):
         with self.path.open("a") as file:

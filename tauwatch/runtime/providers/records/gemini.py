@@ -46,6 +46,7 @@ def _entries(row: Any, context: Context) -> Iterator[Entry]:
         yield from _response(row, context.get("thread"))
     elif row.get("type") not in ("user", "info", "warning", "error") and not row.keys() & {
         "$set",
+        "$patch",
         "$rewindTo",
     }:
         raise LookupError
