@@ -123,7 +123,8 @@ class Storyteller:
             return None
         if event.kind == "inbox_posted":
             kind = "notice" if item["kind"] == "update" else "approval_asked"
-            text = "\n".join(dict.fromkeys(filter(None, (item["title"], item.get("action"), item["body"]))))
+            more = (each for each in (item.get("action"), item["body"]) if each and each not in item["title"])
+            text = "\n".join((item["title"], *more))
             return {"kind": kind, "ref": item["id"], "text": text}
         if item["kind"] == "update":
             return None

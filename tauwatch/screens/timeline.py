@@ -63,7 +63,8 @@ def folded(entries: list[TimelineEntry]) -> tuple[list[TimelineEntry], dict[int,
 def _facts(entry: TimelineEntry) -> str:
     status = {"returned": None, "provider_accepted": "✓ accepted"}.get(entry.status or "", entry.status)
     peer = "you" if entry.peer == "person" else entry.peer
-    return one_line(" ".join(filter(None, ("↳" if entry.thread else "", entry.name, peer, status))))
+    who = (status, peer and f"by {peer}") if entry.kind in ("spawned", "decision") else (peer, status)
+    return one_line(" ".join(filter(None, ("↳" if entry.thread else "", entry.name, *who))))
 
 
 class Timeline(ListScreen[TimelineEntry]):

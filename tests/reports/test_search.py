@@ -45,7 +45,7 @@ def test_hit_opens_the_timeline_at_that_place(history):
     terminal.press(PREFIX, "S", "musi*")
     terminal.wait_for("reasoning  private musing")
     terminal.press("\r")
-    terminal.wait_for("Timeline  @bot", "device phone hold", "✓ accepted")
+    terminal.wait_for("Timeline  @bot", "hold by device phone", "✓ accepted")
     terminal.until(lambda: terminal.text.count("private musing") == 2)
     terminal.press("jj")
     terminal.wait_for("ééééé")
