@@ -28,6 +28,7 @@ class Desk:
 
     def __init__(self, box):
         self.box, self.texts, self.sent, self.asked, self.approvals = box, {}, {}, {}, {}
+        self.nudges = []  # where a long message was cut before any of it showed
         box.configure('[delivery]\nreceipt_timeout = "3s"')
         box.start()
         for name in AGENTS:
@@ -70,6 +71,10 @@ class Desk:
                 until(
                     lambda name=name: self.box.call("agent explain", name)["evidence"]["prompt_box"] != _DRAFT
                 )
+            elif explained["why"].startswith("It reported no turn for the last message"):
+                self.nudges.append(name)
+                self.box.call("agent input", name, "nudge\r")
+                self.box.wait(name, "ready")
             if explained["state"] != "ready" or explained["queued"]:
                 return False
         return not self.box.query("SELECT 1 FROM messages WHERE is_open")
@@ -97,7 +102,7 @@ class Desk:
         prompts = [
             json.loads(line).partition(" [This is request")[0].strip() for lines in notes for line in lines
         ]
-        prompts = [each for each in prompts if not each.startswith("[from tauwatch]")]
+        prompts = [each for each in prompts if not each.startswith(("nudge", "[from tauwatch]"))]
         arrivals = Counter(prompt.split()[0] for prompt in prompts)
         stored = [each for each in box.call("message list") if each["text"] in self.texts.values()]
         messages = {each["text"].split()[0]: each for each in stored}
@@ -135,7 +140,8 @@ class Desk:
             ],
         }
         counts = {"messages": messages, "asks": requests, "unconfirmed": unconfirmed, "approvals": approvals}
-        return counts, faults
+        assert len(self.nudges) <= len(unconfirmed)
+        return counts | {"needed a prompt by hand": self.nudges}, faults
 
 
 @pytest.mark.timeout(7200)
