@@ -75,6 +75,7 @@ class AgentView(Struct, frozen=True, kw_only=True):
     agent_class: str | None = field(name="class", default=None)
     usage: UsageView = UsageView()
     host: str | None = None
+    budget: float | None = None  # its own, in dollars
 
     @property
     def is_running(self) -> bool:
@@ -189,7 +190,7 @@ _EXPLANATIONS = {
     Reason.PAUSED: "the agent is not running",
     Reason.NO_EVIDENCE: "no sign that it is at its prompt",
     Reason.DISK_FULL: "the disk is full",
-    Reason.BUDGET: "a budget has been passed",
+    Reason.BUDGET: "a budget holds it",
     Reason.NO_RECEIPT: "it was typed, but the agent reported no turn for it",
     Reason.NO_RECEIPT_EXPECTED: "it was typed; no receipt is given for this",
     Reason.LINE_MODE: "the program reads short single lines and would cut this text",

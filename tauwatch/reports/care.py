@@ -50,7 +50,7 @@ def check(snapshot: Snapshot) -> list[CheckView]:
 def back_up(directory: Path, given: str | None, cwd: str) -> Backup:
     """The copy is private, and appears under its name only once it is whole."""
     path = Path(cwd, os.path.expanduser(given or "."))
-    if path.is_dir():
+    if path.is_dir() or (given or "").endswith(os.sep):
         path /= f"tauwatch-{directory.name}-{time.strftime('%Y%m%d-%H%M%S')}.sqlite3"
     if os.path.lexists(path):
         raise Failure("conflict", f"{path} already exists.", "Name a new file.")

@@ -15,7 +15,8 @@ _OF_A_CHAT = "WHERE agent_id = ? AND kind IN ('prompt_taken', 'delivery_changed'
 
 def _messages(snapshot: Snapshot, agent: Agent) -> Iterator[dict[str, str]]:
     """An answer is left out if the latest prompt was another agent's or tauwatch's."""
-    is_for_a_person = True
+    first = snapshot.events("WHERE agent_id = ? AND seq = 1", agent.id)
+    is_for_a_person = any(each.kind == "agent_created" for each in first)  # or a prompt may have been pruned
     for entry in told(snapshot, agent, snapshot.events(_OF_A_CHAT, agent.id)):
         if entry.kind in ("prompt", "command"):
             is_for_a_person = (entry.kind, entry.peer) == ("prompt", PERSON)

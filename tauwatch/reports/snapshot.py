@@ -121,5 +121,7 @@ def opened(directory: Path) -> Iterator[Snapshot]:
             yield Snapshot(database, path)
         except sqlite3.OperationalError as error:
             raise Failure("failed", f"Cannot read {path}: {error}.") from None
+        except KeyError as error:
+            raise damaged(path, f"an event lacks {error}") from None
         except (sqlite3.DatabaseError, json.JSONDecodeError, msgspec.ValidationError) as error:
             raise damaged(path, error) from None

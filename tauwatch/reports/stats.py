@@ -13,6 +13,7 @@ _SPEND = """
     SELECT model, effort, calls, unpriced, picodollars, uncached, cached, cache_written, output
     FROM spend WHERE hour = '' AND agent_id = ? AND calls
 """
+_UNMETERED = "answers_without_usage"
 _SUMS = ("model_calls", "unpriced", "picodollars", *TOKENS)
 
 
@@ -28,9 +29,10 @@ class Tally:
     sums: Counter[str] = field(default_factory=Counter)
     models: dict[tuple[str, str], Counter[str]] = field(default_factory=dict)
     tools: Counter[str] = field(default_factory=Counter)
+    lost: Counter[str] = field(default_factory=Counter)  # by reason
 
     def add(self, snapshot: Snapshot, agent: Agent) -> "Tally":
-        own = Counter[str]()
+        own, lost = Counter[str](), Counter[str]()
         for model, effort, *numbers in snapshot.rows(_SPEND, (agent.id,)):
             for sums in (own, self.models.setdefault((model, effort), Counter())):
                 sums.update(dict(zip(_SUMS, numbers, strict=True)))
@@ -40,8 +42,11 @@ class Tally:
             own[kind] += count
             if kind == "tool_started":
                 self.tools[name] += count
-        # Each answer took a call at least. With no call at all, neither is any known to have been free.
-        own["unmetered"] = max(own["turn_ended"] - own["model_calls"], 0)
+            elif kind == "usage_gap":
+                lost[name] = count
+        # Each answer took a call at least.
+        own["unmetered"] = lost[_UNMETERED] = max(own["turn_ended"] - own["model_calls"], lost[_UNMETERED])
+        self.lost.update(lost)
         self.sums.update(own)
         return self
 
@@ -61,7 +66,8 @@ class Tally:
     def gaps(self) -> Iterator[tuple[str, str | None, int]]:
         for (model, _), sums in sorted(self.models.items()):
             yield "unknown_price", model, sums["unpriced"]
-        yield "answers_without_usage", None, self.sums["unmetered"]
+        for reason, count in sorted(self.lost.items()):
+            yield reason, None, count
         yield "skipped_rows", None, self.sums["rows_skipped"]
 
 

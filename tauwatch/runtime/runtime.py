@@ -113,7 +113,7 @@ class Runtime:
         for item in self.inbox.open_items():
             self.expiry.check(item)
         await self.meter.add_up()
-        Budgets(services, self.roster, self.meter, self.inbox).check_all()
+        Budgets(services, self.roster, self.meter, self.capture, self.inbox).check_all()
         await self.capture.load()
         await self.deliveries.load()
         for request in self.requests.unreported:

@@ -1,6 +1,7 @@
 """Words in every agent's history. A hit opens the timeline at that place."""
 
 from datetime import datetime
+from functools import partial
 from typing import ClassVar, cast
 
 from msgspec.structs import replace
@@ -84,4 +85,5 @@ class SearchScreen(Dialog):
 
     def on_row_list_chosen(self) -> None:
         if hit := self._hits.current:
-            self.app.switch_screen(Timeline(self.client, hit.agent_id, hit.event))
+            back = partial(SearchScreen, self.client, replace(self._command, query=(self._query.value,)))
+            self.app.switch_screen(Timeline(self.client, hit.agent_id, hit.event, back))

@@ -1,5 +1,6 @@
 """One agent's turns, tool calls, receipts and decisions, above the chosen one in full."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import ClassVar, cast
 
@@ -15,6 +16,7 @@ from tauwatch.protocol.durations import exact_duration
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import TimelineEntry
 from tauwatch.protocol.texts import inert, one_line
+from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.list_screen import ListScreen
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
@@ -75,9 +77,11 @@ class Timeline(ListScreen[TimelineEntry]):
         Binding("b", "scroll(-1)"),
     ]
 
-    def __init__(self, client: Client, agent: str, around: int | None = None) -> None:
+    def __init__(
+        self, client: Client, agent: str, around: int | None = None, back: Callable[[], Dialog] | None = None
+    ) -> None:
         super().__init__(client, RowList[TimelineEntry](self._row, lambda entry: str(entry.event)))
-        self._agent, self._around = agent, around
+        self._agent, self._around, self._back = agent, around, back
         self._entries: list[TimelineEntry] = []
         self._empty, self._is_outdated = "Reading…", False
         self._pane = VerticalScroll(Static(), can_focus=False)
@@ -170,6 +174,12 @@ class Timeline(ListScreen[TimelineEntry]):
             self._pane.query_one(Static).update(text)
             self._pane.scroll_home(animate=False)
         super().redraw()
+
+    def action_close(self) -> None:
+        if self._back and not self._filter.display:
+            self.app.switch_screen(self._back())
+        else:
+            super().action_close()
 
     def action_turn_page(self, edge: int) -> None:
         if self._entries:

@@ -6,6 +6,8 @@ import time
 import pytest
 
 from tauwatch.runtime.stamps import iso_time
+from tests.support.box import approval
+from tests.support.transcript import Transcript, response
 from tests.support.waiting import until
 
 REPORTS = ("session stats", "agent trace bot", "agent trace bot --format otlp-json", "agent export chat bot")
@@ -85,3 +87,25 @@ def test_prune_asks_erases_the_old_and_keeps_totals_queues_and_keys(history, is_
         history.refusal("send", "stranger", "once only", "--idempotency-key", "k").code == "delivery_failed"
     )
     assert history.run("journal", "check").returncode == 0
+
+
+def test_prune_keeps_what_later_events_refer_to_and_erases_old_rows_that_came_late(session, claude):
+    transcript = Transcript(session, claude)
+    claude.report("working")
+    session.wait("bot", "busy")
+    item, _ = session.call(*approval(), **claude.identity), session.send("bot", "queued before")
+    ancient = response("ancient words")
+    time.sleep(0.002)
+    before = iso_time(time.time())
+    time.sleep(0.002)
+    session.call("inbox resolve", item["id"], "ship")
+    claude.hook("Stop", last_assistant_message="to whom?")
+    claude.report("done")
+    transcript.turn(claude.prompt(1), lambda: ancient, answer="answered after")
+    until(lambda: session.report("search", "ancient") and session.report("search", "deploy"))
+
+    assert session.run("journal", "prune", "--before", before, "--yes").returncode == 0
+    assert (session.report("search", "ancient"), session.run("journal", "check").returncode) == ([], 0)
+    chat = session.run("agent", "export", "chat", "bot").stdout
+    assert [words in chat for words in ("queued before", "answered after", "to whom?")] == [True, True, False]
+    assert "ship" in [each["status"] for each in session.report("agent", "timeline", "bot")]

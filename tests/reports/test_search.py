@@ -1,7 +1,7 @@
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.support.terminal import PREFIX
+from tests.support.terminal import ESCAPE, PREFIX
 
 
 def found(box, *words):
@@ -50,6 +50,8 @@ def test_hit_opens_the_timeline_at_that_place(history):
     terminal.press("jj")
     terminal.wait_for("ééééé")
     assert terminal.find("tool    Bash")[1] < terminal.find("ééééé")[1]
+    terminal.press(ESCAPE)
+    terminal.wait_for("Search", "musi*")
 
     terminal.press(PREFIX, "t")
     terminal.until(lambda: terminal.text.count("Seen.") == 2)

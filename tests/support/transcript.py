@@ -59,11 +59,11 @@ class Transcript:
     def name(self):
         self._puppet.hook("PostToolUse", transcript_path=str(self.path))
 
-    def turn(self, prompt, *steps, answer="ok"):
+    def turn(self, prompt, *steps, answer="ok", is_recorded=True):
         """Each step gives a row."""
         self._puppet.report("working")
         self._puppet.hook("UserPromptSubmit", prompt=prompt, transcript_path=str(self.path))
-        for step in (*steps, lambda: response(answer)):
+        for step in (*steps, lambda: response(answer)) if is_recorded else ():
             self.add(step())
         self._puppet.hook("Stop", last_assistant_message=answer)
         self._puppet.report("done")

@@ -70,6 +70,7 @@ class Agent:
         self.navigation = Navigation.ACTIVE_AUTO if record.parent_id else Navigation.ACTIVE
         self.usage = UsageView()
         self.is_over_budget = False  # its own or the session's
+        self.turns_unbilled = 0  # under a budget, those whose cost is still being found
         self.throughput: float | None = None  # output tokens a second, in this turn
         self.launch: Launch | None = None
         self.pane: Pane | None = None  # outlives its launch, so that the last screen can be read

@@ -127,6 +127,7 @@ class Roster:
             exit_code=record.exit_code,
             work=record.work,
             usage=agent.usage,
+            budget=record.budget,
             navigation=agent.navigation,
             agent_class=record.agent_class,
         )

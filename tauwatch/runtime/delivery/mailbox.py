@@ -65,7 +65,9 @@ class Mailbox:
         return [each for each in self.queued if not self.is_too_dear(each)]
 
     def is_too_dear(self, delivery: Delivery) -> bool:
-        return self._agent.is_over_budget and not delivery.is_from_a_person
+        return (
+            bool(self._agent.is_over_budget or self._agent.turns_unbilled) and not delivery.is_from_a_person
+        )
 
     def obstacle(self, new: Delivery) -> Reason | None:
         """What it would wait for."""

@@ -18,11 +18,17 @@ if TYPE_CHECKING:
 
 _AT_A_TIME = 2000  # events, so that deliveries go on in between
 # Each agent loses an unbroken first part, and keeps its last event, from which its numbers go on.
+# An old event beyond that part is blanked.
 _SPANS = """
-    SELECT agent_id, min(seq), coalesce(min(seq) FILTER (WHERE at >= ?), max(seq))
+    SELECT agent_id, min(seq), coalesce(min(seq) FILTER (WHERE at >= ?1), max(seq)),
+        count(*) FILTER (WHERE at < ?1 AND kind <> 'pruned')
     FROM events GROUP BY agent_id
 """
-_IS_OLD = "NOT is_open AND json_extract(record, '$.created_at') < ?"
+_BLANK = "UPDATE events SET kind = 'pruned', payload = '{}' WHERE at < ? AND kind <> 'pruned'"
+_IS_OLD = """NOT is_open AND json_extract(record, '$.created_at') < ? AND id NOT IN (
+    SELECT value FROM events, json_each(payload) WHERE key IN ('id', 'message_id') AND value IS NOT NULL
+        AND kind NOT IN ('assistant_said', 'assistant_reasoned', 'tool_started', 'tool_ended')
+)"""  # a later event may refer to it
 _CLOSED = (
     f"DELETE FROM inbox WHERE {_IS_OLD}",
     f"DELETE FROM requests WHERE {_IS_OLD}",
@@ -36,17 +42,18 @@ _CLOSED = (
 async def prune(runtime: Runtime, caller: Caller, command: JournalPrune) -> Pruned:
     journal, moment = runtime.services.journal, parse_date(command.before, runtime.services.now())
     spans = list(await journal.read(_SPANS, (before := iso_time(moment),)))
-    count = sum(stop - start for _, start, stop in spans)
+    count = sum(old for *_, old in spans)
     if not command.yes:
         message = (
             f"That erases {count:,} events, and the finished messages and closed items, from before {before}."
         )
         raise Failure("unconfirmed", message, "Totals stay. Add --yes to go ahead.")
     try:
-        for agent_id, start, stop in spans:
+        for agent_id, start, stop, _ in spans:
             for first in range(start, stop, _AT_A_TIME):
                 sql = "DELETE FROM events WHERE agent_id = ? AND seq < ?"
                 await journal.read(sql, (agent_id, min(first + _AT_A_TIME, stop)))
+        await journal.read(_BLANK, (before,))
         for sql in _CLOSED:
             await journal.read(sql, (moment,))
     except sqlite3.Error as error:

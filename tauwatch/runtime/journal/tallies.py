@@ -1,7 +1,7 @@
 """The fourth format: what triggers keep up beside the events, so that no reader has to go through them all.
 
     spend     each agent's calls by model and effort, for each UTC hour, and for all time under the hour ''
-    counts    each agent's turns, tool calls and skipped rows
+    counts    each agent's turns, tool calls, skipped rows and other gaps
     captured  the entries of providers' records that have been stored
     search    the full text of what was said
 
@@ -34,7 +34,10 @@ def _text(row: str) -> str:
     found = ", ".join(
         f"json_extract({row}.payload, '$.{name}')" for name in ("text", "input", "output", "reply")
     )
-    item = f"json_extract({row}.payload, '$.title') || char(10) || json_extract({row}.payload, '$.body')"
+    title, body, *more = (
+        f"json_extract({row}.payload, '$.{name}')" for name in ("title", "body", "action", "risk")
+    )
+    item = " || char(10) || ".join([title, body, *(f"coalesce({each}, '')" for each in more)])
     return f"substr(coalesce({found}, {item}), 1, 100000)"
 
 
@@ -46,6 +49,18 @@ def _is_searched(row: str) -> str:
     AND {_text(row)} IS NOT NULL"""
 
 
+def _captured(row: str) -> str:
+    key, at = (
+        f"coalesce(json_extract({row}.payload, '$.{name}'), json_extract({row}.payload, '$.call.{name}'))"
+        for name in ("id", "at")
+    )
+    return f"{row}.kind || ' ' || {key}, {row}.agent_id, {at}"
+
+
+_REMOVE_TEXT = f"""
+    INSERT INTO search (search, rowid, text, agent)
+        VALUES ('delete', old.id, {_text("old")}, substr(old.agent_id, 3));
+"""
 MIGRATION = f"""
     CREATE TABLE transcripts (
         n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
@@ -75,8 +90,11 @@ MIGRATION = f"""
     -- Earlier formats have only the ends of turns.
     INSERT INTO counts SELECT agent_id, 'turn_started', '', count(*) FROM events
         WHERE kind = 'turn_ended' AND json_extract(payload, '$.source') <> 'foreground' GROUP BY agent_id;
+    -- And no more of a tool call than its name, and no beginning of a turn.
+    INSERT INTO counts SELECT agent_id, 'usage_gap', 'tool_calls_before_upgrade', count(*) FROM events
+        WHERE kind = 'tool_called' GROUP BY agent_id;
     CREATE TRIGGER counted AFTER INSERT ON events
-    WHEN new.kind IN ('turn_started', 'tool_started', 'rows_skipped')
+    WHEN new.kind IN ('turn_started', 'tool_started', 'rows_skipped', 'usage_gap')
         OR new.kind = 'turn_ended' AND json_extract(new.payload, '$.activity') = 'done'
             AND json_extract(new.payload, '$.text') IS NOT NULL
     BEGIN
@@ -86,11 +104,12 @@ MIGRATION = f"""
         ) ON CONFLICT DO UPDATE SET count = count + excluded.count;
     END;
 
-    CREATE TABLE captured (agent_id TEXT, key TEXT, PRIMARY KEY (agent_id, key)) WITHOUT ROWID;
-    CREATE TRIGGER entry_captured AFTER INSERT ON events
-    WHEN new.kind IN ('assistant_said', 'assistant_reasoned', 'tool_started', 'tool_ended') BEGIN
-        INSERT OR IGNORE INTO captured
-            VALUES (new.agent_id, new.kind || ' ' || json_extract(new.payload, '$.id'));
+    CREATE TABLE captured (key TEXT, agent_id TEXT, at REAL, PRIMARY KEY (key, agent_id)) WITHOUT ROWID;
+    INSERT OR IGNORE INTO captured SELECT {_captured("events")} FROM events WHERE kind = 'model_called';
+    CREATE TRIGGER entry_captured AFTER INSERT ON events WHEN new.kind IN (
+        'assistant_said', 'assistant_reasoned', 'tool_started', 'tool_ended', 'model_called', 'usage_gap'
+    ) BEGIN
+        INSERT OR IGNORE INTO captured VALUES ({_captured("new")});
     END;
 
     CREATE VIEW searched AS
@@ -103,8 +122,7 @@ MIGRATION = f"""
     CREATE TRIGGER text_added AFTER INSERT ON events WHEN {_is_searched("new")} BEGIN
         INSERT INTO search (rowid, text, agent) VALUES (new.id, {_text("new")}, substr(new.agent_id, 3));
     END;
-    CREATE TRIGGER text_removed AFTER DELETE ON events WHEN {_is_searched("old")} BEGIN
-        INSERT INTO search (search, rowid, text, agent)
-            VALUES ('delete', old.id, {_text("old")}, substr(old.agent_id, 3));
-    END
+    CREATE TRIGGER text_removed AFTER DELETE ON events WHEN {_is_searched("old")} BEGIN {_REMOVE_TEXT} END;
+    CREATE TRIGGER text_pruned AFTER UPDATE OF kind ON events WHEN {_is_searched("old")}
+    BEGIN {_REMOVE_TEXT} END
 """

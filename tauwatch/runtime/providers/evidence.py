@@ -86,7 +86,7 @@ Moment = Annotated[float, Meta(ge=0, lt=2**37)]
 
 
 class Said(Evidence, frozen=True):
-    """This and the next three are entries of a provider's own record, each with that record's id and time.
+    """This and the next four are entries of a provider's own record, each with that record's id and time.
 
     They are stored in the journal: a new field needs a default.
     """
@@ -129,4 +129,12 @@ class Used(Evidence, frozen=True):
     thread: str | None = None
 
 
-Entry = Said | ToolStarted | ToolEnded | Used
+class Gap(Evidence, frozen=True):
+    """The record shows that tokens were used, but not how many."""
+
+    id: str
+    at: Moment
+    name: str  # the reason
+
+
+Entry = Said | ToolStarted | ToolEnded | Used | Gap

@@ -1,24 +1,52 @@
 """Once a budget is passed, the user is told, and only their own messages are delivered."""
 
+import asyncio
+
 from tauwatch.protocol.results import ItemKind, UsageView
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.events import AgentChanged
+from tauwatch.runtime.agents.events import AgentChanged, TurnEnded
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.settings import SettingsRead
+from tauwatch.runtime.usage.capture import Capture
 from tauwatch.runtime.usage.meter import Meter, Spent
 
 _SUBJECT = "budget"
+_RECORD_LAG = 0.5  # seconds by which a transcript may trail the end of a turn
+
+
+def _dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.01 else f"${amount:.6f}".rstrip("0").rstrip(".")
 
 
 class Budgets:
-    def __init__(self, services: Services, roster: Roster, meter: Meter, inbox: Inbox) -> None:
+    def __init__(
+        self, services: Services, roster: Roster, meter: Meter, capture: Capture, inbox: Inbox
+    ) -> None:
+        self._capture = capture
         self._services, self._roster, self._meter, self._inbox = services, roster, meter, inbox
         self._passed: dict[str, float] = {}  # the limits that have been reported; '' is the session's
+        services.bus.subscribe(TurnEnded, self._turn_ended)
         services.bus.subscribe(Spent, lambda _: self.check_all())
         services.bus.subscribe(SettingsRead, lambda _: self.check_all())
         services.bus.subscribe(AgentChanged, lambda event: self._check(event.agent))
+
+    def _turn_ended(self, event: TurnEnded) -> None:
+        """The next automatic message waits until this turn's cost is known."""
+        agent, limits = event.agent, self._services.settings.current.budget
+        if agent.provider.is_assistant and {agent.record.budget, limits.agent, limits.session} != {None}:
+            agent.turns_unbilled += 1
+            self._services.tasks.start(self._bill(agent))
+
+    async def _bill(self, agent: Agent) -> None:
+        try:
+            await asyncio.sleep(_RECORD_LAG)
+            await self._capture.finish([agent])
+            await self._meter.add_up()
+        finally:
+            agent.turns_unbilled -= 1
+        self._services.bus.publish(AgentChanged(agent))
 
     def check_all(self) -> None:
         limit = self._services.settings.current.budget.session
@@ -43,11 +71,11 @@ class Budgets:
             self._inbox.close(owner, _SUBJECT)
         elif self._passed.get(owner) != limit:
             self._passed[owner] = limit
-            title = f"has passed its budget of ${limit:,.2f}"
+            title = f"has passed its budget of {_dollars(limit)}"
             if (known := self._inbox.get(owner, _SUBJECT)) is None or known.title != title:
                 body = (
-                    f"It has cost ${usage.cost:,.2f}. Messages from agents and from tauwatch now wait. "
-                    f"Yours go, and no turn is stopped. {remedy} to carry on."
+                    f"It has cost {_dollars(usage.cost or 0)}. Messages from agents and from tauwatch now "
+                    f"wait. Yours go, and no turn is stopped. {remedy} to carry on."
                 )
                 self._inbox.post(owner, _SUBJECT, ItemKind.PROBLEM, title, body, "usage")
         return owner in self._passed

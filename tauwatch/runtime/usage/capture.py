@@ -13,6 +13,7 @@ from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.providers.evidence import Entry, Transcribed
 from tauwatch.runtime.services import Services
+from tauwatch.runtime.usage.audit import Audit
 from tauwatch.runtime.usage.meter import Meter
 from tauwatch.runtime.usage.transcripts import Transcript, read_on
 
@@ -26,6 +27,7 @@ class Capture:
             dict
         )  # by agent and path
         self._told: defaultdict[str, list[Entry]] = defaultdict(list)  # by a plugin
+        self._audit = Audit(services)
         self._due: set[str] = set()
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._one_at_a_time = asyncio.Lock()
@@ -71,7 +73,7 @@ class Capture:
             self._timers[agent_id] = later(again_after[0], self._look, agent_id, again_after[1:])
 
     async def finish(self, agents: Iterable[Agent]) -> None:
-        """A last look at those that have stopped. It is not waited for on a full disk."""
+        """Look now. That is not waited for on a full disk."""
         for agent in agents:
             if not self._services.journal.fault:
                 await self._drain(agent)
@@ -88,6 +90,7 @@ class Capture:
             for path in paths:
                 paths += await self._read(agent, path, has_ended)
             if has_ended and agent.launch is None:
+                self._audit.settle(agent.id)
                 for each in filter(None, self._followed.pop(agent.id, {}).values()):
                     self._services.journal.put(each.row(False))
             self._watch_folders()
@@ -106,8 +109,8 @@ class Capture:
                     journal.record(agent.id, "rows_skipped", {"count": 1, "path": path})
                 break
             await self._meter.take(agent, added.entries)
-            if added.skipped:
-                journal.record(agent.id, "rows_skipped", {"count": added.skipped, "path": path})
+            if skipped := added.skipped + (is_last_look and added.is_cut):
+                journal.record(agent.id, "rows_skipped", {"count": skipped, "path": path})
             for branch in map(os.path.realpath, added.branches):
                 if branch not in followed:
                     self._follow(Transcript(agent.id, branch))

@@ -12,7 +12,7 @@ from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.journal.journal import Row
-from tauwatch.runtime.providers.evidence import Entry, Said, ToolStarted, Used
+from tauwatch.runtime.providers.evidence import Entry, Gap, Said, ToolEnded, ToolStarted, Used
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.usage.prices import picodollars
 from tauwatch.runtime.usage.sums import usage_view
@@ -22,8 +22,10 @@ _SUMS = """
         sum(calls), sum(unpriced)
     FROM spend WHERE hour = '' GROUP BY agent_id
 """
-_KNOWN = "SELECT key FROM captured WHERE agent_id = ? AND key IN (SELECT value FROM json_each(?))"
+_KNOWN = "SELECT key, agent_id, at FROM captured WHERE key IN (SELECT value FROM json_each(?))"
 _CALLS = "SELECT id, record FROM usage WHERE id IN (SELECT value FROM json_each(?))"
+
+_KINDS = {ToolStarted: "tool_started", ToolEnded: "tool_ended", Used: "model_called", Gap: "usage_gap"}
 
 
 class Spend(Struct, frozen=True):
@@ -33,6 +35,10 @@ class Spend(Struct, frozen=True):
     picodollars: int | None
 
 
+class Called(Struct, frozen=True):
+    agent: Agent
+
+
 class Spent(Struct, frozen=True):
     pass
 
@@ -40,7 +46,7 @@ class Spent(Struct, frozen=True):
 def _kind(entry: Entry) -> str:
     if isinstance(entry, Said):
         return "assistant_reasoned" if entry.is_reasoning else "assistant_said"
-    return "tool_started" if isinstance(entry, ToolStarted) else "tool_ended"
+    return _KINDS[type(entry)]
 
 
 def _counts(call: Used) -> tuple[int, ...]:
@@ -64,18 +70,18 @@ class Meter:
 
     async def take(self, agent: Agent, entries: Sequence[Entry]) -> None:
         """Nothing is awaited once they are recorded, so what the caller records next commits with them."""
-        journal = self._services.journal
-        spends = await self._new_spends(agent, [each for each in entries if isinstance(each, Used)])
-        keyed = {
-            f"{_kind(each)} {each.id}": each
-            for each in entries
-            if not isinstance(each, Used) and (not isinstance(each, Said) or each.text)
-        }
-        known = (
-            {key for (key,) in await journal.read(_KNOWN, (agent.id, json.dumps([*keyed])))} if keyed else ()
-        )
-        for key, entry in keyed.items():
-            if key not in known:
+        journal, new = self._services.journal, dict[str, Entry]()
+        for entry in entries:  # rows repeat: the first has the time, and the last the final counts
+            if not isinstance(entry, Said) or entry.text:
+                key = f"{_kind(entry)} {entry.id}"
+                new[key] = replace(entry, at=new.get(key, entry).at)
+        for key, holder, at in await journal.read(_KNOWN, (json.dumps([*new]),)) if new else ():
+            # Another agent's has the same time too if this one has resumed its conversation.
+            if key in new and (new[key].at == at if holder != agent.id else not isinstance(new[key], Used)):
+                del new[key]
+        spends = await self._new_spends(agent, [each for each in new.values() if isinstance(each, Used)])
+        for entry in new.values():
+            if not isinstance(entry, Used):
                 journal.record(agent.id, _kind(entry), entry, at=entry.at)
         for key, spend in spends.items():
             journal.record(
@@ -83,10 +89,11 @@ class Meter:
             )
             self._pace(agent, spend.call)
         if spends:
+            self._services.bus.publish(Called(agent))
             self._services.tasks.start(self.add_up())
 
     async def _new_spends(self, agent: Agent, calls: list[Used]) -> dict[str, Spend]:
-        """A call's rows repeat, and the last is final. Its price stays unless its counts change."""
+        """A call's price stays unless its counts change."""
         if not (latest := {f"{agent.id} {each.id}": each for each in calls}):
             return {}
         for key, record in await self._services.journal.read(_CALLS, (json.dumps([*latest]),)):

@@ -3,7 +3,7 @@
 import json
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -34,6 +34,15 @@ class Addition(NamedTuple):
     skipped: int
     branches: list[Path]
     has_more: bool
+    is_cut: bool  # it ends in half a line
+
+
+def _row(line: bytes) -> Any:
+    """Half an emoji becomes a question mark, since nothing could print it."""
+    row = json.loads(line)
+    return (
+        json.loads(json.dumps(row, ensure_ascii=False).encode(errors="replace")) if b"\\ud" in line else row
+    )
 
 
 def _checked(entry: Entry) -> Entry:
@@ -54,10 +63,11 @@ def read_on(before: Transcript, records: Records) -> Addition:
     skipped = 0
     for line in filter(bytes.strip, lines):
         try:
-            entries += [*map(_checked, records.entries(json.loads(line), context))]
+            entries += [*map(_checked, records.entries(_row(line), context))]
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, msgspec.ValidationError):
             skipped += 1
     offset += sum(map(len, lines))
     branches = records.branches(Path(before.path), context)
     after = Transcript(before.agent_id, before.path, offset, status.st_ino, context)
-    return Addition(after, entries, skipped, branches, has_more=bool(lines) and offset < status.st_size)
+    is_short = offset < status.st_size
+    return Addition(after, entries, skipped, branches, is_short and bool(lines), is_short and not lines)

@@ -123,3 +123,45 @@ def test_passed_budget_raises_one_item_and_holds_all_but_a_persons_messages(
     set_budget(10)
     assert claude.prompt(2) == "[from agent other] from an agent "
     assert session.inbox("problem") == []
+
+
+def test_answers_whose_calls_never_turn_up_are_missing_data_however_many_came_before(
+    session, claude, transcript
+):
+    transcript.turn("first", *[response] * 4)
+    until(lambda: session.agent("bot")["usage"]["tokens"] == 5500)
+    for _ in range(3):
+        transcript.turn("lost", is_recorded=False)
+    transcript.add(response(isAbortedMidStream=True)[:-9])
+    session.call("agent pause", "bot")
+    session.stop()
+    gaps = {gap["reason"]: gap["count"] for gap in session.report("session", "stats")["missing_data"]}
+    # A call that is captured just after its own answer is credited to the next.
+    assert gaps in ({"answers_without_usage": count, "skipped_rows": 1} for count in (2, 3))
+
+
+def test_conversation_that_another_agent_resumes_is_counted_once(session, claude, transcript):
+    transcript.turn("first", lambda: response(tool_use("t", "ls")))
+    session.call("agent delete", "bot", "--force")
+    session.call("agent spawn", "bot", "--provider", "claude")
+    claude.wait_for_launch()
+    transcript.add(response(isAbortedMidStream=True))
+    transcript.name()
+    wait_for_usage(session, 1100, 0.0015)
+    stats = session.report("session", "stats")
+    assert (stats["totals"]["model_calls"], stats["totals"]["tool_calls"]) == (3, 1)
+    assert [gap["reason"] for gap in stats["missing_data"]] == ["interrupted_calls"]
+
+
+def test_turn_that_passes_a_budget_is_followed_by_no_automatic_message(session, claude, transcript):
+    other = session.puppet("other")
+    session.call("agent set", "bot", "budget=0.001")
+    claude.report("working")
+    session.wait("bot", "busy")
+    (held,) = session.call("send", "bot", "next", **other.identity)
+    transcript.turn("dear")
+    assert [item["title"] for item in until(lambda: session.inbox("problem"))] == [
+        "has passed its budget of $0.001"
+    ]
+    session.wait_for_delivery(held, delivery_state="queued", reason="budget")
+    assert claude.received == b""

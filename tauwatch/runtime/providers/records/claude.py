@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tauwatch.runtime.providers.evidence import Entry, Said, ToolEnded, ToolStarted, Used
+from tauwatch.runtime.providers.evidence import Entry, Gap, Said, ToolEnded, ToolStarted, Used
 from tauwatch.runtime.providers.records.base import Context, Records, as_text, joined, time_of
 
 _BOOKKEEPING = {
@@ -29,6 +29,8 @@ def _response(row: Any) -> Iterator[Entry]:
             yield ToolStarted(block["id"], at, block["name"], as_text(block["input"]), thread)
         elif block["type"] in ("text", "thinking"):
             yield Said(key, at, block[block["type"]], block["type"] == "thinking", thread)
+    if row.get("isAbortedMidStream"):  # its count of output is a placeholder
+        yield Gap(message["id"], at, "interrupted_calls")
     usage = message["usage"]
     cached, written = (usage.get(f"cache_{way}_input_tokens") or 0 for way in ("read", "creation"))
     yield Used(
@@ -56,6 +58,8 @@ def _entries(row: Any, context: Context) -> Iterator[Entry]:
             if block["type"] == "tool_result":
                 output, failed = joined(block.get("content")), bool(block.get("is_error"))
                 yield ToolEnded(block["tool_use_id"], time_of(row), output, failed, row.get("agentId"))
+    elif row.get("subtype") == "compact_boundary":
+        yield Gap(row["uuid"], time_of(row), "compactions")
     elif row["type"] not in _BOOKKEEPING:
         raise LookupError
 

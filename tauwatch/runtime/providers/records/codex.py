@@ -15,7 +15,8 @@ _BOOKKEEPING = {
 _UNSPOKEN = ("message", "additional_tools", "agent_message", "compaction", "ghost_snapshot")
 
 
-def _item(item: Any, at: float, thread: str | None) -> Iterator[Entry]:
+def _item(item: Any, at: float, context: Context) -> Iterator[Entry]:
+    thread = context.get("thread")
     kind, key = item["type"], item.get("call_id") or item.get("id") or str(at)
     if kind == "message" and item["role"] == "assistant":
         yield Said(key, at, joined(item["content"]), False, thread)
@@ -25,7 +26,7 @@ def _item(item: Any, at: float, thread: str | None) -> Iterator[Entry]:
         given = next((item[name] for name in ("arguments", "input", "action") if name in item), "")
         yield ToolStarted(key, at, item.get("name", kind.removesuffix("_call")), as_text(given), thread)
     elif kind.endswith("_output"):
-        yield ToolEnded(key, at, joined(item.get("output")), False, thread)
+        yield ToolEnded(key, at, joined(item.get("output")), context.pop("has_failed", False), thread)
     elif kind not in _UNSPOKEN:
         raise LookupError
 
@@ -34,7 +35,7 @@ def _entries(row: Any, context: Context) -> Iterator[Entry]:
     payload, thread = row["payload"], context.get("thread")
     match row["type"]:
         case "response_item":
-            yield from _item(payload, time_of(row), thread)
+            yield from _item(payload, time_of(row), context)
         case "token_usage_record":
             usage = payload["usage"]
             cached, written = usage["cached_input_tokens"], usage.get("cache_write_input_tokens", 0)
@@ -56,6 +57,8 @@ def _entries(row: Any, context: Context) -> Iterator[Entry]:
                 "type"
             ] == "SubAgentActivity":
                 context["unfound"] = [*context.get("unfound", ()), str(item["agent_thread_id"])]
+            elif item.get("status") in ("failed", "declined"):  # which the output that follows does not say
+                context["has_failed"] = True
         case kind if kind not in _BOOKKEEPING:
             raise LookupError
 

@@ -43,7 +43,8 @@ def _entries(row: Any, context: Context) -> Iterator[Entry]:
         context["thread"] = row["sessionId"] if row.get("kind") == "subagent" else None
         context["conversation"] = str(row["sessionId"])
     elif row.get("type") == "gemini":
-        yield from _response(row, context.get("thread"))
+        if row.get("model"):  # or it is one that compressing has made up or copied
+            yield from _response(row, context.get("thread"))
     elif row.get("type") not in ("user", "info", "warning", "error") and not row.keys() & {
         "$set",
         "$patch",
