@@ -260,7 +260,7 @@ def journal() -> Iterator[Row]:
 
 def start_up() -> Iterator[Row]:
     with Tauwatch.running(hidden=5) as rig:
-        environment = rig.environment | {"TAUWATCH_SESSION_DIR": str(rig.directory), "TAUWATCH_LAUNCH": "1"}
+        environment = rig.environment_of("shown")
 
         def timed(*argv: str) -> float:
             start = time.perf_counter()

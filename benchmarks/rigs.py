@@ -196,10 +196,12 @@ class Tauwatch(Rig):
         keeper = psutil.Process(int(agent["pid"])).ppid()
         return [psutil.Process(int(session["pid"])), psutil.Process(keeper)]
 
+    def environment_of(self, name: str) -> dict[str, str]:
+        return psutil.Process(self._call("agent", "show", name)["pid"]).environ()
+
     def fill_inbox(self, count: int) -> None:
         """With updates, spread over the agents. Each has to be read before its agent may post many more."""
-        agents = self._call("agent", "list")
-        tokens = [psutil.Process(agent["pid"]).environ()["TAUWATCH_TOKEN"] for agent in agents]
+        tokens = [self.environment_of(name)["TAUWATCH_TOKEN"] for name in self.ttys]
         for number, token in zip(range(count), itertools.cycle(tokens)):
             words = "notify", "update", "Some text", "--title", f"Update number {number}"
             self._call("inbox", "read", self._call(*words, TAUWATCH_TOKEN=token)["id"])

@@ -88,8 +88,9 @@ def test_first_sign_in_holds_messages_and_outlives_the_agent(cli, box, model):
     box.wait("bot", "action_required")
     until(lambda: ["sign in" in item["title"] for item in box.inbox("action_needed")] == [True])
     (delivery,) = box.call("message list")
-    cli.press("made-up")
-    box.wait_for_text("bot", "made-up")
+    for part, shown in (("made", "made"), ("-up", "made-up")):  # its Enter can trail the screen by one input
+        cli.press(part)
+        box.wait_for_text("bot", shown)
     cli.submit()
     box.wait_for_delivery(delivery, answer="ok")
     box.call("agent delete", "bot", "--force")

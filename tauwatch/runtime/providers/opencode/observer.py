@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import time
 from enum import StrEnum
 from typing import Any
 
@@ -27,6 +28,8 @@ from tauwatch.runtime.providers.evidence import (
 from tauwatch.runtime.providers.opencode.config import DECISION_FILE
 from tauwatch.runtime.providers.permission_text import permission_request
 from tauwatch.runtime.terminal.emulator import ProgramStatus
+
+_FINDS_WITHIN, _GLANCE = 5.0, 0.05
 
 
 class Box(StrEnum):
@@ -116,6 +119,7 @@ class OpenCodeObserver(ComposerObserver):
         self._state = State()
         self._has_sent = False  # the last message
         self._decision = scene.folder / DECISION_FILE
+        self._reports_by = time.monotonic() + _FINDS_WITHIN
         self._version: str | None = None
         self._conversation: str | None = None  # as last shown, so that a resume that fails changes nothing
         self._is_choosing = False  # a command is on its way, and may be picked from the completions
@@ -188,6 +192,11 @@ class OpenCodeObserver(ComposerObserver):
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         self._is_choosing, self.would_lose_keys, self._has_sent = as_command, not as_command, False
         super().submit(prompt, as_command, taken)
+
+    @property
+    def decision_delay(self) -> float:
+        """An adopted one's plugin takes a moment to find the session."""
+        return _GLANCE if self._version is None and time.monotonic() < self._reports_by else 0
 
     def decide(self, request: PermissionAsked, allow: bool) -> bool:
         if self._state.dialog is None or self._state.dialog.id != request.key:
