@@ -25,10 +25,6 @@ def _write(data: bytes) -> None:
         data = data[os.write(1, data) :]
 
 
-def _response(result: object, failure: Failure | None = None) -> bytes:
-    return framing.json_frame(framing.RESPONSE, {"result": result, "error": failure and failure.as_json()})
-
-
 @contextlib.contextmanager
 def _well_formed() -> Iterator[None]:
     try:
@@ -63,7 +59,7 @@ def _run(payload: bytes) -> None:
     command = from_wire(body.get("command"))
     if command.waits or command.only_looks:
         threading.Thread(target=end_with_the_caller, daemon=True).start()
-    _write(_response(execute(command, session_id, body.get("key"), bool(body.get("is_repeat")))))
+    _write(framing.response_frame(execute(command, session_id, body.get("key"), bool(body.get("is_repeat")))))
 
 
 def _connect(kind: bytes, payload: bytes) -> socket.socket:
@@ -110,7 +106,7 @@ class _Relay:
             try:
                 self._open(number, *next(framing.FrameReader().feed(data), (b"", b"")))
             except Failure as failure:
-                _write(framing.channel_frame(number, _response(None, failure)))
+                _write(framing.channel_frame(number, framing.response_frame(None, failure)))
         elif number in self._sessions:
             self._send(number, data) if data else self._close(number)
 
@@ -142,4 +138,4 @@ def serve() -> None:
     try:
         _Relay().run()
     except Failure as failure:
-        _write(_response(failure.result, failure))
+        _write(framing.response_frame(failure.result, failure))

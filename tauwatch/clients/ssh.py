@@ -16,7 +16,6 @@ from tauwatch.protocol import framing, hosts, paths
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.errors import Failure
 
-_REPEATS_FOR = 60  # seconds without a connection
 _LONGEST_PAUSE = 15
 
 
@@ -74,7 +73,7 @@ class Ssh:
                         connection, framing.REQUEST, request | {"is_repeat": deadline is not None}
                     )
             except CutOff:
-                deadline = time.monotonic() + _REPEATS_FOR if command.is_repeatable else 0
+                deadline = time.monotonic() + hosts.REPEATS_FOR if command.is_repeatable else 0
             except Failure as failure:
                 failure.hint = failure.hint.replace("`tauwatch", f"`tauwatch --host {self.name}")
                 if deadline is None or failure.code not in ("host_down", "unauthorized", "no_session"):

@@ -93,10 +93,10 @@ class Connection(asyncio.BufferedProtocol):
             self.transport.write(frame)
 
     def finish(self, result: object, failure: Failure | None = None) -> None:
-        body = {"result": msgspec.to_builtins(result), "error": failure and failure.as_json()}
+        response = framing.response_frame(msgspec.to_builtins(result), failure)
         if self.terminal:
             self.terminal.close()  # what is typed from now on is for the person's shell
-        self.send(framing.json_frame(framing.RESPONSE, body))
+        self.send(response)
         self.transport.close()
 
     def _first_frame(self, kind: bytes, payload: bytes) -> None:

@@ -51,6 +51,10 @@ def from_channel(payload: bytes) -> tuple[int, bool, bytes]:
     return int.from_bytes(payload[:4]), payload[4:5] == b"\1", payload[5:]
 
 
+def response_frame(result: object, failure: Failure | None = None) -> bytes:
+    return json_frame(RESPONSE, {"result": result, "error": failure and failure.as_json()})
+
+
 def unpack(response: bytes) -> Any:
     """The result in a response, or the failure in it raised."""
     body = json.loads(response)

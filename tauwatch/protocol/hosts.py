@@ -14,6 +14,7 @@ FILE = "hosts.toml"
 # What the far end says first. A shell's start-up files may print anything before it.
 GREETING = b"\0tauwatch stdio 1\n"
 LONGEST_PREAMBLE = 1024 * 1024
+REPEATS_FOR = 60.0  # seconds without a connection, after which a command that was cut off is given up
 # A command over ssh gets no login shell, so pipx's and uv's folder is usually not on its PATH.
 _USUAL_PROGRAM = 'env PATH="$PATH:$HOME/.local/bin" tauwatch'
 _OPTIONS = (

@@ -187,7 +187,7 @@ class Port:
         )
 
     def view(self, item: Item) -> ItemView:
-        return (self._runtime.hosts if "@" in item.id else self._runtime.inbox).view(item)
+        return self._runtime.hosts.view(item)
 
     def is_open(self, item: Item) -> bool:
         return bool(self._runtime.inbox.current(item) or self._runtime.hosts.current(item.id))

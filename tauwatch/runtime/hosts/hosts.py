@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.hosts import read_hosts
+from tauwatch.protocol.hosts import FILE, read_hosts
 from tauwatch.protocol.names import DEMO
-from tauwatch.protocol.results import ItemKind, ItemStatus, ItemView
+from tauwatch.protocol.results import ItemStatus, ItemView
 from tauwatch.runtime.agents.ssh_agent import SshAgent
 from tauwatch.runtime.hosts import naming
 from tauwatch.runtime.hosts.mirror import Mirror
@@ -33,12 +33,9 @@ class Hosts:
         try:
             wanted = read_hosts(str(self._services.settings.directory))
         except Failure as failure:
-            if (known := self._inbox.get("", _FAULT)) is None or known.body != str(failure):
-                self._inbox.post(
-                    "", _FAULT, ItemKind.PROBLEM, "hosts.toml was not applied", str(failure), "config"
-                )
+            self._inbox.note_file_fault(_FAULT, FILE, str(failure))
             return failure
-        self._inbox.close("", _FAULT)
+        self._inbox.note_file_fault(_FAULT, FILE, None)
         if wanted != {peer.name: peer.host for peer in self}:
             for peer in self:
                 if wanted.get(peer.name) != peer.host:
@@ -87,7 +84,9 @@ class Hosts:
         return agent.view.name if (agent := self.agent(agent_id)) else agent_id
 
     def view(self, item: Item) -> ItemView:
-        return item.view(self.name_of(item.agent_id), naming.split(item.id)[1])
+        """Of a host's item or of one from here."""
+        host = naming.split(item.id)[1]
+        return item.view(self.name_of(item.agent_id), host) if host else self._inbox.view(item)
 
     def foresee(self, item_id: str, status: ItemStatus, is_read: bool) -> None:
         """Show a change ahead of the news of it."""

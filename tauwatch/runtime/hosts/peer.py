@@ -27,7 +27,6 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 60.0
 _AFTER_A_REFUSAL = 600.0  # a server may ban an address whose logins keep failing
 _STEADY = 10.0  # seconds up, after which the pauses start over
 _FRESH_TRY = 1.0
-_REPEATS_FOR = 60.0
 
 
 class HostChanged(Struct, frozen=True):
@@ -169,7 +168,7 @@ class Peer:
                             raise
             if not (is_untouched or command.is_repeatable):
                 raise hosts.cut_off(self.name)
-            link = await self.link_after(link, _REPEATS_FOR)
+            link = await self.link_after(link, hosts.REPEATS_FOR)
 
     async def link_after(self, cut: Link | None, patience: float | None) -> Link:
         with contextlib.suppress(Failure):

@@ -55,7 +55,7 @@ class Alerts:
         item = self._inbox.current(posted) or self._hosts.current(posted.id)
         if item is None or item.is_read or self._is_echo(item):
             return
-        view = (self._hosts if "@" in item.id else self._inbox).view(item)
+        view = self._hosts.view(item)
         # An approval shows in no terminal, so looking at its agent is not seeing it.
         unaware = [
             each

@@ -25,7 +25,7 @@ async def list_items(runtime: Runtime, caller: Caller, command: commands.InboxLi
     items = await runtime.inbox.all_items() if command.all else runtime.inbox.open_items()
     elsewhere = [] if caller.is_agent else runtime.hosts.items
     return [
-        (runtime.hosts if "@" in item.id else runtime.inbox).view(item)
+        runtime.hosts.view(item)
         for item in sorted(items + elsewhere, key=urgency)
         if command.kind in (None, item.kind) and agent_id in (None, item.agent_id)
         if not (command.unread and item.is_read)

@@ -101,6 +101,14 @@ class Inbox:
         )
         return self._store("inbox_posted", item, item)
 
+    def note_file_fault(self, subject: str, file_name: str, fault: str | None) -> None:
+        """One item while a config file has a fault, and a new one only for another fault."""
+        known = self.get("", subject)
+        if fault is None:
+            self.close("", subject)
+        elif known is None or known.body != fault:
+            self.post("", subject, ItemKind.PROBLEM, f"{file_name} was not applied", fault, "config")
+
     def change(self, item: Item, event: str, **changes: Any) -> Item:
         """`item` is as it is now."""
         after = replace(item, **changes)

@@ -110,10 +110,4 @@ class Sources:
             self._inbox.post(event.sender_id, subject, ItemKind.PROBLEM, title, body, "delivery")
 
     def _settings_read(self, event: SettingsRead) -> None:
-        known = self._inbox.get("", _SETTINGS)
-        if event.fault is None:
-            self._inbox.close("", _SETTINGS)
-        elif known is None or known.body != event.fault:
-            self._inbox.post(
-                "", _SETTINGS, ItemKind.PROBLEM, "config.toml was not applied", event.fault, "config"
-            )
+        self._inbox.note_file_fault(_SETTINGS, "config.toml", event.fault)
