@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from tests.support.box import Box
 from tests.support.puppet import COMPOSER, Puppet
+from tests.support.repository import TWENTY, Repository
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -21,6 +22,14 @@ def box(tmp_path_factory):
 @pytest.fixture
 def session(box):
     return box.start()
+
+
+@pytest.fixture
+def repo(session):
+    """The project, as a repository with one commit."""
+    made = Repository.create(session)
+    made.commit({"a.txt": TWENTY}, "first")
+    return made
 
 
 @pytest.fixture

@@ -96,6 +96,7 @@ class _Visit:
             "lines": lines,
             "erase": ord(termios.tcgetattr(0)[6][termios.VERASE]),
             "keeps_view": True,
+            "edits_files": True,
             "view": self._view,
             "session": self._session_id,
             "is_returning": self.is_returning,
@@ -117,7 +118,7 @@ class _Visit:
             raise CutOff from None
 
     def _converse(self, connection: socket.socket, opening: bytes, signals: int, relays_keys: bool) -> str:
-        reader = framing.FrameReader()
+        reader = framing.FrameReader(framing.MAX_ATTACHED_FRAME)
         while True:
             with _full_screen():
                 connection.sendall(opening)  # only now may the session use the terminal

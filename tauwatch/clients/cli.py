@@ -17,8 +17,7 @@ from tauwatch.protocol import paths
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.agents import AgentShow, AgentWatch
 from tauwatch.protocol.commands.base import Command, Place
-from tauwatch.protocol.commands.machines import RemotePair
-from tauwatch.protocol.commands.reports import JournalPrune, Report
+from tauwatch.protocol.commands.reports import Report
 from tauwatch.protocol.commands.sessions import Demo, Mcp
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import HelpWanted, overview, parse
@@ -60,7 +59,7 @@ def run(invocation: Invocation) -> None:
         from tauwatch.clients.demo import run_demo
 
         return run_demo()
-    if isinstance(command, RemotePair | JournalPrune) and not command.yes:
+    if command.asks_first and not getattr(command, "yes", False):
         command = _confirmed(command, invocation)
     if isinstance(command, Report):
         command = _on_its_host(command.as_json() if invocation.json else command, invocation)
@@ -114,7 +113,7 @@ def _execute(command: Command, invocation: Invocation) -> Any:
     return Ssh(invocation.host, invocation.named_session).call(command)
 
 
-def _confirmed(command: RemotePair | JournalPrune, invocation: Invocation) -> Command:
+def _confirmed(command: Command, invocation: Invocation) -> Command:
     try:
         _execute(command, invocation)
     except Failure as failure:

@@ -45,7 +45,7 @@ class Attachment:
         self._port = Port(runtime, caller)
         self._client = client = Client(self._port, self._outer, self._edit)
         client.fail, client.first_notice = lambda: connection.fail(hello), hello.upgrade_note
-        self._bookmark = b""
+        self._bookmark, self._edits_files = b"", hello.edits_files
         if hello.keeps_view:
             client.moved = self._send_bookmark
         if (latest := connection.visitors.latest) and not caller.inbox_only:
@@ -154,7 +154,8 @@ class Attachment:
             self._colours = changed
             self._port.offer_colours(changed)
 
-    async def _edit(self, text: str) -> str:
+    async def _edit(self, text: str, name: str) -> str:
+        text = f"{name}\0{text}" if name and self._edits_files else text
         self._editing = asyncio.get_running_loop().create_future()
         self._hold(True)
         ask = functools.partial(self._connection.send, framing.frame(framing.EDIT, text.encode()))

@@ -43,6 +43,7 @@ class Hello(Greeting, frozen=True, kw_only=True):
     lines: int
     erase: int
     keeps_view: bool = False
+    edits_files: bool = False
     view: str = ""
 
 

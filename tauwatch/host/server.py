@@ -113,6 +113,7 @@ class Connection(asyncio.BufferedProtocol):
             if caller_of(hello, self._runtime).is_agent:  # its keys would be a person's
                 raise Failure("unauthorized", "An agent may not open the UI.", "Use the commands.")
             self.visitors.attached.add(self)
+            self._reader.limit = framing.MAX_ATTACHED_FRAME
             self._work = tasks.start(self._attach(hello))
         elif kind == framing.FOLLOW:
             self._admit(decode(payload, Greeting))

@@ -76,6 +76,7 @@ def main() -> None:
     keep_log(os.path.join(directory, "session.log"))
     root = os.fsencode(os.path.realpath(project_root)).decode(errors="replace")
     asyncio.run(serve(SessionView(session_id, root, os.getpid()), Path(directory), Path(config)))
+    os._exit(0)  # or asyncio would kill a helper process in the middle of its work
 
 
 if __name__ == "__main__":

@@ -10,11 +10,15 @@ EXIT_CODES = {
     "corrupt_journal": 1,
     "disk_full": 1,
     "host_down": 1,
+    "git_failed": 1,
     "bad_usage": 2,
     "bad_input": 2,
     "bad_frame": 2,
     "too_large": 2,
     "no_terminal": 2,
+    "not_a_repository": 2,
+    "file_too_large": 2,
+    "unsupported_content": 2,
     "not_found": 3,
     "no_session": 4,
     "restarting": 4,
@@ -28,6 +32,9 @@ EXIT_CODES = {
     "rate_limited": 6,
     "spawn_limit": 6,
     "unconfirmed": 6,
+    "merge_conflict": 6,
+    "unauthorized_path": 6,
+    "stale_revision": 6,
     "version_mismatch": 6,
 }
 
@@ -44,6 +51,9 @@ class Failure(Exception):
         self.code, self.message, self.hint = code, message, hint
         # What is known despite the failure, such as the deliveries of a send that timed out.
         self.result = result
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.code, self.message), vars(self)
 
     @property
     def exit_code(self) -> int:

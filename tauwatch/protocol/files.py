@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import stat
 import tempfile
 from collections.abc import Iterator
 
@@ -39,3 +40,19 @@ def editing(path: str) -> Iterator[None]:
         yield
     finally:
         os.close(fd)
+
+
+def fingerprint(path: str | os.PathLike[str]) -> str:
+    """Tells one state of a file or link from another; '' if nothing is there."""
+    import hashlib
+
+    try:
+        mode = os.lstat(path).st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    if stat.S_ISLNK(mode):
+        return f"link {os.readlink(path)!a}"
+    if not stat.S_ISREG(mode):
+        return "other"
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

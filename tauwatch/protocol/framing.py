@@ -10,15 +10,18 @@ from tauwatch.protocol.errors import Failure
 VERSION = 1
 # JSON can spell one byte of a 1 MiB message as six.
 MAX_FRAME = 8 * 1024 * 1024
+MAX_ATTACHED_FRAME = 13 * MAX_FRAME  # the same for a file of 16 MiB, back from $EDITOR
 
 # A greeting is {version, release, cwd, environment}.
 REQUEST = b"Q"  # client: a greeting with {command, key}
 RESPONSE = b"R"  # session: {result, error}; also ends an attachment
 HOOK = b"H"  # hook: token, generation and, unless that is spooled, the provider's payload, on lines
-ATTACH = b"A"  # client: a greeting with {columns, lines, erase, keeps_view, view}
+ATTACH = b"A"  # client: a greeting with {columns, lines, erase, keeps_view, view, edits_files}
 TERMINAL = b"T"  # either way: terminal bytes
 RESIZE = b"S"  # client, or a mirrored terminal: [columns, lines]
-EDIT = b"E"  # session: text for $EDITOR; client: {text} or {error}
+EDIT = (
+    b"E"  # session: text for $EDITOR, with `edits_files` after a file name and NUL; client: {text} or {error}
+)
 GOODBYE = b"B"  # client: it is leaving, and will restore its terminal itself
 VIEW = b"V"  # session: what the client is to hand to the next session process as `view`
 HAND_OVER = b"X"  # client: a greeting; the session exits and leaves its agents. Frozen, for upgrades
@@ -67,7 +70,7 @@ class FrameReader:
     """Cuts a byte stream into frames, refusing a bad one from its header alone."""
 
     def __init__(self, limit: int = MAX_FRAME) -> None:
-        self._limit = limit
+        self.limit = limit
         self._buffer = bytearray()
 
     def feed(self, data: bytes | memoryview) -> Iterator[tuple[bytes, bytes]]:
@@ -79,8 +82,8 @@ class FrameReader:
             if len(buffer) < _HEADER.size:
                 return
             kind, length = _HEADER.unpack_from(buffer)
-            if length > self._limit:
-                raise Failure("too_large", f"A frame may hold {self._limit} bytes, not {length}.")
+            if length > self.limit:
+                raise Failure("too_large", f"A frame may hold {self.limit} bytes, not {length}.")
             end = _HEADER.size + length
             if len(buffer) < end:
                 return

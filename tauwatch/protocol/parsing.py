@@ -91,7 +91,7 @@ def parser_for(command: type[Command], program: str) -> argparse.ArgumentParser:
 
 def overview(table: Table, prefix: str = "") -> str:
     return "".join(
-        f"  {words:<18}{command.summary()}\n" for words, command in table.items() if words.startswith(prefix)
+        f"  {words:<21}{command.summary()}\n" for words, command in table.items() if words.startswith(prefix)
     )
 
 

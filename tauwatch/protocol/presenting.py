@@ -5,6 +5,8 @@ from typing import Any
 
 import msgspec
 
+from tauwatch.protocol.file_results import FileView, Recovered
+from tauwatch.protocol.git_results import CommitView, Done, FileDiff, Status
 from tauwatch.protocol.results import (
     AgentView,
     DeliveryState,
@@ -17,7 +19,7 @@ from tauwatch.protocol.results import (
     WatchPage,
     WatchRows,
 )
-from tauwatch.protocol.texts import one_line, table_cell
+from tauwatch.protocol.texts import inert, one_line, table_cell
 
 
 def present(result: object) -> str:
@@ -33,11 +35,29 @@ def present(result: object) -> str:
             return present(result.events)
         case WatchRows():
             return present(result.rows) + (f"+{result.hidden} hidden\n" if result.hidden else "")
+        case FileView(text=str(text)) if result.revision is None:
+            return inert(text)
+        case FileView(text=str(text)) | Recovered(text=text):
+            return f"{present(msgspec.structs.replace(result, text=None))}\n{inert(text)}"
+        case Done():
+            return inert(f"{result.output}\n{result.summary}").lstrip() + "\n"
+        case Status():
+            head = {key: value for key, value in msgspec.structs.asdict(result).items() if key != "files"}
+            return f"{present(head)}\n{present(result.files)}"
+        case list() if result and isinstance(result[0], FileDiff):
+            return "".join(f"{inert(line)}\n" for diff in result for line in _diff_lines(diff))
         case list():
             return "".join("\t".join(map(_cell, _row(entry))) + "\n" for entry in result)
     pairs = list(_flatten(msgspec.to_builtins(result)))
     width = max(len(key) for key, _ in pairs) + 2
     return "".join(f"{key:<{width}}{_cell(value)}\n" for key, value in pairs)
+
+
+def _diff_lines(diff: FileDiff) -> Iterator[str]:
+    yield table_cell(f"{diff.change} {diff.old_path + ' -> ' if diff.old_path else ''}{diff.path}")
+    yield from filter(None, [diff.note])
+    for hunk in diff.hunks:
+        yield from (f"{hunk.header} [{hunk.hunk}]", *hunk.lines)
 
 
 def _cell(value: object) -> str:
@@ -68,6 +88,8 @@ def _row(entry: msgspec.Struct) -> tuple[object, ...]:
         case TimelineEntry():
             facts = entry.name, entry.status, entry.duration_ms, entry.peer, one_line(entry.text, 80)
             return entry.event, entry.at, entry.kind, *facts
+        case CommitView():
+            return entry.commit, entry.at, entry.author, entry.message.partition("\n")[0]
         case Hit():
             return entry.event, entry.at, entry.agent, entry.kind, entry.snippet
         case ItemView():

@@ -167,6 +167,7 @@ class Reason(StrEnum):
     NO_EVIDENCE = "no_evidence"
     DISK_FULL = "disk_full"
     BUDGET = "budget"
+    SETUP = "setup"
     # Why a delivery, or its turn, ended as it did.
     NO_RECEIPT = "no_receipt"
     NO_RECEIPT_EXPECTED = "no_receipt_expected"
@@ -191,6 +192,7 @@ _EXPLANATIONS = {
     Reason.NO_EVIDENCE: "no sign that it is at its prompt",
     Reason.DISK_FULL: "the disk is full",
     Reason.BUDGET: "a budget holds it",
+    Reason.SETUP: "its worktree is not set up yet",
     Reason.NO_RECEIPT: "it was typed, but the agent reported no turn for it",
     Reason.NO_RECEIPT_EXPECTED: "it was typed; no receipt is given for this",
     Reason.LINE_MODE: "the program reads short single lines and would cut this text",

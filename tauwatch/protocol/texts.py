@@ -1,6 +1,7 @@
 """Text from people and agents: its size limit, its decoding, and how it is made safe to show."""
 
 import re
+from collections.abc import Sequence
 from typing import IO
 
 from tauwatch.protocol.errors import Failure
@@ -9,6 +10,7 @@ MAX_TEXT_BYTES = 1024 * 1024
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;:]*m")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufdd0]")
+_UNSEEN = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _SEPARATOR = re.compile(r"[\\\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 
@@ -31,11 +33,14 @@ def decode_text(data: bytes, source: str) -> str:
         raise Failure("bad_input", message, "Save it as UTF-8.") from None
 
 
+def _picture(found: re.Match[str]) -> str:
+    return chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd"  # U+2400 on picture the C0 controls
+
+
 def inert(text: str) -> str:
     """`text` with LF line ends and no other control but tab, so that no terminal acts on it."""
     text = _COLOUR_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
-    # U+2400 to U+241F picture the C0 controls.
-    return _CONTROL.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd", text)
+    return _CONTROL.sub(_picture, text)
 
 
 def one_line(text: str, limit: int = 160) -> str:
@@ -60,3 +65,16 @@ def check_length(text: str, longest: int, what: str) -> str:
     if not inert(text).strip():
         raise Failure("bad_input", f"{what} is empty.", "Give it some text.")
     return text
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def pictured(line: str) -> str:
+    """A line of code with a visible stand-in, one for one, for all that could act or reorder it."""
+    return _UNSEEN.sub(_picture, line)

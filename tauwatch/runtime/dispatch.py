@@ -27,11 +27,18 @@ class Caller(Struct, frozen=True):
         """An id for what this request makes, which its repeat arrives at too."""
         return new_id(prefix) if self.key is None else f"{prefix}.{digest(prefix, self.key, subject)[:10]}"
 
-    def directory(self, path: str) -> str:
-        """An existing directory, named as the caller's own shell would name it."""
+    def path(self, path: str, start: str | None = None) -> str:
+        """As the caller's own shell would name it, with no link followed."""
+        if "\0" in path:
+            raise Failure("bad_input", "A path cannot hold a NUL character.")
         home = self.environment.get("HOME")
-        expanded = home + path[1:] if home and f"{path}/".startswith("~/") else path
-        found = os.path.realpath(os.path.join(self.cwd, expanded)) if "\0" not in path else ""
+        return os.path.join(
+            start or self.cwd, home + path[1:] if home and f"{path}/".startswith("~/") else path
+        )
+
+    def directory(self, path: str) -> str:
+        """An existing directory, by its real path."""
+        found = os.path.realpath(self.path(path))
         if not os.path.isdir(found):
             fault = "is not a directory" if os.path.exists(found) else "does not exist"
             raise Failure("bad_input", f"{path!r} {fault}.", "Give a directory that exists.")

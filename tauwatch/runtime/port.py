@@ -3,9 +3,9 @@
 import asyncio
 import contextvars
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Mapping
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -27,6 +27,7 @@ from tauwatch.protocol.results import (
     WatchlistView,
     WatchRows,
 )
+from tauwatch.runtime import changes
 from tauwatch.runtime.agents.events import Observed
 from tauwatch.runtime.agents.load import Load as Load
 from tauwatch.runtime.agents.load import LoadMeter as LoadMeter
@@ -44,6 +45,7 @@ from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Palette
 
 T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 _COALESCE = 0.02
 _LEAST_INTERVAL = 0.2  # in a busy session, something is always changing
 
@@ -68,6 +70,10 @@ class Port:
     async def execute(self, command: Command, key: str | None = None) -> object:
         """A message that is sent again with the same `key` is not doubled."""
         return await self._runtime.executor.execute(command, replace(self.caller, key=key))
+
+    def start(self, work: Coroutine[Any, Any, object]) -> None:
+        """For what must finish even if this client goes."""
+        self._runtime.services.tasks.start(work)
 
     def subscribe(self, changed: Callable[[], object]) -> Callable[[], None]:
         """Call `changed`, in the subscriber's own context, once for each burst of changes."""
@@ -172,6 +178,21 @@ class Port:
     async def read_journal(self, read: Callable[[Path], T]) -> T:
         """`read` is given the session's directory, in a thread."""
         return await asyncio.to_thread(read, self._runtime.services.directory)
+
+    # Files.
+
+    async def in_worker(self, function: Callable[[*Ts], T], *arguments: *Ts) -> T:
+        return await self._runtime.services.workers.run(function, *arguments)
+
+    async def follow_directories(self, agent_id: str, refresh: Callable[[], Awaitable[object]]) -> None:
+        """Runs until it is cancelled."""
+        if (agent := self._runtime.roster.get(agent_id)) is None:
+            raise Failure("failed", "Another host's files are not watched.")
+        await changes.follow(agent.record.roots, lambda _: refresh(), pause=0.3)
+
+    def follow_file(self, path: str, changed: Callable[[int], object]) -> Callable[[], None]:
+        """`changed` is given each new revision. Returns the function that stops it."""
+        return self._runtime.documents.follow(path, changed)
 
     # The Inbox.
 

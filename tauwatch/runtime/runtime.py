@@ -11,13 +11,15 @@ import tauwatch.runtime.agents.commands
 import tauwatch.runtime.agents.queries
 import tauwatch.runtime.delivery.commands
 import tauwatch.runtime.delivery.sending
+import tauwatch.runtime.git.review
 import tauwatch.runtime.graph.commands
 import tauwatch.runtime.inbox.commands
 import tauwatch.runtime.journal.pruning
 import tauwatch.runtime.requests.commands
 import tauwatch.runtime.teams.commands
 import tauwatch.runtime.watch.commands
-import tauwatch.runtime.watchlists.commands  # noqa: F401 (these register their handlers)
+import tauwatch.runtime.watchlists.commands
+import tauwatch.runtime.worktrees.commands  # noqa: F401 (these register their handlers)
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import SessionView
 from tauwatch.runtime.agents.adoption import adopt
@@ -32,6 +34,8 @@ from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.delivery.waits import Waits
 from tauwatch.runtime.disk import Disk
 from tauwatch.runtime.executor import Executor
+from tauwatch.runtime.files.documents import Documents
+from tauwatch.runtime.files.recovery import offer_drafts
 from tauwatch.runtime.graph.graph import Graph
 from tauwatch.runtime.graph.notices import Notices
 from tauwatch.runtime.hosts.hosts import Hosts
@@ -53,6 +57,9 @@ from tauwatch.runtime.usage.budgets import Budgets
 from tauwatch.runtime.usage.capture import Capture
 from tauwatch.runtime.usage.meter import Meter
 from tauwatch.runtime.watchlists.watchlists import Watchlists
+from tauwatch.runtime.workers import Workers
+from tauwatch.runtime.worktrees.overlaps import Overlaps
+from tauwatch.runtime.worktrees.worktrees import Worktrees
 
 _TYPED_WITHIN = 5
 
@@ -79,6 +86,8 @@ class Runtime:
         self.ssh_agent = SshAgent(services.directory)
         self.hosts = Hosts(services, self.inbox, self.ssh_agent)
         self.alerts = Alerts(services, self.inbox, self.hosts)
+        self.worktrees = Worktrees(services, self.roster, self.launcher, self.inbox)
+        self.documents = Documents(services)
         self.executor = Executor(self)
         self.stop_requested = asyncio.Event()
 
@@ -87,9 +96,11 @@ class Runtime:
         cls, session: SessionView, directory: Path, config: Path, now: Callable[[], float] = time.time
     ) -> Self:
         """Read what is stored, and set nothing going."""
-        bus = Bus()
+        bus, tasks = Bus(), Tasks()
         journal = await Journal.open(directory / "journal.sqlite3", now)
-        runtime = cls(Services(session, directory, journal, bus, Tasks(), SettingsFile(config, bus), now))
+        runtime = cls(
+            Services(session, directory, journal, bus, tasks, Workers(tasks), SettingsFile(config, bus), now)
+        )
         for subject in (
             runtime.roster,
             runtime.inbox,
@@ -105,6 +116,7 @@ class Runtime:
         services, bus = self.services, self.services.bus
         Sources(self.inbox, bus)
         Outages(services, self.inbox, self.launcher)
+        Overlaps(services, self.roster, self.inbox)
         notices = Notices(services, self.roster, self.graph, self.deliveries, self.inbox)
         announce_prompts(bus, self.roster)
         activate_on_prompts(bus)
@@ -122,6 +134,8 @@ class Runtime:
         notices.adopt()
         self.capture.catch_up()
         Holds(services, self.roster, self.deliveries, self.inbox)
+        self.worktrees.setups.advance_all()
+        services.tasks.start(offer_drafts(self))
         services.tasks.start(services.settings.follow())
 
     def begin_hand_over(self) -> None:
@@ -154,4 +168,5 @@ class Runtime:
         await self.executor.finished()
         await self.capture.finish(self.roster)
         await self.services.tasks.cancel_all()
+        await self.services.workers.close()
         await self.services.journal.close()

@@ -11,6 +11,7 @@ from tauwatch.runtime.journal.journal import Journal
 from tauwatch.runtime.settings import SettingsFile
 from tauwatch.runtime.tasks import Tasks
 from tauwatch.runtime.terminal.pacing import Pacing
+from tauwatch.runtime.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Services:
     journal: Journal
     bus: Bus
     tasks: Tasks
+    workers: Workers
     settings: SettingsFile
     now: Callable[[], float]
     pacing: Pacing = field(default_factory=Pacing)

@@ -15,10 +15,7 @@ from tauwatch.protocol.results import ItemKind
 from tauwatch.runtime.bus import Bus
 
 
-class DeliverySettings(Struct, frozen=True, forbid_unknown_fields=True):
-    receipt_timeout: str | float = "10s"
-    held_alert: str | float = "2m"
-
+class _Durations(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         for name in self.__struct_fields__:
             try:
@@ -26,6 +23,16 @@ class DeliverySettings(Struct, frozen=True, forbid_unknown_fields=True):
                     raise ValueError(f"{name} must be above zero")
             except Failure as failure:
                 raise ValueError(f"{name}: {failure}") from None
+
+
+class GitSettings(_Durations, frozen=True):
+    timeout: str | float = "10m"
+    setup_timeout: str | float = "30m"
+
+
+class DeliverySettings(_Durations, frozen=True):
+    receipt_timeout: str | float = "10s"
+    held_alert: str | float = "2m"
 
     @property
     def held_seconds(self) -> float:
@@ -104,6 +111,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     terminal: TerminalSettings = TerminalSettings()
     look: LookSettings = LookSettings()
     budget: BudgetSettings = BudgetSettings()
+    git: GitSettings = GitSettings()
     prices: dict[str, Rates] = {}
 
 

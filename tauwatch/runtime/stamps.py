@@ -10,8 +10,12 @@ def new_id(prefix: str) -> str:
     return f"{prefix}.{secrets.token_hex(5)}"
 
 
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
 def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+    return sha256(repr(parts).encode())[:16]
 
 
 def iso_time(seconds: float) -> str:

@@ -40,7 +40,7 @@ def summarise(runtime: "Runtime", agent: Agent) -> AgentSummary:
     return AgentSummary(
         view=runtime.roster.view(agent),
         project=workspace.project,
-        root=workspace.root,
+        root=workspace.project_root,
         branch=workspace.branch,
         age=brief_duration(runtime.services.now() - agent.readiness.observed_at),
         in_tool=agent.turn is not None and agent.turn.tool is not None,

@@ -28,6 +28,7 @@ TAUWATCH = str(Path(sys.executable).with_name("tauwatch"))
 TOOLS = (
     *("sh", "bash", "cat", "stty", "env", "sleep", "touch", "ls", "seq", "yes", "head", "setsid", "mkfifo"),
     *("git", "vim", "less", "top", "tmux", "true", "false", "pwd", "printf", "rm", "mv", "id", "uname"),
+    *("basename", "sed", "tr", "ssh-keygen", "mkdir"),
 )
 
 

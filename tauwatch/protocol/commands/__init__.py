@@ -2,6 +2,8 @@
 
 from tauwatch.protocol.commands import (
     agents,
+    files,
+    git,
     graph,
     inbox,
     machines,
@@ -13,6 +15,7 @@ from tauwatch.protocol.commands import (
     sessions,
     teams,
     watchlists,
+    worktrees,
 )
 from tauwatch.protocol.commands.base import Command
 
@@ -27,6 +30,9 @@ TABLE: dict[str, type[Command]] = {
         teams,
         watchlists,
         inbox,
+        worktrees,
+        git,
+        files,
         reports,
         machines,
         screens,

@@ -42,6 +42,7 @@ class AgentSpawn(Command, frozen=True, tag="agent spawn"):
     parent: Annotated[str | None, for_shells(option("AGENT", "the agent that it works for", Value.AGENT))] = (
         None
     )
+    worktree: Annotated[bool, flag("give it a Git worktree and a branch of its own")] = False
     env: Annotated[
         tuple[str, ...],
         for_people(sensitive(option("K=V", "a variable added to your environment"), after="[^=]*=|")),

@@ -1,7 +1,7 @@
 """How a command is declared."""
 
 from enum import Enum, auto
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -88,6 +88,9 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
     waits: ClassVar[bool] = False  # it ends with its caller, so its handler shields what it changes
     stores: ClassVar[bool] = True  # unless it only looks; so a full disk refuses it
     takes_key: ClassVar[bool] = False  # repeated with its caller's key, it does nothing twice
+    asks_first: ClassVar[bool] = (
+        False  # without its `yes`, it fails as `unconfirmed`, saying what is at stake
+    )
     tool: ClassVar[str | None] = None  # its name as an MCP tool, whose description is the whole docstring
 
     @property
@@ -97,6 +100,10 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
     @property
     def is_of_the_inbox(self) -> bool:
         return self.words().partition(" ")[0] == "inbox"
+
+    def confirmed(self, shown: Any) -> Self:
+        """`shown` is the result that came with the question."""
+        return replace(self, yes=True)
 
     @classmethod
     def words(cls) -> str:

@@ -44,6 +44,7 @@ class RemotePair(MachineCommand, frozen=True, tag="remote pair"):
     """Let a device's ssh key reach tauwatch on this machine, and nothing else."""
 
     returns = DeviceView
+    asks_first = True
 
     name: Annotated[str, positional("NAME", "1 to 64 letters, digits, _ and -")]
     key: Annotated[str, option("FILE", "the device's public key")]
@@ -52,7 +53,6 @@ class RemotePair(MachineCommand, frozen=True, tag="remote pair"):
     fingerprint: Annotated[str | None, option("SHA256:…", "refuse any other key")] = None
 
     def confirmed(self, shown: Any) -> "RemotePair":
-        """`shown` is the result that came with the question."""
         return replace(self, yes=True, fingerprint=shown["fingerprint"])
 
 

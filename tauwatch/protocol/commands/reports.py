@@ -106,11 +106,8 @@ class JournalPrune(Command, frozen=True, tag="journal prune"):
     """Erase old history. Totals stay right."""
 
     returns = Pruned
-    works_offline = people_only = True
+    works_offline = people_only = asks_first = True
     stores = False
 
     before: Annotated[str, option("DATE", "such as 2026-03-01 or 90d")]
     yes: Annotated[bool, flag("do not ask for confirmation")] = False
-
-    def confirmed(self, shown: object) -> "JournalPrune":
-        return replace(self, yes=True)

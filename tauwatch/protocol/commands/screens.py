@@ -80,6 +80,20 @@ class SearchHistory(ScreenCommand, frozen=True, tag="search-history"):
     """Search all history."""
 
 
+class ShowGit(ScreenCommand, frozen=True, tag="git"):
+    """Review, commit and land."""
+
+
+class ShowFiles(ScreenCommand, frozen=True, tag="files"):
+    """Browse and edit files."""
+
+
+class FileEdit(ScreenCommand, frozen=True, tag="file edit"):
+    """Edit exactly this file, wherever it is."""
+
+    path: Annotated[str, positional("PATH", "from your directory")]
+
+
 class ShowTree(ScreenCommand, frozen=True, tag="tree"):
     """Show who spawned whom."""
 

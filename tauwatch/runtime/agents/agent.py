@@ -20,6 +20,15 @@ if TYPE_CHECKING:
     from tauwatch.runtime.agents.launch import Launch
 
 
+class SetUp(Struct, frozen=True):
+    """A worktree's set-up that has yet to succeed. Stored in the journal: a new field needs a default."""
+
+    root: str
+    command: str
+    digest: str  # what the user approves
+    has_begun: bool = False
+
+
 class AgentRecord(Struct, frozen=True, kw_only=True):
     """Stored in the journal: a new field needs a default."""
 
@@ -44,7 +53,12 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     work: WorkView = WorkView()
     budget: float | None = None  # dollars
     definition: Definition | None = None
+    setup: SetUp | None = None  # its messages wait for this
     dismissed_dialog: str | None = None  # one that is still open, so that a restart does not bring it back
+
+    @property
+    def roots(self) -> tuple[str, ...]:
+        return self.cwd, *self.add_dirs
 
     @property
     def resumable_conversation(self) -> str | None:

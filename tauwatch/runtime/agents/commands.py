@@ -23,6 +23,7 @@ from tauwatch.runtime.agents.classes import check_class
 from tauwatch.runtime.agents.events import AgentCleared
 from tauwatch.runtime.delivery.service import check_message
 from tauwatch.runtime.dispatch import Caller, handles
+from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.providers.evidence import Activity
 from tauwatch.runtime.stamps import new_id
@@ -82,7 +83,15 @@ async def spawn(runtime: Runtime, caller: Caller, command: commands.AgentSpawn) 
     one_at_a_time = runtime.roster.spawning if caller.is_agent else contextlib.nullcontext()
     async with one_at_a_time, agent.changing:
         rights.check_room(caller, runtime.roster, runtime.services.settings.current.agents.max_spawned)
-        await runtime.launcher.start(agent, await runtime.launcher.prepare(agent))
+        start = await runtime.launcher.prepare(agent)
+        if command.worktree:
+            git = Git.at(record.cwd, variables, runtime.services.settings.current)
+            own = rights.own_directories(caller, runtime.roster) if caller.is_agent else None
+            async with runtime.worktrees.made_for(agent, git, record.name, own) as (cwd, setup):
+                agent.record = replace(record, cwd=cwd, setup=setup)
+                await runtime.launcher.start(agent, await runtime.launcher.prepare(agent))
+        else:
+            await runtime.launcher.start(agent, start)
     if command.prompt is not None:
         await runtime.deliveries.send(runtime.deliveries.draft(agent, command.prompt, caller))
     return runtime.roster.view(agent)

@@ -37,7 +37,6 @@ def for_launch(agent: Agent, generation: int, services: Services) -> dict[str, s
     stored = agent.secrets.environment
     return {
         **stored,
-        "PWD": agent.record.cwd,
         "PATH": os.pathsep.join([str(services.directory / "bin"), stored.get("PATH", os.defpath)]),
         "TAUWATCH_SESSION": services.session.session_id,
         "TAUWATCH_SESSION_DIR": str(services.directory),

@@ -37,6 +37,12 @@ class AgentCreated(Struct, frozen=True):
     agent: Agent
 
 
+class Surveyed(Struct, frozen=True):
+    """Its project or branch has changed."""
+
+    agent: Agent
+
+
 class AgentCleared(Struct, frozen=True):
     """It is about to start a fresh conversation."""
 

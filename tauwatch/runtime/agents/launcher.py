@@ -9,8 +9,14 @@ from msgspec import Struct
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import Lifecycle
 from tauwatch.runtime.agents import environment, readiness
-from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.events import AgentChanged, KeeperLost, Observed, ProcessEnded, TurnEnded
+from tauwatch.runtime.agents.agent import Agent, AgentRecord
+from tauwatch.runtime.agents.events import (
+    KeeperLost,
+    Observed,
+    ProcessEnded,
+    Surveyed,
+    TurnEnded,
+)
 from tauwatch.runtime.agents.instructions import instructions_for
 from tauwatch.runtime.agents.keeper_link import Child, KeeperLink
 from tauwatch.runtime.agents.launch import Launch
@@ -58,13 +64,13 @@ class Launcher:
         """Live agents whose keeper has died. Only this process holds their terminals."""
         return [each for each in self._roster if each.launch and not self.keeper.holds(each.launch.child.key)]
 
-    async def prepare(self, agent: Agent, *, fresh: bool = False) -> Start:
+    async def prepare(self, agent: Agent, record: AgentRecord | None = None, *, fresh: bool = False) -> Start:
         """The next launch's command line. Whatever can be refused is refused here, changing nothing."""
-        record = agent.record
+        record = record or agent.record
         if not os.path.isdir(record.cwd):
             hint = f"Restore it, or use `agent set {agent.name} cwd=DIR`."
             raise Failure("bad_input", f"The directory {record.cwd} is gone.", hint)
-        env = environment.for_launch(agent, record.generation + 1, self._services)
+        env = environment.for_launch(agent, record.generation + 1, self._services) | {"PWD": record.cwd}
         if any("\0" in word for word in (*record.args, record.model or "", *env, *env.values())):
             raise Failure("bad_input", "An argument or variable holds a NUL character.")
         provider = find_provider(record.provider, self._services.settings.directory, record.definition)
@@ -200,7 +206,7 @@ class Launcher:
             workspace = await asyncio.to_thread(Workspace.discover, agent.record.cwd)
             if workspace != agent.workspace:
                 agent.workspace = workspace
-                self._services.bus.publish(AgentChanged(agent))
+                self._services.bus.publish(Surveyed(agent))
 
         self._services.tasks.start(look())
 

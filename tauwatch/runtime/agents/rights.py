@@ -52,17 +52,21 @@ def check_new_name(caller: Caller, name: str) -> str:
     return name
 
 
+def own_directories(caller: Caller, roster: Roster) -> tuple[str, ...]:
+    agent = roster.get(caller.agent_id or "")
+    return agent.record.roots if agent else (caller.directory("."),)
+
+
 def check_spawn(caller: Caller, child: Agent, roster: Roster) -> None:
     if not caller.is_agent:
         return
-    record, parent = child.record, roster.get(caller.agent_id or "")
+    record, own = child.record, own_directories(caller, roster)
     if child.provider.takes_program or not child.provider.takes_tasks:
         raise refusal(f"spawn a {record.provider}, only an agent CLI")
     if record.parent_id != caller.agent_id:
         raise refusal("spawn for another parent")
     if (record.model or "").startswith("-"):
         raise refusal("pass a flag as a model")
-    own = (parent.record.cwd, *parent.record.add_dirs) if parent else (caller.directory("."),)
     for directory in (record.cwd, *record.add_dirs):
         if not any(Path(directory).is_relative_to(each) for each in own):
             raise refusal(f"give another agent {directory}, which is outside its own directories")

@@ -9,6 +9,7 @@ from msgspec import Struct
 class Workspace(Struct, frozen=True):
     root: str
     branch: str | None = None
+    repository: str | None = None  # only for a linked worktree
 
     @classmethod
     def discover(cls, directory: str) -> Self:
@@ -25,8 +26,14 @@ class Workspace(Struct, frozen=True):
         except (pygit2.GitError, KeyError, OSError):
             return cls(directory)
         branch = target[:7] if repository.head_is_detached else target.removeprefix("refs/heads/")
-        return cls(os.path.normpath(repository.workdir or directory), branch)
+        shared = os.path.normpath(f"{found}/../..") if os.path.exists(f"{found}/commondir") else None
+        return cls(os.path.normpath(repository.workdir or directory), branch, shared)
 
     @property
     def project(self) -> str:
-        return os.path.basename(self.root) or self.root
+        return os.path.basename(self.project_root) or self.root
+
+    @property
+    def project_root(self) -> str:
+        """Worktrees count as their source checkout's project."""
+        return self.repository.removesuffix("/.git") if self.repository else self.root

@@ -57,6 +57,8 @@ class Mailbox:
         """What the next message waits for."""
         if self._lacks_room or self._services.journal.fault:
             return Reason.DISK_FULL
+        if self._agent.record.setup:
+            return Reason.SETUP
         hold = self._agent.readiness.hold or (Reason.BUSY if self._in_phase(*_IN_FLIGHT) else None)
         return hold or (Reason.BUDGET if self.queued and not self._affordable else None)
 

@@ -18,6 +18,7 @@ from tauwatch.runtime.delivery.rate import RateLimit
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.disk import DiskChanged
 from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.stamps import iso_time, new_id
 
@@ -75,17 +76,19 @@ class DeliveryService:
             id=message_id, agent_id=agent.id, text=text, created_at=self._services.now(), **fields
         )
 
-    async def send(self, delivery: Delivery, *, only_now: bool = False, refusable: bool = False) -> Delivery:
+    async def send(
+        self, delivery: Delivery, *rows: Row, only_now: bool = False, refusable: bool = False
+    ) -> Delivery:
         """Returns it as queued, once that is durable. With `only_now`, it fails rather than waits.
 
-        On a full disk it is refused if it is `refusable`, and otherwise stored later.
+        On a full disk it is refused if it is `refusable`, and otherwise stored later. `rows` commit with it.
         """
         agent = self._roster.find(delivery.agent_id)
         mailbox = self.mailbox(agent)
         delivery = replace(delivery, position=mailbox.next_position())
         try:
             await self._services.journal.record(
-                agent.id, "message_sent", delivery, row(delivery), or_drop=refusable
+                agent.id, "message_sent", delivery, row(delivery), *rows, or_drop=refusable
             )
         except Failure as failure:
             if refusable or failure.code != "disk_full":

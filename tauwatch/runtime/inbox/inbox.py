@@ -20,6 +20,7 @@ from tauwatch.runtime.stamps import new_id
 class InboxChanged(Struct, frozen=True):
     item: Item
     is_new: bool
+    has_closed: bool = False
 
 
 class Inbox:
@@ -130,7 +131,9 @@ class Inbox:
             self._index(item)
         row = Row("inbox", item.id, item.agent_id, is_open, item)
         self._services.journal.record(item.agent_id, event, payload, row)
-        self._services.bus.publish(InboxChanged(item, is_new=is_open and before is None))
+        self._services.bus.publish(
+            InboxChanged(item, is_open and before is None, not is_open and before is not None)
+        )
         return item
 
     def _index(self, item: Item) -> None:

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 Table = Literal[
     "agents", "messages", "inbox", "secrets", "requests",
-    "teams", "links", "edges", "watchlists", "usage", "progress", "transcripts",
+    "teams", "links", "edges", "watchlists", "usage", "progress", "transcripts", "comments",
 ]  # fmt: skip
 Statement = tuple[str, dict[str, str] | tuple[object, ...]]
 RETRY_EVERY = 1.0

@@ -74,6 +74,12 @@ MIGRATIONS = [
     );
     """,
     tallies.MIGRATION,
+    """
+    CREATE TABLE comments (
+        n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+        is_open INTEGER NOT NULL, record TEXT NOT NULL
+    );
+    """,
 ]
 
 

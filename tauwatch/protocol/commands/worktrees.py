@@ -1,0 +1,78 @@
+"""Commands on agents' worktrees."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from tauwatch.protocol.commands.agents import AgentName
+from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
+from tauwatch.protocol.git_results import Landing, WorktreeDeleted, WorktreeView
+from tauwatch.protocol.results import AgentView
+
+_Path = Annotated[str, positional("PATH", "as `worktree list` shows it")]
+Strategy = Literal["merge", "squash", "rebase"]
+
+
+class WorktreeCommand(Command, frozen=True):
+    returns: ClassVar[Any] = AgentView
+    people_only = True
+
+
+class WorktreeList(WorktreeCommand, frozen=True, tag="worktree list"):
+    """List the worktrees of your directory's repository and of every agent's."""
+
+    returns = list[WorktreeView]
+    only_looks = True
+
+    agent: Annotated[str | None, option("AGENT", "only those of its repository", Value.AGENT)] = None
+
+
+class WorktreeEnable(WorktreeCommand, frozen=True, tag="worktree enable"):
+    """Move an agent to a new worktree and branch, in a fresh conversation."""
+
+    agent: AgentName
+    name: Annotated[str | None, option("NAME", "for both; the agent's by default")] = None
+
+
+class WorktreeJoin(WorktreeCommand, frozen=True, tag="worktree join"):
+    """Move an agent to a worktree that exists, in a fresh conversation."""
+
+    agent: AgentName
+    path: _Path
+
+
+class WorktreeDisable(WorktreeCommand, frozen=True, tag="worktree disable"):
+    """Move an agent back to the source checkout, in a fresh conversation. The worktree stays."""
+
+    agent: AgentName
+
+
+class WorktreeDelete(WorktreeCommand, frozen=True, tag="worktree delete"):
+    """Remove a clean worktree that no agent is in, and its branch if that has landed."""
+
+    returns = WorktreeDeleted
+    stores = False
+
+    path: _Path
+
+
+class WorktreeLand(WorktreeCommand, frozen=True, tag="worktree land"):
+    """Put a worktree's branch into its base. A conflict changes nothing."""
+
+    returns = Landing
+
+    agent: Annotated[str | None, positional("AGENT", "whose; your directory's by default", Value.AGENT)] = (
+        None
+    )
+    by: Annotated[Strategy, option("WAY", "merge by default")] = "merge"
+    into: Annotated[str | None, option("BRANCH", "instead of its base")] = None
+    message: Annotated[str | None, option("TEXT", "for the merge or squash commit", Value.TEXT)] = None
+    no_verify: Annotated[bool, flag("skip the commit hooks")] = False
+    clean_up: Annotated[bool, flag("then do as `worktree clean-up` does")] = False
+    hand_over: Annotated[bool, flag("after a conflict, ask the agent to resolve it")] = False
+
+
+class WorktreeCleanUp(WorktreeCommand, frozen=True, tag="worktree clean-up"):
+    """Move everyone in an agent's worktree back to the source checkout, and delete it."""
+
+    returns = WorktreeDeleted
+
+    agent: AgentName

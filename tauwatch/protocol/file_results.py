@@ -1,0 +1,49 @@
+"""What the `file` commands return. These names and values are public: add, never rename."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tauwatch.protocol.git_results import Change
+
+LARGEST_FILE = 16 * 1024 * 1024
+REASONS = {"file_too_large": "It is over 16 MiB.", "unsupported_content": "It is not UTF-8 text."}
+
+
+class FileView(Struct, frozen=True, kw_only=True):
+    path: str
+    size: int
+    media_type: str
+    modified_at: str | None = None
+    width: int | None = None
+    height: int | None = None
+    reason: Literal["file_too_large", "unsupported_content"] | None = None  # why there is no text
+    revision: int | None = None
+    sha256: str | None = None
+    text: str | None = None  # with LF line ends and no BOM
+
+
+class Saved(Struct, frozen=True):
+    path: str
+    outcome: Literal["saved", "unchanged", "stale_conflict"]
+    revision: int | None
+    sha256: str | None
+
+
+class Entry(Struct, frozen=True):
+    path: str
+    kind: Literal["file", "directory", "link"]
+    change: Change | None = None
+
+
+class DraftView(Struct, frozen=True):
+    draft: str
+    path: str
+    at: str
+
+
+class Recovered(Struct, frozen=True):
+    path: str
+    revision: int  # to save with; 0 if the file has changed since the draft began
+    conflicts: bool
+    text: str

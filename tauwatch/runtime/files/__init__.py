@@ -1,0 +1,1 @@
+"""Files that a person looks at and edits beside the agents."""

@@ -1,0 +1,123 @@
+"""Open files: who may reach them, their revisions, and one watcher for each that is on a screen."""
+
+import asyncio
+import contextlib
+import itertools
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import watchfiles
+from msgspec.structs import replace
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.file_results import FileView
+from tauwatch.runtime.files import disk
+from tauwatch.runtime.services import Services
+
+_MOST_IDLE = 1000
+_REMEMBERED = 64 * 1024 * 1024  # characters
+
+
+@dataclass
+class Document:
+    revision: int = 0
+    sha256: str | None = None
+    views: list[Callable[[int], object]] = field(default_factory=list)
+    watcher: asyncio.Task[None] | None = None
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)  # so that revisions follow the disk's order
+
+
+def within(path: str, roots: Sequence[str]) -> str:
+    if not any(map(Path(path).is_relative_to, roots)):
+        hint = "`file open PATH`, without --agent, picks one exact file."
+        raise Failure("unauthorized_path", f"{path[:300]!r} is outside the agent's directories.", hint)
+    return path
+
+
+class Documents:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._open: dict[str, Document] = {}  # by real path
+        self._picked: dict[str, str] = {}  # where each picked path led at that moment
+        self._texts: dict[
+            tuple[str, int], tuple[str, str | None]
+        ] = {}  # the latest, for drafts to start from
+        self._revisions = itertools.count(time.time_ns() // 1000)  # none comes again after a restart
+
+    def pick(self, path: str) -> str:
+        real = os.path.realpath(path)
+        self._picked |= {path: real, real: real}
+        return real
+
+    def picked(self, path: str) -> str:
+        if self._picked.get(path) != (real := os.path.realpath(path)):
+            cause = "now leads somewhere else" if path in self._picked else "has not been opened"
+            raise Failure("unauthorized_path", f"{path[:300]!r} {cause}.", "Pick it with `file open`.")
+        return real
+
+    def __getitem__(self, path: str) -> Document:
+        self._open[path] = document = self._open.pop(path, None) or Document()
+        for old in list(self._open)[:-_MOST_IDLE]:
+            if not self._open[old].views:
+                del self._open[old]
+        return document
+
+    def note(self, path: str, sha256: str | None, text: str | None = None) -> int:
+        """Returns the revision that the file is at."""
+        document = self[path]
+        if sha256 != document.sha256 or not document.revision:
+            document.revision, document.sha256 = next(self._revisions), sha256
+            for view in document.views:
+                view(document.revision)
+        if text is not None:
+            self._texts.pop(key := (path, document.revision), None)
+            self._texts[key] = text.replace("\r\n", "\n"), sha256
+            while (
+                len(self._texts) > _MOST_IDLE
+                or sum(len(each) for each, _ in self._texts.values()) > _REMEMBERED
+            ):
+                del self._texts[next(iter(self._texts))]
+        return document.revision
+
+    async def read(self, path: str, with_text: bool = True) -> FileView:
+        async with self[path].turn:
+            try:
+                view = await self._services.workers.run(disk.read, path, with_text)
+            except (Failure, OSError):
+                self.note(path, None)
+                raise
+            return replace(view, revision=self.note(path, view.sha256, view.text))
+
+    def base(self, path: str, revision: int) -> tuple[str, str | None]:
+        """That revision's text and hash. If it is forgotten, a merge shows both sides whole."""
+        return self._texts.get((path, revision), ("", None))
+
+    def follow(self, path: str, changed: Callable[[int], object]) -> Callable[[], None]:
+        """`changed` is given each new revision. Returns the function that stops it."""
+        document = self[path]
+        document.views.append(changed)
+        document.watcher = document.watcher or self._services.tasks.start(self._watch(path))
+
+        def stop() -> None:
+            document.views.remove(changed)
+            if document.watcher and not document.views:
+                document.watcher.cancel()
+                document.watcher = None
+
+        return stop
+
+    async def _watch(self, path: str) -> None:
+        is_new = True
+        with contextlib.suppress(OSError):  # its folder has gone, which a save finds out for itself
+            # The folder, because a file is often saved by replacing it.
+            async for changes in watchfiles.awatch(
+                os.path.dirname(path),
+                recursive=False, watch_filter=None, step=100, rust_timeout=500, yield_on_timeout=True,
+            ):  # fmt: skip
+                if is_new or any(changed == path for _, changed in changes):
+                    with contextlib.suppress(Failure, OSError):
+                        await self.read(path, with_text=False)
+                is_new = False

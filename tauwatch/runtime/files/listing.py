@@ -1,0 +1,83 @@
+"""What folders hold, with Git's marks, and files by a few letters."""
+
+import contextlib
+import heapq
+import itertools
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.file_results import Entry
+from tauwatch.protocol.git_results import Change
+from tauwatch.runtime.git.checkout import Checkout
+from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.git.status import entries
+
+_MOST_ENTRIES, _MOST_SEARCHED, _MOST_FOUND = 5000, 200_000, 100
+
+
+def kind_of(path: Path | os.DirEntry[str]) -> Literal["file", "directory", "link"]:
+    return "link" if path.is_symlink() else "directory" if path.is_dir() else "file"
+
+
+def _marks(git: Git, roots: Sequence[str]) -> dict[str, Change | None]:
+    marks: dict[str, Change | None] = {}
+    for root in roots:
+        with contextlib.suppress(Failure):
+            checkout = Checkout(git.within(root))
+            for entry in entries(checkout):
+                marks[path := f"{checkout.root}/{entry.path}"] = entry.staged or entry.unstaged
+                while (path := os.path.dirname(path)) not in marks:
+                    marks[path] = Change.MODIFIED
+    return marks
+
+
+def list_folders(git: Git, roots: Sequence[str], folders: Sequence[str]) -> list[Entry]:
+    """A folder that has gone has no entries."""
+    marks, found = _marks(git, roots), []
+    for folder in folders:
+        with contextlib.suppress(FileNotFoundError, PermissionError), os.scandir(folder) as scan:
+            inside = [(kind_of(each), each.path) for each in scan if each.name != ".git"]
+            inside.sort(key=lambda pair: (pair[0] != "directory", pair[1].lower()))
+            found += [Entry(shown(path), kind, marks.get(path)) for kind, path in inside[:_MOST_ENTRIES]]
+    return found
+
+
+def _files(git: Git) -> Iterator[str]:
+    try:
+        yield from git.entries(
+            "ls-files", "--cached", "--others", "--exclude-standard", "--deduplicate", "-z"
+        )
+    except Failure:
+        for folder, names, files in os.walk(git.directory):
+            names[:] = set(names) - {".git"}
+            yield from (os.path.join(folder, name)[len(git.directory) :].lstrip("/") for name in files)
+
+
+def _spread(letters: str, text: str) -> int | None:
+    """How far apart the letters lie, looking from the end, where the file's name is."""
+    end, place = text.rfind(letters[-1:]), len(text)
+    for letter in reversed(letters):
+        if (place := text.rfind(letter, 0, place)) < 0:
+            return None
+    return end - place
+
+
+def find(git: Git, roots: Sequence[str], query: str) -> list[Entry]:
+    letters, ranked = "".join(query.lower().split()), []
+    for root in roots:
+        for path in itertools.islice(_files(git.within(root)), _MOST_SEARCHED):
+            if (spread := _spread(letters, lower := path.lower())) is not None:
+                name = os.path.basename(lower)
+                rank = (
+                    not name.startswith(letters),
+                    letters not in name,
+                    letters not in lower,
+                    spread,
+                    len(path),
+                )
+                ranked.append((rank, root, path))
+    best = dict.fromkeys(Path(root, path) for _, root, path in heapq.nsmallest(_MOST_FOUND, ranked))
+    return [Entry(shown(str(path)), kind_of(path)) for path in best if os.path.lexists(path)]

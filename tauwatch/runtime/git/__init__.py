@@ -1,0 +1,1 @@
+"""Git checkouts. All but the handlers runs in a worker process, and imports pygit2 only there."""

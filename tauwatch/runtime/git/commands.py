@@ -1,0 +1,56 @@
+"""Handlers of the `git` commands."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from tauwatch.protocol.commands import git as commands
+from tauwatch.protocol.git_results import Done
+from tauwatch.runtime.dispatch import Caller, handles
+from tauwatch.runtime.git import history, reading, remotes, staging, stashes  # noqa: F401 (their operations)
+from tauwatch.runtime.git.operations import OPERATIONS, perform
+from tauwatch.runtime.git.program import Git
+
+if TYPE_CHECKING:
+    from tauwatch.runtime.runtime import Runtime
+
+
+def git_for(runtime: Runtime, caller: Caller, agent: str | None) -> Git:
+    """In the agent's directory or the caller's, with the caller's keys and config."""
+    directory = caller.cwd if agent is None else runtime.roster.find(agent).record.cwd
+    return Git.at(directory, caller.environment, runtime.services.settings.current)
+
+
+async def _in_checkout(runtime: Runtime, caller: Caller, command: commands.GitCommand) -> object:
+    git = git_for(runtime, caller, command.agent)
+    if command.agent is None and hasattr(command, "paths"):
+        command = replace(command, paths=tuple(map(caller.path, command.paths)))
+    elif command.agent is None and hasattr(command, "path"):
+        command = replace(command, path=caller.path(command.path))
+    try:
+        return await runtime.services.workers.run(perform, OPERATIONS[type(command)], git, command)
+    finally:
+        if command.agent and not command.only_looks:
+            runtime.launcher.survey(runtime.roster.find(command.agent))
+
+
+for _command in OPERATIONS:
+    handles(_command)(_in_checkout)
+
+
+@handles(commands.GitInit)
+async def init(runtime: Runtime, caller: Caller, command: commands.GitInit) -> Done:
+    git = git_for(runtime, caller, command.agent)
+    return await runtime.services.workers.run(
+        remotes.init, git, caller.path(command.directory, git.directory)
+    )
+
+
+@handles(commands.GitClone)
+async def clone(runtime: Runtime, caller: Caller, command: commands.GitClone) -> Done:
+    git = git_for(runtime, caller, command.agent)
+    url = caller.path(command.url) if command.url.startswith("~/") else command.url
+    directory = command.directory and caller.path(command.directory, git.directory)
+    return await runtime.services.workers.run(remotes.clone, git, url, directory)

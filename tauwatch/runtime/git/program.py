@@ -1,0 +1,139 @@
+"""Runs the `git` program so that it can ask nobody anything."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping
+from typing import IO, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tauwatch.protocol.durations import parse_duration
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.texts import inert
+from tauwatch.runtime.settings import Settings
+
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+_UNATTENDED = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "GIT_EDITOR": "true",
+    "GIT_SEQUENCE_EDITOR": "true",
+}
+_DROPPED = {
+    *("DISPLAY", "WAYLAND_DISPLAY", "GPG_TTY", "SSH_ASKPASS"),  # where a passphrase would be asked for
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),  # another checkout
+}
+_LONGEST_OUTPUT = 4000
+_PROMPTS = (
+    "Git cannot ask for a password or passphrase here: use ssh-agent, gpg-agent or a credential helper."
+)
+
+
+def shown(path: str) -> str:
+    """A name that is not UTF-8, spelt so that it can be printed and given back."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def terminated(entries: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(entry) + b"\0" for entry in entries)
+
+
+def tail(file: IO[bytes]) -> str:
+    file.seek(max(file.seek(0, os.SEEK_END) - _LONGEST_OUTPUT, 0))
+    return inert(file.read().decode(errors="replace")).strip()
+
+
+def finish(process: subprocess.Popen[bytes], timeout: float) -> int | None:
+    """Its exit status; None if its time ran out and its process group was ended."""
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        return process.wait(timeout)
+    for number in (signal.SIGTERM, signal.SIGKILL):  # the first lets git remove its lock files
+        with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, number)
+            process.wait(2)
+    return None
+
+
+class Git(Struct, frozen=True):
+    directory: str
+    environment: Mapping[str, str]
+    timeout: float
+
+    @classmethod
+    def at(cls, directory: str, environment: Mapping[str, str], settings: Settings) -> Self:
+        kept = {name: value for name, value in environment.items() if name not in _DROPPED}
+        return cls(directory, kept | _UNATTENDED, parse_duration(str(settings.git.timeout)))
+
+    def within(self, directory: str, **variables: str) -> Self:
+        return replace(self, directory=directory, environment={**self.environment, **variables})
+
+    def output(self, *words: str, stdin: bytes = b"") -> bytes:
+        return self._run(words, stdin, merged=False)
+
+    def text(self, *words: str, stdin: bytes = b"") -> str:
+        return os.fsdecode(self.output(*words, stdin=stdin)).removesuffix("\n")
+
+    def entries(self, *words: str) -> list[str]:
+        """Of a command that is given -z."""
+        return os.fsdecode(self.output(*words)).split("\0")[:-1]
+
+    def maybe(self, *words: str) -> str | None:
+        try:
+            return self.text(*words)
+        except Failure as failure:
+            if failure.code != "git_failed":
+                raise
+            return None
+
+    def do(self, *words: str, stdin: bytes = b"") -> str:
+        """Returns the end of what it and its hooks said."""
+        return self._run(words, stdin, merged=True).decode()
+
+    def _run(self, words: tuple[str, ...], stdin: bytes, merged: bool) -> bytes:
+        if not (program := shutil.which("git", path=self.environment.get("PATH"))):
+            raise Failure(
+                "not_found", "The program 'git' was not found.", "Install it, or add it to your PATH."
+            )
+        if not os.path.isdir(self.directory):
+            raise Failure("not_a_repository", f"The directory {shown(self.directory)} is gone.")
+        if any("\0" in word for word in words):
+            raise Failure("bad_input", "An argument holds a NUL character.")
+        # Files, since a hook may leave a process behind that would hold a pipe open.
+        with (
+            tempfile.TemporaryFile() as given,
+            tempfile.TemporaryFile() as out,
+            tempfile.TemporaryFile() as said,
+        ):
+            given.write(stdin)
+            given.seek(0)
+            process = subprocess.Popen(
+                [program, *words],
+                cwd=self.directory,
+                env=self.environment,
+                stdin=given,
+                stdout=said if merged else out,
+                stderr=said,
+                start_new_session=True,  # so there is no /dev/tty to prompt on
+            )
+            status = finish(process, self.timeout)
+            name = next(word for word in words if word[0] != "-" and "=" not in word)
+            if status is None:
+                message = f"git {name} was stopped after {self.timeout:g}s. {tail(said)}"
+                raise Failure("timed_out", message.strip(), "Raise git.timeout if it needs longer.")
+            if status:
+                may_prompt = name in ("fetch", "pull", "push", "clone", "commit") and any(
+                    sign in tail(said)
+                    for sign in ("prompts disabled", "ermission denied (", "sign", "passphrase")
+                )
+                raise Failure(
+                    "git_failed", f"git {name} failed: {tail(said)}", _PROMPTS if may_prompt else ""
+                )
+            out.seek(0)
+            return tail(said).encode() if merged else out.read()

@@ -1,0 +1,80 @@
+"""The operations that only look."""
+
+import io
+import itertools
+
+from tauwatch.protocol.commands import git as commands
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.file_results import LARGEST_FILE, FileView
+from tauwatch.protocol.git_results import BranchView, CommitView, FileDiff, Status
+from tauwatch.runtime.files.content import describe
+from tauwatch.runtime.git import pairs
+from tauwatch.runtime.git.checkout import Checkout
+from tauwatch.runtime.git.diffs import diffs
+from tauwatch.runtime.git.operations import performs
+from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.status import is_under, status
+from tauwatch.runtime.stamps import iso_time
+
+_MOST_COMMITS = 100_000
+
+
+@performs(commands.GitStatus)
+def show_status(checkout: Checkout, command: commands.GitStatus) -> Status:
+    return status(checkout)
+
+
+@performs(commands.GitDiff)
+def diff(checkout: Checkout, command: commands.GitDiff) -> list[FileDiff]:
+    if sum(map(bool, (command.staged, command.base, command.against, command.commit))) > 1:
+        raise Failure("bad_usage", "Give one of --staged, --base, --against and --commit.")
+    if command.commit:
+        found = pairs.of_commit(checkout.commit(command.commit))
+    elif command.against or command.base:
+        start = checkout.commit(command.against) if command.against else pairs.fork_point(checkout)
+        found = pairs.since(checkout, start)
+    else:
+        found = pairs.staged(checkout) if command.staged else pairs.unstaged(checkout)
+    wanted = [checkout.relative(path) for path in command.paths] or [""]
+    return diffs(checkout, [pair for pair in found if is_under(pair.path, wanted)], command.names)
+
+
+@performs(commands.GitLog)
+def log(checkout: Checkout, command: commands.GitLog) -> list[CommitView]:
+    if not 0 < command.limit <= _MOST_COMMITS:
+        raise Failure("bad_input", f"--limit is from 1 to {_MOST_COMMITS:,}.")
+    if command.revision == "HEAD" and not checkout.resolve("HEAD"):
+        return []
+    return [
+        CommitView(
+            str(each.id),
+            iso_time(each.author.time),
+            each.author.raw_name.decode(errors="replace"),
+            each.raw_message.decode(errors="replace").strip(),
+        )
+        for each in itertools.islice(
+            checkout.repository.walk(checkout.commit(command.revision).id), command.limit
+        )
+    ]
+
+
+@performs(commands.GitShow)
+def show(checkout: Checkout, command: commands.GitShow) -> FileView:
+    tree, path = checkout.commit(command.revision).tree, checkout.relative(command.path)
+    if not path or path not in tree or tree[path].type_str != "blob":
+        raise Failure("not_found", f"There is no file {path[:200]!r} in {command.revision}.")
+    size = checkout.repository.odb.read_header(tree[path].id)[1]
+    return describe(path, io.BytesIO(b"" if size > LARGEST_FILE else tree[path].read_raw()), size)[0]
+
+
+@performs(commands.GitBranchList)
+def branches(checkout: Checkout, command: commands.GitBranchList) -> list[BranchView]:
+    import pygit2
+
+    found, current, known = [], checkout.branch, checkout.repository.branches
+    for is_remote, group in ((False, known.local), (True, known.remote)):
+        for name in sorted(name for name in group if not name.endswith("/HEAD")):
+            tip = group[name].peel(pygit2.Commit)
+            subject = tip.raw_message.decode(errors="replace").partition("\n")[0]
+            found.append(BranchView(shown(name), name == current, is_remote, str(tip.id), subject))
+    return found

@@ -1,0 +1,53 @@
+"""Fetch, pull, push, clone and init."""
+
+import os
+
+from tauwatch.protocol.commands import git as commands
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.git_results import Done
+from tauwatch.runtime.git.checkout import Checkout
+from tauwatch.runtime.git.operations import performs
+from tauwatch.runtime.git.program import Git, shown
+
+
+def _remotes(checkout: Checkout) -> list[str]:
+    if names := checkout.git.text("remote").split():
+        return names
+    raise Failure("not_found", "The repository has no remote.", "Add one with `git remote add` in a shell.")
+
+
+@performs(commands.GitFetch)
+def fetch(checkout: Checkout, command: commands.GitFetch) -> Done:
+    return Done(f"Fetched {', '.join(_remotes(checkout))}.", checkout.git.do("fetch", "--all"))
+
+
+@performs(commands.GitPull)
+def pull(checkout: Checkout, command: commands.GitPull) -> Done:
+    _remotes(checkout)
+    checkout.check_at_rest()
+    return Done("Pulled.", checkout.git.do("pull", *(["--rebase"] if command.rebase else [])))
+
+
+@performs(commands.GitPush)
+def push(checkout: Checkout, command: commands.GitPush) -> Done:
+    git, remotes = checkout.git, _remotes(checkout)
+    checkout.commit("HEAD")
+    if (branch := checkout.branch) is None:
+        raise Failure("conflict", "HEAD is detached.", "Make a branch to push.")
+    if git.maybe("config", f"branch.{branch}.merge"):
+        return Done(f"Pushed {shown(branch)}.", git.do("push"))
+    remote = git.maybe("config", "remote.pushDefault") or ("origin" if "origin" in remotes else remotes[0])
+    return Done(
+        f"Pushed {shown(branch)} to {remote}.", git.do("push", "--set-upstream", "--", remote, "HEAD")
+    )
+
+
+def init(git: Git, directory: str) -> Done:
+    if os.path.lexists(os.path.join(directory, ".git")):
+        raise Failure("conflict", f"{shown(directory)} is a repository already.")
+    git.do("init", "--", directory)
+    return Done(f"Made a repository in {shown(os.path.normpath(directory))}.")
+
+
+def clone(git: Git, url: str, directory: str | None) -> Done:
+    return Done("Cloned.", git.do("clone", "--recurse-submodules", "--", url, *filter(None, [directory])))

@@ -1,0 +1,1 @@
+"""A checkout and a branch for each agent, from their making to their landing."""

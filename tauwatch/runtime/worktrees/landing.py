@@ -1,0 +1,93 @@
+"""Lands a branch. It merges in a scratch worktree, so that a conflict or a crash harms neither side."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator
+
+from tauwatch.protocol.commands.worktrees import WorktreeLand
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.git_results import Landing
+from tauwatch.protocol.texts import some_of
+from tauwatch.runtime.git.checkout import Checkout
+from tauwatch.runtime.git.program import NO_HOOKS, Git, shown
+from tauwatch.runtime.worktrees.catalog import Worktree, checkouts
+from tauwatch.runtime.worktrees.removal import has_landed, uncommitted
+
+_PLAINLY = ("-c", "rerere.enabled=false", "-c", "rebase.updateRefs=false", "-c", "rebase.autoSquash=false")
+
+
+@contextlib.contextmanager
+def _scratch(source: Checkout, commit: str) -> Iterator[Git]:
+    with tempfile.TemporaryDirectory(prefix="landing-", dir=source.common) as folder:
+        source.git.do(*NO_HOOKS, "worktree", "add", "--quiet", "--detach", folder, commit)
+        try:
+            yield source.git.within(folder)
+        finally:
+            source.git.maybe("worktree", "remove", "--force", folder)
+
+
+def _squash_message(source: Checkout, branch: str, base: str, tip: str) -> str:
+    words = "log", "--reverse", "--no-merges", "--no-show-signature", "-z", "--format=%B", f"{base}..{tip}"
+    return "\n".join(source.git.entries(*words)) or branch
+
+
+def _combine(source: Checkout, plan: Landing, base: str, tip: str, command: WorktreeLand) -> str:
+    # A relative core.hooksPath may name files that only the source checkout has.
+    hooks = source.git.text("rev-parse", "--path-format=absolute", "--git-path", "hooks")
+    options = (*_PLAINLY, "-c", f"core.hooksPath={hooks}")
+    unverified = ["--no-verify"] if command.no_verify else []
+    with _scratch(source, tip if command.by == "rebase" else base) as git:
+        try:
+            if command.by == "rebase":
+                git.do(*options, "rebase", "--quiet", *unverified, base)
+            elif command.by == "merge":
+                message = command.message or f"Merge branch '{plan.branch}'"
+                git.do(*options, "merge", "--quiet", "--no-ff", "--commit", *unverified, "-m", message, tip)
+            else:
+                message = command.message or _squash_message(source, plan.branch, base, tip)
+                git.do(*options, "merge", "--quiet", "--ff", "--squash", tip)
+                git.do(*options, "commit", "--quiet", *unverified, "--file=-", stdin=os.fsencode(message))
+        except Failure as failure:
+            if not (
+                conflicts := list(map(shown, git.entries("diff", "--name-only", "--diff-filter=U", "-z")))
+            ):
+                failure.hint = f"Nothing has changed. {failure.hint}".strip()
+                raise
+            raise Failure(
+                "merge_conflict",
+                f"{plan.branch} conflicts with {plan.base} in {some_of(conflicts)}. Neither has changed.",
+                "--hand-over asks the agent to resolve it.",
+                result=Landing(plan.path, plan.branch, plan.base, None, conflicts),
+            ) from None
+        return git.text("rev-parse", "HEAD")
+
+
+def land(git: Git, worktree: Worktree, command: WorktreeLand) -> Landing:
+    checkout, source = Checkout(git.within(worktree.path)), Checkout(git.within(worktree.source))
+    checkout.check_at_rest()
+    into = command.into or (worktree.marker.base if worktree.marker else checkout.base)
+    if worktree.branch is None:
+        raise Failure("conflict", "The worktree's HEAD is detached.", "Make a branch there first.")
+    if into is None or (base := source.resolve(f"refs/heads/{into}")) is None:
+        message = f"There is no branch {into[:80]!r}." if into else "The worktree has no base branch."
+        raise Failure("not_found", message, "Name one with --into.")
+    if changed := list(map(shown, uncommitted(checkout))):
+        message = f"The worktree has uncommitted changes: {some_of(changed)}."
+        raise Failure("conflict", message, "Commit or discard them first.")
+    plan, tip = Landing(shown(worktree.path), shown(worktree.branch), into, None), checkout.commit("HEAD")
+    if has_landed(source, source.commit(str(tip.id)), source.commit(base)):
+        raise Failure("conflict", f"{into} already has all of {plan.branch}.", "There is nothing to land.")
+    result = _combine(source, plan, base, str(tip.id), command)
+    try:
+        # Both refuse if the base has moved meanwhile, and the first if it would overwrite a changed file.
+        if holders := [path for path, branch in checkouts(source).items() if branch == into]:
+            flags = "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"
+            git.within(holders[0]).do("merge", *flags, "--no-verify-signatures", result)
+        else:
+            source.git.do("fetch", "--quiet", "--no-write-fetch-head", ".", f"{result}:refs/heads/{into}")
+    except Failure as failure:
+        raise Failure(
+            "conflict", f"{into} was not moved. {failure.message}", "Nothing has changed."
+        ) from None
+    return Landing(plan.path, plan.branch, into, result)

@@ -1,0 +1,117 @@
+"""Removes a worktree, unless that would lose work."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.files import fingerprint
+from tauwatch.protocol.git_results import WorktreeDeleted
+from tauwatch.protocol.texts import some_of
+from tauwatch.runtime.git import pairs
+from tauwatch.runtime.git.checkout import Checkout
+from tauwatch.runtime.git.history import check_head_is_kept
+from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.git.status import SUBMODULE, entries
+from tauwatch.runtime.worktrees.catalog import Worktree
+
+if TYPE_CHECKING:
+    from pygit2 import Commit
+
+_MOST_COMMITS, _MOST_MERGES = 2000, 30
+
+
+def has_landed(checkout: Checkout, tip: Commit, base: Commit) -> bool:
+    """Whether `base` has, or once had, all that `tip` changed: by a merge, a squash or a rebase."""
+    repository = checkout.repository
+    if (shared := repository.merge_base(tip.id, base.id)) in (None, tip.id):
+        return shared is not None
+    paths = [pair.path for pair in pairs.between(checkout.commit(str(shared)), tip)[:50]]
+
+    def files(commit: Commit) -> list[object]:
+        return [commit.tree[path].id if path in commit.tree else None for path in paths]
+
+    walker = repository.walk(base.id)
+    walker.hide(tip.id)
+    touching = [
+        each
+        for each in itertools.islice(walker, _MOST_COMMITS)
+        if each.parent_ids and files(each) != files(each.parents[0])
+    ]
+    for commit in dict.fromkeys([*touching[:_MOST_MERGES], *touching[-_MOST_MERGES:]]):
+        merged = repository.merge_commits(commit, tip)
+        if merged.conflicts is None and merged.write_tree(repository) == commit.tree_id:
+            return True
+    return False
+
+
+def _untouched(checkout: Checkout) -> list[str]:
+    """What was copied or linked in, and is still as it came."""
+    brought = checkout.marker.brought if checkout.marker else {}
+    return [path for path, was in brought.items() if fingerprint(Path(checkout.root, path)) == was]
+
+
+def uncommitted(checkout: Checkout) -> list[str]:
+    ours = set(_untouched(checkout))
+    return [each.path for each in entries(checkout) if each.path not in ours or each.stage.mode]
+
+
+def _hidden_changes(checkout: Checkout) -> list[str]:
+    """What `git status` is told to overlook, and changes to the files that were copied in."""
+    brought = checkout.marker.brought if checkout.marker else {}
+    found = [path for path, was in brought.items() if fingerprint(Path(checkout.root, path)) not in (was, "")]
+    for facts, _, path in (
+        each.partition("\t") for each in checkout.git.entries("ls-files", "-v", "--stage", "-z")
+    ):
+        flag, mode, blob, _ = facts.split()
+        if int(mode, 8) == SUBMODULE and os.path.exists(f"{checkout.root}/{path}/.git"):
+            message = (
+                f"{shown(checkout.root)} holds the submodule {shown(path)}, whose commits would go with it."
+            )
+            raise Failure(
+                "conflict", message, "If they are pushed, use `git worktree remove --force` in a shell."
+            )
+        is_overlooked = flag != "H" and os.path.isfile(f"{checkout.root}/{path}")
+        if is_overlooked and checkout.git.text("hash-object", "--", path) != blob:
+            found.append(path)
+    return found
+
+
+def check_removable(git: Git, worktree: Worktree) -> None:
+    if worktree.marker is None:
+        hint = "Remove it with `git worktree remove` in a shell."
+        raise Failure("conflict", f"{shown(worktree.path)} is external: tauwatch did not make it.", hint)
+    if os.path.exists(worktree.path):
+        checkout = Checkout(git.within(worktree.path))
+        checkout.check_at_rest()
+        check_head_is_kept(checkout)
+        if (checkout.private / "locked").exists():
+            raise Failure("conflict", f"{shown(worktree.path)} is locked.", "See `git worktree unlock`.")
+        if changed := [
+            shown(path) for path in dict.fromkeys(uncommitted(checkout) + _hidden_changes(checkout))
+        ]:
+            message = f"{shown(worktree.path)} has uncommitted changes: {some_of(changed)}."
+            raise Failure("conflict", message, "Commit, discard or remove them first.")
+
+
+def remove(git: Git, worktree: Worktree) -> WorktreeDeleted:
+    check_removable(git, worktree)
+    assert worktree.marker
+    source, branch = Checkout(git.within(worktree.source)), worktree.marker.branch
+    if os.path.exists(worktree.path):
+        checkout = Checkout(git.within(worktree.path))
+        for path in set(_untouched(checkout)) & {each.path for each in entries(checkout)}:
+            os.unlink(Path(worktree.path, path))
+    source.git.do("-c", "status.showUntrackedFiles=all", "worktree", "remove", worktree.path)
+    with contextlib.suppress(OSError):
+        os.rmdir(os.path.dirname(worktree.path))  # if it was the last
+    base, is_deleted = worktree.marker.base or source.base or "HEAD", False
+    if tip := source.resolve(f"refs/heads/{branch}"):
+        bases = filter(None, map(source.resolve, (f"refs/heads/{base}", f"{base}@{{upstream}}")))
+        if any(has_landed(source, source.commit(tip), source.commit(each)) for each in bases):
+            is_deleted = source.git.maybe("branch", "-D", branch) is not None
+    return WorktreeDeleted(shown(worktree.path), branch, is_deleted)

@@ -1,0 +1,127 @@
+"""Runs a new worktree's set-up command once the user has approved it, and holds messages until then."""
+
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tauwatch.protocol import paths
+from tauwatch.protocol.durations import parse_duration
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import ItemKind, ItemStatus
+from tauwatch.runtime.agents.agent import Agent, SetUp
+from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.git.program import finish, tail
+from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
+from tauwatch.runtime.services import Services
+from tauwatch.runtime.worktrees.project import FILE
+
+_SUBJECT = "setup"
+
+
+def _run(setup: SetUp, environment: Mapping[str, str], timeout: float) -> str | None:
+    """What went wrong, if anything."""
+    with tempfile.TemporaryFile() as output:
+        process = subprocess.Popen(
+            ["/bin/sh", "-c", setup.command],
+            cwd=setup.root, env=environment, start_new_session=True,
+            stdin=subprocess.DEVNULL, stdout=output, stderr=output,
+        )  # fmt: skip
+        if (status := finish(process, timeout)) == 0:
+            return None
+        cause = (
+            f"It was stopped after {timeout:g}s." if status is None else f"It exited with status {status}."
+        )
+        return f"{cause}\n\n{tail(output)}"
+
+
+class SetUps:
+    def __init__(self, services: Services, roster: Roster, inbox: Inbox) -> None:
+        self._services, self._roster, self._inbox = services, roster, inbox
+        self._running: set[str] = set()
+        services.bus.subscribe(InboxChanged, self._answered)
+
+    def _waiting(self, root: str) -> list[Agent]:
+        return [agent for agent in self._roster if agent.record.setup and agent.record.setup.root == root]
+
+    def pending(self, root: str) -> SetUp | None:
+        return next((agent.record.setup for agent in self._waiting(root)), None)
+
+    def _approval(self, setup: SetUp) -> Path:
+        return Path(paths.state_directory(), "approved", setup.digest)
+
+    def _set(self, root: str, setup: SetUp | None) -> None:
+        for agent in self._waiting(root):
+            self._roster.update(agent, "setup_changed", setup=setup)
+
+    def advance_all(self) -> None:
+        for agent in self._roster:
+            setup = agent.record.setup
+            if setup is None:
+                self._inbox.close(agent.id, _SUBJECT)
+            elif setup.root in self._running or any(
+                self._inbox.get(each.id, _SUBJECT) for each in self._waiting(setup.root)
+            ):
+                continue
+            elif setup.has_begun:
+                self._report(agent, setup, "The session stopped while it ran, so its outcome is unknown.")
+            elif self._approval(setup).exists():
+                self._start(agent, setup)
+            else:
+                self._inbox.post(
+                    *(agent.id, _SUBJECT, ItemKind.APPROVAL, "Run the worktree's set-up command?"),
+                    f"{FILE} asks for it in {setup.root}. Messages wait meanwhile. "
+                    "You are asked again when that file changes.",
+                    "worktree",
+                    choices=("run", "skip"),
+                    action=setup.command,
+                    risk="It runs as you, outside any agent's sandbox.",
+                )
+
+    def _report(self, agent: Agent, setup: SetUp, fault: str) -> None:
+        body = f"`{setup.command}` in {setup.root}. Messages wait until you choose.\n{fault}"
+        title = "the worktree's set-up failed"
+        self._inbox.post(
+            agent.id, _SUBJECT, ItemKind.PROBLEM, title, body, "worktree", choices=("retry", "skip")
+        )
+
+    def _answered(self, event: InboxChanged) -> None:
+        item = event.item
+        if item.subject != _SUBJECT or not event.has_closed:
+            return
+        agent = self._roster.get(item.agent_id)
+        if (
+            agent
+            and (setup := agent.record.setup)
+            and item.status in (ItemStatus.DECIDED, ItemStatus.DISMISSED)
+        ):
+            if item.choice in ("run", "retry"):
+                self._start(agent, setup)
+                self._approval(setup).parent.mkdir(0o700, exist_ok=True)
+                self._approval(setup).touch()
+            else:
+                self._set(setup.root, None)
+        self.advance_all()  # others may have waited for the same answer
+
+    def _start(self, agent: Agent, setup: SetUp) -> None:
+        self._running.add(setup.root)
+        self._set(setup.root, replace(setup, has_begun=True))
+        self._services.tasks.start(self._see_through(setup, {**agent.secrets.environment, "PWD": setup.root}))
+
+    async def _see_through(self, setup: SetUp, environment: Mapping[str, str]) -> None:
+        timeout = parse_duration(str(self._services.settings.current.git.setup_timeout))
+        await self._services.journal.stored()
+        try:
+            fault = await self._services.workers.run(_run, setup, environment, timeout)
+        except (Failure, OSError) as error:
+            fault = str(error)
+        self._running.remove(setup.root)
+        if fault is None:
+            self._set(setup.root, None)
+        elif waiting := self._waiting(setup.root):
+            self._report(waiting[0], setup, fault)
+
+    def is_running(self, root: str) -> bool:
+        return root in self._running
