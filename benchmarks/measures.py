@@ -2,17 +2,19 @@
 
 import itertools
 import random
+import shutil
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
 import psutil
 
-from benchmarks import history, load
+from benchmarks import checkout, history, load
 from benchmarks.client import Client
 from benchmarks.rigs import TAUWATCH, Rig, Tauwatch, Tmux
 from tauwatch.clients import hook
@@ -279,6 +281,54 @@ def start_up() -> Iterator[Row]:
             yield Row(measure, "ms", *map(statistics.median, zip(*pairs, strict=True)))
 
 
+def git() -> Iterator[Row]:
+    """One client types into an agent while another has the Git screen open on it."""
+    with Tauwatch.running() as rig:
+        checkout.make(root := rig.home / "project")
+        (rig.home / "git").write_text(
+            f'#!/bin/sh\necho "$@" >>{rig.home}/calls\nexec {shutil.which("git")} "$@"\n'
+        )
+        (rig.home / "git").chmod(0o755)
+        rig.environment["PATH"] = f"{rig.home}:{rig.environment['PATH']}"
+        rig.output_of(TAUWATCH, "agent", "set", "shown", f"cwd={root}")
+        typist, viewer = _attached(rig), _attached(rig)
+        idle = _echo(typist, "")
+
+        def refreshes() -> int:
+            return (rig.home / "calls").read_text().count("@{upstream}")
+
+        def keep_changing() -> None:
+            for number in itertools.count():
+                with open(root / "big.py", "a") as file:
+                    file.write(f"more{number} = 1\n")
+                viewer.press(b"\x1b[6~")
+                viewer.read_for(1)
+
+        viewer.press(b"\x1cg")
+        viewer.read_until(b"alpha1")
+        viewer.press(b"\t")
+        with load.in_background(keep_changing):
+            for ((name, unit), busy), calm in zip(
+                _echo(typist, "Git screen busy").items(), idle.values(), strict=True
+            ):
+                yield Row(f"{name}, against idle", unit, busy, calm)
+        for case, rules in (("ignored", "node_modules\n"), ("not ignored", "")):
+            shutil.rmtree(root / "node_modules", ignore_errors=True)
+            (root / ".gitignore").write_text(rules)
+            viewer.read_for(15)
+            before, began = refreshes(), time.monotonic()
+            with ThreadPoolExecutor() as pool:
+                installing = pool.submit(checkout.install_packages, root)
+                while not installing.done():
+                    viewer.read_for(0.2)
+            yield Row(
+                f"refreshes against seconds, 20,000 new files, {case}",
+                "",
+                refreshes() - before,
+                time.monotonic() - began,
+            )
+
+
 MEASURES = {
     each.__name__: each
     for each in (
@@ -293,6 +343,7 @@ MEASURES = {
         delivery,
         lists,
         journal,
+        git,
         start_up,
         scale,
         gigabyte,

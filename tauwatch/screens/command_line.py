@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable
 from typing import ClassVar
 
+from msgspec.structs import replace
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -14,6 +15,7 @@ from textual.widgets import Static
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.agents import AgentResume
 from tauwatch.protocol.commands.base import Command, Value
+from tauwatch.protocol.commands.git import GitCommand
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import HelpWanted, fields, parse
 from tauwatch.protocol.redaction import REDACTED, redacted_command, redacted_line
@@ -112,6 +114,8 @@ class CommandLine(Dialog):
             return None
         if REDACTED in line and redacted_command(command):
             return self.say(f"Type the value again in place of {REDACTED}.")
+        if isinstance(command, GitCommand) and command.agent is None:
+            command = replace(command, agent=self.client.selected_id)
         self.action_close()
         self._run_command(command)
         return None

@@ -24,7 +24,9 @@ def next_words(line: str, names: Mapping[Value, Sequence[str]]) -> list[str]:
     *finished, start = line.lstrip().split(" ")
     depth = len(finished)
     options = [words[depth] for words in map(str.split, TABLE) if words[:depth] == finished and words[depth:]]
-    if not options and (command := TABLE.get(" ".join(finished[:2])) or TABLE.get(finished[0])):
+    if not options and (
+        command := next(filter(None, (TABLE.get(" ".join(finished[:n])) for n in (3, 2, 1))), None)
+    ):
         if start.startswith("-"):
             options = [field.flag for field in fields(command) if field.arg.form is Form.OPTION]
         elif field := _next_field(

@@ -230,7 +230,7 @@ class Composer(Dialog):
     def action_edit(self) -> None:
         async def edit() -> None:
             try:
-                self._text.fill((await self.client.edit(self._text.text)).rstrip())
+                self._text.fill((await self.client.edit(self._text.text, "")).rstrip())
             except Failure as failure:
                 self.say(str(failure))
 

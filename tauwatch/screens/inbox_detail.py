@@ -2,23 +2,15 @@
 
 import unicodedata
 
-from markdown_it import MarkdownIt
 from rich.console import Group, RenderableType
-from rich.markdown import Markdown
 from rich.text import Text
 
 from tauwatch.protocol.results import ItemKind, ItemView
 from tauwatch.protocol.texts import inert
+from tauwatch.runtime.rendering import markdown
 from tauwatch.widgets import labels
 
 LONGEST_BODY = 20_000  # laying out more would stall every terminal in the session
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
-
-
-def _markdown(text: str) -> Markdown:
-    markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
-    markdown.parsed = _PARSER.parse(text)  # Rich's own parser would take Vec<String> for HTML, and drop it
-    return markdown
 
 
 def _exact(text: str | None) -> str:
@@ -39,14 +31,12 @@ def detail(item: ItemView) -> RenderableType:
         return Group(heading, "", Text(_exact(body)))
     heading.append(kind, style)
     if item.kind is ItemKind.COMPLETION and body:
-        return Group(heading, "", _markdown(body))
+        return Group(heading, "", markdown(body))
+    choices = [Text.assemble((f"{n} ", "bold cyan"), each) for n, each in enumerate(item.choices, start=1)]
     if item.kind is ItemKind.APPROVAL:
-        choices = [
-            Text.assemble((f"{n} ", "bold cyan"), each) for n, each in enumerate(item.choices, start=1)
-        ]
         risk, action = (
             Text.assemble((name, "bold"), _exact(text))
             for name, text in (("Risk: ", item.risk), ("Action: ", item.action))
         )
         return Group(heading, Text(item.title, "bold"), *choices, risk, action, "", Text(body))
-    return Group(heading, "", Text(body if item.title in body else f"{item.title}\n\n{body}"))
+    return Group(heading, *choices, "", Text(body if item.title in body else f"{item.title}\n\n{body}"))

@@ -30,6 +30,8 @@ SHORTCUTS = (
     Shortcut("compose", ("m",), ("m",)),
     Shortcut("inbox", ("i",), ("i",)),
     Shortcut("overview", ("o",), ("o",)),
+    Shortcut("git", ("g",), ("g",)),
+    Shortcut("files", ("f",), ("f",)),
     Shortcut("timeline", ("t",)),
     Shortcut("usage", ("u",)),
     Shortcut("search-history", ("S",)),

@@ -39,6 +39,7 @@ class NewAgent(Dialog):
         self._directory = DirectoryField(client.short_path(caller.cwd), caller)
         self._arguments = Field()
         self._prompt = MessageField(placeholder="optional; sent once it is ready")
+        self._worktree = Choice(["no", "its own checkout and branch"])
         self._starting: asyncio.Task[None] | None = None
 
     def compose(self) -> ComposeResult:
@@ -48,6 +49,7 @@ class NewAgent(Dialog):
             "Directory": self._directory,
             "Arguments": self._arguments,
             "Prompt": self._prompt,
+            "Worktree": self._worktree,
         }
         with Vertical(classes="box") as box:
             box.border_title = "New agent"
@@ -58,7 +60,7 @@ class NewAgent(Dialog):
                 if field is self._directory:
                     yield Line(lambda _: Text(self._directory.candidates, "dim"), id="candidates")
             yield Static(classes="notice")
-            yield KeyFooter(("Enter", "start"), ("Tab", "next"), ("Esc", "close"), ("←→", "provider"))
+            yield KeyFooter(("Enter", "start"), ("Tab", "next"), ("Esc", "close"), ("←→", "choose"))
 
     def on_mount(self) -> None:
         self.on_choice_changed()
@@ -105,5 +107,6 @@ class NewAgent(Dialog):
             provider=self._offers[self._provider.index].name,
             cwd=self._directory.value.strip(),
             prompt=self._prompt.text if self._prompt.text.strip() else None,
+            worktree=bool(self._worktree.index),
             args=arguments,
         )

@@ -1,5 +1,7 @@
 """What the commands that open screens and move between agents do."""
 
+import asyncio
+
 from tauwatch.protocol.commands import screens as commands
 from tauwatch.protocol.commands.agents import AgentDelete, AgentMode, AgentResume
 from tauwatch.protocol.commands.base import Command
@@ -10,6 +12,9 @@ from tauwatch.protocol.results import Lifecycle
 from tauwatch.screens.command_line import CommandLine
 from tauwatch.screens.compose import Composer
 from tauwatch.screens.confirm import Confirm
+from tauwatch.screens.editor import editor_for
+from tauwatch.screens.files import FilesScreen
+from tauwatch.screens.git.screen import GitScreen
 from tauwatch.screens.help import help_text
 from tauwatch.screens.inbox import InboxScreen
 from tauwatch.screens.new_agent import NewAgent
@@ -89,11 +94,21 @@ def _compose(stage: Stage, _: Command) -> None:
         stage.announce("There is no agent to write to. Press n to start one.")
 
 
-@route(commands.ShowTimeline)
-def _timeline(stage: Stage, command: commands.ShowTimeline) -> None:
-    if (agent := command.agent or stage.client.selected_id) is None:
+def _viewed(stage: Stage) -> str:
+    if stage.client.selected_id is None:
         raise Failure("not_found", "There is no agent yet.", "Press n to start one.")
-    stage.open(Timeline(stage.client, agent))
+    return stage.client.selected_id
+
+
+@route(commands.FileEdit)
+def _edit_file(stage: Stage, command: commands.FileEdit) -> None:
+    async def edit() -> None:
+        try:
+            stage.open(await editor_for(stage.client, command.path, None))
+        except Failure as failure:
+            stage.announce(str(failure))
+
+    stage.client.opening = asyncio.create_task(edit())
 
 
 @route(commands.QuitSession)
@@ -129,6 +144,11 @@ ROUTES |= {
     commands.AgentSuspend: lambda stage, command: stage.execute(AgentMode(command.agent, "suspended")),
     commands.AgentAuto: lambda stage, command: stage.execute(AgentMode(command.agent, "auto")),
     commands.ShowOverview: lambda stage, _: stage.open(Overview(stage.client)),
+    commands.ShowTimeline: lambda stage, command: stage.open(
+        Timeline(stage.client, command.agent or _viewed(stage))
+    ),
+    commands.ShowGit: lambda stage, _: stage.open(GitScreen(stage.client, _viewed(stage))),
+    commands.ShowFiles: lambda stage, _: stage.open(FilesScreen(stage.client, _viewed(stage))),
     commands.ShowUsage: lambda stage, _: stage.open(UsageScreen(stage.client)),
     commands.SearchHistory: lambda stage, _: stage.open(SearchScreen(stage.client, Search(()))),
     Search: lambda stage, command: stage.open(SearchScreen(stage.client, command)),

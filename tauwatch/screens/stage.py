@@ -11,11 +11,10 @@ from textual.app import App
 from tauwatch.protocol import roles
 from tauwatch.protocol.commands.agents import AgentMode, AgentSpawn, AgentWait
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.commands.machines import RemotePair
-from tauwatch.protocol.commands.reports import JournalPrune
 from tauwatch.protocol.commands.requests import Ask
 from tauwatch.protocol.commands.screens import Detach, ShowInbox
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.git_results import Done
 from tauwatch.protocol.presenting import present
 from tauwatch.protocol.results import AgentView, DeliveryView
 from tauwatch.protocol.texts import inert
@@ -103,7 +102,7 @@ class Stage:
         try:
             result = await self.client.port.execute(command)
         except Failure as failure:
-            if isinstance(command, RemotePair | JournalPrune) and failure.code == "unconfirmed":
+            if command.asks_first and failure.code == "unconfirmed":
                 proceed = partial(self.execute, command.confirmed(failure.result))
                 self.open(Confirm(self.client, "Go ahead?", failure.message, proceed))
                 return status_bar.announce("")
@@ -119,6 +118,8 @@ class Stage:
             return status_bar.announce(f"@{result.name} is {result.navigation}")
         if isinstance(result, list) and result and isinstance(result[0], DeliveryView):
             return status_bar.announce("; ".join(f"@{each.agent} {labels.progress(each)}" for each in result))
+        if isinstance(result, Done):
+            return status_bar.announce(result.summary)
         if isinstance(command, Ask):
             return status_bar.announce("Asked. The reply will be in the Inbox.")
         return status_bar.announce(f"{words}: done")

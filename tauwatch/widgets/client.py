@@ -18,7 +18,9 @@ from tauwatch.widgets.terminal.outer import OuterTerminal
 class Client:
     port: Port
     outer: OuterTerminal
-    edit: Callable[[str], Awaitable[str]]  # in the user's $EDITOR; raises Failure
+    edit: Callable[
+        [str, str], Awaitable[str]
+    ]  # a text and its file's name, if any, in $EDITOR; raises Failure
     seat: Seat = field(default_factory=Seat)
     agents: list[AgentSummary] = field(default_factory=list)
     selected_id: str | None = None
@@ -27,7 +29,7 @@ class Client:
     is_zoomed: bool = False
     broadcast: set[str] = field(default_factory=set)
     copied: str = ""
-    opening: asyncio.Task[None] | None = None  # ends by showing a new terminal; keys wait for that
+    opening: asyncio.Future[None] | None = None  # ends by showing what the next keys are meant for
     announce: Callable[[str], object] = lambda notice: None
     fail: Callable[[], object] = lambda: None  # ends this client alone, after a bug
     moved: Callable[[], object] = lambda: None  # its layout or a draft may have changed

@@ -1,9 +1,11 @@
 """How agents, deliveries and Inbox items are put into words and symbols. Colour is never the only sign."""
 
 import math
+from datetime import datetime
 
 from rich.text import Text
 
+from tauwatch.protocol.git_results import Change
 from tauwatch.protocol.results import (
     DeliveryState,
     DeliveryView,
@@ -179,3 +181,17 @@ def key_hints(*pairs: tuple[str, str], width: int = 1000) -> Text:
         if text.cell_len + hint.cell_len <= width:
             text += hint
     return text
+
+
+CHANGES = {
+    Change.ADDED: ("A", "green"),
+    Change.MODIFIED: ("M", "blue"),
+    Change.DELETED: ("D", "red"),
+    Change.RENAMED: ("R", "cyan"),
+    Change.UNTRACKED: ("?", "green"),
+    Change.CONFLICTED: ("!", "bold red"),
+}
+
+
+def local_time(iso: str) -> str:
+    return f"{datetime.fromisoformat(iso).astimezone():%Y-%m-%d %H:%M}"

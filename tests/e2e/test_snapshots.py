@@ -4,6 +4,7 @@ import pygit2
 import pytest
 
 from tests.support.box import approval
+from tests.support.repository import Repository
 from tests.support.snapshots import LIGHT, assert_snapshot
 from tests.support.terminal import PREFIX
 from tests.support.waiting import until
@@ -69,6 +70,35 @@ SCREENS = {
 def test_screens(fleet, size):
     for name, (keys, sign) in SCREENS.items():
         terminal = fleet.attach(size=size)
+        terminal.press(*keys)
+        terminal.wait_for(sign)
+        assert_snapshot(terminal, f"{name}-{size[0]}x{size[1]}")
+        terminal.hang_up()
+
+
+@pytest.mark.parametrize("size", [(120, 40), (80, 24), (45, 20)], ids=str)
+def test_git_and_file_screens(session, size):
+    repo = Repository.create(session)
+    login = (
+        'def login(user):\n    """Let a user in."""\n    check(user)\n    return Session(user, ttl=3600)\n'
+    )
+    repo.commit({"api/login.py": login, "README.md": "# Shop\n\nSells **things**:\n\n- hats\n- `socks`\n"})
+    session.puppet("api", "--worktree")
+    tree = Repository(session, session.home / "shop.wt/api")
+    tree.write({"api/limit.py": "RATE = 5\n"})
+    tree.git("add", ".")
+    tree.write(
+        {"api/login.py": login.replace("check(user)", "if not allowed(user, RATE):\n        raise TooMany")}
+    )
+    session.call("review add", "api", "api/login.py", "4", "Say when to retry")
+    screens = {
+        "git": ((PREFIX, "g"), "TooMany"),
+        "git-commit": ((PREFIX, "g", "Cs"), "[x]"),
+        "files": ((PREFIX, "f", "jj"), "socks"),
+        "editor": ((PREFIX, "f", "/login\re"), "save"),
+    }
+    for name, (keys, sign) in screens.items():
+        terminal = session.attach(size=size)
         terminal.press(*keys)
         terminal.wait_for(sign)
         assert_snapshot(terminal, f"{name}-{size[0]}x{size[1]}")

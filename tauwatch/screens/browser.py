@@ -1,0 +1,186 @@
+"""A list above the chosen row in full. Both are loaded off the loop, and never twice at once."""
+
+import asyncio
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from msgspec import Struct
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.texts import pictured
+from tauwatch.screens.keymap import BARE_BINDINGS
+from tauwatch.screens.workbench import Act, Dismissed, Workbench
+from tauwatch.widgets import labels
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.code_view import CodeView, Section, words
+from tauwatch.widgets.line import Line
+from tauwatch.widgets.row_list import RowList
+
+
+class Row(Struct, frozen=True):
+    key: str
+    label: str
+    value: Any
+    mark: str = ""
+    style: str = ""
+    note: str = ""
+
+
+def _draw(row: Row, width: int) -> Text:
+    left = Text.assemble((row.mark, row.style), " " * bool(row.mark), pictured(row.label[:500]))
+    return labels.spread(left, Text.assemble((f" {pictured(row.note)}" if width > 60 else "", "dim")), width)
+
+
+class Browser(Workbench):
+    AUTO_FOCUS = "#rows"
+    BINDINGS: ClassVar[list[BindingType]] = [*BARE_BINDINGS]
+    empty = ""
+    share = 3  # the list takes at most one part in so many of the height
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        self.rows = RowList[Row](self._draw_row, lambda row: row.key, id="rows")
+        self.view = CodeView(client.port)
+        self.fetching = asyncio.Lock()
+        self._detailed: str | None = None
+        self._aside: str | None = None  # the row whose detail something else stands in for
+
+    @abstractmethod
+    def heading(self, width: int) -> Text: ...
+
+    @abstractmethod
+    async def listed(self) -> list[Row]: ...
+
+    @abstractmethod
+    async def detail(self, row: Row) -> list[Section]: ...
+
+    def above(self) -> ComposeResult:
+        yield Line(self.heading, id="title")
+
+    def compose(self) -> ComposeResult:
+        yield from (*self.above(), self.rows, self.view, *self.foot())
+
+    def _draw_row(self, row: Row, width: int) -> Text:
+        text = _draw(row, width)
+        if row is self.rows.current:
+            text.stylize("bold underline")  # where the cursor is, while the view has the keys
+        return text
+
+    def on_mount(self) -> None:
+        self.rows.show([], empty="Loading…")
+        self.begin(self.reload)
+
+    def on_resize(self) -> None:
+        self.rows.styles.height = (
+            min(max(len(self.rows.rows), 2), max(self.app.size.height // self.share, 3)) + 1
+        )
+
+    async def reload(self, at: str | None = None) -> None:
+        async with self.fetching:
+            try:
+                rows, empty = await self.listed(), self.empty
+            except Failure as failure:
+                rows, empty = [], pictured(str(failure))
+            if self.is_attached:
+                self.rows.show(rows, at=at, empty=empty)
+                self.on_resize()
+                self.redraw()
+                await self._load_detail()
+
+    @property
+    def _key(self) -> str:
+        return self.rows.current.key if self.rows.current else ""
+
+    async def _load_detail(self) -> None:
+        row, key = self.rows.current, self._key
+        if key != self._aside:
+            self._aside = None
+            try:
+                sections = await self.detail(row) if row else []
+            except Failure as failure:
+                sections = words(str(failure), "red")
+            if self._aside is None:
+                self.view.load(sections, keep_place=key == self._detailed)
+        self._detailed = key
+
+    async def caught_up(self) -> None:
+        async with self.fetching:
+            while self._key != self._detailed and self.is_attached:
+                await self._load_detail()
+
+    def on_row_list_highlighted(self) -> None:
+        if self._key != self._detailed:
+            self.run_worker(self.caught_up)  # type: ignore[arg-type]
+        self._keys.redraw()
+
+    def chosen(self) -> Any:
+        if self.rows.current is None:
+            raise Dismissed
+        return self.rows.current.value
+
+    def show_aside(self, sections: list[Section]) -> None:
+        """In place of the detail, until Esc or another row."""
+        self._aside = self._key
+        self.view.load(sections)
+
+    def failed(self, failure: Failure) -> None:
+        first, *more = str(failure).split("\n")
+        self.say(first)
+        if more and self.is_attached:
+            self.show_aside(words(str(failure)))
+
+    async def swap_focus(self) -> None:
+        await self.caught_up()
+        self.set_focus(self.rows if self.view.has_focus else self.view)
+
+    def on_row_list_chosen(self) -> None:
+        if act := self.acts().get("Enter"):
+            self.begin(act.run)
+
+    async def back(self) -> None:
+        if self._aside is not None:
+            self._aside = self._detailed = None
+            await self.caught_up()
+        elif self.view.has_focus:
+            self.set_focus(self.rows)
+        else:
+            self.action_close()
+
+    def common_acts(self) -> Mapping[str, Act]:
+        return {
+            "Tab": Act("list" if self.view.has_focus else "read", self.swap_focus),
+            "^R": Act("refresh", self.reload),
+            "?": Act("keys", self.list_keys),
+            "Esc": Act("back", self.back),
+        }
+
+
+class WorkspaceBrowser(Browser):
+    """It follows an agent's directories, wherever the agent moves."""
+
+    def __init__(self, client: Client, agent_id: str) -> None:
+        super().__init__(client)
+        self.agent_id, self.directory = agent_id, ""
+
+    @property
+    def agent_name(self) -> str:
+        return f"@{self.client.port.name_of(self.agent_id)}"
+
+    def redraw(self) -> None:
+        if (agent := self.client.agent(self.agent_id)) and agent.view.cwd != self.directory:
+            self.directory = agent.view.cwd
+            self.watch_anew()
+        super().redraw()
+
+    def watch_anew(self) -> None:
+        self.run_worker(self._follow, group="follow", exclusive=True)  # type: ignore[arg-type]
+
+    async def _follow(self) -> None:
+        try:
+            await self.client.port.follow_directories(self.agent_id, self.reload)
+        except Failure as failure:
+            self.say(f"{failure} Ctrl-r refreshes.", "dim")

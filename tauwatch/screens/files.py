@@ -1,0 +1,171 @@
+"""The viewed agent's directories as a tree, above a preview."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import PurePath
+from typing import cast
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from tauwatch.protocol.commands import files as commands
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.file_results import DraftView, Entry, FileView
+from tauwatch.protocol.texts import counted
+from tauwatch.screens.browser import Row, WorkspaceBrowser
+from tauwatch.screens.editor import open_editor
+from tauwatch.screens.workbench import Act
+from tauwatch.widgets import labels
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.code_view import Section
+from tauwatch.widgets.fields import Field
+from tauwatch.widgets.file_preview import preview
+
+
+class FilesScreen(WorkspaceBrowser):
+    share = 2
+
+    def __init__(self, client: Client, agent_id: str, at: str | None = None) -> None:
+        super().__init__(client, agent_id)
+        self._query = Field(placeholder="a few letters of a path", max_length=200, classes="inset")
+        self._expanded = set(map(str, PurePath(at).parents)) if at else set()
+        self._roots: list[Entry] = []
+        self._drafts: set[str] = set()
+        self._first, self._as_source, self._asked = at, False, ""
+
+    def heading(self, width: int) -> Text:
+        unsaved = f"✎ {counted(len(self._drafts), 'file')} with unsaved changes" if self._drafts else ""
+        return Text.assemble(
+            (" Files ", "reverse bold"), (f" {self.agent_name} ", "bold cyan"), (unsaved, "magenta")
+        )
+
+    def above(self) -> ComposeResult:
+        self._query.display = False
+        yield from (*super().above(), self._query)
+
+    async def _entries(self, command: Command) -> list[Entry]:
+        return cast(list[Entry], await self.client.port.execute(command))
+
+    def _root_of(self, path: str) -> str | None:
+        return next((root.path for root in self._roots if PurePath(path).is_relative_to(root.path)), None)
+
+    def _row(self, entry: Entry, label: str, key: str) -> Row:
+        mark, style = labels.CHANGES[entry.change] if entry.change else (" ", "")
+        return Row(key, label + " ✎" * (entry.path in self._drafts), entry, mark, style)
+
+    def _branch(self, entry: Entry, inside: Mapping[str, list[Entry]], depth: int) -> Iterator[Row]:
+        is_open = entry.kind == "directory" and entry.path in self._expanded
+        arrow = "▾" if is_open else {"directory": "▸", "link": "→", "file": " "}[entry.kind]
+        name = os.path.basename(entry.path) if depth else self.client.short_path(entry.path)
+        yield self._row(entry, f"{'  ' * depth}{arrow} {name}", entry.path)
+        for each in inside[entry.path] if is_open else ():
+            yield from self._branch(each, inside, depth + 1)
+
+    async def listed(self) -> list[Row]:
+        agent, known = self.agent_id, self._roots
+        self._roots = await self._entries(commands.FileList(agent=agent))
+        self._expanded |= {root.path for root in self._roots if root not in known}
+        drafts = await self.client.port.execute(commands.FileDraftList(agent=agent))
+        self._drafts = {each.path for each in cast(list[DraftView], drafts) if self._root_of(each.path)}
+        self.empty, self._asked = "Nothing matches.", self._query.value
+        if self._asked.strip():
+            found = await self._entries(commands.FileFind(self._asked, agent=agent))
+            return [
+                self._row(each, os.path.relpath(each.path, self._roots[0].path), f"{self._asked} {each.path}")
+                for each in found
+            ]
+        inside = defaultdict[str, list[Entry]](list)
+        folders = tuple(each for each in self._expanded if self._root_of(each) and not os.path.islink(each))
+        for entry in await self._entries(commands.FileList(folders, agent=agent)):
+            inside[os.path.dirname(entry.path)].append(entry)
+        return [row for root in self._roots for row in self._branch(root, inside, 0)]
+
+    async def reload(self, at: str | None = None) -> None:
+        at, self._first = at or self._first, None
+        await super().reload(at)
+
+    async def detail(self, row: Row) -> list[Section]:
+        if row.value.kind == "directory":
+            return []
+        file = await self.client.port.execute(commands.FileOpen(row.value.path, agent=self.agent_id))
+        return await preview(
+            self.client.port, cast(FileView, file), self.size.width - 2, as_source=self._as_source
+        )
+
+    async def _search(self) -> None:
+        async with self.fetching:
+            if self._asked == self._query.value:
+                return
+        await self.reload()
+
+    def on_input_changed(self) -> None:
+        self.rows.action_move(-len(self.rows.rows))
+        self.run_worker(self._search, group="search", exclusive=True)  # type: ignore[arg-type]
+
+    async def _find(self) -> None:
+        self._query.display = True
+        self.set_focus(self._query)
+        self.rows.can_focus = False  # so that its cursor shows
+
+    async def _end_search(self, reveals: bool) -> None:
+        await self._search()
+        at = self.rows.current.value.path if reveals and self.rows.current else None
+        self._expanded |= set(map(str, PurePath(at).parents)) if at else set()
+        self.rows.can_focus, self._query.display = True, False
+        with self._query.prevent(Field.Changed):
+            self._query.value = ""
+        self.set_focus(self.rows)
+        await self.reload(at)
+
+    async def _move(self, rows: int) -> None:
+        self.rows.action_move(rows)
+
+    async def _open(self) -> None:
+        if (entry := self.chosen()).kind == "directory":
+            self._expanded ^= {entry.path}
+            await self.reload()
+        else:
+            await self.swap_focus()
+
+    async def _fold(self) -> None:
+        path = self.chosen().path
+        self._expanded.discard(folder := path if path in self._expanded else os.path.dirname(path))
+        await self.reload(folder)
+
+    async def _edit(self, outside: bool = False) -> None:
+        back = partial(FilesScreen, self.client, self.agent_id, path := self.chosen().path)
+        await open_editor(self, path, self.agent_id, back, outside=outside)
+
+    async def _pick(self) -> None:
+        path = await self.ask("Edit exactly this file")
+        await open_editor(self, path, None, partial(FilesScreen, self.client, self.agent_id))
+
+    async def _delete(self) -> None:
+        await self.execute(commands.FileDelete(self.chosen().path, agent=self.agent_id))
+        await self.reload()
+
+    async def _toggle_source(self) -> None:
+        self._as_source ^= True
+        await self.reload()
+
+    def acts(self) -> Mapping[str, Act]:
+        if self._query.has_focus:
+            return {
+                "Enter": Act("go to it", partial(self._end_search, True)),
+                "Esc": Act("back", partial(self._end_search, False)),
+                "Down": Act("next", partial(self._move, 1)),
+                "Up": Act("previous", partial(self._move, -1)),
+            }
+        return {
+            "Enter": Act("open", self._open),
+            "/": Act("find", self._find),
+            "e": Act("edit", self._edit),
+            "E": Act("$EDITOR", partial(self._edit, outside=True)),
+            "x": Act("delete", self._delete),
+            "h": Act("fold", self._fold),
+            "s": Act("Markdown source", self._toggle_source),
+            "p": Act("another path", self._pick),
+            **self.common_acts(),
+        }

@@ -1,0 +1,106 @@
+"""The tabs for reviewing: what is not committed, all that the branch changes, and the comments on it."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from tauwatch.protocol.commands import git as commands
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.git_results import Change, CommentView
+from tauwatch.screens.browser import Row
+from tauwatch.screens.editor import open_editor
+from tauwatch.screens.git.tab import Tab
+from tauwatch.screens.workbench import Act
+from tauwatch.widgets import labels
+from tauwatch.widgets.code_view import Section, diff_sections, words
+
+File = tuple[str, bool]  # a path, and whether this is its staged change
+
+
+def _row(file: File, change: Change, old_path: str | None, where: str = "") -> Row:
+    letter, style = labels.CHANGES[change]
+    return Row(repr(file), f"{old_path} → {file[0]}" if old_path else file[0], file, where + letter, style)
+
+
+class _Files(Tab):
+    async def _edit(self) -> None:
+        screen = self.screen
+        assert screen.status
+        back = partial(type(screen), screen.client, screen.agent_id, screen.tabs.index(self))
+        await open_editor(screen, f"{screen.status.root}/{screen.chosen()[0]}", screen.agent_id, back)
+
+
+class Changes(_Files):
+    title, empty = "Changes", "Nothing is uncommitted. 2 shows all that the branch changes."
+
+    async def rows(self) -> list[Row]:
+        files = self.screen.status.files if self.screen.status else []
+        return [
+            _row((each.path, False), each.unstaged, None, "       ") for each in files if each.unstaged
+        ] + [_row((each.path, True), each.staged, each.old_path, "staged ") for each in files if each.staged]
+
+    async def detail(self, value: File) -> list[Section]:
+        return diff_sections(await self.screen.look(commands.GitDiff((value[0],), staged=value[1])))
+
+    def _hunk(self) -> str | None:
+        if not self.screen.view.has_focus:
+            return None
+        if (here := self.screen.view.here) and here[0].hunk:
+            return here[0].hunk.hunk
+        raise Failure("bad_input", "Move to a hunk first; ] goes to the next.")
+
+    async def _discard(self) -> None:
+        path, is_staged = self.screen.chosen()
+        if is_staged:
+            raise Failure("conflict", "That change is staged.", "Space unstages it first.")
+        done = await self.screen.do(commands.GitDiscard((path,), self._hunk()))
+        self.screen.say(f"{done.summary} u brings it back.", "green")
+
+    def acts(self) -> Mapping[str, Act]:
+        row, what = self.screen.rows.current, " hunk" if self.screen.view.has_focus else ""
+        verb, toggle = (
+            ("unstage", commands.GitUnstage) if row and row.value[1] else ("stage", commands.GitStage)
+        )
+        diff_acts = self.diff_acts(lambda _: "HEAD")
+        look = diff_acts.pop("v")
+        return {
+            "Space": self.act(verb + what, lambda file: toggle((file[0],), self._hunk())),
+            **diff_acts,
+            "x": Act(f"discard{what}", self._discard),
+            "A": self.act("stage all", lambda _: commands.GitStage((".",))),
+            "U": self.act("unstage all", lambda _: commands.GitUnstage((".",))),
+            "u": Act("undo discard", lambda: self.screen.do(commands.GitUndoDiscard())),
+            "I": self.act("ignore", lambda file: commands.GitIgnore(file[0])),
+            "e": Act("edit", self._edit),
+            "v": look,
+        }
+
+
+class Base(_Files):
+    title, empty = "Base", "The branch changes nothing."
+
+    async def rows(self) -> list[Row]:
+        diffs = await self.screen.look(commands.GitDiff(base=True, names=True))
+        return [_row((each.path, False), each.change, each.old_path) for each in diffs]
+
+    async def detail(self, value: File) -> list[Section]:
+        return diff_sections(await self.screen.look(commands.GitDiff((value[0],), base=True)))
+
+    def acts(self) -> Mapping[str, Act]:
+        base = self.screen.status and self.screen.status.base
+        return self.diff_acts(lambda _: base or "HEAD") | {"e": Act("edit", self._edit)}
+
+
+class Review(Tab):
+    title, empty = "Review", "No comment yet. In a diff, press Tab, and c on a line."
+
+    async def rows(self) -> list[Row]:
+        return [
+            Row(each.id, each.text.partition("\n")[0], each, note=f"{each.path}:{each.line}")
+            for each in self.screen.comments
+        ]
+
+    async def detail(self, value: CommentView) -> list[Section]:
+        return [*words(f"{value.path}:{value.line}", "bold"), *words(value.quote, "dim"), *words(value.text)]
+
+    def acts(self) -> Mapping[str, Act]:
+        return {"x": self.act("remove", lambda comment: commands.ReviewRemove(comment.id))}

@@ -1,0 +1,117 @@
+"""What can be done from any tab of the Git screen."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from tauwatch.protocol.commands import git as commands
+from tauwatch.protocol.commands.worktrees import WorktreeCleanUp, WorktreeLand
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.git_results import Status, WorktreeDeleted
+from tauwatch.screens.workbench import Act
+from tauwatch.widgets import labels
+
+if TYPE_CHECKING:
+    from tauwatch.screens.git.screen import GitScreen
+
+_FLAGS = {"a": "all", "m": "amend", "s": "sign_off", "g": "signed", "n": "no_verify", "e": "empty"}
+_MESSAGE = "Commit message"
+
+
+async def _commit(screen: GitScreen) -> None:
+    flags: dict[str, Any] = dict.fromkeys(_FLAGS.values(), False)
+    while True:
+        boxes = {
+            key: f"[{'x' if flags[name] else ' '}] {name.replace('_', '-')}" for key, name in _FLAGS.items()
+        }
+        if (key := await screen.choose("Commit", {"Enter": "write the message", **boxes})) == "Enter":
+            break
+        flags[_FLAGS[key]] ^= True
+    last = await screen.look(commands.GitLog(limit=1)) if flags["amend"] else []
+    message = await screen.ask(_MESSAGE, last[0].message if last else "")
+    with screen.keeping(_MESSAGE, message):
+        await screen.do(commands.GitCommit(message, **flags))
+
+
+async def _undo_commit(screen: GitScreen) -> None:
+    await screen.confirm("Take back the last commit? Its changes stay staged.")
+    await screen.do(commands.GitUndoCommit())
+
+
+async def _stash(screen: GitScreen) -> None:
+    key = await screen.choose("Stash", {"a": "all, new files too", "t": "tracked files", "s": "staged only"})
+    message = await screen.ask("A name for the stash, if you like")
+    await screen.do(commands.GitStashPush(message or None, staged=key == "s", untracked=key == "a"))
+
+
+async def _sync(screen: GitScreen) -> None:
+    key = await screen.choose("Remote", {"f": "fetch", "p": "pull", "r": "pull, rebasing", "P": "push"})
+    await screen.do(
+        {"f": commands.GitFetch(), "P": commands.GitPush()}.get(key, commands.GitPull(rebase=key == "r"))
+    )
+
+
+async def _abort_rebase(screen: GitScreen) -> None:
+    await screen.confirm("Abort the rebase, and the conflicts resolved in it so far?")
+    await screen.do(commands.GitAbortRebase())
+
+
+async def _send_review(screen: GitScreen) -> None:
+    (delivery,) = await screen.do(commands.ReviewSend(screen.agent_id))
+    screen.say(f"Comments for {screen.agent_name}: {labels.progress(delivery)}", "green")
+
+
+def say_deleted(screen: GitScreen, deleted: WorktreeDeleted) -> None:
+    fate = "is deleted too" if deleted.branch_deleted else "is kept"
+    screen.say(f"The worktree is gone. {deleted.branch} {fate}.", "green")
+
+
+async def clean_up(screen: GitScreen, lead: str = "") -> None:
+    question = "Delete the worktree, ignored files too? Its agents start afresh in the source checkout."
+    await screen.confirm(lead + question)
+    say_deleted(screen, await screen.do(WorktreeCleanUp("")))
+
+
+async def _land(screen: GitScreen, status: Status) -> None:
+    ways: dict[str, Any] = {"m": "merge", "s": "squash", "r": "rebase"}
+    command = WorktreeLand(by=ways[await screen.choose(f"Land {status.branch} in {status.base}", ways)])
+    try:
+        landed = await screen.do(command)
+    except Failure as failure:
+        if failure.code != "merge_conflict":
+            raise
+        await screen.confirm(f"{failure.message} Ask {screen.agent_name} to resolve it?")
+        landed = await screen.do(replace(command, hand_over=True))
+    await clean_up(screen, f"Landed in {landed.base}. ")
+
+
+def anywhere(screen: GitScreen, status: Status) -> dict[str, Act]:
+    acts = {"B": Act("abort rebase", partial(_abort_rebase, screen))} if status.operation == "rebase" else {}
+    if screen.comments:
+        acts["S"] = Act("send comments", partial(_send_review, screen))
+    return acts | {
+        "C": Act("commit", partial(_commit, screen)),
+        "L": Act("land", partial(_land, screen, status)),
+        "r": Act("fetch, pull, push", partial(_sync, screen)),
+        "s": Act("stash", partial(_stash, screen)),
+        "Z": Act("undo commit", partial(_undo_commit, screen)),
+    }
+
+
+def without_repository(screen: GitScreen) -> dict[str, Act]:
+    async def make(command: commands.GitCommand) -> None:
+        await screen.do(command)
+        screen.watch_anew()
+
+    async def clone() -> None:
+        url = await screen.ask("Clone from")
+        await make(
+            commands.GitClone(
+                url, await screen.ask("Into (. is here; empty names it after the source)") or None
+            )
+        )
+
+    return {"N": Act("new repository", lambda: make(commands.GitInit())), "K": Act("clone", clone)}

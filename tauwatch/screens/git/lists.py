@@ -1,0 +1,170 @@
+"""The tabs for commits, branches, stashes and worktrees."""
+
+from collections.abc import Mapping
+
+from tauwatch.protocol.commands import git as commands
+from tauwatch.protocol.commands import worktrees
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.git_results import BranchView, CommitView, StashView, WorktreeView
+from tauwatch.screens.browser import Row
+from tauwatch.screens.git import dialogues
+from tauwatch.screens.git.tab import Tab
+from tauwatch.screens.workbench import Act
+from tauwatch.widgets import labels
+from tauwatch.widgets.code_view import Section, diff_sections, words
+
+
+def _subject(commit: CommitView) -> str:
+    return commit.message.partition("\n")[0]
+
+
+class Log(Tab):
+    title, empty = "Log", "There is no commit yet."
+    _limit = 200
+
+    async def rows(self) -> list[Row]:
+        return [
+            Row(
+                each.commit,
+                _subject(each),
+                each,
+                each.commit[:7],
+                "cyan",
+                f"{each.author} {labels.local_time(each.at)}",
+            )
+            for each in await self.screen.look(commands.GitLog(limit=self._limit))
+        ]
+
+    async def detail(self, value: CommitView) -> list[Section]:
+        try:
+            diff = diff_sections(await self.screen.look(commands.GitDiff(commit=value.commit)))
+        except Failure as failure:
+            diff = words(failure.message, "dim")
+        return [*words(f"{value.commit} {value.author}", "dim"), *words(f"{value.message}\n"), *diff]
+
+    async def _more(self) -> None:
+        self._limit = min(self._limit * 2, 20_000)
+        await self.screen.reload()
+
+    async def _compare(self) -> None:
+        commit = self.screen.chosen().commit
+        diffs = await self.screen.execute(commands.GitDiff(against=commit, agent=self.screen.agent_id))
+        self.screen.show_aside(
+            [*words(f"From {commit[:7]} to the files on disk", "bold"), *diff_sections(diffs)]
+        )
+
+    def acts(self) -> Mapping[str, Act]:
+        return self.diff_acts(lambda commit: commit.commit[:10]) | {
+            "d": Act("diff to now", self._compare),
+            "+": Act("older commits", self._more),
+        }
+
+
+class Branches(Tab):
+    title, empty = "Branches", "There is no branch before the first commit."
+
+    async def rows(self) -> list[Row]:
+        return [
+            Row(
+                f"{each.remote} {each.branch}",
+                each.branch,
+                each,
+                "*" if each.current else " ",
+                "green",
+                each.subject[:40],
+            )
+            for each in await self.screen.look(commands.GitBranchList())
+        ]
+
+    async def detail(self, value: BranchView) -> list[Section]:
+        commits = await self.screen.look(commands.GitLog(value.commit, 50))
+        return words("\n".join(f"{each.commit[:7]} {_subject(each)}" for each in commits))
+
+    async def _create(self) -> None:
+        name = await self.screen.ask("Name of the new branch")
+        await self.screen.do(commands.GitBranchCreate(name, switch=True))
+
+    def acts(self) -> Mapping[str, Act]:
+        return {
+            "Space": self.act("switch", lambda branch: commands.GitBranchSwitch(branch.branch)),
+            "N": Act("new branch", self._create),
+        }
+
+
+class Stashes(Tab):
+    title, empty = "Stashes", "There is no stash. s makes one."
+
+    async def rows(self) -> list[Row]:
+        return [
+            Row(f"stash {each.commit}", each.message, each, str(each.index), "cyan")
+            for each in await self.screen.look(commands.GitStashList())
+        ]
+
+    async def detail(self, value: StashView) -> list[Section]:
+        return diff_sections(await self.screen.look(commands.GitStashShow(value.commit)))
+
+    async def _drop(self) -> None:
+        stash = self.screen.chosen()
+        await self.screen.confirm(f"Drop “{stash.message}” and its changes?")
+        await self.screen.do(commands.GitStashDrop(stash.commit))
+
+    def acts(self) -> Mapping[str, Act]:
+        return {
+            "a": self.act("apply", lambda stash: commands.GitStashApply(stash.commit)),
+            "p": self.act("pop", lambda stash: commands.GitStashPop(stash.commit)),
+            "x": Act("drop", self._drop),
+            "X": self.act("drop all", lambda _: commands.GitStashDropAll()),
+        }
+
+
+class Worktrees(Tab):
+    title, empty = "Worktrees", "There is no worktree. N gives the agent one."
+
+    async def rows(self) -> list[Row]:
+        return [
+            Row(
+                each.path,
+                self.screen.client.short_path(each.path),
+                each,
+                " " if each.managed else "external",
+                "dim",
+                " ".join(f"@{name}" for name in each.agents),
+            )
+            for each in await self.screen.look(worktrees.WorktreeList())
+        ]
+
+    async def detail(self, value: WorktreeView) -> list[Section]:
+        facts = {
+            "Branch": value.branch,
+            "Base": value.base,
+            "Source": value.source,
+            "Agents": ", ".join(value.agents),
+        }
+        return words("\n".join(f"{name:<8}{fact or 'none'}" for name, fact in facts.items()))
+
+    async def _move(self, where: str, command: Command) -> None:
+        await self.screen.confirm(f"Move {self.screen.agent_name} {where}? It starts a fresh conversation.")
+        await self.screen.do(command)
+
+    async def _enable(self) -> None:
+        name = await self.screen.ask("Name of the new worktree", self.screen.agent_name[1:].partition("@")[0])
+        await self._move("there", worktrees.WorktreeEnable("", name))
+
+    async def _delete(self) -> None:
+        path = self.screen.chosen().path
+        if "@" in self.screen.agent_id:
+            raise Failure("bad_usage", "That is on another host.", "Use `tauwatch --host H worktree delete`.")
+        await self.screen.confirm(f"Delete {path}, with the files in it that Git ignores?")
+        dialogues.say_deleted(self.screen, await self.screen.do(worktrees.WorktreeDelete(path)))
+
+    def acts(self) -> Mapping[str, Act]:
+        return {
+            "N": Act("new", self._enable),
+            "Space": Act(
+                "join", lambda: self._move("there", worktrees.WorktreeJoin("", self.screen.chosen().path))
+            ),
+            "D": Act("leave", lambda: self._move("to the source checkout", worktrees.WorktreeDisable(""))),
+            "x": Act("delete", self._delete),
+            "W": Act("clean up", lambda: dialogues.clean_up(self.screen)),
+        }

@@ -1,0 +1,122 @@
+"""The viewed agent's checkout, in tabs."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+
+from tauwatch.protocol.commands import git as commands
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.git_results import CommentView, Done, Status
+from tauwatch.protocol.texts import counted, one_line
+from tauwatch.screens.browser import Row, WorkspaceBrowser
+from tauwatch.screens.git import dialogues
+from tauwatch.screens.git.changes import Base, Changes, Review
+from tauwatch.screens.git.lists import Branches, Log, Stashes, Worktrees
+from tauwatch.screens.git.tab import Tab
+from tauwatch.screens.workbench import Act
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.code_view import Section
+from tauwatch.widgets.line import Line
+
+
+class GitScreen(WorkspaceBrowser):
+    def __init__(self, client: Client, agent_id: str, tab: int = 0) -> None:
+        super().__init__(client, agent_id)
+        self.tabs: list[Tab] = [
+            kind(self) for kind in (Changes, Base, Log, Branches, Stashes, Worktrees, Review)
+        ]
+        self.tab = self.tabs[tab]
+        self.status: Status | None = None
+        self.comments: list[CommentView] = []
+
+    def heading(self, width: int) -> Text:
+        text = Text.assemble((" Git ", "reverse bold"), (f" {self.agent_name} ", "bold cyan"))
+        if status := self.status:
+            branch = status.branch or f"detached at {(status.commit or '')[:7]}"
+            text.append(one_line(branch), "bold")
+            text.append(f" {status.operation} under way" if status.operation else "", "bold red")
+            facts = (
+                status.base != status.branch and status.base and f"from {status.base}",
+                status.upstream and f"↑{status.ahead} ↓{status.behind}",
+                self.comments and counted(len(self.comments), "comment"),
+                status.more and f"{status.more:,} files not listed",
+                self.client.short_path(status.root),
+            )
+            text.append("".join(f" · {one_line(str(fact))}" for fact in facts if fact), "dim")
+        return text
+
+    def _tab_names(self, width: int) -> Text:
+        names = [
+            Text.assemble(
+                (
+                    f" {number} {tab.title} " if width > 76 or tab is self.tab else f" {number} ",
+                    "reverse" if tab is self.tab else "dim",
+                ),
+                meta={"tab": number - 1},
+            )
+            for number, tab in enumerate(self.tabs, start=1)
+        ]
+        return Text().join(names)
+
+    def above(self) -> ComposeResult:
+        yield from super().above()
+        yield Line(self._tab_names, id="tabs")
+
+    def on_click(self, event: events.Click) -> None:
+        if (number := event.style.meta.get("tab")) is not None:
+            self.begin(partial(self._turn_to, number))
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key in tuple("1234567") and not self.is_asking:
+            self.begin(partial(self._turn_to, int(event.key) - 1))
+
+    async def _turn_to(self, number: int) -> None:
+        async with self.fetching:
+            self.tab = self.tabs[number]
+            self.rows.show([], empty="Loading…")
+        self.set_focus(self.rows)
+        await self.reload()
+
+    async def look(self, command: Command) -> Any:
+        return await self.client.port.execute(replace(command, agent=self.agent_id))
+
+    async def do(self, command: Command) -> Any:
+        try:
+            result = await self.execute(
+                replace(command, agent=self.agent_id) if hasattr(command, "agent") else command
+            )
+        finally:
+            await self.reload()
+        if isinstance(result, Done):
+            self.say(result.summary, "green")
+        return result
+
+    async def listed(self) -> list[Row]:
+        try:
+            self.status = await self.look(commands.GitStatus())
+        except Failure as failure:
+            self.status = None
+            failure.hint = (
+                "N makes one; K clones one." if failure.code == "not_a_repository" else failure.hint
+            )
+            raise
+        self.comments = await self.look(commands.ReviewList(self.agent_id))
+        self.view.remarks = {(each.path, each.line, each.removed): each.text for each in self.comments}
+        self.empty = self.tab.empty
+        return await self.tab.rows()
+
+    async def detail(self, row: Row) -> list[Section]:
+        return await self.tab.detail(row.value)
+
+    def acts(self) -> Mapping[str, Act]:
+        if self.status is None:
+            return {**dialogues.without_repository(self), **self.common_acts()}
+        own = self.tab.acts()
+        shared = {**dialogues.anywhere(self, self.status), **self.common_acts()}
+        return {**own, **shared, **own, **({} if "Enter" in own else {"Enter": shared["Tab"]})}

@@ -1,0 +1,72 @@
+"""What each tab of the Git screen supplies, and what can be done in any diff."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from tauwatch.protocol.commands import git as commands
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.errors import Failure
+from tauwatch.screens.browser import Row
+from tauwatch.screens.workbench import Act
+from tauwatch.widgets.code_view import Section
+from tauwatch.widgets.file_preview import preview
+
+if TYPE_CHECKING:
+    from tauwatch.screens.git.screen import GitScreen
+
+
+class Tab(ABC):
+    title: str
+    empty: str
+
+    def __init__(self, screen: GitScreen) -> None:
+        self.screen = screen
+
+    @abstractmethod
+    async def rows(self) -> list[Row]: ...
+
+    @abstractmethod
+    async def detail(self, value: Any) -> list[Section]: ...
+
+    @abstractmethod
+    def acts(self) -> Mapping[str, Act]: ...
+
+    def act(self, meaning: str, command: Callable[[Any], Command]) -> Act:
+        """One command, made from the chosen row."""
+        return Act(meaning, lambda: self.screen.do(command(self.screen.chosen())))
+
+    def diff_acts(self, revision: Callable[[Any], str]) -> dict[str, Act]:
+        acts = {"c": Act("comment", self._comment)} if self.screen.view.has_focus else {}
+        return acts | {
+            "v": Act("file at a revision", lambda: self._show_file(revision(self.screen.chosen())))
+        }
+
+    async def _comment(self) -> None:
+        screen = self.screen
+        if not (here := screen.view.here) or not (place := here[0].place(here[1])):
+            raise Failure("bad_input", "Move to a line of code first.")
+        (path, line, is_removed), quote = place, here[0].code(here[1])
+        earlier = [each for each in screen.comments if (each.path, each.line, each.removed) == place]
+        text = await screen.ask(
+            question := f"Comment on {path}:{line}", "\n".join(each.text for each in earlier)
+        )
+        with screen.keeping(question, text):
+            if text:
+                await screen.do(commands.ReviewAdd(screen.agent_id, path, line, text, is_removed, quote))
+        for each in earlier:
+            await screen.do(commands.ReviewRemove(each.id))
+        screen.say("S sends the comments." if text else "", "dim")
+
+    async def _show_file(self, revision: str) -> None:
+        screen = self.screen
+        await screen.caught_up()
+        if not (here := screen.view.here) or not (path := here[0].path):
+            raise Failure("bad_input", "Press Tab, and move to a file first.")
+        revision = await screen.ask(f"Show {path} at", revision)
+        file = await screen.look(commands.GitShow(revision, path))
+        sections = await preview(screen.client.port, file, 0, as_source=True)
+        screen.show_aside([Section([f"{path} at {revision}"], "bold"), *sections])
+        screen.set_focus(screen.view)

@@ -1,0 +1,207 @@
+"""A full screen whose keys start little dialogues at its foot."""
+
+import asyncio
+import contextlib
+from abc import abstractmethod
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.widget import Widget
+from textual.widgets import Static
+
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.texts import inert
+from tauwatch.screens.dialog import Dialog
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.fields import MessageField
+from tauwatch.widgets.labels import key_hints
+from tauwatch.widgets.line import Line
+
+_SLOW = 1.0
+
+
+class Act(NamedTuple):
+    meaning: str
+    run: Callable[[], Awaitable[object]]
+
+
+class Dismissed(Exception):
+    """The question was left unanswered."""
+
+
+def _spelt(event: events.Key) -> str:
+    if event.is_printable and event.character and event.character != " ":
+        return event.character
+    return "Esc" if event.key in ("escape", "ctrl+c") else event.key.replace("ctrl+", "^").title()
+
+
+class Workbench(Dialog):
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        self._question, self._answer = Static(id="question"), MessageField(id="answer")
+        self._keys = Line(self._hints).add_class("inset")
+        self._awaited: asyncio.Future[str] | None = None
+        self._options: Mapping[str, str] = {}
+        self._unsent: dict[str, str] = {}  # by question: an answer that was left, or came to nothing
+        self._held: asyncio.Future[None] | None = None
+
+    @abstractmethod
+    def acts(self) -> Mapping[str, Act]:
+        """By key, the most needed first."""
+
+    @property
+    def is_asking(self) -> bool:
+        return self._awaited is not None
+
+    def foot(self) -> ComposeResult:
+        self._question.display = self._answer.display = False
+        yield from (Static(classes="notice"), self._question, self._answer, self._keys)
+
+    def _hints(self, width: int) -> Text:
+        if self._awaited:
+            lines = [] if self._options else [("Enter", "done"), ("^J", "new line")]
+            return key_hints(("Esc", "cancel"), *lines, width=width)
+        acts = {key: act.meaning for key, act in self.acts().items()}
+        first = [(key, acts.pop(key)) for key in ("?", "Esc") if key in acts]
+        return key_hints(*first, *acts.items(), width=width)
+
+    def redraw(self) -> None:
+        for line in self.query(Line):
+            line.redraw()
+
+    def on_descendant_focus(self) -> None:
+        self._keys.redraw()
+
+    def on_key(self, event: events.Key) -> None:
+        key = _spelt(event)
+        if self._awaited and not self._awaited.done():
+            if key == "Esc":
+                self._awaited.set_exception(Dismissed())
+            elif key in self._options:
+                self._awaited.set_result(key)
+            elif not self._options and key != "Tab":
+                return
+            if self._awaited.done():
+                self._hold_keys()
+        elif act := self.acts().get(key):
+            self.begin(act.run)
+        else:
+            return
+        event.stop()
+        event.prevent_default()
+
+    def on_message_field_submitted(self) -> None:
+        if self._awaited and not self._awaited.done():
+            self._awaited.set_result(self._answer.text)
+            self._hold_keys()
+
+    def on_unmount(self) -> None:
+        if self._awaited and not self._awaited.done():
+            self._awaited.set_exception(Dismissed())
+
+    def _hold_keys(self) -> None:
+        """What is typed ahead may be the answer to a question that is about to be asked."""
+        self._release_keys()
+        self._held = self.client.opening = asyncio.get_running_loop().create_future()
+
+    def _release_keys(self) -> None:
+        if self._held:
+            self._held.cancel()
+
+    def begin(self, run: Callable[[], Awaitable[object]]) -> None:
+        """It goes on if the screen is closed."""
+
+        async def see_through() -> None:
+            try:
+                await run()
+            except Dismissed:
+                pass
+            except Failure as failure:
+                self.failed(failure)
+            finally:
+                self._release_keys()
+
+        self._hold_keys()
+        self.say("")
+        self.app.run_worker(see_through())
+
+    def failed(self, failure: Failure) -> None:
+        self.say(str(failure))
+
+    async def execute(self, command: Command) -> Any:
+        """One that asks first has its question put to the user."""
+        slow = asyncio.get_running_loop().call_later(_SLOW, self.say, f"{command.words()}…", "dim")
+        try:
+            return await self.client.port.execute(command)
+        except Failure as failure:
+            if not (command.asks_first and failure.code == "unconfirmed"):
+                raise
+            question = failure
+        finally:
+            if slow.when() <= asyncio.get_running_loop().time():
+                self.say("")
+            slow.cancel()
+        await self.confirm(question.message)
+        return await self.execute(command.confirmed(question.result))
+
+    @contextlib.contextmanager
+    def _asking(self, question: Text, focus: Widget | None) -> Iterator[asyncio.Future[str]]:
+        if not self.is_attached:
+            raise Dismissed
+        if self._awaited:  # a slow command has come back in the middle of another dialogue
+            self.say(question.plain)
+            raise Dismissed
+        before, self._awaited = self.focused, asyncio.get_running_loop().create_future()
+        self._question.update(question)
+        self._question.display, self._answer.display = True, focus is not None
+        self.set_focus(focus)
+        self._keys.redraw()
+        self._release_keys()
+        try:
+            yield self._awaited
+        finally:
+            self._awaited, self._options = None, {}
+            if self.is_attached:
+                self.set_focus(before)
+                self._question.display = self._answer.display = False
+                self._keys.redraw()
+
+    async def choose(self, question: str, options: Mapping[str, str]) -> str:
+        """Returns the key."""
+        text = Text(inert(question), "bold")
+        for key, meaning in options.items():
+            text += Text.assemble(
+                "  " if text else "", (key, "cyan"), (f" {meaning}".replace(" ", "\u00a0"), "not bold")
+            )
+        with self._asking(text, None) as answer:
+            self._options = options
+            self._keys.redraw()
+            return await answer
+
+    async def confirm(self, question: str) -> None:
+        if await self.choose(question, {"y": "yes", "n": "no"}) != "y":
+            raise Dismissed
+
+    async def ask(self, question: str, start: str = "") -> str:
+        with self._asking(Text(inert(question), "bold"), self._answer) as answer:
+            self._answer.fill(self._unsent.pop(question, "") or start)
+            try:
+                return (await answer).strip()
+            except Dismissed:
+                self._unsent[question] = self._answer.text
+                raise
+
+    @contextlib.contextmanager
+    def keeping(self, question: str, answer: str) -> Iterator[None]:
+        """If this fails, the answer is there again when the question is."""
+        self._unsent[question] = answer
+        yield
+        self._unsent.pop(question, None)
+
+    async def list_keys(self) -> None:
+        acts = {key: act for key, act in self.acts().items() if key not in ("?", "Esc")}
+        await acts[await self.choose("", {key: act.meaning for key, act in acts.items()})].run()

@@ -1,0 +1,169 @@
+"""Code and diffs of any length. Only what is in sight is coloured, and a worker does that."""
+
+import bisect
+import contextlib
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar
+
+from rich.text import Span, Text
+from textual.binding import Binding, BindingType
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.git_results import FileDiff, Hunk
+from tauwatch.protocol.texts import one_line, pictured
+from tauwatch.runtime.port import Port
+from tauwatch.runtime.rendering import Spans, highlight
+from tauwatch.widgets.row_list import RowList
+
+_CHUNK = 300  # lines
+_SIGNS = {"+": "reverse green", "-": "reverse red"}
+Place = tuple[str, int, bool]  # a path, a line, and whether that line is removed
+
+
+@dataclass
+class Section:
+    """Plain words, unless it has a path."""
+
+    lines: Sequence[str]
+    style: str = ""
+    path: str | None = None
+    hunk: Hunk | None = None
+    is_code: bool = False
+    spans: dict[int, Spans] = field(default_factory=dict, compare=False)
+
+    @cached_property
+    def _numbers(self) -> dict[bool, list[int]]:
+        assert self.hunk
+        return {
+            is_old: list(itertools.accumulate((line[0] in signs for line in self.lines), initial=start))
+            for is_old, signs, start in (
+                (True, " -", self.hunk.old_start),
+                (False, " +", self.hunk.new_start),
+            )
+        }
+
+    def place(self, index: int) -> Place | None:
+        if not (self.is_code and self.path) or (self.hunk and self.lines[index][0] == "\\"):
+            return None
+        is_removed = self.hunk is not None and self.lines[index][0] == "-"
+        return self.path, self._numbers[is_removed][index] if self.hunk else index + 1, is_removed
+
+    def code(self, index: int) -> str:
+        return self.lines[index][bool(self.hunk) :]
+
+
+def words(text: str, style: str = "") -> list[Section]:
+    return [Section(text.split("\n"), style)]
+
+
+def diff_sections(diffs: Sequence[FileDiff]) -> list[Section]:
+    sections = []
+    for diff in diffs:
+        title = f"{diff.change} {diff.old_path + ' → ' if diff.old_path else ''}{diff.path}"
+        sections.append(Section([title], "bold", diff.path))
+        if diff.note:
+            sections.append(Section([diff.note], "dim", diff.path))
+        for hunk in diff.hunks:
+            sections.append(Section([hunk.header], "cyan", diff.path, hunk))
+            sections.append(Section(hunk.lines, "", diff.path, hunk, is_code=True))
+    return sections
+
+
+class CodeView(RowList[int]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right", "shift(16)"),
+        Binding("left", "shift(-16)"),
+        Binding("pagedown,ctrl+d", "page(1)"),
+        Binding("pageup,ctrl+u", "page(-1)"),
+        Binding("right_square_bracket", "hunk(1)"),
+        Binding("left_square_bracket", "hunk(-1)"),
+    ]
+
+    def __init__(self, port: Port) -> None:
+        super().__init__(self._line, str)
+        self._port, self._shift = port, 0
+        self._sections: list[Section] = []
+        self._starts = [0]
+        self._wanted: tuple[Section, int] | None = None
+        self.remarks: Mapping[Place, str] = {}
+
+    def load(self, sections: list[Section], *, keep_place: bool = False) -> None:
+        if sections != self._sections:
+            self._sections = sections
+            self._starts = list(itertools.accumulate((len(each.lines) for each in sections), initial=0))
+            self.rows = range(self._starts[-1])
+        if not keep_place:
+            self._shift = self._cursor = self._top = 0
+        self._go_to(self._cursor, scroll=False)
+
+    def _at(self, row: int) -> tuple[Section, int]:
+        number = bisect.bisect_right(self._starts, row) - 1
+        return self._sections[number], row - self._starts[number]
+
+    @property
+    def here(self) -> tuple[Section, int] | None:
+        return None if self.current is None else self._at(self.current)
+
+    def action_shift(self, columns: int) -> None:
+        self._shift = max(self._shift + columns, 0)
+        self.refresh()
+
+    def action_page(self, direction: int) -> None:
+        self._scroll_by(rows := direction * max(self.size.height - 2, 1))
+        self.action_move(rows)
+
+    def action_hunk(self, direction: int) -> None:
+        heads = [
+            start
+            for start, each in zip(self._starts, self._sections, strict=False)
+            if each.hunk and not each.is_code
+        ]
+        if further := [row for row in heads[::direction] if (row - self._cursor) * direction > 0]:
+            self._top = further[0]
+            self._go_to(further[0])
+
+    def _line(self, row: int, width: int) -> Text:
+        section, index = self._at(row)
+        if (place := section.place(index)) is None:
+            text = Text(pictured(section.lines[index][: self._shift + width]))
+        else:
+            text = Text(pictured(section.code(index)[: self._shift + width]))
+            if index not in section.spans and self._wanted is None:
+                self._wanted = section, index - index % _CHUNK
+                self.call_later(lambda: self.run_worker(self._colour()))
+        text.spans = [
+            Span(start, min(end, len(text)), style)
+            for start, end, style in section.spans.get(index, ())
+            if start < len(text)
+        ]
+        text.expand_tabs(4)
+        text = text[self._shift :]
+        if place is None:
+            text.style = section.style
+            return text
+        if place[2]:
+            text.stylize("dim")
+        sign, remark = section.lines[index][0] if section.hunk else "", self.remarks.get(place)
+        number = (f"{'● ' if remark else ''}{place[1]}".rjust(6), "bold magenta" if remark else "dim")
+        return Text.assemble(
+            number,
+            " ",
+            (sign, _SIGNS.get(sign, "")),
+            " " * bool(sign),
+            text,
+            (f"  ◂ {one_line(remark)}" if remark else "", "magenta"),
+        )
+
+    async def _colour(self) -> None:
+        assert self._wanted
+        section, start = self._wanted
+        rows, found = range(start, min(start + _CHUNK, len(section.lines))), []
+        with contextlib.suppress(Failure):
+            lines = [pictured(section.code(index)[:1000]) for index in rows]
+            found = await self._port.in_worker(highlight, section.path or "", lines)
+        section.spans |= dict(zip(rows, itertools.chain(found, itertools.repeat([])), strict=False))
+        self._wanted = None
+        self.refresh()

@@ -1,0 +1,153 @@
+"""The Git and Files screens, by keyboard."""
+
+import signal
+
+from tests.support.repository import TWENTY, Repository
+from tests.support.terminal import ESCAPE, PREFIX
+from tests.support.waiting import until
+
+DOWN = "\x1b[B"
+
+
+def test_spawn_edit_review_land_and_clean_up(session, repo):
+    bot, terminal = session.puppet("bot", "--worktree"), session.attach(size=(120, 40))
+    tree = Repository(session, session.home / "shop.wt/bot")
+    terminal.press(PREFIX, "g")
+    terminal.wait_for("tauwatch/bot", "Nothing is uncommitted")
+    tree.write({"src/new.py": "def f():\n    return 1\n"})
+    terminal.wait_for("src/new.py", "return 1")
+    terminal.press("\tjjj", "c", "Return two\r")
+    terminal.wait_for("◂ Return two")
+    terminal.press("S")
+    assert bot.prompt(1).endswith("src/new.py:2\n> return 1\nReturn two")
+    tree.write({"src/new.py": "def f():\n    return 2\n"})
+    bot.take_turn()
+    terminal.wait_for("return 2")
+    terminal.press("A", "C\r", "Add f\r")
+    terminal.wait_for("Committed")
+    terminal.press("Ls")
+    terminal.wait_for("Landed in main")
+    terminal.press("y")
+    terminal.wait_for("The worktree is gone")
+    assert repo.git("log", "-1", "--format=%s") == "Add f" and "return 2" in (repo / "src/new.py").read_text()
+    assert repo.git("branch") == "* main" and not tree.path.exists()
+    assert session.agent("bot")["cwd"] == str(repo.path)
+
+
+def test_hunks_undo_stashes_and_branches(session, repo):
+    repo.write({"a.txt": TWENTY.replace("line 1\n", "first\n").replace("line 20", "last")})
+    session.shell("sh")
+    terminal = session.attach()
+    terminal.press(PREFIX, "g")
+    terminal.wait_for("first")
+    terminal.press("\t]]x")
+    terminal.wait_for("u brings it back")
+    assert "last" not in (repo / "a.txt").read_text()
+    terminal.press("u")
+    terminal.wait_for("Brought back")
+    terminal.press("[ ")
+    terminal.wait_for("staged M a.txt")
+    terminal.press("ss", "half\r")
+    terminal.wait_for("Stashed")
+    terminal.press("5")
+    terminal.wait_for("On main: half", "first")
+    terminal.press("X")
+    terminal.wait_for("That drops")
+    terminal.press("n", "4", "N", "topic\r")
+    terminal.wait_for("* topic")
+    terminal.press("3\t", "\x1b[F", "v\r")
+    terminal.wait_for("a.txt at ")
+    assert len(session.call("git stash list")) == 1
+
+
+def test_conflict_is_offered_to_the_agent(session, repo):
+    bot, terminal = session.puppet("bot", "--worktree"), session.attach()
+    Repository(session, session.home / "shop.wt/bot").commit({"a.txt": "mine"})
+    repo.commit({"a.txt": "theirs"})
+    terminal.press(PREFIX, "g")
+    terminal.wait_for("from main")
+    terminal.press("Lm")
+    terminal.wait_for("conflicts with main in a.txt")
+    terminal.press("y")
+    assert "Merge main into it" in bot.prompt(1)
+
+
+def test_new_agent_in_a_worktree_and_a_move_from_the_screen(session, repo):
+    terminal = session.attach()
+    terminal.wait_for("New agent")
+    terminal.press("sh", "\x1b[Z", " \r")
+    terminal.wait_for("tauwatch/sh")
+    terminal.press(PREFIX, "g")
+    terminal.wait_for("from main")
+    terminal.press("6")
+    terminal.wait_for("shop.wt/sh", "Source")
+    terminal.press("Dy")
+    until(lambda: session.agent("sh")["cwd"] == str(repo.path))
+
+
+def open_files(session):
+    terminal = session.attach()
+    terminal.press(PREFIX, "f")
+    terminal.wait_for("a.txt")
+    return terminal
+
+
+def test_find_preview_edit_conflict_merge_and_delete(session, repo):
+    repo.write({"docs/guide.md": "# Title\n\n**bold** [x] \x1b]52;c;eA==\x07\n"})
+    session.shell("sh")
+    terminal = open_files(session)
+    terminal.press("/gui")
+    terminal.wait_for("docs/guide.md", "bold [x]")
+    terminal.press("\rx")
+    terminal.wait_for("for good")
+    terminal.press("y")
+    until(lambda: not (repo / "docs/guide.md").exists())
+    terminal.press("/a.t\re")
+    terminal.wait_for("Edit", "line 20")
+    repo.write({"a.txt": TWENTY + "by the agent\n"})
+    terminal.wait_for("by the agent")
+    terminal.press("mine ")
+    terminal.wait_for("unsaved")
+    repo.write({"a.txt": (theirs := TWENTY + "by the agent, again\n")})
+    terminal.wait_for("changed on disk")
+    terminal.press("\x13")
+    terminal.wait_for("nothing was written")
+    terminal.press("m")
+    terminal.wait_for("Merged", "again")
+    assert (repo / "a.txt").read_text() == theirs
+    terminal.press("\x13", ESCAPE)
+    terminal.wait_for("Files")
+    assert (repo / "a.txt").read_text() == f"mine {theirs}"
+    assert session.call("file draft list") == terminal.copied == []
+
+
+def test_unsaved_text_is_offered_after_a_crash(session, repo):
+    session.shell("sh")
+    terminal = open_files(session)
+    terminal.press(DOWN, "e")
+    terminal.wait_for("Edit")
+    terminal.press("!")
+    until(lambda: session.call("file draft list"))
+    terminal.hang_up()
+    session.stop(signal.SIGKILL)
+    terminal = open_files(session.start())
+    terminal.wait_for("a.txt ✎")
+    terminal.press(DOWN, "e")
+    terminal.wait_for("restore")
+    terminal.press("r")
+    terminal.wait_for("!line 1")
+    assert (repo / "a.txt").read_text() == TWENTY
+    terminal.press(ESCAPE, "s")
+    until(lambda: (repo / "a.txt").read_text() == f"!{TWENTY}")
+
+
+def test_editor_of_the_client_gets_the_file_by_name_however_long(session, repo):
+    repo.write({"big.py": (text := "x = 1\r\n" * 1_500_000)})
+    repo.script("../edit", 'basename "$1" >>"$1"')
+    session.shell("sh")
+    terminal = session.attach(EDITOR=str(session.home / "edit"))
+    terminal.command("file edit big.py")
+    terminal.wait_for("Too long")
+    terminal.press("\x07")
+    terminal.wait_for("Saved")
+    assert (repo / "big.py").read_bytes().decode() == f"{text}big.py\r\n"
