@@ -1,6 +1,7 @@
 """Each measure runs both sides in turn, and gives the rows of the report."""
 
 import itertools
+import os
 import random
 import shutil
 import statistics
@@ -292,7 +293,9 @@ def git() -> Iterator[Row]:
         rig.environment["PATH"] = f"{rig.home}:{rig.environment['PATH']}"
         rig.output_of(TAUWATCH, "agent", "set", "shown", f"cwd={root}")
         typist, viewer = _attached(rig), _attached(rig)
-        idle = _echo(typist, "")
+        os.sync()
+        typist.read_for(10)  # or writing the repository out would slow the baseline
+        idle = _least_disturbed(partial(_echo, typist, ""), tries=3)
 
         def refreshes() -> int:
             return (rig.home / "calls").read_text().count("@{upstream}")
