@@ -14,7 +14,7 @@ from tauwatch.clients.connection import working_directory
 from tauwatch.clients.execution import execute
 from tauwatch.clients.invocation import Invocation
 from tauwatch.protocol import paths
-from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.commands import table
 from tauwatch.protocol.commands.agents import AgentShow, AgentWatch
 from tauwatch.protocol.commands.base import Command, Place
 from tauwatch.protocol.commands.reports import Report
@@ -24,8 +24,6 @@ from tauwatch.protocol.parsing import HelpWanted, overview, parse
 from tauwatch.protocol.presenting import present
 from tauwatch.protocol.results import WatchPage
 from tauwatch.protocol.texts import inert
-
-COMMANDS = {words: command for words, command in TABLE.items() if command.place is not Place.SCREEN}
 
 _HELP = """\
 usage: tauwatch [-s SESSION] [--host HOST] [--json] [COMMAND]
@@ -44,15 +42,19 @@ options:
 """
 
 
+def _commands(first_word: str = "") -> dict[str, type[Command]]:
+    return {words: each for words, each in table(first_word).items() if each.place is not Place.SCREEN}
+
+
 def run(invocation: Invocation) -> None:
     words = invocation.words
     if words[0] in ("-h", "--help", "help"):
-        return _print(_HELP.format(commands=overview(COMMANDS)))
+        return _print(_HELP.format(commands=overview(_commands())))
     if words[0] == "--version":
         return _print(f"tauwatch {__version__}\n")
     try:
         stdin = sys.stdin.buffer if sys.stdin else None
-        command = parse(words, COMMANDS, cwd=working_directory(), stdin=stdin, program="tauwatch ")
+        command = parse(words, _commands(words[0]), cwd=working_directory(), stdin=stdin, program="tauwatch ")
     except HelpWanted as wanted:
         return _print(str(wanted))
     if isinstance(command, Demo) and invocation.host is None:
@@ -68,9 +70,11 @@ def run(invocation: Invocation) -> None:
     if isinstance(command, Mcp) and invocation.host is None:
         from tauwatch.clients.mcp import serve
 
-        return serve(invocation.session)
+        return serve(invocation.session, command.run)
     if isinstance(command, AgentWatch) and command.follow:
         return _follow(command, invocation)
+    if getattr(command, "follow", False):
+        return _follow_events(command, invocation)
     try:
         result = _execute(command, invocation)
     except Failure as failure:
@@ -103,6 +107,17 @@ def _follow(command: AgentWatch, invocation: Invocation) -> None:
         if left is not None and left <= 0:
             raise Failure("timed_out", "The time to watch is up.", f"Go on with --since {page['cursor']}.")
         command = replace(command, since=page["cursor"], timeout=left)
+
+
+def _follow_events(command: Command, invocation: Invocation) -> None:
+    from tauwatch.clients.following import advance
+    from tauwatch.protocol.run_results import Event
+
+    asked: Command | None = command
+    while asked:
+        events, asked = advance(asked, _execute(asked, invocation))
+        lines = (json.dumps(event) + "\n" for event in events)
+        _print("".join(lines) if invocation.json else present(msgspec.convert(events, list[Event])))
 
 
 def _execute(command: Command, invocation: Invocation) -> Any:

@@ -23,7 +23,13 @@ from tauwatch.protocol.errors import Failure
 _BACK_WITHIN = 3.0  # after a crash, an attached client needs a moment to start the session
 
 
-def execute(command: Command, session_id: str, key: object = None, is_repeat: bool = False) -> Any:
+def execute(
+    command: Command,
+    session_id: str,
+    key: object = None,
+    is_repeat: bool = False,
+    connected: Callable[[socket], socket] = lambda each: each,
+) -> Any:
     """The result as JSON values. `key` is that of a request from another machine."""
     identity.check_command(command)
     match command:
@@ -64,7 +70,9 @@ def execute(command: Command, session_id: str, key: object = None, is_repeat: bo
             return []  # and a misspelt session is not created
         return connection.request_offline(session_id, msgspec.to_builtins(command))
     reach = connection.reach_or_start if command.starts_session else connection.reach_when_started
-    return call(command, paths.session_directory(session_id), lambda: reach(session_id), key, is_repeat)
+    return call(
+        command, paths.session_directory(session_id), lambda: connected(reach(session_id)), key, is_repeat
+    )
 
 
 def call(

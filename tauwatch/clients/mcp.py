@@ -35,8 +35,9 @@ class Message(msgspec.Struct):
 
 
 class Server:
-    def __init__(self, session_id: str) -> None:
-        self._session_id = session_id
+    def __init__(self, session_id: str, in_run: bool) -> None:
+        self._session_id, self._tools = session_id, tools.served(in_run)
+        self._instructions = "End this run by calling `finish`." if in_run else _INSTRUCTIONS
         self._writing = threading.Lock()
         self._calls: dict[int | str, socket.socket | None] = {}  # closing one ends its wait in the session
         self._threads: list[threading.Thread] = []
@@ -73,13 +74,13 @@ class Server:
                     "protocolVersion": wanted if wanted in VERSIONS else VERSIONS[0],
                     "capabilities": {"tools": {}},
                     "serverInfo": {"name": "tauwatch", "version": __version__},
-                    "instructions": _INSTRUCTIONS,
+                    "instructions": self._instructions,
                 }
                 self._send(id, result=greeting)
             case "ping", id:
                 self._send(id, result={})
             case "tools/list", id:
-                self._send(id, result={"tools": tools.describe()})
+                self._send(id, result={"tools": tools.describe(self._tools)})
             case "tools/call", int() | str() as id:
                 self._call(id, params.get("name"), params.get("arguments") or {})
             case method, id:
@@ -87,10 +88,10 @@ class Server:
         return None
 
     def _call(self, id: int | str, name: object, arguments: object) -> None:
-        if not isinstance(name, str) or name not in tools.TOOLS:
+        if not isinstance(name, str) or name not in self._tools:
             return self._fail(id, _INVALID_PARAMS, f"There is no tool {name!r:.80}.")
         try:
-            command = tools.command(name, arguments)
+            command = tools.command(self._tools, name, arguments)
         except Failure as failure:
             return self._conclude(id, None, failure)
         self._calls[id] = None
@@ -147,6 +148,6 @@ class Server:
             sys.stdout.buffer.flush()
 
 
-def serve(session_id: str) -> None:
+def serve(session_id: str, in_run: bool) -> None:
     os.environ["TAUWATCH_ROLE"] = "agent"  # whoever started it, a model chooses the calls
-    Server(session_id).serve()
+    Server(session_id, in_run).serve()

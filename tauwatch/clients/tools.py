@@ -13,7 +13,11 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import Field, fields
 from tauwatch.protocol.texts import check_size
 
-TOOLS = {command.tool: command for command in TABLE.values() if command.tool}
+Tools = dict[str, type[Command]]
+
+
+def served(in_run: bool) -> Tools:
+    return {name: each for each in TABLE.values() if (name := each.run_tool if in_run else each.tool)}
 
 
 def _offered(command: type[Command]) -> dict[str, Field]:
@@ -34,7 +38,7 @@ def _schema(field: Field) -> dict[str, Any]:
     return schema
 
 
-def describe() -> list[dict[str, Any]]:
+def describe(tools: Tools) -> list[dict[str, Any]]:
     return [
         {
             "name": name,
@@ -46,12 +50,12 @@ def describe() -> list[dict[str, Any]]:
             },
             "annotations": {"readOnlyHint": command.only_looks},
         }
-        for name, command in TOOLS.items()
+        for name, command in tools.items()
     ]
 
 
-def command(name: str, arguments: object) -> Command:
-    offered = _offered(TOOLS[name])
+def command(tools: Tools, name: str, arguments: object) -> Command:
+    offered = _offered(tools[name])
     hint = f"It takes {', '.join(offered) or 'no arguments'}."
     try:
         given = msgspec.convert(arguments, dict[str, Any])
@@ -67,6 +71,6 @@ def command(name: str, arguments: object) -> Command:
         for text in (each for each in values.values() if isinstance(each, str)):
             check_size(text.encode())
         patience = {"timeout": AGENTS_WAIT} if "timeout" in offered else {}
-        return msgspec.convert(patience | values, TOOLS[name])
+        return msgspec.convert(patience | values, tools[name])
     except (msgspec.ValidationError, UnicodeEncodeError) as error:
         raise Failure("bad_usage", f"{error}.", hint) from None

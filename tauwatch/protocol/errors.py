@@ -11,6 +11,7 @@ EXIT_CODES = {
     "disk_full": 1,
     "host_down": 1,
     "git_failed": 1,
+    "run_failed": 1,
     "bad_usage": 2,
     "bad_input": 2,
     "bad_frame": 2,

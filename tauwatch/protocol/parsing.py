@@ -8,7 +8,7 @@ from typing import IO, Any, Literal, NoReturn, get_args, get_origin, get_type_hi
 
 import msgspec
 
-from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.commands import table as command_table
 from tauwatch.protocol.commands.base import Arg, Command, Form, Value
 from tauwatch.protocol.durations import parse_duration
 from tauwatch.protocol.errors import UNKNOWN_COMMAND, Failure
@@ -151,7 +151,7 @@ def parse(
 
 def from_wire(value: Any) -> Command:
     try:
-        command = msgspec.convert(value, TABLE[value["command"]])
+        command = msgspec.convert(value, command_table()[value["command"]])
         msgspec.json.encode(command)  # refuses lone surrogates
     except (LookupError, TypeError, ValueError, msgspec.ValidationError) as error:
         raise Failure("bad_usage", f"{UNKNOWN_COMMAND}: {error!s:.200}.") from None

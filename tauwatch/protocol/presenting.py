@@ -7,6 +7,7 @@ import msgspec
 
 from tauwatch.protocol.file_results import FileView, Recovered
 from tauwatch.protocol.git_results import CommitView, Done, FileDiff, Status
+from tauwatch.protocol.library_results import ClassView, EntryText
 from tauwatch.protocol.results import (
     AgentView,
     DeliveryState,
@@ -19,6 +20,7 @@ from tauwatch.protocol.results import (
     WatchPage,
     WatchRows,
 )
+from tauwatch.protocol.run_results import Event, EventPage, RunView
 from tauwatch.protocol.texts import inert, one_line, table_cell
 
 
@@ -29,6 +31,10 @@ def present(result: object) -> str:
             return ""
         case str():
             return result
+        case EntryText():
+            return result.text
+        case EventPage():
+            return present(result.events)
         case ScreenText():
             return result.text + "\n"
         case WatchPage():
@@ -90,6 +96,25 @@ def _row(entry: msgspec.Struct) -> tuple[object, ...]:
             return entry.event, entry.at, entry.kind, *facts
         case CommitView():
             return entry.commit, entry.at, entry.author, entry.message.partition("\n")[0]
+        case Event():
+            return (
+                entry.seq,
+                entry.at,
+                entry.type,
+                entry.run_id or entry.agent,
+                msgspec.json.encode(entry.data).decode(),
+            )
+        case RunView():
+            return (
+                entry.run_id,
+                entry.state,
+                entry.profile,
+                entry.scope,
+                entry.created_at,
+                one_line(entry.error or ""),
+            )
+        case ClassView():
+            return entry.name, entry.provider, entry.model, entry.description
         case Hit():
             return entry.event, entry.at, entry.agent, entry.kind, entry.snippet
         case ItemView():

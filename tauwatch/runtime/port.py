@@ -16,6 +16,7 @@ from tauwatch.protocol.commands.inbox import InboxRead
 from tauwatch.protocol.commands.messages import MessageList
 from tauwatch.protocol.durations import brief_duration
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.library_results import ClassView
 from tauwatch.protocol.results import (
     DeliveryView,
     HostView,
@@ -36,6 +37,7 @@ from tauwatch.runtime.hosts import naming
 from tauwatch.runtime.inbox.alerts import Onlooker
 from tauwatch.runtime.inbox.item import Item as Item
 from tauwatch.runtime.inbox.item import urgency
+from tauwatch.runtime.library.classes import class_views
 from tauwatch.runtime.providers import find_provider, provider_names
 from tauwatch.runtime.runtime import Runtime
 from tauwatch.runtime.settings import Settings
@@ -66,6 +68,10 @@ class Port:
     @property
     def settings(self) -> Settings:
         return self._runtime.services.settings.current
+
+    @property
+    def config_directory(self) -> Path:
+        return self._runtime.services.settings.directory
 
     async def execute(self, command: Command, key: str | None = None) -> object:
         """A message that is sent again with the same `key` is not doubled."""
@@ -240,6 +246,9 @@ class Port:
         """The `most` latest that have left the queue, then the queue in its order."""
         listed = cast(list[DeliveryView], await self.execute(MessageList(agent_id, latest=most)))
         return sorted(listed, key=lambda each: each.queue_position or 0)
+
+    def classes(self) -> list[ClassView]:
+        return class_views(self._runtime.library.shelf)
 
     def providers(self) -> list[ProviderOffer]:
         """Those whose program is on this client's PATH."""

@@ -15,9 +15,13 @@ import tauwatch.runtime.git.review
 import tauwatch.runtime.graph.commands
 import tauwatch.runtime.inbox.commands
 import tauwatch.runtime.journal.pruning
+import tauwatch.runtime.library.classes
+import tauwatch.runtime.library.deployments
 import tauwatch.runtime.requests.commands
+import tauwatch.runtime.runs.commands
 import tauwatch.runtime.teams.commands
 import tauwatch.runtime.watch.commands
+import tauwatch.runtime.watch.events
 import tauwatch.runtime.watchlists.commands
 import tauwatch.runtime.worktrees.commands  # noqa: F401 (these register their handlers)
 from tauwatch.protocol.errors import Failure
@@ -47,8 +51,10 @@ from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.outages import Outages
 from tauwatch.runtime.inbox.sources import Sources
 from tauwatch.runtime.journal.journal import Journal
+from tauwatch.runtime.library.library import Library
 from tauwatch.runtime.requests.follow_up import FollowUp
 from tauwatch.runtime.requests.ledger import Ledger
+from tauwatch.runtime.runs.runs import Runs
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.settings import SettingsFile, SettingsRead
 from tauwatch.runtime.tasks import Tasks
@@ -88,6 +94,8 @@ class Runtime:
         self.alerts = Alerts(services, self.inbox, self.hosts)
         self.worktrees = Worktrees(services, self.roster, self.launcher, self.inbox)
         self.documents = Documents(services)
+        self.library = Library(services, self.inbox)
+        self.runs = Runs(services, self.inbox, self.library.shelf)
         self.executor = Executor(self)
         self.stop_requested = asyncio.Event()
 
@@ -135,7 +143,9 @@ class Runtime:
         self.capture.catch_up()
         Holds(services, self.roster, self.deliveries, self.inbox)
         self.worktrees.setups.advance_all()
+        await self.runs.recover()
         services.tasks.start(offer_drafts(self))
+        services.tasks.start(self.library.follow())
         services.tasks.start(services.settings.follow())
 
     def begin_hand_over(self) -> None:
@@ -144,6 +154,10 @@ class Runtime:
             names = ", ".join(f"@{agent.name}" for agent in unkept)
             message = f"The keeper process has died, so a restart would end {names}."
             raise Failure("conflict", message, "Pause and resume each first.")
+        if going := [run.id for run in self.runs.running]:
+            raise Failure(
+                "conflict", f"A restart would end {', '.join(going)}.", "Wait, or use `run cancel`."
+            )
         if self.stop_requested.is_set():
             raise Failure("no_session", "The session is stopping.", "Start it again in a moment.")
         self.disk.check_room()
@@ -164,7 +178,7 @@ class Runtime:
     async def stop(self) -> None:
         """Pause every agent and close the journal."""
         self.stop_requested.set()
-        await self.launcher.stop_all()
+        await asyncio.gather(self.launcher.stop_all(), self.runs.stop_all())
         await self.executor.finished()
         await self.capture.finish(self.roster)
         await self.services.tasks.cancel_all()

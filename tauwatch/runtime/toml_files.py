@@ -1,5 +1,6 @@
 """Reads the TOML files that people write."""
 
+import re
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,8 +22,23 @@ def read_text(path: Path) -> str:
     return decode_text(data, str(path)).replace("\r\n", "\n")
 
 
+def _line_of(message: str, text: str) -> str:
+    """Of the key that a message about a wrong value names."""
+    for pattern in (r"unknown field `([^`]+)`", r"at `\$.*?(\w+)(?:\[[^]]*])*`", r"^(\w+):"):
+        if (key := re.search(pattern, message)) and (
+            found := re.search(rf"(?m)^[ \t[]*{re.escape(key[1])}\b", text)
+        ):
+            return f", line {text.count(chr(10), 0, found.start()) + 1}"
+    return ", line 1"
+
+
 def parse_toml(text: str, kind: type[T], source: object) -> T:
     try:
         return msgspec.toml.decode(text, type=kind)
+    except msgspec.ValidationError as error:
+        raise Failure(
+            "bad_input", f"{source}{_line_of(str(error), text)}: {error!s:.300}.", "Mend the file."
+        ) from None
     except (msgspec.DecodeError, RecursionError) as error:
-        raise Failure("bad_input", f"{source}: {error}.", "Mend the file.") from None
+        cause = str(error).replace("end of document", f"line {len(text.splitlines())}")
+        raise Failure("bad_input", f"{source}: {cause}.", "Mend the file.") from None

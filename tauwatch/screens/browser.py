@@ -2,14 +2,17 @@
 
 import asyncio
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 from msgspec import Struct
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
+from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import pictured
 from tauwatch.screens.keymap import BARE_BINDINGS
@@ -39,10 +42,13 @@ class Browser(Workbench):
     AUTO_FOCUS = "#rows"
     BINDINGS: ClassVar[list[BindingType]] = [*BARE_BINDINGS]
     empty = ""
+    tab_names: Sequence[str] = ()
     share = 3  # the list takes at most one part in so many of the height
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, at: str | None = None) -> None:
+        """`at` is the key of the row to start on."""
         super().__init__(client)
+        self.tab_number, self._first = 0, at
         self.rows = RowList[Row](self._draw_row, lambda row: row.key, id="rows")
         self.view = CodeView(client.port)
         self.fetching = asyncio.Lock()
@@ -60,6 +66,33 @@ class Browser(Workbench):
 
     def above(self) -> ComposeResult:
         yield Line(self.heading, id="title")
+        if self.tab_names:
+            yield Line(self._tabs)
+
+    def _tabs(self, width: int) -> Text:
+        text, is_roomy = Text(), sum(len(name) + 4 for name in self.tab_names) <= width
+        for number, name in enumerate(self.tab_names):
+            is_open = number == self.tab_number
+            label = f" {number + 1} {name} " if is_roomy or is_open else f" {number + 1} "
+            text += Text.assemble((label, "reverse" if is_open else "dim"), meta={"tab": number})
+        return text
+
+    def on_click(self, event: events.Click) -> None:
+        if (number := event.style.meta.get("tab")) is not None and not self.is_asking:
+            self.begin(partial(self.turn_to, number))
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key in map(str, range(1, len(self.tab_names) + 1)) and not self.is_asking:
+            self.begin(partial(self.turn_to, int(event.key) - 1))
+
+    async def turn_to(self, number: int) -> None:
+        async with self.fetching:
+            self.tab_number, self._detailed, self._aside = number, None, None
+        self.set_focus(self.rows)
+        await self.reload()
+
+    async def look(self, command: Command) -> Any:
+        return await self.client.port.execute(command)
 
     def compose(self) -> ComposeResult:
         yield from (*self.above(), self.rows, self.view, *self.foot())
@@ -73,6 +106,7 @@ class Browser(Workbench):
     def on_mount(self) -> None:
         self.rows.show([], empty="Loading…")
         self.begin(self.reload)
+        self.redraw()
 
     def on_resize(self) -> None:
         self.rows.styles.height = (
@@ -80,6 +114,7 @@ class Browser(Workbench):
         )
 
     async def reload(self, at: str | None = None) -> None:
+        at, self._first = at or self._first, None
         async with self.fetching:
             try:
                 rows, empty = await self.listed(), self.empty
@@ -88,7 +123,7 @@ class Browser(Workbench):
             if self.is_attached:
                 self.rows.show(rows, at=at, empty=empty)
                 self.on_resize()
-                self.redraw()
+                self.redraw_lines()
                 await self._load_detail()
 
     @property
@@ -159,11 +194,27 @@ class Browser(Workbench):
         }
 
 
+class SessionBrowser(Browser):
+    """It is loaded again when something in the session changes."""
+
+    _is_outdated = False
+
+    def redraw(self) -> None:
+        if not self._is_outdated:
+            self._is_outdated = True
+            self.run_worker(self._keep_up)  # type: ignore[arg-type]
+
+    async def _keep_up(self) -> None:
+        async with self.fetching:
+            self._is_outdated = False
+        await self.reload()
+
+
 class WorkspaceBrowser(Browser):
     """It follows an agent's directories, wherever the agent moves."""
 
-    def __init__(self, client: Client, agent_id: str) -> None:
-        super().__init__(client)
+    def __init__(self, client: Client, agent_id: str, at: str | None = None) -> None:
+        super().__init__(client, at)
         self.agent_id, self.directory = agent_id, ""
 
     @property

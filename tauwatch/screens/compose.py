@@ -1,7 +1,8 @@
 """The message composer, above the agent's queue and its latest receipts."""
 
+import asyncio
 import secrets
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from rich.text import Text
 from textual import events
@@ -12,12 +13,15 @@ from textual.widgets import Static
 from textual.worker import Worker
 
 from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.library import LibraryList
 from tauwatch.protocol.commands.messages import MessageCancel, MessageEdit, MessageMove, MessageRetry, Send
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.library_results import EntryView
 from tauwatch.protocol.results import DeliveryView, Phase
-from tauwatch.protocol.texts import one_line
+from tauwatch.protocol.texts import inert, one_line
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.screens.dialog import Dialog
+from tauwatch.screens.prompt_picker import PromptPicker
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import Field, MessageField
@@ -33,6 +37,7 @@ class Composer(Dialog):
     AUTO_FOCUS = "MessageField"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+g", "edit"),
+        Binding("ctrl+o", "saved_prompt"),
         Binding("ctrl+p", "recall(1)"),
         Binding("ctrl+n", "recall(-1)"),
         Binding("x,delete", "cancel"),
@@ -42,10 +47,10 @@ class Composer(Dialog):
         Binding("K,shift+up", "reorder(-1)"),
     ]
 
-    def __init__(self, client: Client, agent: AgentSummary) -> None:
+    def __init__(self, client: Client, agent: AgentSummary, to: str | None = None) -> None:
         super().__init__(client)
-        self._agent_id = agent.view.id
-        self._to = Field(agent.view.name, placeholder="a name, a,b, all, class:X or team:X")
+        self._agent, self._agent_id = agent, agent.view.id
+        self._to = Field(to or agent.view.name, placeholder="a name, a,b, all, class:X or team:X")
         self._text = MessageField(client.drafts.get(self._agent_id, ""), placeholder="sent when it is ready")
         self._messages = RowList[DeliveryView](self._row, lambda delivery: delivery.message_id)
         self._hints = Line(self._keys)
@@ -75,7 +80,7 @@ class Composer(Dialog):
             keys = [("Enter", "save"), ("Esc", "leave as it was"), ("^J", "new line"), ("^G", "editor")]
         else:
             keys = [("Enter", "send"), ("Esc", "close"), ("^J", "new line"), ("Tab", "queue")]
-            keys += [("^G", "editor"), ("^P", "history")]
+            keys += [("^O", "saved"), ("^G", "editor"), ("^P", "history")]
         return labels.key_hints(*keys, width=width)
 
     def _row(self, delivery: DeliveryView, width: int) -> Text:
@@ -226,6 +231,21 @@ class Composer(Dialog):
             self._stop_changing()
         else:
             super().action_close()
+
+    def action_saved_prompt(self) -> None:
+        client, to, draft = self.client, self._to.value, self._text.text
+
+        def back(text: str) -> Composer:
+            client.drafts[self._agent_id] = "\n".join(filter(None, (draft, inert(text))))
+            return Composer(client, self._agent, to)
+
+        async def offer() -> None:
+            prompts = cast(list[EntryView], await client.port.execute(LibraryList("prompts")))
+            if self.is_active:
+                self.app.switch_screen(PromptPicker(client, prompts, back))
+
+        if not self._changing:
+            client.opening = asyncio.create_task(offer())
 
     def action_edit(self) -> None:
         async def edit() -> None:

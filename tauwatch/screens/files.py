@@ -28,12 +28,12 @@ class FilesScreen(WorkspaceBrowser):
     share = 2
 
     def __init__(self, client: Client, agent_id: str, at: str | None = None) -> None:
-        super().__init__(client, agent_id)
+        super().__init__(client, agent_id, at)
         self._query = Field(placeholder="a few letters of a path", max_length=200, classes="inset")
         self._expanded = set(map(str, PurePath(at).parents)) if at else set()
         self._roots: list[Entry] = []
         self._drafts: set[str] = set()
-        self._first, self._as_source, self._asked = at, False, ""
+        self._as_source, self._asked = False, ""
 
     def heading(self, width: int) -> Text:
         unsaved = f"✎ {counted(len(self._drafts), 'file')} with unsaved changes" if self._drafts else ""
@@ -81,10 +81,6 @@ class FilesScreen(WorkspaceBrowser):
         for entry in await self._entries(commands.FileList(folders, agent=agent)):
             inside[os.path.dirname(entry.path)].append(entry)
         return [row for root in self._roots for row in self._branch(root, inside, 0)]
-
-    async def reload(self, at: str | None = None) -> None:
-        at, self._first = at or self._first, None
-        await super().reload(at)
 
     async def detail(self, row: Row) -> list[Section]:
         if row.value.kind == "directory":

@@ -32,6 +32,8 @@ SHORTCUTS = (
     Shortcut("overview", ("o",), ("o",)),
     Shortcut("git", ("g",), ("g",)),
     Shortcut("files", ("f",), ("f",)),
+    Shortcut("library", ("L",)),
+    Shortcut("runs", ("r",)),
     Shortcut("timeline", ("t",)),
     Shortcut("usage", ("u",)),
     Shortcut("search-history", ("S",)),

@@ -14,6 +14,7 @@ from textual.widgets import Static
 
 from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.library_results import ClassView
 from tauwatch.protocol.results import AgentView
 from tauwatch.screens.dialog import Dialog
 from tauwatch.widgets.choice import Choice
@@ -39,6 +40,8 @@ class NewAgent(Dialog):
         self._directory = DirectoryField(client.short_path(caller.cwd), caller)
         self._arguments = Field()
         self._prompt = MessageField(placeholder="optional; sent once it is ready")
+        self._roles = client.port.classes()
+        self._class = Choice(["none", *(each.name for each in self._roles)])
         self._worktree = Choice(["no", "its own checkout and branch"])
         self._starting: asyncio.Task[None] | None = None
 
@@ -49,6 +52,7 @@ class NewAgent(Dialog):
             "Directory": self._directory,
             "Arguments": self._arguments,
             "Prompt": self._prompt,
+            "Class": self._class,
             "Worktree": self._worktree,
         }
         with Vertical(classes="box") as box:
@@ -63,9 +67,20 @@ class NewAgent(Dialog):
             yield KeyFooter(("Enter", "start"), ("Tab", "next"), ("Esc", "close"), ("←→", "choose"))
 
     def on_mount(self) -> None:
-        self.on_choice_changed()
+        self._suggest()
+
+    @property
+    def _role(self) -> ClassView | None:
+        return self._roles[self._class.index - 1] if self._class.index else None
 
     def on_choice_changed(self) -> None:
+        names = [offer.name for offer in self._offers]
+        if self._class.has_focus and self._role and self._role.provider in names:
+            self._provider.index = names.index(self._role.provider)
+            self._provider.refresh()
+        self._suggest()
+
+    def _suggest(self) -> None:
         offer = self._offers[self._provider.index]
         self._arguments.placeholder = "the program to run" if offer.takes_program else "optional"
         taken = {agent.view.name for agent in self.client.agents}
@@ -107,6 +122,7 @@ class NewAgent(Dialog):
             provider=self._offers[self._provider.index].name,
             cwd=self._directory.value.strip(),
             prompt=self._prompt.text if self._prompt.text.strip() else None,
+            class_=self._role.name if self._role else None,
             worktree=bool(self._worktree.index),
             args=arguments,
         )

@@ -17,10 +17,12 @@ from tauwatch.screens.files import FilesScreen
 from tauwatch.screens.git.screen import GitScreen
 from tauwatch.screens.help import help_text
 from tauwatch.screens.inbox import InboxScreen
+from tauwatch.screens.library import LibraryScreen
 from tauwatch.screens.new_agent import NewAgent
 from tauwatch.screens.overview import Overview
 from tauwatch.screens.picker import Picker
 from tauwatch.screens.reader import Reader
+from tauwatch.screens.runs import RunsScreen
 from tauwatch.screens.search import SearchScreen
 from tauwatch.screens.stage import ROUTES, Stage, route
 from tauwatch.screens.timeline import Timeline
@@ -149,6 +151,8 @@ ROUTES |= {
     ),
     commands.ShowGit: lambda stage, _: stage.open(GitScreen(stage.client, _viewed(stage))),
     commands.ShowFiles: lambda stage, _: stage.open(FilesScreen(stage.client, _viewed(stage))),
+    commands.ShowLibrary: lambda stage, _: stage.open(LibraryScreen(stage.client)),
+    commands.ShowRuns: lambda stage, _: stage.open(RunsScreen(stage.client)),
     commands.ShowUsage: lambda stage, _: stage.open(UsageScreen(stage.client)),
     commands.SearchHistory: lambda stage, _: stage.open(SearchScreen(stage.client, Search(()))),
     Search: lambda stage, command: stage.open(SearchScreen(stage.client, command)),

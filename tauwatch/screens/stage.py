@@ -17,6 +17,7 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.git_results import Done
 from tauwatch.protocol.presenting import present
 from tauwatch.protocol.results import AgentView, DeliveryView
+from tauwatch.protocol.run_results import RunView
 from tauwatch.protocol.texts import inert
 from tauwatch.screens.confirm import Confirm
 from tauwatch.screens.dialog import Dialog
@@ -118,6 +119,8 @@ class Stage:
             return status_bar.announce(f"@{result.name} is {result.navigation}")
         if isinstance(result, list) and result and isinstance(result[0], DeliveryView):
             return status_bar.announce("; ".join(f"@{each.agent} {labels.progress(each)}" for each in result))
+        if isinstance(result, RunView):
+            return status_bar.announce(f"{result.run_id}: {result.state}. {self.client.prefix} r shows it.")
         if isinstance(result, Done):
             return status_bar.announce(result.summary)
         if isinstance(command, Ask):

@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
@@ -70,6 +71,9 @@ class Workbench(Dialog):
         return key_hints(*first, *acts.items(), width=width)
 
     def redraw(self) -> None:
+        self.redraw_lines()
+
+    def redraw_lines(self) -> None:
         for line in self.query(Line):
             line.redraw()
 
@@ -172,11 +176,11 @@ class Workbench(Dialog):
 
     async def choose(self, question: str, options: Mapping[str, str]) -> str:
         """Returns the key."""
-        text = Text(inert(question), "bold")
+        text, width = Text(inert(question), "bold"), self.size.width - 2
         for key, meaning in options.items():
-            text += Text.assemble(
-                "  " if text else "", (key, "cyan"), (f" {meaning}".replace(" ", "\u00a0"), "not bold")
-            )
+            option = Text.assemble((key, "cyan"), (f" {meaning}", "not bold"))
+            fits = cell_len(text.plain.rpartition("\n")[2]) + 2 + option.cell_len <= width
+            text += Text.assemble(("  " if fits else "\n") if text else "", option)
         with self._asking(text, None) as answer:
             self._options = options
             self._keys.redraw()

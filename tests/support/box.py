@@ -182,6 +182,19 @@ class Box:
         (self.tauwatch_home / "providers").mkdir(exist_ok=True)
         (self.tauwatch_home / "providers" / f"{name}.toml").write_text(text)
 
+    def library_file(self, path, text):
+        (file := self.tauwatch_home / path).parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode())
+        return file
+
+    def profile(self, name, script, more='presentation = "background"'):
+        """A run of a shell script."""
+        text = f'provider = "command"\nargs = ["sh", "-c", {json.dumps(script)}]\n{more}\n'
+        return self.library_file(f"profiles/{name}.toml", text)
+
+    def wait_for_run(self, run):
+        return until(lambda: (now := self.call("run show", run["run_id"]))["state"] != "running" and now)
+
     def puppet(self, name="bot", *options, ready=True):
         puppet = self._closing.enter_context(Puppet(self.home / f"puppet-{name}"))
         self.call("agent spawn", name, "--provider", "command", *options, "--", puppet.program)

@@ -7,6 +7,7 @@ The last directive in the newest user message chooses the reply:
     [[run CMD]]          ask to run a command that needs permission, then answer with its output
     [[call TOOL JSON]]   call any tool, then answer with its output; see `call`
     [[reply TOOL TEXT]]  call the tool that replies to the request in this message
+    [[steps NUMBER]]     follow several directives, each after the last one's tool output; see `in_turn`
     [[hold]]             start answering, and finish once the test sets `release`
     [[error]]            fail with status 400
     [[limited]]          fail with status 429 until the test sets `release`
@@ -36,6 +37,14 @@ def call(tool, **arguments):
     """The directive for a tool call. Its arguments may hold further directives."""
     text = json.dumps(arguments).replace("[[", r"\u005b\u005b").replace("]]", r"\u005d\u005d")
     return f"[[call {tool} {text}]]"
+
+
+_STEPS = []
+
+
+def in_turn(directives):
+    _STEPS.append(list(directives))
+    return f"[[steps {len(_STEPS) - 1}]]"
 
 
 def _tool_call(api, request, verb, argument):
@@ -71,6 +80,10 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             usual = ("say", "ok" if request.prompt else f"Tool said: {request.tool_output}")
             verb, argument = [usual, *_DIRECTIVE.findall(request.prompt)][-1]
+            if verb == "steps":
+                self.server.steps = _STEPS[int(argument)]
+            if self.server.steps and (verb == "steps" or not request.prompt):
+                verb, argument = _DIRECTIVE.findall(self.server.steps.pop(0))[-1]
             if verb == "think":
                 request.thought, argument = argument, "ok"
             if verb == "limited" and not self.server.release.is_set():
@@ -117,6 +130,7 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.requests = []
+        self.steps = []
         self.side = []  # requests that are no part of a turn, such as for a title
         self.limited = 0  # requests refused with 429, which are not among `requests`
         self.release = threading.Event()

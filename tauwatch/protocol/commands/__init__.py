@@ -1,44 +1,53 @@
 """The command table. The CLI, the `:` line, key bindings and the socket all derive from it."""
 
-from tauwatch.protocol.commands import (
-    agents,
-    files,
-    git,
-    graph,
-    inbox,
-    machines,
-    messages,
-    panes,
-    reports,
-    requests,
-    screens,
-    sessions,
-    teams,
-    watchlists,
-    worktrees,
-)
+import functools
+import importlib
+from collections.abc import Iterable
+
 from tauwatch.protocol.commands.base import Command
 
-TABLE: dict[str, type[Command]] = {
-    command.words(): command
-    for module in (
-        sessions,
-        agents,
-        messages,
-        requests,
-        graph,
-        teams,
-        watchlists,
-        inbox,
-        worktrees,
-        git,
-        files,
-        reports,
-        machines,
-        screens,
-        panes,
-    )
-    for command in vars(module).values()
-    if isinstance(command, type) and issubclass(command, Command)
-    if command.words() != command.__qualname__  # a base class has no words of its own
+# In the order of the help. Beside each module are its first words, if it is worth loading alone.
+_MODULES = {
+    "sessions": ("session", "mcp"),
+    "agents": ("agent", "status"),
+    "messages": ("send", "message"),
+    "requests": ("ask", "reply", "request"),
+    "graph": (),
+    "teams": (),
+    "watchlists": (),
+    "inbox": ("inbox", "notify"),
+    "worktrees": (),
+    "git": (),
+    "files": (),
+    "library": (),
+    "runs": ("run",),
+    "reports": ("session", "agent"),
+    "machines": (),
+    "screens": (),
+    "panes": (),
 }
+
+
+def _load(modules: Iterable[str]) -> dict[str, type[Command]]:
+    return {
+        command.words(): command
+        for module in modules
+        for command in vars(importlib.import_module(f"{__name__}.{module}")).values()
+        if isinstance(command, type) and issubclass(command, Command)
+        if command.words() != command.__qualname__  # a base class has no words of its own
+    }
+
+
+@functools.cache
+def table(first_word: str = "") -> dict[str, type[Command]]:
+    """At least the commands that start with that word. Loading them all would slow every call."""
+    return _load([module for module, words in _MODULES.items() if first_word in words] or _MODULES)
+
+
+TABLE: dict[str, type[Command]]
+
+
+def __getattr__(name: str) -> dict[str, type[Command]]:
+    if name != "TABLE":
+        raise AttributeError(name)
+    return table()

@@ -33,12 +33,15 @@ class AgentSpawn(Command, frozen=True, tag="agent spawn"):
 
     name: Annotated[str, positional("NAME", "1 to 64 letters, digits, _ and -")]
     provider: Annotated[
-        str, option("P", "claude, codex, gemini, opencode, shell, command or one in providers/")
-    ]
+        str | None, option("P", "claude, codex, gemini, opencode, shell, command or one in providers/")
+    ] = None
     cwd: Annotated[str | None, option("DIR", "where it works; your directory by default")] = None
     add_dir: Annotated[tuple[str, ...], option("DIR", "another directory that it may use")] = ()
     model: Annotated[str | None, option("M", "the provider's name for a model")] = None
-    class_: Annotated[str | None, option("C", "coder, reviewer, tester, architect or orchestrator")] = None
+    class_: Annotated[
+        str | None, option("C", "a role such as coder or reviewer, which may name the provider")
+    ] = None
+    instructions: Annotated[str | None, for_people(option("WORDS", "added to its class's"))] = None
     parent: Annotated[str | None, for_shells(option("AGENT", "the agent that it works for", Value.AGENT))] = (
         None
     )
@@ -222,7 +225,7 @@ class AgentSet(Command, frozen=True, tag="agent set"):
     settings: Annotated[
         tuple[str, ...],
         sensitive(
-            positional("KEY=VALUE", "model, cwd, args, add_dir, budget or env.NAME; empty unsets"),
+            positional("KEY=VALUE", "model, class, instructions, cwd, args, add_dir, budget or env.NAME"),
             after=r"env\.[^=]*=",
         ),
     ]

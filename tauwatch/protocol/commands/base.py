@@ -92,6 +92,7 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
         False  # without its `yes`, it fails as `unconfirmed`, saying what is at stake
     )
     tool: ClassVar[str | None] = None  # its name as an MCP tool, whose description is the whole docstring
+    run_tool: ClassVar[str | None] = None  # the same inside a run, which gets no other
 
     @property
     def is_repeatable(self) -> bool:

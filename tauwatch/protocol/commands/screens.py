@@ -88,6 +88,14 @@ class ShowFiles(ScreenCommand, frozen=True, tag="files"):
     """Browse and edit files."""
 
 
+class ShowLibrary(ScreenCommand, frozen=True, tag="library"):
+    """Classes, prompts and skills."""
+
+
+class ShowRuns(ScreenCommand, frozen=True, tag="runs"):
+    """Runs and what they did."""
+
+
 class FileEdit(ScreenCommand, frozen=True, tag="file edit"):
     """Edit exactly this file, wherever it is."""
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from tauwatch.protocol.commands.base import Command, Place, option, positional
+from tauwatch.protocol.commands.base import Command, Place, flag, option, positional
 from tauwatch.protocol.results import SessionView
 
 
@@ -16,6 +16,8 @@ class Mcp(Command, frozen=True, tag="mcp"):
     """Serve the agents' tools over MCP, on standard input and output."""
 
     place = Place.CLIENT
+
+    run: Annotated[bool, flag("a run's tools instead: commit and finish")] = False
 
 
 class SessionStart(Command, frozen=True, tag="session start"):

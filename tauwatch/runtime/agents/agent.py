@@ -49,6 +49,8 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     transient: bool = False
     deleted: bool = False
     agent_class: str | None = None
+    instructions: str = ""  # its own, after its class's
+    skills: tuple[str, ...] = ()  # deployed to it alone
     spawned_by: str | None = None  # an agent's id, or '' for an agent that has none here
     work: WorkView = WorkView()
     budget: float | None = None  # dollars

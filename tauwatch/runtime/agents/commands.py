@@ -16,14 +16,14 @@ from msgspec.structs import replace
 from tauwatch.protocol.commands import agents as commands
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import AgentView, Lifecycle, Navigation, WorkStatus, WorkView
-from tauwatch.protocol.texts import check_size, check_title
+from tauwatch.protocol.texts import check_length, check_size, check_title
 from tauwatch.runtime.agents import environment, navigation, rights
 from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
-from tauwatch.runtime.agents.classes import check_class
 from tauwatch.runtime.agents.events import AgentCleared
 from tauwatch.runtime.delivery.service import check_message
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.git.program import Git
+from tauwatch.runtime.library.formats import LONGEST_INSTRUCTIONS, AgentClass
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.providers.evidence import Activity
 from tauwatch.runtime.stamps import new_id
@@ -50,22 +50,30 @@ async def _changing(runtime: Runtime, caller: Caller, reference: str) -> AsyncIt
 def _check_options(agent: Agent, record: AgentRecord) -> None:
     if (record.model or record.add_dirs) and not agent.provider.is_assistant:
         raise Failure("bad_usage", f"The {record.provider} provider takes no model or further directory.")
+    if record.instructions:
+        check_length(record.instructions, LONGEST_INSTRUCTIONS, "The instructions")
 
 
 @handles(commands.AgentSpawn)
 async def spawn(runtime: Runtime, caller: Caller, command: commands.AgentSpawn) -> AgentView:
+    role = AgentClass() if command.class_ is None else runtime.library.shelf.role(command.class_)
+    if (provider := role.provider if command.provider is None else command.provider) is None:
+        raise Failure(
+            "bad_usage", "Give --provider, or a --class that names one.", "See `agent spawn --help`."
+        )
     record = AgentRecord(
         id=new_id("a"),
         name=runtime.roster.check_free(rights.check_new_name(caller, command.name)),
-        provider=command.provider,
-        definition=find_provider(command.provider, runtime.services.settings.directory).definition,
+        provider=provider,
+        definition=find_provider(provider, runtime.services.settings.directory).definition,
         cwd=caller.directory(command.cwd or "."),
         args=command.args,
         add_dirs=tuple(map(caller.directory, command.add_dir)),
-        model=command.model,
+        model=command.model or (role.model if provider == role.provider else None),
         transient=command.transient,
         parent_id=runtime.roster.find(command.parent).id if command.parent else caller.agent_id,
-        agent_class=check_class(command.class_) if command.class_ is not None else None,
+        agent_class=command.class_,
+        instructions=command.instructions or "",
         spawned_by=caller.agent_id or "" if caller.is_agent else None,
     )
     if command.prompt is not None:
@@ -206,6 +214,10 @@ async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet
         for key, value in map(environment.split_assignment, command.settings):
             if key == "model":
                 changes["model"] = value or None
+            elif key == "class":
+                changes["agent_class"] = value if value and runtime.library.shelf.role(value) else None
+            elif key == "instructions":
+                changes["instructions"] = value
             elif key == "cwd":
                 changes["cwd"] = caller.directory(value or ".")
             elif key == "args":
@@ -220,7 +232,7 @@ async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet
                 variables.pop(name, None)
                 variables |= {name: value} if value else {}
             else:
-                hint = "Set model, cwd, args, add_dir, budget or env.NAME."
+                hint = "Set model, class, instructions, cwd, args, add_dir, budget or env.NAME."
                 raise Failure("bad_input", f"An agent has no setting {key[:80]!r}.", hint)
         _check_options(agent, replace(agent.record, **changes))
         agent.secrets = replace(agent.secrets, environment=variables)

@@ -17,6 +17,7 @@ _NOT_INHERITED = {
     *("TERM_PROGRAM", "TERM_PROGRAM_VERSION", "KITTY_WINDOW_ID", "VTE_VERSION", "WT_SESSION", "LC_TERMINAL"),
     *("TAUWATCH_DEVICE", "SSH_ORIGINAL_COMMAND"),
 }
+_IDENTITY = {"TAUWATCH_AGENT", "TAUWATCH_LAUNCH", "TAUWATCH_RUN", "TAUWATCH_INSTRUCTIONS"}
 _TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
 
 
@@ -33,19 +34,24 @@ def inherited(variables: Mapping[str, str], assignments: Iterable[str]) -> dict[
     return kept | _TERMINAL | dict(map(split_assignment, assignments))
 
 
-def for_launch(agent: Agent, generation: int, services: Services) -> dict[str, str]:
-    stored = agent.secrets.environment
+def in_session(stored: Mapping[str, str], token: str, services: Services) -> dict[str, str]:
     return {
-        **stored,
+        **{name: value for name, value in stored.items() if name not in _IDENTITY},
         "PATH": os.pathsep.join([str(services.directory / "bin"), stored.get("PATH", os.defpath)]),
         "TAUWATCH_SESSION": services.session.session_id,
         "TAUWATCH_SESSION_DIR": str(services.directory),
+        "TAUWATCH_TOKEN": token,
+        "TAUWATCH_ROLE": "agent",
+        # A relative one would mean something else in another directory.
+        **({"TAUWATCH_HOME": str(services.directory.parents[2])} if stored.get("TAUWATCH_HOME") else {}),
+    }
+
+
+def for_launch(agent: Agent, generation: int, services: Services) -> dict[str, str]:
+    return in_session(agent.secrets.environment, agent.secrets.token, services) | {
         "TAUWATCH_AGENT": agent.id,
-        "TAUWATCH_TOKEN": agent.secrets.token,
         "TAUWATCH_LAUNCH": str(generation),
         "TAUWATCH_ROLE": "person" if agent.provider.is_personal else "agent",
-        # A relative one would mean something else in the agent's directory.
-        **({"TAUWATCH_HOME": str(services.directory.parents[2])} if stored.get("TAUWATCH_HOME") else {}),
     }
 
 

@@ -37,6 +37,13 @@ class AgentCreated(Struct, frozen=True):
     agent: Agent
 
 
+class Outfitted(Struct, frozen=True):
+    """It has been launched with what the library has for it."""
+
+    agent: Agent
+    skills_left_out: list[str]  # each with the reason
+
+
 class Surveyed(Struct, frozen=True):
     """Its project or branch has changed."""
 

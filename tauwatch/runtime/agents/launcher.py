@@ -13,11 +13,11 @@ from tauwatch.runtime.agents.agent import Agent, AgentRecord
 from tauwatch.runtime.agents.events import (
     KeeperLost,
     Observed,
+    Outfitted,
     ProcessEnded,
     Surveyed,
     TurnEnded,
 )
-from tauwatch.runtime.agents.instructions import instructions_for
 from tauwatch.runtime.agents.keeper_link import Child, KeeperLink
 from tauwatch.runtime.agents.launch import Launch
 from tauwatch.runtime.agents.process_tree import carries, end_tree
@@ -25,6 +25,8 @@ from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.spool import Spool
 from tauwatch.runtime.agents.workspace import Workspace
+from tauwatch.runtime.library.outfit import copy_skills, instructions_for
+from tauwatch.runtime.library.shelf import Shelf
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.providers.base import Plan, Provider
 from tauwatch.runtime.providers.evidence import ConversationChanged
@@ -40,6 +42,7 @@ class Start(Struct, frozen=True):
     provider: Provider
     argv: list[str]
     environment: dict[str, str]
+    skills_left_out: list[str]
 
 
 def key_of(agent: Agent, generation: int) -> str:
@@ -76,6 +79,11 @@ class Launcher:
         provider = find_provider(record.provider, self._services.settings.directory, record.definition)
         program = provider.locate(record.args, env, record.cwd)
         agent.long_messages.mkdir(parents=True, exist_ok=True)
+        shelf, skills = Shelf(self._services.settings.directory), agent.folder / "library" / "skills"
+        instructions = instructions_for(record, shelf)
+        if "\0" in instructions:
+            raise Failure("bad_input", "The instructions hold a NUL character.")
+        left_out = await asyncio.to_thread(copy_skills, record, shelf, skills, provider.takes_skills)
         plan = Plan(
             cwd=record.cwd,
             args=record.args,
@@ -87,10 +95,16 @@ class Launcher:
             environment=env,
             folder=agent.folder,
             long_messages=agent.long_messages,
-            instructions=instructions_for(record),
+            instructions=instructions,
+            skills=skills if skills.exists() else None,
         )
         arguments = await provider.arguments(program, plan)
-        return Start(provider, [program, *arguments], env | provider.variables(plan))
+        return Start(
+            provider,
+            [program, *arguments],
+            env | provider.variables(plan),
+            left_out if provider.is_assistant else [],
+        )
 
     async def start(self, agent: Agent, start: Start, *, fresh: bool = False) -> None:
         """Launch a new agent, or one that has stopped. The caller holds `agent.changing`."""
@@ -130,6 +144,7 @@ class Launcher:
         if earlier and agent.pane:
             agent.pane.sized_by = earlier.sized_by
         self.survey(agent)
+        self._services.bus.publish(Outfitted(agent, start.skills_left_out))
         await durable
 
     def new_screen(self, size: tuple[int, int]) -> Emulator:

@@ -52,6 +52,14 @@ def _view(pair: Pair, hunks: list[Hunk], note: str | None) -> FileDiff:
     return FileDiff(shown(pair.path), pair.change, pair.old_path and shown(pair.old_path), hunks, note)
 
 
+def diff_of_bytes(path: str, change: Change, old: bytes, new: bytes) -> FileDiff:
+    if old.count(b"\n") + new.count(b"\n") > 2 * MOST_LINES:
+        return FileDiff(shown(path), change, None, [], f"Left out: the file is over {MOST_LINES:,} lines")
+    if (spans := _spans(old, new)) is None:
+        return FileDiff(shown(path), change, None, [], f"Binary file, {len(old):,} -> {len(new):,} bytes")
+    return FileDiff(shown(path), change, None, [span.hunk for span in spans], None)
+
+
 def _diff(checkout: Checkout, pair: Pair) -> FileDiff:
     if SUBMODULE in (pair.old.mode, pair.new.mode):
         commits = " -> ".join(side.blob[:7] for side in (pair.old, pair.new) if side.mode and side.blob)
@@ -59,11 +67,9 @@ def _diff(checkout: Checkout, pair: Pair) -> FileDiff:
     old, new = content(checkout, pair.old), content(checkout, pair.new)
     if old is None or new is None:
         return _view(pair, [], f"Over {LARGEST_SIDE >> 20} MiB, or not fetched")
-    if (spans := _spans(old, new)) is None:
-        return _view(pair, [], f"Binary file, {len(old):,} -> {len(new):,} bytes")
-    modes = {pair.old.mode, pair.new.mode}
+    diff, modes = diff_of_bytes(pair.path, pair.change, old, new), {pair.old.mode, pair.new.mode}
     note = f"Mode {pair.old.mode:o} -> {pair.new.mode:o}" if len(modes - {0}) == 2 else None
-    return _view(pair, [span.hunk for span in spans], note)
+    return _view(pair, diff.hunks, diff.note or note)
 
 
 def diffs(checkout: Checkout, pairs: list[Pair], names_only: bool = False) -> list[FileDiff]:

@@ -60,7 +60,7 @@ async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResol
     if command.choice not in item.choices:
         hint = f"Choose from: {', '.join(item.choices)}." if item.choices else "Go to the agent's terminal."
         raise Failure("bad_input", f"That item has no choice {command.choice[:80]!r}.", hint)
-    if item.permission:
+    if item.permission and item.agent_id:  # a run fetches the decision itself
         return inbox.view(
             await runtime.dialogs.decide(
                 runtime.roster.find(item.agent_id), item, command.choice, caller.device

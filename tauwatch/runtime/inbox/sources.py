@@ -22,6 +22,7 @@ class Sources:
         bus.subscribe(events.TurnEnded, self._turn_ended)
         bus.subscribe(events.ProcessEnded, self._process_ended)
         bus.subscribe(events.AgentDeleted, self._agent_deleted)
+        bus.subscribe(events.Outfitted, self._outfitted)
         bus.subscribe(DeliveryChanged, self._delivery_changed)
         bus.subscribe(RateChecked, self._rate_checked)
         bus.subscribe(SettingsRead, self._settings_read)
@@ -44,6 +45,18 @@ class Sources:
                 inbox.close(agent.id, _HOOKS)
         if agent.readiness.state not in (InputState.UNKNOWN, InputState.BOOTING):
             inbox.close(agent.id, _SILENCE)
+
+    def _outfitted(self, event: events.Outfitted) -> None:
+        self._inbox.close(event.agent.id, "skills")
+        if reasons := "\n".join(event.skills_left_out):
+            self._inbox.post(
+                event.agent.id,
+                "skills",
+                ItemKind.UPDATE,
+                "started without some of its skills",
+                reasons,
+                "library",
+            )
 
     def _turn_ended(self, event: events.TurnEnded) -> None:
         agent_id, outcome = event.agent.id, event.outcome

@@ -1,10 +1,11 @@
 """The journal's one writer. An event and its projections commit in one transaction."""
 
 import asyncio
+import contextlib
 import json
 import logging
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
@@ -19,7 +20,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 Table = Literal[
     "agents", "messages", "inbox", "secrets", "requests",
-    "teams", "links", "edges", "watchlists", "usage", "progress", "transcripts", "comments",
+    "teams", "links", "edges", "watchlists", "usage", "progress", "transcripts", "comments", "runs",
 ]  # fmt: skip
 Statement = tuple[str, dict[str, str] | tuple[object, ...]]
 RETRY_EVERY = 1.0
@@ -76,7 +77,7 @@ class Journal:
     def __init__(self, database: aiosqlite.Connection, now: Callable[[], float]) -> None:
         self._database, self._now = database, now
         self._waiting: list[_Entry] = []
-        self._followers: list[tuple[str, Callable[[], object]]] = []
+        self._followers: list[tuple[str | None, Callable[[], object]]] = []
         self._turn = asyncio.Lock()
         self._writer: asyncio.Task[None] | None = None
         self.fault: str | None = None  # why the last commit failed; what waits is kept for `retry`
@@ -126,7 +127,7 @@ class Journal:
         }
         durable = self._add([(_APPEND, event), *map(_statement, rows)], or_drop)
         for followed, callback in self._followers:
-            if followed == agent_id:
+            if followed in (None, agent_id):
                 callback()
         return durable
 
@@ -155,6 +156,15 @@ class Journal:
         """Returns the function that unsubscribes."""
         self._followers.append(follower := (agent_id, callback))
         return lambda: self._followers.remove(follower)
+
+    @contextlib.contextmanager
+    def listening(self, agent_id: str | None) -> Iterator[asyncio.Event]:
+        """Gives what is set at that agent's next event; with None, at anyone's."""
+        self._followers.append(follower := (agent_id, (recorded := asyncio.Event()).set))
+        try:
+            yield recorded
+        finally:
+            self._followers.remove(follower)
 
     async def _flush(self) -> None:
         await asyncio.sleep(0)  # so that a task which was started in the same turn records in it too

@@ -75,6 +75,10 @@ MIGRATIONS = [
     """,
     tallies.MIGRATION,
     """
+    CREATE TABLE runs (  -- a run's events have its id for their agent_id
+        n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+        is_open INTEGER NOT NULL, record TEXT NOT NULL
+    );
     CREATE TABLE comments (
         n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
         is_open INTEGER NOT NULL, record TEXT NOT NULL

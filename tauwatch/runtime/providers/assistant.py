@@ -16,6 +16,8 @@ HOOK_COMMAND = (
 )
 
 MCP_COMMAND = (sys.executable, "-P", "-m", "tauwatch", "mcp")
+RUN_MCP_COMMAND = (*MCP_COMMAND, "--run")
+RUN_TOOLS = ("commit", "finish")
 MCP_VARIABLES = ("TAUWATCH_SESSION", "TAUWATCH_SESSION_DIR", "TAUWATCH_TOKEN")
 MCP_TIMEOUT = 24 * 3600  # seconds; a tool that waits has a deadline of its own
 # A child runs with its CLI's default rights, which may be wider, so `spawn` is left to the CLI's own rules.

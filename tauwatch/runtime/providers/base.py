@@ -14,6 +14,7 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import inert
 from tauwatch.runtime.providers.definition import Definition
 from tauwatch.runtime.providers.evidence import Evidence, PermissionAsked
+from tauwatch.runtime.providers.headless import Headless
 from tauwatch.runtime.providers.records.base import Records
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
@@ -46,6 +47,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     folder: Path  # private, and kept until the agent is deleted
     long_messages: Path  # a folder whose files the agent must be able to read without asking
     instructions: str
+    skills: Path | None = None  # a private folder with one folder for each
 
 
 class Scene(Struct, frozen=True):
@@ -130,6 +132,8 @@ class Provider(ABC):
     is_personal = False  # what runs in it is typed by a person
     takes_tasks = True  # it reads a message as words, and would not run it as code
     is_assistant = False  # an agent CLI: it takes a model and further directories, and reads files
+    takes_skills = False  # for one launch
+    headless: type[Headless] | None = None  # how it does a run
     holds_keys = False  # it would take keys that it reads together with a message for a part of it
     longest_paste: int | None = None  # bytes; a longer message goes as a file
     interrupt_keys: tuple[bytes, ...] = (b"\x03",)
@@ -154,6 +158,13 @@ class Provider(ABC):
     @abstractmethod
     async def arguments(self, program: str, plan: Plan) -> list[str]:
         """What follows the program on its command line."""
+
+    async def headless_launch(self, program: str, plan: Plan) -> tuple[list[str], dict[str, str]]:
+        """The arguments and the added variables for a run."""
+        return await self.arguments(program, plan), self.variables(plan)
+
+    def after_run(self, folder: Path) -> None:  # noqa: B027
+        """The run whose plan had this folder has no process left."""
 
     def variables(self, plan: Plan) -> dict[str, str]:
         """What this launch adds to the agent's environment."""

@@ -13,10 +13,13 @@ from tauwatch.runtime.providers.assistant import (
     HOOK_COMMAND,
     HOOK_TIMEOUT,
     MCP_COMMAND,
+    RUN_MCP_COMMAND,
+    RUN_TOOLS,
     UNASKED_TOOLS,
     Assistant,
 )
 from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.claude_headless import FLAGS, ClaudeHeadless
 from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
 from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver, Payload
 from tauwatch.runtime.providers.invisibles import CONTROL
@@ -27,7 +30,25 @@ from tauwatch.runtime.terminal.emulator import Emulator
 _PICTURE = re.compile(rf"{PICTURE}(?=['\"]?\s)", re.IGNORECASE)
 _WRAPPER = re.compile(r'</?pasted_content id="\w+">')  # around a long paste
 _LOOKALIKE = re.compile(r"<\\+(?=/?pasted_content)", re.IGNORECASE)  # as it escapes one in the text
-_SERVERS = json.dumps({"mcpServers": {"tauwatch": {"command": MCP_COMMAND[0], "args": MCP_COMMAND[1:]}}})
+
+
+def _servers(command: tuple[str, ...]) -> str:
+    return "--mcp-config=" + json.dumps(
+        {"mcpServers": {"tauwatch": {"command": command[0], "args": command[1:]}}}
+    )
+
+
+def _instructions(plan: Plan, given: argparse.Namespace) -> str:
+    theirs = given.append_system_prompt_file
+    theirs = Path(plan.cwd, theirs).read_text("utf-8-sig") if theirs else given.append_system_prompt
+    (path := plan.folder / "instructions.md").write_text(f"{plan.instructions}\n\n{theirs}".strip(), "utf-8")
+    return f"--append-system-prompt-file={path}"
+
+
+def _plugin(skills: Path) -> str:
+    (manifest := skills.parent / ".claude-plugin").mkdir(exist_ok=True)
+    (manifest / "plugin.json").write_text(json.dumps({"name": "library"}))
+    return f"--plugin-dir={skills.parent}"
 
 
 class ClaudeObserver(HookedObserver):
@@ -73,6 +94,8 @@ class Claude(Assistant):
     name = "claude"
     observer = ClaudeObserver
     records = RECORDS
+    headless = ClaudeHeadless
+    takes_skills = True
     tested_version = "2.1.358"
 
     def prompt(self, text: str, as_command: bool) -> str:
@@ -91,10 +114,6 @@ class Claude(Assistant):
         # Only the last --settings counts, so the user's and ours go in one file.
         given, others = _split(plan)
         settings = _read_settings(given.settings, plan.cwd) if given.settings else {}
-        theirs = given.append_system_prompt_file
-        theirs = Path(plan.cwd, theirs).read_text("utf-8-sig") if theirs else given.append_system_prompt
-        instructions = plan.folder / "instructions.md"
-        instructions.write_text(f"{plan.instructions}\n\n{theirs}".strip())
         # Its agent view moves conversations into one shared daemon, where all would pass for the first agent.
         settings["disableAgentView"] = True
         ours = {"hooks": [{"type": "command", "command": HOOK_COMMAND, "timeout": HOOK_TIMEOUT}]}
@@ -103,14 +122,28 @@ class Claude(Assistant):
             hooks.setdefault(event, []).append(ours)
         allowed = settings.setdefault("permissions", {}).setdefault("allow", [])
         allowed += [f"Read(/{plan.long_messages}/**)", *(f"mcp__tauwatch__{tool}" for tool in UNASKED_TOOLS)]
+        allowed += [f"Read(/{plan.skills}/**)"] if plan.skills else []
         path = plan.folder / "settings.json"
         path.write_text(json.dumps(settings))
         return [
             *(f"--add-dir={directory}" for directory in plan.add_dirs),
-            f"--mcp-config={_SERVERS}",
-            f"--append-system-prompt-file={instructions}",
+            _servers(MCP_COMMAND),
+            _instructions(plan, given),
+            *([_plugin(plan.skills)] if plan.skills else ()),
             *("--settings", str(path)),
             *(("--model", plan.model) if plan.model else ()),
             *(("--resume", plan.conversation_id) if plan.conversation_id else ()),
             *others,
         ]
+
+    async def headless_launch(self, program: str, plan: Plan) -> tuple[list[str], dict[str, str]]:
+        given, others = _split(plan)
+        return [
+            *FLAGS,
+            _servers(RUN_MCP_COMMAND),
+            _instructions(plan, given),
+            *(f"--allowedTools=mcp__tauwatch__{tool}" for tool in RUN_TOOLS),
+            *([f"--settings={given.settings}"] if given.settings else ()),
+            *([f"--model={plan.model}"] if plan.model else ()),
+            *others,
+        ], {}

@@ -14,10 +14,13 @@ from tauwatch.runtime.providers.assistant import (
     MCP_COMMAND,
     MCP_TIMEOUT,
     MCP_VARIABLES,
+    RUN_MCP_COMMAND,
+    RUN_TOOLS,
     UNASKED_TOOLS,
     Assistant,
 )
 from tauwatch.runtime.providers.base import Plan, Scene
+from tauwatch.runtime.providers.codex_headless import CodexHeadless
 from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
 from tauwatch.runtime.providers.evidence import Composer, ConversationChanged
 from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver, Payload, has_typed_text
@@ -37,13 +40,17 @@ def _hooks(event: str) -> str:
 
 
 _HOOK_FLAGS = [word for event in EVENTS for word in ("-c", _hooks(event))]
-_APPROVALS = ",".join(f'{tool}={{approval_mode="approve"}}' for tool in UNASKED_TOOLS)
-_SERVER = (
-    f"{{command={json.dumps(MCP_COMMAND[0], ensure_ascii=False)},args={json.dumps(MCP_COMMAND[1:])},"
-    f"env_vars={json.dumps(MCP_VARIABLES)},tool_timeout_sec={MCP_TIMEOUT},tools={{{_APPROVALS}}}}}"
-)
 _THREAD = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{15,}")
 _ANSWER_WITHIN = 30
+
+
+def _server(command: tuple[str, ...], unasked: tuple[str, ...]) -> tuple[str, str]:
+    approvals = ",".join(f'{tool}={{approval_mode="approve"}}' for tool in unasked)
+    return "-c", (
+        f"mcp_servers.tauwatch={{command={json.dumps(command[0], ensure_ascii=False)},"
+        f"args={json.dumps(command[1:])},"
+        f"env_vars={json.dumps(MCP_VARIABLES)},tool_timeout_sec={MCP_TIMEOUT},tools={{{approvals}}}}}"
+    )
 
 
 class CodexObserver(HookedObserver):
@@ -123,6 +130,7 @@ class Codex(Assistant):
     name = "codex"
     observer = CodexObserver
     records = RECORDS
+    headless = CodexHeadless
     tested_version = "0.177.3"
 
     def variables(self, plan: Plan) -> dict[str, str]:
@@ -152,9 +160,13 @@ class Codex(Assistant):
             "--no-daemon",  # or a shared server would outlive the agent
             *_HOOK_FLAGS,
             *("-c", f"hooks.state={{{trust}}}"),
-            *("-c", f"mcp_servers.tauwatch={_SERVER}"),
+            *_server(MCP_COMMAND, UNASKED_TOOLS),
             *("-c", 'tui.terminal_title=["thread-id"]'),
             *(f"--add-dir={directory}" for directory in plan.add_dirs),
             *(("--model", plan.model) if plan.model else ()),
             *others,
         ]
+
+    async def headless_launch(self, program: str, plan: Plan) -> tuple[list[str], dict[str, str]]:
+        required = "-c", "mcp_servers.tauwatch.required=true"  # or the turn may start without the tools
+        return [*_server(RUN_MCP_COMMAND, RUN_TOOLS), *required, "app-server", *plan.args], {}

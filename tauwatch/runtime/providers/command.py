@@ -50,6 +50,9 @@ class AnyCommand(Provider):
     async def arguments(self, program: str, plan: Plan) -> list[str]:
         return list(plan.args[1:])
 
+    def variables(self, plan: Plan) -> dict[str, str]:
+        return {"TAUWATCH_INSTRUCTIONS": plan.instructions}
+
     def can_take(self, prompt: str, pane: Pane) -> bool:
         # Without paste marks, a program that reads lines would start a turn for each.
         splits = (

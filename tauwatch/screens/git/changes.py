@@ -25,7 +25,7 @@ class _Files(Tab):
     async def _edit(self) -> None:
         screen = self.screen
         assert screen.status
-        back = partial(type(screen), screen.client, screen.agent_id, screen.tabs.index(self))
+        back = partial(type(screen), screen.client, screen.agent_id, screen.tab_number)
         await open_editor(screen, f"{screen.status.root}/{screen.chosen()[0]}", screen.agent_id, back)
 
 

@@ -1,13 +1,10 @@
 """The viewed agent's checkout, in tabs."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 from rich.text import Text
-from textual import events
-from textual.app import ComposeResult
 
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.commands.base import Command
@@ -22,7 +19,6 @@ from tauwatch.screens.git.tab import Tab
 from tauwatch.screens.workbench import Act
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.code_view import Section
-from tauwatch.widgets.line import Line
 
 
 class GitScreen(WorkspaceBrowser):
@@ -31,9 +27,13 @@ class GitScreen(WorkspaceBrowser):
         self.tabs: list[Tab] = [
             kind(self) for kind in (Changes, Base, Log, Branches, Stashes, Worktrees, Review)
         ]
-        self.tab = self.tabs[tab]
+        self.tab_names, self.tab_number = [each.title for each in self.tabs], tab
         self.status: Status | None = None
         self.comments: list[CommentView] = []
+
+    @property
+    def tab(self) -> Tab:
+        return self.tabs[self.tab_number]
 
     def heading(self, width: int) -> Text:
         text = Text.assemble((" Git ", "reverse bold"), (f" {self.agent_name} ", "bold cyan"))
@@ -51,40 +51,14 @@ class GitScreen(WorkspaceBrowser):
             text.append("".join(f" · {one_line(str(fact))}" for fact in facts if fact), "dim")
         return text
 
-    def _tab_names(self, width: int) -> Text:
-        names = [
-            Text.assemble(
-                (
-                    f" {number} {tab.title} " if width > 76 or tab is self.tab else f" {number} ",
-                    "reverse" if tab is self.tab else "dim",
-                ),
-                meta={"tab": number - 1},
-            )
-            for number, tab in enumerate(self.tabs, start=1)
-        ]
-        return Text().join(names)
-
-    def above(self) -> ComposeResult:
-        yield from super().above()
-        yield Line(self._tab_names, id="tabs")
-
-    def on_click(self, event: events.Click) -> None:
-        if (number := event.style.meta.get("tab")) is not None:
-            self.begin(partial(self._turn_to, number))
-
-    def on_key(self, event: events.Key) -> None:
-        if event.key in tuple("1234567") and not self.is_asking:
-            self.begin(partial(self._turn_to, int(event.key) - 1))
-
-    async def _turn_to(self, number: int) -> None:
+    async def turn_to(self, number: int) -> None:
         async with self.fetching:
-            self.tab = self.tabs[number]
+            self.tab_number = number
             self.rows.show([], empty="Loading…")
-        self.set_focus(self.rows)
-        await self.reload()
+        await super().turn_to(number)
 
     async def look(self, command: Command) -> Any:
-        return await self.client.port.execute(replace(command, agent=self.agent_id))
+        return await super().look(replace(command, agent=self.agent_id))
 
     async def do(self, command: Command) -> Any:
         try:

@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.providers.assistant import UNASKED_TOOLS, Assistant
+from tauwatch.runtime.providers.acp import Acp
+from tauwatch.runtime.providers.assistant import RUN_TOOLS, UNASKED_TOOLS, Assistant
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.providers.gemini import mentions
 from tauwatch.runtime.providers.gemini.extension import write_extension
@@ -21,7 +22,7 @@ _SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darw
 # The lowest priority, so that any rule of the user's comes first.
 _POLICY = f"""\
 [[rule]]
-toolName = {json.dumps([f"mcp_tauwatch_{tool}" for tool in UNASKED_TOOLS])}
+toolName = {json.dumps([f"mcp_tauwatch_{tool}" for tool in (*UNASKED_TOOLS, *RUN_TOOLS)])}
 decision = "allow"
 priority = 0
 """
@@ -65,6 +66,8 @@ class Gemini(Assistant):
     name = "gemini"
     observer = GeminiObserver
     records = RECORDS
+    headless = Acp
+    takes_skills = True
     tested_version = "0.72.0"
 
     def prompt(self, text: str, as_command: bool) -> str:
@@ -86,7 +89,15 @@ class Gemini(Assistant):
             **dict.fromkeys(nested, ""),
         }
 
-    async def arguments(self, program: str, plan: Plan) -> list[str]:
+    async def headless_launch(self, program: str, plan: Plan) -> tuple[list[str], dict[str, str]]:
+        chooses_mode = any(word.startswith(("--approval-mode", "--yolo", "-y")) for word in plan.args)
+        mode = [] if chooses_mode else ["--approval-mode=auto_edit"]
+        return ["--acp", *mode, *await self.arguments(program, plan, for_run=True)], self.variables(plan)
+
+    def after_run(self, folder: Path) -> None:
+        Home(folder).sync()
+
+    async def arguments(self, program: str, plan: Plan, for_run: bool = False) -> list[str]:
         given, others = _split(plan)
         directories = (*plan.add_dirs, str(plan.long_messages))
         if split := next((each for each in directories if "," in each), None):
@@ -94,7 +105,7 @@ class Gemini(Assistant):
         home = Home(plan.folder)
         try:
             home.build(plan.environment, plan.cwd, trusted=plan.long_messages)
-            write_extension(home, plan)
+            write_extension(home, plan, for_run)
         except (OSError, ValueError) as error:
             raise Failure("failed", f"Cannot use Gemini CLI's own files: {error}.") from None
         extensions = [*(name for name in given.extensions if name != "none"), EXTENSION]

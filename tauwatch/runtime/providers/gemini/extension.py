@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 from typing import Any
 
 from tauwatch import __version__
@@ -11,6 +12,7 @@ from tauwatch.runtime.providers.assistant import (
     MCP_COMMAND,
     MCP_TIMEOUT,
     MCP_VARIABLES,
+    RUN_MCP_COMMAND,
 )
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.providers.gemini import mentions
@@ -34,24 +36,27 @@ def _hooks(home: Home, variables: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def _server(home: Home, variables: dict[str, str]) -> dict[str, Any]:
-    script = f": >{shlex.quote(str(home.server_mark))}; exec {shlex.join(MCP_COMMAND)}"
+def _server(home: Home, variables: dict[str, str], command: tuple[str, ...]) -> dict[str, Any]:
+    script = f": >{shlex.quote(str(home.server_mark))}; exec {shlex.join(command)}"
     return {"command": "/bin/sh", "args": ["-c", script], "env": variables, "timeout": MCP_TIMEOUT * 1000}
 
 
-def write_extension(home: Home, plan: Plan) -> None:
+def write_extension(home: Home, plan: Plan, for_run: bool) -> None:
     # Spelled out, because Gemini withholds variables with TOKEN in their name.
     variables = {
-        name: plan.environment[name] for name in (*MCP_VARIABLES, "TAUWATCH_AGENT", "TAUWATCH_LAUNCH")
+        name: plan.environment.get(name, "") for name in (*MCP_VARIABLES, "TAUWATCH_AGENT", "TAUWATCH_LAUNCH")
     }
-    servers = {"tauwatch": _server(home, variables)}
+    servers = {"tauwatch": _server(home, variables, RUN_MCP_COMMAND if for_run else MCP_COMMAND)}
     manifest = {"name": EXTENSION, "version": __version__, "mcpServers": servers}
     files = {
         "gemini-extension.json": json.dumps(manifest),
-        "hooks/hooks.json": json.dumps({"hooks": _hooks(home, variables)}),
+        "hooks/hooks.json": json.dumps({"hooks": {} if for_run else _hooks(home, variables)}),
         f"commands/{EXTENSION}.toml": 'description = "Send the text as it is"\nprompt = ""\n',
-        "GEMINI.md": f"{plan.instructions}\n{mentions.NOTE}\n",
+        "GEMINI.md": f"{plan.instructions}\n{'' if for_run else mentions.NOTE}\n",
     }
     for name, text in files.items():
         (home.extension / name).parent.mkdir(exist_ok=True)
         (home.extension / name).write_text(text, "utf-8")
+    shutil.rmtree(home.extension / "skills", ignore_errors=True)
+    if plan.skills:
+        shutil.copytree(plan.skills, home.extension / "skills", symlinks=True)

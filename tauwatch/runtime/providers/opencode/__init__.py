@@ -2,10 +2,14 @@
 
 import argparse
 import re
+import secrets
 from urllib.parse import unquote
+
+from msgspec.structs import replace
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import inert
+from tauwatch.runtime.providers.acp import Acp
 from tauwatch.runtime.providers.assistant import Assistant
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.providers.opencode import config
@@ -25,12 +29,17 @@ def _split(plan: Plan) -> tuple[str | None, list[str]]:
         given, others = parser.parse_known_args(plan.args)
     except argparse.ArgumentError as error:
         raise Failure("bad_usage", f"OpenCode's {error}.") from None
+    if given.model and not all(given.model.partition("/")):  # it would quietly use its default
+        hint = "Write it as PROVIDER/MODEL; `opencode models` lists them."
+        raise Failure("bad_input", f"OpenCode has no model {given.model[:80]!r}.", hint)
     return given.model, others
 
 
 class OpenCode(Assistant):
     name = "opencode"
     observer = OpenCodeObserver
+    headless = Acp
+    takes_skills = True
     interrupt_keys = (b"\x1b[27u",) * 2  # Escape twice; two bare ones that it read together would be Alt+Esc
     tested_version = "1.19.5"
 
@@ -47,9 +56,6 @@ class OpenCode(Assistant):
 
     async def arguments(self, program: str, plan: Plan) -> list[str]:
         model, others = _split(plan)
-        if model and not all(model.partition("/")):  # it would quietly use its default
-            hint = "Write it as PROVIDER/MODEL; `opencode models` lists them."
-            raise Failure("bad_input", f"OpenCode has no model {model[:80]!r}.", hint)
         return [
             *((f"--model={model}",) if model else ()),
             *((f"--session={plan.conversation_id}",) if plan.conversation_id else ()),
@@ -58,3 +64,9 @@ class OpenCode(Assistant):
 
     def variables(self, plan: Plan) -> dict[str, str]:
         return config.variables(plan)
+
+    async def headless_launch(self, program: str, plan: Plan) -> tuple[list[str], dict[str, str]]:
+        model, others = _split(plan)
+        # In this mode it also listens on loopback, for anyone unless it has a password.
+        locked = {"OPENCODE_SERVER_PASSWORD": secrets.token_hex()}
+        return ["acp", *others], config.variables(replace(plan, model=model), for_run=True) | locked

@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.providers.assistant import MCP_COMMAND, MCP_TIMEOUT, MCP_VARIABLES, UNASKED_TOOLS
+from tauwatch.runtime.providers.assistant import (
+    MCP_COMMAND,
+    MCP_TIMEOUT,
+    MCP_VARIABLES,
+    RUN_MCP_COMMAND,
+    RUN_TOOLS,
+    UNASKED_TOOLS,
+)
 from tauwatch.runtime.providers.base import Plan
 
 DECISION_FILE = "decision.json"
@@ -45,7 +52,7 @@ def _users_tui_config(plan: Plan) -> str:
         raise Failure("bad_input", f"Cannot read {_TUI_FILE}: {error}.", "Correct it, or unset it.") from None
 
 
-def variables(plan: Plan) -> dict[str, str]:
+def variables(plan: Plan, for_run: bool = False) -> dict[str, str]:
     theirs = {name: plan.environment.get(name, "") for name in (_CONTENT, _TUI_FILE, _RETRIES)}
     tui, instructions = plan.folder / "tui.json", plan.folder / "instructions.md"
     tui.write_text(_with_plugin(_users_tui_config(plan), "tui.js", _TUI_FILE), "utf-8")
@@ -55,12 +62,14 @@ def variables(plan: Plan) -> dict[str, str]:
         "instructions": str(instructions),
         "mcp": {
             "type": "local",
-            "command": MCP_COMMAND,
+            "command": RUN_MCP_COMMAND if for_run else MCP_COMMAND,
             "environment": {name: plan.environment[name] for name in MCP_VARIABLES},
             "timeout": MCP_TIMEOUT * 1000,
         },
         "decision": str(plan.folder / DECISION_FILE),
-        "unaskedTools": UNASKED_TOOLS,
+        "unaskedTools": RUN_TOOLS if for_run else UNASKED_TOOLS,
+        "model": plan.model if for_run else None,
+        "skills": [str(plan.skills)] if plan.skills else [],
         "directories": [*plan.add_dirs, str(plan.long_messages)],
         "longMessages": str(plan.long_messages),
         "shellVariables": theirs | {_ADDITIONS: ""},

@@ -1,4 +1,4 @@
-// Adds tauwatch's tools, instructions and permissions to the configuration that OpenCode has merged.
+// Adds tauwatch's tools, instructions, skills and permissions to the configuration that OpenCode has merged.
 
 import path from "node:path"
 
@@ -22,6 +22,8 @@ async function server({ worktree }) {
   return {
     async config(config) {
       config.instructions = [...(config.instructions ?? []), additions.instructions]
+      config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), ...(additions.skills ?? [])] }
+      if (additions.model) config.model = additions.model
       config.mcp = { ...config.mcp, tauwatch: additions.mcp }
       config.permission = permissions(config.permission ?? {}, additions, worktree)
     },

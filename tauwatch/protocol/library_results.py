@@ -1,0 +1,44 @@
+"""What the `library`, `class` and `skill` commands return. These names are public: add, never rename."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["classes", "prompts", "skills", "profiles"]
+
+
+class EntryView(Struct, frozen=True):
+    entry: str  # KIND/NAME
+    kind: Kind
+    description: str
+    starred: bool
+    tags: tuple[str, ...]
+    origin: Literal["shipped", "edited", "yours"]
+    path: str  # where the user's file is, or would be
+    fault: str | None
+
+
+class EntryText(Struct, frozen=True):
+    entry: str
+    sha256: str
+    text: str
+
+
+class ClassView(Struct, frozen=True):
+    name: str
+    description: str
+    provider: str | None
+    model: str | None
+    instructions: str
+
+
+class Deployment(Struct, frozen=True):
+    skill: str
+    target: str  # all, class:NAME or @AGENT
+    unsupported: tuple[str, ...] = ()  # the agents among them whose provider cannot take a skill
+
+
+class Orphan(Struct, frozen=True):
+    entry: str
+    target: str | None  # None for tags and a star
+    why: str

@@ -1,0 +1,1 @@
+"""Classes, prompts, skills and profiles: plain files that the user may edit at any time."""

@@ -1,0 +1,91 @@
+"""The library as it is on disk now, and an Inbox item for each file of it that is broken."""
+
+import asyncio
+import contextlib
+
+import watchfiles
+from msgspec import Struct
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.library_results import EntryView, Kind
+from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.library import formats
+from tauwatch.runtime.library.index import Index, Notes
+from tauwatch.runtime.library.shelf import Entry, Shelf
+from tauwatch.runtime.services import Services
+
+_SUBJECT = "library "
+
+
+class LibraryChanged(Struct, frozen=True):
+    pass
+
+
+class Library:
+    def __init__(self, services: Services, inbox: Inbox) -> None:
+        self._bus, self._inbox = services.bus, inbox
+        self.shelf, self.index = Shelf(services.settings.directory), Index(services.settings.directory)
+
+    def notes(self) -> dict[str, Notes]:
+        with contextlib.suppress(Failure):  # it is reported, and the entries work without it
+            return self.index.read()
+        return {}
+
+    def view(self, entry: Entry, notes: dict[str, Notes] | None = None) -> EntryView:
+        shelf, mine = self.shelf, (self.notes() if notes is None else notes).get(str(entry), Notes())
+        summary, fault = "", None
+        try:
+            summary = formats.description(entry.kind, shelf.text(Entry.named(*entry)), shelf.path(entry))
+        except Failure as failure:
+            fault = str(failure)
+        return EntryView(
+            *(str(entry), entry.kind, summary, mine.star, mine.tags),
+            origin="yours" if not entry.shipped else "edited" if shelf.has_own(entry) else "shipped",
+            path=str(shelf.path(entry)),
+            fault=fault,
+        )
+
+    def views(self, kind: Kind | None = None) -> list[EntryView]:
+        """Reads every file, so call it in a thread."""
+        notes = self.notes()
+        return sorted(
+            (self.view(each, notes) for each in self.shelf.entries(kind)), key=lambda each: not each.starred
+        )
+
+    def _faults(self) -> dict[str, str]:
+        faults = {each.entry: each.fault for each in self.views() if each.fault}
+        try:
+            self.index.read()
+        except Failure as failure:
+            faults[self.index.path.name] = str(failure)
+        return faults
+
+    async def _check(self) -> None:
+        faults = await asyncio.to_thread(self._faults)
+        known = [
+            item.subject.removeprefix(_SUBJECT)
+            for item in self._inbox.items_of("")
+            if item.subject.startswith(_SUBJECT)
+        ]
+        for name in (*known, *faults):
+            self._inbox.note_file_fault(_SUBJECT + name, name, faults.get(name))
+        self._bus.publish(LibraryChanged())
+
+    async def follow(self) -> None:
+        folders = [self.shelf.config / name for name in ("classes", "library", "profiles")]
+        while True:
+            for folder in folders:
+                with contextlib.suppress(OSError):
+                    folder.mkdir(parents=True, exist_ok=True)
+            await self._check()
+            if not (watched := [folder.resolve() for folder in folders if folder.is_dir()]):
+                return
+            is_new = True
+            async for changes in watchfiles.awatch(
+                *watched, step=300, rust_timeout=1500, yield_on_timeout=True, ignore_permission_denied=True
+            ):
+                if any(str(folder) == path for folder in watched for _, path in changes):
+                    break  # one of the folders itself has been replaced
+                if changes or is_new:
+                    await self._check()
+                is_new = False

@@ -1,0 +1,73 @@
+"""An agent CLI without a terminal: one prompt, over lines of JSON on its standard input and output.
+
+Each CLI's one-shot mode denies whatever needs permission, so the mode that can ask is used instead.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from tauwatch.runtime.providers.evidence import PermissionAsked
+
+Json = dict[str, Any]
+
+
+class Said(Struct):
+    text: str
+
+
+class ToolBegan(Struct):
+    call_id: str
+    tool: str
+    input: object
+
+
+class ToolEnded(Struct):
+    call_id: str
+    is_error: bool
+    output: object
+
+
+class Asks(Struct):
+    request: PermissionAsked
+    answer: Callable[[bool], Json]
+
+
+class Over(Struct):
+    error: str | None = None
+
+
+Step = Json | Said | ToolBegan | ToolEnded | Asks | Over  # JSON is to be sent
+
+
+class Headless(ABC):
+    """No I/O: a message from the CLI gives the steps that follow from it."""
+
+    def __init__(self, prompt: str, workspace: str, instructions: str, model: str | None) -> None:
+        self.prompt, self.workspace, self.instructions, self.model = prompt, workspace, instructions, model
+        self.calls: dict[str, Json] = {}  # what is known of each tool call, for a request that only names it
+
+    @abstractmethod
+    def opening(self) -> Json: ...
+
+    @abstractmethod
+    def hear(self, message: Json) -> Iterator[Step]: ...
+
+
+def request(method: str, **params: object) -> Json:
+    """Each method is called once, so its name serves as its id."""
+    return {"jsonrpc": "2.0", "id": method, "method": method, "params": params}
+
+
+def response(to: Json, **result: object) -> Json:
+    return {"jsonrpc": "2.0", "id": to["id"], "result": result}
+
+
+def refusal(to: Json) -> Json:
+    return {
+        "jsonrpc": "2.0",
+        "id": to["id"],
+        "error": {"code": -32601, "message": "Nobody can answer that in a run."},
+    }

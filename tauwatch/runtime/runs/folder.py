@@ -1,0 +1,132 @@
+"""A run's own folder: its workspace, and persist/ as it came in and as it went back. A worker runs these."""
+
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.git_results import Change, FileDiff
+from tauwatch.protocol.run_results import RunFile, RunView
+from tauwatch.protocol.texts import MAX_TEXT_BYTES
+from tauwatch.runtime.files import disk
+from tauwatch.runtime.files.content import check_has_text
+from tauwatch.runtime.git.diffs import diff_of_bytes
+from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.library.formats import Roots
+from tauwatch.runtime.runs import trees
+from tauwatch.runtime.runs.memory import Memory
+
+
+class Folder:
+    def __init__(self, view: RunView) -> None:
+        self._id, self._memory, self.workspace = view.run_id, Memory(view.memory), Path(view.workspace)
+        self.root = self.workspace.parent
+        self.log, self.private = self.root / "log", self.root / "provider"
+        self._before, self._after, self._veto = (
+            self.root / "before",
+            self.root / "after",
+            self.root / "given-up",
+        )
+
+    def set_up(self, roots: Roots, inputs: Mapping[str, str], session_id: str, agent_id: str | None) -> None:
+        self.remove()
+        for folder in (
+            self.private,
+            *(self.workspace / name for name in ("input", *roots.visible_roots, *roots.writable)),
+        ):
+            folder.mkdir(parents=True, exist_ok=True)
+        if "persist" in roots.visible_roots:
+            self._memory.copy_to(self._before)
+            trees.copy_files(self._before, self.workspace / "persist")
+        for name, text in inputs.items():
+            (self.workspace / "input" / name).write_text(text, "utf-8")
+        if agent_id:
+            with open(self.workspace / "input" / "conversation.md", "wb") as file:
+                words = (
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    "tauwatch",
+                    "-s",
+                    session_id,
+                    "agent",
+                    "export",
+                    "chat",
+                    agent_id,
+                )
+                done = subprocess.run(
+                    words, stdin=subprocess.DEVNULL, stdout=file, stderr=subprocess.PIPE, text=True
+                )
+            if done.returncode:
+                raise Failure("failed", f"The conversation cannot be read. {done.stderr.strip()}")
+        trees.sizes(self.workspace)
+
+    def remove(self) -> None:
+        shutil.rmtree(self.root, ignore_errors=True)
+
+    def files(self) -> list[RunFile]:
+        found = itertools.islice(trees.walk(self.workspace), trees.MOST_FILES)
+        return [RunFile(shown(path), facts.st_size) for path, facts in found]
+
+    def _inside(self, path: str) -> Path:
+        if not (real := Path(os.path.realpath(self.workspace / path))).is_relative_to(self.workspace):
+            raise Failure("unauthorized_path", f"{path[:200]!r} leads out of the run's workspace.")
+        return real
+
+    def read(self, path: str) -> str:
+        check_has_text(view := disk.read(str(self._inside(path))))
+        return view.text or ""
+
+    def output(self, path: str) -> str:
+        """What a commit of this file or folder publishes."""
+        sizes, real = trees.sizes(self.workspace), self._inside(path)
+        names = [each for each in sizes if (self.workspace / each).is_relative_to(real)]
+        if not names:
+            raise Failure(
+                "not_found", f"There is nothing to commit at {path[:200]!r}.", "Write a file there first."
+            )
+        if sum(sizes[name] for name in names) > MAX_TEXT_BYTES:
+            raise Failure("too_large", "A commit holds at most 1 MiB.", "Commit a summary.")
+        if len(names) == 1:
+            return self.read(names[0])
+        return "\n\n".join(f"## {shown(name)}\n\n{self.read(name).rstrip()}" for name in names)
+
+    def write_back(self, is_writable: bool) -> None:
+        trees.sizes(self.workspace)
+        if is_writable:
+            trees.copy_files(self.workspace / "persist", self._after)  # its processes may go on writing
+            self._memory.apply(self._id, self._before, self._after, self._veto)
+
+    def was_written_back(self) -> bool:
+        """For a run whose session ended under it."""
+        return self.root.exists() and self._memory.settle(self._id, self._veto)
+
+    def roll_back(self) -> None:
+        if trees.fingerprints(self._before) == trees.fingerprints(self._after) or not self._after.exists():
+            raise Failure("conflict", "That run wrote nothing back.")
+        self._memory.apply(f"undo.{self._id}", self._after, self._before)
+
+    def diff(self, is_completed: bool) -> list[FileDiff]:
+        after = self._after if is_completed else self.workspace / "persist"
+        if is_completed and not after.exists():
+            return []
+        old, new = trees.fingerprints(self._before), {} if after.is_symlink() else trees.fingerprints(after)
+
+        def content(root: Path, known: dict[str, str], path: str) -> bytes:
+            is_plain = (root / path).is_file() and not (root / path).is_symlink()
+            return (root / path).read_bytes() if path in known and is_plain else b""
+
+        return [
+            diff_of_bytes(
+                f"persist/{path}",
+                Change.ADDED if path not in old else Change.MODIFIED if path in new else Change.DELETED,
+                content(self._before, old, path),
+                content(after, new, path),
+            )
+            for path in sorted(old | new)
+            if old.get(path) != new.get(path)
+        ]

@@ -1,0 +1,83 @@
+"""A scope's persist/. Each state of it is a whole folder, and one link says which is current."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.files import editing, fingerprint
+from tauwatch.protocol.texts import some_of
+from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.runs.trees import copy_files, fingerprints, flush, sizes
+
+_REMEMBERED = 10_000  # changes
+
+
+class Memory:
+    def __init__(self, files: str) -> None:
+        self.files = Path(files)  # SCOPE/current/persist
+        self._current, self._scope = self.files.parent, self.files.parents[1]
+
+    @contextlib.contextmanager
+    def _locked(self) -> Iterator[None]:
+        with editing(str(self._current)):  # against other sessions too
+            yield
+
+    def _applied(self) -> list[str]:
+        log = self._current / "applied"
+        return log.read_text().split() if log.exists() else []
+
+    def copy_to(self, folder: Path) -> None:
+        with self._locked():
+            copy_files(self.files, folder)
+
+    def settle(self, change: str, veto: Path) -> bool:
+        """Whether the change has been applied. If not, then from now on it never will be."""
+        with self._locked():
+            veto.touch()
+            return change in self._applied()
+
+    def apply(self, change: str, before: Path, after: Path, veto: Path | None = None) -> None:
+        """Make the changes that lead from `before` to `after`: all of them, or on a conflict, none."""
+        old, new = fingerprints(before), fingerprints(after)
+        changed = sorted(path for path in old | new if old.get(path) != new.get(path))
+        with self._locked():
+            if change in self._applied():
+                return
+            if veto and veto.exists():
+                raise Failure("conflict", "The run has been given up.")
+            sources = {path: self.files / path for path in sizes(self.files) if path not in changed}
+            sources |= {path: after / path for path in changed if path in new}
+            conflicts = [
+                path
+                for path in changed
+                if fingerprint(self.files / path).replace("other", "")
+                not in (old.get(path, ""), new.get(path, ""))
+            ]
+            conflicts += (
+                str(folder) for path in sources for folder in Path(path).parents if str(folder) in sources
+            )
+            if conflicts:
+                names = some_of([f"persist/{shown(path)}" for path in dict.fromkeys(conflicts)])
+                raise Failure("conflict", f"{names} changed meanwhile, so nothing was written back.")
+            self._switch_to(change, sources)
+
+    def _switch_to(self, change: str, sources: dict[str, Path]) -> None:
+        version, link = self._scope / change, self._scope / "next"
+        shutil.rmtree(version, ignore_errors=True)
+        (version / "persist").mkdir(parents=True)
+        for path, source in sources.items():
+            (target := version / "persist" / path).parent.mkdir(parents=True, exist_ok=True)
+            os.link(source, target) if source.is_relative_to(self.files) else shutil.copy(source, target)
+        sizes(version / "persist")  # what two runs add may be too much together
+        (version / "applied").write_text("\n".join([*self._applied()[-_REMEMBERED:], change]))
+        flush(*version.rglob("*"), version)
+        link.unlink(missing_ok=True)
+        link.symlink_to(change)
+        link.replace(self._current)
+        with contextlib.suppress(OSError):  # it has taken effect, whatever follows
+            flush(self._scope)
+            for each in set(self._scope.iterdir()) - {version, self._current}:
+                shutil.rmtree(each)

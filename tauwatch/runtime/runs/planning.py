@@ -1,0 +1,73 @@
+"""From a profile and a command to a run's scope, instructions and command line."""
+
+import os
+import re
+from pathlib import Path
+
+from tauwatch.protocol import paths
+from tauwatch.protocol.names import check_name
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.library.formats import Profile
+from tauwatch.runtime.providers import PROVIDERS
+from tauwatch.runtime.providers.assistant import as_task
+from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.runs.process import Start
+from tauwatch.runtime.runs.run import Run
+from tauwatch.runtime.stamps import digest
+
+
+def scope_of(name: str | None, agent: Agent | None, project: str) -> tuple[str, str]:
+    """What it is called, and where its persist/ is kept."""
+    if name is not None:
+        label, folder = check_name(name, "scope"), f"named/{name}"
+    elif agent:
+        label, folder = f"@{agent.name}", f"agents/{agent.id}"
+    else:
+        label, folder = (
+            project,
+            f"projects/{re.sub(r'[^A-Za-z0-9_]', '-', os.path.basename(project))[:64]}-{digest(project)}",
+        )
+    return label, os.path.join(paths.state_directory(), "memory", folder, "current", "persist")
+
+
+def instructions_for(profile: Profile, has_conversation: bool) -> str:
+    roots = profile.workspace
+    rules = (
+        "This is a tauwatch run: one task in your working directory, with nobody to answer questions.",
+        has_conversation and "input/conversation.md holds a snapshot of an agent's conversation.",
+        "persist" in roots.visible_roots and "persist/ is the memory that earlier runs left.",
+        f"Write only in: {', '.join(f'{name}/' for name in roots.writable) or 'no folder'}.",
+        "persist" in roots.writable and "What you leave in persist/ is kept for later runs.",
+        profile.presentation == "foreground"
+        and "Write your result to a file, and publish it with tauwatch's `commit` tool. Only that is seen.",
+        "Last, call tauwatch's `finish` tool. Without that the run fails, and nothing is kept.",
+    )
+    return "\n".join([*(rule for rule in rules if isinstance(rule, str)), "", profile.instructions]).strip()
+
+
+async def start_of(
+    run: Run, profile: Profile, program: str, prompt: str, environment: dict[str, str]
+) -> Start:
+    provider, workspace = PROVIDERS[profile.provider], Path(run.view.workspace)
+    instructions = (
+        instructions_for(profile, run.view.agent is not None) if provider.headless else profile.instructions
+    )
+    plan = Plan(
+        cwd=str(workspace),
+        args=profile.args,
+        add_dirs=(),
+        model=profile.model,
+        conversation_id=None,
+        is_first=True,
+        resumes=False,
+        environment=environment,
+        folder=run.folder.private,
+        long_messages=workspace,
+        instructions=instructions,
+    )
+    arguments, variables = await provider.headless_launch(program, plan)
+    task = as_task(
+        prompt if prompt.strip() else "Do the task in your instructions.", as_command=False
+    ).rstrip()
+    talk = provider.headless(task, plan.cwd, instructions, profile.model) if provider.headless else None
+    return Start(provider, [program, *arguments], environment | variables, talk, profile.seconds)

@@ -1,0 +1,146 @@
+"""A run's process, from its start until none of it is left."""
+
+import asyncio
+import contextlib
+import json
+from asyncio.subprocess import PIPE, Process
+from typing import Any
+
+from msgspec import Struct
+
+from tauwatch.protocol.results import ItemKind
+from tauwatch.protocol.run_results import RunState
+from tauwatch.runtime.git.program import tail
+from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.providers.base import Provider
+from tauwatch.runtime.providers.headless import Asks, Headless, Json, Over, Said, Step, ToolBegan, ToolEnded
+from tauwatch.runtime.runs.run import Run
+from tauwatch.runtime.services import Services
+from tauwatch.runtime.stamps import new_id
+
+_TIME_TO_LEAVE = 10  # seconds, after the run has ended
+_LONGEST_TEXT, _LONGEST_LINE = 4000, 64 * 1024 * 1024
+
+
+class Start(Struct, frozen=True):
+    provider: Provider
+    argv: list[str]
+    environment: dict[str, str]
+    talk: Headless | None
+    timeout: float
+
+
+def _brief(value: object) -> str:
+    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    return text[:_LONGEST_TEXT].encode(errors="replace").decode()
+
+
+class Attendant:
+    def __init__(self, run: Run, start: Start, services: Services, inbox: Inbox) -> None:
+        self._run, self._start, self._services, self._inbox = run, start, services, inbox
+        self._tools: dict[str, str] = {}  # the calls under way
+        self._process: Process | None = None
+
+    async def see_through(self) -> None:
+        run, tasks, cause = self._run, self._services.tasks, "tauwatch hit a bug."
+        work = tasks.start(self._work())
+        ended = tasks.start(self._services.bus.until(lambda: not run.is_running, None, ""))
+        try:
+            await asyncio.wait(
+                [work, ended], timeout=self._start.timeout, return_when=asyncio.FIRST_COMPLETED
+            )
+            if run.view.state is RunState.COMPLETED:
+                await asyncio.wait([work], timeout=_TIME_TO_LEAVE)
+            if not work.done():
+                cause = f"It timed out after {self._start.timeout:g}s."
+            elif not work.exception():
+                cause = work.result()
+            await run.stop(RunState.FAILED, cause)
+            self._start.provider.after_run(run.folder.private)
+        finally:
+            work.cancel()
+            ended.cancel()
+
+    async def _work(self) -> str:
+        """Returns why the run has failed, if it has not ended by then."""
+        run, start = self._run, self._start
+        try:
+            with (
+                open(run.folder.log, "ab") as output,
+                open(run.folder.workspace / "input/prompt.md") as prompt,
+            ):
+                async with run.deciding:
+                    if not run.is_running:
+                        return ""
+                    self._process = process = await asyncio.create_subprocess_exec(
+                        *start.argv,
+                        cwd=run.folder.workspace, env=start.environment, start_new_session=True,
+                        stdin=PIPE if start.talk else prompt, stdout=PIPE if start.talk else output,
+                        stderr=output, limit=_LONGEST_LINE,
+                    )  # fmt: skip
+                    run.pid = process.pid
+        except OSError as error:
+            return f"Its program could not be started: {error}."
+        if start.talk and (over := await self._converse(process, start.talk)):
+            return (
+                f"Its turn failed: {_brief(over.error)}" if over.error else "Its turn ended without `finish`."
+            )
+        status = await process.wait()
+        with open(run.folder.log, "rb") as output:
+            return f"It exited with status {status} without `finish`.\n{tail(output)}".strip()
+
+    def _send(self, message: Json) -> None:
+        assert self._process and self._process.stdin
+        if not self._process.stdin.is_closing():
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+
+    async def _converse(self, process: Process, talk: Headless) -> Over | None:
+        assert process.stdin and process.stdout
+        self._send(talk.opening())
+        with contextlib.closing(process.stdin):
+            async for line in process.stdout:
+                message: Any = None
+                with contextlib.suppress(ValueError):  # a CLI may print other things too
+                    message = json.loads(line)
+                for step in talk.hear(message) if isinstance(message, dict) else ():
+                    if isinstance(step, Over):
+                        return step
+                    self._take(step)
+        return None
+
+    def _take(self, step: Step) -> None:
+        match step:
+            case dict():
+                self._send(step)
+            case Said(text):
+                self._run.emit("assistant_message", {"text": _brief(text)})
+            case ToolBegan(call_id, tool, given):
+                self._tools[call_id] = tool = _brief(tool)
+                self._run.emit(
+                    "tool_call_requested", {"call_id": call_id, "tool": tool, "input": _brief(given)}
+                )
+            case ToolEnded(call_id, is_error, output) if call_id in self._tools:
+                data = {
+                    "call_id": call_id,
+                    "tool": self._tools.pop(call_id),
+                    "is_error": is_error,
+                    "output": _brief(output),
+                }
+                self._run.emit("tool_call_completed", data)
+            case Asks():
+                self._services.tasks.start(self._ask(step))
+
+    async def _ask(self, asks: Asks) -> None:
+        run, inbox, choice = self._run, self._inbox, None
+        if run.is_running:
+            item = inbox.post(
+                *("", new_id(f"{run.id} asks"), ItemKind.ACTION_NEEDED),
+                *(f"{run.title} {asks.request.summary}", asks.request.detail, "run"),
+                choices=("allow", "deny"),
+                permission=asks.request,
+            )
+            run.emit("approval_requested", {"item_id": item.id, "title": item.title})
+            await self._services.bus.until(lambda: not inbox.current(item), None, "")
+            choice = (await inbox.find(item.id)).choice
+            run.emit("approval_decided", {"item_id": item.id, "choice": choice or "deny"})
+        self._send(asks.answer(choice == "allow" and run.is_running))

@@ -1,0 +1,92 @@
+"""One run: its record, its events, and the one way in which it ends."""
+
+import asyncio
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tauwatch.protocol.results import ItemKind
+from tauwatch.protocol.run_results import RunState, RunView
+from tauwatch.runtime.agents.process_tree import end_tree
+from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.runs.folder import Folder
+from tauwatch.runtime.services import Services
+from tauwatch.runtime.stamps import iso_time
+
+
+class RunChanged(Struct, frozen=True):
+    pass
+
+
+class RunRecord(Struct, frozen=True):
+    """Stored in the journal: a new field needs a default."""
+
+    view: RunView
+    token: str  # marks its processes and their commands
+    writes_back: bool
+    is_deleted: bool = False
+
+    @property
+    def row(self) -> Row:
+        return Row("runs", self.view.run_id, "", self.view.state is RunState.RUNNING, self)
+
+
+class Run:
+    def __init__(self, record: RunRecord, services: Services, inbox: Inbox) -> None:
+        self.record, self._services, self._inbox = record, services, inbox
+        self.id, self.folder = record.view.run_id, Folder(record.view)
+        self.pid: int | None = None
+        self.deciding = asyncio.Lock()  # held by whatever may end it
+
+    @property
+    def view(self) -> RunView:
+        return self.record.view
+
+    @property
+    def is_running(self) -> bool:
+        return self.view.state is RunState.RUNNING
+
+    @property
+    def title(self) -> str:
+        return f"run {self.view.profile}"
+
+    def emit(self, kind: str, data: dict[str, Any], **changes: object) -> None:
+        """Nothing follows the event that ends it."""
+        if self.is_running:
+            self.record = replace(self.record, view=replace(self.view, **changes))
+            self._services.journal.record(self.id, kind, data, self.record.row)
+            self._services.bus.publish(RunChanged())
+
+    def conclude(self, state: RunState, error: str | None = None) -> None:
+        if not self.is_running:
+            return
+        ended_at = iso_time(self._services.now())
+        self.emit(
+            f"run_{state}", {"error": error} if error else {}, state=state, error=error, ended_at=ended_at
+        )
+        for item in self._inbox.items_of(""):
+            if item.subject.startswith(f"{self.id} asks"):
+                self._inbox.close("", item.subject)
+        if state is RunState.FAILED:
+            body = f"{error}\n\nNothing was written back. The files of {self.id} are kept."
+            self._inbox.post(
+                "",
+                f"{self.id} failed",
+                ItemKind.PROBLEM,
+                f"{self.title} failed: {error}",
+                body,
+                "run",
+                self.id,
+            )
+
+    async def end_processes(self) -> None:
+        pid, self.pid = self.pid, None
+        await asyncio.to_thread(end_tree, pid, self.record.token)
+
+    async def stop(self, state: RunState, error: str | None = None) -> None:
+        """End its processes, and unless it has ended already, the run."""
+        async with self.deciding:
+            await self.end_processes()
+            self.conclude(state, error)

@@ -1,0 +1,147 @@
+"""The session's runs: starting them, finding them, and settling those that a crash cut short."""
+
+import asyncio
+import contextlib
+import secrets
+
+from msgspec.structs import replace
+
+from tauwatch.protocol.commands.runs import RunStart
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.run_results import RunState, RunView
+from tauwatch.protocol.texts import check_size
+from tauwatch.runtime.agents import environment
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.workspace import Workspace
+from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.library.formats import Profile
+from tauwatch.runtime.library.shelf import Shelf
+from tauwatch.runtime.providers import PROVIDERS
+from tauwatch.runtime.runs import planning
+from tauwatch.runtime.runs.process import Attendant
+from tauwatch.runtime.runs.run import Run, RunRecord
+from tauwatch.runtime.services import Services
+from tauwatch.runtime.stamps import iso_time
+
+MOST_AT_ONCE = 32
+
+
+def _resolved(profile: Profile, command: RunStart) -> Profile:
+    if profile.needs_agent and command.agent is None:
+        raise Failure("bad_usage", f"{command.profile} works on an agent's conversation.", "Give --agent.")
+    if command.provider in (None, profile.provider):
+        return profile
+    if profile.model or profile.args:
+        raise Failure(
+            "bad_usage", f"The profile's model and args are for {profile.provider}.", "Copy it instead."
+        )
+    if command.provider not in PROVIDERS or not PROVIDERS[command.provider].headless:
+        raise Failure("bad_usage", f"{command.provider!r:.80} is not an agent CLI that can do a run.")
+    return replace(profile, provider=command.provider)
+
+
+class Runs:
+    def __init__(self, services: Services, inbox: Inbox, shelf: Shelf) -> None:
+        self._services, self._inbox, self._shelf = services, inbox, shelf
+        self._live: dict[str, Run] = {}  # until their processes are gone
+        self._starting = asyncio.Lock()
+
+    @property
+    def running(self) -> list[Run]:
+        return [run for run in self._live.values() if run.is_running]
+
+    def with_token(self, token: str | None) -> Run:
+        if run := next((each for each in self._live.values() if each.record.token == token), None):
+            return run
+        raise Failure("unauthorized", "That works only inside a run that has not ended.")
+
+    async def _stored(self, run_id: str) -> Run | None:
+        records = await self._services.journal.load("runs", RunRecord, id=run_id)
+        stored = (Run(each, self._services, self._inbox) for each in records if not each.is_deleted)
+        return self._live.get(run_id) or next(stored, None)
+
+    async def find(self, run_id: str) -> Run:
+        if run := await self._stored(run_id):
+            return run
+        raise Failure("not_found", f"There is no run {run_id[:80]!r}.", "See `tauwatch run list`.")
+
+    async def start(self, command: RunStart, caller: Caller, agent: Agent | None) -> Run:
+        async with self._starting:
+            if repeated := await self._stored(run_id := caller.id_for("run")):
+                return repeated
+            if len(self.running) >= MOST_AT_ONCE:
+                raise Failure(
+                    "conflict", f"{MOST_AT_ONCE} runs are going, which is the limit.", "Wait for one."
+                )
+            return await self._start(run_id, command, caller, agent)
+
+    async def _start(self, run_id: str, command: RunStart, caller: Caller, agent: Agent | None) -> Run:
+        services, profile = self._services, _resolved(self._shelf.profile(command.profile), command)
+        check_size((prompt := command.prompt or "").encode())
+        place = await asyncio.to_thread(
+            Workspace.discover, agent.record.cwd if agent else caller.directory(".")
+        )
+        scope, memory = planning.scope_of(command.scope, agent, place.project_root)
+        view = RunView(
+            run_id=run_id,
+            profile=command.profile,
+            provider=profile.provider,
+            presentation=profile.presentation,
+            scope=shown(scope),
+            agent=agent.name if agent else None,
+            created_at=iso_time(services.now()),
+            workspace=str(services.directory.resolve() / "runs" / run_id / "workspace"),
+            memory=memory,
+        )
+        roots, token = profile.workspace, secrets.token_hex(16)
+        run = Run(RunRecord(view, token, "persist" in roots.writable), services, self._inbox)
+        variables = environment.in_session(environment.inherited(caller.environment, ()), token, services)
+        variables |= {"PWD": view.workspace, "TAUWATCH_RUN": run_id, "TAUWATCH_PROJECT": place.root}
+        program = PROVIDERS[profile.provider].locate(
+            profile.args, variables, str(self._shelf.config / "profiles")
+        )
+        try:
+            await services.journal.settled()  # the conversation is read from it
+            await services.workers.run(
+                run.folder.set_up,
+                roots,
+                {"prompt.md": prompt},
+                services.session.session_id,
+                agent.id if agent else None,
+            )
+            start = await planning.start_of(run, profile, program, prompt, variables)
+        except (Failure, OSError):
+            await asyncio.to_thread(run.folder.remove)
+            raise
+        self._live[run_id] = run
+        run.emit("run_created", {"profile": view.profile, "scope": view.scope, "agent": view.agent})
+        facts = {"provider": view.provider, "model": profile.model, "presentation": view.presentation}
+        run.emit("profile_resolved", {**facts, "timeout": profile.seconds})
+        run.emit(
+            "workspace_initialized",
+            {
+                "workspace": view.workspace,
+                "visible_roots": roots.visible_roots,
+                "writable_roots": roots.writable,
+            },
+        )
+        await services.journal.settled()
+        attending = services.tasks.start(Attendant(run, start, services, self._inbox).see_through())
+        attending.add_done_callback(lambda _: self._live.pop(run_id))
+        return run
+
+    async def recover(self) -> None:
+        for record in await self._services.journal.load("runs", RunRecord, only_open=True):
+            run = Run(record, self._services, self._inbox)
+            await run.end_processes()
+            with contextlib.suppress(OSError):
+                if await asyncio.to_thread(run.folder.was_written_back):
+                    run.conclude(RunState.COMPLETED)
+            run.conclude(RunState.FAILED, "The session ended under it.")
+
+    async def stop_all(self) -> None:
+        async with self._starting:
+            stops = (run.stop(RunState.CANCELLED, "The session was stopped.") for run in self._live.values())
+            await asyncio.gather(*stops)

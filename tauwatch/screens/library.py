@@ -1,0 +1,188 @@
+"""Classes, prompts, skills and profiles."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from rich.text import Text
+
+from tauwatch.protocol.commands import library as commands
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.library_results import Deployment, EntryView, Kind
+from tauwatch.protocol.texts import counted, some_of
+from tauwatch.screens.browser import Row, SessionBrowser
+from tauwatch.screens.editor import open_editor
+from tauwatch.screens.runs import RunsScreen, start_run
+from tauwatch.screens.workbench import Act
+from tauwatch.widgets.client import Client
+from tauwatch.widgets.code_view import Section, words
+
+_TEMPLATES: dict[Kind, str] = {
+    "classes": 'description = ""\n# provider = "claude"\n# model = ""\ninstructions = """\n"""\n',
+    "prompts": "",
+    "skills": "---\nname: {name}\ndescription: Say when to use this skill\n---\n",
+    "profiles": 'description = ""\nprovider = "claude"\ninstructions = """\n"""\n',
+}
+_KINDS = list(_TEMPLATES)
+
+
+def _deployment(each: Deployment) -> str:
+    missed = (
+        f"; not {some_of([f'@{name}' for name in each.unsupported])}, whose CLI takes none"
+        if each.unsupported
+        else ""
+    )
+    return f"{each.skill} → {each.target}{missed}"
+
+
+class LibraryScreen(SessionBrowser):
+    tab_names = ("Classes", "Prompts", "Skills", "Profiles")
+
+    def __init__(self, client: Client, at: str = "classes/") -> None:
+        super().__init__(client, at=at)
+        self.tab_number = next(number for number, kind in enumerate(_KINDS) if at.startswith(kind))
+        self._wanted = ""
+
+    @property
+    def _kind(self) -> Kind:
+        return _KINDS[self.tab_number]
+
+    def heading(self, width: int) -> Text:
+        where = (
+            f"only “{self._wanted}”"
+            if self._wanted
+            else self.client.short_path(str(self.client.port.config_directory))
+        )
+        return Text.assemble((" Library ", "reverse bold"), (f" {where}", "dim"))
+
+    async def listed(self) -> list[Row]:
+        self.empty = "Nothing matches." if self._wanted else f"There are no {self._kind} yet. N makes one."
+        return [
+            Row(
+                each.entry,
+                " ".join(
+                    [
+                        each.entry.partition("/")[2],
+                        *(f"#{tag}" for tag in each.tags),
+                        "(edited)" * (each.origin == "edited"),
+                    ]
+                ),
+                each,
+                *(("!", "bold red") if each.fault else ("★" if each.starred else " ", "magenta")),
+                each.description[:50],
+            )
+            for each in await self.look(commands.LibraryList(self._kind))
+            if self._wanted.lower()
+            in " ".join([each.entry, each.description, *(f"#{tag}" for tag in each.tags)]).lower()
+        ]
+
+    async def detail(self, row: Row) -> list[Section]:
+        entry: EntryView = row.value
+        notes = words(entry.fault, "red") if entry.fault else []
+        if entry.kind in ("skills", "classes"):
+            query = (
+                {"skill": entry.entry}
+                if entry.kind == "skills"
+                else {"target": entry.entry.replace("classes/", "class:")}
+            )
+            for each in await self.look(commands.SkillDeployments(**query)):
+                notes += words(_deployment(each), "cyan")
+        text = (await self.look(commands.LibraryRead(entry.entry))).text
+        return [*notes, Section(text.removesuffix("\n").split("\n"), path=entry.path, is_code=True)]
+
+    async def _do(self, command: Command, at: str | None = None) -> Any:
+        result = await self.execute(command)
+        await self.reload(at)
+        return result
+
+    async def _edit(self, entry: EntryView | None = None, outside: bool = False) -> None:
+        entry = entry or self.chosen()
+        if entry.origin == "shipped":
+            await self.execute(
+                commands.LibrarySave(entry.entry, (await self.look(commands.LibraryRead(entry.entry))).text)
+            )
+        await open_editor(self, entry.path, None, partial(LibraryScreen, self.client, entry.entry), outside)
+
+    async def _new(self) -> None:
+        kind, name = (
+            self._kind,
+            await self.ask("Its name" + ", with any folders" * (self._kind in ("prompts", "skills"))),
+        )
+        text = _TEMPLATES[kind].format(name=name.rpartition("/")[2])
+        await self._edit(await self.execute(commands.LibrarySave(f"{kind}/{name}", text, new=True)))
+
+    async def _rename(self) -> None:
+        entry = self.chosen()
+        new = f"{entry.kind}/{await self.ask('Its new name', entry.entry.partition('/')[2])}"
+        await self._do(commands.LibraryRename(entry.entry, new), new)
+
+    async def _tag(self) -> None:
+        entry = self.chosen()
+        tags = await self.ask(f"Tags of {entry.entry}", " ".join(entry.tags))
+        await self._do(commands.LibraryTag(entry.entry, tuple(tags.replace("#", " ").split())))
+
+    async def _filter(self) -> None:
+        self._wanted = " ".join((await self.ask("Show only those with these words, or #tag")).split())
+        await self.reload()
+
+    async def _deploy(self, kind: type[commands.SkillDeploy | commands.SkillWithdraw], question: str) -> None:
+        skill = self.chosen().entry
+        await self._do(kind(skill, await self.ask(f"{question} all, class:NAME or an agent", "all")))
+        self.say("That applies from each agent's next launch.", "green")
+
+    async def _orphans(self) -> None:
+        if found := await self.look(commands.LibraryOrphans()):
+            self.show_aside(
+                words("\n".join(f"{each.entry} {each.target or ''}: {each.why}" for each in found))
+            )
+            await self.confirm(f"Remove {counted(len(found), 'orphan')}?")
+            await self.execute(commands.LibraryOrphans(remove=True))
+            await self.back()
+        self.say("There is no orphan.", "green")
+
+    async def _show_default(self) -> None:
+        self.show_aside(
+            words((await self.look(commands.LibraryRead(self.chosen().entry, default=True))).text)
+        )
+
+    async def _reset_all(self) -> None:
+        await self.confirm("Drop your changes to every shipped class?")
+        await self._do(commands.ClassReset(all=True))
+
+    async def _run(self) -> None:
+        run = await start_run(self, self.chosen().entry.partition("/")[2])
+        await self.app.switch_screen(RunsScreen(self.client, run.run_id))
+
+    def acts(self) -> Mapping[str, Act]:
+        is_shipped = bool(self.rows.current and self.rows.current.value.origin != "yours")
+        own = {
+            "classes": {"Z": Act("reset all", self._reset_all)},
+            "skills": {
+                "d": Act("deploy", partial(self._deploy, commands.SkillDeploy, "Deploy it to")),
+                "w": Act("withdraw", partial(self._deploy, commands.SkillWithdraw, "Withdraw it from")),
+            },
+            "profiles": {"r": Act("run", self._run)},
+        }
+        return {
+            "e": Act("edit", self._edit),
+            "N": Act("new", self._new),
+            **own.get(self._kind, {}),
+            "x": Act(
+                "reset" if is_shipped else "delete",
+                lambda: self._do(commands.LibraryDelete(self.chosen().entry)),
+            ),
+            **(
+                {"v": Act("as shipped", self._show_default)}
+                if is_shipped
+                else {"R": Act("rename", self._rename)}
+            ),
+            "*": Act(
+                "star", lambda: self._do(commands.LibraryStar(self.chosen().entry, self.chosen().starred))
+            ),
+            "t": Act("tags", self._tag),
+            "/": Act("filter", self._filter),
+            "E": Act("$EDITOR", partial(self._edit, outside=True)),
+            "O": Act("orphans", self._orphans),
+            "Enter": Act("read", self.swap_focus),
+            **self.common_acts(),
+        }

@@ -1,0 +1,91 @@
+"""Classes, skills and runs on the real agent CLIs."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.model_server import in_turn
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.providers
+
+
+def test_instructions_and_skills_reach_the_model_and_touch_no_file_of_the_users(cli, box, model):
+    box.call("class edit", "common", "--instructions", "Mind the aardvark.")
+    box.call("class create", "zoo", "--provider", cli.name, "--instructions", "Feed the bison.")
+    for name, animal in (("care/wash", "capybara"), ("spare", "dingo")):
+        heading = f"name: {name.rpartition('/')[2]}\r\ndescription: Handles a {animal}"
+        box.library_file(f"library/skills/{name}/SKILL.md", f"\ufeff---\r\n{heading}\r\n---\r\nGently.\r\n")
+    box.call("skill deploy", "care/wash", "class:zoo")
+    cli.start("--class", "zoo", "--instructions", "Avoid the emu.")
+    cli.ask("hello")
+    seen = json.dumps(model.requests[-1].body)
+    assert seen.index("the aardvark") < seen.index("the bison") < seen.index("the emu")
+    assert "a dingo" not in seen and ("a capybara" in seen) == (cli.name != "codex")
+    assert bool(box.inbox("update")) == (cli.name == "codex")
+    assert not list(box.project.iterdir()) and "bison" not in (box.home / cli.config).read_text()
+
+
+def start(box, cli, steps, presentation="background"):
+    """Each step is a directive of the mock model."""
+    text = f'provider = "{cli.name}"\npresentation = "{presentation}"\ninstructions = "Count the yaks."'
+    box.library_file("profiles/job.toml", text)
+    return box.call("run start", "job", "--prompt", in_turn(steps) if steps[1:] else steps[0])
+
+
+def outcome(box, run, choice="allow"):
+    def answer_and_look():
+        for item in box.inbox("action_needed"):
+            asked.append(box.call("inbox resolve", item["id"], choice))
+        return (now := box.call("run show", run["run_id"]))["state"] != "running" and now
+
+    asked = []
+    return until(answer_and_look, lambda: box.call("run events", run["run_id"])), asked
+
+
+def test_one_run_updates_persist_and_the_next_reads_it(cli, box, model):
+    first = start(box, cli, [cli.write_file("persist/notes.md", "seven yaks\n"), cli.tool("finish")])
+    done, _ = outcome(box, first)
+    events = box.call("run events", first["run_id"])
+    assert done["state"] == "completed", events
+    assert "Count the yaks." in json.dumps(model.requests[0].body)
+    calls = [(each["type"], each["data"]["tool"] == "finish") for each in events if "tool" in each["data"]]
+    assert calls == [
+        (f"tool_call_{stage}", is_ours) for is_ours in (False, True) for stage in ("requested", "completed")
+    ], events
+    steps = [
+        cli.read_file("persist/notes.md"),
+        cli.tool("commit", path="persist/notes.md"),
+        cli.tool("finish"),
+    ]
+    assert outcome(box, start(box, cli, steps, "foreground"))[0]["state"] == "completed"
+    assert any((each.tool_output or "").count("seven yaks") for each in model.requests[-3:])
+    assert box.inbox("completion")[0]["body"] == "seven yaks\n"
+
+
+@pytest.mark.parametrize("choice", ["allow", "deny"])
+def test_runs_tool_approval_is_in_the_inbox_and_a_run_without_finish_fails(cli, box, choice):
+    run = start(box, cli, [f"[[run touch {box.home}/outside]]"])
+    done, asked = outcome(box, run, choice)
+    assert f"touch {box.home}/outside" in asked[0]["body"]
+    assert (box.home / "outside").exists() == (choice == "allow")
+    assert done["state"] == "failed" and "finish" in done["error"]
+
+
+def test_failed_turn_fails_the_run_with_its_cause(cli, box):
+    assert "400" in outcome(box, start(box, cli, ["[[error]]"]))[0]["error"]
+
+
+def test_summarizer_keeps_a_summary_of_an_agents_conversation(install, box, model):
+    cli = install("claude")
+    cli.start()
+    cli.ask("The gnu is called Gus. [[say Noted.]]")
+    steps = [
+        cli.read_file("input/conversation.md").replace("5", "50"),
+        cli.write_file("persist/summary.md", "Gus"),
+        cli.tool("finish"),
+    ]
+    run = box.call("run start", "summarizer", "--agent", "bot", "--prompt", in_turn(steps), "--wait")
+    assert any("called Gus" in (each.tool_output or "") for each in model.requests)
+    assert (Path(run["memory"]) / "summary.md").read_text() == "Gus"

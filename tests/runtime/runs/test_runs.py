@@ -1,0 +1,248 @@
+import json
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from tests.support.box import is_running
+from tests.support.waiting import until
+
+FINISH = "tauwatch run finish"
+START = ["run_created", "profile_resolved", "workspace_initialized"]
+
+
+def run(session, script, *options, more='presentation = "background"'):
+    session.profile("job", script, more)
+    return session.wait_for_run(session.call("run start", "job", *options))
+
+
+def held(session, name, script):
+    """A run that has done `script`, and finishes when the function that is returned is called."""
+    os.mkfifo(gate := session.home / name)
+    session.profile(name, f"{script}; cat {gate}; {FINISH}")
+    started = session.call("run start", name)
+    opened = open(gate, "w")  # noqa: SIM115
+    return started, lambda: opened.close() or session.wait_for_run(started)
+
+
+def memory(view):
+    root = Path(view["memory"])
+    return {str(path.relative_to(root)): path.read_text() for path in root.rglob("*") if path.is_file()}
+
+
+def types(session, view):
+    return [each["type"] for each in session.call("run events", view["run_id"])]
+
+
+def test_memory_passes_from_run_to_run_within_its_scope(session, repo):
+    script = f"cat >>persist/log; {FINISH}"
+    run(session, script, "--prompt", "one ")
+    (repo / "sub").mkdir()
+    done = session.run(
+        "--json", "-s", "other", "run", "start", "job", "--prompt", "two", "--wait", cwd=repo / "sub"
+    )
+    assert memory(json.loads(done.stdout)) == {"log": "one two"}
+    assert memory(run(session, script, "--prompt", "mine", "--scope", "named")) == {"log": "mine"}
+    bot = session.puppet()
+    delivery = session.send("bot", "the question")
+    bot.prompt(1)
+    bot.take_turn("the answer")
+    session.wait_for_delivery(delivery, answer="the answer")
+    remembered = memory(run(session, f"cat input/conversation.md >persist/chat; {FINISH}", "--agent", "bot"))
+    assert (
+        list(remembered) == ["chat"]
+        and "the question" in remembered["chat"]
+        and "the answer" in remembered["chat"]
+    )
+
+
+def test_foreground_run_must_commit_and_the_commit_is_in_the_inbox(session):
+    done = run(
+        session, f"{FINISH} || echo '# Found 3' >output/report.md; tauwatch run commit && {FINISH}", more=""
+    )
+    assert (done["state"], done["commits"]) == ("completed", 1)
+    (item,) = session.inbox()
+    assert (item["kind"], item["title"], item["body"]) == ("completion", "run job: Found 3", "# Found 3\n")
+    call = ["tool_call_requested", "tool_call_completed"]
+    assert types(session, done) == [
+        *START,
+        *call,
+        call[0],
+        "output_committed",
+        call[1],
+        *call,
+        "run_completed",
+    ]
+    assert session.refusal("run finish").code == "unauthorized"
+
+
+@pytest.mark.parametrize(
+    ("ending", "more", "cause"),
+    [
+        ("echo last words", "", "last words"),
+        ("kill -9 $$", "", "without `finish`"),
+        ("sleep 1000", 'timeout = "500ms"', "timed out"),
+        (f"mkfifo persist/pipe; {FINISH}", "", "not a plain file"),
+        (f"yes | head -c 70000000 >output/big; {FINISH}", "", "64 MiB"),
+    ],
+)
+def test_failed_run_writes_nothing_back_and_says_why(session, ending, more, cause):
+    session.profile("job", f"echo x >persist/x; {ending}", f'presentation = "background"\n{more}')
+    failure = session.refusal("run start", "job", "--wait")
+    assert failure.exit_code == 1 and cause in failure.result["error"] and memory(failure.result) == {}
+    assert cause in session.inbox("problem")[0]["body"]
+    assert [each for each in types(session, failure.result) if each.startswith("run_")] == [
+        "run_created",
+        "run_failed",
+    ]
+
+
+def test_persist_comes_in_only_if_visible_and_goes_back_only_if_writable(session):
+    def with_roots(visible, writable, script):
+        roots = f'presentation = "background"\n[workspace]\nvisible_roots = {visible}\nwritable_roots = {writable}'
+        done = run(session, f"{script} && {FINISH}", more=roots)
+        assert done["state"] == "completed"
+        return memory(done)
+
+    assert with_roots(["persist"], ["persist"], "echo 1 >persist/a") == {"a": "1\n"}
+    assert with_roots(["persist"], [], "cat persist/a && echo 2 >persist/a") == {"a": "1\n"}
+    assert with_roots(["scratch"], ["scratch"], "test -d scratch && ! test -e persist") == {"a": "1\n"}
+    assert with_roots([], ["persist"], "! test -e persist/a && echo 3 >persist/b") == {"a": "1\n", "b": "3\n"}
+
+
+def test_parallel_runs_land_unless_they_conflict_and_a_rollback_undoes_only_its_own(session):
+    run(session, f"echo 0 >persist/a; echo 0 >persist/gone; {FINISH}")
+    scripts = (
+        "echo 1 >persist/a; rm persist/gone",
+        "echo 2 >persist/b",
+        "echo 3 >persist/a; echo 3 >persist/c",
+        "mkdir persist/b; echo 4 >persist/b/d",
+    )
+    finishers = [held(session, f"p{number}", script)[1] for number, script in enumerate(scripts)]
+    one, two, three, four = (finish() for finish in finishers)
+    assert [each["state"] for each in (one, two, three, four)] == [
+        "completed",
+        "completed",
+        "failed",
+        "failed",
+    ]
+    assert "persist/a" in three["error"] and session.call("run read", three["run_id"], "persist/c") == "3\n"
+    assert memory(one) == {"a": "1\n", "b": "2\n"}
+    diff = {each["path"]: each["hunks"][0]["lines"] for each in session.call("run diff", one["run_id"])}
+    assert diff == {"persist/a": ["-0", "+1"], "persist/gone": ["-0"]}
+    assert session.call("run rollback", one["run_id"])["rolled_back"]
+    assert memory(one) == {"a": "0\n", "gone": "0\n", "b": "2\n"}
+    run(session, f"echo 5 >persist/b; {FINISH}")
+    for refused in (one, two, three):
+        assert session.refusal("run rollback", refused["run_id"]).code == "conflict"
+    session.call("run delete", three["run_id"])
+    assert not Path(three["workspace"]).exists() and len(session.call("run list")) == 5
+
+
+def test_cancel_ends_the_tree_and_keeps_commits_while_followers_miss_nothing(session):
+    script = (
+        "echo x >persist/x; echo said >output/o; tauwatch run commit; setsid sleep 1000 & echo $! >output/pid"
+    )
+    started, _ = held(session, "job", script)
+    follower = session.run_later("--json", "run", "events", started["run_id"], "--after", 2, "--follow")
+    pid = int(session.call("run read", started["run_id"], "output/pid"))
+    assert "run cancel" in session.run("session", "restart").stderr
+    assert session.call("run cancel", started["run_id"])["state"] == "cancelled"
+    assert not is_running(pid) and memory(started) == {} and session.inbox()[0]["body"] == "said\n"
+    followed = [json.loads(line) for line in follower.result().stdout.splitlines()]
+    assert [each["seq"] for each in followed] == list(range(3, 8)) and followed[-1]["type"] == "run_cancelled"
+    assert all(each["ok"] for each in session.report("journal", "check"))
+    assert session.report("session", "stats")["complete"]
+
+
+@pytest.mark.parametrize(("number", "state"), [(signal.SIGKILL, "failed"), (signal.SIGTERM, "cancelled")])
+def test_run_does_not_outlive_its_session(session, number, state):
+    started, _ = held(session, "job", "echo x >persist/x; echo $$ >output/pid")
+    pid = int(session.call("run read", started["run_id"], "output/pid"))
+    session.stop(number)
+    assert session.start().call("run show", started["run_id"])["state"] == state
+    assert not is_running(pid) and memory(started) == {}
+
+
+def test_read_gives_text_and_stays_in_the_workspace(session):
+    done = run(session, rf"printf 'caf\303\251' >output/a; printf '\377' >output/b; {FINISH}")
+    (Path(done["workspace"]) / "link").symlink_to(session.home / ".bashrc")
+    assert session.run("run", "read", done["run_id"], "output/a").stdout == "café"
+    codes = [
+        session.refusal("run read", done["run_id"], path).code
+        for path in ("output/b", "link", "../log", "/etc/hostname", "none")
+    ]
+    assert codes == ["unsupported_content", *["unauthorized_path"] * 3, "not_found"]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('presentaton = "background"', "line 3"),
+        ('presentation = "sideways"', "line 3"),
+        ('timeout = "soon"', "line 3"),
+        ('model = "big"', "no model"),
+        ('[workspace]\nvisible_roots = ["../up"]', "line 4"),
+        ("= broken", "line 3"),
+    ],
+)
+def test_invalid_profile_is_refused_by_file_and_line(session, line, cause):
+    session.profile("job", "true", line)
+    failure = session.refusal("run start", "job")
+    assert failure.exit_code == 2 and "job.toml" in failure.message and cause in failure.message
+    assert session.call("run list") == []
+
+
+def test_what_a_run_needs_is_checked_before_it_exists(session):
+    bot = session.puppet()
+    assert session.refusal("run start", "nothing").exit_code == 3
+    assert session.refusal("run start", "summarizer").exit_code == 2
+    assert "'claude' was not found" in session.refusal("run start", "summarizer", "--agent", "bot").message
+    assert session.refusal("run start", "summarizer", **bot.identity).code == "unauthorized"
+    done = run(session, f"touch persist/a; {FINISH}")
+    os.truncate(Path(done["memory"]) / "a", 1 << 40)
+    assert session.refusal("run start", "job").code == "too_large"
+    assert len(session.call("run list")) == len(os.listdir(session.session_directory / "runs")) == 1
+
+
+# Loaded by every Python process of the session. It counts what a worker does to the memory's files.
+SABOTEUR = """
+import os, signal, sys
+def hook(event, arguments):
+    plan = os.environ["HOME"] + "/kill-at"
+    if event in ("os.mkdir", "os.link", "os.symlink", "os.rename", "os.remove", "os.rmdir", "shutil.copyfile"):
+        is_begun.append(any(is_begun) or str(arguments[0]).endswith("/after"))
+        if is_begun[-1] and os.path.exists(plan) and sum(is_begun) == int(open(plan).read()):
+            os.kill(os.getppid(), signal.SIGKILL)
+            if VICTIMS == "both":
+                os.kill(os.getpid(), signal.SIGKILL)
+is_begun = []
+if "tauwatch.runtime.workers" in sys.orig_argv:
+    sys.addaudithook(hook)
+"""
+
+
+@pytest.mark.timeout(300)
+@pytest.mark.parametrize("victims", ["session", "both"])
+def test_killing_the_session_at_each_step_of_promotion_leaves_the_old_state_or_the_new(box, victims):
+    (box.home / "sitecustomize.py").write_text(SABOTEUR.replace("VICTIMS", repr(victims)))
+    box.environment["PYTHONPATH"] = str(box.home)
+    script = f"cat input/prompt.md >persist/a; cat input/prompt.md >persist/b; {FINISH}"
+    old, states = memory(run(box.start(), script, "--prompt", "0")), []
+    for step in range(1, 100, 1 if victims == "both" else 5):
+        box.restart()
+        (box.home / "kill-at").write_text(str(step))
+        started = box.call("run start", "job", "--prompt", step)
+        until(
+            lambda started=started: (
+                not is_running(box.pid)
+                or box.query("SELECT 1 FROM runs WHERE id = ? AND NOT is_open", started["run_id"])
+            )
+        )
+        if is_running(box.pid):
+            break
+        states.append(box.start().call("run show", started["run_id"])["state"])
+        new = dict.fromkeys("ab", str(step))
+        assert memory(started) == (old := new if states[-1] == "completed" else old), step
+    assert len(states) > 2 and (victims == "session" or set(states) == {"failed", "completed"})
