@@ -82,6 +82,14 @@ def _say(words: str) -> None:
     print(f"[{inert(words)}]", flush=True)
 
 
+def _is_alive(connection: socket.socket) -> bool:
+    """Whether both the session and the terminal are still there."""
+    poller = select.poll()
+    for each in (connection.fileno(), 0):
+        poller.register(each, select.POLLHUP)
+    return not poller.poll(0)
+
+
 class _Visit:
     """What a client carries from one connection to the next."""
 
@@ -127,7 +135,7 @@ class _Visit:
                 return str(framing.unpack(payload)) if payload else ""
             from tauwatch.clients.editor import edit
 
-            opening = framing.json_frame(framing.EDIT, edit(payload))
+            opening = framing.json_frame(framing.EDIT, edit(payload, lambda: _is_alive(connection)))
             with contextlib.suppress(BlockingIOError):
                 os.read(signals, 1024)  # a Ctrl-C meant for the editor
             opening += framing.json_frame(framing.RESIZE, _size())

@@ -20,6 +20,7 @@ from tauwatch.host.tap import Tap
 from tauwatch.protocol import framing, paths, roles, sockets
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.files.recovery import offer_kept_edits
 from tauwatch.runtime.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -160,6 +161,7 @@ class Connection(asyncio.BufferedProtocol):
             await Tap(self, agent).run(self._runtime.services.bus, self._early)
 
     async def _attach(self, hello: Hello) -> None:
+        self._runtime.services.tasks.start(offer_kept_edits(self._runtime))
         try:
             # Textual takes a third of a second to import, which no agent should have to wait for.
             module = await asyncio.to_thread(_import_attachment)

@@ -5,6 +5,7 @@ import os
 from tauwatch.protocol.names import check_name
 
 SOCKET = "session.sock"
+KEPT_EDIT = ".tauwatch-kept"  # a link, beside a copy that $EDITOR changed and no session got
 RUNNING = "running"  # holds the project root, from a session's start until it is asked to stop
 
 
@@ -21,6 +22,10 @@ def config_directory() -> str:
 
 def state_directory() -> str:
     return _directory("XDG_STATE_HOME", "~/.local/state", "state")
+
+
+def edits_directory() -> str:
+    return os.path.join(state_directory(), "edits")
 
 
 def sessions_directory() -> str:

@@ -40,7 +40,11 @@ class _Tree:
         if self._repository is None or "/.git/" in path:
             return False
         name = os.path.relpath(path, self._root)
-        return self._repository.path_is_ignored(name) and name not in self._repository.index
+        if not self._repository.path_is_ignored(name):
+            return False
+        with contextlib.suppress(pygit2.GitError):  # it cannot read a split or sparse index
+            return name not in self._repository.index
+        return True
 
     def _walk(self) -> Iterator[str]:
         for folder, names, _ in os.walk(self._root):

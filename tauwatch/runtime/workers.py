@@ -85,7 +85,9 @@ def _outcome(
     except Exception as error:
         if type(error).__name__ == "GitError":
             return None, Failure("git_failed", f"The repository cannot be read: {error}.")
-        return None, RuntimeError(traceback.format_exc())
+        frames = "".join(traceback.format_tb(error.__traceback__))  # and no message, which may quote a secret
+        print(f"Traceback in a worker:\n{frames}{type(error).__name__}", file=sys.stderr, flush=True)
+        return None, RuntimeError()
 
 
 def _serve() -> None:

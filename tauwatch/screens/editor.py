@@ -9,15 +9,15 @@ from collections.abc import Callable, Mapping
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.widgets import TextArea
 
 from tauwatch.protocol.commands import files as commands
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.file_results import REASONS, FileView, Recovered, Saved
 from tauwatch.screens.dialog import Dialog
-from tauwatch.screens.workbench import Act, Dismissed, Workbench
+from tauwatch.screens.workbench import Act, Workbench
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
+from tauwatch.widgets.fields import Area
 from tauwatch.widgets.line import Line
 
 _CHECKPOINT_AFTER = 0.4
@@ -52,7 +52,7 @@ async def editor_for(
     return Editor(client, file, agent, back, outside)
 
 
-class _Area(TextArea):
+class _Area(Area):
     def on_key(self, event: events.Key) -> None:
         if event.key == "escape":
             event.prevent_default()  # or it would only move the focus
@@ -135,6 +135,7 @@ class Editor(Workbench):
                 question, {"r": "restore", "m": "merge with the file", "d": "discard", "k": "keep for later"}
             )
             if key == "d":
+                await self.confirm("Discard them for good?")
                 await self.execute(commands.FileDraftDiscard(draft.draft, agent=self._agent))
             elif key != "k":
                 return await self._recover(draft.draft, merge=key == "m")
@@ -209,27 +210,32 @@ class Editor(Workbench):
         try:
             saved = await self.execute(commands.FileSave(self._path, text, self._revision, agent=self._agent))
         except Failure as failure:
-            if failure.code != "stale_revision":
-                raise
-        else:
-            return await self._note_saved(saved, text)
-        options = {"m": "merge", "a": "save as", "d": "drop my changes"}
-        key = await self.choose("The file has changed meanwhile, so nothing was written.", options)
-        if key == "a":
-            return await self._save_as()
-        if key == "d":
+            # No question is asked, since what is typed next would answer it.
+            if failure.code == "stale_revision":
+                failure.message = "The file has changed or gone, so nothing was written."
+                failure.hint = "^T merges, ^O saves as, ^R reloads."
+            elif failure.code in ("unauthorized_path", "not_found"):
+                failure.hint = "^O saves it elsewhere."
+            raise
+        await self._note_saved(saved, text)
+
+    async def _merge(self) -> None:
+        if not self._is_dirty:
             await self._reload()
         elif await self._checkpoint():
             await self._recover(self._draft, merge=True)
-        raise Dismissed  # it is not saved
+
+    async def _revert(self) -> None:
+        if self._is_dirty:
+            await self.confirm("Drop your changes, and read the file again?")
+        await self._reload()
 
     async def _save_as(self) -> None:
-        new, text = os.path.join(os.path.dirname(self._path), ""), self._text
-        saved: Saved = await self.execute(
-            commands.FileSaveAs(self._path, await self.ask("Save as", new), text, agent=self._agent)
-        )
+        text, agent = self._text, self._agent if "@" in (self._agent or "") else None
+        new = os.path.join(os.path.dirname(self._path), await self.ask("Save as", self._path))
+        saved: Saved = await self.execute(commands.FileSaveAs(self._path, new, text, agent=agent))
         await self._note_saved(saved, text)
-        self._path = saved.path
+        self._path, self._agent = saved.path, agent
         self._follow()
         self.redraw()
 
@@ -253,6 +259,7 @@ class Editor(Workbench):
             if key == "s":
                 await self._save()
             elif key == "d":
+                await self.confirm("Discard them for good?")
                 self._saved = self._text
         if await self._checkpoint() and self.is_active:
             await (self.app.switch_screen(self._back()) if self._back else self.app.pop_screen())
@@ -262,5 +269,7 @@ class Editor(Workbench):
             "^S": Act("save", self._save),
             "^G": Act("$EDITOR", self._edit_outside),
             "^O": Act("save as", self._save_as),
+            "^T": Act("merge with the file", self._merge),
+            "^R": Act("reload", self._revert),
             "Esc": Act("back", self._leave),
         }

@@ -5,6 +5,7 @@ from typing import Any
 from textual import events
 from textual.message import Message
 from textual.widgets import Input, TextArea
+from textual.widgets.text_area import Selection
 
 from tauwatch.protocol.texts import inert
 
@@ -21,7 +22,21 @@ class Field(Input):
         self.value, self.cursor_position = value, len(value)
 
 
-class MessageField(TextArea):
+class Area(TextArea):
+    """Textual fails if an undo shortens the text to above the cursor. Either call puts the cursor back."""
+
+    def undo(self) -> None:
+        if self.history.undo_stack:
+            self.selection = Selection()
+        super().undo()
+
+    def redo(self) -> None:
+        if self.history.redo_stack:
+            self.selection = Selection()
+        super().redo()
+
+
+class MessageField(Area):
     """Enter submits. Shift+Enter, Alt+Enter and Ctrl-j start a new line."""
 
     class Submitted(Message):

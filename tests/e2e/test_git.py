@@ -1,6 +1,9 @@
 """The Git and Files screens, by keyboard."""
 
+import os
 import signal
+
+import pytest
 
 from tests.support.repository import TWENTY, Repository
 from tests.support.terminal import ESCAPE, PREFIX
@@ -110,14 +113,14 @@ def test_find_preview_edit_conflict_merge_and_delete(session, repo):
     terminal.wait_for("unsaved")
     repo.write({"a.txt": (theirs := TWENTY + "by the agent, again\n")})
     terminal.wait_for("changed on disk")
-    terminal.press("\x13")
-    terminal.wait_for("nothing was written")
-    terminal.press("m")
+    terminal.press("\x13", "dy ")
+    terminal.wait_for("nothing was written", "mine dy line 1")
+    terminal.press("\x14")
     terminal.wait_for("Merged", "again")
     assert (repo / "a.txt").read_text() == theirs
     terminal.press("\x13", ESCAPE)
     terminal.wait_for("Files")
-    assert (repo / "a.txt").read_text() == f"mine {theirs}"
+    assert (repo / "a.txt").read_text() == f"mine dy {theirs}"
     assert session.call("file draft list") == terminal.copied == []
 
 
@@ -151,3 +154,35 @@ def test_editor_of_the_client_gets_the_file_by_name_however_long(session, repo):
     terminal.press("\x07")
     terminal.wait_for("Saved")
     assert (repo / "big.py").read_bytes().decode() == f"{text}big.py\r\n"
+
+
+@pytest.mark.parametrize("mishap", ["exit 1", r'printf "\377" >>"$1"', "cat ../gate"])
+def test_what_was_written_in_the_editor_is_kept_when_it_cannot_arrive(session, repo, mishap):
+    os.mkfifo(session.home / "gate")
+    repo.script("../edit", f'echo precious >"$1"; {mishap}')
+    session.shell("sh")
+    terminal = session.attach(EDITOR=str(session.home / "edit"))
+    terminal.command("file edit a.txt")
+    terminal.press("\x07")
+    if "gate" in mishap:
+        with open(session.home / "gate", "w"):
+            session.restart()
+        assert "was not saved" in until(session.inbox)[0]["title"]
+    else:
+        terminal.wait_for("wrote")
+    (kept,) = session.tauwatch_home.glob("state/edits/*/a.txt")
+    assert kept.read_bytes().startswith(b"precious") and (repo / "a.txt").read_text() == TWENTY
+
+
+def test_undo_of_a_long_paste_and_text_whose_agent_has_moved_away(session, repo):
+    session.shell("sh", "--worktree")
+    terminal = open_files(session)
+    terminal.press(DOWN, "e")
+    terminal.wait_for("Edit")
+    terminal.press("\x1b[200~" + "pasted\n" * 50 + "\x1b[201~")
+    until(lambda: session.call("file draft list"))
+    assert "unsaved" in session.refusal("worktree clean-up", "sh").message
+    session.call("worktree disable", "sh")
+    terminal.press("\x1a", "!", "\x0f", ".new\r")
+    terminal.wait_for("Saved")
+    assert (session.home / "shop.wt/sh/a.txt.new").read_text() == f"!{TWENTY}"

@@ -61,6 +61,8 @@ SCREENS = {
     "copy-mode": ((PREFIX, "/reading\r", "kkV"), "COPY"),
     "paused": ((PREFIX, "h"), "resume"),
     "broadcast": ((PREFIX, "l", PREFIX, ":split-down docs\r", PREFIX, "Y"), "BROADCAST to"),
+    "library": ((PREFIX, "L", "j"), "conventions"),
+    "runs": ((PREFIX, "r"), "no run yet"),
     "search": ((PREFIX, "S", "xyzzy"), "Nothing matches"),
     "overview": ((PREFIX, "o", "w"), "web · "),
 }

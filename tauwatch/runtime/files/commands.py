@@ -33,6 +33,11 @@ def reach(runtime: Runtime, caller: Caller, agent: str | None, path: str, *, pic
     return runtime.documents.pick(whole) if picks else runtime.documents.picked(whole)
 
 
+def opened(runtime: Runtime, caller: Caller, agent: str | None, path: str) -> str:
+    """For what writes elsewhere. A person's text must find a place even if the agent has moved or gone."""
+    return path if path in runtime.documents else reach(runtime, caller, agent, path)
+
+
 @handles(commands.FileList)
 async def list_entries(runtime: Runtime, caller: Caller, command: commands.FileList) -> list[Entry]:
     roots, git = _roots(runtime, caller, command.agent), git_for(runtime, caller, None)
@@ -75,7 +80,7 @@ async def save(runtime: Runtime, caller: Caller, command: commands.FileSave) -> 
 
 @handles(commands.FileSaveAs)
 async def save_as(runtime: Runtime, caller: Caller, command: commands.FileSaveAs) -> Saved:
-    path = reach(runtime, caller, command.agent, command.path)
+    path = opened(runtime, caller, command.agent, command.path)
     new = reach(runtime, caller, command.agent, command.new, picks=True)
     sha256 = await runtime.services.workers.run(disk.save_as, path, new, command.text)
     return Saved(new, "saved", runtime.documents.note(new, sha256, command.text), sha256)

@@ -61,7 +61,9 @@ def read(path: str, with_text: bool = True) -> FileView:
 def _prepared(folder: int, data: bytes, like: os.stat_result | None) -> Iterator[str]:
     name = f".tauwatch-{secrets.token_hex(4)}"
     try:
-        with open(os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder), "wb") as file:
+        with open(
+            os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if like else 0o666, dir_fd=folder), "wb"
+        ) as file:
             if like:
                 with contextlib.suppress(OSError):
                     os.fchown(file.fileno(), like.st_uid, like.st_gid)

@@ -58,6 +58,9 @@ class Documents:
             raise Failure("unauthorized_path", f"{path[:300]!r} {cause}.", "Pick it with `file open`.")
         return real
 
+    def __contains__(self, path: str) -> bool:
+        return path in self._open
+
     def __getitem__(self, path: str) -> Document:
         self._open[path] = document = self._open.pop(path, None) or Document()
         for old in list(self._open)[:-_MOST_IDLE]:

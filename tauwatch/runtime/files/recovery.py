@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tauwatch.protocol import paths
 from tauwatch.protocol.commands import files as commands
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.file_results import DraftView, Recovered
 from tauwatch.protocol.results import ItemKind
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.files import drafts
-from tauwatch.runtime.files.commands import reach
+from tauwatch.runtime.files.commands import opened
 from tauwatch.runtime.files.content import check_has_text
-from tauwatch.runtime.stamps import iso_time
+from tauwatch.runtime.stamps import digest, iso_time
 
 if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
@@ -26,18 +27,32 @@ def _folder(runtime: Runtime) -> Path:
     return runtime.services.directory / "drafts"
 
 
+async def _offer(runtime: Runtime, name: str, title: str, body: str) -> None:
+    if await runtime.inbox.stored(item_id := f"i.draft{name}") is None:  # so it is offered once
+        runtime.inbox.post("", f"draft {name}", ItemKind.PROBLEM, title, body, "editor", id=item_id)
+
+
+async def unsaved(runtime: Runtime) -> list[DraftView]:
+    return await asyncio.to_thread(drafts.listed, _folder(runtime))
+
+
 async def offer_drafts(runtime: Runtime) -> None:
-    for each in await asyncio.to_thread(drafts.listed, _folder(runtime)):
-        if await runtime.inbox.stored(item_id := f"i.draft{each.draft}") is None:
-            body = f"Open it in Files, or with `:file edit {each.path}`, to restore, merge or discard them."
-            title = f"unsaved changes to {each.path}"
-            runtime.inbox.post("", f"draft {each.draft}", ItemKind.PROBLEM, title, body, "editor", id=item_id)
+    for each in await unsaved(runtime):
+        body = f"Open it in Files, or with `:file edit {each.path}`, to restore, merge or discard them."
+        await _offer(runtime, each.draft, f"unsaved changes to {each.path}", body)
+
+
+async def offer_kept_edits(runtime: Runtime) -> None:
+    for link in Path(paths.edits_directory()).glob(f"*/{paths.KEPT_EDIT}"):
+        if (copy := link.resolve()).exists():
+            title = f"what you wrote to {copy.name} in $EDITOR was not saved"
+            await _offer(runtime, digest(link), title, f"It is kept in {copy}, until you delete that.")
 
 
 @handles(commands.FileDraftKeep)
 async def keep(runtime: Runtime, caller: Caller, command: commands.FileDraftKeep) -> DraftView:
     file, now = drafts.file_of(_folder(runtime), command.draft), runtime.services.now()
-    path = reach(runtime, caller, command.agent, command.path)
+    path = opened(runtime, caller, command.agent, command.path)
     draft = await asyncio.to_thread(drafts.load, file)
     if draft and draft.path != path:
         raise Failure("name_in_use", f"That is a draft of {draft.path}.", "Pick another name.")
@@ -51,9 +66,7 @@ async def keep(runtime: Runtime, caller: Caller, command: commands.FileDraftKeep
 @handles(commands.FileDraftList)
 async def list_drafts(runtime: Runtime, caller: Caller, command: commands.FileDraftList) -> list[DraftView]:
     path = command.path and str(Path(caller.path(command.path)).resolve())
-    return [
-        each for each in await asyncio.to_thread(drafts.listed, _folder(runtime)) if path in (None, each.path)
-    ]
+    return [each for each in await unsaved(runtime) if path in (None, each.path)]
 
 
 async def _load(runtime: Runtime, name: str) -> drafts.Draft:

@@ -44,6 +44,8 @@ class Checkout:
     def repository(self) -> Repository:
         import pygit2
 
+        if self.git.text("rev-parse", "--show-object-format") != "sha1":
+            raise Failure("git_failed", "Repositories with SHA-256 ids are not supported.")
         return pygit2.Repository(str(self.private))
 
     @cached_property

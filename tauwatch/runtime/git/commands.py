@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from tauwatch.protocol.commands import git as commands
+from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.git_results import Done
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.git import history, reading, remotes, staging, stashes  # noqa: F401 (their operations)
@@ -25,6 +26,8 @@ def git_for(runtime: Runtime, caller: Caller, agent: str | None) -> Git:
 
 async def _in_checkout(runtime: Runtime, caller: Caller, command: commands.GitCommand) -> object:
     git = git_for(runtime, caller, command.agent)
+    if "" in getattr(command, "paths", ()):
+        raise Failure("bad_input", "A path is empty.", "Write . for everything.")
     if command.agent is None and hasattr(command, "paths"):
         command = replace(command, paths=tuple(map(caller.path, command.paths)))
     elif command.agent is None and hasattr(command, "path"):

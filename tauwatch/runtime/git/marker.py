@@ -1,11 +1,14 @@
 """What tauwatch notes about a worktree that it made. It lies in Git's own folder for that worktree."""
 
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 
 from tauwatch.protocol.files import replace_file
+
+if TYPE_CHECKING:
+    from pygit2 import Commit, Repository
 
 _FILE = "tauwatch.json"
 
@@ -18,6 +21,14 @@ class Marker(msgspec.Struct, frozen=True):
     base: str | None
     made_for: str  # an agent's id
     brought: dict[str, str] = {}  # the fingerprint of each file that was copied or linked in
+    landed: tuple[str, str] | None = None  # the branch's tip at its last landing, and what the base became
+
+    def landed_in(self, repository: "Repository", base: "Commit") -> str | None:
+        """That tip, if the base still has the landing."""
+        if self.landed and all(each in repository for each in self.landed):
+            tip, result = self.landed
+            return tip if str(repository.merge_base(result, base.id)) == result else None
+        return None
 
     @classmethod
     def read(cls, private: Path) -> Self | None:

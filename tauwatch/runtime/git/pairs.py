@@ -81,12 +81,20 @@ def since(checkout: Checkout, start: Commit) -> list[Pair]:
     return sorted(found.values(), key=lambda pair: pair.path)
 
 
-def fork_point(checkout: Checkout) -> Commit:
-    head, base = checkout.commit("HEAD"), checkout.base
-    if base is None:
+def fork_point(checkout: Checkout, base_name: str | None = None) -> Commit:
+    """Where the work that has not landed begins. A squash or a rebase leaves no trace of that in Git."""
+    repository, head = checkout.repository, checkout.commit("HEAD")
+    if (name := base_name or checkout.base) is None:
         raise Failure("not_found", "This branch has no base.", "Name a commit with --against.")
-    if not (shared := checkout.repository.merge_base(head.id, checkout.commit(f"refs/heads/{base}").id)):
-        raise Failure("conflict", f"This branch shares no commit with {base}.")
+    if not (shared := repository.merge_base(head.id, (base := checkout.commit(f"refs/heads/{name}")).id)):
+        raise Failure("conflict", f"This branch shares no commit with {name}.")
+    landed = checkout.marker.landed_in(repository, base) if checkout.marker else None
+    if (
+        landed
+        and str(repository.merge_base(landed, head.id)) == landed
+        and repository.descendant_of(landed, shared)
+    ):
+        return checkout.commit(landed)
     return checkout.commit(str(shared))
 
 

@@ -63,18 +63,22 @@ def show(checkout: Checkout, command: commands.GitShow) -> FileView:
     tree, path = checkout.commit(command.revision).tree, checkout.relative(command.path)
     if not path or path not in tree or tree[path].type_str != "blob":
         raise Failure("not_found", f"There is no file {path[:200]!r} in {command.revision}.")
-    size = checkout.repository.odb.read_header(tree[path].id)[1]
-    return describe(path, io.BytesIO(b"" if size > LARGEST_FILE else tree[path].read_raw()), size)[0]
+    size = int(checkout.git.text("cat-file", "-s", blob := str(tree[path].id)))  # a partial clone fetches it
+    return describe(
+        path, io.BytesIO(b"" if size > LARGEST_FILE else checkout.git.output("cat-file", "blob", blob)), size
+    )[0]
 
 
 @performs(commands.GitBranchList)
 def branches(checkout: Checkout, command: commands.GitBranchList) -> list[BranchView]:
-    import pygit2
-
-    found, current, known = [], checkout.branch, checkout.repository.branches
-    for is_remote, group in ((False, known.local), (True, known.remote)):
-        for name in sorted(name for name in group if not name.endswith("/HEAD")):
-            tip = group[name].peel(pygit2.Commit)
-            subject = tip.raw_message.decode(errors="replace").partition("\n")[0]
-            found.append(BranchView(shown(name), name == current, is_remote, str(tip.id), subject))
-    return found
+    layout = "--format=%(refname)%00%(HEAD)%00%(objectname)%00%(subject)"
+    rows = (
+        shown(line).split("\0")
+        for line in checkout.git.text("for-each-ref", layout, "refs/heads", "refs/remotes").split("\n")
+        if line
+    )
+    return [
+        BranchView(name.split("/", 2)[2], head == "*", name.startswith("refs/remotes/"), commit, subject)
+        for name, head, commit, subject in rows
+        if not name.endswith("/HEAD")
+    ]

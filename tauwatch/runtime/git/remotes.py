@@ -25,6 +25,20 @@ def fetch(checkout: Checkout, command: commands.GitFetch) -> Done:
 def pull(checkout: Checkout, command: commands.GitPull) -> Done:
     _remotes(checkout)
     checkout.check_at_rest()
+    if checkout.git.maybe("rev-parse", "@{upstream}"):
+        checkout.git.do("fetch")
+        ignored = checkout.git.entries(
+            "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+        )
+        for path in checkout.git.entries(
+            "diff", "-z", "--name-only", "--no-renames", "--diff-filter=A", "HEAD", "@{upstream}"
+        ):
+            if os.path.lexists(f"{checkout.root}/{path}") and f"{path}/".startswith(
+                tuple(f"{each.rstrip('/')}/" for each in ignored)
+            ):
+                raise Failure(
+                    "conflict", f"Pulling would overwrite your ignored {shown(path)}.", "Move it away first."
+                )
     return Done("Pulled.", checkout.git.do("pull", *(["--rebase"] if command.rebase else [])))
 
 

@@ -126,11 +126,15 @@ def ignore(checkout: Checkout, command: commands.GitIgnore) -> Done:
         raise Failure("bad_input", f"{command.path[:200]!r} cannot be put in .gitignore.")
     if checkout.git.entries("ls-files", "-z", "--", f":(literal){path}"):
         raise Failure("conflict", f"{path} is tracked, so ignoring it would do nothing.", "Untrack it first.")
-    rule = os.fsencode("/" + re.sub(r"[][*?\\]| $", r"\\\g<0>", path))
-    before = file.read_bytes() if file.exists() else b""
-    if rule not in before.splitlines():
-        end = b"\r\n" if b"\r\n" in before else b"\n"
-        replace_file(
-            str(file), before + (end if before and before[-1:] != b"\n" else b"") + rule + end, 0o644
-        )
+    add_rules(file, [path])
     return Done(f"Ignored {path}.")
+
+
+def add_rules(file: Path, paths: list[str]) -> None:
+    """Each ignores exactly one path."""
+    rules = [os.fsencode("/" + re.sub(r"[][*?\\]| $", r"\\\g<0>", path)) for path in paths]
+    before = file.read_bytes() if file.exists() else b""
+    end, known = b"\r\n" if b"\r\n" in before else b"\n", set(before.splitlines())
+    if added := b"".join(rule + end for rule in rules if rule not in known):
+        file.parent.mkdir(exist_ok=True)
+        replace_file(str(file), before + (end if before and before[-1:] != b"\n" else b"") + added, 0o644)

@@ -2,12 +2,14 @@
 
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import Done, FileDiff, StashView
+from tauwatch.protocol.git_results import Change, Done, FileDiff, StashView
 from tauwatch.protocol.texts import some_of
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.diffs import diffs
+from tauwatch.runtime.git.discards import check_way_is_clear
 from tauwatch.runtime.git.operations import performs
+from tauwatch.runtime.git.status import entries
 
 
 @performs(commands.GitStashList)
@@ -40,13 +42,21 @@ def push(checkout: Checkout, command: commands.GitStashPush) -> Done:
         raise Failure("bad_usage", "Give --staged or --untracked, not both.")
     if command.staged and not pairs.staged(checkout):
         raise Failure("conflict", "Nothing is staged.")
+    for entry in entries(checkout):
+        if Change.DELETED in (entry.staged, entry.unstaged) or entry.old_path:
+            check_way_is_clear(checkout, entry.old_path or entry.path)  # git would remove what is in its way
     before = checkout.resolve("refs/stash")
     flags = {
         "--staged": command.staged,
         "--include-untracked": command.untracked,
         f"--message={command.message}": command.message,
     }
-    checkout.git.do("stash", "push", *filter(flags.get, flags))
+    try:
+        checkout.git.do("stash", "push", *filter(flags.get, flags))
+    except Failure as failure:
+        if checkout.resolve("refs/stash") != before:
+            failure.hint = "The stash was made, but its changes are still in the files too."
+        raise
     if checkout.resolve("refs/stash") == before:
         raise Failure("conflict", "There is nothing to stash.", "New files need --untracked.")
     return Done("Stashed.")

@@ -14,6 +14,7 @@ from tauwatch.protocol.results import AgentView
 from tauwatch.protocol.texts import some_of
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.dispatch import Caller, handles
+from tauwatch.runtime.files.recovery import unsaved
 from tauwatch.runtime.git.commands import git_for
 from tauwatch.runtime.git.program import Git, shown
 from tauwatch.runtime.git.review import check_reads_words
@@ -94,12 +95,18 @@ async def disable(runtime: Runtime, caller: Caller, command: commands.WorktreeDi
     return runtime.roster.view(agent)
 
 
+async def _check_no_draft(runtime: Runtime, worktree: Worktree) -> None:
+    if paths := [each.path for each in await unsaved(runtime) if worktree.holds(each.path)]:
+        raise Failure("conflict", f"You have unsaved changes to {some_of(paths)}.", "See `file draft list`.")
+
+
 async def _delete(runtime: Runtime, git: Git, worktree: Worktree) -> WorktreeDeleted:
     if names := [f"@{agent.name}" for agent in runtime.worktrees.agents_in(worktree)]:
         message = f"{shown(worktree.path)} is assigned to {some_of(names)}."
         raise Failure("conflict", message, "Use `worktree disable` first, or `worktree clean-up`.")
     if runtime.worktrees.setups.is_running(worktree.path):
         raise Failure("conflict", "The worktree's set-up command is still running.", "Wait for it.")
+    await _check_no_draft(runtime, worktree)
     return await runtime.services.workers.run(removal.remove, git, worktree)
 
 
@@ -113,6 +120,7 @@ async def delete(runtime: Runtime, caller: Caller, command: commands.WorktreeDel
 async def _clean_up(runtime: Runtime, git: Git, worktree: Worktree) -> WorktreeDeleted:
     async with runtime.worktrees.changing:
         await runtime.services.workers.run(removal.check_removable, git, worktree)
+        await _check_no_draft(runtime, worktree)
         agents = runtime.worktrees.agents_in(worktree)
         for agent in agents:
             if agent.readiness.state.is_running:

@@ -5,14 +5,17 @@ import os
 import tempfile
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from tauwatch.protocol.commands.worktrees import WorktreeLand
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.git_results import Landing
 from tauwatch.protocol.texts import some_of
+from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import NO_HOOKS, Git, shown
 from tauwatch.runtime.worktrees.catalog import Worktree, checkouts
-from tauwatch.runtime.worktrees.removal import has_landed, uncommitted
+from tauwatch.runtime.worktrees.removal import adds_nothing, uncommitted
 
 _PLAINLY = ("-c", "rerere.enabled=false", "-c", "rebase.updateRefs=false", "-c", "rebase.autoSquash=false")
 
@@ -27,26 +30,41 @@ def _scratch(source: Checkout, commit: str) -> Iterator[Git]:
             source.git.maybe("worktree", "remove", "--force", folder)
 
 
-def _squash_message(source: Checkout, branch: str, base: str, tip: str) -> str:
-    words = "log", "--reverse", "--no-merges", "--no-show-signature", "-z", "--format=%B", f"{base}..{tip}"
+def _squash_message(source: Checkout, branch: str, base: str, fork: str, tip: str) -> str:
+    words = (
+        "log",
+        "--reverse",
+        "--no-merges",
+        "--no-show-signature",
+        "-z",
+        "--format=%B",
+        f"{base}..{tip}",
+        f"^{fork}",
+    )
     return "\n".join(source.git.entries(*words)) or branch
 
 
-def _combine(source: Checkout, plan: Landing, base: str, tip: str, command: WorktreeLand) -> str:
+def _combine(source: Checkout, plan: Landing, base: str, fork: str, tip: str, command: WorktreeLand) -> str:
     # A relative core.hooksPath may name files that only the source checkout has.
     hooks = source.git.text("rev-parse", "--path-format=absolute", "--git-path", "hooks")
     options = (*_PLAINLY, "-c", f"core.hooksPath={hooks}")
     unverified = ["--no-verify"] if command.no_verify else []
     with _scratch(source, tip if command.by == "rebase" else base) as git:
+        if command.by != "rebase" and git.maybe("merge-base", "--is-ancestor", fork, base) is None:
+            # Tell Git of the earlier squash, or it would merge those commits again.
+            git.do(
+                *NO_HOOKS, "merge", "--strategy=ours", "--no-ff", "-m", f"Earlier work of {plan.branch}", fork
+            )
         try:
             if command.by == "rebase":
-                git.do(*options, "rebase", "--quiet", *unverified, base)
+                git.do(*options, "rebase", "--quiet", *unverified, "--onto", base, fork)
             elif command.by == "merge":
                 message = command.message or f"Merge branch '{plan.branch}'"
                 git.do(*options, "merge", "--quiet", "--no-ff", "--commit", *unverified, "-m", message, tip)
             else:
-                message = command.message or _squash_message(source, plan.branch, base, tip)
+                message = command.message or _squash_message(source, plan.branch, base, fork, tip)
                 git.do(*options, "merge", "--quiet", "--ff", "--squash", tip)
+                git.do("update-ref", "HEAD", base)
                 git.do(*options, "commit", "--quiet", *unverified, "--file=-", stdin=os.fsencode(message))
         except Failure as failure:
             if not (
@@ -76,9 +94,14 @@ def land(git: Git, worktree: Worktree, command: WorktreeLand) -> Landing:
         message = f"The worktree has uncommitted changes: {some_of(changed)}."
         raise Failure("conflict", message, "Commit or discard them first.")
     plan, tip = Landing(shown(worktree.path), shown(worktree.branch), into, None), checkout.commit("HEAD")
-    if has_landed(source, source.commit(str(tip.id)), source.commit(base)):
-        raise Failure("conflict", f"{into} already has all of {plan.branch}.", "There is nothing to land.")
-    result = _combine(source, plan, base, str(tip.id), command)
+    fork = str(pairs.fork_point(checkout, into).id)
+    if fork == str(tip.id):  # it has landed before, and may have been reverted
+        fork = str(checkout.repository.merge_base(tip.id, base))
+    if adds_nothing(checkout, tip, checkout.commit(base)):
+        raise Failure(
+            "conflict", f"Merging {plan.branch} would not change {into}.", "There is nothing to land."
+        )
+    result = _combine(source, plan, base, fork, str(tip.id), command)
     try:
         # Both refuse if the base has moved meanwhile, and the first if it would overwrite a changed file.
         if holders := [path for path, branch in checkouts(source).items() if branch == into]:
@@ -90,4 +113,6 @@ def land(git: Git, worktree: Worktree, command: WorktreeLand) -> Landing:
         raise Failure(
             "conflict", f"{into} was not moved. {failure.message}", "Nothing has changed."
         ) from None
+    if checkout.marker:
+        replace(checkout.marker, landed=(str(tip.id), result)).write(checkout.private)
     return Landing(plan.path, plan.branch, into, result)

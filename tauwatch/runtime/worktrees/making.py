@@ -9,6 +9,8 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.marker import Marker
 from tauwatch.runtime.git.program import NO_HOOKS, Git, shown
+from tauwatch.runtime.git.staging import add_rules
+from tauwatch.runtime.git.status import entries
 from tauwatch.runtime.worktrees.project import read_project
 
 
@@ -49,7 +51,12 @@ def make(git: Git, name: str, agent_id: str, own: tuple[str, ...] | None) -> Mad
     try:
         checkout.git.do(*(() if own is None else NO_HOOKS), "worktree", "add", "--quiet", path, branch)
         marker = Marker(source, branch, checkout.branch, agent_id, project.bring(Path(path)))
-        marker.write(Checkout(git.within(path)).private)
+        marker.write((new := Checkout(git.within(path))).private)
+        if marker.brought:  # or the agent's first `git add -A` would commit them
+            unignored = [
+                each.path for each in entries(new) if each.path in marker.brought and each.path.isprintable()
+            ]
+            add_rules(new.common / "info" / "exclude", unignored)
     except (Failure, OSError):
         checkout.git.maybe("worktree", "remove", "--force", path)
         checkout.git.maybe("branch", "-D", branch)

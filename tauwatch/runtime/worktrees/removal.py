@@ -15,8 +15,9 @@ from tauwatch.protocol.texts import some_of
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.history import check_head_is_kept
+from tauwatch.runtime.git.marker import Marker
 from tauwatch.runtime.git.program import Git, shown
-from tauwatch.runtime.git.status import SUBMODULE, entries
+from tauwatch.runtime.git.status import entries
 from tauwatch.runtime.worktrees.catalog import Worktree
 
 if TYPE_CHECKING:
@@ -25,9 +26,16 @@ if TYPE_CHECKING:
 _MOST_COMMITS, _MOST_MERGES = 2000, 30
 
 
-def has_landed(checkout: Checkout, tip: Commit, base: Commit) -> bool:
+def adds_nothing(checkout: Checkout, tip: Commit, base: Commit) -> bool:
+    merged = checkout.repository.merge_commits(base, tip)
+    return merged.conflicts is None and merged.write_tree(checkout.repository) == base.tree_id
+
+
+def has_landed(checkout: Checkout, tip: Commit, base: Commit, marker: Marker | None = None) -> bool:
     """Whether `base` has, or once had, all that `tip` changed: by a merge, a squash or a rebase."""
-    repository = checkout.repository
+    repository, marker = checkout.repository, marker or checkout.marker
+    if marker and marker.landed_in(repository, base) == str(tip.id):
+        return True
     if (shared := repository.merge_base(tip.id, base.id)) in (None, tip.id):
         return shared is not None
     paths = [pair.path for pair in pairs.between(checkout.commit(str(shared)), tip)[:50]]
@@ -43,8 +51,7 @@ def has_landed(checkout: Checkout, tip: Commit, base: Commit) -> bool:
         if each.parent_ids and files(each) != files(each.parents[0])
     ]
     for commit in dict.fromkeys([*touching[:_MOST_MERGES], *touching[-_MOST_MERGES:]]):
-        merged = repository.merge_commits(commit, tip)
-        if merged.conflicts is None and merged.write_tree(repository) == commit.tree_id:
+        if adds_nothing(checkout, tip, commit):
             return True
     return False
 
@@ -67,18 +74,19 @@ def _hidden_changes(checkout: Checkout) -> list[str]:
     for facts, _, path in (
         each.partition("\t") for each in checkout.git.entries("ls-files", "-v", "--stage", "-z")
     ):
-        flag, mode, blob, _ = facts.split()
-        if int(mode, 8) == SUBMODULE and os.path.exists(f"{checkout.root}/{path}/.git"):
-            message = (
-                f"{shown(checkout.root)} holds the submodule {shown(path)}, whose commits would go with it."
-            )
-            raise Failure(
-                "conflict", message, "If they are pushed, use `git worktree remove --force` in a shell."
-            )
+        flag, _, blob, _ = facts.split()
         is_overlooked = flag != "H" and os.path.isfile(f"{checkout.root}/{path}")
         if is_overlooked and checkout.git.text("hash-object", "--", path) != blob:
             found.append(path)
     return found
+
+
+def _check_holds_no_repository(root: str) -> None:
+    """One in an ignored folder would go without a word."""
+    for folder, folders, files in os.walk(root):
+        if folder != root and ".git" in (*folders, *files):
+            message = f"{shown(folder)} is a submodule or another checkout, and its work would go too."
+            raise Failure("conflict", message, "Move or remove that first.")
 
 
 def check_removable(git: Git, worktree: Worktree) -> None:
@@ -89,6 +97,7 @@ def check_removable(git: Git, worktree: Worktree) -> None:
         checkout = Checkout(git.within(worktree.path))
         checkout.check_at_rest()
         check_head_is_kept(checkout)
+        _check_holds_no_repository(checkout.root)
         if (checkout.private / "locked").exists():
             raise Failure("conflict", f"{shown(worktree.path)} is locked.", "See `git worktree unlock`.")
         if changed := [
@@ -112,6 +121,8 @@ def remove(git: Git, worktree: Worktree) -> WorktreeDeleted:
     base, is_deleted = worktree.marker.base or source.base or "HEAD", False
     if tip := source.resolve(f"refs/heads/{branch}"):
         bases = filter(None, map(source.resolve, (f"refs/heads/{base}", f"{base}@{{upstream}}")))
-        if any(has_landed(source, source.commit(tip), source.commit(each)) for each in bases):
+        if any(
+            has_landed(source, source.commit(tip), source.commit(each), worktree.marker) for each in bases
+        ):
             is_deleted = source.git.maybe("branch", "-D", branch) is not None
     return WorktreeDeleted(shown(worktree.path), branch, is_deleted)

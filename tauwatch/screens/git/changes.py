@@ -6,6 +6,7 @@ from functools import partial
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.git_results import Change, CommentView
+from tauwatch.protocol.texts import one_line, some_of
 from tauwatch.screens.browser import Row
 from tauwatch.screens.editor import open_editor
 from tauwatch.screens.git.tab import Tab
@@ -26,7 +27,9 @@ class _Files(Tab):
         screen = self.screen
         assert screen.status
         back = partial(type(screen), screen.client, screen.agent_id, screen.tab_number)
-        await open_editor(screen, f"{screen.status.root}/{screen.chosen()[0]}", screen.agent_id, back)
+        path = f"{screen.status.root}/{screen.chosen()[0]}"
+        is_picked = not path.startswith(f"{screen.directory}/") and "@" not in screen.agent_id
+        await open_editor(screen, path, None if is_picked else screen.agent_id, back)
 
 
 class Changes(_Files):
@@ -55,6 +58,18 @@ class Changes(_Files):
         done = await self.screen.do(commands.GitDiscard((path,), self._hunk()))
         self.screen.say(f"{done.summary} u brings it back.", "green")
 
+    async def _undo_older(self) -> None:
+        kept = dict(zip("123456789", await self.screen.look(commands.GitDiscards()), strict=False))
+        if not kept:
+            raise Failure("not_found", "Nothing has been discarded.")
+        options = {
+            key: one_line(f"{labels.local_time(each.at)[5:]} {some_of(each.paths, 2)}", 60)
+            for key, each in kept.items()
+        }
+        await self.screen.do(
+            commands.GitUndoDiscard(kept[await self.screen.choose("Bring back", options)].discard)
+        )
+
     def acts(self) -> Mapping[str, Act]:
         row, what = self.screen.rows.current, " hunk" if self.screen.view.has_focus else ""
         verb, toggle = (
@@ -69,6 +84,7 @@ class Changes(_Files):
             "A": self.act("stage all", lambda _: commands.GitStage((".",))),
             "U": self.act("unstage all", lambda _: commands.GitUnstage((".",))),
             "u": Act("undo discard", lambda: self.screen.do(commands.GitUndoDiscard())),
+            "H": Act("older discards", self._undo_older),
             "I": self.act("ignore", lambda file: commands.GitIgnore(file[0])),
             "e": Act("edit", self._edit),
             "v": look,

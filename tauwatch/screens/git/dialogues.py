@@ -76,6 +76,8 @@ async def clean_up(screen: GitScreen, lead: str = "") -> None:
 
 
 async def _land(screen: GitScreen, status: Status) -> None:
+    if status.branch == status.base:
+        raise Failure("conflict", f"This is {status.base} itself.", "6 and N give the agent a worktree.")
     ways: dict[str, Any] = {"m": "merge", "s": "squash", "r": "rebase"}
     command = WorktreeLand(by=ways[await screen.choose(f"Land {status.branch} in {status.base}", ways)])
     try:

@@ -154,3 +154,22 @@ def test_review_comments_survive_a_restart_and_go_once_as_one_message(session, r
     session.shell("sh")
     session.call("review add", "sh", "a.py", "3", "rm this")
     assert session.refusal("review send", "sh").code == "conflict"
+
+
+def test_stash_and_pull_overwrite_nothing_that_git_does_not_hold(session, repo):
+    repo.git("clone", ".", "../upstream")
+    Repository(session, session.home / "upstream").commit({".env": "theirs"})
+    repo.git("remote", "add", "-f", "origin", "../upstream")
+    repo.git("branch", "--set-upstream-to", "origin/main")
+    repo.write({".git/info/exclude": ".env", ".env": "mine"})
+    assert ".env" in session.refusal("git pull").message
+    (repo / "a.txt").unlink()
+    repo.write({"a.txt/new": "precious"})
+    assert session.refusal("git stash push").code == "conflict"
+    assert session.refusal("git discard", "").code == "bad_input"
+    assert ((repo / ".env").read_text(), (repo / "a.txt/new").read_text()) == ("mine", "precious")
+
+
+def test_unsupported_repository_is_refused_clearly(session):
+    Repository.create(session, None, "--object-format=sha256").commit({"a": "1"})
+    assert "SHA-256" in session.refusal("git log").message

@@ -100,8 +100,8 @@ def test_failed_run_writes_nothing_back_and_says_why(session, ending, more, caus
 
 def test_persist_comes_in_only_if_visible_and_goes_back_only_if_writable(session):
     def with_roots(visible, writable, script):
-        roots = f'presentation = "background"\n[workspace]\nvisible_roots = {visible}\nwritable_roots = {writable}'
-        done = run(session, f"{script} && {FINISH}", more=roots)
+        roots = f"[workspace]\nvisible_roots = {visible}\nwritable_roots = {writable}"
+        done = run(session, f"{script} && {FINISH}", more=f'presentation = "background"\n{roots}')
         assert done["state"] == "completed"
         return memory(done)
 
@@ -211,7 +211,7 @@ SABOTEUR = """
 import os, signal, sys
 def hook(event, arguments):
     plan = os.environ["HOME"] + "/kill-at"
-    if event in ("os.mkdir", "os.link", "os.symlink", "os.rename", "os.remove", "os.rmdir", "shutil.copyfile"):
+    if event in "os.mkdir os.link os.symlink os.rename os.remove os.rmdir shutil.copyfile".split():
         is_begun.append(any(is_begun) or str(arguments[0]).endswith("/after"))
         if is_begun[-1] and os.path.exists(plan) and sum(is_begun) == int(open(plan).read()):
             os.kill(os.getppid(), signal.SIGKILL)

@@ -69,3 +69,24 @@ def test_worktree_made_on_a_detached_head_lands_in_a_branch_that_is_not_checked_
     assert "--into" in session.refusal("worktree land", "a").hint
     assert session.call("worktree land", "a", "--into", "main")["commit"] == repo.git("rev-parse", "main")
     assert not (repo / "new").exists()
+
+
+@pytest.mark.parametrize("first", ["squash", "rebase"])
+@WAYS
+def test_work_goes_on_after_a_landing_and_lands_again(session, repo, tree, first, way):
+    tree.commit({"a.txt": "one\n"}, "one")
+    repo.commit({"theirs": ""})
+    session.call("worktree land", "bot", "--by", first)
+    assert session.call("git diff", "--base", "--agent", "bot") == []
+    tree.commit({"a.txt": "two\n"}, "two")
+    session.call("worktree land", "bot", "--by", way, "--clean-up")
+    assert ((repo / "a.txt").read_text(), repo.git("branch")) == ("two\n", "* main")
+    assert way == "merge" or repo.git("log", "--format=%B").split() == ["two", "one", "change", "first"]
+
+
+def test_squash_that_was_reverted_lands_again(session, repo, tree):
+    tree.commit({"new": "1"})
+    session.call("worktree land", "bot", "--by", "squash", "--message", "Squashed")
+    repo.git("revert", "--no-edit", "HEAD")
+    session.call("worktree land", "bot", "--by", "squash")
+    assert (repo / "new").exists()

@@ -131,6 +131,10 @@ def test_files_are_copied_and_linked_and_a_changed_copy_is_not_lost(session, rep
     session.shell("a", "--worktree")
     tree = Repository(session, session.home / "shop.wt/a")
     assert (tree / "conf/é").read_text() == "x" and (tree / "big").readlink() == repo / "big"
+    assert tree.git("status", "--short") == ""
+    tree.git("worktree", "add", "--detach", "conf/.env")
+    assert "another checkout" in session.refusal("worktree clean-up", "a").message
+    tree.git("worktree", "remove", "conf/.env")
     tree.write({".env": "A=2"})
     assert ".env" in session.refusal("worktree clean-up", "a").message
     tree.write({".env": "A=1"})
