@@ -4,12 +4,12 @@ import re
 
 from tauwatch.protocol.errors import Failure
 
-_DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]+)?|\.[0-9]+) ?(ms|s|m|h|)")
-_SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
+_DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]+)?|\.[0-9]+) ?(ms|s|m|h|d|)")
+_SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 def parse_duration(text: str) -> float:
-    """The number of seconds in `500ms`, `30s`, `10m`, `2h` or `1.5`."""
+    """The number of seconds in `500ms`, `30s`, `10m`, `2h`, `1d` or `1.5`."""
     match = _DURATION.fullmatch(text.strip())
     if match is None:
         raise Failure("bad_input", f"{text[:80]!r} is not a duration.", "Write 500ms, 30s, 10m or seconds.")

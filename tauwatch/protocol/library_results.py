@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Kind = Literal["classes", "prompts", "skills", "profiles"]
+Kind = Literal["classes", "prompts", "skills", "profiles", "automations"]
 
 
 class EntryView(Struct, frozen=True):

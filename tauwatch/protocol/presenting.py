@@ -5,6 +5,12 @@ from typing import Any
 
 import msgspec
 
+from tauwatch.protocol.automation_results import (
+    AutomationSummary,
+    AutomationView,
+    BlueprintView,
+    ScheduleView,
+)
 from tauwatch.protocol.file_results import FileView, Recovered
 from tauwatch.protocol.git_results import CommitView, Done, FileDiff, Status
 from tauwatch.protocol.library_results import ClassView, EntryText
@@ -35,6 +41,14 @@ def present(result: object) -> str:
             return result.text
         case EventPage():
             return present(result.events)
+        case BlueprintView() if result.faults:
+            return ""  # the error lists them
+        case AutomationView():
+            head = {key: value for key, value in msgspec.structs.asdict(result).items() if key != "steps"}
+            steps = [
+                (path, each.state, one_line(each.error or each.output)) for path, each in result.steps.items()
+            ]
+            return f"{present(head)}\n{present(steps)}"
         case ScreenText():
             return result.text + "\n"
         case WatchPage():
@@ -82,8 +96,31 @@ def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, ob
             yield prefix + key, value
 
 
-def _row(entry: msgspec.Struct) -> tuple[object, ...]:
+def _row(entry: msgspec.Struct | tuple[object, ...]) -> tuple[object, ...]:
     match entry:
+        case tuple():
+            return entry
+        case AutomationSummary():
+            return (
+                entry.run_id,
+                entry.state,
+                entry.name,
+                entry.schedule,
+                entry.created_at,
+                one_line(entry.error or ""),
+            )
+        case BlueprintView():
+            return entry.name, entry.origin, str(entry.faults[0]) if entry.faults else entry.description
+        case ScheduleView():
+            return (
+                entry.name,
+                entry.state,
+                entry.next_at,
+                entry.rule,
+                entry.zone,
+                entry.blueprint,
+                entry.last_run,
+            )
         case AgentView(work=work):
             state = (entry.lifecycle, entry.input.state, work.status, entry.navigation)
             return entry.id, entry.name, *state, entry.provider, entry.agent_class, entry.parent, work.title

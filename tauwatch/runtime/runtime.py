@@ -9,6 +9,7 @@ from typing import Self
 
 import tauwatch.runtime.agents.commands
 import tauwatch.runtime.agents.queries
+import tauwatch.runtime.automations.commands
 import tauwatch.runtime.delivery.commands
 import tauwatch.runtime.delivery.sending
 import tauwatch.runtime.git.review
@@ -19,6 +20,7 @@ import tauwatch.runtime.library.classes
 import tauwatch.runtime.library.deployments
 import tauwatch.runtime.requests.commands
 import tauwatch.runtime.runs.commands
+import tauwatch.runtime.schedules.commands
 import tauwatch.runtime.teams.commands
 import tauwatch.runtime.watch.commands
 import tauwatch.runtime.watch.events
@@ -32,6 +34,7 @@ from tauwatch.runtime.agents.navigation import activate_on_prompts
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.ssh_agent import SshAgent
 from tauwatch.runtime.agents.work import Work
+from tauwatch.runtime.automations.automations import Automations
 from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.delivery.prompts import announce_prompts
 from tauwatch.runtime.delivery.service import DeliveryService
@@ -55,6 +58,7 @@ from tauwatch.runtime.library.library import Library
 from tauwatch.runtime.requests.follow_up import FollowUp
 from tauwatch.runtime.requests.ledger import Ledger
 from tauwatch.runtime.runs.runs import Runs
+from tauwatch.runtime.schedules.schedules import Schedules
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.settings import SettingsFile, SettingsRead
 from tauwatch.runtime.tasks import Tasks
@@ -96,6 +100,8 @@ class Runtime:
         self.documents = Documents(services)
         self.library = Library(services, self.inbox)
         self.runs = Runs(services, self.inbox, self.library.shelf)
+        self.automations = Automations(self)
+        self.schedules = Schedules(services, self.automations)
         self.executor = Executor(self)
         self.stop_requested = asyncio.Event()
 
@@ -144,6 +150,8 @@ class Runtime:
         Holds(services, self.roster, self.deliveries, self.inbox)
         self.worktrees.setups.advance_all()
         await self.runs.recover()
+        await self.automations.recover()
+        await self.schedules.load()
         services.tasks.start(offer_drafts(self))
         services.tasks.start(self.library.follow())
         services.tasks.start(services.settings.follow())
@@ -158,6 +166,9 @@ class Runtime:
             raise Failure(
                 "conflict", f"A restart would end {', '.join(going)}.", "Wait, or use `run cancel`."
             )
+        if going := self.automations.in_a_shell:
+            message = f"A restart would cut short a shell step of {', '.join(going)}."
+            raise Failure("conflict", message, "Wait, or use `automation cancel`.")
         if self.stop_requested.is_set():
             raise Failure("no_session", "The session is stopping.", "Start it again in a moment.")
         self.disk.check_room()
@@ -178,6 +189,8 @@ class Runtime:
     async def stop(self) -> None:
         """Pause every agent and close the journal."""
         self.stop_requested.set()
+        self.schedules.stop()
+        await self.automations.stop_all()
         await asyncio.gather(self.launcher.stop_all(), self.runs.stop_all())
         await self.executor.finished()
         await self.capture.finish(self.roster)

@@ -10,6 +10,7 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import MAX_TEXT_BYTES, decode_text
 
 T = TypeVar("T")
+_DEEP_KEY = re.compile(r"""(?:^|[{,])[ \t[]*+(?:[\w"'-]++ ?\. ?){100}""", re.MULTILINE)
 
 
 def read_text(path: Path) -> str:
@@ -33,6 +34,8 @@ def _line_of(message: str, text: str) -> str:
 
 
 def parse_toml(text: str, kind: type[T], source: object) -> T:
+    if _DEEP_KEY.search(text):  # tomllib's time and memory grow with the square of a key's depth
+        raise Failure("too_large", f"{source} has a key that is nested over 100 deep.", "Mend the file.")
     try:
         return msgspec.toml.decode(text, type=kind)
     except msgspec.ValidationError as error:

@@ -21,6 +21,7 @@ _MODULES = {
     "files": (),
     "library": (),
     "runs": ("run",),
+    "automations": ("automation", "schedule"),
     "reports": ("session", "agent"),
     "machines": (),
     "screens": (),

@@ -19,7 +19,7 @@ class LibraryCommand(Command, frozen=True):
 
 
 class LibraryList(LibraryCommand, frozen=True, tag="library list"):
-    """List classes, prompts, skills and profiles, with any fault in their files."""
+    """List classes, prompts, skills, profiles and blueprints, with any fault."""
 
     returns = list[EntryView]
     only_looks = True

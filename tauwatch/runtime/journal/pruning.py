@@ -29,10 +29,15 @@ _IS_OLD = """NOT is_open AND json_extract(record, '$.created_at') < ? AND id NOT
     SELECT value FROM events, json_each(payload) WHERE key IN ('id', 'message_id') AND value IS NOT NULL
         AND kind NOT IN ('assistant_said', 'assistant_reasoned', 'tool_started', 'tool_ended')
 )"""  # a later event may refer to it
+_OLD_RUNS = "SELECT id FROM automations WHERE NOT is_open AND json_extract(record, '$.created_at') < ?"
 _CLOSED = (
     f"DELETE FROM inbox WHERE {_IS_OLD}",
     f"DELETE FROM requests WHERE {_IS_OLD}",
     f"DELETE FROM messages WHERE {_IS_OLD} AND json_extract(record, '$.fingerprint') IS NULL",
+    f"DELETE FROM steps WHERE agent_id IN ({_OLD_RUNS})",
+    f"DELETE FROM secrets WHERE id IN ({_OLD_RUNS})",
+    f"DELETE FROM plans WHERE id NOT IN (SELECT agent_id FROM automations WHERE id NOT IN ({_OLD_RUNS}))",
+    f"DELETE FROM automations WHERE id IN ({_OLD_RUNS})",
     # An idempotency key never expires, so its message stays, without its words.
     f"UPDATE messages SET record = json_set(record, '$.text', '', '$.answer', NULL) WHERE {_IS_OLD}",
 )
@@ -44,9 +49,7 @@ async def prune(runtime: Runtime, caller: Caller, command: JournalPrune) -> Prun
     spans = list(await journal.read(_SPANS, (before := iso_time(moment),)))
     count = sum(old for *_, old in spans)
     if not command.yes:
-        message = (
-            f"That erases {count:,} events, and the finished messages and closed items, from before {before}."
-        )
+        message = f"That erases {count:,} events, and what has finished or closed, from before {before}."
         raise Failure("unconfirmed", message, "Totals stay. Add --yes to go ahead.")
     try:
         for agent_id, start, stop, _ in spans:
@@ -54,8 +57,9 @@ async def prune(runtime: Runtime, caller: Caller, command: JournalPrune) -> Prun
                 sql = "DELETE FROM events WHERE agent_id = ? AND seq < ?"
                 await journal.read(sql, (agent_id, min(first + _AT_A_TIME, stop)))
         await journal.read(_BLANK, (before,))
-        for sql in _CLOSED:
-            await journal.read(sql, (moment,))
+        async with runtime.automations.changing:  # or one might be resumed half erased
+            for sql in _CLOSED:
+                await journal.read(sql, (moment,))
     except sqlite3.Error as error:
         raise Failure(
             "failed", f"Pruning stopped half way: {error}.", "The journal is whole. Try again."

@@ -84,6 +84,29 @@ MIGRATIONS = [
         is_open INTEGER NOT NULL, record TEXT NOT NULL
     );
     """,
+    """
+    CREATE TABLE automations (  -- agent_id is the plan's id; events have the run's id for theirs
+        n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+        is_open INTEGER NOT NULL, record TEXT NOT NULL
+    );
+    CREATE TABLE steps (  -- agent_id is the run's id
+        n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+        is_open INTEGER NOT NULL, record TEXT NOT NULL
+    );
+    CREATE TABLE plans (
+        n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+        is_open INTEGER NOT NULL, record TEXT NOT NULL
+    );
+    CREATE TABLE kept (
+        n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+        is_open INTEGER NOT NULL, record TEXT NOT NULL
+    );
+    CREATE TABLE schedules (
+        n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+        is_open INTEGER NOT NULL, record TEXT NOT NULL
+    );
+    CREATE INDEX steps_by_run ON steps (agent_id);
+    """,
 ]
 
 

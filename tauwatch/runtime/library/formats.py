@@ -10,6 +10,7 @@ from tauwatch.protocol.durations import parse_duration
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.library_results import Kind
 from tauwatch.protocol.texts import one_line
+from tauwatch.runtime.automations import reading, references
 from tauwatch.runtime.providers import PROVIDERS
 from tauwatch.runtime.toml_files import parse_toml
 
@@ -96,6 +97,13 @@ def description(kind: Kind, text: str, source: object) -> str:
             return one_line(parse_toml(text, AgentClass, source).description)
         case "profiles":
             return one_line(parse_toml(text, Profile, source).description)
+        case "automations":
+            references.check(
+                blueprint := reading.read(text, str(source), faults := reading.Faults()), str(source), faults
+            )
+            if faults:
+                raise reading.Invalid(faults)
+            return one_line(blueprint.description)
         case "skills":
             return one_line(skill_heading(text, source).description)
     return one_line(text.strip().partition("\n")[0].strip("# "))

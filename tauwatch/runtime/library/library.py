@@ -40,7 +40,7 @@ class Library:
             fault = str(failure)
         return EntryView(
             *(str(entry), entry.kind, summary, mine.star, mine.tags),
-            origin="yours" if not entry.shipped else "edited" if shelf.has_own(entry) else "shipped",
+            origin=shelf.origin(entry),
             path=str(shelf.path(entry)),
             fault=fault,
         )
@@ -72,7 +72,7 @@ class Library:
         self._bus.publish(LibraryChanged())
 
     async def follow(self) -> None:
-        folders = [self.shelf.config / name for name in ("classes", "library", "profiles")]
+        folders = [self.shelf.config / name for name in ("classes", "library", "profiles", "automations")]
         while True:
             for folder in folders:
                 with contextlib.suppress(OSError):

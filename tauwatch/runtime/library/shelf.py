@@ -5,7 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, Self, cast, get_args
+from typing import Literal, NamedTuple, Self, cast, get_args
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.files import replace_file
@@ -19,11 +19,19 @@ _SHIPPED = Path(__file__).with_name("shipped")
 _FOLDERS = {
     "classes": "classes",
     "profiles": "profiles",
+    "automations": "automations",
     "prompts": "library/prompts",
     "skills": "library/skills",
 }
-_ENDINGS = {"classes": ".toml", "profiles": ".toml", "prompts": ".md", "skills": f"/{SKILL_FILE}"}
-_NOUNS = {"classes": "class", "profiles": "profile", "prompts": "prompt", "skills": "skill"}
+_FLAT = ("classes", "profiles", "automations")
+_ENDINGS = dict.fromkeys(_FLAT, ".toml") | {"prompts": ".md", "skills": f"/{SKILL_FILE}"}
+_NOUNS = {
+    "classes": "class",
+    "profiles": "profile",
+    "prompts": "prompt",
+    "skills": "skill",
+    "automations": "blueprint",
+}
 _DEEPEST = 8
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
@@ -35,7 +43,7 @@ class Entry(NamedTuple):
     @classmethod
     def named(cls, kind: Kind, name: str) -> Self:
         parts = name.split("/")
-        if kind in ("classes", "profiles") and not _PLAIN_NAME.fullmatch(name):
+        if kind in _FLAT and not _PLAIN_NAME.fullmatch(name):
             raise Failure(
                 "bad_input",
                 f"{name[:80]!r} cannot name a {_NOUNS[kind]}.",
@@ -71,7 +79,7 @@ def _names(kind: Kind, root: Path) -> Iterator[str]:
     for folder, folders, files in os.walk(root, followlinks=True):
         inside = Path(folder).relative_to(root)
         folders[:] = [each for each in folders if each[0] != "." and len(inside.parts) < _DEEPEST]
-        if kind in ("classes", "profiles") or (kind == "skills" and SKILL_FILE in files and inside.parts):
+        if kind in _FLAT or (kind == "skills" and SKILL_FILE in files and inside.parts):
             folders.clear()
         for path in (str(inside / name) for name in files if name[0] != "."):
             if path.endswith(_ENDINGS[kind]) and path.isprintable():
@@ -100,6 +108,9 @@ class Shelf:
 
     def has(self, entry: Entry) -> bool:
         return self.has_own(entry) or entry.shipped is not None
+
+    def origin(self, entry: Entry) -> Literal["shipped", "edited", "yours"]:
+        return "yours" if not entry.shipped else "edited" if self.has_own(entry) else "shipped"
 
     def source(self, entry: Entry, default: bool = False) -> Path:
         if found := self.path(entry) if self.has_own(entry) and not default else entry.shipped:

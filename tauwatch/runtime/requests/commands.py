@@ -5,6 +5,8 @@ from __future__ import annotations
 import asyncio
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from tauwatch.protocol.commands import requests as commands
 from tauwatch.protocol.commands.agents import AGENTS_WAIT
 from tauwatch.protocol.errors import Failure
@@ -33,8 +35,9 @@ def _request(message: Delivery) -> Request:
     )
 
 
-async def _deliver(runtime: Runtime, message: Delivery) -> None:
-    ledger, request, agent = runtime.requests, _request(message), runtime.roster.get(message.agent_id)
+async def deliver(runtime: Runtime, message: Delivery, automation_id: str | None = None) -> None:
+    ledger, agent = runtime.requests, runtime.roster.get(message.agent_id)
+    request = replace(_request(message), automation_id=automation_id)
     if agent is None or agent.record.lifecycle is Lifecycle.EXITED:
         await ledger.settle(request, RequestStatus.FAILED, reason=Reason.AGENT_STOPPED)
     else:
@@ -58,7 +61,7 @@ async def _make(runtime: Runtime, caller: Caller, messages: list[Delivery]) -> N
                 ledger.awaited[known.id] = known
                 runtime.follow_up.take_back(known)
         runtime.deliveries.rate.spend(caller, [runtime.roster.find(each.agent_id) for each in new])
-        await asyncio.gather(*(_deliver(runtime, each) for each in new))
+        await asyncio.gather(*(deliver(runtime, each) for each in new))
 
 
 @handles(commands.Ask)

@@ -137,7 +137,7 @@ class FollowUp:
     def pass_on(self, request: Request) -> None:
         """Tell an asker that has stopped waiting how its request ended."""
         name = self._roster.name_of(request.agent_id)
-        if request.status is RequestStatus.CANCELLED:
+        if request.status is RequestStatus.CANCELLED or request.automation_id:
             self._ledger.reported(request)
         elif asker := self._roster.get(request.asker_id or ""):
             text = f"Your request {request.id} to {name} is {request.status}. {request.outcome}"

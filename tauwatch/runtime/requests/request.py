@@ -23,6 +23,7 @@ class Request(Struct, frozen=True, kw_only=True):
     undelivered: bool = False  # it ended because its message did
     unreported: bool = False  # it has ended, and its asker does not know yet
     notice_id: str | None = None  # the message that tells it
+    automation_id: str | None = None  # the run that asked, which fetches the outcome itself
 
     @property
     def is_pending(self) -> bool:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
 
 _PAGE = 1000
-# Each kind that is public, with its public fields. So are all of a run's.
+# Each kind that is public, with its public fields. So are all of a run's or an automation's.
 _PUBLIC = {
     **dict.fromkeys(("agent_created", "agent_launched", "agent_paused", "agent_deleted"), ("id", "provider")),
     "agent_exited": ("id", "provider", "exit_code"),
@@ -29,7 +29,8 @@ _PUBLIC = {
 }
 _NEXT = f"""
     SELECT id, at, agent_id, kind, payload FROM events
-    WHERE id > ? AND id <= ? AND kind <> 'pruned' AND (kind IN {tuple(_PUBLIC)} OR agent_id GLOB 'run.*')
+    WHERE id > ? AND id <= ? AND kind <> 'pruned' AND (kind IN {tuple(_PUBLIC)} OR agent_id GLOB 'run.*'
+        OR agent_id GLOB 'auto.*')
     ORDER BY id LIMIT {_PAGE}
 """
 
@@ -47,7 +48,7 @@ async def list_events(runtime: Runtime, caller: Caller, command: Events) -> Even
                 _NEXT, (last if after is None else after, last)
             ):
                 data = json.loads(payload)
-                if owner.startswith("run."):
+                if owner.startswith(("run.", "auto.")):
                     found.append(Event(seq, at, kind, data, run_id=owner))
                 else:
                     found.append(

@@ -1,0 +1,1 @@
+"""Blueprints, and the runs that carry them out step by step."""

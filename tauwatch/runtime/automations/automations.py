@@ -1,0 +1,215 @@
+"""The session's runs of blueprints: starting, resuming and cancelling them, and taking them up again."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from tauwatch.protocol.automation_results import AutomationSummary, State
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import ItemStatus
+from tauwatch.runtime.agents import environment
+from tauwatch.runtime.agents.agent import AgentSecrets
+from tauwatch.runtime.automations import loading, notices
+from tauwatch.runtime.automations.blueprint import Plan
+from tauwatch.runtime.automations.engine import Engine
+from tauwatch.runtime.automations.run import Outcome, Run, RunRecord, StepRecord
+from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.inbox.inbox import InboxChanged
+from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.stamps import iso_time, sha256
+
+if TYPE_CHECKING:
+    from tauwatch.runtime.runtime import Runtime
+
+MOST_AT_ONCE = 100
+
+
+class Automations:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self._services, self._inbox = runtime, runtime.services, runtime.inbox
+        self._engines: dict[str, Engine] = {}  # of the open runs
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self.changing = asyncio.Lock()  # held from reading a run that has ended to changing it
+        self._services.bus.subscribe(InboxChanged, self._answered)
+
+    @property
+    def going(self) -> list[Run]:
+        return [each.run for each in self._engines.values() if each.run.state.is_active]
+
+    @property
+    def in_a_shell(self) -> list[str]:
+        return [run_id for run_id, engine in self._engines.items() if engine.shells_running]
+
+    def keep_environment(self, owner_id: str, variables: Mapping[str, str]) -> None:
+        secrets = AgentSecrets(owner_id, "", dict(variables))
+        self._services.journal.put(Row("secrets", owner_id, owner_id, False, secrets))
+
+    async def environment_of(self, owner_id: str) -> Mapping[str, str]:
+        (secrets,) = await self._services.journal.load("secrets", AgentSecrets, id=owner_id)
+        return secrets.environment
+
+    def inherited(self, caller: Caller) -> dict[str, str]:
+        return environment.inherited(self._runtime.ssh_agent.linked(caller.environment), ())
+
+    async def plan(self, reference: str, caller: Caller) -> Plan:
+        shelf = self._runtime.library.shelf
+        return await asyncio.to_thread(
+            loading.load, shelf, loading.locate(shelf, reference, caller.path(reference))
+        )
+
+    async def stored(self, run_id: str) -> Run | None:
+        journal = self._services.journal
+        if run_id not in self._engines:
+            records = await journal.load("automations", RunRecord, id=run_id)
+            steps = await journal.load("steps", StepRecord, agent_id=run_id)
+            if run_id not in self._engines:
+                return Run(records[0], steps, self._services) if records else None
+        return self._engines[run_id].run
+
+    async def find(self, run_id: str) -> Run:
+        if run := await self.stored(run_id):
+            return run
+        raise Failure("not_found", f"There is no run {run_id[:80]!r}.", "See `tauwatch automation runs`.")
+
+    def _new(
+        self,
+        run_id: str,
+        name: str,
+        directory: str,
+        schedule: str | None,
+        plan_id: str = "",
+        inputs: Mapping[str, str] = {},
+    ) -> Run:
+        now = self._services.now()
+        summary = AutomationSummary(
+            run_id=run_id, name=name, directory=shown(directory), schedule=schedule, created_at=iso_time(now)
+        )
+        return Run(RunRecord(summary, now, plan_id, dict(inputs)), [], self._services)
+
+    def start(
+        self, run_id: str, plan: Plan, given: Mapping[str, str], caller: Caller, schedule: str | None = None
+    ) -> Run:
+        """All that it needs to outlive a crash is stored in one transaction."""
+        inputs, directory = loading.inputs_for(plan.blueprint, given), caller.directory(".")
+        if shown(directory) != directory:
+            raise Failure("bad_input", "This directory's name is not UTF-8.", "Rename it.")
+        if len(self._engines) >= MOST_AT_ONCE:
+            raise Failure(
+                "conflict", f"{MOST_AT_ONCE} runs have not ended, which is the limit.", "Cancel some."
+            )
+        run = self._new(
+            run_id, plan.blueprint.name, directory, schedule, sha256(msgspec.json.encode(plan)), inputs
+        )
+        variables = self.inherited(caller)
+        self._services.journal.reopen(Row("plans", run.record.plan_id, "", False, plan))
+        self.keep_environment(run_id, variables)
+        run.store("automation_started")
+        run.lay_out(plan.blueprint.steps, "", None)
+        self._set_going(Engine(run, plan, Caller(directory, variables), self._runtime))
+        return run
+
+    def note_failed_launch(self, run_id: str, name: str, directory: str, schedule: str, error: str) -> Run:
+        run = self._new(run_id, name, directory, schedule)
+        run.end(State.FAILED, error)
+        notices.report_failure(self._inbox, run, error)
+        return run
+
+    async def _engine_for(self, run: Run) -> Engine:
+        (plan,) = await self._services.journal.load("plans", Plan, id=run.record.plan_id)
+        caller = Caller(run.record.summary.directory, await self.environment_of(run.id))
+        return Engine(run, plan, caller, self._runtime)
+
+    def _set_going(self, engine: Engine) -> None:
+        run = engine.run
+        work = (
+            self._see_through(engine)
+            if run.state.is_active
+            else self._wind_up(engine, self._tasks.get(run.id))
+        )
+        self._engines[run.id], self._tasks[run.id] = engine, self._services.tasks.start(work)
+
+    async def _see_through(self, engine: Engine) -> None:
+        run, outcome = engine.run, await engine.walk()
+        del self._engines[run.id], self._tasks[run.id]
+        run.end(State.FAILED if outcome.error else State.COMPLETED, outcome.error)
+        if not outcome.error:
+            self.keep_environment(run.id, {})
+            self._services.tasks.start(engine.workers.dismiss(at_once=False))
+        elif outcome.cause != "rejected" and self._inbox.get("", run.id):
+            notices.report_failure(self._inbox, run, outcome.error)
+
+    async def _wind_up(self, engine: Engine, walk: asyncio.Task[None] | None) -> None:
+        run = engine.run
+        if walk:
+            await asyncio.wait([walk])
+        await self._services.journal.settled()
+        await engine.stop(None)
+        await engine.workers.dismiss(at_once=True)
+        for each in run.under(None):
+            if each.view.state is State.PENDING:
+                run.finish(each.path, Outcome(), State.CANCELLED)
+        del self._engines[run.id], self._tasks[run.id]
+        self.keep_environment(run.id, {})
+        run.store(is_open=False)
+
+    async def resume(self, run_id: str) -> Run:
+        async with self.changing:
+            run = await self.find(run_id)
+            if run.state is not State.FAILED:
+                raise Failure("conflict", f"That run is {run.state}.", "Only a failed one can be resumed.")
+            if not run.record.plan_id:
+                raise Failure(
+                    "conflict", "That run never began.", "Mend the cause, and use `schedule run-now`."
+                )
+            engine = await self._engine_for(run)
+            run.store("automation_resumed", state=State.RUNNING, error=None, ended_at=None, is_open=True)
+            run.reopen(None)
+            self._inbox.close("", run.id)
+            self._set_going(engine)
+            return run
+
+    async def cancel(self, run_id: str) -> Run:
+        async with self.changing:
+            run = await self.find(run_id)
+            if run.state is State.COMPLETED or not run.record.plan_id:
+                raise Failure("conflict", f"That run has ended: {run.state}.")
+            if run.state is not State.CANCELLED:
+                engine = self._engines.get(run_id) or await self._engine_for(run)
+                if walk := self._tasks.get(run_id):
+                    walk.cancel()
+                run.end(State.CANCELLED, is_open=True)
+                engine.call_off(None)
+                self._inbox.close("", run.id)
+                self._set_going(engine)
+        await self._services.bus.until(lambda: not run.record.is_open, None, "")
+        return run
+
+    def _answered(self, event: InboxChanged) -> None:
+        item = event.item
+        if item.evidence_source != notices.SOURCE or not event.has_closed:
+            return
+        run_id, _, path = item.subject.partition(" ")
+        engine = self._engines.get(run_id)
+        if item.choice == "resume":
+            self._services.tasks.start(self.resume(run_id))
+        elif (
+            engine and path in engine.run.asking and item.status in (ItemStatus.DECIDED, ItemStatus.DISMISSED)
+        ):
+            notices.decide(self._inbox, engine.run, path, item.choice == "approve", item.device)
+
+    async def recover(self) -> None:
+        for record in await self._services.journal.load("automations", RunRecord, only_open=True):
+            self._set_going(await self._engine_for(await self.find(record.summary.run_id)))
+
+    async def stop_all(self) -> None:
+        """The runs stay as they are, for the next session."""
+        engines, tasks = list(self._engines.values()), list(self._tasks.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.gather(*(engine.end_processes() for engine in engines))

@@ -1,0 +1,208 @@
+"""Walks a run's steps. Each decision follows from the stored state, so any session can take the walk up."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from tauwatch.protocol.automation_results import State
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.automations import loading, notices
+from tauwatch.runtime.automations.blueprint import Plan, Step, seconds
+from tauwatch.runtime.automations.run import Outcome, Run
+from tauwatch.runtime.automations.scope import Scope
+from tauwatch.runtime.automations.shell import Shells
+from tauwatch.runtime.automations.workers import Workers
+from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.stamps import digest
+
+if TYPE_CHECKING:
+    from tauwatch.runtime.runtime import Runtime
+
+log = logging.getLogger(__name__)
+_SHELLS_AT_ONCE = 32
+_TIME_TO_LOOK = 1.0  # seconds past its timeout, for a step that may have ended while no session ran
+_UNKNOWN = Outcome(error="The session ended while it ran, so its outcome is unknown.", cause="unknown")
+
+
+class Kept(Struct, frozen=True):
+    """Stored in the journal: what a state step keeps."""
+
+    value: str
+
+
+class Engine:
+    def __init__(self, run: Run, plan: Plan, caller: Caller, runtime: Runtime) -> None:
+        self.run, self._plan, self._runtime, self._services = run, plan, runtime, runtime.services
+        self._shells, self.workers = Shells(run, caller, self._services), Workers(run, caller, runtime)
+        self._room = asyncio.Semaphore(_SHELLS_AT_ONCE)
+
+    async def walk(self) -> Outcome:
+        first = self._plan.blueprint
+        return await self._all(Scope(self.run, first.name, self.run.record.inputs, first.steps), None)
+
+    async def _all(self, scope: Scope, output: str | None) -> Outcome:
+        run, prefix = self.run, scope.prefix
+        run.lay_out(scope.steps, prefix, scope.parent)
+        settled = {name: asyncio.Event() for name in scope.steps}
+
+        async def in_its_turn(name: str, step: Step) -> None:
+            for need in step.needs:
+                await settled[need].wait()
+            if all(run.steps[prefix + need].lets_pass for need in step.needs):
+                await self._step(prefix + name, step, scope)
+            settled[name].set()
+
+        async with asyncio.TaskGroup() as group:
+            for name, step in scope.steps.items():
+                group.create_task(in_its_turn(name, step))
+        records = (run.steps[prefix + name] for name in scope.steps)
+        if failed := [each for each in records if each.view.state is State.FAILED and not each.lets_pass]:
+            worst = min(failed, key=lambda each: ("unknown", None, "rejected").index(each.cause))
+            return Outcome(error=f"{worst.path.removeprefix(prefix)}: {worst.view.error}", cause=worst.cause)
+        return Outcome(scope.output(output))
+
+    def _is_skipped(self, step: Step, scope: Scope) -> bool:
+        """Branches that were not taken end where they meet one that was."""
+        before = {self.run.steps[scope.prefix + need].view.state for need in step.needs}
+        return before == {State.SKIPPED} or (step.when is not None and not scope.holds(step.when))
+
+    async def _step(self, path: str, step: Step, scope: Scope) -> None:
+        run = self.run
+        if run.steps[path].view.state.has_ended:
+            return
+        if run.steps[path].view.state is State.PENDING and self._is_skipped(step, scope):
+            run.finish(path, Outcome(), State.SKIPPED)
+        while not run.steps[path].view.state.has_ended:
+            if run.steps[path].retried and run.steps[path].view.state is State.PENDING:
+                await asyncio.sleep(seconds(step.retry_delay))
+            async with self._room if step.kind == "shell" else contextlib.nullcontext():
+                outcome = await self._attempt(path, step, scope)
+            if (record := run.steps[path]).view.state.has_ended:  # by a decision
+                break
+            if outcome.error and not outcome.cause and record.retried < step.retries:
+                run.change(
+                    path,
+                    "step_retrying",
+                    state=State.PENDING,
+                    error=outcome.error,
+                    retried=record.retried + 1,
+                )
+                run.reopen(path)
+            else:
+                run.finish(path, outcome)
+            if step.kind == "approval":
+                notices.withdraw(self._runtime.inbox, run, path)
+        if not (scope.parent or (record := run.steps[path]).lets_pass or record.cause == "rejected"):
+            notices.report_failure(self._runtime.inbox, run, f"{path}: {record.view.error}")
+
+    async def _attempt(self, path: str, step: Step, scope: Scope) -> Outcome:
+        run, services = self.run, self._services
+        if is_new := run.steps[path].view.state is State.PENDING:
+            if self._runtime.stop_requested.is_set():
+                await asyncio.Future()  # it is left to the next session
+            run.begin(path)
+            await services.journal.stored()
+        left = None
+        if step.timeout is not None:
+            left = seconds(step.timeout)
+            left = left if is_new else max(run.steps[path].began + left - services.now(), _TIME_TO_LOOK)
+        try:
+            async with asyncio.timeout(left):
+                return await self._act(path, step, scope, is_new)
+        except TimeoutError:
+            await self.stop(path)
+            return Outcome(error=f"It timed out after {seconds(step.timeout or 0):g}s.")
+        except (Failure, OSError) as error:
+            return Outcome(error=str(error))
+        except Exception:
+            log.exception("A %s step failed", step.kind)
+            await self.stop(path)
+            return Outcome(error="tauwatch hit a bug.", cause="unknown")
+
+    async def _act(self, path: str, step: Step, scope: Scope, is_new: bool) -> Outcome:
+        """What changes only the journal does so last, and so in one transaction with the step's end."""
+        run, inbox = self.run, self._runtime.inbox
+        match step.kind:
+            case "shell" if is_new:
+                return await self._shells.execute(path, step, scope)
+            case "shell":
+                await asyncio.shield(self._shells.stop(path))
+                return _UNKNOWN
+            case "task" | "decision":
+                return await self.workers.execute(path, step, scope, is_new)
+            case "approval":
+                if path not in run.asking:
+                    notices.ask(inbox, run, path, scope.expand(step.prompt).strip() or f"Go on with {path}?")
+                await self._services.bus.until(lambda: path not in run.asking, None, "")
+                return Outcome()
+            case "notify":
+                notices.tell(inbox, run, path, scope.expand(step.title), text := scope.expand(step.text))
+                return Outcome(text)
+            case "state":
+                return await self._state(step, scope)
+            case "loop":
+                return await self._loop(path, step, scope)
+        called = self._plan.blueprints[step.blueprint]
+        inputs = loading.inputs_for(called, {name: scope.expand(each) for name, each in step.inputs.items()})
+        place = f"{scope.place}{path.rpartition('/')[2]}/"
+        return await self._all(
+            Scope(run, called.name, inputs, called.steps, path, place=place), called.output
+        )
+
+    async def _state(self, step: Step, scope: Scope) -> Outcome:
+        journal, key = self._services.journal, digest(scope.blueprint, scope.expand(step.key))
+        if step.value is None:
+            kept = await journal.load("kept", Kept, id=key)
+            return Outcome(kept[0].value if kept else scope.expand(step.default))
+        journal.put(Row("kept", key, "", True, Kept(value := scope.expand(step.value))))
+        return Outcome(value)
+
+    async def _loop(self, path: str, step: Step, scope: Scope) -> Outcome:
+        spent, place = self.run.steps[path].rounds_spent, f"{scope.place}{path.rpartition('/')[2]}/"
+        for number in range(spent + 1, spent + step.max + 1):
+            inner = replace(scope, steps=step.steps, parent=path, round=number, place=place, outer=scope)
+            outcome = await self._all(inner, step.output)
+            if outcome.error or (step.until is not None and inner.holds(step.until)):
+                return outcome
+        if step.until is None:
+            return outcome
+        self.run.change(path, rounds_spent=spent + step.max)
+        return Outcome(outcome.output, f"`until` did not hold after round {spent + step.max}, its last.")
+
+    def call_off(self, path: str | None) -> list[str]:
+        """Nothing more is approved or delivered for the steps under `path`. Returns the active ones."""
+        active = [each.path for each in self.run.under(path) if each.view.state.is_active]
+        for each in active:
+            self.workers.withdraw(each)
+            if each in self.run.asking and each != path:
+                self.run.finish(each, Outcome(), State.CANCELLED)
+                notices.withdraw(self._runtime.inbox, self.run, each)
+        return active
+
+    async def end_processes(self) -> None:
+        await asyncio.gather(*(self._shells.stop(each) for each in self.shells_running))
+
+    @property
+    def shells_running(self) -> list[str]:
+        views = ((path, each.view) for path, each in self.run.steps.items())
+        return [path for path, view in views if view.kind == "shell" and view.state is State.RUNNING]
+
+    async def stop(self, path: str | None) -> None:
+        """Stop what the steps under `path` have set going, once nothing walks them."""
+        steps, active = self.run.steps, self.call_off(path)
+        await asyncio.gather(
+            *(
+                (self._shells if steps[each].view.kind == "shell" else self.workers).stop(each)
+                for each in active
+            )
+        )
+        for each in active:
+            if each != path and steps[each].view.state.is_active:
+                self.run.finish(each, Outcome(), State.CANCELLED)

@@ -1,0 +1,131 @@
+"""Finds a blueprint and all that it calls, and refuses what is wrong or too large."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tauwatch.protocol.automation_results import BlueprintView
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.texts import MAX_TEXT_BYTES, one_line
+from tauwatch.runtime.automations import reading, references
+from tauwatch.runtime.automations.blueprint import LONGEST_OUTPUT, MOST_STEPS, Blueprint, Plan, Step
+from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.library.shelf import Entry, Shelf
+from tauwatch.runtime.toml_files import read_text
+
+
+def locate(shelf: Shelf, reference: str, path: str) -> Path:
+    """`path` is where the reference leads as a file's. A bare name is looked for in automations/ first."""
+    is_name = reading.NAME.fullmatch(reference)
+    if is_name and (shelf.has(Entry("automations", reference)) or not os.path.isfile(path)):
+        return shelf.source(Entry("automations", reference))
+    if "\0" in path or not os.path.exists(path):
+        raise Failure("not_found", f"There is no file {reference[:200]!r}.", "Check the path.")
+    return Path(os.path.abspath(path))
+
+
+class _Loader:
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf, self._bytes = shelf, 0
+        self.faults = reading.Faults()
+        self.blueprints: dict[str, Blueprint] = {}
+        self._calling: list[str] = []
+
+    def load(self, path: Path) -> str:
+        if (file := shown(str(path))) in self.blueprints:
+            return file
+        reading.check_depth(file, len(self._calling))
+        try:
+            text = read_text(path)
+        except OSError as error:
+            raise Failure("bad_input", f"Cannot read {file}: {error.strerror}.") from None
+        self._bytes += len(text.encode())
+        if self._bytes > MAX_TEXT_BYTES:
+            raise reading.too_large(self._calling[0], "over 1 MiB with the blueprints that it calls")
+        blueprint = reading.read(text, file, self.faults)
+        references.check(blueprint, file, self.faults)
+        self._calling.append(file)
+        steps = self._linked(blueprint.steps, path, "")
+        self._calling.pop()
+        self.blueprints[file] = replace(
+            blueprint, name=one_line(blueprint.name or shown(path.stem), 64), steps=steps
+        )
+        return file
+
+    def _linked(self, steps: Mapping[str, Step], path: Path, prefix: str) -> dict[str, Step]:
+        linked = {}
+        for name, step in steps.items():
+            linked[name] = replace(step, steps=self._linked(step.steps, path, f"{prefix}{name}/"))
+            field = "blueprint" if step.blueprint else "profile" if step.class_ is None else "class"
+            try:
+                if step.blueprint:
+                    linked[name] = replace(step, blueprint=self._call(step, path, prefix + name))
+                elif step.class_ is not None and not (
+                    self._shelf.role(step.class_).provider or step.provider
+                ):
+                    raise Failure("bad_input", f"{step.class_} names no provider, so give one")
+                elif step.profile is not None:
+                    self._shelf.profile(step.profile)
+            except Failure as failure:
+                if failure.code == "too_large" or isinstance(failure, reading.Invalid):
+                    raise
+                self.faults.add(self._calling[-1], prefix + name, field, str(failure))
+        return linked
+
+    def _call(self, step: Step, path: Path, name: str) -> str:
+        target = locate(self._shelf, step.blueprint, os.path.join(path.parent, step.blueprint))
+        if shown(str(target)) in self._calling:
+            raise Failure("bad_input", f"a cycle: {step.blueprint} calls itself in the end")
+        for fault in _input_faults(self.blueprints[file := self.load(target)], step.inputs):
+            self.faults.add(self._calling[-1], name, "inputs", fault)
+        return file
+
+
+def _input_faults(blueprint: Blueprint, given: Mapping[str, str]) -> list[str]:
+    known = blueprint.inputs
+    return [reading.unknown("input", name, known) for name in given if name not in known] + [
+        f"the input {name} must be given" for name in known if known[name] is None and name not in given
+    ]
+
+
+def _most_steps(plan: Plan, steps: Mapping[str, Step], depth: int) -> int:
+    """It stops counting at the limit, so calls that multiply cost no time."""
+    total = 0
+    for step in steps.values():
+        inner = plan.blueprints.get(step.blueprint, step).steps
+        if inner:
+            reading.check_depth(plan.first, depth + 1)
+        total += 1 + (step.max * (step.retries + 1) or 1) * _most_steps(plan, inner, depth + 1)
+        if total > MOST_STEPS:
+            raise reading.too_large(plan.first, f"over {MOST_STEPS:,} steps, counting every round and call")
+    return total
+
+
+def load(shelf: Shelf, path: Path) -> Plan:
+    loader = _Loader(shelf)
+    plan = Plan(loader.load(path), loader.blueprints)
+    if loader.faults:
+        raise reading.Invalid(loader.faults)
+    _most_steps(plan, plan.blueprint.steps, 0)
+    return plan
+
+
+def describe(plan: Plan) -> BlueprintView:
+    first = plan.blueprint
+    return BlueprintView(
+        first.name, one_line(first.description), first.inputs, len(first.steps), path=plan.first
+    )
+
+
+def inputs_for(blueprint: Blueprint, given: Mapping[str, str]) -> dict[str, str]:
+    if faults := _input_faults(blueprint, given):
+        raise Failure("bad_input", f"For {blueprint.name}: {'; '.join(faults)}.", "Give each as --input K=V.")
+    values = {name: given.get(name, default or "") for name, default in blueprint.inputs.items()}
+    for name, value in values.items():
+        if len(value.encode()) > LONGEST_OUTPUT or "\0" in value:
+            raise Failure(
+                "too_large", f"The input {name} is over 64 KiB, or holds a NUL.", "Pass a file's path."
+            )
+    return values

@@ -1,0 +1,56 @@
+"""What the look-ups of a step see."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tauwatch.runtime.automations import lookups
+from tauwatch.runtime.automations.blueprint import Step
+from tauwatch.runtime.automations.run import Run
+
+
+@dataclass(frozen=True)
+class Scope:
+    """One blueprint's steps, or one round of a loop's."""
+
+    run: Run
+    blueprint: str
+    inputs: Mapping[str, str]
+    steps: dict[str, Step]
+    parent: str | None = None
+    round: int = 0
+    place: str = ""  # as `prefix`, but the same in every round
+    outer: "Scope | None" = None
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.parent}/{self.round}/" if self.round else f"{self.parent}/" if self.parent else ""
+
+    def _fact(self, path: str, fact: str) -> str:
+        step = self.run.steps.get(path)
+        return str(getattr(step.view, fact) or "") if step else ""
+
+    def value(self, name: str) -> str:
+        match name.split("."):
+            case ["inputs", key]:
+                return self.inputs[key]
+            case ["steps", step, _] if step not in self.steps and self.outer:
+                return self.outer.value(name)
+            case ["steps", step, fact]:
+                return self._fact(self.prefix + step, fact)
+            case ["previous", step, fact]:
+                return self._fact(f"{self.parent}/{self.round - 1}/{step}", fact)
+            case ["loop", "round"]:
+                return str(self.round)
+        return self.run.id if name == "run.id" else self.run.record.summary.directory
+
+    def expand(self, text: str | None) -> str:
+        return lookups.expand(text or "", self.value)
+
+    def holds(self, condition: str) -> bool:
+        return lookups.holds(condition, self.value)
+
+    def output(self, template: str | None) -> str:
+        """By default, that of the step written last."""
+        return (
+            self.value(f"steps.{list(self.steps)[-1]}.output") if template is None else self.expand(template)
+        )

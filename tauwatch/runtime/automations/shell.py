@@ -1,0 +1,75 @@
+"""The processes of a run's shell steps."""
+
+import asyncio
+import subprocess
+
+from tauwatch.protocol.texts import inert
+from tauwatch.runtime.agents import environment
+from tauwatch.runtime.agents.process_tree import end_tree
+from tauwatch.runtime.automations import quoting
+from tauwatch.runtime.automations.blueprint import LONGEST_OUTPUT, Step
+from tauwatch.runtime.automations.run import Outcome, Run
+from tauwatch.runtime.automations.scope import Scope
+from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.services import Services
+
+_LONGEST_ERROR = 2000  # bytes, from the end of stderr
+_LAST_WORDS = 1.0  # seconds; what it left in the background may hold the pipes open for ever
+
+
+class _Listener(asyncio.SubprocessProtocol):
+    def __init__(self) -> None:
+        self.output = self.errors = b""
+        self.has_more, self.closed = False, asyncio.Event()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = transport
+
+    def pipe_data_received(self, fd: int, data: bytes | str) -> None:
+        assert isinstance(data, bytes)
+        if fd == 1:
+            room = LONGEST_OUTPUT - len(self.output)
+            self.output += data[:room]
+            self.has_more = self.has_more or bool(data[room:].strip(b"\n"))
+        else:
+            self.errors = (self.errors + data)[-_LONGEST_ERROR:]
+
+    def process_exited(self) -> None:
+        asyncio.get_running_loop().call_later(_LAST_WORDS, self._transport.close)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._transport.close()
+        self.closed.set()
+
+
+class Shells:
+    def __init__(self, run: Run, caller: Caller, services: Services) -> None:
+        self._run, self._caller, self._services = run, caller, services
+        self._leaders: dict[str, int] = {}
+
+    def _token(self, path: str) -> str:
+        """Marks the processes, so that they are found after a crash too."""
+        return f"{self._services.session.session_id} {self._run.id} {path}"
+
+    async def execute(self, path: str, step: Step, scope: Scope) -> Outcome:
+        script, values = quoting.script(step.run)
+        directory = self._caller.directory(scope.expand(step.cwd) or ".")
+        variables = environment.in_session(self._caller.environment, self._token(path), self._services)
+        variables |= {"PWD": directory, "TAUWATCH_ROLE": "person"}
+        transport, listener = await asyncio.get_running_loop().subprocess_exec(
+            _Listener, "/bin/sh", "-c", script,
+            cwd=directory, stdin=subprocess.DEVNULL, start_new_session=True,
+            env=variables | {variable: scope.value(name) for variable, name in values.items()},
+        )  # fmt: skip
+        self._leaders[path] = transport.get_pid()
+        await listener.closed.wait()
+        del self._leaders[path]
+        error = None
+        if status := transport.get_returncode():
+            how = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
+            error = f"It {how}.\n{inert(listener.errors.decode(errors='replace'))}".strip()
+        output = listener.output.decode(errors="replace").rstrip("\n")
+        return Outcome(output, error, truncated=listener.has_more)
+
+    async def stop(self, path: str) -> None:
+        await asyncio.to_thread(end_tree, self._leaders.pop(path, None), self._token(path))

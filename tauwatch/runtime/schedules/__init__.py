@@ -1,0 +1,1 @@
+"""Times at which blueprints run by themselves."""
