@@ -15,6 +15,7 @@ from tauwatch.clients.following import advance
 from tauwatch.protocol import paths
 from tauwatch.protocol.commands import TABLE, agents, messages, requests, runs, sessions
 from tauwatch.protocol.commands.base import Command, Place
+from tauwatch.protocol.commands.reports import Report
 from tauwatch.protocol.errors import Failure as TauwatchError
 from tauwatch.protocol.parsing import HelpWanted, parse
 from tauwatch.protocol.results import AgentView as Agent
@@ -89,7 +90,11 @@ class Session:
             command = parse(words or [""], table, cwd=connection.working_directory(), program="tauwatch ")
         except HelpWanted as wanted:
             return str(wanted)
-        return await self._call(command)
+        if getattr(command, "follow", False):
+            raise TauwatchError(
+                "bad_usage", "`execute` returns one value.", "Use `subscribe` or `follow_run`."
+            )
+        return await self._call(command.as_json() if isinstance(command, Report) else command)
 
     async def spawn(
         self,

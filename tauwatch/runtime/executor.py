@@ -9,6 +9,7 @@ from weakref import WeakSet, WeakValueDictionary
 
 from tauwatch.protocol import roles
 from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.runs import RunEvents
 from tauwatch.protocol.commands.sessions import SessionRestart
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.redaction import redacted_command
@@ -47,13 +48,14 @@ class Executor:
         work = self._services.tasks.start(self._route(command, caller))
         if caller.key and command.takes_key:
             self._keyed[caller.key] = work
-        if command.only_looks or command.waits:
+        is_told_of_a_stop = isinstance(command, RunEvents)  # which cancels the run, and so ends its wait
+        if (command.only_looks or command.waits) and not is_told_of_a_stop:
             return await work
         answered = asyncio.get_running_loop().create_future()
         if not isinstance(command, SessionRestart):
             self._changes.update((work, answered))
         try:
-            return await asyncio.shield(work)
+            return await (work if command.only_looks else asyncio.shield(work))
         finally:
             answered.set_result(None)
 

@@ -25,7 +25,7 @@ def read_text(path: Path) -> str:
 
 def _line_of(message: str, text: str) -> str:
     """Of the key that a message about a wrong value names."""
-    for pattern in (r"unknown field `([^`]+)`", r"at `\$.*?(\w+)(?:\[[^]]*])*`", r"^(\w+):"):
+    for pattern in (r"unknown field `([^`]+)`", r"^(\w+):", r"at `\$.*?(\w+)(?:\[[^]]*])*`"):
         if (key := re.search(pattern, message)) and (
             found := re.search(rf"(?m)^[ \t[]*{re.escape(key[1])}\b", text)
         ):
@@ -43,5 +43,5 @@ def parse_toml(text: str, kind: type[T], source: object) -> T:
             "bad_input", f"{source}{_line_of(str(error), text)}: {error!s:.300}.", "Mend the file."
         ) from None
     except (msgspec.DecodeError, RecursionError) as error:
-        cause = str(error).replace("end of document", f"line {len(text.splitlines())}")
+        cause = str(error).replace("(at end of document)", f"(at line {len(text.splitlines())})")
         raise Failure("bad_input", f"{source}: {cause}.", "Mend the file.") from None

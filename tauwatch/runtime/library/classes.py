@@ -55,6 +55,8 @@ async def change(
     if command.provider:
         find_provider(command.provider, shelf.config)
     document = tomlkit.parse(shelf.text(entry) if shelf.has(entry) else "")
+    if command.provider not in (None, document.get("provider")):
+        document.pop("model", None)  # it was the other provider's
     for key in ("description", "provider", "model", "instructions"):
         if value := getattr(command, key):
             text = value.replace("\r\n", "\n")

@@ -3,7 +3,6 @@
 import re
 from typing import Annotated, Literal
 
-import msgspec
 from msgspec import Meta, Struct
 
 from tauwatch.protocol.durations import parse_duration
@@ -16,8 +15,8 @@ from tauwatch.runtime.toml_files import parse_toml
 
 LONGEST_INSTRUCTIONS = 8000  # the three layers must fit one variable, at four bytes a character
 _Word = Annotated[str, Meta(pattern=r"^[^\x00]*\Z")]
-_Root = Annotated[str, Meta(pattern=r"^(?!input\Z)[A-Za-z0-9_-]{1,64}\Z")]
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
+_ENTRY = re.compile(r"(?m)^(\w+) *:(?: *[>|][+-]? *$)?(.*(?:\n(?:[ \t].*|$))*)")
 
 
 class _Role(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -35,8 +34,16 @@ class AgentClass(_Role, frozen=True):
 
 
 class Roots(Struct, frozen=True, forbid_unknown_fields=True):
-    visible_roots: tuple[_Root, ...] = ("persist", "output")
-    writable_roots: tuple[_Root, ...] | None = None
+    visible_roots: tuple[str, ...] = ("persist", "output")
+    writable_roots: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        for key in self.__struct_fields__:
+            for root in getattr(self, key) or ():
+                if root == "input" or not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", root):
+                    raise ValueError(
+                        f"{key}: {root!r:.80} is no root; use letters, digits, _ and -, but not `input`"
+                    )
 
     @property
     def writable(self) -> tuple[str, ...]:
@@ -69,25 +76,22 @@ class Profile(_Role, frozen=True):
 
 
 class _Skill(Struct):
-    name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,64}\Z")]
-    description: Annotated[str, Meta(min_length=1)]
+    name: str  # as a folder can have it
+    description: str
 
 
 def skill_heading(text: str, source: object) -> _Skill:
-    import yaml
-
+    """The CLIs load front matter that is not valid YAML, such as a description with a colon in it."""
     hint = "It starts with `name:` and `description:` between two lines of ---."
     if not (found := _FRONT_MATTER.match(text)) or len(found[1]) > 20_000:
         raise Failure(
             "bad_input", f"{source}, line 1: there is no front matter of at most 20,000 characters.", hint
         )
-    try:
-        return msgspec.convert(yaml.load(found[1], yaml.BaseLoader), _Skill)
-    except yaml.MarkedYAMLError as error:
-        line, cause = error.problem_mark.line + 2 if error.problem_mark else 1, error.problem
-    except (yaml.YAMLError, msgspec.ValidationError, RecursionError) as error:
-        line, cause = 2, one_line(str(error))
-    raise Failure("bad_input", f"{source}, line {line}: {cause}.", hint)
+    values = {key: " ".join(value.split()).strip("'\"") for key, value in _ENTRY.findall(found[1])}
+    for key in ("name", "description"):
+        if not values.get(key):
+            raise Failure("bad_input", f"{source}, line 2: the front matter has no {key}.", hint)
+    return _Skill(re.sub(r"[^\w-]+", "-", values["name"][:60]), values["description"])
 
 
 def description(kind: Kind, text: str, source: object) -> str:

@@ -12,6 +12,7 @@ from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.library import formats
 from tauwatch.runtime.library.index import Index, Notes
 from tauwatch.runtime.library.shelf import Entry, Shelf
+from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.services import Services
 
 _SUBJECT = "library "
@@ -36,6 +37,8 @@ class Library:
         summary, fault = "", None
         try:
             summary = formats.description(entry.kind, shelf.text(Entry.named(*entry)), shelf.path(entry))
+            if entry.kind == "classes" and (provider := shelf.agent_class(entry.name).provider):
+                find_provider(provider, shelf.config)
         except Failure as failure:
             fault = str(failure)
         return EntryView(

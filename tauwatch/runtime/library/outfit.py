@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import shutil
 from pathlib import Path
 
@@ -72,10 +73,14 @@ def copy_skills(record: AgentRecord, shelf: Shelf, folder: Path, can_take: bool)
             shutil.rmtree(folder / name, ignore_errors=True)
             source = shelf.path(Entry("skills", skill)).parent
             shutil.copytree(
-                source, folder / name, symlinks=True, ignore=shutil.ignore_patterns(".git", SKILL_FILE)
+                source, copy := folder / name, symlinks=True, ignore=shutil.ignore_patterns(".git")
             )
-            (folder / name).chmod(0o700)
-            (folder / name / SKILL_FILE).write_text(text, "utf-8")  # without a BOM or CRLF
+            copy.chmod(0o700)
+            (copy / SKILL_FILE).unlink()
+            (copy / SKILL_FILE).write_text(text, "utf-8")  # without a BOM or CRLF
+            for link in [each for each in copy.rglob("*") if each.is_symlink() and not each.exists()]:
+                link.unlink()
+                link.symlink_to(os.path.realpath(source / link.relative_to(copy)))
         except (Failure, OSError) as error:
             left_out.append(f"{skill}: {getattr(error, 'message', error)}")
     return left_out

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Self, cast, get_args
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.files import replace_file
 from tauwatch.protocol.library_results import Kind
+from tauwatch.protocol.texts import check_size
 from tauwatch.runtime.library import formats
 from tauwatch.runtime.toml_files import parse_toml, read_text
 
@@ -146,6 +147,7 @@ class Shelf:
                     raise Failure("conflict", f"One skill cannot lie inside another, as with {other}.")
 
     def save(self, entry: Entry, text: str) -> None:
+        check_size(text.encode())
         formats.description(entry.kind, text.replace("\r\n", "\n"), "The text")
         self._check_place(entry)
         self.path(entry).parent.mkdir(parents=True, exist_ok=True)
@@ -159,7 +161,11 @@ class Shelf:
             raise Failure("name_in_use", f"There is already {new}.", "Pick another name.")
         self._check_place(new)
         self._whole(new).parent.mkdir(parents=True, exist_ok=True)
-        self._whole(entry).rename(self._whole(new))
+        if (old := self._whole(entry)).is_symlink():  # a relative one would lead elsewhere from there
+            self._whole(new).symlink_to(old.resolve())
+            old.unlink()
+        else:
+            old.rename(self._whole(new))
 
     def delete(self, entry: Entry) -> None:
         whole = self._whole(entry)

@@ -9,16 +9,18 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.file_results import REASONS
 from tauwatch.protocol.git_results import Change, FileDiff
 from tauwatch.protocol.run_results import RunFile, RunView
 from tauwatch.protocol.texts import MAX_TEXT_BYTES
 from tauwatch.runtime.files import disk
-from tauwatch.runtime.files.content import check_has_text
 from tauwatch.runtime.git.diffs import diff_of_bytes
 from tauwatch.runtime.git.program import shown
 from tauwatch.runtime.library.formats import Roots
 from tauwatch.runtime.runs import trees
 from tauwatch.runtime.runs.memory import Memory
+
+_UNSEEN = "unseen"  # the memory as it was, of a run that may write it but not see it
 
 
 class Folder:
@@ -42,6 +44,8 @@ class Folder:
         if "persist" in roots.visible_roots:
             self._memory.copy_to(self._before)
             trees.copy_files(self._before, self.workspace / "persist")
+        elif "persist" in roots.writable:
+            self._memory.copy_to(self.root / _UNSEEN)
         for name, text in inputs.items():
             (self.workspace / "input" / name).write_text(text, "utf-8")
         if agent_id:
@@ -78,7 +82,9 @@ class Folder:
         return real
 
     def read(self, path: str) -> str:
-        check_has_text(view := disk.read(str(self._inside(path))))
+        view = disk.read(str(self._inside(path)))
+        if view.reason:
+            raise Failure(view.reason, f"{shown(path)} cannot be read as text.", REASONS[view.reason])
         return view.text or ""
 
     def output(self, path: str) -> str:
@@ -93,12 +99,20 @@ class Folder:
             raise Failure("too_large", "A commit holds at most 1 MiB.", "Commit a summary.")
         if len(names) == 1:
             return self.read(names[0])
-        return "\n\n".join(f"## {shown(name)}\n\n{self.read(name).rstrip()}" for name in names)
+        views = {name: disk.read(str(self._inside(name))) for name in names}
+        return "\n\n".join(
+            f"## {shown(name)}\n\n{f'Not text: see {view.path}' if view.text is None else view.text.rstrip()}"
+            for name, view in views.items()
+        )
 
     def write_back(self, is_writable: bool) -> None:
         trees.sizes(self.workspace)
         if is_writable:
             trees.copy_files(self.workspace / "persist", self._after)  # its processes may go on writing
+            unseen = self.root / _UNSEEN
+            for path in trees.sizes(unseen).keys() & trees.sizes(self._after).keys():
+                (self._before / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(unseen / path, self._before / path)
             self._memory.apply(self._id, self._before, self._after, self._veto)
 
     def was_written_back(self) -> bool:

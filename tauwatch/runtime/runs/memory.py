@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import editing, fingerprint
+from tauwatch.protocol.files import editing
 from tauwatch.protocol.texts import some_of
 from tauwatch.runtime.git.program import shown
-from tauwatch.runtime.runs.trees import copy_files, fingerprints, flush, sizes
+from tauwatch.runtime.runs.trees import copy_files, fingerprints, flush, sizes, version_of
 
 _REMEMBERED = 10_000  # changes
 
@@ -53,8 +53,7 @@ class Memory:
             conflicts = [
                 path
                 for path in changed
-                if fingerprint(self.files / path).replace("other", "")
-                not in (old.get(path, ""), new.get(path, ""))
+                if version_of(self.files / path) not in (old.get(path, ""), new.get(path, ""))
             ]
             conflicts += (
                 str(folder) for path in sources for folder in Path(path).parents if str(folder) in sources
@@ -74,6 +73,9 @@ class Memory:
         sizes(version / "persist")  # what two runs add may be too much together
         (version / "applied").write_text("\n".join([*self._applied()[-_REMEMBERED:], change]))
         flush(*version.rglob("*"), version)
+        if self._current.is_dir() and not self._current.is_symlink():  # it was made by hand
+            self._current.rename(self._scope / "first")
+            self._current.symlink_to("first")
         link.unlink(missing_ok=True)
         link.symlink_to(change)
         link.replace(self._current)

@@ -41,8 +41,13 @@ def sizes(root: Path) -> dict[str, int]:
     return found
 
 
+def version_of(file: Path) -> str:
+    """Its content, and whether it is executable; empty if it is no file."""
+    return f"{fingerprint(file)} {file.stat().st_mode & stat.S_IXUSR}" if file.is_file() else ""
+
+
 def fingerprints(root: Path) -> dict[str, str]:
-    return {path: fingerprint(root / path) for path in sizes(root)}
+    return {path: version_of(root / path) for path in sizes(root)}
 
 
 def copy_files(source: Path, target: Path) -> None:

@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 from tests.support.waiting import until
 
 SKILL = "---\nname: pdf\ndescription: Reads PDFs\n---\nUse pdftotext.\n"
@@ -54,10 +56,10 @@ def test_instructions_layer_and_a_class_names_the_model(session, claude):
 
 def test_broken_file_is_reported_by_name_and_line_while_the_rest_work(session):
     file = session.library_file("classes/bad.toml", 'description = "x"\ninstrutions = "y"\n')
-    session.library_file("library/skills/odd/SKILL.md", "---\nname: odd\ndescription: a: b\n---\n")
+    session.library_file("library/skills/odd/SKILL.md", "---\nname: odd\ndescripton: a\n---\n")
     items = until(lambda: len(found := session.inbox("problem")) == 2 and found)
     bodies = "".join(item["body"] for item in items)
-    assert "bad.toml, line 2" in bodies and "SKILL.md, line 3" in bodies
+    assert "bad.toml, line 2" in bodies and "SKILL.md, line 2: the front matter has no description" in bodies
     assert len(session.call("class list")) == 5 and session.shell("a", "--class", "coder")
     assert session.refusal("agent spawn", "b", "--provider", "shell", "--class", "bad").exit_code == 2
     file.write_text('instructions = "y"')
@@ -117,3 +119,30 @@ def test_deployments_are_listed_from_either_side_and_orphans_removed(session, cl
         "the class is gone",
     ]
     assert deployed() == session.call("library orphans") == []
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "name: PDF Tools\ndescription: Use when: asked",
+        "description: >-\n  Use when:\n  asked\nname: 'pdf'\nargument-hint: [a] [b]",
+    ],
+)
+def test_skill_that_the_clis_load_is_copied_whole(session, claude, front):
+    folder = session.library_file("library/skills/pdf/SKILL.md", f"---\n{front}\n---\n").parent
+    session.library_file("library/skills/pdf/templates/SKILL.md", "template")
+    session.library_file("library/skills/shared.md", "shared")
+    (folder / "ref.md").symlink_to("../shared.md")
+    assert session.call("library list", "skills")[0]["description"] == "Use when: asked"
+    session.call("skill deploy", "pdf", "bot")
+    session.call("agent clear", "bot")
+    (link,) = session.session_directory.rglob("ref.md")
+    assert link.read_text() == "shared" and (link.parent / "templates/SKILL.md").read_text() == "template"
+
+
+def test_linked_entry_still_leads_to_its_file_after_a_rename(session):
+    session.library_file("dotfiles/p.md", "kept")
+    session.library_file("library/prompts/other.md", "").with_name("p.md").symlink_to("../../dotfiles/p.md")
+    session.call("library rename", "prompts/p", "prompts/deep/p")
+    assert session.refusal("library save", "prompts/deep/p", "a" * 2_000_000).code == "too_large"
+    assert session.call("library read", "prompts/deep/p")["text"] == "kept"

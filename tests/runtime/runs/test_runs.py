@@ -1,11 +1,12 @@
 import json
 import os
+import shutil
 import signal
 from pathlib import Path
 
 import pytest
 
-from tests.support.box import is_running
+from tests.support.box import TAUWATCH, is_running
 from tests.support.waiting import until
 
 FINISH = "tauwatch run finish"
@@ -109,6 +110,21 @@ def test_persist_comes_in_only_if_visible_and_goes_back_only_if_writable(session
     assert with_roots(["persist"], [], "cat persist/a && echo 2 >persist/a") == {"a": "1\n"}
     assert with_roots(["scratch"], ["scratch"], "test -d scratch && ! test -e persist") == {"a": "1\n"}
     assert with_roots([], ["persist"], "! test -e persist/a && echo 3 >persist/b") == {"a": "1\n", "b": "3\n"}
+    assert with_roots([], ["persist"], "echo 4 >persist/b") == {"a": "1\n", "b": "4\n"}
+
+
+def test_memory_can_be_seeded_by_hand_and_keeps_a_file_executable(session):
+    (folder := Path(run(session, "false")["memory"])).mkdir(parents=True)
+    (folder / "say").write_text("echo hello")
+    assert run(session, f"{shutil.which('chmod')} +x persist/say; {FINISH}")["state"] == "completed"
+    assert memory(run(session, f"persist/say >persist/said; {FINISH}"))["said"] == "hello\n"
+
+
+def test_commit_of_a_folder_names_what_is_not_text(session):
+    script = rf"printf '\211PNG\0' >output/c.png; echo found >output/a.md; tauwatch run commit && {FINISH}"
+    done = run(session, script, more="")
+    assert "found\n\n## output/c.png\n\nNot text" in session.inbox("completion")[0]["body"]
+    assert session.run("run", "read", done["run_id"], "output/c.png").returncode == 2
 
 
 def test_parallel_runs_land_unless_they_conflict_and_a_rollback_undoes_only_its_own(session):
@@ -160,7 +176,12 @@ def test_cancel_ends_the_tree_and_keeps_commits_while_followers_miss_nothing(ses
 def test_run_does_not_outlive_its_session(session, number, state):
     started, _ = held(session, "job", "echo x >persist/x; echo $$ >output/pid")
     pid = int(session.call("run read", started["run_id"], "output/pid"))
+    follower = session.terminal(TAUWATCH, "run", "events", started["run_id"], "--follow", size=(200, 30))
+    follower.wait_for("workspace_initialized")
+    session.call("run list")  # by now it waits for more
     session.stop(number)
+    if state == "cancelled":
+        follower.wait_for("run_cancelled")
     assert session.start().call("run show", started["run_id"])["state"] == state
     assert not is_running(pid) and memory(started) == {}
 
