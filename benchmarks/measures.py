@@ -261,6 +261,29 @@ def journal() -> Iterator[Row]:
         )
 
 
+def automation() -> Iterator[Row]:
+    """Shell steps that do nothing: each after the last, and all at once."""
+    with Tauwatch.running() as rig:
+        for shape, needs in (("in a chain", 'needs = ["s{}"]'), ("side by side", "")):
+
+            def per_step(count: int, needs: str = needs) -> float:
+                steps = (
+                    f'[steps.s{n}]\nkind = "shell"\nrun = "true"\n{needs.format(n - 1) if n else ""}\n'
+                    for n in range(count)
+                )
+                (file := rig.home / "steps.toml").write_text("".join(steps))
+                start = time.perf_counter()
+                rig.call("automation", "run", str(file), "--wait")
+                return 1000 * (time.perf_counter() - start) / count
+
+            pairs = [(per_step(1000), per_step(100)) for _ in range(5)]
+            yield Row(
+                f"a step {shape}, of 1,000 against 100",
+                "ms",
+                *map(statistics.median, zip(*pairs, strict=True)),
+            )
+
+
 def start_up() -> Iterator[Row]:
     with Tauwatch.running(hidden=5) as rig:
         environment = rig.environment_of("shown")
@@ -347,6 +370,7 @@ MEASURES = {
         lists,
         journal,
         git,
+        automation,
         start_up,
         scale,
         gigabyte,

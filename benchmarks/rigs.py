@@ -172,7 +172,7 @@ class Tauwatch(Rig):
     def directory(self) -> Path:
         return self.home / "state" / "sessions" / "main"
 
-    def _call(self, *words: str, **variables: str) -> Any:
+    def call(self, *words: str, **variables: str) -> Any:
         """What the command would send, without the cost of a process."""
         request = {
             "version": framing.VERSION,
@@ -189,22 +189,22 @@ class Tauwatch(Rig):
         self.output_of(TAUWATCH, "session", "start")
 
     def _spawn(self, name: str, argv: list[str]) -> None:
-        self._call("agent", "spawn", name, "--provider", "command", "--", *argv)
+        self.call("agent", "spawn", name, "--provider", "command", "--", *argv)
 
     def _find_servers(self) -> list[psutil.Process]:
-        session, agent = self._call("session", "start"), self._call("agent", "show", "shown")
+        session, agent = self.call("session", "start"), self.call("agent", "show", "shown")
         keeper = psutil.Process(int(agent["pid"])).ppid()
         return [psutil.Process(int(session["pid"])), psutil.Process(keeper)]
 
     def environment_of(self, name: str) -> dict[str, str]:
-        return psutil.Process(self._call("agent", "show", name)["pid"]).environ()
+        return psutil.Process(self.call("agent", "show", name)["pid"]).environ()
 
     def fill_inbox(self, count: int) -> None:
         """With updates, spread over the agents. Each has to be read before its agent may post many more."""
         tokens = [self.environment_of(name)["TAUWATCH_TOKEN"] for name in self.ttys]
         for number, token in zip(range(count), itertools.cycle(tokens)):
             words = "notify", "update", "Some text", "--title", f"Update number {number}"
-            self._call("inbox", "read", self._call(*words, TAUWATCH_TOKEN=token)["id"])
+            self.call("inbox", "read", self.call(*words, TAUWATCH_TOKEN=token)["id"])
 
     def _attach_command(self) -> list[str]:
         return [TAUWATCH]
@@ -213,10 +213,10 @@ class Tauwatch(Rig):
         self.output_of(TAUWATCH, "session", "kill", "main")
 
     def screen(self, name: str) -> str:
-        return str(self._call("agent", "read", name)["text"])
+        return str(self.call("agent", "read", name)["text"])
 
     def queue(self, name: str, text: str) -> None:
-        self._call("send", name, text, "--policy", "mailbox")
+        self.call("send", name, text, "--policy", "mailbox")
 
     def on_ready(self, name: str) -> None:
         """It sees that for itself."""

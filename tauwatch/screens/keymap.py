@@ -34,6 +34,7 @@ SHORTCUTS = (
     Shortcut("files", ("f",), ("f",)),
     Shortcut("library", ("L",)),
     Shortcut("runs", ("r",)),
+    Shortcut("automations", ("A",)),
     Shortcut("timeline", ("t",)),
     Shortcut("usage", ("u",)),
     Shortcut("search-history", ("S",)),

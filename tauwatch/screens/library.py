@@ -6,12 +6,13 @@ from typing import Any
 
 from rich.text import Text
 
+from tauwatch.protocol.automation_results import BlueprintView
 from tauwatch.protocol.commands import library as commands
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.library_results import Deployment, EntryView, Kind
-from tauwatch.protocol.texts import counted, some_of
-from tauwatch.screens.browser import Row, SessionBrowser
-from tauwatch.screens.editor import open_editor
+from tauwatch.protocol.texts import counted, one_line, some_of
+from tauwatch.screens.browser import Browser, Row, SessionBrowser
+from tauwatch.screens.editor import Back, open_editor
 from tauwatch.screens.runs import RunsScreen, start_run
 from tauwatch.screens.workbench import Act
 from tauwatch.widgets.client import Client
@@ -33,6 +34,17 @@ def _deployment(each: Deployment) -> str:
         else ""
     )
     return f"{each.skill} → {each.target}{missed}"
+
+
+async def edit_entry(
+    screen: Browser, entry: str, file: EntryView | BlueprintView, back: Back, outside: bool
+) -> None:
+    """A shipped one is copied first."""
+    if file.origin == "shipped":
+        await screen.execute(
+            commands.LibrarySave(entry, (await screen.look(commands.LibraryRead(entry))).text)
+        )
+    await open_editor(screen, file.path, None, back, outside)
 
 
 class LibraryScreen(SessionBrowser):
@@ -69,7 +81,7 @@ class LibraryScreen(SessionBrowser):
                 ),
                 each,
                 *(("!", "bold red") if each.fault else ("★" if each.starred else " ", "magenta")),
-                each.description[:50],
+                one_line(each.description, 50),
             )
             for each in await self.look(commands.LibraryList(self._kind))
             if self._wanted.lower()
@@ -97,11 +109,7 @@ class LibraryScreen(SessionBrowser):
 
     async def _edit(self, entry: EntryView | None = None, outside: bool = False) -> None:
         entry = entry or self.chosen()
-        if entry.origin == "shipped":
-            await self.execute(
-                commands.LibrarySave(entry.entry, (await self.look(commands.LibraryRead(entry.entry))).text)
-            )
-        await open_editor(self, entry.path, None, partial(LibraryScreen, self.client, entry.entry), outside)
+        await edit_entry(self, entry.entry, entry, partial(LibraryScreen, self.client, entry.entry), outside)
 
     async def _new(self) -> None:
         kind, name = (

@@ -9,6 +9,7 @@ from tauwatch.protocol.commands.reports import AgentTimeline, Search
 from tauwatch.protocol.commands.sessions import SessionKill
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import Lifecycle
+from tauwatch.screens.automations import AutomationsScreen
 from tauwatch.screens.command_line import CommandLine
 from tauwatch.screens.compose import Composer
 from tauwatch.screens.confirm import Confirm
@@ -153,6 +154,7 @@ ROUTES |= {
     commands.ShowFiles: lambda stage, _: stage.open(FilesScreen(stage.client, _viewed(stage))),
     commands.ShowLibrary: lambda stage, _: stage.open(LibraryScreen(stage.client)),
     commands.ShowRuns: lambda stage, _: stage.open(RunsScreen(stage.client)),
+    commands.ShowAutomations: lambda stage, _: stage.open(AutomationsScreen(stage.client)),
     commands.ShowUsage: lambda stage, _: stage.open(UsageScreen(stage.client)),
     commands.SearchHistory: lambda stage, _: stage.open(SearchScreen(stage.client, Search(()))),
     Search: lambda stage, command: stage.open(SearchScreen(stage.client, command)),

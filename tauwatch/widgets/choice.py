@@ -2,9 +2,11 @@
 
 from typing import ClassVar
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.geometry import Size
 from textual.message import Message
 from textual.widget import Widget
 
@@ -34,10 +36,17 @@ class Choice(Widget, can_focus=True):
         if (index := event.style.meta.get("choice")) is not None:
             self.action_move(index - self.index)
 
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return self._laid_out(width).plain.count("\n") + 1
+
     def render(self) -> Text:
-        options = []
+        return self._laid_out(self.size.width)
+
+    def _laid_out(self, width: int) -> Text:
+        text = Text()
         for index, word in enumerate(self._words):
             chosen = ("●", "reverse" if self.has_focus else "bold") if index == self.index else ("○", "dim")
-            # A no-break space keeps each mark on the line of its word.
-            options.append(Text.assemble((f"{chosen[0]}\u00a0{word}", chosen[1]), meta={"choice": index}))
-        return Text("  ").join(options)
+            option = Text.assemble((f"{chosen[0]} {word}", chosen[1]), meta={"choice": index})
+            fits = cell_len(text.plain.rpartition("\n")[2]) + 2 + option.cell_len <= width
+            text += Text.assemble(("  " if fits else "\n") if text else "", option)
+        return text

@@ -36,6 +36,7 @@ async def test_agents_ask_and_reply_while_other_calls_go_on(session):
             "add_dir",
             "model",
             "class",
+            "worktree",
             "prompt",
         }
 

@@ -1,5 +1,6 @@
 """Every screen, as the installed command draws it on a real pty."""
 
+import psutil
 import pygit2
 import pytest
 
@@ -61,7 +62,7 @@ SCREENS = {
     "copy-mode": ((PREFIX, "/reading\r", "kkV"), "COPY"),
     "paused": ((PREFIX, "h"), "resume"),
     "broadcast": ((PREFIX, "l", PREFIX, ":split-down docs\r", PREFIX, "Y"), "BROADCAST to"),
-    "library": ((PREFIX, "L", "j"), "conventions"),
+    "library": ((PREFIX, "L", "j"), "You implement"),
     "runs": ((PREFIX, "r"), "no run yet"),
     "search": ((PREFIX, "S", "xyzzy"), "Nothing matches"),
     "overview": ((PREFIX, "o", "w"), "web · "),
@@ -102,6 +103,39 @@ def test_git_and_file_screens(session, size):
     for name, (keys, sign) in screens.items():
         terminal = session.attach(size=size)
         terminal.press(*keys)
+        terminal.wait_for(sign)
+        assert_snapshot(terminal, f"{name}-{size[0]}x{size[1]}")
+        terminal.hang_up()
+
+
+@pytest.mark.parametrize("size", [(120, 40), (80, 24), (45, 20)], ids=str)
+def test_automation_screens(session, size):
+    session.shell("sh")
+    steps = {
+        "build": {"run": "echo built"},
+        "test": {"needs": ["build"], "run": "echo 2 failed; exit 1", "allow_failure": True},
+        "docs": {"needs": ["build"], "when": "{{ steps.build.output }} == docs", "run": "true"},
+        "mend": {"kind": "loop", "needs": ["test"], "max": 2, "steps": {"fix": {"run": "echo fixed one"}}},
+        "gate": {"kind": "approval", "needs": ["mend", "docs"], "prompt": "Push it?"},
+        "push": {"needs": ["gate"], "run": "true"},
+    }
+    run_id = session.automate(steps)
+    session.wait_for_automation(run_id, "awaiting_approval")
+    session.call("automation approve", run_id, "--reject")
+    session.wait_for_automation(run_id, "failed")
+    # Times never repeat, so fixed ones are stored in their place.
+    session.query(
+        "UPDATE steps SET record = json_set(record, '$.view.started_at', ?1 || '00Z', '$.view.ended_at',"
+        " ?1 || '04Z', '$.view.error', replace(record ->> '$.view.error', ?2, 'dev'))"
+        " WHERE record ->> '$.view.started_at' IS NOT NULL",
+        *("2030-03-01T03:00:", psutil.Process().username()),
+    )
+    session.query(
+        "UPDATE automations SET record = json_set(record, '$.summary.created_at', '2030-03-01T03:00')"
+    )
+    for name, (keys, sign) in {"automation": ("A", "gate"), "blueprints": ("A2", "description")}.items():
+        terminal = session.attach(size=size)
+        terminal.press(PREFIX, keys)
         terminal.wait_for(sign)
         assert_snapshot(terminal, f"{name}-{size[0]}x{size[1]}")
         terminal.hang_up()

@@ -14,6 +14,7 @@ from pathlib import Path
 import msgspec
 import psutil
 import pytest
+import tomlkit
 
 from tauwatch.protocol import framing, sockets
 from tauwatch.protocol.commands import TABLE
@@ -191,6 +192,28 @@ class Box:
         """A run of a shell script."""
         text = f'provider = "command"\nargs = ["sh", "-c", {json.dumps(script)}]\n{more}\n'
         return self.library_file(f"profiles/{name}.toml", text)
+
+    def blueprint(self, name, steps, **top):
+        """`steps` are the steps' tables, by name. One with no kind is a shell step."""
+
+        def typed(steps):
+            return {
+                name: {"kind": "shell", **step} | ({"steps": typed(step["steps"])} if "steps" in step else {})
+                for name, step in steps.items()
+            }
+
+        return self.library_file(f"automations/{name}.toml", tomlkit.dumps({**top, "steps": typed(steps)}))
+
+    def automate(self, steps, *options, **top):
+        """Start a run of them, and give its id."""
+        self.blueprint("flow", steps, **top)
+        return self.call("automation run", "flow", *options)["run_id"]
+
+    def wait_for_automation(self, run_id, state):
+        def show():
+            return self.call("automation show", run_id)
+
+        return until(lambda: (now := show())["state"] == state and now, lambda: json.dumps(show(), indent=1))
 
     def wait_for_run(self, run):
         return until(lambda: (now := self.call("run show", run["run_id"]))["state"] != "running" and now)

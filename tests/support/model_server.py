@@ -6,7 +6,7 @@ The last directive in the newest user message chooses the reply:
     [[think TEXT]]       reason TEXT, then answer
     [[run CMD]]          ask to run a command that needs permission, then answer with its output
     [[call TOOL JSON]]   call any tool, then answer with its output; see `call`
-    [[reply TOOL TEXT]]  call the tool that replies to the request in this message
+    [[reply TOOL TEXT]]  call the tool that replies to the newest request
     [[steps NUMBER]]     follow several directives, each after the last one's tool output; see `in_turn`
     [[hold]]             start answering, and finish once the test sets `release`
     [[error]]            fail with status 400
@@ -55,7 +55,7 @@ def _tool_call(api, request, verb, argument):
         case "call":
             return Call(tool, json.loads(rest))
         case "reply":
-            request_id = re.search(r"tauwatch reply (\S+)", request.prompt)[1]
+            request_id = re.findall(r"tauwatch reply (r\.\w+)", json.dumps(request.body))[-1]
             return Call(tool, {"request_id": request_id, "text": rest})
     return None
 
@@ -79,7 +79,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.side.append(request)
         else:
             usual = ("say", "ok" if request.prompt else f"Tool said: {request.tool_output}")
-            verb, argument = [usual, *_DIRECTIVE.findall(request.prompt)][-1]
+            cued = [directive for cue, directive in self.server.replies_to.items() if cue in request.prompt]
+            verb, argument = [usual, *_DIRECTIVE.findall(" ".join([request.prompt, *cued]))][-1]
             if verb == "steps":
                 self.server.steps = _STEPS[int(argument)]
             if self.server.steps and (verb == "steps" or not request.prompt):
@@ -133,6 +134,7 @@ class ModelServer(ThreadingHTTPServer):
         self.steps = []
         self.side = []  # requests that are no part of a turn, such as for a title
         self.limited = 0  # requests refused with 429, which are not among `requests`
+        self.replies_to = {}  # directives for prompts that a test does not write, by a part of the prompt
         self.release = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 

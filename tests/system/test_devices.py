@@ -116,7 +116,6 @@ def test_full_device_gets_all_of_tauwatch_until_it_is_revoked(box, sshd, pair):
 
 
 def test_check_names_what_would_keep_a_device_out(box, sshd, need):
-    (box.bin / "ssh-keygen").symlink_to(need("ssh-keygen"))
 
     def faults():
         done = box.run("remote", "check", "--config", sshd.config, "--json")

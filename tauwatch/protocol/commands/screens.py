@@ -96,6 +96,10 @@ class ShowRuns(ScreenCommand, frozen=True, tag="runs"):
     """Runs and what they did."""
 
 
+class ShowAutomations(ScreenCommand, frozen=True, tag="automations"):
+    """Automations, schedules."""
+
+
 class FileEdit(ScreenCommand, frozen=True, tag="file edit"):
     """Edit exactly this file, wherever it is."""
 
