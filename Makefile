@@ -6,16 +6,19 @@ PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
 OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' -
 PROVIDERS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 
-.PHONY: run test test-system test-providers soak lint snapshots bench
+.PHONY: run test test-system test-install test-providers soak lint snapshots bench
 
 run: .venv/.installed
 	@$(BIN)/tauwatch $(ARGS)
 
 test: .venv/.installed-dev
-	$(PYTEST) -m 'not providers and not soak and not system' $(ARGS)
+	$(PYTEST) -m 'not providers and not soak and not system and not install' $(ARGS)
 
 test-system: .venv/.installed-dev
 	$(PYTEST) -m system $(ARGS)
+
+test-install: .venv/.installed-dev
+	$(PYTEST) -m install $(ARGS)
 
 test-providers: .venv/.installed-dev .providers/.installed
 	$(OFFLINE) $(PYTEST) -m providers $(ARGS)
@@ -30,7 +33,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 snapshots: .venv/.installed-dev
-	UPDATE_SNAPSHOTS=1 $(PYTEST) tests/e2e/test_snapshots.py tests/protocol/test_commands.py
+	UPDATE_SNAPSHOTS=1 $(PYTEST) tests/e2e/test_snapshots.py tests/protocol
 
 bench: .venv/.installed
 	@$(BIN)/python -m benchmarks $(ARGS)

@@ -29,6 +29,11 @@ def _dispatch(invocation: Invocation) -> None:
 
 
 def main() -> int:
+    if sys.argv[1:2] == ["--complete"]:
+        from tauwatch.clients.completion import complete
+
+        sys.stdout.writelines(f"{word}\n" for word in complete(sys.argv[2:]))
+        return 0
     return run(Invocation(sys.argv[1:]))
 
 

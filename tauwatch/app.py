@@ -9,9 +9,9 @@ from textual.driver import Driver
 from textual.theme import Theme
 
 import tauwatch.screens.pane_routes  # noqa: F401 (registers its routes)
-from tauwatch.protocol.commands import TABLE
-from tauwatch.protocol.parsing import parse
+from tauwatch.protocol.errors import Failure
 from tauwatch.screens import routes
+from tauwatch.screens.command_line import command_in
 from tauwatch.screens.main import MainScreen
 from tauwatch.screens.stage import Stage
 from tauwatch.widgets.alerts import TerminalAlerts
@@ -54,6 +54,7 @@ class TauwatchApp(App[None], inherit_bindings=False):
         self.theme, self.animation_level = _NATIVE.name, "none"
         self.client = client
         self._alerts, self._following = TerminalAlerts(client), contextlib.ExitStack()
+        self._colours = client.port.settings.look.theme
         client.reload()
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
@@ -83,13 +84,19 @@ class TauwatchApp(App[None], inherit_bindings=False):
     def _redraw(self) -> None:
         if self.is_running and self.screen_stack:
             self.client.reload()
+            if self._colours != (theme := self.client.port.settings.look.theme):
+                self._colours = theme
+                self.screen.refresh()
             self.stage.main.redraw()
             self._alerts.show_count()
             if (dialog := self.stage.dialog) and dialog.is_mounted:
                 dialog.redraw()
 
     def action_command(self, words: str) -> None:
-        self.stage.run(parse(words.split(), TABLE, cwd=self.client.port.caller.cwd))
+        try:
+            self.stage.run(command_in(words, self.client))
+        except Failure as failure:  # it needs an agent, and there is none
+            self.stage.announce(str(failure))
 
     def action_resume_viewed(self) -> None:
         routes.resume_viewed(self.stage)

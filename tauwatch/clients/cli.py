@@ -1,8 +1,12 @@
 """Runs one command from a shell."""
 
+import contextlib
 import json
+import os
+import stat
 import sys
 import time
+from contextlib import AbstractContextManager
 from typing import Any
 
 import msgspec
@@ -19,9 +23,10 @@ from tauwatch.protocol.commands.agents import AgentShow, AgentWatch
 from tauwatch.protocol.commands.base import Command, Place
 from tauwatch.protocol.commands.reports import Report
 from tauwatch.protocol.commands.sessions import Demo, Mcp
+from tauwatch.protocol.commands.setup import ConfigGet, ConfigPath, Doctor
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.parsing import HelpWanted, overview, parse
-from tauwatch.protocol.presenting import present
+from tauwatch.protocol.parsing import HelpWanted, parse
+from tauwatch.protocol.presenting import is_table, present, present_value
 from tauwatch.protocol.results import WatchPage
 from tauwatch.protocol.texts import inert
 
@@ -38,7 +43,9 @@ options:
   --json          print one JSON value
   --version       print the version
 
-`tauwatch COMMAND --help` describes one command.
+`tauwatch COMMAND --help` says more, with an example.
+
+To begin: `tauwatch demo` needs no account, and `tauwatch doctor` checks your set-up.
 """
 
 
@@ -49,7 +56,11 @@ def _commands(first_word: str = "") -> dict[str, type[Command]]:
 def run(invocation: Invocation) -> None:
     words = invocation.words
     if words[0] in ("-h", "--help", "help"):
-        return _print(_HELP.format(commands=overview(_commands())))
+        from tauwatch.protocol.help import overview
+
+        if words[0] != "help" or len(words) == 1:
+            return _print(_HELP.format(commands=overview(_commands())))
+        words = [*words[1:], "--help"]
     if words[0] == "--version":
         return _print(f"tauwatch {__version__}\n")
     try:
@@ -76,12 +87,28 @@ def run(invocation: Invocation) -> None:
     if getattr(command, "follow", False):
         return _follow_events(command, invocation)
     try:
-        result = _execute(command, invocation)
+        with _progress(command, invocation):
+            result = _execute(command, invocation)
     except Failure as failure:
         if failure.result is not None:
             _show(command, failure.result, invocation.json)
         raise
     return _show(command, result, invocation.json)
+
+
+def _progress(
+    command: Command, invocation: Invocation, is_wanted: bool = True
+) -> AbstractContextManager[None]:
+    """ssh and the doctor use the terminal themselves, and a background job must not."""
+    with contextlib.suppress(OSError):
+        is_free = (
+            invocation.host is None and not isinstance(command, Doctor) and os.tcgetpgrp(2) == os.getpgrp()
+        )
+        if is_wanted and is_free and not invocation.json and os.environ.get("TERM") != "dumb":
+            from tauwatch.clients.progress import progress
+
+            return progress(command.words())
+    return contextlib.nullcontext()
 
 
 def _follow(command: AgentWatch, invocation: Invocation) -> None:
@@ -159,13 +186,27 @@ def _stream(command: Report, invocation: Invocation) -> None:
     from tauwatch import reports
 
     identity.check_command(command)
-    for piece in reports.pieces(command, Path(paths.session_directory(invocation.session))):
-        sys.stdout.buffer.write(piece.encode())
+    with _progress(
+        command, invocation, is_wanted=stat.S_ISREG(os.fstat(1).st_mode)
+    ):  # a pipe may lead to a pager
+        for piece in reports.pieces(command, Path(paths.session_directory(invocation.session))):
+            sys.stdout.buffer.write(piece.encode())
     sys.stdout.buffer.flush()
 
 
 def _show(command: Command, result: Any, as_json: bool) -> None:
-    _print(json.dumps(result) + "\n" if as_json else present(msgspec.convert(result, command.returns)))
+    if as_json:
+        _print(json.dumps(result) + "\n")
+    elif isinstance(command, ConfigGet | ConfigPath):
+        _print(present_value(result))
+    elif is_table(result := msgspec.convert(result, command.returns)) and sys.stdout.isatty():
+        from rich.console import Console
+
+        from tauwatch.protocol.tables import as_table
+
+        Console(highlight=False).print(as_table(result))
+    else:
+        _print(present(result))
 
 
 def _print(text: str) -> None:

@@ -17,6 +17,7 @@ from tauwatch.protocol.commands.base import Command, Place
 from tauwatch.protocol.commands.machines import HostList, MachineCommand
 from tauwatch.protocol.commands.reports import JournalPrune, Report
 from tauwatch.protocol.commands.sessions import SessionKill, SessionList, SessionRestart
+from tauwatch.protocol.commands.setup import Completion, ConfigCommand, Doctor
 from tauwatch.protocol.dates import parse_date
 from tauwatch.protocol.errors import Failure
 
@@ -49,6 +50,12 @@ def execute(
 
             where = paths.config_directory(), connection.working_directory()
             return msgspec.to_builtins(carry_out(command, session_id, *where))
+        case ConfigCommand() | Doctor() | Completion():
+            from tauwatch.clients import setup
+
+            return msgspec.to_builtins(
+                setup.carry_out(command, session_id, paths.config_directory(), os.environ)
+            )
         case Report():
             from pathlib import Path
 

@@ -13,6 +13,7 @@ from tauwatch.host.lent_terminal import UNREAD_LIMIT
 from tauwatch.host.requests import Hello, bounded, decode_size
 from tauwatch.host.router import Router
 from tauwatch.protocol import framing
+from tauwatch.protocol.colour_depth import depth_of
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.port import Port
@@ -20,7 +21,6 @@ from tauwatch.runtime.runtime import Runtime
 from tauwatch.runtime.terminal.emulator import Palette
 from tauwatch.screens import bookmark
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.terminal.colours import depth_of
 from tauwatch.widgets.terminal.outer import OuterTerminal
 
 if TYPE_CHECKING:

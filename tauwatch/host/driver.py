@@ -21,6 +21,7 @@ from textual.keys import _character_to_key
 from tauwatch.app import TauwatchApp
 from tauwatch.runtime.terminal.keys import Modifier, decode
 from tauwatch.widgets.client import Client
+from tauwatch.widgets.terminal.colours import themed
 from tauwatch.widgets.terminal.outer import OuterTerminal
 
 T = TypeVar("T")
@@ -48,7 +49,7 @@ class _ClientDriver(Driver):
 
     def flush(self) -> None:
         frame, self._frame = self._frame, ""
-        self._outer.frame(frame)
+        self._outer.frame(themed(frame, cast(TauwatchApp, self._app).client.port.settings.look.theme))
 
     def send_message(self, message: Any) -> None:
         self._app.post_message(message)
@@ -60,7 +61,7 @@ class _ClientDriver(Driver):
 
 
 class _SharedStylesheet(Stylesheet):
-    """All Apps have one theme, which never changes, so each piece of CSS is parsed once in a session."""
+    """All Apps have one fixed Textual theme, so each piece of CSS is parsed once in a session."""
 
     _PARSED: ClassVar[LRUCache[tuple[Any, ...], list[RuleSet]]] = LRUCache(256)
 

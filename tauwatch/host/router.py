@@ -10,10 +10,10 @@ from textual import events
 
 from tauwatch.host.driver import AppHost
 from tauwatch.host.input_stream import InputStream, Kind
+from tauwatch.protocol.keymap import shortcuts
 from tauwatch.protocol.texts import MAX_TEXT_BYTES, inert
 from tauwatch.runtime.terminal.keys import Key, Modifier, decode
 from tauwatch.screens.help import KeyHints
-from tauwatch.screens.keymap import AFTER_PREFIX
 from tauwatch.widgets.terminal.keyboard import Paste, type_into
 from tauwatch.widgets.terminal.mouse import Mouse
 from tauwatch.widgets.terminal.view import TerminalView
@@ -141,7 +141,9 @@ class Router:
             return True
         was_armed, in_time = self._after_prefix is not None, time.monotonic() < self._repeat_until
         self._disarm()
-        shortcut = AFTER_PREFIX.get(event.key) if event else None
+        names = {event.key, event.character} if event and not is_prefix else set()
+        bound = shortcuts(self._host.app.client.port.settings.keys.bindings)
+        shortcut = next((each for each in bound if names.intersection(each.after_prefix)), None)
         if shortcut and (was_armed or (in_time and shortcut.repeats)):
             self._host.call(lambda: self._host.app.action_command(shortcut.command))
             self._repeat_until = time.monotonic() + _REPEAT_WITHIN if shortcut.repeats else 0.0

@@ -1,11 +1,12 @@
-"""Handlers of the `session`, `host` and `remote` commands, as the socket and the `:` line reach them."""
+"""Handlers of commands that clients carry out themselves, as the socket and the `:` line reach them."""
 
 import asyncio
 import sys
 
 from tauwatch.clients import sessions
 from tauwatch.protocol import framing
-from tauwatch.protocol.commands import machines
+from tauwatch.protocol.commands import machines, setup
+from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.sessions import SessionKill, SessionList, SessionRestart, SessionStart
 from tauwatch.protocol.results import HostView, SessionView
 from tauwatch.runtime.dispatch import Caller, handles
@@ -60,6 +61,24 @@ async def on_this_machine(runtime: Runtime, caller: Caller, command: machines.Ma
     where = services.session.session_id, str(services.settings.directory), caller.cwd
     result = await asyncio.to_thread(carry_out, command, *where)
     runtime.hosts.reload()
+    return result
+
+
+@handles(setup.ConfigShow)
+@handles(setup.ConfigGet)
+@handles(setup.ConfigSet)
+@handles(setup.ConfigUnset)
+@handles(setup.ConfigPath)
+@handles(setup.Doctor)
+@handles(setup.Completion)
+async def set_up(runtime: Runtime, caller: Caller, command: Command) -> object:
+    from tauwatch.clients.setup import carry_out
+
+    session, settings = runtime.services.session, runtime.services.settings
+    result = await asyncio.to_thread(
+        carry_out, command, session.session_id, str(settings.directory), caller.environment
+    )
+    settings.catch_up()
     return result
 
 

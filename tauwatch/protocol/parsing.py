@@ -3,6 +3,7 @@
 import argparse
 import functools
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, Any, Literal, NoReturn, get_args, get_origin, get_type_hints
 
@@ -12,7 +13,7 @@ from tauwatch.protocol.commands import table as command_table
 from tauwatch.protocol.commands.base import Arg, Command, Form, Value
 from tauwatch.protocol.durations import parse_duration
 from tauwatch.protocol.errors import UNKNOWN_COMMAND, Failure
-from tauwatch.protocol.texts import decode_text, read_limited
+from tauwatch.protocol.texts import closest, decode_text, did_you_mean, read_limited
 
 Table = Mapping[str, type[Command]]
 
@@ -54,11 +55,24 @@ def fields(command: type[Command]) -> tuple[Field, ...]:
 
 
 class _Parser(argparse.ArgumentParser):
+    command: type[Command]
+    program: str
+
     def error(self, message: str) -> NoReturn:
-        raise Failure("bad_usage", f"{message[0].upper()}{message[1:300]}.", f"See `{self.prog} --help`.")
+        flags = [flag for action in self._actions for flag in action.option_strings]
+        choices = [each for action in self._actions for each in action.choices or ()]
+        wrong = re.search(r"unrecognized arguments:.*? (--[^\s=]+)|invalid choice: '(.*?)'", message)
+        hint = (
+            did_you_mean(wrong[1] or wrong[2], [*flags, "--json"] if wrong[1] else choices) if wrong else ""
+        )
+        raise Failure(
+            "bad_usage", f"{message[0].upper()}{message[1:300]}.", hint or f"See `{self.prog} --help`."
+        )
 
     def print_help(self, file: object = None) -> NoReturn:
-        raise HelpWanted(self.format_help())
+        from tauwatch.protocol.examples import example
+
+        raise HelpWanted(f"{self.format_help()}\nexample:\n  {self.program}{example(self.command)}\n")
 
 
 def parser_for(command: type[Command], program: str) -> argparse.ArgumentParser:
@@ -68,6 +82,7 @@ def parser_for(command: type[Command], program: str) -> argparse.ArgumentParser:
         allow_abbrev=False,
         formatter_class=lambda prog: argparse.HelpFormatter(prog, width=80),
     )
+    parser.command, parser.program = command, program
     for field in fields(command):
         arg, repeats = field.arg, get_origin(field.type) is tuple
         described = f"{arg.help} ({', '.join(field.choices)})" if field.choices else arg.help
@@ -89,25 +104,25 @@ def parser_for(command: type[Command], program: str) -> argparse.ArgumentParser:
     return parser
 
 
-def overview(table: Table, prefix: str = "") -> str:
-    return "".join(
-        f"  {words:<21}{command.summary()}\n" for words, command in table.items() if words.startswith(prefix)
-    )
-
-
 def _find(words: Sequence[str], table: Table, program: str) -> tuple[type[Command], list[str]]:
     for length in (3, 2, 1):
         if command := table.get(" ".join(words[:length])):
             return command, list(words[length:])
+    from tauwatch.protocol.help import overview
+
     if (group := overview(table, f"{words[0]} ")) and {"-h", "--help"} & set(words[1:2]):
         raise HelpWanted(group)
-    import difflib
-
     written = " ".join(words[: 2 if group else 1])[:80]
-    close = difflib.get_close_matches(written, table, n=1) if len(words) > 1 or not group else []
+    if group and len(words) == 1:
+        raise Failure("bad_usage", f"`{written}` needs one of these after it.", f"\n{group.rstrip()}")
+    first_words = {each.split()[0] for each in table}
+    if not group and (first := closest(words[0], first_words)):
+        both = " ".join([first, *words[1:2]])
+        hint = f"Did you mean `{both if both in table else first}`?"
+    else:
+        hint = did_you_mean(written, table) if group else ""
     look = f"See `{program}{words[0]} --help`." if group else f"See `{program}--help`." if program else ""
-    hint = f"Did you mean `{close[0]}`?" if close else look or "See `help`."
-    raise Failure("bad_usage", f"There is no command {written!r}.", hint)
+    raise Failure("bad_usage", f"There is no command {written!r}.", hint or look or "See `help`.")
 
 
 def parse(
@@ -147,6 +162,20 @@ def parse(
         return msgspec.convert(values, command, strict=False)  # which reads numbers
     except msgspec.ValidationError as error:
         parser.error(str(error).replace("`$.", "`--"))
+
+
+def words_of(line: str, viewed: str | None) -> list[str]:
+    """Of a `:` line or a binding. A command that takes only an agent means the viewed one."""
+    import shlex
+
+    try:
+        words = [word for word in shlex.split(line) if word != "--json"] or ["help"]
+    except ValueError as error:
+        raise Failure("bad_usage", f"{error}.", "Quote text as in a shell.") from None
+    command = command_table().get(" ".join(words))
+    declared = [(each.name, each.required) for each in fields(command)] if command else []
+    lacks_agent = words == ["agent", "resume"] or declared == [("agent", True)]
+    return [*words, viewed] if lacks_agent and viewed else words
 
 
 def from_wire(value: Any) -> Command:

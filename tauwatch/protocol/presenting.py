@@ -1,6 +1,7 @@
 """Results as text, for people and for `cut` and `awk`."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -18,10 +19,12 @@ from tauwatch.protocol.results import (
     AgentView,
     DeliveryState,
     DeliveryView,
+    Finding,
     Hit,
     ItemView,
     RequestView,
     ScreenText,
+    SettingView,
     TimelineEntry,
     WatchPage,
     WatchRows,
@@ -48,7 +51,7 @@ def present(result: object) -> str:
             steps = [
                 (path, each.state, one_line(each.error or each.output)) for path, each in result.steps.items()
             ]
-            return f"{present(head)}\n{present(steps)}"
+            return f"{present(head)}\n{_lines(steps)}"
         case ScreenText():
             return result.text + "\n"
         case WatchPage():
@@ -66,11 +69,17 @@ def present(result: object) -> str:
             return f"{present(head)}\n{present(result.files)}"
         case list() if result and isinstance(result[0], FileDiff):
             return "".join(f"{inert(line)}\n" for diff in result for line in _diff_lines(diff))
-        case list():
-            return "".join("\t".join(map(_cell, _row(entry))) + "\n" for entry in result)
+        case list() if result and isinstance(result[0], Finding):
+            return "".join(map(_finding, result))
+        case list() if not result or is_table(result):
+            return _lines(columns(entry).values() for entry in result)
+        case SettingView():
+            return f"{result.key} = {present_value(result.value)}"
+        case int() | float() | list():
+            return present_value(result)
     pairs = list(_flatten(msgspec.to_builtins(result)))
     width = max(len(key) for key, _ in pairs) + 2
-    return "".join(f"{key:<{width}}{_cell(value)}\n" for key, value in pairs)
+    return "".join(f"{key:<{width}}{cell(value)}\n" for key, value in pairs)
 
 
 def _diff_lines(diff: FileDiff) -> Iterator[str]:
@@ -80,7 +89,7 @@ def _diff_lines(diff: FileDiff) -> Iterator[str]:
         yield from (f"{hunk.header} [{hunk.hunk}]", *hunk.lines)
 
 
-def _cell(value: object) -> str:
+def cell(value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, tuple | list):
@@ -96,66 +105,73 @@ def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, ob
             yield prefix + key, value
 
 
-def _row(entry: msgspec.Struct | tuple[object, ...]) -> tuple[object, ...]:
+_COLUMNS: dict[type, str] = {
+    AgentView: "id name lifecycle input work navigation provider class parent title",
+    DeliveryView: "message_id agent delivery_state reason text answer",
+    TimelineEntry: "event at kind name status duration_ms peer text",
+    CommitView: "commit at author message",
+    Event: "seq at type of data",
+    RunView: "run_id state profile scope created_at error",
+    AutomationSummary: "run_id state name schedule created_at error",
+    BlueprintView: "name origin description",
+    ScheduleView: "name state next_at rule zone blueprint last_run",
+    ClassView: "name provider model description",
+    Hit: "event at agent kind snippet",
+    ItemView: "id kind status agent title",
+    RequestView: "request_id agent status reason reply",
+    SettingView: "key value",
+}
+
+
+def _worked_out(entry: object) -> dict[str, object]:
     match entry:
-        case tuple():
-            return entry
-        case AutomationSummary():
-            return (
-                entry.run_id,
-                entry.state,
-                entry.name,
-                entry.schedule,
-                entry.created_at,
-                one_line(entry.error or ""),
-            )
-        case BlueprintView():
-            return entry.name, entry.origin, str(entry.faults[0]) if entry.faults else entry.description
-        case ScheduleView():
-            return (
-                entry.name,
-                entry.state,
-                entry.next_at,
-                entry.rule,
-                entry.zone,
-                entry.blueprint,
-                entry.last_run,
-            )
         case AgentView(work=work):
-            state = (entry.lifecycle, entry.input.state, work.status, entry.navigation)
-            return entry.id, entry.name, *state, entry.provider, entry.agent_class, entry.parent, work.title
+            return {
+                "input": entry.input.state,
+                "work": work.status,
+                "class": entry.agent_class,
+                "title": work.title,
+            }
         case DeliveryView():
-            shown = entry.answer if entry.delivery_state is DeliveryState.ACCEPTED else None
-            summary = one_line(entry.text, 60)
-            return entry.message_id, entry.agent, entry.delivery_state, entry.reason, summary, shown
+            answer = entry.answer if entry.delivery_state is DeliveryState.ACCEPTED else None
+            return {"text": one_line(entry.text, 60), "answer": answer}
         case TimelineEntry():
-            facts = entry.name, entry.status, entry.duration_ms, entry.peer, one_line(entry.text, 80)
-            return entry.event, entry.at, entry.kind, *facts
+            return {"text": one_line(entry.text, 80)}
         case CommitView():
-            return entry.commit, entry.at, entry.author, entry.message.partition("\n")[0]
+            return {"message": entry.message.partition("\n")[0]}
         case Event():
-            return (
-                entry.seq,
-                entry.at,
-                entry.type,
-                entry.run_id or entry.agent,
-                msgspec.json.encode(entry.data).decode(),
-            )
-        case RunView():
-            return (
-                entry.run_id,
-                entry.state,
-                entry.profile,
-                entry.scope,
-                entry.created_at,
-                one_line(entry.error or ""),
-            )
-        case ClassView():
-            return entry.name, entry.provider, entry.model, entry.description
-        case Hit():
-            return entry.event, entry.at, entry.agent, entry.kind, entry.snippet
-        case ItemView():
-            return entry.id, entry.kind, entry.status, entry.agent, entry.title
-        case RequestView():
-            return entry.request_id, entry.agent, entry.status, entry.reason, entry.reply
-    return msgspec.structs.astuple(entry)
+            return {"of": entry.run_id or entry.agent, "data": msgspec.json.encode(entry.data).decode()}
+        case RunView() | AutomationSummary():
+            return {"error": one_line(entry.error or "")}
+        case BlueprintView(faults=[first, *_]):
+            return {"description": str(first)}
+    return {}
+
+
+def columns(entry: msgspec.Struct) -> dict[str, object]:
+    """What a list shows of an entry; by default, every field."""
+    names, special = _COLUMNS.get(type(entry), "").split() or entry.__struct_fields__, _worked_out(entry)
+    return {name: special[name] if name in special else getattr(entry, name) for name in names}
+
+
+def is_table(result: object) -> bool:
+    return (
+        isinstance(result, list)
+        and bool(result)
+        and isinstance(result[0], msgspec.Struct)
+        and not isinstance(result[0], FileDiff | Finding)
+    )
+
+
+def present_value(value: object) -> str:
+    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    return f"{inert(text)}\n"
+
+
+def _lines(rows: Iterable[Iterable[object]]) -> str:
+    return "".join("\t".join(map(cell, row)) + "\n" for row in rows)
+
+
+def _finding(finding: Finding) -> str:
+    fix = f"\n{'':<9}Fix: {finding.fix}" if finding.fix else ""
+    return inert(f"{finding.status:<9}{finding.check}: {finding.detail}{fix}\n")

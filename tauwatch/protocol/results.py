@@ -1,7 +1,7 @@
 """What commands return. These names and values are public: add, never rename."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
@@ -338,6 +338,21 @@ class DeviceView(Struct, frozen=True):
     key_type: str
     fingerprint: str
     connections: int
+
+
+class SettingView(Struct, frozen=True):
+    key: str
+    value: Any
+    default: Any
+    choices: tuple[str, ...]
+    help: str
+
+
+class Finding(Struct, frozen=True):
+    check: str
+    status: Literal["ok", "note", "warning", "problem"]
+    detail: str
+    fix: str | None = None
 
 
 class CheckView(Struct, frozen=True):

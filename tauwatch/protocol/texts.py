@@ -1,7 +1,7 @@
 """Text from people and agents: its size limit, its decoding, and how it is made safe to show."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import IO
 
 from tauwatch.protocol.errors import Failure
@@ -73,6 +73,16 @@ def counted(count: int, noun: str) -> str:
 
 def some_of(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def closest(word: str, known: Iterable[str]) -> str | None:
+    import difflib
+
+    return next(iter(difflib.get_close_matches(word[:80], list(known), n=1)), None)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    return f"Did you mean `{close}`?" if (close := closest(word, known)) else ""
 
 
 def pictured(line: str) -> str:

@@ -96,6 +96,7 @@ class Executor:
 
     async def _run(self, command: Command, caller: Caller) -> object:
         journal, stores = self._services.journal, command.stores and not command.only_looks
+        self._services.settings.catch_up()
         if stores:
             await self._runtime.disk.recheck()
             self._runtime.disk.check_room()

@@ -28,6 +28,7 @@ from tauwatch.protocol.results import (
     WatchlistView,
     WatchRows,
 )
+from tauwatch.protocol.settings import Settings
 from tauwatch.runtime import changes
 from tauwatch.runtime.agents.events import Observed
 from tauwatch.runtime.agents.load import Load as Load
@@ -40,7 +41,6 @@ from tauwatch.runtime.inbox.item import urgency
 from tauwatch.runtime.library.classes import class_views
 from tauwatch.runtime.providers import find_provider, provider_names
 from tauwatch.runtime.runtime import Runtime
-from tauwatch.runtime.settings import Settings
 from tauwatch.runtime.summaries import AgentSummary as AgentSummary
 from tauwatch.runtime.summaries import summarise
 from tauwatch.runtime.terminal.display import Display
@@ -251,7 +251,7 @@ class Port:
         return class_views(self._runtime.library.shelf)
 
     def providers(self) -> list[ProviderOffer]:
-        """Those whose program is on this client's PATH."""
+        """Those whose program is on this client's PATH, the default one first."""
         offers, config = [], self._runtime.services.settings.directory
         for name in provider_names(config):
             try:
@@ -262,7 +262,7 @@ class Port:
             except Failure as failure:
                 if failure.code != "not_found":  # choosing it shows what is wrong with its file
                     offers.append(ProviderOffer(name, False))
-        return offers
+        return sorted(offers, key=lambda each: each.name != self.settings.agents.default_provider)
 
     def offer_colours(self, colours: Palette) -> None:
         """Programs that ask for the terminal's colours are told these from now on."""

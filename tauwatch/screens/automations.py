@@ -90,7 +90,10 @@ class AutomationsScreen(SessionBrowser):
         self.set_interval(1, self._tick)
 
     def _tick(self) -> None:
-        if self.rows.current and getattr(self.rows.current.value, "state", None) is State.RUNNING:
+        if self.rows.current and getattr(self.rows.current.value, "state", None) in (
+            State.RUNNING,
+            State.AWAITING_APPROVAL,
+        ):
             self.redraw()
 
     def heading(self, width: int) -> Text:

@@ -43,7 +43,7 @@ class Browser(Workbench):
     BINDINGS: ClassVar[list[BindingType]] = [*BARE_BINDINGS]
     empty = ""
     tab_names: Sequence[str] = ()
-    share = 3  # the list takes at most one part in so many of the height
+    share = 3.0  # the list takes at most one part in so many of the height
 
     def __init__(self, client: Client, at: str | None = None) -> None:
         """`at` is the key of the row to start on."""
@@ -110,7 +110,7 @@ class Browser(Workbench):
 
     def on_resize(self) -> None:
         self.rows.styles.height = (
-            min(max(len(self.rows.rows), 2), max(self.app.size.height // self.share, 3)) + 1
+            min(max(len(self.rows.rows), 2), max(int(self.app.size.height / self.share), 3)) + 1
         )
 
     async def reload(self, at: str | None = None) -> None:

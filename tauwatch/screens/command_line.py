@@ -1,7 +1,6 @@
 """The `:` line, with history and completion."""
 
 import os
-import shlex
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -13,13 +12,13 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
 from tauwatch.protocol.commands import TABLE
-from tauwatch.protocol.commands.agents import AgentResume
 from tauwatch.protocol.commands.base import Command, Value
 from tauwatch.protocol.commands.git import GitCommand
+from tauwatch.protocol.completion import next_words
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.parsing import HelpWanted, fields, parse
+from tauwatch.protocol.help import usage
+from tauwatch.protocol.parsing import HelpWanted, parse, words_of
 from tauwatch.protocol.redaction import REDACTED, redacted_command, redacted_line
-from tauwatch.screens.completion import next_words
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.reader import Reader
 from tauwatch.widgets import labels
@@ -28,12 +27,12 @@ from tauwatch.widgets.fields import Field
 from tauwatch.widgets.line import Line
 
 
-def _with_viewed(words: list[str], client: Client) -> list[str]:
-    """A command that takes only an agent means the viewed one, unless it names another."""
-    command = TABLE.get(" ".join(words))
-    declared = [(each.name, each.required) for each in fields(command)] if command else []
-    lacks_agent = command is AgentResume or declared == [("agent", True)]
-    return [*words, client.selected_id] if lacks_agent and client.selected_id else words
+def command_in(line: str, client: Client) -> Command:
+    """With the viewed agent, where it names none."""
+    command = parse(words_of(line, client.selected_id), TABLE, cwd=client.port.caller.cwd)
+    if isinstance(command, GitCommand) and command.agent is None:
+        return replace(command, agent=client.selected_id)
+    return command
 
 
 class CommandLine(Dialog):
@@ -43,12 +42,12 @@ class CommandLine(Dialog):
         Binding("down,ctrl+n", "recall(-1)"),
     ]
 
-    def __init__(self, client: Client, run: Callable[[Command], object]) -> None:
+    def __init__(self, client: Client, run: Callable[[Command], object], start: str = "") -> None:
         super().__init__(client)
         self._run_command = run
         self._field = Field()
         self._hints = Line(self._options)
-        self._recalled = 0
+        self._recalled, self._start = 0, start
 
     def compose(self) -> ComposeResult:
         with Vertical(id="prompt"):
@@ -58,6 +57,9 @@ class CommandLine(Dialog):
                 yield Static(":", classes="label")
                 yield self._field
 
+    def on_mount(self) -> None:
+        self._field.fill(self._start)
+
     def _next_words(self) -> list[str]:
         port = self.client.port
         names = {
@@ -65,11 +67,13 @@ class CommandLine(Dialog):
             Value.TEAM: port.team_names(),
             Value.WATCHLIST: list(port.watchlists()),
         }
-        return next_words(self._field.value, names)
+        return next_words(self._field.value.lstrip().split(" "), lambda value: names.get(value, ()), TABLE)
 
     def _options(self, width: int) -> Text:
         if self._field.value and (words := self._next_words()):
             return Text("  ".join(words), "dim")
+        if command := TABLE.get(self._field.value.strip()):
+            return Text(usage(command), "dim")
         keys = ("Enter", "run"), ("Tab", "complete"), ("Esc", "close"), ("↑", "history")
         return labels.key_hints(*keys, width=width)
 
@@ -101,12 +105,7 @@ class CommandLine(Dialog):
         if not line:
             return self.action_close()
         try:
-            words = [word for word in shlex.split(line) if word != "--json"]
-            command = parse(
-                _with_viewed(words, self.client) or ["help"], TABLE, cwd=self.client.port.caller.cwd
-            )
-        except ValueError as error:
-            return self.say(f"{error}. Quote text as in a shell.")
+            command = command_in(line, self.client)
         except Failure as failure:
             return self.say(str(failure))
         except HelpWanted as wanted:
@@ -114,8 +113,6 @@ class CommandLine(Dialog):
             return None
         if REDACTED in line and redacted_command(command):
             return self.say(f"Type the value again in place of {REDACTED}.")
-        if isinstance(command, GitCommand) and command.agent is None:
-            command = replace(command, agent=self.client.selected_id)
         self.action_close()
         self._run_command(command)
         return None

@@ -8,12 +8,13 @@ from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.keys import format_key
 from textual.widgets import Static
 
 from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.commands.base import Place
+from tauwatch.protocol.keymap import Shortcut, label_of, shortcuts
+from tauwatch.protocol.texts import one_line
 from tauwatch.screens.dialog import Dialog
-from tauwatch.screens.keymap import SHORTCUTS
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 
@@ -26,8 +27,15 @@ def _columns(pairs: Iterable[tuple[Text, str]]) -> Columns:
     return Columns(cells, equal=True, column_first=True, padding=(0, 2))
 
 
+def meaning_of(shortcut: Shortcut) -> str:
+    command = TABLE.get(shortcut.command.split()[0] if shortcut.label else shortcut.command)
+    is_brief = command and command.place is Place.SCREEN
+    return command.summary().rstrip(".") if command and is_brief else one_line(shortcut.command, 30)
+
+
 def _keys(client: Client) -> Columns:
-    keys = {each.label or format_key(each.after_prefix[0]): each.meaning for each in SHORTCUTS}
+    bound = (each for each in shortcuts(client.port.settings.keys.bindings) if each.after_prefix)
+    keys = {each.label or label_of(each.after_prefix[0]): meaning_of(each) for each in bound}
     keys[client.prefix] = f"Send {client.prefix} to the agent"
     return _columns((Text(key, "bold cyan"), meaning) for key, meaning in keys.items())
 
@@ -41,7 +49,9 @@ def help_text(client: Client) -> RenderableType:
         _keys(client),
         Text("\nSymbols", "bold"),
         _columns(labels.legend(client.port.settings)),
-        Text.assemble(("\nCommands", "bold"), "  Type them after :, and add --help for more."),
+        Text.assemble(
+            ("\nCommands", "bold"), f"  {client.key_for('palette')} finds one. Add --help to it for more."
+        ),
         commands,
     )
 

@@ -54,7 +54,7 @@ class MainScreen(Screen[None]):
                 ("─ ", "dim"), labels.key_hints(("Enter", "open"), ("Esc", "back"), ("↑↓", "move"))
             )
         if view and view.review:
-            return review_line.describe(view.review, view.copy_mode, self._client.prefix, width)
+            return review_line.describe(view.review, view.copy_mode, self._client.key_for("copy-mode"), width)
         return agent_frame.footer(agent, bool(view and view.is_misfit), width) if agent else Text()
 
     def on_mount(self) -> None:

@@ -1,23 +1,17 @@
 """Picks a saved prompt for the message composer."""
 
 from collections.abc import Callable
-from typing import ClassVar, cast
+from typing import cast
 
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Vertical
-from textual.widgets import Static
 
 from tauwatch.protocol.commands.library import LibraryRead
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.library_results import EntryText, EntryView
 from tauwatch.protocol.texts import one_line
 from tauwatch.screens.dialog import Dialog
+from tauwatch.screens.finder import Finder
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.fields import Field
-from tauwatch.widgets.line import KeyFooter
-from tauwatch.widgets.row_list import RowList
 
 
 def _row(prompt: EntryView, width: int) -> Text:
@@ -31,51 +25,25 @@ def _row(prompt: EntryView, width: int) -> Text:
     )
 
 
-class PromptPicker(Dialog):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down,ctrl+n", "move(1)"),
-        Binding("up,ctrl+p", "move(-1)"),
-    ]
+class PromptPicker(Finder[EntryView]):
+    heading, placeholder, verb = "Saved prompts", "a few words, or #tag", "insert"
 
     def __init__(self, client: Client, prompts: list[EntryView], back: Callable[[str], Dialog]) -> None:
-        super().__init__(client)
+        super().__init__(client, _row, lambda prompt: prompt.entry)
         self._prompts, self._back = prompts, back
-        self._query = Field(placeholder="a few words, or #tag", max_length=200)
-        self._found = RowList[EntryView](_row, lambda prompt: prompt.entry, focusable=False)
+        if not prompts:
+            self.empty = f"None yet. {client.key_for('library')} opens the Library."
 
-    def compose(self) -> ComposeResult:
-        with Vertical(classes="box") as box:
-            box.border_title = "Saved prompts"
-            yield from (self._query, self._found, Static(classes="notice"))
-            yield KeyFooter(("Enter", "insert"), ("Esc", "back"), ("↑↓", "move"))
-
-    def on_mount(self) -> None:
-        self.on_input_changed()
-
-    def on_input_changed(self) -> None:
-        wanted = self._query.value.lower().split()
-        found = [
-            each for each in self._prompts if all(word in _row(each, 0).plain.lower() for word in wanted)
-        ]
-        empty = (
-            "Nothing matches." if self._prompts else f"None yet. {self.client.prefix} L opens the Library."
-        )
-        self._found.show(found, at=found[0].entry if found else None, empty=empty)
-
-    def action_move(self, rows: int) -> None:
-        self._found.action_move(rows)
+    def matching(self, words: list[str]) -> list[EntryView]:
+        return [each for each in self._prompts if all(word in _row(each, 0).plain.lower() for word in words)]
 
     def action_close(self) -> None:
         self.app.switch_screen(self._back(""))
 
-    async def on_input_submitted(self) -> None:
-        await self.on_row_list_chosen()
-
-    async def on_row_list_chosen(self) -> None:
-        if prompt := self._found.current:
-            try:
-                saved = cast(EntryText, await self.client.port.execute(LibraryRead(prompt.entry)))
-            except Failure as failure:
-                return self.say(str(failure))
+    async def choose(self, row: EntryView) -> None:
+        try:
+            saved = cast(EntryText, await self.client.port.execute(LibraryRead(row.entry)))
+        except Failure as failure:
+            self.say(str(failure))
+        else:
             self.app.switch_screen(self._back(saved.text.strip()))
-        return None

@@ -21,10 +21,12 @@ from tauwatch.screens.inbox import InboxScreen
 from tauwatch.screens.library import LibraryScreen
 from tauwatch.screens.new_agent import NewAgent
 from tauwatch.screens.overview import Overview
+from tauwatch.screens.palette import Palette
 from tauwatch.screens.picker import Picker
 from tauwatch.screens.reader import Reader
 from tauwatch.screens.runs import RunsScreen
 from tauwatch.screens.search import SearchScreen
+from tauwatch.screens.settings import SettingsScreen
 from tauwatch.screens.stage import ROUTES, Stage, route
 from tauwatch.screens.timeline import Timeline
 from tauwatch.screens.tree import family_tree
@@ -155,6 +157,8 @@ ROUTES |= {
     commands.ShowLibrary: lambda stage, _: stage.open(LibraryScreen(stage.client)),
     commands.ShowRuns: lambda stage, _: stage.open(RunsScreen(stage.client)),
     commands.ShowAutomations: lambda stage, _: stage.open(AutomationsScreen(stage.client)),
+    commands.ShowSettings: lambda stage, _: stage.open(SettingsScreen(stage.client)),
+    commands.ShowPalette: lambda stage, _: stage.open(Palette(stage)),
     commands.ShowUsage: lambda stage, _: stage.open(UsageScreen(stage.client)),
     commands.SearchHistory: lambda stage, _: stage.open(SearchScreen(stage.client, Search(()))),
     Search: lambda stage, command: stage.open(SearchScreen(stage.client, command)),

@@ -4,20 +4,25 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+import msgspec
 from msgspec.structs import replace
+from rich.console import RenderableType
 from rich.text import Text
 from textual.app import App
 
 from tauwatch.protocol import roles
+from tauwatch.protocol.automation_results import AutomationView
 from tauwatch.protocol.commands.agents import AgentMode, AgentSpawn, AgentWait
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.requests import Ask
 from tauwatch.protocol.commands.screens import Detach, ShowInbox
+from tauwatch.protocol.commands.setup import Doctor
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.git_results import Done
-from tauwatch.protocol.presenting import present
+from tauwatch.protocol.presenting import is_table, present
 from tauwatch.protocol.results import AgentView, DeliveryView
 from tauwatch.protocol.run_results import RunView
+from tauwatch.protocol.tables import as_table
 from tauwatch.protocol.texts import inert
 from tauwatch.screens.confirm import Confirm
 from tauwatch.screens.dialog import Dialog
@@ -40,6 +45,13 @@ def route(command: type[Command]) -> Callable[[R], R]:
         return function
 
     return register
+
+
+def _readable(result: Any) -> RenderableType:
+    if is_table(result):
+        return as_table(result[-_LONGEST_OUTPUT:])
+    lines = inert(present(result)).rstrip().split("\n")[-_LONGEST_OUTPUT:]
+    return Text("\n".join(lines) or "Nothing.", tab_size=4)
 
 
 class Stage:
@@ -107,10 +119,11 @@ class Stage:
                 proceed = partial(self.execute, command.confirmed(failure.result))
                 self.open(Confirm(self.client, "Go ahead?", failure.message, proceed))
                 return status_bar.announce("")
-            return status_bar.announce(str(failure))
+            if not (isinstance(command, Doctor) and failure.result):
+                return status_bar.announce(str(failure))
+            result = msgspec.convert(failure.result, command.returns)
         if command.only_looks and not isinstance(command, AgentWait):
-            lines = inert(present(result)).rstrip().split("\n")[-_LONGEST_OUTPUT:]
-            self.open(Reader(self.client, words, Text("\n".join(lines) or "Nothing.", tab_size=4)))
+            self.open(Reader(self.client, words, _readable(result)))
             return status_bar.announce("")
         if isinstance(command, AgentSpawn) and isinstance(result, AgentView):
             self.client.select(result.id)
@@ -119,8 +132,9 @@ class Stage:
             return status_bar.announce(f"@{result.name} is {result.navigation}")
         if isinstance(result, list) and result and isinstance(result[0], DeliveryView):
             return status_bar.announce("; ".join(f"@{each.agent} {labels.progress(each)}" for each in result))
-        if isinstance(result, RunView):
-            return status_bar.announce(f"{result.run_id}: {result.state}. {self.client.prefix} r shows it.")
+        if isinstance(result, RunView | AutomationView):
+            key = self.client.key_for("runs" if isinstance(result, RunView) else "automations")
+            return status_bar.announce(f"{result.run_id}: {result.state}. {key} shows it.")
         if isinstance(result, Done):
             return status_bar.announce(result.summary)
         if isinstance(command, Ask):

@@ -6,6 +6,7 @@ import os
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 
+from tauwatch.protocol.keymap import label_of, shortcuts
 from tauwatch.protocol.results import SortKey, WatchlistView, WatchRows
 from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.port import AgentSummary, Port
@@ -111,6 +112,13 @@ class Client:
     def prefix(self) -> str:
         """As it is shown: `^\\`."""
         return "^" + self.port.settings.keys.prefix[-1].upper()
+
+    def key_for(self, command: str) -> str:
+        """What to press for it, as it is shown."""
+        for each in shortcuts(self.port.settings.keys.bindings):
+            if each.command == command and each.after_prefix:
+                return f"{self.prefix} {label_of(each.after_prefix[0])}"
+        return f":{command}"
 
     def short_path(self, path: str) -> str:
         home = self.port.caller.environment.get("HOME", "").rstrip(os.sep)

@@ -17,8 +17,8 @@ from tauwatch.protocol.results import (
     UsageView,
     WorkStatus,
 )
+from tauwatch.protocol.settings import Settings
 from tauwatch.runtime.port import AgentSummary
-from tauwatch.runtime.settings import Settings
 
 # By meaning: an emoji or another two cells, a one-cell symbol, and a colour.
 _SYMBOLS = {

@@ -46,7 +46,9 @@ class StatusBar(Line):
                 f"@{agent.view.name}" for agent in client.agents if agent.view.id in self.broadcast
             )
             return Text.assemble(
-                (f" BROADCAST to {names} ", labels.BROADCAST), f" {client.prefix} Y stops ", left
+                (f" BROADCAST to {names} ", labels.BROADCAST),
+                f" {client.key_for('broadcast-all')} stops ",
+                left,
             )
         if self._notice:
             return Text.assemble(left, (" · ", "dim"), self._notice)
@@ -56,5 +58,6 @@ class StatusBar(Line):
             left.append(f" · {busy} working", "dim")
         if cost := labels.cost(client.port.usage):
             left.append(f" · {cost}", "dim")
-        hint = Text.assemble((client.prefix, "bold"), (" then ", "dim"), ("?", "bold"), (" for keys ", "dim"))
+        keys = (Text.assemble((each, "bold")) for each in client.key_for("help").split())
+        hint = Text.assemble(Text.assemble((" then ", "dim")).join(keys), (" for keys ", "dim"))
         return labels.spread(left, hint if left.cell_len + hint.cell_len < width else Text(), width)

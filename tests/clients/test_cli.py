@@ -116,3 +116,40 @@ def test_clients_import_nothing_heavy(client):
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"textual", "rich", "asyncio", "pyte", "tauwatch.runtime"}
     assert client == "cli" or "msgspec" not in loaded
+
+
+def test_typos_get_suggestions_and_help_has_an_example(session):
+    session.shell("review")
+    for line, hint in {
+        "agent lisst": "`agent list`",
+        "agnet list": "`agent list`",
+        "sned review hi": "`send`",
+        "send review hi --wiat answered": "`--wait`",
+        "send review hi --wait anwsered": "`answered`",
+        "agent show reveiw": "`review`",
+    }.items():
+        assert f"Did you mean {hint}?" in session.run(*line.split()).stderr
+    assert "example:\n  tauwatch agent spawn api" in session.run("help", "agent", "spawn").stdout
+    assert "schedule run-now" in session.run("schedule").stderr
+    assert len(session.run("--help").stdout.splitlines()) < 60
+
+
+def test_terminal_gets_a_table_and_progress_that_is_wiped(session):
+    bot = session.puppet()
+    session.call("status", "working", "[red]limits", **bot.identity)
+    script = f"{TAUWATCH} agent wait bot --until busy >/dev/null; {TAUWATCH} agent list; cat"
+    terminal = session.terminal("sh", "-c", script)
+    terminal.wait_for("agent wait 1.")
+    bot.report("working")
+    terminal.wait_for("[red]limits")
+    assert terminal.rows[0].split() == [
+        "ID",
+        "NAME",
+        "LIFECYCLE",
+        "INPUT",
+        "WORK",
+        "NAVIGATION",
+        "PROVIDER",
+        "TITLE",
+    ]
+    assert terminal.rows[0].index("NAME") == terminal.rows[1].index("bot")

@@ -63,6 +63,8 @@ SCREENS = {
     "paused": ((PREFIX, "h"), "resume"),
     "broadcast": ((PREFIX, "l", PREFIX, ":split-down docs\r", PREFIX, "Y"), "BROADCAST to"),
     "library": ((PREFIX, "L", "j"), "You implement"),
+    "settings": ((PREFIX, ","), "Default: terminal"),
+    "palette": ((PREFIX, "p"), "Commands"),
     "runs": ((PREFIX, "r"), "no run yet"),
     "search": ((PREFIX, "S", "xyzzy"), "Nothing matches"),
     "overview": ((PREFIX, "o", "w"), "web · "),

@@ -1,5 +1,6 @@
 import os
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -7,21 +8,14 @@ import pytest
 import tauwatch.host.server  # noqa: F401 (registers every handler)
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.agents import AgentSpawn
-from tauwatch.protocol.commands.base import Form, Place
+from tauwatch.protocol.commands.base import Place
 from tauwatch.protocol.commands.messages import Send
-from tauwatch.protocol.parsing import fields, parse
+from tauwatch.protocol.examples import example
+from tauwatch.protocol.help import usage
+from tauwatch.protocol.parsing import parse
 from tauwatch.runtime.dispatch import HANDLERS
 
 REFERENCE = Path(__file__).parents[2] / "docs" / "commands.md"
-
-
-def usage(command):
-    words = [command.words()]
-    for field in fields(command):
-        lead = {Form.OPTION: field.flag, Form.AFTER_DASHES: "--"}.get(field.arg.form, "")
-        written = f"{lead} {field.arg.metavar}".strip()
-        words.append(written if field.required else f"[{written}]")
-    return " ".join(words)
 
 
 def reference_table(heading, commands):
@@ -60,3 +54,11 @@ def test_every_session_command_has_a_handler():
 )
 def test_options_go_anywhere_and_words_after_dashes_are_literal(line, command):
     assert parse(line.split(), TABLE, cwd="/") == command
+
+
+def test_every_command_has_an_example_that_parses(tmp_path):
+    for name in ("new.md", "review.md"):
+        (tmp_path / name).write_text("text")
+    for command in TABLE.values():
+        words = shlex.split(example(command).partition(" > ")[0])
+        assert type(parse(words, TABLE, cwd=str(tmp_path))) is command

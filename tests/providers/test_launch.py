@@ -114,3 +114,11 @@ def test_left_arrow_moves_no_conversation_into_a_shared_daemon(cli, box):
     assert cli.ask("second")["answer"] == "ok"
     assert "for agents" not in box.read("bot")
     assert not any("daemon" in child.cmdline() for child in psutil.Process(pid).children(recursive=True))
+
+
+def test_doctor_sees_the_tested_version_and_its_evidence(cli, box):
+    cli.start()
+    name = box.agent("bot")["provider"]
+    box.call("send", "bot", "hello", "--wait", "answered")
+    statuses = {each["check"]: each["status"] for each in box.report("doctor")}
+    assert statuses[name] == statuses[f"{name} evidence"] == "ok"

@@ -1,3 +1,4 @@
+import psutil
 import pytest
 
 from tauwatch.runtime.bus import Bus
@@ -27,11 +28,19 @@ def test_file_reads_the_same_however_it_was_saved(tmp_path, data):
     [
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (CLEAN.encode("latin-1"), "not UTF-8"),
-        (b"[delivery]\nreceipt_timout = 3", "receipt_timout"),
+        (b"[delivery]\nreceipt_timout = 3", "Did you mean `receipt_timeout`"),
+        (b"[delivry]", "Did you mean `delivery`"),
+        (b"scrollback = 5", "another table"),
+        (b'[keys.bindings]\ninbox = "g"', "g is the key of both inbox and git"),
+        (b'[keys.bindings]\ninbocks = "I"', "Did you mean `inbox`"),
+        (b'[keys.bindings]\ninbox = "ctrl-i"', "is no key"),
+        (b'[keys]\nprefix = "ctrl+a"\nbindings.inbox = "ctrl+a"', "both the prefix"),
+        (b"a = " + b"[" * 100_000, "config.toml"),
         (b'[delivery]\nreceipt_timeout = "soon"', "not a duration"),
         (b'[keys]\nprefix = "ctrl+m"', "prefix must"),
         (b"[delivery", "line|end of document"),
     ],
+    ids=lambda value: str(value)[:40],
 )
 def test_fault_is_named_and_the_defaults_stay(tmp_path, data, cause):
     settings, fault = read(tmp_path, data)
@@ -44,3 +53,26 @@ def test_broken_file_is_in_the_inbox_until_it_is_mended(box):
     assert [item["title"] for item in box.start().inbox("problem")] == ["config.toml was not applied"]
     box.configure(CLEAN)
     until(lambda: box.inbox() == [])
+
+
+def test_default_provider_its_arguments_and_the_shell_apply_at_once(session, claude):
+    assert session.refusal("agent spawn", "new").exit_code == 2
+    session.run("config", "set", "agents.default_provider", "claude")
+    session.run("config", "set", "providers.claude.args", "--", "--permission-mode 'plan only'")
+    session.run("config", "set", "terminal.shell", "sh")
+    assert session.call("agent spawn", "new", "--", "--verbose")["provider"] == "claude"
+    claude.wait_for_launch()
+    assert "\n--permission-mode\nplan only\n--verbose\n" in "\n".join(["", *claude.arguments, ""])
+    assert psutil.Process(session.shell("sh")["pid"]).cmdline() == [str(session.bin / "sh")]
+
+
+@pytest.mark.parametrize(("restore", "conversation"), [("resume", "conversation-1"), ("fresh", None)])
+def test_agent_that_a_stop_paused_comes_back_as_the_setting_says(session, claude, restore, conversation):
+    session.call("config set", "agents.restore", restore)
+    claude.hook("SessionStart", source="startup")
+    claude.hook("UserPromptSubmit", prompt="hello")
+    until(lambda: session.agent("bot")["conversation_id"])
+    session.call("agent pause", "bot")
+    assert session.call("agent resume", "bot")["conversation_id"] == "conversation-1"
+    session.stop()
+    assert session.start().call("agent resume", "bot")["conversation_id"] == conversation

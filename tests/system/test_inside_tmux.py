@@ -1,5 +1,6 @@
 """tauwatch in a pane of a real tmux, with the settings that the manual gives."""
 
+import json
 import subprocess
 
 import pytest
@@ -40,3 +41,20 @@ def test_keys_pastes_mouse_clipboard_and_splits_work(inside):
 
     terminal.press(PREFIX, "v", "echo beside $((1 + 1))\r")
     terminal.wait_for("beside 2", "日本語 words to copy")
+
+
+def test_doctor_names_the_settings_that_swallow_keys_and_its_fixes_mend_them(box, need):
+    def faults(settings):
+        (box.home / "tmux.conf").write_text(settings)
+        (report := box.project / "report").unlink(missing_ok=True)
+        tmux = [need("tmux"), "-S", f"{len(settings)}.sock", "-f", str(box.home / "tmux.conf")]
+        box.terminal(*tmux, "new-session", f"{TAUWATCH} doctor --json >report").wait_for_exit()
+        found = json.loads(report.read_text())
+        return {
+            each["check"]: each["fix"] for each in found if each["check"].startswith("tmux") and each["fix"]
+        }
+
+    navigator = "bind -n 'C-\\' select-pane -l\n"
+    found = faults(navigator)
+    assert {"tmux prefix", "tmux set-clipboard", "tmux extended-keys"} <= set(found)
+    assert faults(navigator + "\n".join(fix.split(": ", 1)[1].split(". ")[0] for fix in found.values())) == {}

@@ -24,6 +24,7 @@ _MODULES = {
     "automations": ("automation", "schedule"),
     "reports": ("session", "agent"),
     "machines": (),
+    "setup": ("config", "doctor", "completion"),
     "screens": (),
     "panes": (),
 }

@@ -23,6 +23,7 @@ class Value(Enum):
     ID = auto()  # of a message, a request or an Inbox item
     TEAM = auto()
     WATCHLIST = auto()
+    SETTING = auto()
     DURATION = auto()
     TEXT = auto()  # may come from --stdin or --file instead
     BYTES = auto()  # standard input unless given

@@ -100,6 +100,14 @@ class ShowAutomations(ScreenCommand, frozen=True, tag="automations"):
     """Automations, schedules."""
 
 
+class ShowSettings(ScreenCommand, frozen=True, tag="settings"):
+    """Settings."""
+
+
+class ShowPalette(ScreenCommand, frozen=True, tag="palette"):
+    """Find any command."""
+
+
 class FileEdit(ScreenCommand, frozen=True, tag="file edit"):
     """Edit exactly this file, wherever it is."""
 

@@ -38,7 +38,7 @@ async def adopt(services: Services, roster: Roster, launcher: Launcher) -> None:
             continue
         agent.stray_pid = earlier.pid if earlier and carries(earlier.pid, agent.secrets.token) else None
         if is_live:
-            roster.update(agent, "agent_paused", lifecycle=Lifecycle.PAUSED)
+            roster.update(agent, "agent_paused", lifecycle=Lifecycle.PAUSED, was_cut_off=True)
             services.bus.publish(ProcessEnded(agent))
             lost.append(agent)
     if lost:

@@ -46,6 +46,7 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     exit_code: int | None = None
     conversation_id: str | None = None
     launched_in: str | None = None
+    was_cut_off: bool = False  # paused by the session's end, not by itself
     transient: bool = False
     deleted: bool = False
     agent_class: str | None = None

@@ -57,10 +57,10 @@ def _check_options(agent: Agent, record: AgentRecord) -> None:
 @handles(commands.AgentSpawn)
 async def spawn(runtime: Runtime, caller: Caller, command: commands.AgentSpawn) -> AgentView:
     role = AgentClass() if command.class_ is None else runtime.library.shelf.role(command.class_)
-    if (provider := role.provider if command.provider is None else command.provider) is None:
-        raise Failure(
-            "bad_usage", "Give --provider, or a --class that names one.", "See `agent spawn --help`."
-        )
+    usual = role.provider or runtime.services.settings.current.agents.default_provider or None
+    if (provider := usual if command.provider is None else command.provider) is None:
+        hint = "Or choose one for good, with `config set agents.default_provider claude`."
+        raise Failure("bad_usage", "Give --provider, or a --class that names one.", hint)
     record = AgentRecord(
         id=new_id("a"),
         name=runtime.roster.check_free(rights.check_new_name(caller, command.name)),
@@ -136,7 +136,11 @@ async def pause(runtime: Runtime, caller: Caller, command: commands.AgentPause) 
 async def _resume(runtime: Runtime, caller: Caller, reference: str) -> AgentView:
     async with _changing(runtime, caller, reference) as agent:
         if agent.launch is None:
-            await runtime.launcher.start(agent, await runtime.launcher.prepare(agent))
+            fresh = agent.record.was_cut_off and runtime.services.settings.current.agents.restore == "fresh"
+            start = await runtime.launcher.prepare(agent, fresh=fresh)
+            if fresh:
+                runtime.services.bus.publish(AgentCleared(agent))
+            await runtime.launcher.start(agent, start, fresh=fresh)
         return runtime.roster.view(agent)
 
 

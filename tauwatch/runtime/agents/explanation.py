@@ -1,6 +1,7 @@
 """An agent's input state in plain words: the evidence for it, and what would change it."""
 
 from tauwatch.protocol.results import InputState
+from tauwatch.protocol.versions import TESTED
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.readiness import Observation
 from tauwatch.runtime.providers.base import Receipt
@@ -15,7 +16,7 @@ _RECEIPTS = {
 
 
 def _version_note(agent: Agent) -> str:
-    version = agent.provider.tested_version
+    version = TESTED.get(agent.provider.name)
     return f" tauwatch was tested with {agent.provider.name} {version}." if version else ""
 
 

@@ -74,10 +74,15 @@ class Launcher:
             hint = f"Restore it, or use `agent set {agent.name} cwd=DIR`."
             raise Failure("bad_input", f"The directory {record.cwd} is gone.", hint)
         env = environment.for_launch(agent, record.generation + 1, self._services) | {"PWD": record.cwd}
-        if any("\0" in word for word in (*record.args, record.model or "", *env, *env.values())):
-            raise Failure("bad_input", "An argument or variable holds a NUL character.")
         provider = find_provider(record.provider, self._services.settings.directory, record.definition)
-        program = provider.locate(record.args, env, record.cwd)
+        settings, args = self._services.settings.current, record.args
+        if provider.is_personal and settings.terminal.shell:
+            env["SHELL"] = os.path.expanduser(settings.terminal.shell)
+        if record.provider in settings.providers and not provider.takes_program:
+            args = (*settings.providers[record.provider].args, *args)
+        if any("\0" in word for word in (*args, record.model or "", *env, *env.values())):
+            raise Failure("bad_input", "An argument or variable holds a NUL character.")
+        program = provider.locate(args, env, record.cwd)
         agent.long_messages.mkdir(parents=True, exist_ok=True)
         shelf, skills = Shelf(self._services.settings.directory), agent.folder / "library" / "skills"
         instructions = instructions_for(record, shelf)
@@ -86,7 +91,7 @@ class Launcher:
         left_out = await asyncio.to_thread(copy_skills, record, shelf, skills, provider.takes_skills)
         plan = Plan(
             cwd=record.cwd,
-            args=record.args,
+            args=args,
             add_dirs=record.add_dirs,
             model=record.model,
             conversation_id=None if fresh else record.resumable_conversation,
@@ -134,6 +139,7 @@ class Launcher:
             generation=generation,
             lifecycle=Lifecycle.LIVE,
             exit_code=None,
+            was_cut_off=False,
             conversation_id=None if fresh else agent.record.resumable_conversation,
             launched_in=agent.record.cwd,
             definition=start.provider.definition,
@@ -177,7 +183,9 @@ class Launcher:
         asked_for = not agent.readiness.running
         launch.close()
         if asked_for:
-            durable = self._roster.update(agent, "agent_paused", lifecycle=Lifecycle.PAUSED)
+            durable = self._roster.update(
+                agent, "agent_paused", lifecycle=Lifecycle.PAUSED, was_cut_off=self._stopping
+            )
         else:
             durable = self._roster.update(
                 agent, "agent_exited", lifecycle=Lifecycle.EXITED, exit_code=launch.child.code

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.names import check_name
 from tauwatch.protocol.results import AgentView, InputView
+from tauwatch.protocol.texts import did_you_mean
 from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
 from tauwatch.runtime.agents.events import AgentChanged, AgentCreated, AgentDeleted
 from tauwatch.runtime.journal.journal import Row
@@ -55,7 +56,11 @@ class Roster:
                 "not_found", f"{reference[:80]!r} is not one of this session's own agents, as this needs."
             )
         if found is None:
-            raise Failure("not_found", f"There is no agent {reference[:80]!r}.", "See `tauwatch agent list`.")
+            raise Failure(
+                "not_found",
+                f"There is no agent {reference[:80]!r}.",
+                did_you_mean(name, (agent.name for agent in self)) or "See `tauwatch agent list`.",
+            )
         return found
 
     def with_token(self, token: str) -> Agent | None:

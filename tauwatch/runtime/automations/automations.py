@@ -10,7 +10,7 @@ import msgspec
 
 from tauwatch.protocol.automation_results import AutomationSummary, State
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemStatus
+from tauwatch.protocol.results import ItemKind, ItemStatus
 from tauwatch.runtime.agents import environment
 from tauwatch.runtime.agents.agent import AgentSecrets
 from tauwatch.runtime.automations import loading, notices
@@ -109,6 +109,7 @@ class Automations:
         self._services.journal.reopen(Row("plans", run.record.plan_id, "", False, plan))
         self.keep_environment(run_id, variables)
         run.store("automation_started")
+        self._inbox.close("", f"schedule {schedule or ''}")
         run.lay_out(plan.blueprint.steps, "", None)
         self._set_going(Engine(run, plan, Caller(directory, variables), self._runtime))
         return run
@@ -116,7 +117,15 @@ class Automations:
     def note_failed_launch(self, run_id: str, name: str, directory: str, schedule: str, error: str) -> Run:
         run = self._new(run_id, name, directory, schedule)
         run.end(State.FAILED, error)
-        notices.report_failure(self._inbox, run, error)
+        self._inbox.post(
+            "",
+            f"schedule {schedule}",
+            ItemKind.PROBLEM,
+            f"schedule {schedule} could not start {name}",
+            error,
+            "schedule",
+            run_id,
+        )
         return run
 
     async def _engine_for(self, run: Run) -> Engine:
@@ -137,9 +146,9 @@ class Automations:
         run, outcome = engine.run, await engine.walk()
         del self._engines[run.id], self._tasks[run.id]
         run.end(State.FAILED if outcome.error else State.COMPLETED, outcome.error)
+        self._services.tasks.start(engine.workers.dismiss(at_once=False))
         if not outcome.error:
             self.keep_environment(run.id, {})
-            self._services.tasks.start(engine.workers.dismiss(at_once=False))
         elif outcome.cause != "rejected" and self._inbox.get("", run.id):
             notices.report_failure(self._inbox, run, outcome.error)
 

@@ -26,7 +26,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     retry_delay: str | float = 0
     allow_failure: bool = False
     cwd: Text | None = None
-    run: Text = ""
+    run: Annotated[Text, Meta(max_length=30_000)] = ""  # one argument, at four bytes a character
     prompt: Text = ""
     choices: tuple[Text, ...] = ()
     agent: Text | None = None

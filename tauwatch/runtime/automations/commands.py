@@ -60,10 +60,12 @@ async def new(runtime: Runtime, caller: Caller, command: commands.AutomationNew)
 @handles(commands.AutomationValidate)
 async def validate(runtime: Runtime, caller: Caller, command: commands.AutomationValidate) -> BlueprintView:
     try:
-        return loading.describe(await runtime.automations.plan(command.blueprint, caller))
+        view = loading.describe(await runtime.automations.plan(command.blueprint, caller))
     except Invalid as invalid:
         invalid.result = BlueprintView(command.blueprint, faults=invalid.faults)
         raise
+    shelf, entry = runtime.library.shelf, Entry("automations", command.blueprint)
+    return replace(view, origin=shelf.origin(entry)) if entry in shelf.entries("automations") else view
 
 
 async def _outcome(

@@ -44,7 +44,11 @@ class Engine:
         self._room = asyncio.Semaphore(_SHELLS_AT_ONCE)
 
     async def walk(self) -> Outcome:
-        first = self._plan.blueprint
+        first, cut_off = self._plan.blueprint, self.shells_running
+        await self.end_processes()
+        for path in cut_off:
+            self.run.finish(path, _UNKNOWN)
+            notices.report_failure(self._runtime.inbox, self.run, f"{path}: {_UNKNOWN.error}")
         return await self._all(Scope(self.run, first.name, self.run.record.inputs, first.steps), None)
 
     async def _all(self, scope: Scope, output: str | None) -> Outcome:
@@ -99,7 +103,8 @@ class Engine:
                 run.finish(path, outcome)
             if step.kind == "approval":
                 notices.withdraw(self._runtime.inbox, run, path)
-        if not (scope.parent or (record := run.steps[path]).lets_pass or record.cause == "rejected"):
+        record = run.steps[path]
+        if not record.lets_pass and (record.cause == "unknown" or not (record.cause or scope.is_guarded)):
             notices.report_failure(self._runtime.inbox, run, f"{path}: {record.view.error}")
 
     async def _attempt(self, path: str, step: Step, scope: Scope) -> Outcome:
@@ -112,15 +117,19 @@ class Engine:
         left = None
         if step.timeout is not None:
             left = seconds(step.timeout)
-            left = left if is_new else max(run.steps[path].began + left - services.now(), _TIME_TO_LOOK)
+            if not is_new:
+                least = 0 if step.kind == "approval" else _TIME_TO_LOOK
+                left = max(run.steps[path].began + left - services.now(), least)
         try:
             async with asyncio.timeout(left):
                 return await self._act(path, step, scope, is_new)
         except TimeoutError:
             await self.stop(path)
-            return Outcome(error=f"It timed out after {seconds(step.timeout or 0):g}s.")
-        except (Failure, OSError) as error:
-            return Outcome(error=str(error))
+            is_unknown = any(each.cause == "unknown" for each in run.under(path))
+            error = f"It timed out after {seconds(step.timeout or 0):g}s."
+            return Outcome(error=error, cause="unknown" if is_unknown else None)
+        except (Failure, OSError) as failure:
+            return Outcome(error=str(failure))
         except Exception:
             log.exception("A %s step failed", step.kind)
             await self.stop(path)
@@ -130,11 +139,8 @@ class Engine:
         """What changes only the journal does so last, and so in one transaction with the step's end."""
         run, inbox = self.run, self._runtime.inbox
         match step.kind:
-            case "shell" if is_new:
-                return await self._shells.execute(path, step, scope)
             case "shell":
-                await asyncio.shield(self._shells.stop(path))
-                return _UNKNOWN
+                return await self._shells.execute(path, step, scope)
             case "task" | "decision":
                 return await self.workers.execute(path, step, scope, is_new)
             case "approval":
@@ -151,10 +157,10 @@ class Engine:
                 return await self._loop(path, step, scope)
         called = self._plan.blueprints[step.blueprint]
         inputs = loading.inputs_for(called, {name: scope.expand(each) for name, each in step.inputs.items()})
-        place = f"{scope.place}{path.rpartition('/')[2]}/"
-        return await self._all(
-            Scope(run, called.name, inputs, called.steps, path, place=place), called.output
+        inner = replace(
+            scope.inside(path, step), blueprint=called.name, inputs=inputs, steps=called.steps, outer=None
         )
+        return await self._all(inner, called.output)
 
     async def _state(self, step: Step, scope: Scope) -> Outcome:
         journal, key = self._services.journal, digest(scope.blueprint, scope.expand(step.key))
@@ -165,9 +171,9 @@ class Engine:
         return Outcome(value)
 
     async def _loop(self, path: str, step: Step, scope: Scope) -> Outcome:
-        spent, place = self.run.steps[path].rounds_spent, f"{scope.place}{path.rpartition('/')[2]}/"
+        spent = self.run.steps[path].rounds_spent
         for number in range(spent + 1, spent + step.max + 1):
-            inner = replace(scope, steps=step.steps, parent=path, round=number, place=place, outer=scope)
+            inner = scope.inside(path, step, number)
             outcome = await self._all(inner, step.output)
             if outcome.error or (step.until is not None and inner.holds(step.until)):
                 return outcome

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from tauwatch.protocol.automation_results import BlueprintView
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import MAX_TEXT_BYTES, one_line
-from tauwatch.runtime.automations import reading, references
+from tauwatch.protocol.toml_files import read_text
+from tauwatch.runtime.automations import lookups, reading, references
 from tauwatch.runtime.automations.blueprint import LONGEST_OUTPUT, MOST_STEPS, Blueprint, Plan, Step
 from tauwatch.runtime.git.program import shown
 from tauwatch.runtime.library.shelf import Entry, Shelf
-from tauwatch.runtime.toml_files import read_text
+from tauwatch.runtime.providers import find_provider
 
 
 def locate(shelf: Shelf, reference: str, path: str) -> Path:
@@ -62,12 +63,13 @@ class _Loader:
             try:
                 if step.blueprint:
                     linked[name] = replace(step, blueprint=self._call(step, path, prefix + name))
-                elif step.class_ is not None and not (
-                    self._shelf.role(step.class_).provider or step.provider
-                ):
-                    raise Failure("bad_input", f"{step.class_} names no provider, so give one")
+                elif step.class_ is not None:
+                    self._shelf.role(step.class_)
                 elif step.profile is not None:
                     self._shelf.profile(step.profile)
+                if step.provider and not lookups.names(step.provider):
+                    field = "provider"
+                    find_provider(step.provider, self._shelf.config)
             except Failure as failure:
                 if failure.code == "too_large" or isinstance(failure, reading.Invalid):
                     raise

@@ -7,6 +7,7 @@ Values = Callable[[str], str]
 
 _LOOKUP = re.compile(r"\{\{(?:(\{\{)|([^{}\n]{0,200})\}\})")
 _COMPARISON = re.compile(r"(==|!=|(?<=\s)contains(?=\s))")
+_SIDE = re.compile(r"""[^\s"'=!<>&|]+|"[^"]*"|'[^']*'""")
 _FALSE = ("", "0", "false", "no")
 
 
@@ -32,12 +33,15 @@ def expand(text: str, values: Values) -> str:
     return "".join(values(part) if number % 2 else part for number, part in enumerate(split(text)))
 
 
+def has_unclosed(text: str) -> bool:
+    return bool(re.search(r"\{\{ *\w+\.", _LOOKUP.sub("", text)))
+
+
 def condition_fault(condition: str) -> str | None:
-    sides = _COMPARISON.split(condition)
-    is_bare_lookup = [part.strip() for part in split(condition)[::2]] == ["", ""]
-    if is_bare_lookup or (len(sides) == 3 and names(condition)):
+    sides = [side.strip() for side in _COMPARISON.split(_LOOKUP.sub("_", condition))[::2]]
+    if names(condition) and (sides == ["_"] or (len(sides) == 2 and all(map(_SIDE.fullmatch, sides)))):
         return None
-    return "write one look-up, or compare one with ==, != or contains"
+    return "write one look-up, or compare one with ==, != or contains; quote what is more than a word"
 
 
 def holds(condition: str, values: Values) -> bool:

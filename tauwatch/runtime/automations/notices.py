@@ -45,7 +45,7 @@ def report_failure(inbox: Inbox, run: Run, error: str) -> None:
         inbox.change(item, "inbox_changed", choices=("resume",) if run.state is State.FAILED else ())
     else:
         body = f"{error}\n\nSee `tauwatch automation show {run.id}`."
-        choices = ("resume",) if run.state is State.FAILED and run.record.plan_id else ()
+        choices = ("resume",) if run.state is State.FAILED else ()
         inbox.post(
             "", run.id, ItemKind.PROBLEM, f"{run.name} failed: {error}", body, SOURCE, run.id, choices=choices
         )

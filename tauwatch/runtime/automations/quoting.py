@@ -6,9 +6,12 @@ from tauwatch.runtime.automations import lookups
 
 _MARK = "\0"  # stands for a look-up; no blueprint text holds one
 _TOKEN = re.compile(
-    r"""\\[^\0]|\$\(\(|\$\(|(?<!<)<<-?[ \t]*(?P<quote>['"\\]?)(?P<end>\w+)['"]?|(?<![^\s;&|(])#|[\\$]?\0|.""",
-    re.DOTALL,
+    r"""\\[^\0] | \$\(\( | \$\( | [\\$]?\0 | (?<![^\s;&|(])(?P<starts>\#|case\b)
+    | (?<!<)<<-?[ \t]*(?P<quote>['"\\]?)(?P<end>[^\s;&|<>()'"\0]+)['"]? | .""",
+    re.DOTALL | re.VERBOSE,
 )
+# In a here-document: arithmetic, $ or \ just before a mark, or a mark after a quote in a substitution.
+_UNSAFE = re.compile(r"\$\(\(|(?<!\\)[\\$]\0|(?<!\\)(\$\([^)']*'[^)]*|`[^`']*'[^`]*)\0")
 _OPENED_BY = {"$((": "((", "$(": "(", "(": "(", "`": "`", '"': '"'}
 
 
@@ -30,7 +33,9 @@ def _places(text: str) -> list[bool]:
             inside += [_OPENED_BY[word]] * (2 if word == "$((" else 1)
         elif is_quoted or "((" in inside:
             at = token.start() + 1 if token["end"] else at
-        elif word in ("'", "#"):
+        elif token["starts"] == "case" and '"' in inside and _MARK in text[at:]:
+            raise ValueError('a `case` inside "$( )" hides where the quotes end; move it out')
+        elif word == "'" or token["starts"] == "#":
             stop = text.find("'" if word == "'" else "\n", at) % (len(text) + 1)
             places += [word == "'"] * text.count(_MARK, at, stop)
             at = stop + (word == "'")
@@ -38,11 +43,13 @@ def _places(text: str) -> list[bool]:
             documents.append(token)
         while word == "\n" and documents and not is_quoted:
             document = documents.pop(0)
-            end = re.compile(rf"(?m)^\t*{document['end']}$\n?|\Z").search(text, at)
+            end = re.compile(rf"(?m)^\t*{re.escape(document['end'])}$\n?|\Z").search(text, at)
             assert end
             body, at = text[at : end.start()], end.end()
-            if _MARK in body and (document["quote"] or re.search(r"\$\(\(|(?<!\\)[\\$]\0", body)):
-                raise ValueError("a look-up needs a here-document with no quoted name and no $ before it")
+            if _MARK in body and (document["quote"] or _UNSAFE.search(body)):
+                raise ValueError(
+                    "in this here-document a look-up would not arrive as it is; set a variable first"
+                )
             places += [False] * body.count(_MARK)
     return places
 

@@ -1,6 +1,5 @@
 """From TOML to a blueprint. A field that is wrong is reported and left out, so that every fault is found."""
 
-import difflib
 import functools
 import re
 from collections.abc import Collection, Sequence
@@ -11,10 +10,10 @@ from msgspec.structs import fields
 
 from tauwatch.protocol.automation_results import Fault
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import counted
+from tauwatch.protocol.texts import closest, counted
+from tauwatch.protocol.toml_files import parse_toml
 from tauwatch.runtime.automations import blueprint
 from tauwatch.runtime.automations.blueprint import DEEPEST, KINDS, MOST_STEPS, WORKERS, Blueprint, Step
-from tauwatch.runtime.toml_files import parse_toml
 
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _MOST_FAULTS = 200
@@ -36,8 +35,8 @@ class Faults(list[Fault]):
 
 
 def unknown(what: str, word: object, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(str(word)[:80], known, n=1) if len(known) < 500 else []
-    hint = f"; did you mean {close[0]}?" if close else f"; use {', '.join(known)}" * (0 < len(known) < 10)
+    close = closest(str(word), known) if len(known) < 500 else None
+    hint = f"; did you mean {close}?" if close else f"; use {', '.join(known)}" * (0 < len(known) < 10)
     return f"unknown {what} {word!r:.80}{hint}"
 
 
@@ -136,7 +135,7 @@ class _Reader:
         return step
 
     def _check_worker(self, table: dict[str, Any], path: str) -> None:
-        given = [key for key in WORKERS if key in table]
+        given = [key for key in WORKERS if table.get(key, "") != ""]
         if len(given) != 1:
             self._fault(path, "agent", "give exactly one of agent, class and profile")
         for key in WORKERS["class"] if len(given) == 1 else ():

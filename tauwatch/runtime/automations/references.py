@@ -2,6 +2,7 @@
 
 import functools
 import graphlib
+import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping
 
 from tauwatch.protocol.texts import some_of
@@ -24,6 +25,7 @@ _TEMPLATES = (
     "default",
 )
 _FORMS = "inputs.NAME, steps.ID.output, run.id or run.directory, and write {{{{ for a plain {{"
+_MOST_CYCLES = 10  # that are reported; each costs a walk of the graph
 Sees = Callable[[str], bool | None]  # whether a step has ended by then; None if there is no such step
 
 
@@ -33,7 +35,8 @@ def _cycles(steps: Mapping[str, Step]) -> Iterator[list[str]]:
             graphlib.TopologicalSorter({name: step.needs for name, step in steps.items()}).prepare()
         except graphlib.CycleError as error:
             yield (cycle := error.args[1][::-1])
-            steps = {name: step for name, step in steps.items() if name in tangled - set(cycle)}
+            tangled -= set(cycle)
+            steps = {name: step for name, step in steps.items() if name in tangled}
 
 
 class _Checker:
@@ -66,12 +69,14 @@ class _Checker:
         for name in lookups.names(text or ""):
             if fault := self._lookup_fault(name, sees, in_loop):
                 self._fault(path, field, fault)
+        if lookups.has_unclosed(text or ""):
+            self._fault(path, field, "a look-up lacks its }}")
         if field in ("when", "until") and text is not None and (fault := lookups.condition_fault(text)):
             self._fault(path, field, fault)
 
     def steps(self, steps: Mapping[str, Step], prefix: str, outer: Sees) -> Sees:
         """Returns what is seen once they have all ended."""
-        for cycle in _cycles(steps):
+        for cycle in itertools.islice(_cycles(steps), _MOST_CYCLES):
             self._fault(prefix + cycle[0], "needs", f"a cycle: {some_of(cycle, 10).replace(', ', ' needs ')}")
         bits = {name: 1 << number for number, name in enumerate(steps)}
         before = dict.fromkeys(steps, -1)  # all, for one that is in a cycle
@@ -94,6 +99,8 @@ class _Checker:
             self.text(path, field, getattr(step, field), sees, in_loop)
         for name, value in step.inputs.items():
             self.text(path, f"inputs.{name}", value, sees, in_loop)
+        if any(map(lookups.names, step.choices)):
+            self._fault(path, "choices", "they are fixed, and take no look-up")
         try:
             quoting.script(step.run)
         except ValueError as error:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.texts import MAX_TEXT_BYTES
 from tauwatch.runtime.automations import lookups
 from tauwatch.runtime.automations.blueprint import Step
 from tauwatch.runtime.automations.run import Run
@@ -20,6 +22,12 @@ class Scope:
     round: int = 0
     place: str = ""  # as `prefix`, but the same in every round
     outer: "Scope | None" = None
+    is_guarded: bool = False  # a failure here may be retried or allowed further out
+
+    def inside(self, path: str, step: Step, number: int = 0) -> "Scope":
+        place = f"{self.place}{path.rpartition('/')[2]}/"
+        is_guarded = self.is_guarded or step.allow_failure or self.run.steps[path].retried < step.retries
+        return Scope(self.run, self.blueprint, self.inputs, step.steps, path, number, place, self, is_guarded)
 
     @property
     def prefix(self) -> str:
@@ -44,7 +52,12 @@ class Scope:
         return self.run.id if name == "run.id" else self.run.record.summary.directory
 
     def expand(self, text: str | None) -> str:
-        return lookups.expand(text or "", self.value)
+        expanded = lookups.expand(text or "", self.value)
+        if len(expanded) > MAX_TEXT_BYTES:
+            raise Failure(
+                "too_large", "With its look-ups, a text of it is over 1 MiB.", "Pass a file's path."
+            )
+        return expanded
 
     def holds(self, condition: str) -> bool:
         return lookups.holds(condition, self.value)

@@ -14,13 +14,13 @@ from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.services import Services
 
 _LONGEST_ERROR = 2000  # bytes, from the end of stderr
-_LAST_WORDS = 1.0  # seconds; what it left in the background may hold the pipes open for ever
+_LAST_WORDS = 0.25  # seconds; what it left in the background may hold the pipes open, and write on
 
 
 class _Listener(asyncio.SubprocessProtocol):
     def __init__(self) -> None:
         self.output = self.errors = b""
-        self.has_more, self.closed = False, asyncio.Event()
+        self.has_more, self.ended = False, asyncio.Event()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = transport
@@ -35,11 +35,11 @@ class _Listener(asyncio.SubprocessProtocol):
             self.errors = (self.errors + data)[-_LONGEST_ERROR:]
 
     def process_exited(self) -> None:
-        asyncio.get_running_loop().call_later(_LAST_WORDS, self._transport.close)
+        asyncio.get_running_loop().call_later(_LAST_WORDS, self.ended.set)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._transport.close()
-        self.closed.set()
+        self.ended.set()
 
 
 class Shells:
@@ -62,7 +62,7 @@ class Shells:
             env=variables | {variable: scope.value(name) for variable, name in values.items()},
         )  # fmt: skip
         self._leaders[path] = transport.get_pid()
-        await listener.closed.wait()
+        await listener.ended.wait()
         del self._leaders[path]
         error = None
         if status := transport.get_returncode():

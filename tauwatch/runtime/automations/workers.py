@@ -165,6 +165,8 @@ class Workers:
             return at_once or agent.launch is None or not (is_busy or runtime.deliveries.mailbox(agent).open)
 
         await runtime.services.bus.until(is_done, None, "")
+        if any(run.id == self._run.id for run in runtime.automations.going):
+            return  # it has been resumed meanwhile
         with contextlib.suppress(Failure):  # it has been deleted
             await agents.pause(runtime, self._caller, AgentPause(agent.id))
 

@@ -14,8 +14,8 @@ from msgspec.structs import replace
 
 from tauwatch.protocol.durations import parse_duration
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.settings import Settings
 from tauwatch.protocol.texts import inert
-from tauwatch.runtime.settings import Settings
 
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 _UNATTENDED = {

@@ -9,9 +9,9 @@ from tauwatch.protocol.durations import parse_duration
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.library_results import Kind
 from tauwatch.protocol.texts import one_line
+from tauwatch.protocol.toml_files import parse_toml
 from tauwatch.runtime.automations import reading, references
 from tauwatch.runtime.providers import PROVIDERS
-from tauwatch.runtime.toml_files import parse_toml
 
 LONGEST_INSTRUCTIONS = 8000  # the three layers must fit one variable, at four bytes a character
 _Word = Annotated[str, Meta(pattern=r"^[^\x00]*\Z")]

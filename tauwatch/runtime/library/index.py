@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tauwatch.protocol.files import editing, replace_file
-from tauwatch.runtime.toml_files import parse_toml, read_text
+from tauwatch.protocol.toml_files import parse_toml, read_text
 
 
 class Notes(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

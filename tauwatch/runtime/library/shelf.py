@@ -11,8 +11,8 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.files import replace_file
 from tauwatch.protocol.library_results import Kind
 from tauwatch.protocol.texts import check_size
+from tauwatch.protocol.toml_files import parse_toml, read_text
 from tauwatch.runtime.library import formats
-from tauwatch.runtime.toml_files import parse_toml, read_text
 
 COMMON = "common"  # the class whose instructions every agent gets
 SKILL_FILE = "SKILL.md"

@@ -138,7 +138,6 @@ class Provider(ABC):
     longest_paste: int | None = None  # bytes; a longer message goes as a file
     interrupt_keys: tuple[bytes, ...] = (b"\x03",)
     records: Records | None = None  # how to read the transcripts that its hooks name
-    tested_version: str | None = None
     definition: Definition | None = None  # the user's, for one that is not built in
 
     def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:

@@ -96,7 +96,6 @@ class Claude(Assistant):
     records = RECORDS
     headless = ClaudeHeadless
     takes_skills = True
-    tested_version = "2.1.358"
 
     def prompt(self, text: str, as_command: bool) -> str:
         text = CONTROL.sub("", text)  # it would remove them itself, and then wait for a second Enter

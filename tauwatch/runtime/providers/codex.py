@@ -131,7 +131,6 @@ class Codex(Assistant):
     observer = CodexObserver
     records = RECORDS
     headless = CodexHeadless
-    tested_version = "0.177.3"
 
     def variables(self, plan: Plan) -> dict[str, str]:
         return {"TAUWATCH_INSTRUCTIONS": plan.instructions}

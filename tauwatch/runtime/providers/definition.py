@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-import msgspec
 from msgspec import Meta, Struct
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import decode_text
+from tauwatch.protocol.toml_files import parse_toml
 
 _LARGEST_FILE = 64 * 1024
 Filled = Annotated[str, Meta(min_length=1)]
@@ -47,6 +47,6 @@ def read_definition(path: Path) -> Definition:
             data = file.read(_LARGEST_FILE + 1)
         if len(data) > _LARGEST_FILE:
             raise Failure("too_large", f"{path} is over 64 KiB.", "A provider takes a few lines.")
-        return msgspec.toml.decode(decode_text(data, str(path)), type=Definition)
-    except (OSError, RecursionError, msgspec.DecodeError) as error:
+        return parse_toml(decode_text(data, str(path)), Definition, path)
+    except OSError as error:
         raise Failure("bad_input", f"{path}: {error}.", "Correct the file.") from None

@@ -14,8 +14,10 @@ _LONGEST_INTERVAL = 366 * 86400
 
 
 def local_zone(environment: Mapping[str, str]) -> str:
+    if (named := environment.get("TZ", "").removeprefix(":")) and not named.startswith("/"):
+        return named
     try:
-        return environment.get("TZ", "").removeprefix(":") or tzlocal.get_localzone_name() or "UTC"
+        return tzlocal.get_localzone_name() or "UTC"
     except (LookupError, ValueError) as error:
         raise Failure("bad_input", f"This machine's time zone is unclear: {error}.", "Give --zone.") from None
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 
+from tauwatch.protocol.settings import Rates
 from tauwatch.runtime.journal.tallies import PICO
 from tauwatch.runtime.providers.evidence import Used
-from tauwatch.runtime.settings import Rates
 
 
 def _at_rates(call: Used, rates: Rates) -> int | None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tauwatch.protocol.files import fingerprint
+from tauwatch.protocol.toml_files import parse_toml, read_text
 from tauwatch.runtime.stamps import sha256
-from tauwatch.runtime.toml_files import parse_toml, read_text
 
 FILE = ".tauwatch.toml"
 

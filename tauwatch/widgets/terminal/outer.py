@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
+from tauwatch.protocol.colour_depth import Depth
 from tauwatch.runtime.terminal.emulator import InputModes
-from tauwatch.widgets.terminal.colours import Depth, reduce_colours
+from tauwatch.widgets.terminal.colours import reduce_colours
 
 # A view that paints itself shows Textual this noncharacter, and Textual's output skips those cells.
 HOLE = "\ufdd0"

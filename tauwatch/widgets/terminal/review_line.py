@@ -7,11 +7,11 @@ from tauwatch.widgets.terminal.copy_mode import CopyMode
 from tauwatch.widgets.terminal.review import Review
 
 
-def describe(review: Review, copy_mode: CopyMode | None, prefix: str, width: int) -> Text:
+def describe(review: Review, copy_mode: CopyMode | None, key: str, width: int) -> Text:
     place = f"{review.rows_below}/{review.rows_below + review.top - review.text.first}"
     line = Text.assemble((f" {'COPY' if copy_mode else 'SCROLL'} {place} ", "reverse bold yellow"), " ")
     if copy_mode is None:
-        keys = [("any key", "back to live"), (f"{prefix} [", "copy mode")]
+        keys = [("any key", "back to live"), (key, "copy mode")]
     elif copy_mode.query is not None:
         line += Text.assemble(f"{copy_mode.prompt}: {copy_mode.query}", (" ", "reverse"), "  ")
         keys = [("Enter", "find"), ("Esc", "cancel")]

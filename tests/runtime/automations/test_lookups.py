@@ -9,6 +9,8 @@ from tauwatch.runtime.automations import lookups, quoting
 
 # Each prints the value between < and >.
 PLACES = [
+    ": <<'END-X'\nit's\nEND-X\n: $(:)#'\n'; printf %s '<{{ v }}>'",
+    'printf %s "$(cat <<.\n<{{ v }}>\n.\n)"',
     "printf '<%s>' {{ v }}",
     'printf %s "<{{v}}>"',
     "printf %s '<{{ v }}>'",
@@ -38,10 +40,18 @@ def test_value_is_data_wherever_it_stands(shell, value):
 
 
 @pytest.mark.parametrize(
-    "script", ["echo $(( {{ v }} ))", "echo ${{ v }}", 'echo "\\{{ v }}"', "cat <<'E'\n{{ v }}\nE"]
+    "script",
+    [
+        "echo $(( {{ v }} ))",
+        "echo ${{ v }}",
+        'echo "\\{{ v }}"',
+        "cat <<'!'\n{{ v }}\n!",
+        "cat <<E\n$(echo '{{ v }}')\nE",
+        "echo \"$(case x in x) echo '{{ v }}';; esac)\"",
+    ],
 )
 def test_place_where_a_value_cannot_be_data_is_refused(script):
-    with pytest.raises(ValueError, match=r"look-up|value"):
+    with pytest.raises(ValueError, match=r"look-up|value|case"):
         quoting.script(script)
 
 
@@ -66,3 +76,8 @@ def test_text_is_expanded_once():
 def test_condition(condition, value, expected):
     assert lookups.condition_fault(condition) is None
     assert lookups.holds(condition, lambda _: value) is expected
+
+
+@pytest.mark.parametrize("rest", ["not contains z", "== a or b", "== a && {{ v }}", "=== a", "!== a", "> 1"])
+def test_condition_that_would_mean_something_else_is_a_fault(rest):
+    assert lookups.condition_fault("{{ v }} " + rest)

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from tests.support.box import is_running
-from tests.support.puppet import request_in
+from tests.support.puppet import Puppet, request_in
 from tests.support.waiting import until
 
 GATE = {"kind": "approval", "prompt": "Ship?"}
@@ -86,10 +86,12 @@ def test_output_is_capped_and_what_is_left_running_holds_nothing_up(session):
     steps = {
         "flood": {"run": r"printf '\377\0'; yes é | head -c 5000000"},
         "reuse": {"needs": ["flood"], "run": "printf %s {{ steps.flood.output }}"},
-        "daemon": {"run": "sleep 1000 & echo $!"},
+        "daemon": {"run": "{ cat go; echo more; touch alive; } & echo started"},
     }
+    os.mkfifo(session.project / "go")
     done = session.wait_for_automation(session.automate(steps), "completed")
-    os.kill(int(outputs(done)["daemon"]), signal.SIGKILL)
+    (session.project / "go").write_text("")
+    until((session.project / "alive").exists)
     flood = done["steps"]["flood"]
     assert flood["truncated"] and 65530 < len(flood["output"].encode()) <= 65536
     assert outputs(done)["reuse"] == flood["output"].rstrip("\n")
@@ -268,3 +270,36 @@ def test_step_whose_outcome_is_unknown_fails_until_it_is_resumed(session, number
     assert outputs(session.call("automation resume", run_id, "--wait"))["ask"] == "here"
     assert (session.project / "log").read_text().split() == ["done", "cut", "cut"]
     assert len(session.call("message list")) == 1
+
+
+def test_unknown_outcome_inside_a_call_is_reported_at_once_and_no_timeout_gets_it_retried(session):
+    session.blueprint("child", {"cut": {"run": "echo $$ >>pid; sleep 1000"}, "gate": GATE})
+    call = {"kind": "automation", "blueprint": "child", "timeout": "3s", "retries": 1, "allow_failure": True}
+    run_id = session.automate({"call": call})
+    pid = pid_in(session.project / "pid")
+    session.stop(signal.SIGKILL)
+    assert "call/cut" in until(lambda: session.start().inbox("problem"))[0]["title"]
+    session.wait_for_automation(run_id, "failed")
+    assert pid_in(session.project / "pid") == pid
+
+
+def test_failure_inside_a_call_is_reported_while_an_approval_beside_it_waits(session):
+    session.blueprint("child", {"bad": {"run": "false"}, "gate": GATE})
+    run_id = session.automate({"call": {"kind": "automation", "blueprint": "child"}})
+    assert "call/bad" in until(lambda: session.inbox("problem"))[0]["title"]
+    session.call("automation approve", run_id)
+    session.wait_for_automation(run_id, "failed")
+    session.call("journal prune", "--before", "2100-01-01", "--yes")
+    assert session.inbox()[0]["choices"] == ["resume"] and session.call("automation runs")
+
+
+def test_agent_that_a_run_started_is_paused_when_it_is_rejected(session):
+    with Puppet(session.home / "own") as bot:
+        (session.bin / "claude").symlink_to(bot.program)
+        task = {"kind": "task", "class": "coder", "provider": "claude", "prompt": "work"}
+        run_id = session.automate({"work": task, "gate": GATE | {"needs": ["work"]}})
+        (request,) = until(lambda: session.call("request list"))
+        session.call("reply", request["request_id"], "done")
+        session.wait_for_automation(run_id, "awaiting_approval")
+        session.call("automation approve", run_id, "--reject")
+        session.wait(request["agent"], "paused")

@@ -115,3 +115,8 @@ def test_examples_are_valid_and_a_copy_is_the_users_own(session):
     assert session.refusal("automation run", "nothing").exit_code == 3
     assert "task must be given" in session.refusal("automation run", "implement-review-approve").message
     assert "did you mean target" in session.refusal("automation run", "checks", "--input", "targt=x").message
+
+
+def test_only_some_of_very_many_cycles_are_reported(session):
+    session.blueprint("pairs", {f"s{n}": {"run": "true", "needs": [f"s{n ^ 1}"]} for n in range(4000)})
+    assert len(session.refusal("automation validate", "pairs").result["faults"]) == 10

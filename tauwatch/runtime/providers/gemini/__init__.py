@@ -68,7 +68,6 @@ class Gemini(Assistant):
     records = RECORDS
     headless = Acp
     takes_skills = True
-    tested_version = "0.72.0"
 
     def prompt(self, text: str, as_command: bool) -> str:
         prompt = super().prompt(text, as_command).rstrip()

@@ -41,7 +41,6 @@ class OpenCode(Assistant):
     headless = Acp
     takes_skills = True
     interrupt_keys = (b"\x1b[27u",) * 2  # Escape twice; two bare ones that it read together would be Alt+Esc
-    tested_version = "1.19.5"
 
     def prompt(self, text: str, as_command: bool) -> str:
         if as_command:

@@ -7,7 +7,7 @@ from typing import TypeVar
 import msgspec
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import MAX_TEXT_BYTES, decode_text
+from tauwatch.protocol.texts import MAX_TEXT_BYTES, decode_text, did_you_mean
 
 T = TypeVar("T")
 _DEEP_KEY = re.compile(r"""(?:^|[{,])[ \t[]*+(?:[\w"'-]++ ?\. ?){100}""", re.MULTILINE)
@@ -33,6 +33,14 @@ def _line_of(message: str, text: str) -> str:
     return ", line 1"
 
 
+def _suggestion(message: str, kind: object) -> str:
+    if not (found := re.search(r"unknown field `([^`]+)`", message)):
+        return ""
+    shapes = msgspec.json.schema(kind).get("$defs", {}).values()
+    known = {name for shape in shapes for name in shape.get("properties", ())}
+    return "That key belongs in another table." if found[1] in known else did_you_mean(found[1], known)
+
+
 def parse_toml(text: str, kind: type[T], source: object) -> T:
     if _DEEP_KEY.search(text):  # tomllib's time and memory grow with the square of a key's depth
         raise Failure("too_large", f"{source} has a key that is nested over 100 deep.", "Mend the file.")
@@ -40,7 +48,9 @@ def parse_toml(text: str, kind: type[T], source: object) -> T:
         return msgspec.toml.decode(text, type=kind)
     except msgspec.ValidationError as error:
         raise Failure(
-            "bad_input", f"{source}{_line_of(str(error), text)}: {error!s:.300}.", "Mend the file."
+            "bad_input",
+            f"{source}{_line_of(str(error), text)}: {error!s:.300}.",
+            _suggestion(str(error), kind) or "Mend the file.",
         ) from None
     except (msgspec.DecodeError, RecursionError) as error:
         cause = str(error).replace("(at end of document)", f"(at line {len(text.splitlines())})")

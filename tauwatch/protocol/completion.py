@@ -1,11 +1,11 @@
-"""What the last, unfinished word of a `:` line could become."""
+"""What the last, unfinished word of a command could become."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import get_origin
 
-from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.base import Command, Form, Value
 from tauwatch.protocol.parsing import Field, fields
+from tauwatch.protocol.setting_keys import known_keys
 
 
 def _next_field(command: type[Command], written: list[str]) -> Field | None:
@@ -20,17 +20,21 @@ def _next_field(command: type[Command], written: list[str]) -> Field | None:
     return awaited or next(iter(left), None)
 
 
-def next_words(line: str, names: Mapping[Value, Sequence[str]]) -> list[str]:
-    *finished, start = line.lstrip().split(" ")
+def next_words(
+    written: Sequence[str], names: Callable[[Value], Iterable[str]], table: Mapping[str, type[Command]]
+) -> list[str]:
+    *finished, start = written
     depth = len(finished)
-    options = [words[depth] for words in map(str.split, TABLE) if words[:depth] == finished and words[depth:]]
+    options = [words[depth] for words in map(str.split, table) if words[:depth] == finished and words[depth:]]
     if not options and (
-        command := next(filter(None, (TABLE.get(" ".join(finished[:n])) for n in (3, 2, 1))), None)
+        command := next(filter(None, (table.get(" ".join(finished[:n])) for n in (3, 2, 1))), None)
     ):
         if start.startswith("-"):
             options = [field.flag for field in fields(command) if field.arg.form is Form.OPTION]
+            options += ["--stdin", "--file"] * any(each.arg.value is Value.TEXT for each in fields(command))
         elif field := _next_field(
             command, [word for word in finished[len(command.words().split()) :] if word]
         ):
-            options = list(field.choices or names.get(field.arg.value, ()))
+            is_setting = field.arg.value is Value.SETTING
+            options = list(field.choices or (known_keys() if is_setting else names(field.arg.value)))
     return [word for word in dict.fromkeys(options) if word.startswith(start)]

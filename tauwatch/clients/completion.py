@@ -1,0 +1,68 @@
+"""Shell completion. Each script asks `tauwatch --complete WORDS…`, so it never goes out of date."""
+
+import contextlib
+
+import msgspec
+
+from tauwatch.clients import connection
+from tauwatch.clients.invocation import Invocation
+from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.commands.agents import AgentList
+from tauwatch.protocol.commands.base import Command, Place, Value
+from tauwatch.protocol.commands.teams import TeamList
+from tauwatch.protocol.commands.watchlists import WatchlistList
+from tauwatch.protocol.completion import next_words
+from tauwatch.protocol.errors import Failure
+
+SCRIPTS = {
+    "bash": """\
+_tauwatch() {
+    local IFS=$'\\n'
+    COMPREPLY=($(tauwatch --complete "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null))
+}
+complete -o default -F _tauwatch tauwatch
+""",
+    "zsh": """\
+#compdef tauwatch
+_tauwatch() {
+    local -a found=(${(f)"$(tauwatch --complete "${(@)words[2,CURRENT]}" 2>/dev/null)"})
+    if (( $#found )); then compadd -a found; else _files; fi
+}
+if [[ $funcstack[1] == _tauwatch ]]; then _tauwatch; else compdef _tauwatch tauwatch; fi
+""",
+    "fish": """\
+function __tauwatch
+    set -l typed (commandline -ct)
+    tauwatch --complete (commandline -opc)[2..] "$typed" 2>/dev/null | string match '*'
+    or __fish_complete_path $typed
+end
+complete -c tauwatch -f -a '(__tauwatch)'
+""",
+}
+_LISTS: dict[Value, Command] = {
+    Value.AGENT: AgentList(),
+    Value.TEAM: TeamList(),
+    Value.WATCHLIST: WatchlistList(),
+}
+_PATIENCE = 1.0
+
+
+def complete(written: list[str]) -> list[str]:
+    """It starts no session and reaches no other machine."""
+    *finished, start = written or [""]
+    invocation = Invocation(finished)
+
+    def names(value: Value) -> list[str]:
+        with contextlib.suppress(Failure, OSError):
+            if value in _LISTS and invocation.host is None:
+                with connection.reach(invocation.session, _PATIENCE) as session:
+                    listed = connection.request(session, msgspec.to_builtins(_LISTS[value]))
+                return [
+                    "@" * (start.startswith("@") and value is Value.AGENT) + each["name"] for each in listed
+                ]
+        return []
+
+    table = {words: each for words, each in TABLE.items() if each.place is not Place.SCREEN}
+    common = ("--help", "--json", "--session", "--host", *["--version"] * (not invocation.words))
+    flags = [flag for flag in common if start.startswith("-") and flag.startswith(start)]
+    return [*next_words([*invocation.words, start], names, table), *flags]

@@ -1,0 +1,65 @@
+"""Whether a session survives logging out, and whether its files are private."""
+
+import configparser
+import contextlib
+import os
+import pwd
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from tauwatch.clients.doctor.programs import output_of
+from tauwatch.protocol import paths
+from tauwatch.protocol.results import Finding
+
+
+def logout(root: Path, user: str) -> Finding:
+    """By logind's files under `root`. Of drop-ins with one name, /etc's counts; they apply in name order."""
+    if not (root / "run/systemd/system").is_dir():
+        return Finding("logout", "ok", "systemd does not run, so nothing ends the session")
+    folders = [root / each / "systemd" for each in ("usr/lib", "usr/local/lib", "run", "etc")]
+    drop_ins = {file.name: file for folder in folders for file in folder.glob("logind.conf.d/*.conf")}
+    main = [file for folder in folders if (file := folder / "logind.conf").exists()][-1:]
+    parser = configparser.ConfigParser(strict=False, interpolation=None, default_section="Login")
+    for file in (*main, *(drop_ins[name] for name in sorted(drop_ins))):
+        with contextlib.suppress(configparser.Error, UnicodeDecodeError):
+            parser.read(file)
+    values = parser.defaults()
+    only = values.get("killonlyusers", "").split()
+    kills = (
+        user in only if only else values.get("killuserprocesses", "no").lower() in ("yes", "true", "on", "1")
+    )
+    if not kills or user in values.get("killexcludeusers", "root").split():
+        return Finding("logout", "ok", "logind leaves your processes running")
+    fix = "Run `loginctl enable-linger`, and start with `systemd-run --user --scope tauwatch session start`."
+    return Finding("logout", "warning", "logind ends what you started when you log out", fix)
+
+
+def _privacy(check: str, folders: list[Path], loose_bits: int, mend: str, harm: str) -> Finding:
+    there = [each for each in folders if each.exists()]
+    if foreign := [str(each) for each in there if each.stat().st_uid != os.getuid()]:
+        return Finding(
+            check, "problem", f"{foreign[0]} is another user's", f"chown -R $USER {shlex.join(foreign)}"
+        )
+    if loose := [str(each) for each in there if each.stat().st_mode & loose_bits]:
+        return Finding(check, "problem", f"others can {harm}", f"chmod {mend} {shlex.join(loose)}")
+    nearest = next(each for each in (folders[0], *folders[0].parents) if each.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        return Finding(
+            check, "problem", f"{nearest} is no folder that you can write", "Mend that, or set TAUWATCH_HOME."
+        )
+    return Finding(check, "ok", f"{folders[0]} is yours")
+
+
+def findings(config: str, environment: Mapping[str, str]) -> Iterator[Finding]:
+    if version := output_of(environment, "git", "--version"):
+        yield Finding("git", "ok", version.strip())
+    else:
+        yield Finding(
+            "git", "warning", "not on your PATH; worktrees and the Git screen need it", "Install git."
+        )
+    with contextlib.suppress(KeyError):  # a user with no name has no login
+        yield logout(Path("/"), pwd.getpwuid(os.getuid()).pw_name)
+    state = [Path(paths.state_directory()), *Path(paths.sessions_directory()).glob("*")]
+    yield _privacy("state", state, 0o077, "go-rwx", "read your prompts and agents' environments")
+    yield _privacy("config", [Path(config)], 0o002, "o-w", "change what tauwatch runs")

@@ -1,0 +1,109 @@
+"""Whether each agent CLI is there, in a version that was tested, and reports what it does."""
+
+import contextlib
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import msgspec
+
+from tauwatch.clients import connection
+from tauwatch.clients.doctor.programs import output_of
+from tauwatch.protocol.commands.agents import AgentExplain, AgentList
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.messages import MessageList
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import (
+    AgentView,
+    DeliveryState,
+    DeliveryView,
+    Finding,
+    InputState,
+    Lifecycle,
+    Reason,
+)
+from tauwatch.protocol.versions import TESTED
+
+_PACKAGES = {
+    "claude": "@anthropic-ai/claude-code",
+    "codex": "@openai/codex",
+    "gemini": "@google/gemini-cli",
+    "opencode": "opencode-ai",
+}
+_PATIENCE = 5.0
+
+
+def _ask(session_id: str, command: Command) -> Any:
+    with connection.reach(session_id, _PATIENCE) as session:
+        return msgspec.convert(connection.request(session, msgspec.to_builtins(command)), command.returns)
+
+
+def _version(name: str, environment: Mapping[str, str]) -> Finding:
+    install = f"npm install -g {_PACKAGES[name]}@{TESTED[name]}"
+    if not shutil.which(name, path=environment.get("PATH")):
+        return Finding(name, "note", "not on your PATH", f"If you want it: {install}")
+    if not (found := re.search(r"\d+\.\d+\.\d+\S*", output_of(environment, name, "--version") or "")):
+        return Finding(name, "problem", f"`{name} --version` gives no version", install)
+    if found[0] != TESTED[name]:
+        return Finding(
+            name,
+            "warning",
+            f"{found[0]}, and {TESTED[name]} was tested",
+            f"If messages wait or fail: {install}",
+        )
+    return Finding(name, "ok", f"{found[0]}, as tested")
+
+
+def _evidence(name: str, session_id: str, agents: list[AgentView]) -> Iterator[Finding]:
+    check, receipts = f"{name} evidence", 0
+    live = [
+        each
+        for each in agents
+        if each.provider == name and each.lifecycle is Lifecycle.LIVE and not each.host
+    ]
+    for agent in live:
+        messages: list[DeliveryView] = _ask(session_id, MessageList(agent.id, latest=5))
+        settled = [
+            each for each in messages if each.delivery_state in (DeliveryState.ACCEPTED, DeliveryState.FAILED)
+        ]
+        lacks_receipt = settled and settled[-1].reason is Reason.NO_RECEIPT
+        if lacks_receipt or agent.input.state in (InputState.UNKNOWN, InputState.BOOTING):
+            why = _ask(session_id, AgentExplain(agent.id)).why
+            detail = (
+                "gave no receipt for its last message" if lacks_receipt else "does not show that it is ready"
+            )
+            yield Finding(check, "problem" if lacks_receipt else "warning", f"@{agent.name} {detail}", why)
+            return
+        receipts += any(each.delivery_state is DeliveryState.ACCEPTED for each in settled)
+    if receipts:
+        yield Finding(check, "ok", "readiness and receipts arrive")
+    elif live:
+        yield Finding(
+            check,
+            "note",
+            "readiness arrives; no receipt yet",
+            f"To see one: tauwatch send {live[0].name} hello",
+        )
+    else:
+        fix = f"To see it: tauwatch agent spawn try --provider {name} --prompt hello"
+        yield Finding(check, "note", "no such agent runs in this session", fix)
+
+
+def findings(session_id: str, environment: Mapping[str, str]) -> list[Finding]:
+    with ThreadPoolExecutor() as pool:
+        versions = list(pool.map(lambda name: _version(name, environment), TESTED))
+    found: list[Finding] = []
+    agents: list[AgentView] = []
+    try:
+        agents = _ask(session_id, AgentList()) if connection.is_running(session_id) else []
+    except (Failure, OSError) as error:
+        found.append(
+            Finding("session", "problem", f"it does not answer: {error}", "tauwatch session restart")
+        )
+    for version in versions:
+        found.append(version)
+        with contextlib.suppress(Failure, OSError):  # an agent has just gone
+            found += _evidence(version.check, session_id, agents) if version.status != "note" else ()
+    return found

@@ -1,0 +1,20 @@
+"""The `config`, `doctor` and `completion` commands. They need no session, and may block."""
+
+from collections.abc import Mapping
+
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.setup import Completion, ConfigCommand
+
+
+def carry_out(command: Command, session_id: str, config: str, environment: Mapping[str, str]) -> object:
+    if isinstance(command, ConfigCommand):
+        from tauwatch.clients import config as editor
+
+        return editor.carry_out(command, config)
+    if isinstance(command, Completion):
+        from tauwatch.clients.completion import SCRIPTS
+
+        return SCRIPTS[command.shell]
+    from tauwatch.clients.doctor import examine
+
+    return examine(session_id, config, environment)

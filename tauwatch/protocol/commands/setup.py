@@ -1,0 +1,71 @@
+"""Commands that set tauwatch up."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from tauwatch.protocol.commands.base import Command, Place, Value, flag, positional
+from tauwatch.protocol.results import Finding, SettingView
+
+_Key = Annotated[str, positional("KEY", "such as look.theme", Value.SETTING)]
+
+
+class ConfigCommand(Command, frozen=True):
+    returns: ClassVar[Any] = SettingView
+    place = Place.CLIENT
+    people_only = True
+    stores = False
+
+
+class ConfigShow(ConfigCommand, frozen=True, tag="config show"):
+    """List the settings and their values."""
+
+    returns = list[SettingView]
+    only_looks = True
+
+    changed: Annotated[bool, flag("only those that you have changed")] = False
+
+
+class ConfigGet(ConfigCommand, frozen=True, tag="config get"):
+    """Print one setting's value."""
+
+    returns = Any
+    only_looks = True
+
+    key: _Key
+
+
+class ConfigSet(ConfigCommand, frozen=True, tag="config set"):
+    """Change a setting. Running sessions follow at once."""
+
+    key: _Key
+    value: Annotated[str, positional("VALUE", "after -- if it starts with a dash")]
+
+
+class ConfigUnset(ConfigCommand, frozen=True, tag="config unset"):
+    """Go back to a setting's default."""
+
+    key: _Key
+
+
+class ConfigPath(ConfigCommand, frozen=True, tag="config path"):
+    """Print where config.toml is, or would be."""
+
+    returns = str
+    only_looks = True
+
+
+class Doctor(Command, frozen=True, tag="doctor"):
+    """Check the agent CLIs, the terminal, tmux and this machine, and say how to mend what is wrong."""
+
+    returns = list[Finding]
+    place = Place.CLIENT
+    people_only = only_looks = True
+
+
+class Completion(Command, frozen=True, tag="completion"):
+    """Print the script that makes a shell complete commands and agents' names."""
+
+    returns = str
+    place = Place.CLIENT
+    only_looks = True
+
+    shell: Annotated[Literal["bash", "zsh", "fish"], positional("SHELL", "which")]

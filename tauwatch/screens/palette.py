@@ -1,0 +1,63 @@
+"""Every command, with its key."""
+
+from typing import NamedTuple
+
+from rich.cells import set_cell_size
+from rich.text import Text
+
+from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.commands.base import Place
+from tauwatch.protocol.keymap import label_of, shortcuts
+from tauwatch.protocol.parsing import fields
+from tauwatch.protocol.texts import one_line
+from tauwatch.screens.command_line import CommandLine
+from tauwatch.screens.finder import Finder
+from tauwatch.screens.stage import Stage
+
+
+class Entry(NamedTuple):
+    line: str
+    key: str
+    summary: str
+    is_whole: bool  # it can run as it stands, and takes nobody by surprise
+
+
+def _draw(entry: Entry, width: int) -> Text:
+    return Text.assemble(
+        (set_cell_size(entry.key, 5), "bold cyan"), f"{one_line(entry.line):<20} ", (entry.summary, "dim")
+    )
+
+
+def _begins_words(entry: Entry, words: list[str]) -> bool:
+    return all(f" {word}" in f" {entry.line} {entry.summary}".lower() for word in words)
+
+
+class Palette(Finder[Entry]):
+    heading, placeholder, verb = "Commands", "a few words", "choose"
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage.client, _draw, lambda entry: entry.line)
+        self._stage, self._entries = stage, {}
+        for each in shortcuts(stage.client.port.settings.keys.bindings):
+            command = TABLE.get(each.command) or TABLE.get(each.command.split()[0])
+            key = label_of(each.after_prefix[0]) if each.after_prefix else ""
+            self._entries[each.command] = Entry(each.command, key, command.summary() if command else "", True)
+        for words, command in TABLE.items():
+            is_harmless = command.only_looks or command.place is Place.SCREEN
+            is_whole = is_harmless and not any(each.required for each in fields(command))
+            self._entries.setdefault(words, Entry(words, "", command.summary(), is_whole))
+
+    def matching(self, words: list[str]) -> list[Entry]:
+        found = [
+            each
+            for each in self._entries.values()
+            if all(word in f"{each.line} {each.summary}".lower() for word in words)
+        ]
+        return sorted(found, key=lambda each: (each.line.split() != words, not _begins_words(each, words)))
+
+    async def choose(self, row: Entry) -> None:
+        if row.is_whole:
+            self.action_close()
+            await self.run_action(f"app.command({row.line!r})")
+        else:
+            self._stage.open(CommandLine(self.client, self._stage.run, f"{row.line} "))

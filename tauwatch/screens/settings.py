@@ -1,0 +1,93 @@
+"""Every setting, above what the chosen one means."""
+
+import shlex
+import textwrap
+from collections.abc import Mapping
+from functools import partial
+
+from rich.text import Text
+
+from tauwatch.protocol.commands import setup as commands
+from tauwatch.protocol.presenting import present_value
+from tauwatch.protocol.results import SettingView
+from tauwatch.protocol.settings import FILE
+from tauwatch.screens.browser import Row, SessionBrowser
+from tauwatch.screens.editor import open_editor
+from tauwatch.screens.workbench import Act
+from tauwatch.widgets.code_view import Section, words
+
+_BINDINGS = "keys.bindings."
+
+
+def _written(value: object) -> str:
+    return shlex.join(value) if isinstance(value, list) else present_value(value).rstrip("\n")
+
+
+class SettingsScreen(SessionBrowser):
+    tab_names = ("General", "Keys")
+    share = 1.7
+
+    def heading(self, width: int) -> Text:
+        where = self.client.short_path(str(self.client.port.config_directory / FILE))
+        return Text.assemble((" Settings ", "reverse bold"), (f" {where}", "dim"))
+
+    async def listed(self) -> list[Row]:
+        views = [
+            each
+            for each in await self.look(commands.ConfigShow())
+            if each.key.startswith("keys.") == bool(self.tab_number)
+        ]
+        names = [each.key.removeprefix(_BINDINGS) for each in views]
+        width = min(max(map(len, names)), 30)
+        return [
+            Row(
+                each.key,
+                f"{name:<{width}} {_written(each.value) or '-'}",
+                each,
+                "*" if each.value != each.default else " ",
+                "magenta",
+            )
+            for name, each in zip(names, views, strict=True)
+        ]
+
+    async def detail(self, row: Row) -> list[Section]:
+        setting: SettingView = row.value
+        choices = f" Choices: {', '.join(setting.choices)}." * bool(setting.choices)
+        usual = f"Default: {_written(setting.default) or 'none'}.{choices}"
+        wrapped = partial(textwrap.fill, width=max(self.app.size.width - 3, 10))
+        return [*words(wrapped(setting.help)), *words(wrapped(usual), "dim")]
+
+    async def _set(self, key: str, value: str) -> None:
+        await self.execute(commands.ConfigSet(key, value))
+        await self.reload(key)
+
+    async def _change(self) -> None:
+        setting: SettingView = self.chosen()
+        if choices := setting.choices:
+            return await self._set(
+                setting.key, choices[(choices.index(_written(setting.value)) + 1) % len(choices)]
+            )
+        with self.keeping(setting.key, value := await self.ask(setting.key, _written(setting.value))):
+            return await self._set(setting.key, value)
+
+    async def _bind(self) -> None:
+        command = await self.ask("Which command, as on the : line?")
+        await self._set(_BINDINGS + command, await self.ask(f"Its key after {self.client.prefix}"))
+
+    async def _reset(self) -> None:
+        await self.execute(commands.ConfigUnset(self.chosen().key))
+        await self.reload()
+
+    async def _edit(self, outside: bool = False) -> None:
+        (path := self.client.port.config_directory / FILE).open("a").close()
+        await open_editor(self, str(path), None, partial(SettingsScreen, self.client), outside)
+
+    def acts(self) -> Mapping[str, Act]:
+        return {
+            "Enter": Act("change", self._change),
+            "x": Act("default", self._reset),
+            **({"N": Act("bind a command", self._bind)} if self.tab_number else {}),
+            "e": Act("edit the file", self._edit),
+            "E": Act("$EDITOR", partial(self._edit, outside=True)),
+            **self.common_acts(),
+        }

@@ -1,0 +1,53 @@
+import pytest
+
+MINE = '# mine\n[terminal]\nscrollback = 500  # café\n\n[keys]\nbindings = { inbox = "I" }\n'
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_edits_keep_comments_and_leave_only_what_was_changed(box, ending):
+    (file := box.home / "dotfile.toml").write_bytes(MINE.replace("\n", ending).encode())
+    (box.tauwatch_home / "config.toml").symlink_to(file)
+    changes = {
+        "terminal.scrollback": ("700", 700),
+        "alerts.bell": ("false", False),
+        "alerts.command": ("true", "true"),
+        "budget.agent": ("2.5", 2.5),
+        "git.timeout": ("2m", "2m"),
+        "providers.claude.args": ("a 'b c'", ["a", "b c"]),
+        "keys.bindings.agent interrupt": ("1", "1"),
+    }
+    for key, (text, value) in changes.items():
+        assert box.report("config", "set", key, text)["value"] == value
+    shown = {each["key"]: each["value"] for each in box.report("config", "show", "--changed")}
+    assert shown == {key: value for key, (_, value) in changes.items()} | {"keys.bindings.inbox": "I"}
+    box.report("config", "set", "terminal.scrollback", "500")
+    box.report("config", "set", "alerts.bell", "true")
+    for key in list(changes)[2:]:
+        box.report("config", "unset", key)
+    assert file.read_bytes().decode().rstrip() == MINE.replace("\n", ending).rstrip()
+    assert box.run("config", "get", "terminal.scrollback").stdout == "500\n"
+    assert box.run("config", "path").stdout == f"{box.tauwatch_home}/config.toml\n"
+    assert not box.session_directory.exists()
+
+
+def test_bad_change_is_refused_with_a_way_forward_and_changes_nothing(box):
+    box.configure(MINE)
+    for words, hint in {
+        ("look.them", "dark"): "Did you mean `look.theme`",
+        ("scrollback", "5"): "Did you mean `terminal.scrollback`",
+        ("look.theme", "pink"): "Use one of dark, light",
+        ("terminal.scrollback", "many"): "Expected `int`",
+        ("keys.bindings.git", "I"): "key of both inbox and git",
+    }.items():
+        done = box.run("config", "set", *words)
+        assert done.returncode == 2 and hint in done.stderr
+    assert (box.tauwatch_home / "config.toml").read_text() == MINE
+
+
+def test_wrong_value_can_be_mended_but_a_broken_file_is_left_alone(box):
+    box.configure('[look]\ntheme = "pink"')
+    assert "line 2" in box.run("config", "set", "alerts.bell", "false").stderr
+    assert box.report("config", "set", "look.theme", "dark")["value"] == "dark"
+    box.configure("[look")
+    assert box.run("config", "set", "look.theme", "dark").returncode == 2
+    assert (box.tauwatch_home / "config.toml").read_text() == "[look"

@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+from tauwatch.clients.doctor.machine import logout
+from tests.support.box import TAUWATCH
+
+
+def findings(box, **environment):
+    done = box.run("doctor", "--json", **environment)
+    found = {each["check"]: each for each in json.loads(done.stdout)}
+    assert all(each["fix"] for each in found.values() if each["status"] != "ok")
+    assert done.returncode == any(each["status"] == "problem" for each in found.values())
+    return found
+
+
+def test_each_fault_comes_with_its_fix_and_nothing_is_started(box):
+    assert findings(box)["claude"]["status"] == "note" and not box.session_directory.exists()
+    for name, script in (("codex", "echo codex-cli 0.1.0"), ("gemini", "exit 1")):
+        (box.bin / name).write_text(f"#!/bin/sh\n{script}")
+        (box.bin / name).chmod(0o755)
+    box.configure("[lok]")
+    (box.tauwatch_home / "state").mkdir(0o755)
+    found = findings(box, LC_ALL="C")
+    expected = {
+        "codex": "warning",
+        "gemini": "problem",
+        "settings": "problem",
+        "state": "problem",
+        "locale": "warning",
+    }
+    assert {check: found[check]["status"] for check in expected} == expected
+    assert "look" in found["settings"]["fix"] and "@openai/codex@" in found["codex"]["fix"]
+    assert box.terminal("sh", "-c", found["state"]["fix"], PATH="/usr/bin:/bin").wait_for_exit() == 0
+    assert findings(box)["state"]["status"] == "ok"
+
+
+def test_terminal_is_asked_and_left_as_it_was(box):
+    terminal = box.terminal("sh", "-c", f"stty -g; {TAUWATCH} doctor; stty -g; cat", size=(200, 50))
+    terminal.wait_for("ok       keys", "ok       paste", "ok       colours")
+    terminal.until(lambda: terminal.rows.count(terminal.rows[0]) == 2)
+
+
+@pytest.mark.parametrize(
+    ("main", "drop_in", "status"),
+    [
+        ("#KillUserProcesses=yes", "", "ok"),
+        ("KillUserProcesses=yes", "", "warning"),
+        ("KillUserProcesses=yes", "KillUserProcesses=no", "ok"),
+        ("KillUserProcesses=yes", "KillExcludeUsers=root dev", "ok"),
+        ("KillOnlyUsers=dev", "", "warning"),
+    ],
+)
+def test_logout_follows_loginds_files(tmp_path, main, drop_in, status):
+    for folder in ("run/systemd/system", "etc/systemd/logind.conf.d"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "etc/systemd/logind.conf").write_text(f"[Login]\n{main}")
+    (tmp_path / "etc/systemd/logind.conf.d/site.conf").write_text(f"[Login]\n{drop_in}")
+    assert logout(tmp_path, "dev").status == status
