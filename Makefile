@@ -6,13 +6,16 @@ PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
 OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' -
 PROVIDERS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 
-.PHONY: run test test-system test-install test-providers soak lint snapshots bench
+.PHONY: run test test-faults test-system test-install test-providers soak lint snapshots bench
 
 run: .venv/.installed
 	@$(BIN)/tauwatch $(ARGS)
 
 test: .venv/.installed-dev
-	$(PYTEST) -m 'not providers and not soak and not system and not install' $(ARGS)
+	$(BIN)/pytest -n 3 -m 'not faults and not providers and not soak and not system and not install' $(ARGS)
+
+test-faults: .venv/.installed-dev
+	$(PYTEST) -m 'faults and not soak' $(ARGS)
 
 test-system: .venv/.installed-dev
 	$(PYTEST) -m system $(ARGS)
@@ -47,6 +50,7 @@ $(BIN)/python:
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/python -m compileall -q tauwatch tests
 	@touch $@ .venv/.installed
 
 .providers/.installed: Makefile

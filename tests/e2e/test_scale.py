@@ -4,9 +4,12 @@ import os
 import signal
 
 import psutil
+import pytest
 
 from tests.support.puppet import Puppet
 from tests.support.waiting import until
+
+pytestmark = pytest.mark.faults
 
 STREAM = "n=0; while :; do n=$((n + 1)); printf '\\033[H\\033[33mframe\\033[m %s' $n; sleep 0.1; done"
 MB = 1_000_000

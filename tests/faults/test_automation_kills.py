@@ -10,6 +10,8 @@ from tauwatch.protocol.errors import Failure
 from tests.support.box import is_running
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.faults
+
 # Loaded by the session. It dies at the first transition that it has not died at yet: once before the
 # journal has it, and once after.
 SABOTEUR = """

@@ -7,6 +7,8 @@ import pytest
 from tests.support.puppet import pasted
 from tests.support.terminal import PREFIX
 
+pytestmark = pytest.mark.faults
+
 PLANTER = """
 import importlib, sys
 if "tauwatch.host.session" in sys.orig_argv:

@@ -11,6 +11,8 @@ from tests.support.puppet import COMPOSER, pasted
 from tests.support.terminal import ESCAPE, PREFIX
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.faults
+
 
 def completions(box):
     return [item["body"] for item in box.call("inbox list", "--all", "--kind", "completion")]

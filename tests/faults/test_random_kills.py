@@ -18,6 +18,8 @@ from tauwatch.protocol.errors import Failure
 from tests.support.box import approval
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.faults
+
 CLERK = Path(__file__).parents[1] / "support" / "clerk.py"
 _DRAFT = "holds a draft"
 AGENTS = ("claude", "plain")

@@ -12,6 +12,8 @@ from tests.support.box import approval, is_running
 from tests.support.puppet import pasted, request_in
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.faults
+
 
 def keeper_of(agent):
     return psutil.Process(agent["pid"]).parent()

@@ -10,12 +10,14 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import msgspec
 import psutil
 import pytest
 import tomlkit
 
+from tauwatch.clients.sessions import list_sessions
 from tauwatch.protocol import framing, sockets
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.errors import Failure
@@ -249,8 +251,10 @@ class Box:
     def close(self):
         """End the sessions that this box started, and fail if any of them logged a fault."""
         self._closing.close()
-        for session in json.loads(self.run("session", "list", "--json").stdout):
-            self.pid = session["pid"]
+        with mock.patch.dict(os.environ, self.environment, clear=True):
+            sessions, _ = list_sessions(None, str(self.project))
+        for session in sessions:
+            self.pid = session.pid
             self.stop()
         self._pool.shutdown()
         logs = "".join(path.read_text() for path in self.tauwatch_home.glob("state/sessions/*/session.log"))

@@ -7,8 +7,9 @@ PATIENCE = 40
 
 def until(condition, describe=lambda: "", patience=PATIENCE):
     """Returns the condition's first true value."""
-    deadline = time.monotonic() + patience
+    started = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"the condition never held\n{describe()}"
-        time.sleep(0.005)
+        waited = time.monotonic() - started
+        assert waited < patience, f"the condition never held\n{describe()}"
+        time.sleep(min(0.004 + waited / 8, 0.04))  # asking costs the processor that the answer needs
     return value

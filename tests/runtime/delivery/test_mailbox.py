@@ -107,6 +107,7 @@ def test_mailbox_survives_a_restart_and_what_was_in_flight_is_not_replayed(sessi
     session.wait_for_delivery(flying, delivery_state="submitted")
     bot.wait_for(pasted("one"))
     session.stop(ending)
+    session.configure('[delivery]\nreceipt_timeout = "2s"')
     session.start()
     session.wait_for_delivery(flying, delivery_state="failed", retry_safe=False)
     assert len(session.inbox("problem")) == 1

@@ -244,6 +244,7 @@ if "tauwatch.runtime.workers" in sys.orig_argv:
 """
 
 
+@pytest.mark.faults
 @pytest.mark.timeout(300)
 @pytest.mark.parametrize("victims", ["session", "both"])
 def test_killing_the_session_at_each_step_of_promotion_leaves_the_old_state_or_the_new(box, victims):
