@@ -10,7 +10,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tauwatch.runtime.terminal.keys import FOCUS_IN, FOCUS_OUT
 from tests.providers.clis import DRIVERS
+from tests.support.terminal import PREFIX
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
@@ -275,3 +277,24 @@ def test_command_left_in_the_background_does_not_hold_the_queue(cli, box):
     cli.choose(cli.allow)
     box.wait_for_delivery(behind, answer="drained")
     box.call("agent delete", "bot", "--force")
+
+
+def test_agent_that_one_has_looked_away_from_takes_messages_and_approvals(cli, box):
+    cli.start()
+    other, terminal = box.puppet("other"), box.attach()
+    other.say("\x1b[?1004hlistening")
+    box.wait_for_text("other", "listening")
+    terminal.wait_for("@bot")
+    terminal.press(PREFIX, "l")
+    other.wait_for(FOCUS_IN)
+    assert [cli.ask(f"[[say {word}]]")["answer"] for word in ("one", "two")] == ["one", "two"]
+
+    terminal.press(PREFIX, "h")
+    terminal.wait_for("@bot")
+    delivery = box.send("bot", "[[run touch allowed]]")
+    box.wait("bot", "action_required")
+    terminal.press(FOCUS_OUT)  # of the whole window
+    (item,) = until(lambda: [each for each in box.inbox() if each["choices"]])
+    box.call("inbox resolve", item["id"], "allow")
+    box.wait_for_delivery(delivery, delivery_phase="finished")
+    assert cli.ask("[[say three]]")["answer"] == "three"

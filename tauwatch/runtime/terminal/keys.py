@@ -5,6 +5,7 @@ from enum import IntFlag
 from typing import NamedTuple
 
 PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
+FOCUS_IN, FOCUS_OUT = b"\x1b[I", b"\x1b[O"
 
 # One escape sequence, or one character.
 TOKEN = re.compile(

@@ -13,7 +13,7 @@ from typing import Protocol
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Emulator, Palette, ProgramStatus
-from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
+from tauwatch.runtime.terminal.keys import FOCUS_OUT, PASTE_END, PASTE_START
 from tauwatch.runtime.terminal.pacing import Pacing
 from tauwatch.runtime.terminal.pty_writer import PtyWriter
 from tauwatch.runtime.terminal.ring import Mark, Ring
@@ -53,6 +53,7 @@ class Pane(Display):
         super().__init__(emulator)
         self.colours = Palette()
         self.taps: list[Tap] = []
+        self.keeps_focus = False  # its program is never told that nobody looks
         self._is_hung_up = self._is_replaying = False
         self._fd, self.ring, self._hung_up = fd, ring, hung_up
         self._pacing, self._typed_at = pacing, -math.inf
@@ -139,6 +140,8 @@ class Pane(Display):
             self.catch_up()
 
     def type(self, keys: bytes) -> None:
+        if self.keeps_focus and keys == FOCUS_OUT:
+            return
         if self._writer.unwritten + len(keys) > _MOST_UNREAD_KEYS:
             raise Failure("conflict", "The program has not read the last 16 MiB typed at it.")
         if self._held_keys is None:

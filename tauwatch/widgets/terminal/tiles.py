@@ -11,6 +11,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tauwatch.runtime.terminal.display import Display
+from tauwatch.runtime.terminal.keys import FOCUS_IN, FOCUS_OUT
 from tauwatch.widgets import agent_frame
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.terminal import backdrop, layout
@@ -21,7 +22,6 @@ from tauwatch.widgets.terminal.outer import HOLE, Focus, Position
 from tauwatch.widgets.terminal.pointer import Pointer
 from tauwatch.widgets.terminal.view import TerminalView
 
-_FOCUS_IN, _FOCUS_OUT = b"\x1b[I", b"\x1b[O"
 _DIVIDER = Segment("│", Style(color="bright_black"))
 _UNSTYLED = Style()
 
@@ -113,7 +113,7 @@ class Tiles(Widget):
         client, earlier = self._client, self.current
         current = self.current = self.views.get(client.selected_id or "")
         if earlier and earlier is not current:
-            for view, report in ((earlier, _FOCUS_OUT), (current, _FOCUS_IN)):
+            for view, report in ((earlier, FOCUS_OUT), (current, FOCUS_IN)):
                 if view and view.pane.emulator.input_modes.focus_events:
                     view.report(report)
         self.keyboard = [current] if current and current.takes_keys and self.has_keyboard else []

@@ -19,6 +19,7 @@ class GeminiComposer(KeyedObserver):
     def __init__(self, scene: Scene) -> None:
         self._blank_rows: int | None = None  # below the message, when the last key for it was sent
         self._taken: Taken | None = None
+        scene.pane.keeps_focus = True  # or it takes its cursor, which shows where keys go, out of the box
         super().__init__(scene)
 
     def read(self) -> Composer:
