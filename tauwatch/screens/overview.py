@@ -56,7 +56,7 @@ class Overview(ListScreen[Entry]):
     def heading(self, width: int) -> Text:
         name = f"{watchlist.name} · " if (watchlist := self.client.watchlist) else ""
         running = sum(entry.agent.view.is_running for entry in self.rows.rows)
-        facts = f"{name}{running} of {len(self.rows.rows)} running · by {self._sort}"
+        facts = f"{name}{running} of {len(self.rows.rows)} at work · by {self._sort}"
         return Text.assemble(
             (" Overview ", "reverse bold"), " ", labels.outages(self.client.port.hosts()), (facts, "dim")
         )

@@ -46,7 +46,8 @@ class DirectoryField(Field):
             event.stop()
 
     def on_input_changed(self) -> None:
-        self.run_worker(self._list, exclusive=True)  # type: ignore[arg-type]
+        if self.has_focus:
+            self.run_worker(self._list, exclusive=True)  # type: ignore[arg-type]
 
     async def _list(self) -> None:
         names = await asyncio.to_thread(completions, self.value, self._caller)

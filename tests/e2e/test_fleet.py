@@ -108,7 +108,7 @@ def test_overview_measures_process_trees_and_follows_a_watchlist(session):
     terminal.wait_for("Team web  Neighbours @bob", "Wrote to @bob ×1")
     terminal.until(lambda: re.search(r"hot .* [1-9]\d+% +\d+M", terminal.text))
     terminal.press("w", "s")
-    terminal.wait_for("mine · 2 of 2 running · by name")
+    terminal.wait_for("mine · 2 of 2 at work · by name")
     assert session.call("watchlist list")[0]["sort"] == "name"
     terminal.press(ESCAPE)
     terminal.wait_for("watchlist mine")

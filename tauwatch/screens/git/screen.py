@@ -1,6 +1,7 @@
 """The viewed agent's checkout, in tabs."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -93,4 +94,5 @@ class GitScreen(WorkspaceBrowser):
             return {**dialogues.without_repository(self), **self.common_acts()}
         own = self.tab.acts()
         shared = {**dialogues.anywhere(self, self.status), **self.common_acts()}
-        return {**own, **shared, **own, **({} if "Enter" in own else {"Enter": shared["Tab"]})}
+        first = dict(islice(own.items(), 1)) | {key: shared[key] for key in "SCL" if key in shared}
+        return {**first, **own, **shared, **own, **({} if "Enter" in own else {"Enter": shared["Tab"]})}
