@@ -1,6 +1,7 @@
 """Each file in `formats/` is the dump of a journal that a release wrote, beside what that release listed."""
 
 import json
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -9,11 +10,19 @@ from typing import get_args
 import pytest
 
 from tauwatch.protocol.commands.reports import TraceFormat
+from tauwatch.runtime.journal.schema import MIGRATIONS
+from tests.support.journal_dump import write_dump
 from tests.support.puppet import Puppet
 
-DUMPS = pytest.mark.parametrize(
-    "dump", sorted(Path(__file__).with_name("formats").glob("*.sql")), ids=lambda p: p.stem
-)
+FORMATS = Path(__file__).with_name("formats")
+DUMPS = pytest.mark.parametrize("dump", sorted(FORMATS.glob("*.sql")), ids=lambda p: p.stem)
+
+
+def test_present_format_has_a_dump(box):
+    dump = FORMATS / f"{len(MIGRATIONS)}.sql"
+    if os.environ.get("UPDATE_SNAPSHOTS") and not dump.exists():
+        write_dump(box, dump)
+    assert dump.exists(), "run `make snapshots`"
 
 
 def restore(box, dump):
