@@ -34,9 +34,13 @@ def _line_of(message: str, text: str) -> str:
 
 
 def _suggestion(message: str, kind: object) -> str:
+    shapes = msgspec.json.schema(kind).get("$defs", {}).values()
+    if found := re.search(r"^Invalid enum value .*\.(\w+)`$", message):
+        fields = (shape.get("properties", {}).get(found[1], {}) for shape in shapes)
+        choices = next(filter(None, (field.get("enum") for field in fields)), None)
+        return f"Use one of: {', '.join(choices)}." if choices else ""
     if not (found := re.search(r"unknown field `([^`]+)`", message)):
         return ""
-    shapes = msgspec.json.schema(kind).get("$defs", {}).values()
     known = {name for shape in shapes for name in shape.get("properties", ())}
     return "That key belongs in another table." if found[1] in known else did_you_mean(found[1], known)
 

@@ -51,3 +51,8 @@ def test_wrong_value_can_be_mended_but_a_broken_file_is_left_alone(box):
     box.configure("[look")
     assert box.run("config", "set", "look.theme", "dark").returncode == 2
     assert (box.tauwatch_home / "config.toml").read_text() == "[look"
+
+
+def test_value_that_is_not_a_choice_gets_the_choices(box):
+    box.configure('[look]\ntheme = "LIGHT"\n')
+    assert "Use one of: dark, light, mono, terminal." in box.run("config", "show").stderr

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Mapping
 
 from tauwatch.runtime.providers.assistant import as_task
@@ -38,9 +39,9 @@ class PatternObserver(Observer):
         return line, line.rstrip()
 
     def _match(self) -> str | None:
-        texts = self._texts()
+        texts = [unicodedata.normalize("NFC", text) for text in self._texts()]
         for name in ("dialog", "busy", "ready"):
-            pattern = getattr(self._definition, name)
+            pattern = unicodedata.normalize("NFC", getattr(self._definition, name) or "")
             if pattern and any(re.search(pattern, text, re.MULTILINE) for text in texts):
                 return name
         return None

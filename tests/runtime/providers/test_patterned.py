@@ -111,3 +111,12 @@ def test_fault_in_a_file_is_named_and_starts_nothing(session):
         assert (failure.exit_code, "bad.toml" in failure.message, cause in failure.message) == (2, True, True)
     assert session.refusal("agent spawn", "x", "--provider", "../config").code == "not_found"
     assert session.call("agent list") == []
+
+
+@pytest.mark.parametrize(("prompt", "pattern"), [("cafe\u0301>", "café>"), ("café>", "cafe\u0301>")])
+def test_pattern_matches_however_its_accents_are_composed(session, prompt, pattern):
+    session.provider(
+        "cafe", f"""program = "sh"\nargs = ["-c", "printf '{prompt}'; cat"]\nready = '^{pattern}$'"""
+    )
+    session.call("agent spawn", "bot", "--provider", "cafe")
+    assert session.wait("bot", "ready")["lifecycle"] == "live"
