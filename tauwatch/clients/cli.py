@@ -202,9 +202,9 @@ def _show(command: Command, result: Any, as_json: bool) -> None:
     elif is_table(result := msgspec.convert(result, command.returns)) and sys.stdout.isatty():
         from rich.console import Console
 
-        from tauwatch.protocol.tables import as_table
+        from tauwatch.protocol.tables import Listing
 
-        Console(highlight=False).print(as_table(result))
+        Console(highlight=False).print(Listing(result))
     else:
         _print(present(result))
 

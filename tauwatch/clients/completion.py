@@ -1,11 +1,13 @@
 """Shell completion. Each script asks `tauwatch --complete WORDS…`, so it never goes out of date."""
 
 import contextlib
+from pathlib import Path
 
 import msgspec
 
 from tauwatch.clients import connection
 from tauwatch.clients.invocation import Invocation
+from tauwatch.protocol import paths
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.agents import AgentList
 from tauwatch.protocol.commands.base import Command, Place, Value
@@ -13,12 +15,16 @@ from tauwatch.protocol.commands.teams import TeamList
 from tauwatch.protocol.commands.watchlists import WatchlistList
 from tauwatch.protocol.completion import next_words
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.provider_files import provider_names
 
 SCRIPTS = {
     "bash": """\
 _tauwatch() {
+    local line=${COMP_LINE:0:COMP_POINT} words
+    read -ra words <<<"$line"  # COMP_WORDS is split at @ too
+    [[ $line == *" " ]] && words+=("")
     local IFS=$'\\n'
-    COMPREPLY=($(tauwatch --complete "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null))
+    COMPREPLY=($(tauwatch --complete "${words[@]:1}" 2>/dev/null))
 }
 complete -o default -F _tauwatch tauwatch
 """,
@@ -51,8 +57,14 @@ def complete(written: list[str]) -> list[str]:
     """It starts no session and reaches no other machine."""
     *finished, start = written or [""]
     invocation = Invocation(finished)
+    if finished[-1:] in (["-s"], ["--session"]):
+        return sorted(
+            path.name for path in Path(paths.sessions_directory()).glob("*") if path.name.startswith(start)
+        )
 
     def names(value: Value) -> list[str]:
+        if value is Value.PROVIDER:
+            return provider_names(Path(paths.config_directory()))
         with contextlib.suppress(Failure, OSError):
             if value in _LISTS and invocation.host is None:
                 with connection.reach(invocation.session, _PATIENCE) as session:

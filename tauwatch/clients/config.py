@@ -1,19 +1,23 @@
 """The `config` commands. An edit keeps the file's comments, and leaves in it only what was changed."""
 
+import os
 import re
 import shlex
 import tomllib
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import tomlkit
 from msgspec import inspect
+from tomlkit.items import InlineTable, Item, Table, Whitespace
 
 from tauwatch.protocol.commands import setup as commands
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.files import editing, replace_file
 from tauwatch.protocol.results import SettingView
+from tauwatch.protocol.setting_checks import dangling
 from tauwatch.protocol.setting_keys import Setting, every_setting, find_setting
 from tauwatch.protocol.settings import FILE, Settings, read_settings, text_of
 from tauwatch.protocol.toml_files import parse_toml
@@ -32,29 +36,48 @@ def _value(setting: Setting, text: str) -> Any:
         return text if text else None
 
 
-def _remove(table: Any, path: tuple[str, ...]) -> None:
-    if isinstance(table, dict) and path[0] in table:
-        inner = table[path[0]]
-        if path[1:]:
-            _remove(inner, path[1:])
-        if not path[1:] or (inner == {} and "#" not in tomlkit.dumps({"table": inner})):
-            del table[path[0]]
+def _remove(table: Any, path: tuple[str, ...]) -> str:
+    """Returns the comment that stood beside it."""
+    if not (isinstance(table, dict) and path[0] in table):
+        return ""
+    inner = table[path[0]]
+    if path[1:]:
+        comment = _remove(inner, path[1:])
+    else:
+        line = table.item(path[0]) if hasattr(table, "item") else inner  # `[]` gives a bool bare
+        comment = line.trivia.comment if isinstance(line, Item) else ""
+    if not path[1:] or (inner == {} and "#" not in tomlkit.dumps({"table": inner})):
+        del table[path[0]]
+    return comment
+
+
+def _put(table: Any, name: str, value: Any) -> None:
+    """A comment after the table's last blank line is about the next table, so a new key goes above it."""
+    body = table.value.body if isinstance(table, Table) and name not in table else []
+    tail = [item for _, item in takewhile(lambda entry: entry[0] is None, reversed(body))][::-1]
+    moved = list(dropwhile(lambda item: not isinstance(item, Whitespace), tail))
+    del body[len(body) - len(moved) :]
+    table[name] = value
+    body += [(None, item) for item in moved]
 
 
 def _edited(text: str, setting: Setting, value: Any) -> str:
     document = tomlkit.parse(text)
     if value is None or (value == setting.default and type(value) is type(setting.default)):
-        _remove(document, setting.path)
+        if comment := _remove(document, setting.path):
+            after = tomlkit.dumps(document)
+            line_start = os.path.commonprefix([text, after]).rfind("\n") + 1
+            return f"{after[:line_start]}{comment}\n{after[line_start:]}"
     else:
         table: Any = document
         for depth, name in enumerate(setting.path[:-1], start=2):
             if name not in table:
-                is_inline = isinstance(table, tomlkit.items.InlineTable)
+                is_inline = isinstance(table, InlineTable)
                 table[name] = (
                     tomlkit.inline_table() if is_inline else tomlkit.table(depth < len(setting.path))
                 )
             table = table[name]
-        table[setting.path[-1]] = value
+        _put(table, setting.path[-1], value)
     return tomlkit.dumps(document).lstrip("\n")
 
 
@@ -70,7 +93,13 @@ def _change(path: Path, key: str, text: str | None) -> SettingView:
             parse_toml(before, Settings, path)  # the fault may have been there already
             cause = re.sub(r" - at `\$.*", "", str(getattr(failure, "message", failure)).partition(": ")[2])
             hint = f"Use one of {', '.join(setting.choices)}." if setting.choices else "Nothing was changed."
+            if "missing required field" in cause:
+                hint = (
+                    f"A model has both an input and an output price. Add or remove them together in {path}."
+                )
             raise Failure("bad_input", f"Cannot set {setting.key}: {cause.rstrip('.')}.", hint) from None
+        if fault := dangling(settings, path.parent).get(setting.key):
+            raise fault
         if after != before:
             uses_crlf = path.exists() and b"\r\n" in path.read_bytes()
             replace_file(str(path), after.replace("\n", "\r\n" if uses_crlf else "\n").encode())

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import get_origin
 
 from tauwatch.protocol.commands.base import Command, Form, Value
+from tauwatch.protocol.commands.setup import ConfigSet
 from tauwatch.protocol.parsing import Field, fields
-from tauwatch.protocol.setting_keys import known_keys
+from tauwatch.protocol.setting_keys import find_setting, known_keys
 
 
 def _next_field(command: type[Command], written: list[str]) -> Field | None:
@@ -35,6 +36,10 @@ def next_words(
         elif field := _next_field(
             command, [word for word in finished[len(command.words().split()) :] if word]
         ):
-            is_setting = field.arg.value is Value.SETTING
-            options = list(field.choices or (known_keys() if is_setting else names(field.arg.value)))
+            if field.arg.value is Value.SETTING:
+                options = known_keys()
+            elif command is ConfigSet and finished[-1] in known_keys():
+                options = list(find_setting(finished[-1]).choices)
+            else:
+                options = list(field.choices or names(field.arg.value))
     return [word for word in dict.fromkeys(options) if word.startswith(start)]

@@ -104,6 +104,16 @@ def parser_for(command: type[Command], program: str) -> argparse.ArgumentParser:
     return parser
 
 
+def _meant(word: str, table: Table, program: str) -> str:
+    """For a word that is spelt well, but is no command on its own."""
+    if program and word in ("version", "attach"):
+        return f"`{program}--version`" if word == "version" else f"`{program.strip()}` on its own"
+    ending = sorted(
+        (each for each in table if each.endswith(f" {word}")), key=lambda each: each != f"agent {word}"
+    )
+    return " or ".join(f"`{each}`" for each in ending[:2])
+
+
 def _find(words: Sequence[str], table: Table, program: str) -> tuple[type[Command], list[str]]:
     for length in (3, 2, 1):
         if command := table.get(" ".join(words[:length])):
@@ -116,7 +126,9 @@ def _find(words: Sequence[str], table: Table, program: str) -> tuple[type[Comman
     if group and len(words) == 1:
         raise Failure("bad_usage", f"`{written}` needs one of these after it.", f"\n{group.rstrip()}")
     first_words = {each.split()[0] for each in table}
-    if not group and (first := closest(words[0], first_words)):
+    if not group and (meant := _meant(words[0], table, program)):
+        hint = f"Did you mean {meant}?"
+    elif not group and (first := closest(words[0], first_words)):
         both = " ".join([first, *words[1:2]])
         hint = f"Did you mean `{both if both in table else first}`?"
     else:

@@ -60,7 +60,7 @@ def present(result: object) -> str:
             return present(result.rows) + (f"+{result.hidden} hidden\n" if result.hidden else "")
         case FileView(text=str(text)) if result.revision is None:
             return inert(text)
-        case FileView(text=str(text)) | Recovered(text=text):
+        case FileView(text=str(text)) | Recovered(text=str(text)):
             return f"{present(msgspec.structs.replace(result, text=None))}\n{inert(text)}"
         case Done():
             return inert(f"{result.output}\n{result.summary}").lstrip() + "\n"

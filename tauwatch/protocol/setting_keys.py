@@ -87,7 +87,8 @@ def find_setting(key: str) -> Setting:
         if not is_named and key == each.key:
             return each
         if is_named and key.startswith(before) and key.endswith(after) and len(key) > len(before + after):
-            return _named(each, key[len(before) : len(key) - len(after)].strip("\"'"))
+            name = key[len(before) : len(key) - len(after)]
+            return _named(each, name[1:-1] if name[0] == name[-1] in "\"'" else name)
     hint = did_you_mean(key, known_keys()) or "See `tauwatch config show`."
     if ending := [each for each in known_keys() if each.endswith(f".{key}")]:
         hint = f"Did you mean `{ending[0]}`?"

@@ -1,8 +1,9 @@
 """Reads the TOML files that people write."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -10,6 +11,7 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import MAX_TEXT_BYTES, decode_text, did_you_mean
 
 T = TypeVar("T")
+_MOST_TRIED, _MOST_TRIED_TEXT = 50, 64 * 1024  # each try parses the file again
 _DEEP_KEY = re.compile(r"""(?:^|[{,])[ \t[]*+(?:[\w"'-]++ ?\. ?){100}""", re.MULTILINE)
 
 
@@ -23,13 +25,23 @@ def read_text(path: Path) -> str:
     return decode_text(data, str(path)).replace("\r\n", "\n")
 
 
-def _line_of(message: str, text: str) -> str:
-    """Of the key that a message about a wrong value names."""
+def _fault(text: str, kind: Any) -> str | None:
+    try:
+        msgspec.toml.decode(text, type=kind)
+    except msgspec.MsgspecError as error:
+        return str(error)
+    return None
+
+
+def _line_of(message: str, text: str, kind: object) -> str:
+    """Of the key that a message about a wrong value names. Several tables may have such a key."""
     for pattern in (r"unknown field `([^`]+)`", r"^(\w+):", r"at `\$.*?(\w+)(?:\[[^]]*])*`"):
-        if (key := re.search(pattern, message)) and (
-            found := re.search(rf"(?m)^[ \t[]*{re.escape(key[1])}\b", text)
-        ):
-            return f", line {text.count(chr(10), 0, found.start()) + 1}"
+        if key := re.search(pattern, message):
+            starts = [each.start() for each in re.finditer(rf"(?m)^[ \t[]*{re.escape(key[1])}\b", text)]
+            tried = pairwise(starts[:_MOST_TRIED] if len(text) < _MOST_TRIED_TEXT else ())
+            first = (start for start, end in tried if _fault(text[:end], kind) == message)
+            if starts:
+                return f", line {text.count(chr(10), 0, next(first, starts[-1])) + 1}"
     return ", line 1"
 
 
@@ -53,7 +65,7 @@ def parse_toml(text: str, kind: type[T], source: object) -> T:
     except msgspec.ValidationError as error:
         raise Failure(
             "bad_input",
-            f"{source}{_line_of(str(error), text)}: {error!s:.300}.",
+            f"{source}{_line_of(str(error), text, kind)}: {error!s:.300}.",
             _suggestion(str(error), kind) or "Mend the file.",
         ) from None
     except (msgspec.DecodeError, RecursionError) as error:

@@ -17,6 +17,7 @@ from tauwatch.protocol.commands.messages import MessageList
 from tauwatch.protocol.durations import brief_duration
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.library_results import ClassView
+from tauwatch.protocol.provider_files import provider_names
 from tauwatch.protocol.results import (
     DeliveryView,
     HostView,
@@ -39,7 +40,7 @@ from tauwatch.runtime.inbox.alerts import Onlooker
 from tauwatch.runtime.inbox.item import Item as Item
 from tauwatch.runtime.inbox.item import urgency
 from tauwatch.runtime.library.classes import class_views
-from tauwatch.runtime.providers import find_provider, provider_names
+from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.runtime import Runtime
 from tauwatch.runtime.summaries import AgentSummary as AgentSummary
 from tauwatch.runtime.summaries import summarise

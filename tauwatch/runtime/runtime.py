@@ -113,7 +113,16 @@ class Runtime:
         bus, tasks = Bus(), Tasks()
         journal = await Journal.open(directory / "journal.sqlite3", now)
         runtime = cls(
-            Services(session, directory, journal, bus, tasks, Workers(tasks), SettingsFile(config, bus), now)
+            Services(
+                session,
+                directory,
+                journal,
+                bus,
+                tasks,
+                Workers(tasks),
+                SettingsFile(config, bus, directory / "settings.json"),
+                now,
+            )
         )
         for subject in (
             runtime.roster,

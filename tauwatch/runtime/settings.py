@@ -1,12 +1,16 @@
 """The user's config.toml, followed while the session runs."""
 
+import contextlib
+import os
 from pathlib import Path
 
+import msgspec
 import watchfiles
 from msgspec import Struct
 
 from tauwatch.protocol import hosts
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.files import replace_file
 from tauwatch.protocol.settings import FILE, Settings, read_settings
 from tauwatch.runtime.bus import Bus
 
@@ -18,10 +22,13 @@ class SettingsRead(Struct, frozen=True):
 
 
 class SettingsFile:
-    def __init__(self, directory: Path, bus: Bus) -> None:
+    def __init__(self, directory: Path, bus: Bus, last_good: Path) -> None:
+        """`last_good` keeps the settings in force, for a session that starts while the file has a fault."""
         self.directory = directory
         self._path, self._bus = directory / FILE, bus
-        self.current = Settings()
+        self._last_good, self.current = last_good, Settings()
+        with contextlib.suppress(OSError, msgspec.MsgspecError):
+            self.current = msgspec.json.decode(last_good.read_bytes(), type=Settings)
         self._version = self._on_disk()
 
     def _on_disk(self) -> tuple[int, int, int] | None:
@@ -37,20 +44,29 @@ class SettingsFile:
             self.current = read_settings(self._path)
         except Failure as failure:
             fault = str(failure)
+        with contextlib.suppress(OSError):
+            replace_file(str(self._last_good), msgspec.json.encode(self.current))
         self._bus.publish(SettingsRead(fault))
 
     def catch_up(self) -> None:
-        """A command may come sooner than the watcher's news, and the watcher misses a linked file."""
+        """A command may come sooner than the watcher's news."""
         if self._version != self._on_disk():
             self.read()
 
     async def follow(self) -> None:
-        # The directory, because editors save by replacing the file.
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        async for _ in watchfiles.awatch(
-            self._path.parent,
-            recursive=False,
-            watch_filter=lambda _, changed: Path(changed).name in (FILE, hosts.FILE),
-            step=200,
-        ):
-            self.read()
+        self.directory.mkdir(parents=True, exist_ok=True)
+        while True:
+            await self._follow_while_it_leads_to(os.path.realpath(self._path))
+
+    async def _follow_while_it_leads_to(self, target: str) -> None:
+        # The directories, because editors save by replacing the file.
+        folders = filter(os.path.isdir, {os.path.realpath(self.directory), os.path.dirname(target)})
+        names = (FILE, hosts.FILE, os.path.basename(target))
+        changes = watchfiles.awatch(
+            *folders, recursive=False, watch_filter=lambda _, changed: Path(changed).name in names, step=200
+        )
+        async with contextlib.aclosing(changes):
+            async for _ in changes:
+                self.read()
+                if os.path.realpath(self._path) != target:
+                    return

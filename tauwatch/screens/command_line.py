@@ -64,6 +64,7 @@ class CommandLine(Dialog):
         port = self.client.port
         names = {
             Value.AGENT: [agent.view.name for agent in self.client.agents],
+            Value.PROVIDER: [offer.name for offer in port.providers()],
             Value.TEAM: port.team_names(),
             Value.WATCHLIST: list(port.watchlists()),
         }

@@ -22,7 +22,7 @@ from tauwatch.protocol.git_results import Done
 from tauwatch.protocol.presenting import is_table, present
 from tauwatch.protocol.results import AgentView, DeliveryView
 from tauwatch.protocol.run_results import RunView
-from tauwatch.protocol.tables import as_table
+from tauwatch.protocol.tables import Listing
 from tauwatch.protocol.texts import inert
 from tauwatch.screens.confirm import Confirm
 from tauwatch.screens.dialog import Dialog
@@ -49,7 +49,7 @@ def route(command: type[Command]) -> Callable[[R], R]:
 
 def _readable(result: Any) -> RenderableType:
     if is_table(result):
-        return as_table(result[-_LONGEST_OUTPUT:])
+        return Listing(result[-_LONGEST_OUTPUT:])
     lines = inert(present(result)).rstrip().split("\n")[-_LONGEST_OUTPUT:]
     return Text("\n".join(lines) or "Nothing.", tab_size=4)
 

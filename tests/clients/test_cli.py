@@ -123,6 +123,8 @@ def test_typos_get_suggestions_and_help_has_an_example(session):
     for line, hint in {
         "agent lisst": "`agent list`",
         "agnet list": "`agent list`",
+        "spawn api": "`agent spawn`",
+        "version": "`tauwatch --version`",
         "sned review hi": "`send`",
         "send review hi --wiat answered": "`--wait`",
         "send review hi --wait anwsered": "`answered`",
@@ -153,3 +155,20 @@ def test_terminal_gets_a_table_and_progress_that_is_wiped(session):
         "TITLE",
     ]
     assert terminal.rows[0].index("NAME") == terminal.rows[1].index("bot")
+
+
+@pytest.mark.parametrize("columns", [80, 45])
+def test_narrow_terminal_gets_ids_and_names_whole(session, columns):
+    agent = session.shell("rate-limit-the-login")
+    terminal = session.terminal("sh", "-c", f"{TAUWATCH} agent list; cat", size=(columns, 20))
+    terminal.wait_for(agent["id"], agent["name"], "ready", "shell")
+    assert ("NAME" in terminal.rows[0]) == (columns == 80)
+
+
+def test_values_are_offered_for_completion(session):
+    for line, word in {
+        "-s ": "main",
+        "agent spawn x --provider cod": "codex",
+        "config set look.theme l": "light",
+    }.items():
+        assert session.run("--complete", *line.split(" ")).stdout == f"{word}\n"

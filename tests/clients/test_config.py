@@ -14,7 +14,7 @@ def test_edits_keep_comments_and_leave_only_what_was_changed(box, ending):
         "budget.agent": ("2.5", 2.5),
         "git.timeout": ("2m", "2m"),
         "providers.claude.args": ("a 'b c'", ["a", "b c"]),
-        "keys.bindings.agent interrupt": ("1", "1"),
+        'keys.bindings.send one "make test"': ("1", "1"),
     }
     for key, (text, value) in changes.items():
         assert box.report("config", "set", key, text)["value"] == value
@@ -37,6 +37,10 @@ def test_bad_change_is_refused_with_a_way_forward_and_changes_nothing(box):
         ("scrollback", "5"): "Did you mean `terminal.scrollback`",
         ("look.theme", "pink"): "Use one of dark, light",
         ("terminal.scrollback", "many"): "Expected `int`",
+        ("providers.cladue.args", "x"): "Did you mean `claude`",
+        ("agents.default_provider", "codx"): "Did you mean `codex`",
+        ("terminal.shell", "bash -l"): "no arguments",
+        ("prices.gpt-4.1.input", "3"): "both an input and an output price",
         ("keys.bindings.git", "I"): "key of both inbox and git",
     }.items():
         done = box.run("config", "set", *words)
@@ -56,3 +60,21 @@ def test_wrong_value_can_be_mended_but_a_broken_file_is_left_alone(box):
 def test_value_that_is_not_a_choice_gets_the_choices(box):
     box.configure('[look]\ntheme = "LIGHT"\n')
     assert "Use one of: dark, light, mono, terminal." in box.run("config", "show").stderr
+
+
+def test_comments_stay_with_what_they_are_about(box):
+    box.configure(
+        "[alerts]\nbell = false # loud\ntitle = false\n\n"
+        "# About my keys\n[keys]\nprefix = 'ctrl+a' # like screen\n"
+    )
+    box.report("config", "set", "alerts.command", "true")
+    box.report("config", "unset", "keys.prefix")
+    box.report("config", "unset", "alerts.bell")
+    expected = '[alerts]\n# loud\ntitle = false\ncommand = "true"\n\n# About my keys\n# like screen\n'
+    assert (box.tauwatch_home / "config.toml").read_text() == expected
+
+
+@pytest.mark.parametrize(("first", "second", "line"), [('["a"]', '"b"', 4), ('"a"', '["b"]', 2)])
+def test_fault_in_one_of_two_like_tables_names_its_own_line(box, first, second, line):
+    box.configure(f"[providers.claude]\nargs = {first}\n[providers.codex]\nargs = {second}\n")
+    assert f"line {line}:" in box.run("config", "show").stderr

@@ -57,3 +57,12 @@ def test_logout_follows_loginds_files(tmp_path, main, drop_in, status):
     (tmp_path / "etc/systemd/logind.conf").write_text(f"[Login]\n{main}")
     (tmp_path / "etc/systemd/logind.conf.d/site.conf").write_text(f"[Login]\n{drop_in}")
     assert logout(tmp_path, "dev").status == status
+
+
+def test_every_file_of_the_users_is_checked(box):
+    box.configure('[providers.cladue]\nargs = ["x"]\n[terminal]\nshell = "nosh"')
+    box.provider("bad", "program = 1")
+    (box.tauwatch_home / "hosts.toml").write_text("[")
+    (box.tauwatch_home / "config.toml").chmod(0o666)
+    problems = {check for check, each in findings(box).items() if each["status"] == "problem"}
+    assert problems == {"providers.cladue.args", "terminal.shell", "provider bad", "hosts", "config"}

@@ -12,11 +12,11 @@ from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.base import Form
 from tauwatch.protocol.errors import EXIT_CODES
 from tauwatch.protocol.parsing import fields
+from tauwatch.protocol.provider_files import Definition
 from tauwatch.protocol.setting_keys import every_setting
 from tauwatch.protocol.settings import Settings
 from tauwatch.runtime.automations.blueprint import COMMON, KINDS, Blueprint
 from tauwatch.runtime.library.formats import AgentClass, Profile
-from tauwatch.runtime.providers.definition import Definition
 
 LISTING = Path(__file__).with_name("public.txt")
 

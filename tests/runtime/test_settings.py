@@ -1,3 +1,5 @@
+import contextlib
+
 import psutil
 import pytest
 
@@ -12,7 +14,7 @@ def read(directory, data):
     (directory / "config.toml").write_bytes(data)
     bus, heard = Bus(), []
     bus.subscribe(SettingsRead, heard.append)
-    file = SettingsFile(directory, bus)
+    file = SettingsFile(directory, bus, directory / "last-good")
     file.read()
     return file.current, heard[0].fault
 
@@ -76,3 +78,26 @@ def test_agent_that_a_stop_paused_comes_back_as_the_setting_says(session, claude
     assert session.call("agent resume", "bot")["conversation_id"] == "conversation-1"
     session.stop()
     assert session.start().call("agent resume", "bot")["conversation_id"] == conversation
+
+
+def test_last_good_settings_outlast_a_restart_with_a_broken_file(session):
+    session.call("config set", "agents.default_provider", "shell")
+    session.shell("first")
+    session.configure('[agents]\ndefault_provder = "shell"')
+    assert session.restart().call("agent spawn", "second")["provider"] == "shell"
+    assert len(session.inbox("problem")) == 1
+
+
+def test_file_that_is_a_link_is_followed_with_no_command(session):
+    (session.home / "dotfiles").mkdir()
+    (target := session.home / "dotfiles/tauwatch.toml").write_text("[keys]\nprefix = 'ctrl+a'")
+    terminal = session.attach()
+    (session.tauwatch_home / "config.toml").symlink_to(target)
+    terminal.wait_for("^A then")
+
+    def is_followed():
+        target.write_text("[keys]\nprefix = 'ctrl+b'")  # again, if the new watcher had not begun
+        with contextlib.suppress(AssertionError):
+            return until(lambda: "^B then" in terminal.text, patience=2)
+
+    until(is_followed, lambda: terminal.text)

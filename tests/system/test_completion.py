@@ -25,7 +25,7 @@ def test_commands_flags_agents_and_files_are_completed(session, need, shell):
     line = ""
     for typed, completed in (
         ("tauwatch -s main sen", "tauwatch -s main send "),
-        ("rev", "reviewer "),
+        ("@rev", "@reviewer "),
         ("--wa", "--wait "),
         ("ans", "answered "),
         ("--file task", "--file taskfile.md"),

@@ -5,20 +5,14 @@ from pathlib import Path
 
 import msgspec
 
-from tauwatch.clients.doctor import machine, providers, terminal, tmux
+from tauwatch.clients.doctor import configuration, machine, providers, terminal, tmux
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import Finding
-from tauwatch.protocol.settings import FILE, Settings, read_settings
 from tauwatch.protocol.texts import counted
 
 
 def examine(session_id: str, config: str, environment: Mapping[str, str]) -> list[Finding]:
-    path, settings = Path(config, FILE), Settings()
-    try:
-        settings = read_settings(path)
-        findings = [Finding("settings", "ok", str(path) if path.exists() else "all are defaults")]
-    except Failure as failure:
-        findings = [Finding("settings", "problem", failure.message, failure.hint)]
+    settings, findings = configuration.findings(Path(config))
     findings += providers.findings(session_id, environment)
     findings += terminal.findings(environment)
     findings += tmux.findings(settings.keys.prefix, environment)

@@ -62,4 +62,5 @@ def findings(config: str, environment: Mapping[str, str]) -> Iterator[Finding]:
         yield logout(Path("/"), pwd.getpwuid(os.getuid()).pw_name)
     state = [Path(paths.state_directory()), *Path(paths.sessions_directory()).glob("*")]
     yield _privacy("state", state, 0o077, "go-rwx", "read your prompts and agents' environments")
-    yield _privacy("config", [Path(config)], 0o002, "o-w", "change what tauwatch runs")
+    written = [Path(config), *Path(config).glob("*.toml"), *Path(config).glob("*/*.toml")]
+    yield _privacy("config", written, 0o002, "o-w", "change what tauwatch runs")

@@ -41,7 +41,8 @@ def findings(prefix: str, environment: Mapping[str, str]) -> Iterator[Finding]:
         if features and feature not in features.split(","):
             fix = f"In tmux.conf, then attach again: set -as terminal-features '*:{feature}'"
             yield Finding(f"tmux {feature}", "warning", f"tmux thinks that your terminal has no {what}", fix)
-    key, other = f"C-{prefix[-1]}", "Or change ours: tauwatch config set keys.prefix ctrl+]"
+    key = f"C-{prefix[-1]}"
+    other = f"Or change ours: tauwatch config set keys.prefix ctrl+{'g' if key == 'C-]' else ']'}"
     if key in (ask("show-options", "-gv", "prefix"), ask("show-options", "-gv", "prefix2")):
         yield Finding("tmux prefix", "problem", f"it is {key}, as tauwatch's is", f"Change tmux's. {other}")
     elif ask("list-keys", "-T", "root", key):

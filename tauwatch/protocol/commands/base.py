@@ -24,6 +24,7 @@ class Value(Enum):
     TEAM = auto()
     WATCHLIST = auto()
     SETTING = auto()
+    PROVIDER = auto()
     DURATION = auto()
     TEXT = auto()  # may come from --stdin or --file instead
     BYTES = auto()  # standard input unless given

@@ -138,7 +138,7 @@ class _ClassChange(LibraryCommand, frozen=True):
 
     name: _Class
     description: Annotated[str | None, option("WORDS", "one line")] = None
-    provider: Annotated[str | None, option("P", "its agents' default; empty unsets")] = None
+    provider: Annotated[str | None, option("P", "its agents' default; empty unsets", Value.PROVIDER)] = None
     model: Annotated[str | None, option("M", "their default with that provider; empty unsets")] = None
     instructions: Annotated[str | None, option("TEXT", "what its agents are told", Value.TEXT)] = None
 

@@ -26,7 +26,9 @@ class RunStart(RunCommand, frozen=True, tag="run start"):
     agent: Annotated[
         str | None, option("AGENT", "give it this one's conversation and scope", Value.AGENT)
     ] = None
-    provider: Annotated[str | None, option("P", "another agent CLI than the profile's")] = None
+    provider: Annotated[str | None, option("P", "another agent CLI than the profile's", Value.PROVIDER)] = (
+        None
+    )
     wait: Annotated[bool, flag("return once it has ended; exit 1 unless it completed")] = False
 
 

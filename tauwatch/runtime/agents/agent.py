@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from tauwatch.protocol.provider_files import Definition
 from tauwatch.protocol.results import Lifecycle, Navigation, UsageView, WorkView
 from tauwatch.runtime.agents.readiness import Readiness
 from tauwatch.runtime.agents.turns import Turn
 from tauwatch.runtime.agents.workspace import Workspace
 from tauwatch.runtime.providers import stored_provider
-from tauwatch.runtime.providers.definition import Definition
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.pane import Pane
 

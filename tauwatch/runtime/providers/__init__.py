@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.provider_files import Definition, provider_names, read_definition
 from tauwatch.runtime.providers.base import Provider
 from tauwatch.runtime.providers.claude import Claude
 from tauwatch.runtime.providers.codex import Codex
 from tauwatch.runtime.providers.command import AnyCommand
-from tauwatch.runtime.providers.definition import Definition, read_definition
 from tauwatch.runtime.providers.gemini import Gemini
 from tauwatch.runtime.providers.opencode import OpenCode
 from tauwatch.runtime.providers.patterned import Patterned
@@ -16,11 +16,6 @@ from tauwatch.runtime.providers.shell import Shell
 PROVIDERS: dict[str, Provider] = {
     each.name: each for each in (Claude(), Codex(), Gemini(), OpenCode(), Shell(), AnyCommand())
 }
-
-
-def provider_names(config: Path) -> list[str]:
-    files = sorted(path.stem for path in (config / "providers").glob("*.toml"))
-    return list(dict.fromkeys([*PROVIDERS, *files]))
 
 
 def find_provider(name: str, config: Path, stored: Definition | None = None) -> Provider:

@@ -11,8 +11,8 @@ from typing import Any
 from msgspec import Struct
 
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.provider_files import Definition
 from tauwatch.protocol.texts import inert
-from tauwatch.runtime.providers.definition import Definition
 from tauwatch.runtime.providers.evidence import Evidence, PermissionAsked
 from tauwatch.runtime.providers.headless import Headless
 from tauwatch.runtime.providers.records.base import Records

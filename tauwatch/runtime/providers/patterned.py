@@ -5,14 +5,15 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
+from tauwatch.protocol.provider_files import Definition
 from tauwatch.runtime.providers.assistant import as_task
 from tauwatch.runtime.providers.base import Observer, Plan, Receipt, Scene, Taken
 from tauwatch.runtime.providers.command import AnyCommand
-from tauwatch.runtime.providers.definition import Definition
 from tauwatch.runtime.providers.evidence import Activity, Composer, ComposerSeen, Reported
 from tauwatch.runtime.providers.mentions import without_attachments
 from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.providers.typed_line import TypedLine
+from tauwatch.runtime.terminal.keys import PASTE_START
 from tauwatch.runtime.terminal.pane import Pane
 
 SOURCE = "screen"
@@ -99,8 +100,8 @@ class PatternObserver(Observer):
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         self._enter()
-        if self._definition.look_at == "screen":
-            # Full-screen programs often take a key that comes with a paste for a part of it.
+        if self._definition.look_at == "screen" or self.pasted(prompt).startswith(PASTE_START):
+            # Full-screen programs and line editors often take a key that comes with a paste for a part of it.
             self._line.feed(self.pasted(prompt))  # a draft, if its submit key never goes
             self.pane.writer.write(self.pasted(prompt), lambda: self._await_echo(taken))
         else:
@@ -123,11 +124,11 @@ class Patterned(AnyCommand):
     receipt = Receipt.NONE  # a screen shows that something runs, not what for
     expects_evidence = True
     takes_program = False
+    holds_keys = True
 
     def __init__(self, name: str, definition: Definition) -> None:
         self.name, self.takes_tasks = name, definition.assistant
         self.definition: Definition = definition
-        self.holds_keys = definition.look_at == "screen"
         self.interrupt_keys = (definition.interrupt_key.encode(),)
         self.observer = lambda scene: PatternObserver(scene, definition)
 

@@ -131,6 +131,7 @@ def test_draft_outlives_a_crash_and_merges_without_writing(session, theirs):
     session.start()
     assert "unsaved changes" in until(lambda: session.inbox("problem"))[0]["title"]
     assert session.call("file draft restore", "d1")["revision"] == 0
+    assert "MINE\n" in session.run("file", "draft", "restore", "d1").stdout
     merged = session.call("file draft restore", "d1", "--merge")
     conflict = "<<<<<<< yours\nMINE\n=======\nAGENT\n>>>>>>> on disk\n2\n3\n4\n5\n"
     assert (merged["conflicts"], merged["text"]) == (

@@ -53,7 +53,10 @@ def test_dialog_and_draft_hold_a_message(session, python):
     session.wait_for_text("py", "42\n>>> 'x' * 3\n'xxx'")
 
 
-def test_text_that_would_act_as_keys_or_run_as_code_is_refused(session, python):
+def test_text_that_would_act_as_keys_or_run_as_code_is_refused(session):
+    session.provider("python", PYTHON)
+    session.call("agent spawn", "py", "--provider", "python", "--env", "PYTHON_BASIC_REPL=1")  # no pastes
+    session.wait("py", "ready")
     for text in ("input('Delete? [y/n] ')\ny", "'pri\tb'"):
         (refused,) = session.refusal("send", "py", text, "--wait", "accepted").result
         assert (refused["reason"], refused["retry_safe"]) == ("line_mode", True)

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import decode_text
 from tauwatch.protocol.toml_files import parse_toml
+from tauwatch.protocol.versions import TESTED
 
 _LARGEST_FILE = 64 * 1024
 Filled = Annotated[str, Meta(min_length=1)]
@@ -39,6 +40,14 @@ class Definition(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
                 raise ValueError(f'{name} must be what the key sends, in double quotes, such as "\\r"')
         if "\0" in "".join((self.program, *self.args, *self.resume_args)):
             raise ValueError("the program or an argument holds a NUL character")
+
+
+def provider_files(config: Path) -> list[Path]:
+    return sorted((config / "providers").glob("*.toml"), key=lambda path: path.stem)
+
+
+def provider_names(config: Path) -> list[str]:
+    return list(dict.fromkeys([*TESTED, "shell", "command", *(path.stem for path in provider_files(config))]))
 
 
 def read_definition(path: Path) -> Definition:

@@ -1,0 +1,36 @@
+"""Whether the files that the user wrote can be used."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.hosts import read_hosts
+from tauwatch.protocol.provider_files import provider_files, read_definition
+from tauwatch.protocol.results import Finding
+from tauwatch.protocol.setting_checks import dangling
+from tauwatch.protocol.settings import FILE, Settings, read_settings
+
+
+def findings(config: Path) -> tuple[Settings, list[Finding]]:
+    """The settings are the defaults if they cannot be read."""
+    path, settings = config / FILE, Settings()
+    try:
+        settings = read_settings(path)
+        faults = dangling(settings, config)
+    except Failure as failure:
+        faults = {"settings": failure}
+    fine = [] if faults else [Finding("settings", "ok", str(path) if path.exists() else "all are defaults")]
+    readers: dict[str, Callable[[], object]] = {
+        f"provider {file.stem}": partial(read_definition, file) for file in provider_files(config)
+    }
+    readers["hosts"] = partial(read_hosts, str(config))
+    for check, read in readers.items():
+        try:
+            read()
+        except Failure as failure:
+            faults[check] = failure
+    return settings, fine + [
+        Finding(check, "problem", fault.message, fault.hint or "Mend the file.")
+        for check, fault in faults.items()
+    ]
