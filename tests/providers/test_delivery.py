@@ -298,3 +298,14 @@ def test_agent_that_one_has_looked_away_from_takes_messages_and_approvals(cli, b
     box.call("inbox resolve", item["id"], "allow")
     box.wait_for_delivery(delivery, delivery_phase="finished")
     assert cli.ask("[[say three]]")["answer"] == "three"
+
+
+def test_agent_at_the_size_of_a_phone_takes_messages_and_approvals(cli, box):
+    cli.start()
+    box.attach(size=(45, 24)).wait_for("@bot")
+    assert cli.ask("[[say one]]")["answer"] == "one"
+    delivery = box.send("bot", "[[run touch allowed]]")
+    (item,) = until(lambda: [each for each in box.inbox() if each["choices"]], lambda: box.read("bot"))
+    box.call("inbox resolve", item["id"], "allow")
+    box.wait_for_delivery(delivery, delivery_phase="finished")
+    assert cli.ask("[[say two]]")["answer"] == "two"

@@ -123,3 +123,16 @@ def test_pattern_matches_however_its_accents_are_composed(session, prompt, patte
     )
     session.call("agent spawn", "bot", "--provider", "cafe")
     assert session.wait("bot", "ready")["lifecycle"] == "live"
+
+
+def test_line_editor_gets_its_enter_once_it_has_drawn_the_paste(session):
+    with Puppet(session.home / "editor") as editor:
+        session.provider("editor", f"program = {json.dumps(str(editor.program))}\nready = '^> $'")
+        session.call("agent spawn", "bot", "--provider", "editor")
+        editor.wait_for_launch()
+        editor.say("\x1b[?2004h> ")
+        session.wait("bot", "ready")
+        session.send("bot", "hello")
+        editor.wait_for(pasted("hello").removesuffix(b"\r"))
+        editor.say("hello")
+        editor.wait_for(pasted("hello"))
