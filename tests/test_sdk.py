@@ -88,3 +88,10 @@ async def test_waits_run_side_by_side_and_can_be_cancelled(inside):
     assert (await waits[0]).type == "run_cancelled"
     with pytest.raises(sdk.TauwatchError, match="not running"):
         await sdk.connect("other")
+
+
+async def test_execute_gives_a_report_as_a_value_and_refuses_a_stream(inside):
+    session = await sdk.connect()
+    assert (await session.execute("session", "stats"))["session_id"] == "main"
+    with pytest.raises(sdk.TauwatchError, match="one value"):
+        await session.execute("run", "events", "any", "--follow")
