@@ -15,7 +15,7 @@ from tauwatch.clients.following import advance
 from tauwatch.protocol import paths
 from tauwatch.protocol.commands import TABLE, agents, messages, requests, runs, sessions
 from tauwatch.protocol.commands.base import Command, Place
-from tauwatch.protocol.commands.reports import Report
+from tauwatch.protocol.commands.reports import Report, SessionStats
 from tauwatch.protocol.errors import Failure as TauwatchError
 from tauwatch.protocol.parsing import HelpWanted, parse
 from tauwatch.protocol.results import AgentView as Agent
@@ -94,7 +94,8 @@ class Session:
             raise TauwatchError(
                 "bad_usage", "`execute` returns one value.", "Use `subscribe` or `follow_run`."
             )
-        return await self._call(command.as_json() if isinstance(command, Report) else command)
+        result = await self._call(command.as_json() if isinstance(command, Report) else command)
+        return msgspec.json.decode(result) if isinstance(command, SessionStats) else result
 
     async def spawn(
         self,
