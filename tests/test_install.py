@@ -77,7 +77,8 @@ def test_installed_command_runs_the_demo_and_delivers(box, wheel, tmp_path, monk
     demo.press(PREFIX, "d")
     assert demo.wait_for_exit() == 0
 
-    box.start().shell("sh")
+    box.report("session", "start")
+    box.shell("sh")
     box.run("send", "sh", "tauwatch --version")
     box.wait_for_text("sh", box.run("--version").stdout.strip())
     bot = box.puppet()

@@ -35,7 +35,7 @@ def wait_until_asleep(pid):
         seen.append(process.num_ctx_switches())
         return seen[-100:] == [seen[-1]] * 100
 
-    until(is_asleep)
+    until(is_asleep, longest_gap=0.005)
 
 
 def test_a_key_costs_only_its_echo_beside_20_streaming_and_80_paused_agents(session):

@@ -17,9 +17,11 @@ import psutil
 import pytest
 import tomlkit
 
+from tauwatch.clients.execution import execute
 from tauwatch.clients.sessions import list_sessions
 from tauwatch.protocol import framing, sockets
 from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.commands.sessions import SessionStart
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import parse
 from tests.support.puppet import Puppet
@@ -99,9 +101,9 @@ class Box:
         return json.loads(done.stdout)
 
     def start(self):
-        done = self.run("session", "start", "--json")
-        assert done.returncode == 0, done.stderr
-        self.pid = json.loads(done.stdout)["pid"]
+        """As `session start` does, without the cost of a client process."""
+        with mock.patch.dict(os.environ, self.environment, clear=True), contextlib.chdir(self.project):
+            self.pid = execute(SessionStart(), "main")["pid"]
         return self
 
     def stop(self, number=signal.SIGTERM):
