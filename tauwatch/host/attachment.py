@@ -81,7 +81,7 @@ class Attachment:
         connection.on_frame, connection.on_stall = self._on_frame, self._hold
         connection.transport.set_write_buffer_limits(UNREAD_LIMIT, 0)
         self._outer.tell(_QUERIES)
-        app = asyncio.create_task(self._host.run())
+        app = asyncio.create_task(self._run_app())
         routing = asyncio.create_task(self._route())
         stopping = asyncio.create_task(self._runtime.stop_requested.wait())
         try:
@@ -103,6 +103,13 @@ class Attachment:
             # Cancelling an App half way would leave its widgets' tasks behind.
             self._host.call(self._host.app.exit)
             await asyncio.shield(app)
+
+    async def _run_app(self) -> None:
+        try:
+            await self._host.run()
+        except Failure:
+            if not self._runtime.stop_requested.is_set():  # from then on, a screen's questions are refused
+                raise
 
     async def _route(self) -> None:
         await self._host.started.wait()
