@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.providers.opencode import OpenCode
+from tauwatch.protocol.versions import TESTED
 from tests.support.model_server import call
 from tests.support.waiting import until
 
@@ -121,7 +121,7 @@ export default {{ id: "switch", tui }}
 """)
     (box.home / cli.config).with_name("tui.json").write_text(f'{{"plugin": ["{box.home}/switch.js"]}}')
     cli.start()
-    assert box.call("agent explain", "bot")["evidence"]["version"] == OpenCode.tested_version
+    assert box.call("agent explain", "bot")["evidence"]["version"] == TESTED["opencode"]
     (box.home / "off").touch()
     box.wait("bot", "unknown")
     assert box.send("bot", "hi")["reason"] == "no_evidence"
