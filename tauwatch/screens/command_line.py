@@ -60,15 +60,21 @@ class CommandLine(Dialog):
     def on_mount(self) -> None:
         self._field.fill(self._start)
 
-    def _next_words(self) -> list[str]:
+    def _names(self, value: Value) -> list[str]:
         port = self.client.port
-        names = {
-            Value.AGENT: [agent.view.name for agent in self.client.agents],
-            Value.PROVIDER: [offer.name for offer in port.providers()],
-            Value.TEAM: port.team_names(),
-            Value.WATCHLIST: list(port.watchlists()),
-        }
-        return next_words(self._field.value.lstrip().split(" "), lambda value: names.get(value, ()), TABLE)
+        match value:
+            case Value.AGENT:
+                return [agent.view.name for agent in self.client.agents]
+            case Value.PROVIDER:
+                return [offer.name for offer in port.providers()]
+            case Value.TEAM:
+                return list(port.team_names())
+            case Value.WATCHLIST:
+                return list(port.watchlists())
+        return []
+
+    def _next_words(self) -> list[str]:
+        return next_words(self._field.value.lstrip().split(" "), self._names, TABLE)
 
     def _options(self, width: int) -> Text:
         if self._field.value and (words := self._next_words()):
