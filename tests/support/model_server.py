@@ -8,9 +8,13 @@ The last directive in the newest user message chooses the reply:
     [[call TOOL JSON]]   call any tool, then answer with its output; see `call`
     [[reply TOOL TEXT]]  call the tool that replies to the newest request
     [[steps NUMBER]]     follow several directives, each after the last one's tool output; see `in_turn`
+    [[together NUMBER]]  make several calls at once; see `together`
     [[hold]]             start answering, and finish once the test sets `release`
-    [[error]]            fail with status 400
+    [[error STATUS]]     fail with that status, by default 400
     [[limited]]          fail with status 429 until the test sets `release`
+
+A prompt that says to continue gets the reply to the one before it. Wherever it stands, `[[limit N]]` uses up
+the plan of the request's key for N seconds, the first time that its prompt is seen.
 """
 
 import contextlib
@@ -19,6 +23,7 @@ import json
 import pkgutil
 import re
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support import model_apis
@@ -30,7 +35,15 @@ _APIS = [
     for module in pkgutil.iter_modules(model_apis.__path__)
     if module.name != "base"
 ]
-_ERRORS = {400: "invalid_request_error", 404: "not_found_error", 429: "rate_limit_error"}
+_ERRORS = {
+    400: "invalid_request_error",
+    401: "authentication_error",
+    404: "not_found_error",
+    429: "rate_limit_error",
+    529: "overloaded_error",
+}
+_LIMIT = re.compile(r"\[\[limit (\d+)\]\]")
+_KEY_HEADERS = ("x-api-key", "x-goog-api-key", "authorization")
 
 
 def call(tool, **arguments):
@@ -47,6 +60,18 @@ def in_turn(directives):
     return f"[[steps {len(_STEPS) - 1}]]"
 
 
+def together(*directives):
+    _STEPS.append(list(directives))
+    return f"[[together {len(_STEPS) - 1}]]"
+
+
+def _tool_calls(api, request, verb, argument):
+    directives = (
+        _DIRECTIVE.findall("".join(_STEPS[int(argument)])) if verb == "together" else [(verb, argument)]
+    )
+    return [made for each in directives if (made := _tool_call(api, request, *each))]
+
+
 def _tool_call(api, request, verb, argument):
     tool, _, rest = argument.partition(" ")
     match verb:
@@ -61,6 +86,15 @@ def _tool_call(api, request, verb, argument):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def _limit(self, request):
+        """When the plan that this request is on comes back, if it is used up."""
+        server, key = self.server, next(filter(None, map(self.headers.get, _KEY_HEADERS)), "")
+        if (found := _LIMIT.search(request.prompt)) and request.prompt not in server.limits_set:
+            server.limits_set.add(request.prompt)
+            server.resets[key] = int(time.time()) + int(found[1]) + 1
+        resets_at = server.resets.get(key, 0)
+        return resets_at if resets_at > time.time() else None
+
     def log_message(self, *_):
         pass
 
@@ -78,9 +112,17 @@ class _Handler(BaseHTTPRequestHandler):
         if request.is_housekeeping:
             self.server.side.append(request)
         else:
+            if resets_at := self._limit(request):
+                self.server.refused.append(request)
+                headers, error = api.used_up(resets_at if self.server.tells_reset else None)
+                return self._send_json(429, {"type": "error", "error": error}, headers)
+            if status := self.server.outage:
+                self.server.refused.append(request)
+                return self._refuse(status)
             usual = ("say", "ok" if request.prompt else f"Tool said: {request.tool_output}")
             cued = [directive for cue, directive in self.server.replies_to.items() if cue in request.prompt]
-            verb, argument = [usual, *_DIRECTIVE.findall(" ".join([request.prompt, *cued]))][-1]
+            said = _LIMIT.sub("", " ".join([request.task, *cued]))
+            verb, argument = [usual, *_DIRECTIVE.findall(said)][-1]
             if verb == "steps":
                 self.server.steps = _STEPS[int(argument)]
             if self.server.steps and (verb == "steps" or not request.prompt):
@@ -92,15 +134,18 @@ class _Handler(BaseHTTPRequestHandler):
                 return self._refuse(429)
             self.server.requests.append(request)
         if verb == "error":
-            return self._refuse(400)
-        tool_call = _tool_call(api, request, verb, argument)
-        chunks = self._held() if verb == "hold" else ["Running it." if tool_call else argument or "ok"]
+            return self._refuse(int(argument or 400))
+        calls = _tool_calls(api, request, verb, argument)
+        chunks = self._held() if verb == "hold" else ["Running it." if calls else argument or "ok"]
         if self.path.endswith(getattr(api, "UNSTREAMED", ())):
             return self._send_json(200, api.whole(request, chunks))
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
+        if hasattr(api, "plan_headers"):
+            for name, value in api.plan_headers(self.server.plan_used, self.server.window_ends).items():
+                self.send_header(name, str(value))
         self.end_headers()
-        for name, data in api.events(request, chunks, tool_call):
+        for name, data in api.events(request, chunks, calls):
             if name:
                 self.wfile.write(f"event: {name}\n".encode())
                 data = {"type": name, **data}
@@ -113,15 +158,16 @@ class _Handler(BaseHTTPRequestHandler):
         yield "Released."
 
     def _refuse(self, status):
-        error = {"type": _ERRORS[status], "code": status, "message": f"mock error {status}"}
-        self._send_json(status, {"type": "error", "error": error})
+        error = {"type": _ERRORS.get(status, "api_error"), "code": status, "message": f"mock error {status}"}
+        self._send_json(status, {"type": "error", "error": error}, {"Retry-After": self.server.retry_after})
 
-    def _send_json(self, status, data):
+    def _send_json(self, status, data, headers=None):
         body = json.dumps(data).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("Retry-After", "1")
+        for name, value in (headers or {}).items():
+            self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
 
@@ -134,6 +180,12 @@ class ModelServer(ThreadingHTTPServer):
         self.steps = []
         self.side = []  # requests that are no part of a turn, such as for a title
         self.limited = 0  # requests refused with 429, which are not among `requests`
+        self.refused = []  # requests that met a limit or an outage, which are not among them either
+        self.outage = None  # the status with which every request fails
+        self.retry_after = 1
+        self.resets, self.limits_set = {}, set()
+        self.tells_reset = True
+        self.plan_used, self.window_ends = 0.42, int(time.time()) + 3600
         self.replies_to = {}  # directives for prompts that a test does not write, by a part of the prompt
         self.release = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()

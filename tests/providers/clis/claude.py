@@ -31,6 +31,12 @@ class Driver(Cli):
             "DISABLE_AUTOUPDATER": "1",
         }
 
+    def use_plan(self, token="made-up"):
+        """As on a subscription."""
+        del self.box.environment["ANTHROPIC_API_KEY"]
+        self.box.environment["CLAUDE_CODE_OAUTH_TOKEN"] = token
+        return self
+
     def add_users_hook(self, event, command):
         (self.box.home / self.config).write_text(hooks_json(event, command))
 

@@ -5,19 +5,24 @@ An API is a module with:
     PATHS                          the endings of the URL paths that it answers
     read(body)                     a Request
     shell_call(request, command)   the Call that runs a command, and needs permission for it
-    events(request, chunks, call)  the data of each server-sent event, as (event name or None, JSON or text)
+    events(request, chunks, calls) the data of each server-sent event, as (event name or None, JSON or text)
+    used_up(resets_at)             the headers and the error for a plan that is used up; None if it does not tell
 
 It may also have:
 
     UNSTREAMED                     those of PATHS that take one JSON answer
     whole(request, chunks)         that answer
+    plan_headers(used, resets_at)  the headers that tell how much of the plan is used
 """
 
 import random
+import re
+import time
 import uuid
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+_CONTINUES = re.compile(r"[Cc]ontinue (the task|where|from where)")
 _chance = random.Random(1)
 
 
@@ -44,6 +49,8 @@ class Request:
     texts: list[str] = field(default_factory=list)  # from the user, since the model last spoke
     tool_output: str | None = None
     tools: list[str] = field(default_factory=list)
+    history: list[str] = field(default_factory=list)  # all of the user's texts
+    at: float = field(default_factory=time.time)
     thought: str = ""  # to give before the answer
     usage: Usage | None = None  # once it has been reported
 
@@ -55,6 +62,21 @@ class Request:
     @property
     def prompt(self):
         return next((text for text in reversed(self.texts) if not text.startswith("<system-reminder>")), "")
+
+    @property
+    def is_continuation(self):
+        return bool(_CONTINUES.search(self.prompt))
+
+    @property
+    def task(self):
+        """The prompt, or the one that it says to continue."""
+        if not self.is_continuation:
+            return self.prompt
+        return next((text for text in reversed(self.history) if "[[" in text), "")
+
+    def add(self, said):
+        self.texts += said
+        self.history += said
 
     @property
     def is_housekeeping(self):

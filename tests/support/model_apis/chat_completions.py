@@ -1,6 +1,8 @@
 """OpenAI Chat Completions, for OpenCode."""
 
 import json
+import math
+import time
 
 from tests.support.model_apis.base import REASONING, Call, Request, new_id, texts
 
@@ -13,7 +15,7 @@ def read(body):
         if message["role"] == "assistant":
             request.texts, request.tool_output = [], None
         elif message["role"] == "user":
-            request.texts += texts(message["content"])
+            request.add(texts(message["content"]))
         elif message["role"] == "tool":
             request.tool_output = "".join(texts(message["content"]))
     return request
@@ -23,7 +25,17 @@ def shell_call(request, command):
     return Call("bash", {"command": command, "description": "Runs a command"})
 
 
-def events(request, chunks, call):
+def used_up(resets_at):
+    if resets_at is None:
+        return {"Retry-After-Ms": 50}, {
+            "type": "insufficient_quota",
+            "message": "You exceeded your current quota",
+        }
+    wait = {"Retry-After": math.ceil(resets_at - time.time())}
+    return wait, {"type": "GoUsageLimitError", "message": "The usage limit has been reached"}
+
+
+def events(request, chunks, calls):
     completion = {"id": new_id("chatcmpl"), "object": "chat.completion.chunk", "model": request.body["model"]}
 
     def event(delta, finish=None, **rest):
@@ -37,10 +49,10 @@ def events(request, chunks, call):
         yield event({"role": "assistant", "reasoning_content": request.thought})
     for chunk in chunks:
         yield event({"role": "assistant", "content": chunk})
-    if call:
+    for index, call in enumerate(calls):
         function = {"name": call.tool, "arguments": json.dumps(call.arguments)}
         yield event(
-            {"tool_calls": [{"index": 0, "id": new_id("call"), "type": "function", "function": function}]}
+            {"tool_calls": [{"index": index, "id": new_id("call"), "type": "function", "function": function}]}
         )
     used = request.charge()
     usage = {
@@ -50,5 +62,5 @@ def events(request, chunks, call):
         "completion_tokens_details": {"reasoning_tokens": REASONING},
         "total_tokens": sum(used),
     }
-    yield event({}, "tool_calls" if call else "stop", usage=usage)
+    yield event({}, "tool_calls" if calls else "stop", usage=usage)
     yield None, "[DONE]"

@@ -19,7 +19,7 @@ def read(body):
         if item.get("role") == "assistant" or kind.endswith("_call"):
             request.texts, request.tool_output = [], None
         elif item.get("role") == "user":
-            request.texts += texts(item.get("content"))
+            request.add(texts(item.get("content")))
         elif kind.endswith("_call_output"):
             request.tool_output = "".join(texts(item.get("output")))
     return request
@@ -28,6 +28,20 @@ def read(body):
 def shell_call(request, command):
     arguments = {"cmd": command, "sandbox_permissions": "require_escalated", "justification": "Run?"}
     return Call("exec_command", arguments)
+
+
+def plan_headers(used, resets_at):
+    window = {"used-percent": round(used * 100, 1), "window-minutes": 300, "reset-at": resets_at}
+    return {f"x-codex-primary-{name}": value for name, value in window.items() if value is not None}
+
+
+def used_up(resets_at):
+    error = {
+        "type": "usage_limit_reached",
+        "message": "The usage limit has been reached",
+        "plan_type": "plus",
+    }
+    return plan_headers(1.0, resets_at), error | {"resets_at": resets_at}
 
 
 def _call_item(request, call):
@@ -39,7 +53,7 @@ def _call_item(request, call):
     return {**item, "type": "custom_tool_call", "name": "exec", "input": source}
 
 
-def events(request, chunks, call):
+def events(request, chunks, calls):
     response = {"id": new_id("resp"), "model": request.body["model"]}
     item = {"id": new_id("msg"), "type": "message", "role": "assistant", "content": []}
     yield "response.created", {"response": response}
@@ -58,8 +72,8 @@ def events(request, chunks, call):
         yield "response.output_text.delta", {**where, "delta": chunk}
     content = [{"type": "output_text", "text": text}]
     yield "response.output_item.done", {"output_index": 0, "item": {**item, "content": content}}
-    if call:
-        yield "response.output_item.done", {"output_index": 1, "item": _call_item(request, call)}
+    for index, call in enumerate(calls, start=1):
+        yield "response.output_item.done", {"output_index": index, "item": _call_item(request, call)}
     used = request.charge()
     usage = {
         "input_tokens": used.uncached + used.cached,
