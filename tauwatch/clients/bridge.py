@@ -55,11 +55,21 @@ def _run(payload: bytes) -> None:
             pass
         os._exit(0)
 
+    def pass_on(note: str) -> None:
+        _write(framing.frame(framing.NOTE, note.encode()))
+
     session_id, body = _opening(payload)
     command = from_wire(body.get("command"))
     if command.waits or command.only_looks:
         threading.Thread(target=end_with_the_caller, daemon=True).start()
-    _write(framing.response_frame(execute(command, session_id, body.get("key"), bool(body.get("is_repeat")))))
+    result = execute(
+        command,
+        session_id,
+        body.get("key"),
+        bool(body.get("is_repeat")),
+        note=pass_on if body.get("takes_notes") else None,
+    )
+    _write(framing.response_frame(result))
 
 
 def _connect(kind: bytes, payload: bytes) -> socket.socket:

@@ -147,12 +147,17 @@ def _follow_events(command: Command, invocation: Invocation) -> None:
         _print("".join(lines) if invocation.json else present(msgspec.convert(events, list[Event])))
 
 
+def _note(line: str) -> None:
+    wipe = "\r\x1b[K" if sys.stderr.isatty() else ""  # the line that shows progress
+    print(f"{wipe}tauwatch: {inert(line)}", file=sys.stderr, flush=True)
+
+
 def _execute(command: Command, invocation: Invocation) -> Any:
     if invocation.host is None:
-        return execute(command, invocation.session)
+        return execute(command, invocation.session, note=_note)
     from tauwatch.clients.ssh import Ssh
 
-    return Ssh(invocation.host, invocation.named_session).call(command)
+    return Ssh(invocation.host, invocation.named_session).call(command, _note)
 
 
 def _confirmed(command: Command, invocation: Invocation) -> Command:

@@ -93,10 +93,6 @@ def _change(path: Path, key: str, text: str | None) -> SettingView:
             parse_toml(before, Settings, path)  # the fault may have been there already
             cause = re.sub(r" - at `\$.*", "", str(getattr(failure, "message", failure)).partition(": ")[2])
             hint = f"Use one of {', '.join(setting.choices)}." if setting.choices else "Nothing was changed."
-            if "missing required field" in cause:
-                hint = (
-                    f"A model has both an input and an output price. Add or remove them together in {path}."
-                )
             raise Failure("bad_input", f"Cannot set {setting.key}: {cause.rstrip('.')}.", hint) from None
         if fault := dangling(settings, path.parent).get(setting.key):
             raise fault

@@ -6,6 +6,7 @@ import json
 import os
 import socket
 import sys
+from collections.abc import Callable
 from typing import IO, Any
 
 from tauwatch import __version__
@@ -13,6 +14,7 @@ from tauwatch.protocol import framing, paths, roles, sockets
 from tauwatch.protocol.errors import TO_UPGRADE, UNKNOWN_COMMAND, Failure
 
 _START_LOCK = "start.lock"
+Note = Callable[[str], object] | None  # is given what the session says while a command waits
 
 
 class CutOff(Failure):
@@ -151,20 +153,23 @@ def greeting() -> dict[str, Any]:
     }
 
 
-def exchange(connection: socket.socket, kind: bytes, body: dict[str, Any]) -> Any:
+def exchange(connection: socket.socket, kind: bytes, body: dict[str, Any], note: Note = None) -> Any:
     reader = framing.FrameReader(limit=2**32)
     with contextlib.suppress(ConnectionError):
-        connection.sendall(framing.json_frame(kind, body))
+        connection.sendall(framing.json_frame(kind, body | {"takes_notes": note is not None}))
         while data := connection.recv(1 << 20):
-            for _, payload in reader.feed(data):
-                return framing.unpack(payload)
+            for answer_kind, payload in reader.feed(data):
+                if answer_kind != framing.NOTE:
+                    return framing.unpack(payload)
+                if note:
+                    note(payload.decode())
     raise CutOff
 
 
-def request(connection: socket.socket, command: dict[str, Any], key: object = None) -> Any:
+def request(connection: socket.socket, command: dict[str, Any], key: object = None, note: Note = None) -> Any:
     """Run one command and return its result as JSON values."""
     try:
-        return exchange(connection, framing.REQUEST, greeting() | {"command": command, "key": key})
+        return exchange(connection, framing.REQUEST, greeting() | {"command": command, "key": key}, note)
     except Failure as failure:
         if not failure.message.startswith(UNKNOWN_COMMAND):
             raise

@@ -30,6 +30,7 @@ def execute(
     key: object = None,
     is_repeat: bool = False,
     connected: Callable[[socket], socket] = lambda each: each,
+    note: connection.Note = None,
 ) -> Any:
     """The result as JSON values. `key` is that of a request from another machine."""
     identity.check_command(command)
@@ -78,7 +79,12 @@ def execute(
         return connection.request_offline(session_id, msgspec.to_builtins(command))
     reach = connection.reach_or_start if command.starts_session else connection.reach_when_started
     return call(
-        command, paths.session_directory(session_id), lambda: connected(reach(session_id)), key, is_repeat
+        command,
+        paths.session_directory(session_id),
+        lambda: connected(reach(session_id)),
+        key,
+        is_repeat,
+        note,
     )
 
 
@@ -88,6 +94,7 @@ def call(
     connect: Callable[[], socket],
     key: object = None,
     is_repeat: bool = False,
+    note: connection.Note = None,
 ) -> Any:
     """Ask the session in `directory`. If it restarts meanwhile, ask the next, where that doubles nothing."""
     key, began, session = key or os.urandom(16).hex(), time.monotonic(), connect()
@@ -99,7 +106,7 @@ def call(
             if is_repeat and not is_safe:
                 raise connection.CutOff()
             try:
-                return connection.request(session, msgspec.to_builtins(command), key)
+                return connection.request(session, msgspec.to_builtins(command), key, note)
             except Failure as failure:
                 if not (failure.code == "restarting" or (isinstance(failure, connection.CutOff) and is_safe)):
                     raise

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from tauwatch.clients.connection import CutOff, exchange
+from tauwatch.clients.connection import CutOff, Note, exchange
 from tauwatch.protocol import framing, hosts, paths
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.errors import Failure
@@ -57,7 +57,7 @@ class Ssh:
                 ssh.terminate()
                 ssh.wait()
 
-    def call(self, command: Command) -> Any:
+    def call(self, command: Command, note: Note = None) -> Any:
         """A command that is cut off is repeated, if that cannot double it."""
         request = {
             "version": framing.VERSION,
@@ -70,7 +70,7 @@ class Ssh:
             try:
                 with self.connect() as connection:
                     return exchange(
-                        connection, framing.REQUEST, request | {"is_repeat": deadline is not None}
+                        connection, framing.REQUEST, request | {"is_repeat": deadline is not None}, note
                     )
             except CutOff:
                 deadline = time.monotonic() + hosts.REPEATS_FOR if command.is_repeatable else 0

@@ -1,9 +1,11 @@
 """What a client sends first, and how a request in it is run."""
 
 import json
+from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from tauwatch import __version__
 from tauwatch.protocol import framing, roles
@@ -33,6 +35,7 @@ class Greeting(msgspec.Struct, frozen=True, kw_only=True):
 class Request(Greeting, frozen=True, kw_only=True):
     command: dict[str, Any]
     key: str | None = None
+    takes_notes: bool = False
     for_device: Annotated[str, msgspec.Meta(max_length=200)] | None = (
         None  # paired with the machine that asks
     )
@@ -86,5 +89,9 @@ def caller_of(greeting: Greeting, runtime: Runtime) -> Caller:
     return Caller(greeting.cwd, environment, agent_id, is_agent, key, device, inbox_only)
 
 
-async def answer(request: Request, runtime: Runtime) -> object:
-    return await runtime.executor.execute(from_wire(request.command), caller_of(request, runtime))
+async def answer(request: Request, runtime: Runtime, send: Callable[[bytes], object] | None = None) -> object:
+    """`send` takes the frames that go ahead of the response."""
+    caller = caller_of(request, runtime)
+    if send and request.takes_notes:
+        caller = replace(caller, note=lambda line: send(framing.frame(framing.NOTE, line.encode())))
+    return await runtime.executor.execute(from_wire(request.command), caller)

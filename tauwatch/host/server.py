@@ -150,7 +150,7 @@ class Connection(asyncio.BufferedProtocol):
 
     async def _answer(self, request: Request) -> None:
         try:
-            self.finish(await answer(request, self._runtime))
+            self.finish(await answer(request, self._runtime, self.send))
         except Failure as failure:
             self.finish(failure.result, failure)
         finally:

@@ -1,7 +1,7 @@
-"""Dates as people write them."""
+"""Dates as people write and read them."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from tauwatch.protocol.errors import Failure
 
@@ -18,3 +18,11 @@ def parse_date(text: str, now: float) -> float:
     except (ValueError, OverflowError):
         pass
     raise Failure("bad_input", f"{text[:80]!r} is not a date.", "Write 2026-03-01, 2026-03-01T14:00 or 7d.")
+
+
+def clock_time(iso: str) -> str:
+    """A coming moment in local time: `15:00`, and `Mon 15:00` or `Mar 01 15:00` if it is further off."""
+    moment = datetime.fromisoformat(iso).astimezone()
+    ahead = moment - datetime.now().astimezone()
+    day = "" if ahead < timedelta(hours=20) else "%a " if ahead < timedelta(days=6) else "%b %d "
+    return moment.strftime(f"{day}%H:%M")

@@ -13,7 +13,8 @@ MAX_FRAME = 8 * 1024 * 1024
 MAX_ATTACHED_FRAME = 13 * MAX_FRAME  # the same for a file of 16 MiB, back from $EDITOR
 
 # A greeting is {version, release, cwd, environment}.
-REQUEST = b"Q"  # client: a greeting with {command, key}
+REQUEST = b"Q"  # client: a greeting with {command, key, takes_notes}
+NOTE = b"N"  # session, with `takes_notes`: a line for the person who waits, before the response
 RESPONSE = b"R"  # session: {result, error}; also ends an attachment
 HOOK = b"H"  # hook: token, generation and, unless that is spooled, the provider's payload, on lines
 ATTACH = b"A"  # client: a greeting with {columns, lines, erase, keeps_view, view, edits_files}
@@ -30,7 +31,7 @@ FOLLOW = b"F"  # client: a greeting; session: news of its agents and Inbox, agai
 MIRROR = b"M"  # client: a greeting with {agent}; session: whether that runs, and its screen's checkpoint
 TAKEN = b"K"  # a mirror: how many more bytes it has shown
 CHANNEL = b"C"  # either way: a number, whether this opens it, and bytes of that connection; none close it
-_KINDS = b"QRHATSEBVXFMKC"
+_KINDS = b"QNRHATSEBVXFMKC"
 # No frame: one byte before ATTACH, which carries a descriptor of the client's terminal.
 LENT = b"L"
 

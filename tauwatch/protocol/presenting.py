@@ -12,6 +12,7 @@ from tauwatch.protocol.automation_results import (
     BlueprintView,
     ScheduleView,
 )
+from tauwatch.protocol.dates import clock_time
 from tauwatch.protocol.file_results import FileView, Recovered
 from tauwatch.protocol.git_results import CommitView, Done, FileDiff, Status
 from tauwatch.protocol.library_results import ClassView, EntryText
@@ -93,7 +94,9 @@ def cell(value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, tuple | list):
-        value = ",".join(value)
+        value = ",".join(
+            " ".join(map(cell, each.values())) if isinstance(each, dict) else each for each in value
+        )
     return "-" if value in (None, "") else table_cell(str(value))
 
 
@@ -152,6 +155,14 @@ def columns(entry: msgspec.Struct) -> dict[str, object]:
     """What a list shows of an entry; by default, every field."""
     names, special = _COLUMNS.get(type(entry), "").split() or entry.__struct_fields__, _worked_out(entry)
     return {name: special[name] if name in special else getattr(entry, name) for name in names}
+
+
+def remarks(entry: msgspec.Struct) -> dict[str, object]:
+    """Further columns, for a person's eyes only."""
+    if not isinstance(entry, AgentView):
+        return {}
+    limit = entry.limited_until and f"limited until {clock_time(entry.limited_until)}"
+    return {"waits": limit or (entry.retrying and "retrying")}
 
 
 def is_table(result: object) -> bool:

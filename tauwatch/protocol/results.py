@@ -52,6 +52,21 @@ class UsageView(Struct, frozen=True):
     cost_is_complete: bool = True
 
 
+class ContextView(Struct, frozen=True):
+    """How full the model's context window is, in tokens."""
+
+    used: int
+    size: int | None
+
+
+class PlanWindow(Struct, frozen=True):
+    """How much of one period's allowance an account has used."""
+
+    window: str  # its length, such as 5h or 7d
+    used_percent: float
+    resets_at: str | None
+
+
 class Navigation(StrEnum):
     ACTIVE = "active"
     ACTIVE_AUTO = "active-auto"
@@ -76,6 +91,11 @@ class AgentView(Struct, frozen=True, kw_only=True):
     usage: UsageView = UsageView()
     host: str | None = None
     budget: float | None = None  # its own, in dollars
+    limited_until: str | None = None  # when its account's usage limit resets, or is next tried
+    retrying: str | None = None  # what its CLI says while it waits for the model
+    active_model: str | None = None
+    context: ContextView | None = None
+    plan: tuple[PlanWindow, ...] | None = None
 
     @property
     def is_running(self) -> bool:
@@ -168,6 +188,8 @@ class Reason(StrEnum):
     DISK_FULL = "disk_full"
     BUDGET = "budget"
     SETUP = "setup"
+    USAGE_LIMIT = "usage_limit"
+    AFTER_FAILURE = "after_failure"
     # Why a delivery, or its turn, ended as it did.
     NO_RECEIPT = "no_receipt"
     NO_RECEIPT_EXPECTED = "no_receipt_expected"
@@ -193,6 +215,8 @@ _EXPLANATIONS = {
     Reason.DISK_FULL: "the disk is full",
     Reason.BUDGET: "a budget holds it",
     Reason.SETUP: "its worktree is not set up yet",
+    Reason.USAGE_LIMIT: "its account is at a usage limit",
+    Reason.AFTER_FAILURE: "the turn before it failed",
     Reason.NO_RECEIPT: "it was typed, but the agent reported no turn for it",
     Reason.NO_RECEIPT_EXPECTED: "it was typed; no receipt is given for this",
     Reason.LINE_MODE: "the program reads short single lines and would cut this text",
@@ -310,6 +334,9 @@ class ItemView(Struct, frozen=True):
     expires_at: str | None = None
     device: str | None = None  # the paired one that decided or dismissed it
     host: str | None = None
+    topic: str | None = None  # of a dialog that is no permission request: question, plan, trust or other
+    takes_several: bool = False  # of its choices
+    takes_text: bool = False
 
 
 class ApprovalView(Struct, frozen=True):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import asdict
 
 from tauwatch.protocol import keymap
 from tauwatch.protocol.durations import parse_duration
@@ -24,10 +25,12 @@ class _Section(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class _Durations(_Section, frozen=True):
+    """A section in which every setting but a switch is a length of time."""
+
     def __post_init__(self) -> None:
-        for name in self.__struct_fields__:
+        for name, value in asdict(self).items():
             try:
-                if parse_duration(str(getattr(self, name))) <= 0:
+                if not isinstance(value, bool) and parse_duration(str(value)) <= 0:
                     raise ValueError(f"{name}: it must be above zero")
             except Failure as failure:
                 raise ValueError(f"{name}: {str(failure).rstrip('.')}") from None
@@ -43,6 +46,9 @@ class DeliverySettings(_Durations, frozen=True):
         str | float, _doc("A typed message fails if no turn is reported within this.")
     ] = "10s"
     held_alert: Annotated[str | float, _doc("A message that waits this long for you raises an item.")] = "2m"
+    hold_after_failure: Annotated[
+        bool, _doc("Wait out usage limits, continue cut turns, and hold the queue behind a failed one.")
+    ] = True
 
     @property
     def held_seconds(self) -> float:
@@ -128,8 +134,8 @@ _RATE = _doc("Dollars for a million tokens.")
 
 
 class Rates(_Section, frozen=True):
-    input: Annotated[Rate, _RATE]
-    output: Annotated[Rate, _RATE]
+    input: Annotated[Rate | None, _RATE] = None
+    output: Annotated[Rate | None, _RATE] = None
     cached_input: Annotated[Rate | None, _RATE] = None
     cache_write: Annotated[Rate | None, _RATE] = None
 

@@ -8,7 +8,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from tauwatch.protocol.presenting import cell, columns
+from tauwatch.protocol.presenting import cell, columns, remarks
 
 _WRAPS_PAST = 24  # cells; ids and states stay whole
 _GAP = 2
@@ -23,7 +23,10 @@ class Listing:
     """Columns in which nothing stands are left out. What is too wide for a table comes as records."""
 
     def __init__(self, entries: list[Any]) -> None:
-        self._rows = [{name: cell(value) for name, value in columns(entry).items()} for entry in entries]
+        self._rows = [
+            {name: cell(value) for name, value in (columns(entry) | remarks(entry)).items()}
+            for entry in entries
+        ]
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         names = [name for name in self._rows[0] if any(row[name] != "-" for row in self._rows)]

@@ -15,10 +15,12 @@ class Bus:
     def __init__(self) -> None:
         self._subscribers: list[tuple[type[Any], Callable[[Any], object]]] = []
 
-    def subscribe(self, kind: type[E], callback: Callable[[E], object]) -> Callable[[], None]:
-        """Returns the function that unsubscribes."""
+    def subscribe(
+        self, kind: type[E], callback: Callable[[E], object], *, first: bool = False
+    ) -> Callable[[], None]:
+        """Returns the function that unsubscribes. With `first`, it goes ahead of earlier subscribers."""
         entry = (kind, callback)
-        self._subscribers.append(entry)
+        self._subscribers.insert(0 if first else len(self._subscribers), entry)
         return lambda: self._subscribers.remove(entry)
 
     def publish(self, event: object) -> None:

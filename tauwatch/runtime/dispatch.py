@@ -22,6 +22,7 @@ class Caller(Struct, frozen=True):
     key: str | None = None  # the same when a client repeats a request whose answer it never got
     device: str | None = None  # the paired key that it came in with
     inbox_only: bool = False
+    note: Callable[[str], object] | None = None  # shows it a line while its command waits
 
     def id_for(self, prefix: str, subject: str = "") -> str:
         """An id for what this request makes, which its repeat arrives at too."""

@@ -52,9 +52,14 @@ from tauwatch.runtime.inbox.dialogs import Dialogs
 from tauwatch.runtime.inbox.holds import Holds
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.outages import Outages
+from tauwatch.runtime.inbox.questions import Questions
 from tauwatch.runtime.inbox.sources import Sources
 from tauwatch.runtime.journal.journal import Journal
 from tauwatch.runtime.library.library import Library
+from tauwatch.runtime.recovery.accounts import Accounts
+from tauwatch.runtime.recovery.continuations import Continuations
+from tauwatch.runtime.recovery.failures import Failures
+from tauwatch.runtime.recovery.limits import Limits
 from tauwatch.runtime.requests.follow_up import FollowUp
 from tauwatch.runtime.requests.ledger import Ledger
 from tauwatch.runtime.runs.runs import Runs
@@ -65,6 +70,7 @@ from tauwatch.runtime.tasks import Tasks
 from tauwatch.runtime.teams.teams import Teams
 from tauwatch.runtime.usage.budgets import Budgets
 from tauwatch.runtime.usage.capture import Capture
+from tauwatch.runtime.usage.gauges import Gauges
 from tauwatch.runtime.usage.meter import Meter
 from tauwatch.runtime.watchlists.watchlists import Watchlists
 from tauwatch.runtime.workers import Workers
@@ -89,9 +95,16 @@ class Runtime:
         self.requests = Ledger(services, self.roster)
         self.follow_up = FollowUp(services, self.roster, self.requests, self.deliveries, self.inbox)
         self.dialogs = Dialogs(self.inbox, self.roster, services.bus)
+        self.questions = Questions(self.inbox, self.roster, self.dialogs, self.deliveries, services.bus)
         self.expiry = Expiry(services, self.inbox)
         self.meter = Meter(services, self.roster)
-        self.capture = Capture(services, self.roster, self.meter)
+        announce_prompts(services.bus, self.roster)
+        self.accounts = Accounts(services, self.roster)
+        self.limits = Limits(services, self.accounts, self.deliveries, self.inbox)
+        self.failures = Failures(services, self.roster, self.deliveries, self.inbox)
+        self.continuations = Continuations(services, self.roster, self.deliveries, self.limits, self.failures)
+        self.gauges = Gauges(services, self.roster, self.accounts, self.inbox)
+        self.capture = Capture(services, self.roster, self.meter, self.gauges)
         self.disk = Disk(services)
         self.ssh_agent = SshAgent(services.directory)
         self.hosts = Hosts(services, self.inbox, self.ssh_agent)
@@ -126,6 +139,8 @@ class Runtime:
         )
         for subject in (
             runtime.roster,
+            runtime.accounts,
+            runtime.gauges,
             runtime.inbox,
             runtime.teams,
             runtime.watchlists,
@@ -141,7 +156,6 @@ class Runtime:
         Outages(services, self.inbox, self.launcher)
         Overlaps(services, self.roster, self.inbox)
         notices = Notices(services, self.roster, self.graph, self.deliveries, self.inbox)
-        announce_prompts(bus, self.roster)
         activate_on_prompts(bus)
         bus.subscribe(SettingsRead, lambda _: self.hosts.reload())
         services.settings.read()
@@ -155,6 +169,9 @@ class Runtime:
             self.follow_up.pass_on(request)
         await adopt(services, self.roster, self.launcher)
         notices.adopt()
+        self.limits.start()
+        self.failures.start()
+        self.continuations.start()
         self.capture.catch_up()
         Holds(services, self.roster, self.deliveries, self.inbox)
         self.worktrees.setups.advance_all()

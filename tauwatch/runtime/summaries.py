@@ -28,6 +28,7 @@ class AgentSummary(Struct, frozen=True):
     tools: int  # called in this turn
     throughput: float | None
     parent_id: str | None
+    account: str = ""  # its name, where it has a plan
     is_cut_off: bool = False  # its host is down, so this is how it last was
 
 
@@ -51,4 +52,5 @@ def summarise(runtime: "Runtime", agent: Agent) -> AgentSummary:
         tools=agent.turn.tools if agent.turn else 0,
         throughput=agent.throughput,
         parent_id=agent.record.parent_id,
+        account=runtime.accounts.label(agent.account_id) if agent.plan else "",
     )

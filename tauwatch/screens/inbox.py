@@ -18,6 +18,7 @@ from tauwatch.screens.inbox_detail import LONGEST_BODY, detail
 from tauwatch.screens.list_screen import ListScreen
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
+from tauwatch.widgets.fields import Field
 from tauwatch.widgets.line import Line
 from tauwatch.widgets.row_list import RowList
 
@@ -29,7 +30,9 @@ class InboxScreen(ListScreen[Item]):
         Binding("y", "permit('allow')"),
         Binding("Y", "permit('allow', True)"),
         Binding("n", "permit('deny')"),
-        *(Binding(str(index + 1), f"choose({index})") for index in range(5)),
+        *(Binding(str(index + 1), f"choose({index})") for index in range(9)),
+        Binding("s", "send_ticked"),
+        Binding("t", "type_answer"),
         Binding("d,x,delete", "dismiss_item"),
         Binding("u", "mark"),
         Binding("U", "only_unread"),
@@ -41,6 +44,9 @@ class InboxScreen(ListScreen[Item]):
         super().__init__(client, RowList[Item](self._row, lambda item: item.id))
         self._pane = VerticalScroll(Static(), can_focus=False)
         self._keys = Line(self._hints).add_class("inset")
+        self._field = Field(placeholder="your answer")
+        self._typing_for: Item | None = None
+        self._ticked: dict[str, tuple[str, ...]] = {}  # by item, where a question takes several
         self._detailed: ItemView | None = None
         self._was_drawn = False
         self._awaited: set[str] = set()
@@ -49,7 +55,8 @@ class InboxScreen(ListScreen[Item]):
 
     def compose(self) -> ComposeResult:
         yield from super().compose()
-        yield from (self.rows, self._pane, Static(classes="notice"), self._keys)
+        self._field.display = False
+        yield from (self.rows, self._pane, self._field, Static(classes="notice"), self._keys)
 
     def agent_of(self, row: Item) -> str:
         return row.agent_id
@@ -69,10 +76,10 @@ class InboxScreen(ListScreen[Item]):
         item, keys = self.rows.current, []
         if self.rows.is_stale:
             return Text("That request has closed. Move on, or press Esc.", "bold")
-        if item and item.choices:
-            keys = (
-                [("y", "allow"), ("n", "deny")] if item.permission else [(f"1-{len(item.choices)}", "choose")]
-            )
+        if self._typing_for:
+            return labels.key_hints(("Enter", "send"), ("Esc", "back"), width=width)
+        if item:
+            keys = self._answer_keys(item)
         if self.client.port.caller.inbox_only:
             keys += [("d", "dismiss"), ("Esc", "leave"), ("/", "filter")]
         else:
@@ -83,6 +90,17 @@ class InboxScreen(ListScreen[Item]):
             ("Space", "read on"),
         ]
         return labels.key_hints(*keys, width=width)
+
+    def _answer_keys(self, item: Item) -> list[tuple[str, str]]:
+        if item.permission:
+            return [("y", "allow"), ("n", "deny")] if item.choices else []
+        view = self.client.port.view(item)
+        digits = "1" if len(item.choices) == 1 else f"1-{min(len(item.choices), 9)}"
+        keys = [(digits, "tick"), ("s", "send")] if view.takes_several else [(digits, "choose")]
+        keys = keys if item.choices else []
+        if view.takes_text and not self.client.port.caller.inbox_only:
+            keys.append(("t", "send back with a comment" if view.topic == "plan" else "type an answer"))
+        return keys
 
     def _sender(self, item: Item) -> str:
         name = self.client.port.name_of(item.agent_id)
@@ -108,7 +126,7 @@ class InboxScreen(ListScreen[Item]):
                 and wanted in f"{self._sender(item)} {labels.KINDS[item.kind][1]} {item.title}".lower()
             ]
         # A request that closes keeps its place, or a key meant for it would answer the next one.
-        keeps = bool(current and current.choices and not self.client.port.is_open(current))
+        keeps = bool(current and current.takes_an_answer and not self.client.port.is_open(current))
         empty = "Nothing matches." if wanted else "Nothing needs you. Esc goes back."
         self.rows.show(items, empty=empty, keep_current=keeps)
         if (
@@ -127,8 +145,12 @@ class InboxScreen(ListScreen[Item]):
             if not (item and self._detailed and item.id == self._detailed.id):
                 self._pane.scroll_home(animate=False)
             self._detailed = item
-            self._pane.query_one(Static).update(detail(item) if item else "")
+            self._show_detail()
         self._keys.redraw()
+
+    def _show_detail(self) -> None:
+        item = self._detailed
+        self._pane.query_one(Static).update(detail(item, self._ticked.get(item.id, ())) if item else "")
 
     def action_page(self, direction: int) -> None:
         self._pane.scroll_relative(y=direction * (self._pane.size.height - 1), animate=False, immediate=True)
@@ -164,6 +186,7 @@ class InboxScreen(ListScreen[Item]):
         is_closed = await self.attempt(command)
         self._awaited.remove(item.id)
         if is_closed and self.is_attached:
+            self._field.value = ""
             self.redraw()
             if self.rows.current and self.rows.current.id == item.id:
                 self.rows.drop_stale()
@@ -190,8 +213,46 @@ class InboxScreen(ListScreen[Item]):
 
     async def action_choose(self, index: int) -> None:
         item = self.rows.current
-        if item and not item.permission and index < len(item.choices) and self._has_been_seen(item):
-            await self._close(item, InboxResolve(item.id, item.choices[index]))
+        if not (item and not item.permission and index < len(item.choices) and self._has_been_seen(item)):
+            return
+        choice = item.choices[index]
+        if self.client.port.view(item).takes_several:
+            ticked = set(self._ticked.get(item.id, ())) ^ {choice}
+            self._ticked = {item.id: tuple(each for each in item.choices if each in ticked)}
+            self._show_detail()
+        else:
+            await self._close(item, InboxResolve(item.id, choice))
+
+    async def action_send_ticked(self) -> None:
+        if (item := self.rows.current) and (ticked := self._ticked.get(item.id)):
+            await self._close(item, InboxResolve(item.id, ticked[0], ticked[1:]))
+
+    def action_type_answer(self) -> None:
+        item = self.rows.current
+        if self.client.port.caller.inbox_only:
+            self.say("This device may pick among choices, and type no text.")
+        elif item and self.client.port.view(item).takes_text and self._has_been_seen(item):
+            self._set_typing(item)
+
+    def _set_typing(self, item: Item | None) -> None:
+        self._typing_for = item
+        self._field.display = item is not None
+        (self._field if item else self.rows).focus()
+        self._keys.redraw()
+
+    async def on_input_submitted(self, event: Field.Submitted) -> None:
+        """The text goes to the item for which it was begun, and stays in the field if that fails."""
+        if event.input is self._field and (item := self._typing_for) and event.value.strip():
+            self._set_typing(None)
+            await self._close(
+                item, InboxResolve(item.id, more=self._ticked.get(item.id, ()), text=event.value)
+            )
+
+    def action_close(self) -> None:
+        if self._typing_for:
+            self._set_typing(None)
+        else:
+            super().action_close()
 
     async def action_dismiss_item(self) -> None:
         if item := self.rows.current:

@@ -20,7 +20,7 @@ def _exact(text: str | None) -> str:
     )
 
 
-def detail(item: ItemView) -> RenderableType:
+def detail(item: ItemView, ticked: tuple[str, ...] = ()) -> RenderableType:
     _, kind, style = labels.KINDS[item.kind]
     heading = Text.assemble((f"@{item.agent}  " if item.agent else "", "bold cyan"))
     body = inert(item.body[:LONGEST_BODY])
@@ -32,7 +32,17 @@ def detail(item: ItemView) -> RenderableType:
     heading.append(kind, style)
     if item.kind is ItemKind.COMPLETION and body:
         return Group(heading, "", markdown(body))
-    choices = [Text.assemble((f"{n} ", "bold cyan"), each) for n, each in enumerate(item.choices, start=1)]
+    choices = [
+        Text.assemble(
+            (f"{n} ", "bold cyan"), ("[x] " if each in ticked else "[ ] ") * item.takes_several, _exact(each)
+        )
+        for n, each in enumerate(item.choices, start=1)
+    ]
+    if item.topic == "plan":
+        return Group(heading, *choices, "", markdown(body))
+    if item.topic == "question":
+        question, _, rest = body.partition("\n\n")
+        return Group(heading, Text(question, "bold"), *choices, "", Text(rest))
     if item.kind is ItemKind.APPROVAL:
         risk, action = (
             Text.assemble((name, "bold"), _exact(text))

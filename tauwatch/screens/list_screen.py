@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import ClassVar, Generic, TypeVar
 
 from rich.text import Text
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
@@ -58,12 +59,15 @@ class ListScreen(Dialog, Generic[T]):
         self._filter.display = True
         self._filter.focus()
 
-    def on_input_changed(self) -> None:
-        self.rows.drop_stale()
-        self.redraw()
+    def on_input_changed(self, event: Field.Changed) -> None:
+        if event.input is self._filter:
+            self.rows.drop_stale()
+            self.redraw()
 
-    def on_input_submitted(self) -> None:
-        self.rows.focus()
+    @on(Field.Submitted)
+    def _leave_filter(self, event: Field.Submitted) -> None:
+        if event.input is self._filter:
+            self.rows.focus()
 
     def action_close(self) -> None:
         if self._filter.display:

@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 
 from tauwatch.protocol.commands.watchlists import WatchlistSet
 from tauwatch.protocol.results import USUAL_COLUMNS, SortKey, TalkView
+from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.port import Load, LoadMeter
 from tauwatch.screens.list_screen import ListScreen
 from tauwatch.screens.overview_table import ORDERS, Entry, line
@@ -33,6 +34,7 @@ class Overview(ListScreen[Entry]):
         yield from super().compose()
         yield Line(lambda width: self._row(None, width)).add_class("inset")
         yield self.rows
+        yield Line(self._gauges).add_class("inset")
         yield Line(self._company).add_class("inset")
         yield Line(self._correspondents).add_class("inset")
         keys = (
@@ -70,6 +72,13 @@ class Overview(ListScreen[Entry]):
         text = Text.assemble(signs, " ", name)
         text += line(columns, entry, width - text.cell_len)
         return text if entry else Text(text.plain, "dim")
+
+    def _gauges(self, width: int) -> Text:
+        if (entry := self.rows.current) is None:
+            return Text()
+        view = entry.agent.view
+        facts = view.active_model, *labels.gauges(view), view.retrying
+        return Text(" · ".join(one_line(fact) for fact in facts if fact))
 
     def _company(self, width: int) -> Text:
         if (entry := self.rows.current) is None:
@@ -111,6 +120,8 @@ class Overview(ListScreen[Entry]):
         ]
         longest = max((len(each.agent.view.name) for each in entries), default=0)
         columns = client.watchlist.columns if client.watchlist else USUAL_COLUMNS
+        if not client.watchlist and any(each.agent.view.context for each in entries):
+            columns = (*columns[:3], "context", *columns[3:])
         if (shape := (columns, min(max(longest, len("AGENT")), _LONGEST_NAME))) != self._columns:
             self._columns = shape
             self.rows.refresh()

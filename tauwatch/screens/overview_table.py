@@ -31,6 +31,7 @@ _COLUMNS = {
     "state": Column(lambda entry: labels.state_of(entry.agent).removeprefix("state "), 10),
     "time": Column(lambda entry: entry.agent.age, 4, True),
     "queue": Column(lambda entry: str(entry.agent.queued or ""), 5, True),
+    "context": Column(lambda entry: labels.context_share(entry.agent.view), 7, True),
     "cpu": Column(lambda entry: "" if entry.load.cpu is None else f"{entry.load.cpu:.0f}%", 4, True),
     "memory": Column(lambda entry: _size(entry.load.memory), 6, True),
     "branch": Column(lambda entry: entry.agent.branch or "", 12),

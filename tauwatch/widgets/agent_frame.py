@@ -12,17 +12,22 @@ _ROOM_FOR_STATE = 44
 
 
 def header(client: Client, agent: AgentSummary, width: int, *, among_others: bool) -> Text:
-    view, state = agent.view, labels.state_of(agent)
+    view, state = agent.view, labels.setback(agent) or labels.state_of(agent)
     right = Text.assemble(" ", labels.symbols(agent, client.port.settings), (f" {state} ", "dim"))
     if width < _ROOM_FOR_STATE:
         right = Text.assemble(" ", labels.symbols(agent, client.port.settings), " ")
-    if width >= _ROOM_FOR_STATE and (cost := labels.cost(view.usage)):
-        right = Text.assemble((f" {cost}", "dim"), right)
+    gauges = labels.gauges(view) if width >= _ROOM_FOR_STATE else []
+    while gauges and len(" · ".join(gauges)) > width * 3 // 5 - right.cell_len:
+        gauges.pop()
+    if gauges:
+        right = Text.assemble((f" {' · '.join(gauges)}", "dim"), right)
     place = one_line(view.cwd, 4096) if view.host else client.short_path(view.cwd)
     if len(place) > width // 3:
         place = "…/" + place.rpartition("/")[2]
     facts = " · ".join(
-        one_line(fact) for fact in (view.provider, view.model, place, agent.branch, view.work.title) if fact
+        one_line(fact)
+        for fact in (view.provider, view.active_model or view.model, place, agent.branch, view.work.title)
+        if fact
     )
     name = Text.assemble((f" @{view.name} ", "bold cyan"), " ")
     if among_others:

@@ -5,8 +5,10 @@ from datetime import datetime
 
 from rich.text import Text
 
+from tauwatch.protocol.dates import clock_time
 from tauwatch.protocol.git_results import Change
 from tauwatch.protocol.results import (
+    AgentView,
     DeliveryState,
     DeliveryView,
     HostView,
@@ -14,6 +16,7 @@ from tauwatch.protocol.results import (
     ItemKind,
     Lifecycle,
     Phase,
+    Reason,
     UsageView,
     WorkStatus,
 )
@@ -26,6 +29,8 @@ _SYMBOLS = {
     "in a tool": ("🔨", "+", "cyan"),
     "needs you": ("🔔", "!", "bold red"),
     "idle": ("💤", "-", "dim"),
+    "limited": ("🕒", "z", "yellow"),
+    "retrying": ("↻ ", "r", "yellow"),
     "starting": ("··", "·", "dim"),
     "state unknown": ("❓", "?", "dim"),
     "host down": ("//", "/", "red"),
@@ -64,9 +69,21 @@ def state_of(agent: AgentSummary) -> str:
         return view.lifecycle
     if agent.news is ItemKind.APPROVAL:
         return "needs you"
+    if view.limited_until and (view.retrying or not view.is_running):
+        return "limited"
+    if view.retrying and view.input.state is InputState.BUSY:
+        return "retrying"
     if view.input.state is InputState.BUSY and agent.in_tool:
         return "in a tool"
     return _STATES.get(view.input.state, "state unknown")
+
+
+def setback(agent: AgentSummary) -> str:
+    """That it waits for a limit, or that its CLI is retrying, in a few words."""
+    state = state_of(agent)
+    if state == "limited" and agent.view.limited_until:
+        return f"limited until {clock_time(agent.view.limited_until)}"
+    return state if state == "retrying" else ""
 
 
 def _drawn(forms: tuple[str, str, str], settings: Settings) -> Text:
@@ -85,6 +102,8 @@ def symbols_width(settings: Settings) -> int:
 
 def doing(agent: AgentSummary) -> str:
     """What blocks it, or else its own title for its work."""
+    if words := setback(agent):
+        return words
     return agent.headline if agent.news and agent.news.blocks else agent.view.work.title or ""
 
 
@@ -106,9 +125,31 @@ def priced(usage: UsageView) -> str:
     return "" if usage.cost is None else dollars(usage.cost) + "+" * (not usage.cost_is_complete)
 
 
-def cost(usage: UsageView) -> str:
-    """Tokens stand in where no price is known."""
-    return priced(usage) or (f"{tokens(usage.tokens)} tok" if usage.tokens else "")
+def cost(usage: UsageView, is_on_a_plan: bool = False) -> str:
+    """Tokens stand in where no price is known. On a plan, nobody pays the price."""
+    if price := priced(usage):
+        return f"{price} at API prices" if is_on_a_plan else price
+    return f"{tokens(usage.tokens)} tok" if usage.tokens else ""
+
+
+def context_share(view: AgentView) -> str:
+    context = view.context
+    if context is None or not context.used:
+        return ""
+    return f"{context.used / context.size:.0%}" if context.size else tokens(context.used)
+
+
+def plan_share(view: AgentView) -> str:
+    """Of the window that is nearest its end."""
+    window = max(view.plan or (), key=lambda each: each.used_percent, default=None)
+    return f"{window.used_percent:.0f}% of {window.window}" if window else ""
+
+
+def gauges(view: AgentView) -> list[str]:
+    """The most telling first."""
+    context, plan = context_share(view), plan_share(view)
+    told = context and f"context {context}", plan and f"plan {plan}", cost(view.usage, bool(view.plan))
+    return list(filter(None, told))
 
 
 def searchable(agent: AgentSummary) -> str:
@@ -156,8 +197,12 @@ def progress(delivery: DeliveryView) -> Text:
             return Text.assemble((f"waiting: {why}" if why else "sending", "magenta"))
         case DeliveryState.ACCEPTED if delivery.delivery_phase is Phase.FINISHED and not why:
             return Text.assemble(("✓ answered", "green"))
+        case DeliveryState.ACCEPTED if delivery.reason is Reason.USAGE_LIMIT:
+            return Text.assemble((f"cut short: {why}", "yellow"))
+        case DeliveryState.ACCEPTED if why:
+            return Text.assemble((f"× accepted, but {why}", "red"))
         case DeliveryState.ACCEPTED:
-            return Text.assemble((f"✓ accepted; {why}" if why else "✓ accepted", "green"))
+            return Text.assemble(("✓ accepted", "green"))
         case DeliveryState.SUBMITTED:
             return Text.assemble((why or "typed, awaiting its receipt", "cyan"))
         case DeliveryState.FAILED:

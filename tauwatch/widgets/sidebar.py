@@ -1,6 +1,8 @@
 """The agents, under their projects."""
 
+from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from rich.text import Text
 
@@ -11,10 +13,23 @@ from tauwatch.widgets.client import Client
 from tauwatch.widgets.row_list import RowList
 
 
-class Sidebar(RowList[AgentSummary | str]):
+class Note(NamedTuple):
+    """A line under an agent's."""
+
+    words: str
+
+
+def _with_notes(agents: Iterable[AgentSummary]) -> Iterator[AgentSummary | Note]:
+    for agent in agents:
+        yield agent
+        if words := labels.setback(agent):
+            yield Note(words)
+
+
+class Sidebar(RowList[AgentSummary | Note | str]):
     def __init__(self, client: Client) -> None:
         super().__init__(
-            self._row, lambda row: None if isinstance(row, str) else row.view.id, focusable=False
+            self._row, lambda row: row.view.id if isinstance(row, AgentSummary) else None, focusable=False
         )
         self._client, self._look = client, client.port.settings.look
 
@@ -22,20 +37,22 @@ class Sidebar(RowList[AgentSummary | str]):
         if self._look != (look := self._client.port.settings.look):
             self._look = look
             self.refresh()
-        rows: list[AgentSummary | str] = []
+        rows: list[AgentSummary | Note | str] = []
         if watchlist := self._client.watchlist:
-            rows = [f"watchlist {watchlist.name}", *self._client.listed]
+            rows = [f"watchlist {watchlist.name}", *_with_notes(self._client.listed)]
         else:
             for (_, project), agents in groupby(self._client.agents, lambda each: (each.root, each.project)):
-                rows += [project, *agents]
+                rows += [project, *_with_notes(agents)]
         self.show(rows, at=self._client.selected_id, empty=" none yet")
 
     @property
     def shows_cursor(self) -> bool:
         """A watchlist may leave out the viewed agent."""
-        return not isinstance(row := self.current, str | None) and row.view.id == self._client.selected_id
+        return isinstance(row := self.current, AgentSummary) and row.view.id == self._client.selected_id
 
-    def _row(self, row: AgentSummary | str, width: int) -> Text:
+    def _row(self, row: AgentSummary | Note | str, width: int) -> Text:
+        if isinstance(row, Note):
+            return Text.assemble((f"  {row.words}", "yellow"))
         if isinstance(row, str):
             return Text.assemble((" ▾ ", "dim"), (one_line(row), "bold"))
         pointer = "▸" if row.view.id == self._client.selected_id else " "

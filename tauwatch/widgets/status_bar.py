@@ -56,7 +56,10 @@ class StatusBar(Line):
             left.append(f" · @{client.watched.active}", "cyan")
         if busy:
             left.append(f" · {busy} working", "dim")
-        if cost := labels.cost(client.port.usage):
+        accounts = {(each.view.host, each.account): each.view for each in client.agents if each.view.plan}
+        for (host, account), view in accounts.items():
+            left.append(f" · {account}{f' on {host}' if host else ''} {labels.plan_share(view)}", "dim")
+        if cost := labels.cost(client.port.usage, is_on_a_plan=any(host is None for host, _ in accounts)):
             left.append(f" · {cost}", "dim")
         keys = (Text.assemble((each, "bold")) for each in client.key_for("help").split())
         hint = Text.assemble(Text.assemble((" then ", "dim")).join(keys), (" for keys ", "dim"))

@@ -40,7 +40,7 @@ def test_bad_change_is_refused_with_a_way_forward_and_changes_nothing(box):
         ("providers.cladue.args", "x"): "Did you mean `claude`",
         ("agents.default_provider", "codx"): "Did you mean `codex`",
         ("terminal.shell", "bash -l"): "no arguments",
-        ("prices.gpt-4.1.input", "3"): "both an input and an output price",
+        ("prices.gpt-4.1.input", "-3"): ">= 0",
         ("keys.bindings.git", "I"): "key of both inbox and git",
     }.items():
         done = box.run("config", "set", *words)
@@ -78,3 +78,10 @@ def test_comments_stay_with_what_they_are_about(box):
 def test_fault_in_one_of_two_like_tables_names_its_own_line(box, first, second, line):
     box.configure(f"[providers.claude]\nargs = {first}\n[providers.codex]\nargs = {second}\n")
     assert f"line {line}:" in box.run("config", "show").stderr
+
+
+def test_price_is_added_one_rate_at_a_time(box):
+    for rate, dollars in (("input", "3"), ("output", "15")):
+        assert box.run("config", "set", f"prices.my-model-1.5.{rate}", dollars).returncode == 0
+    assert box.report("config", "get", "prices.my-model-1.5.input") == 3
+    assert box.report("config", "get", "prices.my-model-1.5.output") == 15

@@ -121,7 +121,8 @@ def test_find_preview_edit_conflict_merge_and_delete(session, repo):
     terminal.press("\x13", ESCAPE)
     terminal.wait_for("Files")
     assert (repo / "a.txt").read_text() == f"mine dy {theirs}"
-    assert session.call("file draft list") == terminal.copied == []
+    until(lambda: session.call("file draft list") == [])
+    assert terminal.copied == []
 
 
 def test_unsaved_text_is_offered_after_a_crash(session, repo):

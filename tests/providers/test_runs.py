@@ -77,6 +77,12 @@ def test_failed_turn_fails_the_run_with_its_cause(cli, box):
     assert "400" in outcome(box, start(box, cli, ["[[error]]"]))[0]["error"]
 
 
+def test_run_that_meets_a_limit_fails_with_that_cause(cli, box, model):
+    cli.give_up_soon()
+    model.tells_reset = False
+    assert "at a usage limit" in outcome(box, start(box, cli, ["[[limit 900]]"]))[0]["error"]
+
+
 def test_summarizer_keeps_a_summary_of_an_agents_conversation(install, box, model):
     cli = install("claude")
     cli.start()

@@ -89,7 +89,11 @@ class _Handler(BaseHTTPRequestHandler):
     def _limit(self, request):
         """When the plan that this request is on comes back, if it is used up."""
         server, key = self.server, next(filter(None, map(self.headers.get, _KEY_HEADERS)), "")
-        if (found := _LIMIT.search(request.prompt)) and request.prompt not in server.limits_set:
+        if (
+            (found := _LIMIT.search(request.prompt))
+            and request.prompt not in server.limits_set
+            and not request.is_continuation
+        ):
             server.limits_set.add(request.prompt)
             server.resets[key] = int(time.time()) + int(found[1]) + 1
         resets_at = server.resets.get(key, 0)

@@ -72,13 +72,17 @@ class InboxList(Command, frozen=True, tag="inbox list"):
 
 
 class InboxResolve(Command, frozen=True, tag="inbox resolve"):
-    """Answer an approval or a permission request."""
+    """Answer an Inbox item: a permission request, a question, a plan or a problem."""
 
     returns = ItemView
     people_only = True
 
     id: ItemId
-    choice: Annotated[str, positional("CHOICE", "one of the item's choices")]
+    choice: Annotated[str, positional("CHOICE", "one of the item's choices")] = ""
+    more: Annotated[
+        tuple[str, ...], positional("MORE", "further choices, where a question takes several")
+    ] = ()
+    text: Annotated[str, option("T", "an answer of your own, or a comment on a plan")] = ""
 
 
 class InboxRead(Command, frozen=True, tag="inbox read"):

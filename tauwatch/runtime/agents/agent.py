@@ -10,9 +10,11 @@ from msgspec import Struct
 from tauwatch.protocol.provider_files import Definition
 from tauwatch.protocol.results import Lifecycle, Navigation, UsageView, WorkView
 from tauwatch.runtime.agents.readiness import Readiness
+from tauwatch.runtime.agents.setbacks import Cut, FailedTurn, Limit
 from tauwatch.runtime.agents.turns import Turn
 from tauwatch.runtime.agents.workspace import Workspace
 from tauwatch.runtime.providers import stored_provider
+from tauwatch.runtime.providers.evidence import Gauged, Window
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.pane import Pane
 
@@ -58,6 +60,9 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     definition: Definition | None = None
     setup: SetUp | None = None  # its messages wait for this
     dismissed_dialog: str | None = None  # one that is still open, so that a restart does not bring it back
+    cut: Cut | None = None
+    passing_failures: int = 0  # of its present task
+    failed_turn: FailedTurn | None = None
 
     @property
     def roots(self) -> tuple[str, ...]:
@@ -87,6 +92,10 @@ class Agent:
         self.navigation = Navigation.ACTIVE_AUTO if record.parent_id else Navigation.ACTIVE
         self.usage = UsageView()
         self.is_over_budget = False  # its own or the session's
+        self.account_id = ""  # a program that is no agent CLI has none
+        self.limit: Limit | None = None  # its account's
+        self.plan: tuple[Window, ...] = ()  # its account's
+        self.gauges = Gauged()
         self.turns_unbilled = 0  # under a budget, those whose cost is still being found
         self.throughput: float | None = None  # output tokens a second, in this turn
         self.launch: Launch | None = None

@@ -117,6 +117,9 @@ async def type_keys(runtime: Runtime, caller: Caller, command: commands.AgentInp
 async def interrupt(runtime: Runtime, caller: Caller, command: commands.AgentInterrupt) -> AgentView:
     agent = runtime.roster.find(command.agent)
     launch, running = agent.launch, (Activity.WORKING, Activity.BLOCKED)
+    if agent.record.cut and agent.readiness.activity not in running:
+        runtime.continuations.cancel(agent)
+        return runtime.roster.view(agent)
     if launch is None or agent.readiness.activity not in running:
         raise Failure("conflict", f"@{agent.name} is not in a turn.", "There is nothing to interrupt.")
     for index, key in enumerate(agent.provider.interrupt_keys):

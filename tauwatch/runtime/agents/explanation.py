@@ -1,11 +1,13 @@
 """An agent's input state in plain words: the evidence for it, and what would change it."""
 
+from tauwatch.protocol.dates import clock_time
 from tauwatch.protocol.results import InputState
 from tauwatch.protocol.versions import TESTED
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.readiness import Observation
 from tauwatch.runtime.providers.base import Receipt
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer
+from tauwatch.runtime.stamps import iso_time
 
 _BOX = {Composer.EMPTY: "empty", Composer.DRAFT: "holds a draft", Composer.ABSENT: "not seen"}
 _RECEIPTS = {
@@ -30,6 +32,14 @@ def missing_hooks(agent: Agent) -> str:
 def why(agent: Agent) -> str:
     readiness = agent.readiness
     match readiness.state:
+        case InputState.BUSY if agent.turn and agent.turn.stall:
+            return f"It is retrying by itself: {agent.turn.stall.words}"
+        case InputState.READY if agent.limit:
+            return (
+                f"It is at rest, and its account is limited until {clock_time(iso_time(agent.limit.until))}."
+            )
+        case InputState.READY if agent.record.cut:
+            return f"Its turn was cut short, and is about to be continued: {agent.record.cut.error.words}"
         case InputState.UNAVAILABLE:
             return f"It is {agent.record.lifecycle}. Resume it."
         case InputState.ACTION_REQUIRED:

@@ -1,6 +1,7 @@
 """One run of an agent's program: turns what happens in its pane into readiness and turns."""
 
 import asyncio
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -14,12 +15,14 @@ from tauwatch.runtime.agents.witness import Witness
 from tauwatch.runtime.providers.base import Receipt, Scene, Taken
 from tauwatch.runtime.providers.evidence import (
     Activity,
+    Answer,
     Composer,
     ComposerSeen,
     Evidence,
     LineEntered,
     PermissionAsked,
     PromptTaken,
+    QuestionAsked,
     RanWithoutTurn,
     Reported,
     ToolChanged,
@@ -60,10 +63,19 @@ class Launch:
         self._last_request: PermissionAsked | None = None
         agent.launch, agent.pane, agent.turn = self, pane, earlier.turn if earlier else None
         scene = Scene(
-            *(pane, child.pid, self.observe, agent.folder, agent.record.conversation_id),
+            *(
+                pane,
+                child.pid,
+                self.observe,
+                agent.folder,
+                agent.record.cwd,
+                self._later,
+                agent.record.conversation_id,
+            ),
             is_adopted=child.is_adopted,
             in_turn=agent.turn is not None,
             is_answered=agent.turn is not None and agent.turn.answer is not None,
+            stall=agent.turn.stall if agent.turn else None,
             memory=earlier.memory if earlier else {},
         )
         pane.occupant = self.witness = Witness(agent, scene, spool, self._hooks_heard)
@@ -77,6 +89,14 @@ class Launch:
             agent.readiness = replace(agent.readiness, observation=earlier.readiness.observation)
             if agent.readiness.is_spent:
                 self._spend(turn_expected=False)
+
+    def _later(self, seconds: float, call: Callable[[], object]) -> None:
+        def ring() -> None:
+            if self._agent.launch is self:
+                self.pane.catch_up()
+                self.witness.guarded(call)
+
+        self._loop.call_later(seconds, ring)
 
     def observe(self, evidence: Evidence) -> None:
         agent, bus = self._agent, self._services.bus
@@ -158,6 +178,16 @@ class Launch:
         """Answer the request, unless the program has stopped showing it."""
         is_blocked = self._agent.readiness.activity is Activity.BLOCKED
         return is_blocked and self.witness.observer.decide(request, allow)
+
+    def retry_now(self) -> None:
+        self._services.tasks.start(self.witness.observer.retry_now())
+
+    async def answer(self, question: QuestionAsked, answer: Answer) -> bool:
+        """Answer the question, unless the program has stopped showing it."""
+        is_taken = await self.witness.observer.answer(question, answer)
+        if self._agent.launch is self:
+            self._note_progress()  # an observer may keep the answers until it has them all
+        return is_taken
 
     def findings(self) -> dict[str, str]:
         hooks = {"hooks": f"{self.witness.hooks_heard} received"} if self._agent.provider.is_assistant else {}

@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.names import check_name
-from tauwatch.protocol.results import AgentView, InputView
+from tauwatch.protocol.results import AgentView, ContextView, InputView, PlanWindow
 from tauwatch.protocol.texts import did_you_mean
 from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
 from tauwatch.runtime.agents.events import AgentChanged, AgentCreated, AgentDeleted
 from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.providers.evidence import Window
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.stamps import iso_time
 
@@ -22,6 +23,14 @@ def _row(record: AgentRecord) -> Row:
 
 def _secrets_row(agent: Agent) -> Row:
     return Row("secrets", agent.id, agent.id, not agent.record.deleted, agent.secrets)
+
+
+def _window_view(window: Window, now: float) -> PlanWindow:
+    if window.resets_at is None:
+        return PlanWindow(window.name, window.used_percent, None)
+    if window.resets_at <= now:
+        return PlanWindow(window.name, 0, None)
+    return PlanWindow(window.name, window.used_percent, iso_time(window.resets_at))
 
 
 class Roster:
@@ -87,11 +96,17 @@ class Roster:
     def update(
         self, agent: Agent, event: str, *, with_secrets: bool = False, **changes: object
     ) -> asyncio.Future[None]:
-        agent.record = replace(agent.record, **changes)
-        rows = (_row(agent.record), _secrets_row(agent)) if with_secrets else (_row(agent.record),)
-        durable = self._services.journal.record(agent.id, event, agent.record, *rows)
+        durable = self.store(agent, event, with_secrets=with_secrets, **changes)
         self._services.bus.publish(AgentChanged(agent))
         return durable
+
+    def store(
+        self, agent: Agent, event: str, *, with_secrets: bool = False, **changes: object
+    ) -> asyncio.Future[None]:
+        """`update` without telling anyone, for use in the middle of a change that ends by doing so."""
+        agent.record = replace(agent.record, **changes)
+        rows = (_row(agent.record), _secrets_row(agent)) if with_secrets else (_row(agent.record),)
+        return self._services.journal.record(agent.id, event, agent.record, *rows)
 
     def move(self, agent: Agent, before: Agent) -> asyncio.Future[None]:
         order = list(self)
@@ -116,6 +131,8 @@ class Roster:
 
     def view(self, agent: Agent) -> AgentView:
         record, readiness = agent.record, agent.readiness
+        gauges = agent.gauges
+        stall = agent.turn.stall if agent.turn else None
         return AgentView(
             id=record.id,
             name=record.name,
@@ -135,4 +152,11 @@ class Roster:
             budget=record.budget,
             navigation=agent.navigation,
             agent_class=record.agent_class,
+            limited_until=iso_time(agent.limit.until) if agent.limit else None,
+            retrying=stall.words if stall else None,
+            active_model=gauges.model,
+            context=None
+            if gauges.context_used is None
+            else ContextView(gauges.context_used, gauges.context_size),
+            plan=tuple(_window_view(each, self._services.now()) for each in agent.plan) or None,
         )

@@ -3,7 +3,16 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tauwatch.runtime.providers.evidence import AT_REST, Activity, Answered, Evidence, Reported, ToolChanged
+from tauwatch.runtime.providers.evidence import (
+    AT_REST,
+    Activity,
+    Answered,
+    Evidence,
+    Reported,
+    Stalled,
+    ToolChanged,
+    TurnError,
+)
 
 
 class Turn(Struct, frozen=True):
@@ -12,12 +21,14 @@ class Turn(Struct, frozen=True):
     tool: str | None = None
     answer: str | None = None
     tools: int = 0  # called so far
+    stall: TurnError | None = None  # why the CLI waits to call the model again
 
 
 class Outcome(Struct, frozen=True):
     activity: Activity  # done, error, or idle where the program claims neither
     text: str | None
     source: str
+    error: TurnError | None = None  # where the provider can tell more than `text`
 
 
 def step(turn: Turn | None, event: Evidence) -> tuple[Turn | None, Outcome | None]:
@@ -25,12 +36,14 @@ def step(turn: Turn | None, event: Evidence) -> tuple[Turn | None, Outcome | Non
     if turn is None:
         return Turn() if isinstance(event, Reported) and event.activity is Activity.WORKING else None, None
     match event:
-        case Reported(activity, source, detail) if activity in AT_REST:
+        case Reported(activity, source, detail, error) if activity in AT_REST:
             if activity is Activity.ERROR:
-                return None, Outcome(activity, detail or None, source)
+                return None, Outcome(activity, detail or None, source, error)
             if turn.answer is not None:
                 return None, Outcome(Activity.DONE, turn.answer, source)
             return None, Outcome(activity, (activity is Activity.DONE and detail) or None, source)
+        case Stalled(error):
+            return replace(turn, stall=error), None
         case ToolChanged(tool):
             return replace(turn, tool=tool, tools=turn.tools + (tool is not None)), None
         case Answered(text, is_revised=False) if turn.answer is not None:

@@ -46,6 +46,7 @@ class StepRecord(Struct, frozen=True):
     retried: int = 0
     rounds_spent: int = 0  # by a loop that has failed, which goes on after them
     cause: Cause | None = None
+    standing_request: str | None = None  # whose message was still queued when the step failed
 
     @property
     def lets_pass(self) -> bool:

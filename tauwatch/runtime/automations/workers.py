@@ -21,7 +21,7 @@ from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.automations.blueprint import Step
 from tauwatch.runtime.automations.run import Outcome, Run
 from tauwatch.runtime.automations.scope import Scope
-from tauwatch.runtime.delivery.service import check_message
+from tauwatch.runtime.delivery.service import check_message, still_queued
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.providers.evidence import Activity
 from tauwatch.runtime.requests.commands import deliver
@@ -62,10 +62,25 @@ class Workers:
         if step.profile:
             outcome = await self._by_profile(path, step, scope, prompt, caller, is_new)
         else:
-            if await self._runtime.requests.get(request_id := caller.id_for("r")) is None:
+            request_id = await self._standing_request(path) or caller.id_for("r")
+            if await self._runtime.requests.get(request_id) is None:
                 await self._whole(path, self._ask(path, step, scope, prompt, request_id))
-            outcome = await self._reply(request_id)
+            outcome = await self._reply(path, request_id)
         return _chosen(outcome, step.choices) if step.choices and outcome.error is None else outcome
+
+    async def _standing_request(self, path: str) -> str | None:
+        """The request that an earlier attempt left queued, if it has gone out since. Else it is withdrawn."""
+        runtime = self._runtime
+        request = await runtime.requests.get(self._run.steps[path].standing_request or "")
+        if request is None:
+            return None
+        if runtime.deliveries.is_held_after_failure(request.agent_id, request.message_id):
+            runtime.requests.settle(request, RequestStatus.CANCELLED)
+        elif request.is_pending or request.status is RequestStatus.DONE:
+            self._run.change(path, agent=runtime.roster.name_of(request.agent_id), request_id=request.id)
+            return request.id
+        self._run.change(path, standing_request=None)
+        return None
 
     async def _own_agent(self, path: str, step: Step, scope: Scope) -> Agent:
         """The same one in every round and attempt."""
@@ -101,10 +116,20 @@ class Workers:
             runtime, runtime.deliveries.draft(agent, prompt, label=label, request_id=request_id), self._run.id
         )
 
-    async def _reply(self, request_id: str) -> Outcome:
+    async def _reply(self, path: str, request_id: str) -> Outcome:
         runtime = self._runtime
+
+        def is_held() -> bool:
+            return runtime.deliveries.is_held_after_failure(request.agent_id, request.message_id)
+
         while (request := await runtime.requests.find(request_id)).is_pending:
-            await runtime.services.bus.until(lambda: request_id not in runtime.requests.pending, None, "")
+            if is_held():
+                self._run.change(path, standing_request=request_id)
+                # A retry would double it.
+                return Outcome(error=still_queued(runtime.roster.name_of(request.agent_id)), cause="unknown")
+            await runtime.services.bus.until(
+                lambda: request_id not in runtime.requests.pending or is_held(), None, ""
+            )
         if request.status is RequestStatus.DONE:
             return Outcome(request.outcome)
         if request.reply is not None:

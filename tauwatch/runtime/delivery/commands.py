@@ -17,6 +17,8 @@ from tauwatch.runtime.dispatch import Caller, handles
 if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
 
+_NOT_ARRIVED = (DeliveryState.QUEUED, DeliveryState.FAILED)
+
 
 @handles(commands.MessageList)
 async def list_messages(
@@ -25,7 +27,10 @@ async def list_messages(
     agent = runtime.roster.find(command.agent) if command.agent is not None else None
     if command.latest is not None and not 0 <= command.latest < 2**31:
         raise Failure("bad_input", "--latest takes a count.", "Give 0 or more.")
-    return [runtime.deliveries.view(each) for each in await runtime.deliveries.history(agent, command.latest)]
+    history = await runtime.deliveries.history(agent, command.latest)
+    # A continuation that has arrived is a part of the message that it continues.
+    shown = (each for each in history if not each.is_continuation or each.state in _NOT_ARRIVED)
+    return [runtime.deliveries.view(each) for each in shown]
 
 
 @handles(commands.MessageShow)

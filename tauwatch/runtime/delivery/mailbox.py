@@ -13,7 +13,7 @@ from tauwatch.runtime.delivery import transaction as tx
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.providers.base import Receipt
-from tauwatch.runtime.providers.evidence import Activity, Evidence, LineEntered, PromptTaken, Reported
+from tauwatch.runtime.providers.evidence import Activity, Cause, Evidence, LineEntered, PromptTaken, Reported
 from tauwatch.runtime.services import Services
 
 _IN_FLIGHT = (Phase.WRITING, Phase.AWAITING_RECEIPT)
@@ -53,37 +53,64 @@ class Mailbox:
         return self._in_phase(Phase.MAILBOX)
 
     @property
+    def under_way(self) -> list[Delivery]:
+        """Those that have left the queue, and not finished."""
+        return self._in_phase(*_IN_FLIGHT, Phase.IN_TURN)
+
+    @property
     def hold(self) -> Reason | None:
         """What the next message waits for."""
+        queued = self.queued
+        if queued and not self._unrestrained:
+            return self.restraint(queued[0])
+        return self._unready
+
+    @property
+    def _unready(self) -> Reason | None:
+        """What any message would wait for."""
         if self._lacks_room or self._services.journal.fault:
             return Reason.DISK_FULL
         if self._agent.record.setup:
             return Reason.SETUP
-        hold = self._agent.readiness.hold or (Reason.BUSY if self._in_phase(*_IN_FLIGHT) else None)
-        return hold or (Reason.BUDGET if self.queued and not self._affordable else None)
+        return self._agent.readiness.hold or (Reason.BUSY if self._in_phase(*_IN_FLIGHT) else None)
 
     @property
-    def _affordable(self) -> list[Delivery]:
-        return [each for each in self.queued if not self.is_too_dear(each)]
+    def _unrestrained(self) -> list[Delivery]:
+        return [each for each in self.queued if not self.restraint(each)]
 
-    def is_too_dear(self, delivery: Delivery) -> bool:
-        return (
-            bool(self._agent.is_over_budget or self._agent.turns_unbilled) and not delivery.is_from_a_person
-        )
-
-    def obstacle(self, new: Delivery) -> Reason | None:
-        """What it would wait for."""
-        if self.is_too_dear(new):
+    def restraint(self, delivery: Delivery) -> Reason | None:
+        """What holds this one message back, however ready its agent is. Others may overtake it."""
+        agent = self._agent
+        cut, failed = agent.record.cut, agent.record.failed_turn
+        if delivery.is_continuation:
+            return None
+        if failed and delivery.id in failed.held:
+            return Reason.AFTER_FAILURE
+        if agent.limit and agent.limit.probe_id != agent.id:
+            return Reason.USAGE_LIMIT
+        if cut:
+            return Reason.USAGE_LIMIT if cut.error.cause is Cause.LIMIT else Reason.BUSY
+        if (agent.is_over_budget or agent.turns_unbilled) and not delivery.is_from_a_person:
             return Reason.BUDGET
-        return None if self.hold is Reason.BUDGET else self.hold or (Reason.BUSY if self.queued else None)
+        return None
+
+    def obstacle(self, delivery: Delivery) -> Reason | None:
+        """What a message waits for, or would if it were queued now."""
+        if reason := self.restraint(delivery) or self._unready:
+            return reason
+        first = next((each for each in self.queued if not self.restraint(each)), delivery)
+        return None if first.id == delivery.id else Reason.BUSY
 
     def next_position(self) -> int:
         return 1 + max((each.position for each in self.open.values()), default=0)
 
-    def requeue(self, delivery: Delivery) -> None:
-        """Put a finished message at the back."""
+    def requeue(self, delivery: Delivery, *, first: bool = False) -> None:
+        """Queue a finished message again, by default at the back."""
         if delivery.id not in self.open:
+            others = [each.id for each in self.queued]
             self._change(delivery, tx.Requeued(self.next_position()))
+            if first:
+                self.reorder([delivery.id, *others])
             self.pump()
 
     def reorder(self, order: list[str]) -> None:
@@ -123,11 +150,11 @@ class Mailbox:
             for delivery in self._in_phase(Phase.IN_TURN):
                 # It ran without a turn, or its turn ended while no session was running.
                 is_over = delivery.state is DeliveryState.SUBMITTED or not self._typed
-                if is_over and agent.turn is None:
+                if is_over and agent.turn is None and not self._outlasts_turn(delivery):
                     self.apply(delivery.id, tx.TurnEnded(None))
-        if self.hold or self._submitting or not agent.launch or self._services.handing_over.is_set():
+        if self._unready or self._submitting or not agent.launch or self._services.handing_over.is_set():
             return
-        for delivery in self._affordable:
+        for delivery in self._unrestrained:
             prompt = envelope.prompt(delivery, agent)
             if agent.provider.can_take(prompt, agent.launch.pane):
                 self._submitting = delivery.id
@@ -147,7 +174,8 @@ class Mailbox:
                     await asyncio.to_thread(path.write_bytes, delivery.text.encode())
                 # Enter on a dialog would approve it, so look again after every wait.
                 await launch.pane.settled()
-                if typed := self._agent.launch is launch and self._agent.readiness.hold is None:
+                is_ready = self._agent.launch is launch and self._agent.readiness.hold is None
+                if typed := is_ready and self.restraint(delivery) in (None, Reason.BUDGET):
                     self._type(delivery, prompt, launch)
         except OSError:
             self._lacks_room = True
@@ -230,9 +258,16 @@ class Mailbox:
     def end_turn(self, outcome: Outcome) -> None:
         self._missed = outcome
         reason = cut_short(self._agent, outcome)
-        ending = tx.TurnEnded(None if reason else outcome.text, reason)
+        self.finish_turn(tx.TurnEnded(None if reason else outcome.text, reason))
+
+    def finish_turn(self, ending: tx.TurnEnded) -> None:
         for delivery in self._in_phase(Phase.IN_TURN):
-            self.apply(delivery.id, ending)
+            if not self._outlasts_turn(delivery):
+                self.apply(delivery.id, ending)
+
+    def _outlasts_turn(self, delivery: Delivery) -> bool:
+        """A message whose task was cut short stays in its turn, for the answer of the continued one."""
+        return self._agent.record.cut is not None and not delivery.is_continuation
 
     def process_ended(self) -> None:
         for delivery in self._in_phase(*_IN_FLIGHT):
@@ -241,7 +276,6 @@ class Mailbox:
                 tx.Withdrawn() if delivery.id == self._submitting else tx.Abandoned(Reason.AGENT_STOPPED),
             )
 
-        for delivery in self._in_phase(Phase.IN_TURN):
-            self.apply(delivery.id, tx.TurnEnded(None, Reason.AGENT_STOPPED))
+        self.finish_turn(tx.TurnEnded(None, Reason.AGENT_STOPPED))
         self._overdue.clear()
         self._latest = self._missed = None

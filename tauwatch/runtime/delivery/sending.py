@@ -11,7 +11,7 @@ from tauwatch.protocol.commands.messages import Send
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import DeliveryState, DeliveryView, Phase
 from tauwatch.runtime.delivery import targets
-from tauwatch.runtime.delivery.service import check_message
+from tauwatch.runtime.delivery.service import RELEASE_HINT, check_message, still_queued
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.stamps import digest
@@ -88,6 +88,7 @@ async def send(runtime: Runtime, caller: Caller, command: Send) -> list[Delivery
             now.agent_id
             for now in unfinished
             if now and not (command.wait == "accepted" and now.phase is Phase.IN_TURN)
+            if not service.is_held_after_failure(now.agent_id, now.id)
         ]
 
     failure = None
@@ -107,14 +108,16 @@ async def send(runtime: Runtime, caller: Caller, command: Send) -> list[Delivery
     if command.wait or command.policy != "mailbox":
         sent = [await service.find(each.id) for each in sent]
     views = [service.view(each) for each in sent]
-    if failure := failure or _first_failure(views):
+    if failure := failure or _first_failure(views, has_waited=bool(command.wait)):
         failure.result = views
         raise failure
     return views
 
 
-def _first_failure(views: list[DeliveryView]) -> Failure | None:
+def _first_failure(views: list[DeliveryView], has_waited: bool) -> Failure | None:
     for view in views:
+        if has_waited and view.delivery_phase is Phase.MAILBOX:  # nothing else ends a wait so
+            return Failure("delivery_failed", still_queued(view.agent), RELEASE_HINT)
         if view.delivery_state in (DeliveryState.FAILED, DeliveryState.CANCELLED):
             cause = view.reason.explanation if view.reason else "it was cancelled"
             hint = (

@@ -19,8 +19,17 @@ from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.disk import DiskChanged
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.providers.evidence import Cause
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.stamps import iso_time, new_id
+
+
+def still_queued(agent_name: str | None) -> str:
+    """What is said to one who waits for a message that is held after a failure."""
+    return f"The message to @{agent_name} is still queued, behind a turn that failed."
+
+
+RELEASE_HINT = "Do not send it again: `retry` or `skip` in the Inbox lets it go."
 
 
 def check_message(text: str) -> None:
@@ -111,6 +120,12 @@ class DeliveryService:
         mailbox = self._mailboxes.get(agent_id)
         return mailbox.open.get(message_id) if mailbox else None
 
+    def is_held_after_failure(self, agent_id: str, message_id: str) -> bool:
+        delivery = self.current(agent_id, message_id)
+        if delivery is None or delivery.phase is not Phase.MAILBOX:
+            return False
+        return self._mailboxes[agent_id].restraint(delivery) is Reason.AFTER_FAILURE
+
     def withdraw(self, agent_id: str, message_id: str) -> None:
         """Cancel the message if it is still queued."""
         if mailbox := self._mailboxes.get(agent_id):
@@ -153,8 +168,11 @@ class DeliveryService:
         if delivery.phase is Phase.MAILBOX and mailbox:
             places = enumerate(mailbox.queued, start=1)
             place = next((number for number, each in places if each.id == delivery.id), None)
-            reason = (mailbox.hold or (None if place == 1 else Reason.BUSY)) if place else None
-            reason = Reason.BUDGET if place and mailbox.is_too_dear(delivery) else reason
+            reason = mailbox.obstacle(delivery) if place else None
+        elif delivery.phase is Phase.IN_TURN and (agent := self._roster.get(delivery.agent_id)):
+            error = agent.record.cut.error if agent.record.cut else agent.turn and agent.turn.stall
+            if error and error.cause is Cause.LIMIT:
+                reason = Reason.USAGE_LIMIT
         return DeliveryView(
             message_id=delivery.id,
             agent=self._roster.name_of(delivery.agent_id) or delivery.agent_id,

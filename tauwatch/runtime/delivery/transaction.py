@@ -28,6 +28,7 @@ class Delivery(Struct, frozen=True, kw_only=True):
     fingerprint: str | None = None  # of what was first sent with its idempotency key
     news: dict[str, str] = {}  # a watch notice's, by topic
     round: int = 0  # a watch notice's number in its chain
+    is_continuation: bool = False  # it tells the agent to go on with a task that was cut short
 
     @property
     def is_from_a_person(self) -> bool:

@@ -1,14 +1,16 @@
-"""Which agents are blocked in a command until which others act."""
+"""Commands that wait for agents: which would never end, and what their callers are told meanwhile."""
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from tauwatch.protocol.dates import clock_time
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.events import TurnEnded
+from tauwatch.runtime.agents.events import AgentChanged, TurnEnded
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.stamps import iso_time
 
 Awaited = Callable[[], Iterable[str]]
 
@@ -16,6 +18,7 @@ Awaited = Callable[[], Iterable[str]]
 class Waits:
     def __init__(self, roster: Roster, bus: Bus) -> None:
         self._roster = roster
+        self._bus = bus
         self._waits: list[tuple[str, Awaited]] = []
         bus.subscribe(TurnEnded, self._turn_ended)
 
@@ -38,18 +41,32 @@ class Waits:
     @contextlib.contextmanager
     def during(self, caller: Caller, targets: Sequence[Agent], awaited: Awaited) -> Iterator[None]:
         """Refuses a wait that could never end. `awaited` gives the targets that have yet to act."""
-        if caller.agent_id is None or not targets:
-            yield
-            return
+        entry = (caller.agent_id or "", awaited)
+        if caller.agent_id and targets:
+            self._refuse_deadlock(caller.agent_id, targets)
+            self._waits.append(entry)
+        said: dict[str, str] = {}
+
+        def note_limit(agent: Agent) -> None:
+            if caller.note and agent.limit and agent in targets:
+                until = clock_time(iso_time(agent.limit.until))
+                words = f"@{agent.name} is limited until {until}. Waiting for that."
+                if said.get(agent.id) != words:
+                    said[agent.id] = words
+                    caller.note(words)
+
         for target in targets:
-            if path := self._path(target.id, caller.agent_id):
-                chain = " waits on ".join(
-                    f"@{self._roster.name_of(each)}" for each in (caller.agent_id, *path)
-                )
-                hint = "Reply to what you were asked first, or do not wait."
-                raise Failure("deadlock", f"That would deadlock: {chain}.", hint)
-        self._waits.append(entry := (caller.agent_id, awaited))
+            note_limit(target)
+        unsubscribe = self._bus.subscribe(AgentChanged, lambda event: note_limit(event.agent))
         try:
             yield
         finally:
+            unsubscribe()
             self._waits = [each for each in self._waits if each is not entry]
+
+    def _refuse_deadlock(self, waiter_id: str, targets: Sequence[Agent]) -> None:
+        for target in targets:
+            if path := self._path(target.id, waiter_id):
+                chain = " waits on ".join(f"@{self._roster.name_of(each)}" for each in (waiter_id, *path))
+                hint = "Reply to what you were asked first, or do not wait."
+                raise Failure("deadlock", f"That would deadlock: {chain}.", hint)

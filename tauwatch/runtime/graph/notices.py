@@ -51,30 +51,30 @@ class Notices:
     def adopt(self) -> None:
         """A turn that is under way for no message was most likely typed."""
         for agent in self._roster:
-            is_delivered = any(
-                each.phase is Phase.IN_TURN for each in self._deliveries.mailbox(agent).open.values()
-            )
-            if agent.turn and not is_delivered:
+            if agent.turn and not self._is_delivered(agent):
                 self._typed_at.add(agent.id)
+
+    def _is_delivered(self, agent: Agent) -> bool:
+        return any(each.phase is Phase.IN_TURN for each in self._deliveries.mailbox(agent).under_way)
 
     def _prompted(self, event: Prompted) -> None:
         agent_id, delivery = event.agent.id, event.delivery
-        if delivery is None:
+        if delivery is None and not (event.agent.record.cut and self._is_delivered(event.agent)):
             self._typed_at.add(agent_id)
         if event.is_from_a_person:
             self._rounds[agent_id] = 0
             self._inbox.close(agent_id, _CHAIN)
-        elif delivery:
+        elif delivery and not delivery.is_continuation:
             self._rounds[agent_id] = delivery.round or self._rounds[delivery.sender_id or agent_id]
 
     def _turn_ended(self, event: events.TurnEnded) -> None:
-        if event.agent.id in self._typed_at:
+        if event.agent.id in self._typed_at and not event.agent.record.cut:
             self._typed_at.remove(event.agent.id)
             self._tell_of_turn(event.agent, cut_short(event.agent, event.outcome), event.outcome.text)
 
     def _delivery_changed(self, delivery: tx.Delivery) -> None:
         has_run = delivery.state in (DeliveryState.ACCEPTED, DeliveryState.SUBMITTED)
-        was_asked = has_run and not (delivery.news or delivery.as_command)
+        was_asked = has_run and not (delivery.news or delivery.as_command or delivery.is_continuation)
         target = self._roster.get(delivery.agent_id)
         if was_asked and delivery.phase is Phase.FINISHED and target and target.launch:
             self._tell_of_turn(target, delivery.reason, delivery.answer)

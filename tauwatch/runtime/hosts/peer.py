@@ -156,11 +156,15 @@ class Peer:
             "command": msgspec.to_builtins(command),
             "key": caller.key or secrets.token_hex(),
             "for_device": caller.device,
+            "takes_notes": caller.note is not None,
         }
         while True:
             is_untouched = False
             with link.open(framing.REQUEST, **body) as channel:
-                async for _, payload in channel:
+                async for kind, payload in channel:
+                    if kind == framing.NOTE and caller.note:
+                        caller.note(f"On {self.name}: {payload.decode(errors='replace')}")
+                        continue
                     try:
                         return framing.unpack(payload)
                     except Failure as failure:

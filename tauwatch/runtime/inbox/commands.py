@@ -10,6 +10,7 @@ from tauwatch.protocol.results import ItemKind, ItemStatus, ItemView
 from tauwatch.protocol.texts import check_length, check_title
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.dispatch import Caller, handles
+from tauwatch.runtime.inbox.answers import checked_answer
 from tauwatch.runtime.inbox.item import urgency
 from tauwatch.runtime.stamps import new_id
 
@@ -57,9 +58,11 @@ async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResol
     if item.status is not ItemStatus.OPEN:
         outcome = f"decided: {item.choice}" if item.choice else item.status
         raise Failure("conflict", f"That item is already {outcome}.", "Nothing was sent.")
-    if command.choice not in item.choices:
-        hint = f"Choose from: {', '.join(item.choices)}." if item.choices else "Go to the agent's terminal."
-        raise Failure("bad_input", f"That item has no choice {command.choice[:80]!r}.", hint)
+    if command.text and caller.inbox_only:
+        raise Failure("unauthorized", "This device may pick among choices, and type no text.")
+    answer = checked_answer(item, command)
+    if item.question:
+        return inbox.view(await runtime.questions.answer(item, answer, caller.device))
     if item.permission and item.agent_id:  # a run fetches the decision itself
         return inbox.view(
             await runtime.dialogs.decide(

@@ -1,4 +1,4 @@
-"""The Inbox item for a dialog in an agent's terminal, and the answer to one that asks for permission."""
+"""The Inbox item for a dialog in an agent's terminal, and the answer to it."""
 
 from typing import Any
 
@@ -11,9 +11,10 @@ from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.inbox.answers import in_words
 from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
 from tauwatch.runtime.inbox.item import Item
-from tauwatch.runtime.providers.evidence import Activity, PermissionAsked, Reported
+from tauwatch.runtime.providers.evidence import Activity, Answer, PermissionAsked, QuestionAsked, Reported
 
 _SUBJECT = "dialog"
 ALLOW, DENY = "allow", "deny"
@@ -24,6 +25,7 @@ def _described(agent: Agent, request: PermissionAsked) -> dict[str, Any]:
         "title": one_line(request.summary),
         "body": request.detail,
         "choices": (ALLOW, DENY) if request.key else (),
+        "question": None,
         "permission": replace(request, directory=request.directory or agent.record.cwd),
     }
 
@@ -34,6 +36,7 @@ class Dialogs:
         # Codex's hook comes before it reports being blocked; Claude Code's comes after.
         self._requests: dict[str, PermissionAsked] = {}
         self._dialogs: dict[str, str] = {}
+        self._answering: set[str] = set()  # agents into whose dialog an answer is being typed
         bus.subscribe(events.Observed, self._observed)
         bus.subscribe(InboxChanged, lambda event: self._item_changed(event.item))
         bus.subscribe(events.ProcessEnded, lambda event: self._unblocked(event.agent))
@@ -54,6 +57,8 @@ class Dialogs:
                 self._asked(agent, request)
             case PermissionAsked() as request:
                 self._requests[agent.id] = request
+            case QuestionAsked(blocks=True) as asked if agent.readiness.activity is Activity.BLOCKED:
+                self._questioned(agent, asked)
 
     def _blocked(self, agent: Agent, source: str, detail: str) -> None:
         # A repeated report is the same dialog, even once dismissed. So is one that outlived a session.
@@ -74,18 +79,60 @@ class Dialogs:
             else request.summary == agent.record.dismissed_dialog
         ):
             return
-        if item and not item.choices:
+        if item and not item.takes_an_answer:
             self._inbox.change(item, "inbox_reworded", **described)
         else:
             # Under a new id, so that an answer to the last request cannot reach this one.
             self._inbox.post(agent.id, _SUBJECT, ItemKind.ACTION_NEEDED, source="hook", **described)
+
+    def _questioned(self, agent: Agent, asked: QuestionAsked) -> None:
+        item = self._inbox.get(agent.id, _SUBJECT)
+        if (item.question == asked) if item else agent.record.dismissed_dialog is not None:
+            return
+        described: dict[str, Any] = {
+            "title": one_line(asked.title or self._dialogs.get(agent.id, "shows a dialog")),
+            "body": asked.body,
+            "choices": asked.choices,
+            "question": asked,
+            "permission": None,
+        }
+        if item and not item.takes_an_answer:
+            self._inbox.change(item, "inbox_reworded", **described)
+        else:
+            self._inbox.post(agent.id, _SUBJECT, ItemKind.ACTION_NEEDED, source="screen", **described)
 
     def _unblocked(self, agent: Agent) -> None:
         if self._dialogs.pop(agent.id, None) is not None or agent.turn is None:
             self._requests.pop(agent.id, None)
         if agent.record.dismissed_dialog is not None:
             self._roster.update(agent, "dialog_closed", dismissed_dialog=None)
-        self._inbox.close(agent.id, _SUBJECT)
+        if agent.id not in self._answering:
+            self._inbox.close(agent.id, _SUBJECT)
+
+    async def answer(self, agent: Agent, item: Item, answer: Answer, device: str | None) -> Item:
+        launch, is_taken = agent.launch, False
+        if launch:
+            await launch.until_decidable()
+        if launch and item.question and self._inbox.current(item) and agent.id not in self._answering:
+            self._answering.add(agent.id)
+            try:
+                is_taken = await launch.answer(item.question, answer)
+            finally:
+                self._answering.remove(agent.id)
+            if is_taken:
+                # The next dialog may have taken its place already.
+                now = await self._inbox.find(item.id)
+                return self._inbox.change(
+                    now,
+                    "question_answered",
+                    status=ItemStatus.DECIDED,
+                    choice=in_words(answer),
+                    device=device,
+                )
+            if self._inbox.current(item):
+                self._inbox.close(agent.id, _SUBJECT)
+        message = f"@{agent.name} no longer shows that dialog as it was, so it was not answered."
+        raise Failure("conflict", message, "Look at its terminal.")
 
     async def decide(self, agent: Agent, item: Item, choice: str, device: str | None) -> Item:
         if launch := agent.launch:

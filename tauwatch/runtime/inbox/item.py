@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from tauwatch.protocol.results import ItemKind, ItemStatus, ItemView
-from tauwatch.runtime.providers.evidence import PermissionAsked
+from tauwatch.runtime.providers.evidence import PermissionAsked, QuestionAsked
 from tauwatch.runtime.stamps import iso_time
 
 _RANKS = {kind: 0 if kind.blocks else rank for rank, kind in enumerate(ItemKind)}
@@ -27,6 +27,7 @@ class Item(Struct, frozen=True, kw_only=True):
     choice: str | None = None
     device: str | None = None  # the paired one that closed it
     permission: PermissionAsked | None = None
+    question: QuestionAsked | None = None
     action: str | None = None
     risk: str | None = None
     expires_at: float | None = None
@@ -35,6 +36,10 @@ class Item(Struct, frozen=True, kw_only=True):
     def is_news(self) -> bool:
         """Whether it still calls for attention. What is wrong does so until it is dealt with."""
         return not self.is_read or self.kind not in (ItemKind.COMPLETION, ItemKind.UPDATE)
+
+    @property
+    def takes_an_answer(self) -> bool:
+        return bool(self.choices or (self.question and self.question.takes_text))
 
     @property
     def shows_in_terminal(self) -> bool:
@@ -61,6 +66,9 @@ class Item(Struct, frozen=True, kw_only=True):
             expires_at=None if self.expires_at is None else iso_time(self.expires_at),
             device=self.device,
             host=host,
+            topic=self.question.topic.value if self.question else None,
+            takes_several=bool(self.question and self.question.takes_several),
+            takes_text=bool(self.question and self.question.takes_text),
         )
 
 

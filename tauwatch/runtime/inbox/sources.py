@@ -9,6 +9,7 @@ from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.rate import RateChecked
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.providers.evidence import Activity, PromptTaken
+from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.settings import SettingsRead
 
 _SILENCE, _HOOKS, _EXIT = "silence", "hooks", "exit"
@@ -32,6 +33,8 @@ class Sources:
         match event.evidence:
             case BootOverdue():
                 body = "It may be showing a sign-in or set-up screen. Messages wait until it reports."
+                if agent.pane:
+                    body = f"{body}\n\n{lines_of(agent.pane.emulator.display)}".strip()
                 inbox.post(
                     agent.id, _SILENCE, ItemKind.ACTION_NEEDED, "has not reported ready", body, "launch"
                 )
@@ -61,11 +64,13 @@ class Sources:
     def _turn_ended(self, event: events.TurnEnded) -> None:
         agent_id, outcome = event.agent.id, event.outcome
         text = outcome.text or ""
+        is_followed_up = event.agent.record.failed_turn or event.agent.record.cut  # in `recovery`
         if outcome.activity is Activity.DONE:
-            self._inbox.close(agent_id, _ERROR)
+            if not is_followed_up:
+                self._inbox.close(agent_id, _ERROR)
             title = next((line.strip("# ") for line in text.splitlines() if line.strip("# ")), "finished")
             self._inbox.post(agent_id, _ANSWER, ItemKind.COMPLETION, title, text, outcome.source)
-        elif outcome.activity is Activity.ERROR:
+        elif outcome.activity is Activity.ERROR and not is_followed_up:
             title = f"turn failed: {text}" if text else "turn failed"
             body = text or "Its terminal shows the cause."
             self._inbox.post(agent_id, _ERROR, ItemKind.PROBLEM, title, body, outcome.source)

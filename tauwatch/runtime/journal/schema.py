@@ -107,6 +107,16 @@ MIGRATIONS = [
     );
     CREATE INDEX steps_by_run ON steps (agent_id);
     """,
+    """
+    CREATE TABLE accounts (
+        n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+        is_open INTEGER NOT NULL, record TEXT NOT NULL
+    );
+    CREATE TABLE gauges (
+        n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+        is_open INTEGER NOT NULL, record TEXT NOT NULL
+    );
+    """,
 ]
 
 

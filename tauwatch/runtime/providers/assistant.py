@@ -1,8 +1,11 @@
 """What all agent CLIs share: how they reach tauwatch, and the ways in which they misread a prompt."""
 
+import os
+import re
 import shlex
 import sys
 import unicodedata
+from collections.abc import Mapping
 from importlib.resources import files
 
 from tauwatch.runtime.providers.base import ALWAYS_PASTED, Provider, Receipt
@@ -39,6 +42,15 @@ class Assistant(Provider):
     is_assistant = holds_keys = True
     longest_paste = ALWAYS_PASTED
     interrupt_keys: tuple[bytes, ...] = (b"\x1b",)
+    config_variable: str  # it names the directory in which the CLI keeps its sign-in
+    config_default: str  # that directory, under the home
+    credentials: str  # a pattern for the names of variables that choose a key or a server
+
+    def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
+        default = os.path.join(environment.get("HOME", ""), self.config_default)
+        directory = os.path.realpath(environment.get(self.config_variable) or default)
+        keys = [each for each in environment.items() if re.fullmatch(self.credentials, each[0]) and each[1]]
+        return directory, sorted(keys)
 
     def prompt(self, text: str, as_command: bool) -> str:
         return as_task(super().prompt(text, as_command), as_command)

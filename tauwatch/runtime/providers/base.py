@@ -13,7 +13,7 @@ from msgspec import Struct
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.provider_files import Definition
 from tauwatch.protocol.texts import inert
-from tauwatch.runtime.providers.evidence import Evidence, PermissionAsked
+from tauwatch.runtime.providers.evidence import Answer, Evidence, PermissionAsked, QuestionAsked, TurnError
 from tauwatch.runtime.providers.headless import Headless
 from tauwatch.runtime.providers.records.base import Records
 from tauwatch.runtime.terminal.emulator import ProgramStatus
@@ -22,6 +22,7 @@ from tauwatch.runtime.terminal.pane import Pane
 
 Tell = Callable[[Evidence], None]
 Taken = Callable[[], object]
+Later = Callable[[float, Callable[[], object]], object]  # a timer that ends with the launch
 ALWAYS_PASTED = 32 * 1024
 
 
@@ -57,11 +58,14 @@ class Scene(Struct, frozen=True):
     pid: int
     tell: Tell
     folder: Path
+    cwd: str
+    later: Later
     conversation_id: str | None = None
     # What an earlier session process had seen of this launch.
     is_adopted: bool = False
     in_turn: bool = False
     is_answered: bool = False
+    stall: TurnError | None = None
     memory: dict[str, Any] = {}
 
 
@@ -73,6 +77,7 @@ class Observer:
 
     def __init__(self, scene: Scene) -> None:
         self.pane, self.pid, self.tell = scene.pane, scene.pid, scene.tell
+        self.later = scene.later
         self.memory = dict(scene.memory)  # what it has learned that no screen shows; it outlasts a crash
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
@@ -107,6 +112,18 @@ class Observer:
         """Answer a request that has a key, if it is the very one that is open now."""
         return False
 
+    async def answer(self, question: QuestionAsked, answer: Answer) -> bool:
+        """Give the answer, if the question is the very one that is open now."""
+        return False
+
+    @property
+    def will_continue(self) -> bool:
+        """Whether it says that it will go on by itself, once its usage limit has reset."""
+        return False
+
+    async def retry_now(self) -> None:
+        """Its usage limit may be over: end the wait, or close the dialog, that the limit has left."""
+
     def give_up(self) -> None:
         """The message is overdue, and nothing more may be typed for it."""
 
@@ -139,6 +156,10 @@ class Provider(ABC):
     interrupt_keys: tuple[bytes, ...] = (b"\x03",)
     records: Records | None = None  # how to read the transcripts that its hooks name
     definition: Definition | None = None  # the user's, for one that is not built in
+
+    def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
+        """What agents have in common if they use the same credentials."""
+        return None
 
     def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
         return self.name

@@ -1,6 +1,7 @@
 """Claude Code."""
 
 import argparse
+import asyncio
 import json
 import os
 import re
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.providers import claude_dialog
+from tauwatch.runtime.providers import claude_dialog, claude_forms, claude_status
 from tauwatch.runtime.providers.assistant import (
     HOOK_COMMAND,
     HOOK_TIMEOUT,
@@ -21,13 +22,17 @@ from tauwatch.runtime.providers.assistant import (
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.providers.claude_headless import FLAGS, ClaudeHeadless
 from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
+from tauwatch.runtime.providers.evidence import Answer
+from tauwatch.runtime.providers.forms import Form
 from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver, Payload
 from tauwatch.runtime.providers.invisibles import CONTROL
 from tauwatch.runtime.providers.mentions import without_attachments
-from tauwatch.runtime.providers.records.claude import RECORDS
+from tauwatch.runtime.providers.records.base import RecordedError
+from tauwatch.runtime.providers.records.claude import RECORDS, last_error
 from tauwatch.runtime.terminal.emulator import Emulator
 
 _PICTURE = re.compile(rf"{PICTURE}(?=['\"]?\s)", re.IGNORECASE)
+_WILL_CONTINUE = re.compile("Continuing (?:automatically|shortly)")
 _WRAPPER = re.compile(r'</?pasted_content id="\w+">')  # around a long paste
 _LOOKALIKE = re.compile(r"<\\+(?=/?pasted_content)", re.IGNORECASE)  # as it escapes one in the text
 
@@ -53,9 +58,42 @@ def _plugin(skills: Path) -> str:
 
 class ClaudeObserver(HookedObserver):
     marker = "❯"
+    asking_tools = ("AskUserQuestion", "ExitPlanMode")
+    retry_notice = re.compile(r"\S (.*[Rr]etrying in .*)")
+
+    def hook(self, payload: bytes) -> None:
+        if reading := claude_status.gauges_in(payload):
+            self.tell(reading)
+        else:
+            super().hook(payload)
+
+    @property
+    def will_continue(self) -> bool:
+        emulator = self.pane.emulator
+        footer = (emulator.text(y) for y in range(emulator.cursor.y + 1, emulator.lines))
+        return any(map(_WILL_CONTINUE.search, footer))
+
+    async def retry_now(self) -> None:
+        """If it is set not to go on by itself, it asks what to do. That dialog is in the way."""
+        await asyncio.sleep(max(self.decision_delay, 0))
+        if (form := self.read_form()) and claude_forms.WAIT in form.question.choices:
+            await self.answer(form.question, Answer((claude_forms.WAIT,)))
+
+    def last_error(self, transcript: str) -> RecordedError | None:
+        return last_error(transcript)
 
     def read_dialog(self, emulator: Emulator) -> Dialog | None:
         return claude_dialog.read_dialog(emulator.display)
+
+    def note_asking(self, event: Payload) -> None:
+        if event.tool_name == "ExitPlanMode":
+            self.memory["plan"] = event.text("plan")
+        else:
+            self.note_questions(event.tool_input)
+
+    def read_form(self) -> Form | None:
+        display = self.pane.emulator.display
+        return claude_forms.read_form(display, self.questions, self.memory.get("plan"), self.cwd)
 
     def recogniser(self, event: Payload) -> Recognises | None:
         return claude_dialog.recogniser(event)
@@ -96,6 +134,9 @@ class Claude(Assistant):
     records = RECORDS
     headless = ClaudeHeadless
     takes_skills = True
+    config_variable = "CLAUDE_CONFIG_DIR"
+    config_default = ".claude"
+    credentials = r"ANTHROPIC_(API_KEY|AUTH_TOKEN|BASE_URL)|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+)|AWS_PROFILE"
 
     def prompt(self, text: str, as_command: bool) -> str:
         text = CONTROL.sub("", text)  # it would remove them itself, and then wait for a second Enter
@@ -122,6 +163,7 @@ class Claude(Assistant):
         allowed = settings.setdefault("permissions", {}).setdefault("allow", [])
         allowed += [f"Read(/{plan.long_messages}/**)", *(f"mcp__tauwatch__{tool}" for tool in UNASKED_TOOLS)]
         allowed += [f"Read(/{plan.skills}/**)"] if plan.skills else []
+        settings["statusLine"] = claude_status.status_line(settings, plan)
         path = plan.folder / "settings.json"
         path.write_text(json.dumps(settings))
         return [

@@ -6,8 +6,6 @@ import re
 from tauwatch.runtime.providers.dialog_text import Dialog, Recognises, scalars, squeezed
 from tauwatch.runtime.providers.hooked import Payload
 
-_NOT_PERMISSIONS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
-
 
 def read_dialog(rows: list[str]) -> Dialog | None:
     rows = rows[max((y for y, row in enumerate(rows) if row.startswith("────")), default=0) :]
@@ -25,7 +23,7 @@ def _plain(name: str) -> str:
 
 def recogniser(event: Payload) -> Recognises | None:
     tool, path = event.tool_name, squeezed(event.text("file_path") or event.text("notebook_path"))
-    if tool in _NOT_PERMISSIONS:
+    if tool == "EnterPlanMode":
         return None
     if tool == "Bash":
         return lambda dialog: dialog.shows_whole(event.text("command"))

@@ -4,10 +4,13 @@ import asyncio
 import contextlib
 import json
 import re
+import time
+from collections.abc import Mapping
+from functools import partial
 
 from tauwatch import __version__
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.providers import codex_dialog
+from tauwatch.runtime.providers import codex_dialog, codex_forms
 from tauwatch.runtime.providers.assistant import (
     HOOK_COMMAND,
     HOOK_TIMEOUT,
@@ -22,9 +25,11 @@ from tauwatch.runtime.providers.assistant import (
 from tauwatch.runtime.providers.base import Plan, Scene
 from tauwatch.runtime.providers.codex_headless import CodexHeadless
 from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
-from tauwatch.runtime.providers.evidence import Composer, ConversationChanged
+from tauwatch.runtime.providers.evidence import Activity, Composer, ConversationChanged, TurnError
+from tauwatch.runtime.providers.forms import Form
 from tauwatch.runtime.providers.hooked import EVENTS, PICTURE, HookedObserver, Payload, has_typed_text
-from tauwatch.runtime.providers.records.codex import RECORDS
+from tauwatch.runtime.providers.records.base import RecordedError
+from tauwatch.runtime.providers.records.codex import RECORDS, last_error, last_plan
 from tauwatch.runtime.terminal.emulator import Emulator
 
 # What a SessionStart hook prints is added to the user's own instructions. A setting would replace them.
@@ -42,6 +47,7 @@ def _hooks(event: str) -> str:
 _HOOK_FLAGS = [word for event in EVENTS for word in ("-c", _hooks(event))]
 _THREAD = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{15,}")
 _ANSWER_WITHIN = 30
+_PLAN_DIALOG_WITHIN = 1.5
 
 
 def _server(command: tuple[str, ...], unasked: tuple[str, ...]) -> tuple[str, str]:
@@ -55,9 +61,12 @@ def _server(command: tuple[str, ...], unasked: tuple[str, ...]) -> tuple[str, st
 
 class CodexObserver(HookedObserver):
     marker = "›"
+    asking_tools = ("request_user_input", "request_user_input_async")
+    retry_notice = re.compile(r"\S (.*[Rr]econnecting\b.* \d+/\d+|Reconnecting\.\.\. waiting for network)")
 
     def __init__(self, scene: Scene) -> None:
         self._thread = ""
+        self._plan_may_come_until = 0.0
         super().__init__(scene)
 
     def output(self, data: bytes) -> None:
@@ -71,10 +80,36 @@ class CodexObserver(HookedObserver):
 
     def read(self) -> Composer:
         # Its menus mark their choice the same way, but hide the cursor.
-        return Composer.ABSENT if self.pane.emulator.cursor.hidden else super().read()
+        is_hidden = self.pane.emulator.cursor.hidden or time.monotonic() < self._plan_may_come_until
+        return Composer.ABSENT if is_hidden else super().read()
+
+    def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
+        """After a turn that proposes a plan, its prompt box shows for a moment before the dialog does."""
+        if self.activity is Activity.WORKING and activity is Activity.DONE and self._is_in_plan_mode():
+            self._plan_may_come_until = time.monotonic() + _PLAN_DIALOG_WITHIN
+            self.later(_PLAN_DIALOG_WITHIN, lambda: self.output(b""))
+        super().report(activity, detail, error)
+
+    def _is_in_plan_mode(self) -> bool:
+        emulator = self.pane.emulator
+        return any("Plan mode" in emulator.text(y) for y in range(emulator.cursor.y, emulator.lines))
 
     def read_dialog(self, emulator: Emulator) -> Dialog | None:
         return codex_dialog.read_dialog(emulator.display)
+
+    def last_error(self, transcript: str) -> RecordedError | None:
+        return last_error(transcript)
+
+    def note_asking(self, event: Payload) -> None:
+        if event.tool_name == "request_user_input":
+            self.note_questions(event.tool_input)
+        elif event.hook_event_name == "PreToolUse":
+            for question in codex_forms.open_questions(event.tool_input):
+                self.tell(question)
+
+    def read_form(self) -> Form | None:
+        plan = partial(last_plan, self.memory.get("transcript", ""))
+        return codex_forms.read_form(self.pane.emulator.display, self.questions, plan, self.cwd)
 
     def recogniser(self, event: Payload) -> Recognises | None:
         return codex_dialog.recogniser(event)
@@ -131,6 +166,13 @@ class Codex(Assistant):
     observer = CodexObserver
     records = RECORDS
     headless = CodexHeadless
+    config_variable = "CODEX_HOME"
+    config_default = ".codex"
+    credentials = r"\w+_API_KEY|OPENAI_BASE_URL|CODEX_ACCESS_TOKEN"  # a model provider names its own key
+
+    def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
+        chosen = re.findall(r"(?:--profile[= ]|(?<!\S)-p |model_provider=)(\S+)", " ".join(args))
+        return super().account(environment, model, args), chosen
 
     def variables(self, plan: Plan) -> dict[str, str]:
         return {"TAUWATCH_INSTRUCTIONS": plan.instructions}

@@ -3,7 +3,14 @@
 from abc import ABC, abstractmethod
 
 from tauwatch.runtime.providers.base import Scene, Taken
-from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer, ComposerSeen, RanWithoutTurn
+from tauwatch.runtime.providers.evidence import (
+    AT_REST,
+    Activity,
+    Composer,
+    ComposerSeen,
+    RanWithoutTurn,
+    TurnError,
+)
 from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.providers.program_status import StatusObserver
 from tauwatch.runtime.terminal.keys import REPORT, TOKEN, decode
@@ -45,10 +52,10 @@ class ComposerObserver(StatusObserver, ABC):
     def give_up(self) -> None:
         self._unentered = self._command = None
 
-    def report(self, activity: Activity | None, detail: str) -> None:
+    def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
         if activity not in AT_REST and not self._unentered:
             self._command = None
-        super().report(activity, detail)
+        super().report(activity, detail, error)
 
     def output(self, data: bytes) -> None:
         if data:

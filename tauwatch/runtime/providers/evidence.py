@@ -27,12 +27,38 @@ class Evidence(Struct, frozen=True):
     pass
 
 
+class Cause(StrEnum):
+    """The kinds of failure, by what helps against them."""
+
+    LIMIT = "limit"  # the plan or the quota is used up: wait for its reset
+    PASSING = "passing"  # overload, a server error or the network: try again soon
+    LASTING = "lasting"  # anything else: ask a person
+
+
+class TurnError(Struct, frozen=True):
+    """Why a turn cannot go on. Stored in the journal: a new field needs a default."""
+
+    cause: Cause
+    words: str  # the provider's
+    status: int | None = None  # of HTTP
+    resets_at: float | None = None  # of a limit
+    is_approximate: bool = False  # `resets_at` may be too early
+    lost_prompt: str | None = None  # the CLI has dropped it from the conversation
+
+
 class Reported(Evidence, frozen=True):
     """What the program says that it is doing. None withdraws what it said before."""
 
     activity: Activity | None
     source: str
     detail: str = ""
+    error: TurnError | None = None
+
+
+class Stalled(Evidence, frozen=True):
+    """The turn is open, and the CLI waits to call the model again. None says that it has gone on."""
+
+    error: TurnError | None
 
 
 class ComposerSeen(Evidence, frozen=True):
@@ -67,6 +93,32 @@ class PermissionAsked(Evidence, frozen=True):
     detail: str  # the exact command or edit
     directory: str | None = None
     key: str = ""  # what its provider knows it by; with none, it is answered in the terminal
+
+
+class Topic(StrEnum):
+    QUESTION = "question"
+    PLAN = "plan"  # its body is Markdown
+    TRUST = "trust"
+    OTHER = "other"  # its body is the lines on the screen
+
+
+class QuestionAsked(Evidence, frozen=True):
+    """What a dialog asks, other than permission. Stored in the journal: a new field needs a default."""
+
+    topic: Topic
+    title: str  # if empty, what the program reported
+    body: str
+    choices: tuple[str, ...] = ()
+    takes_several: bool = False
+    takes_text: bool = False
+    sends_text: bool = False  # the dialog has no field for it, so it goes as a message
+    key: str = ""  # what its provider knows it by
+    blocks: bool = True  # else the program goes on, and takes the answer as a message
+
+
+class Answer(Struct, frozen=True):
+    choices: tuple[str, ...]
+    text: str = ""
 
 
 class ConversationChanged(Evidence, frozen=True):
@@ -127,6 +179,7 @@ class Used(Evidence, frozen=True):
     written_for_an_hour: Count = 0  # of `cache_written`, at a higher price
     effort: str | None = None
     thread: str | None = None
+    is_fast: bool = False  # in fast mode, which has its own prices
 
 
 class Gap(Evidence, frozen=True):
@@ -135,6 +188,23 @@ class Gap(Evidence, frozen=True):
     id: str
     at: Moment
     name: str  # the reason
+
+
+class Window(Struct, frozen=True):
+    """One period of a plan. Stored in the journal: a new field needs a default."""
+
+    name: str
+    used_percent: float
+    resets_at: Moment | None = None
+
+
+class Gauged(Evidence, frozen=True):
+    """The CLI's own gauges; what it leaves out is as before. Stored: a new field needs a default."""
+
+    model: str | None = None
+    context_used: Count | None = None
+    context_size: Count | None = None
+    plan: tuple[Window, ...] = ()
 
 
 Entry = Said | ToolStarted | ToolEnded | Used | Gap

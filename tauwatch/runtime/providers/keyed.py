@@ -1,37 +1,147 @@
-"""An agent CLI whose permission dialogs are answered with keys."""
+"""An agent CLI whose dialogs are read off its screen, and answered with keys."""
 
+import asyncio
+import re
 from abc import abstractmethod
+from typing import ClassVar
+
+import msgspec
 
 from tauwatch.runtime.providers.base import Scene
 from tauwatch.runtime.providers.composer import ComposerObserver
 from tauwatch.runtime.providers.dialog_text import Dialog
-from tauwatch.runtime.providers.evidence import AT_REST, Activity, PermissionAsked
+from tauwatch.runtime.providers.evidence import (
+    AT_REST,
+    Activity,
+    Answer,
+    Cause,
+    PermissionAsked,
+    QuestionAsked,
+    Stalled,
+    Topic,
+    TurnError,
+)
+from tauwatch.runtime.providers.forms import Form, Keyboard, Lost
+from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.providers.permissions import Permissions
+from tauwatch.runtime.providers.question_text import Question, questions_in
 from tauwatch.runtime.terminal.emulator import Emulator
+
+_GLANCE_EVERY = 0.3
+_STATUS_ROWS = 8
+_MOST_QUESTIONS = 20
+_SEQUENCE = re.compile(
+    rb"\x1b(?:\[[<?\d;:]*[A-Za-t]|O.)"
+)  # arrows, the mouse and focus: they change no answer
+_TICKING = re.compile(r"[\d\W]")  # spinners, countdowns and the pointer
 
 
 class KeyedObserver(ComposerObserver):
+    retry_notice: ClassVar[re.Pattern[str]]  # a row that says that it retries by itself, with its words
+
     def __init__(self, scene: Scene) -> None:
-        self.permissions = Permissions(scene, self.read_dialog)
+        self.cwd = scene.cwd
+        self.permissions = Permissions(scene.pane, self._tell_request, self.read_dialog, self._glance_soon)
+        self._is_glance_due = False
+        self._stall = scene.stall
+        self._told: QuestionAsked | None = None  # of the dialog that is open
+        self._begun: QuestionAsked | None = None  # a person has typed in it
+        self._answering = asyncio.Lock()
         super().__init__(scene)
 
     @abstractmethod
     def read_dialog(self, emulator: Emulator) -> Dialog | None:
         """A dialog whose first choice allows once, if one shows."""
 
-    def report(self, activity: Activity | None, detail: str) -> None:
+    @abstractmethod
+    def read_form(self) -> Form | None:
+        """A question, a plan or a trust dialog, if one shows."""
+
+    def note_questions(self, tool_input: object) -> None:
+        """Those of a tool call, whose dialog shows one at a time."""
+        asked = [*self.questions, *questions_in(tool_input)][-_MOST_QUESTIONS:]
+        self.memory["questions"] = msgspec.to_builtins(asked)
+
+    @property
+    def questions(self) -> list[Question]:
+        return msgspec.convert(self.memory.get("questions", []), list[Question])
+
+    def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
         self.permissions.reported(activity is Activity.BLOCKED)
         if activity in AT_REST:
             self.permissions.forget()
-        super().report(activity, detail)
+            self._stall = None
+        if activity is not Activity.BLOCKED:
+            self._begun = None
+        self._told = None
+        super().report(activity, detail, error)
+        self._glance_soon()
 
     def output(self, data: bytes) -> None:
         self.permissions.look()
+        self._glance_soon()
         super().output(data)
 
     def keys(self, keys: bytes) -> None:
         self.permissions.keys_typed()
+        if self._told and _SEQUENCE.sub(b"", keys):
+            self._begun = self._told
         super().keys(keys)
+
+    def _glance_soon(self) -> None:
+        if not self._is_glance_due:
+            self._is_glance_due = True
+            self.later(_GLANCE_EVERY, self._glance)
+
+    def _glance(self) -> None:
+        self._is_glance_due = False
+        if self.pane.emulator.in_frame or self._answering.locked():
+            self._glance_soon()
+        else:
+            self.glance()
+
+    def glance(self) -> None:
+        """Read what is too slow to read at every frame."""
+        if self.activity is Activity.BLOCKED:
+            self._tell_dialog()
+        if self.activity in (Activity.WORKING, Activity.BLOCKED):
+            self.tell_stall(self.read_stall())
+
+    def read_stall(self) -> TurnError | None:
+        emulator = self.pane.emulator
+        rows = map(emulator.text, range(max(emulator.cursor.y - _STATUS_ROWS, 0), emulator.cursor.y))
+        found = next(filter(None, map(self.retry_notice.match, rows)), None)
+        return TurnError(Cause.PASSING, found[1].strip()) if found else None
+
+    def tell_stall(self, stall: TurnError | None) -> None:
+        """Only a change of cause is told, since its words count down."""
+        if (stall and stall.cause) != (self._stall and self._stall.cause):
+            self._stall = stall
+            self.tell(Stalled(stall))
+
+    def _tell_request(self, request: PermissionAsked) -> None:
+        """One that is only waiting its turn must not take the place of the question that shows."""
+        if request.key or not (self._told and self._told.topic is not Topic.OTHER):
+            self._told = None
+            self.tell(request)
+
+    def _tell_dialog(self) -> None:
+        if form := self.read_form():
+            asked = form.question
+            if self._begun and self._begun.body == asked.body:
+                # Its ticks and its text field are no longer as they were, and may be out of sight.
+                choices = () if asked.takes_several else asked.choices
+                asked = msgspec.structs.replace(asked, choices=choices, takes_text=False)
+        elif self.permissions.is_asking:
+            return
+        else:
+            asked = QuestionAsked(Topic.OTHER, "", lines_of(self.pane.emulator.display))
+            if self._told and _TICKING.sub("", self._told.body) == _TICKING.sub("", asked.body):
+                return
+        if asked != self._told and asked.body:
+            self._told = asked
+            self.permissions.stir()
+            self.tell(asked)
 
     @property
     def decision_delay(self) -> float:
@@ -39,3 +149,34 @@ class KeyedObserver(ComposerObserver):
 
     def decide(self, request: PermissionAsked, allow: bool) -> bool:
         return self.permissions.decide(request, allow)
+
+    def _form_for(self, question: QuestionAsked) -> Form | None:
+        form = self.read_form() if self.activity is Activity.BLOCKED else None
+        is_same = form and (form.question.title, form.question.body) == (question.title, question.body)
+        return form if is_same else None
+
+    async def answer(self, question: QuestionAsked, answer: Answer) -> bool:
+        async with self._answering:
+            try:
+                form = self._form_for(question)
+                if form is None or not set(answer.choices) <= set(form.question.choices):
+                    return False
+                self.was_touched = True
+                await self._fill(form, answer)
+                if (review := self.read_form()) and review.is_formality and not form.is_formality:
+                    await self._fill(review, Answer(review.question.choices))
+            except Lost:
+                self._begun = question
+                return False
+            finally:
+                self._told = None
+                self._glance_soon()
+            return True
+
+    async def _fill(self, form: Form, answer: Answer) -> None:
+        typed_at = self.permissions.typed_at
+
+        def is_shown() -> bool:
+            return self._form_for(form.question) is not None and self.permissions.typed_at == typed_at
+
+        await form.fill(Keyboard(self.pane, is_shown), answer)

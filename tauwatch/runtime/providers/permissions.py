@@ -11,16 +11,15 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from tauwatch.runtime.providers.base import Scene
 from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
 from tauwatch.runtime.providers.evidence import PermissionAsked
 from tauwatch.runtime.stamps import new_id
 from tauwatch.runtime.terminal.emulator import Emulator
+from tauwatch.runtime.terminal.pane import Pane
 
 _SETTLES_IN = 0.6  # a dialog ignores keys when it has just opened, and the screen trails a person's key
 _REDRAWN_WITHIN, _TAKEN_WITHIN = 1, 5
 _ALLOW, _DENY = b"1", b"\x1b"
-_UNRECOGNISED = PermissionAsked("shows a dialog", "Answer it in its terminal.")
 
 
 def _digest(dialog: Dialog) -> str:
@@ -36,14 +35,25 @@ class _Pending:
 
 
 class Permissions:
-    def __init__(self, scene: Scene, read_dialog: Callable[[Emulator], Dialog | None]) -> None:
-        self._pane, self._tell, self._read_dialog = scene.pane, scene.tell, read_dialog
+    def __init__(
+        self,
+        pane: Pane,
+        tell: Callable[[PermissionAsked], None],
+        read_dialog: Callable[[Emulator], Dialog | None],
+        on_gone: Callable[[], None],
+    ) -> None:
+        """`on_gone` is called when a request's dialog has given way to one that is no known request's."""
+        self._pane = pane
+        self._tell = tell
+        self._read_dialog = read_dialog
+        self._on_gone = on_gone
         self._loop = asyncio.get_running_loop()
         self._pending: list[_Pending] = []
         self._shown: _Pending | None = None
-        self._otherwise = _UNRECOGNISED  # what a dialog that fits no request is taken for
+        self._otherwise: PermissionAsked | None = None  # what a dialog that fits no request is taken for
         self._is_blocked, self._is_undisturbed = False, True
         self._stirred_at = 0.0
+        self.typed_at = 0.0  # when a person last did
         self._recheck: asyncio.TimerHandle | None = None
 
     def asked(self, request: PermissionAsked, fits: Recognises | None) -> None:
@@ -63,10 +73,23 @@ class Permissions:
         self._is_blocked, self._shown = is_blocked, None
 
     def forget(self) -> None:
-        self._pending, self._otherwise = [], _UNRECOGNISED
+        self._pending, self._otherwise = [], None
 
     def keys_typed(self) -> None:
-        self._stirred_at, self._is_undisturbed = self._loop.time(), False
+        self.stir()
+        self.typed_at = self._stirred_at
+        self._is_undisturbed = False
+
+    def stir(self) -> None:
+        """The dialog is about to ignore keys for a moment."""
+        self._stirred_at = self._loop.time()
+
+    @property
+    def is_asking(self) -> bool:
+        """Whether the dialog that shows is taken for a permission request."""
+        if self._is_undisturbed:  # an earlier session process may have heard of one
+            return self._dialog() is not None
+        return bool(self._shown or self._otherwise or any(not each.key for each in self._pending))
 
     def _dialog(self) -> Dialog | None:
         return self._read_dialog(self._pane.emulator) if self._is_blocked else None
@@ -92,7 +115,9 @@ class Permissions:
         self._recheck = None
         if self._shown and self._pane.is_open and self._fitting(self._dialog()) is None:
             self._shown = None
-            self._tell(self._otherwise)
+            if self._otherwise:
+                self._tell(self._otherwise)
+            self._on_gone()
 
     @property
     def delay(self) -> float:

@@ -1,7 +1,7 @@
 """Activity from OSC 7501 program status reports."""
 
 from tauwatch.runtime.providers.base import Observer, Scene
-from tauwatch.runtime.providers.evidence import Activity, Reported
+from tauwatch.runtime.providers.evidence import Activity, Reported, TurnError
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
 _NEEDS = {"permission": "asks for permission", "question": "has a question", "auth": "needs you to sign in"}
@@ -28,6 +28,6 @@ class StatusObserver(Observer):
             root = records.get("")
             self.report(Activity(root.state) if root else None, root.message if root else "")
 
-    def report(self, activity: Activity | None, detail: str) -> None:
+    def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
         self.activity = activity
-        self.tell(Reported(activity, self.source, detail))
+        self.tell(Reported(activity, self.source, detail, error))

@@ -14,7 +14,7 @@ from tauwatch.protocol.results import Lifecycle, Reason, RequestStatus, RequestV
 from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.delivery import targets
-from tauwatch.runtime.delivery.service import check_message
+from tauwatch.runtime.delivery.service import RELEASE_HINT, check_message, still_queued
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.requests.request import Request
@@ -78,8 +78,12 @@ async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[R
     asked = {request.id: request for request in map(_request, messages)}
     patience = AGENTS_WAIT if command.timeout is None and caller.is_agent else command.timeout
 
+    def is_held(request: Request) -> bool:
+        return runtime.deliveries.is_held_after_failure(request.agent_id, request.message_id)
+
     def awaited() -> list[str]:
-        return [each.agent_id for each in map(ledger.awaited.__getitem__, asked) if each.is_pending]
+        requests = map(ledger.awaited.__getitem__, asked)
+        return [each.agent_id for each in requests if each.is_pending and not is_held(each)]
 
     failure, is_heard = None, False
     with runtime.waits.during(caller, [] if command.no_wait else agents, awaited):
@@ -108,6 +112,8 @@ async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[R
             failure = failure or Failure(
                 "ask_failed", f"The request to @{view.agent} ended.", request.outcome
             )
+        elif request.is_pending and not command.no_wait:
+            failure = failure or Failure("ask_failed", still_queued(view.agent), RELEASE_HINT)
     if failure:
         failure.result = views
         raise failure

@@ -9,6 +9,7 @@ from tauwatch.runtime.delivery.mailbox import DeliveryChanged, cut_short
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.recovery.failures import Skipped
 from tauwatch.runtime.requests.ledger import Ledger
 from tauwatch.runtime.requests.request import Request, RequestChanged
 from tauwatch.runtime.services import Services
@@ -25,6 +26,7 @@ class FollowUp:
         services.bus.subscribe(events.TurnEnded, self._turn_ended)
         services.bus.subscribe(events.ProcessEnded, self._process_ended)
         services.bus.subscribe(events.Observed, self._observed)
+        services.bus.subscribe(Skipped, lambda event: self._skipped(event.message_id))
         services.bus.subscribe(events.AgentCleared, self._agent_cleared)
         services.bus.subscribe(events.AgentDeleted, self._agent_deleted)
 
@@ -67,7 +69,7 @@ class FollowUp:
     def _turn_ended(self, event: events.TurnEnded) -> None:
         # Codex leaves a slow tool call open when its turn ends, and never reads the result.
         self.stop_heeding([each for each in self._ledger.awaited.values() if each.asker_id == event.agent.id])
-        if not cut_short(event.agent, event.outcome):
+        if not (cut_short(event.agent, event.outcome) or event.agent.record.cut):
             self._chase_all(event.agent.id)
 
     def _observed(self, event: events.Observed) -> None:
@@ -101,6 +103,11 @@ class FollowUp:
             await self._deliveries.send(reminder)
         if request.id not in self._ledger.pending:
             self._deliveries.withdraw(reminder.agent_id, reminder.id)
+
+    def _skipped(self, message_id: str) -> None:
+        for request in list(self._ledger.pending.values()):
+            if request.message_id == message_id:
+                self._ledger.settle(request, RequestStatus.FAILED, reason=Reason.TURN_FAILED)
 
     def _process_ended(self, event: events.ProcessEnded) -> None:
         if event.agent.record.lifecycle is Lifecycle.EXITED:  # one that was paused comes back to its task

@@ -13,6 +13,8 @@ from tauwatch.protocol.run_results import RunState
 from tauwatch.runtime.git.program import tail
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.providers.base import Provider
+from tauwatch.runtime.providers.errors import classify
+from tauwatch.runtime.providers.evidence import Cause
 from tauwatch.runtime.providers.headless import Asks, Headless, Json, Over, Said, Step, ToolBegan, ToolEnded
 from tauwatch.runtime.runs.run import Run
 from tauwatch.runtime.services import Services
@@ -82,9 +84,11 @@ class Attendant:
         except OSError as error:
             return f"Its program could not be started: {error}."
         if start.talk and (over := await self._converse(process, start.talk)):
-            return (
-                f"Its turn failed: {_brief(over.error)}" if over.error else "Its turn ended without `finish`."
-            )
+            if not over.error:
+                return "Its turn ended without `finish`."
+            words = _brief(over.error)
+            is_limit = classify(words).cause is Cause.LIMIT
+            return f"Its turn failed{' at a usage limit' * is_limit}: {words}"
         status = await process.wait()
         with open(run.folder.log, "rb") as output:
             return f"It exited with status {status} without `finish`.\n{tail(output)}".strip()

@@ -14,6 +14,7 @@ from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.providers.evidence import Entry, Transcribed
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.usage.audit import Audit
+from tauwatch.runtime.usage.gauges import Gauges
 from tauwatch.runtime.usage.meter import Meter
 from tauwatch.runtime.usage.transcripts import Transcript, read_on
 
@@ -21,7 +22,8 @@ _LAGS = (0.3, 3.0)  # seconds; a file, or its folder, may come to be after the h
 
 
 class Capture:
-    def __init__(self, services: Services, roster: Roster, meter: Meter) -> None:
+    def __init__(self, services: Services, roster: Roster, meter: Meter, gauges: Gauges) -> None:
+        self._gauges = gauges
         self._services, self._roster, self._meter = services, roster, meter
         self._followed: defaultdict[str, dict[str, Transcript | None]] = defaultdict(
             dict
@@ -109,6 +111,8 @@ class Capture:
                     journal.record(agent.id, "rows_skipped", {"count": 1, "path": path})
                 break
             await self._meter.take(agent, added.entries)
+            for reading in added.readings:
+                self._gauges.take(agent, reading)
             if skipped := added.skipped + (is_last_look and added.is_cut):
                 journal.record(agent.id, "rows_skipped", {"count": skipped, "path": path})
             for branch in map(os.path.realpath, added.branches):

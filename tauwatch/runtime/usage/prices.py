@@ -8,6 +8,8 @@ from tauwatch.protocol.settings import Rates
 from tauwatch.runtime.journal.tallies import PICO
 from tauwatch.runtime.providers.evidence import Used
 
+_FAST = {"speed": "fast", "service_tier": "priority"}  # as Anthropic and OpenAI each call it
+
 
 def _at_rates(call: Used, rates: Rates) -> int | None:
     parts = (
@@ -19,10 +21,7 @@ def _at_rates(call: Used, rates: Rates) -> int | None:
     return round(sum(tokens * Decimal(str(rate or 0)) for tokens, rate in parts) * (PICO // 10**6))
 
 
-def picodollars(call: Used, rates: Mapping[str, Rates]) -> int | None:
-    """None where no price is known. Nothing is fetched. The first call is slow, so make it in a thread."""
-    if call.model in rates:
-        return _at_rates(call, rates[call.model])
+def _at_list_prices(call: Used, is_fast: bool) -> int | None:
     import genai_prices
 
     usage = genai_prices.Usage(
@@ -33,9 +32,24 @@ def picodollars(call: Used, rates: Mapping[str, Rates]) -> int | None:
         output_tokens=call.output,
     )
     try:
-        at = datetime.fromtimestamp(call.at, UTC)
-        return round(
-            genai_prices.calc_price(usage, call.model, genai_request_timestamp=at).total_price * PICO
+        price = genai_prices.calc_price(
+            usage,
+            call.model,
+            genai_request_timestamp=datetime.fromtimestamp(call.at, UTC),
+            price_context=_FAST if is_fast else None,
         )
     except (LookupError, ValueError):
         return None
+    return round(price.total_price * PICO)
+
+
+def picodollars(call: Used, rates: Mapping[str, Rates]) -> int | None:
+    """None where no price is known. Nothing is fetched. The first call is slow, so make it in a thread."""
+    given = rates.get(call.model)
+    if given is None or given.input is None or given.output is None:
+        return _at_list_prices(call, call.is_fast)
+    own = _at_rates(call, given)
+    if own and call.is_fast:  # at the list's premium
+        fast, usual = _at_list_prices(call, is_fast=True), _at_list_prices(call, is_fast=False)
+        return own * fast // usual if fast and usual else own
+    return own

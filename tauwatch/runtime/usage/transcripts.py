@@ -9,10 +9,11 @@ import msgspec
 from msgspec import Struct
 
 from tauwatch.runtime.journal.journal import Row
-from tauwatch.runtime.providers.evidence import Entry
+from tauwatch.runtime.providers.evidence import Entry, Gauged
 from tauwatch.runtime.providers.records.base import Context, Records
 
 _AT_A_TIME = 512 * 1024  # bytes, so that an old conversation holds up no commit
+_LATEST_READINGS = 3  # not only the last, which may tell of one gauge alone
 
 
 class Transcript(Struct, frozen=True):
@@ -31,6 +32,7 @@ class Transcript(Struct, frozen=True):
 class Addition(NamedTuple):
     after: Transcript
     entries: list[Entry]
+    readings: list[Gauged]
     skipped: int
     branches: list[Path]
     has_more: bool
@@ -45,7 +47,7 @@ def _row(line: bytes) -> Any:
     )
 
 
-def _checked(entry: Entry) -> Entry:
+def _checked(entry: Entry | Gauged) -> Entry | Gauged:
     return msgspec.convert(msgspec.to_builtins(entry), type(entry))
 
 
@@ -59,15 +61,19 @@ def read_on(before: Transcript, records: Records) -> Addition:
         with open(before.path, "rb") as file:
             file.seek(offset)
             lines = [line for line in file.readlines(_AT_A_TIME) if line.endswith(b"\n")]  # half a line waits
-    entries: list[Entry] = []
+    found: list[Entry | Gauged] = []
     skipped = 0
     for line in filter(bytes.strip, lines):
         try:
-            entries += [*map(_checked, records.entries(_row(line), context))]
+            found += [*map(_checked, records.entries(_row(line), context))]
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, msgspec.ValidationError):
             skipped += 1
     offset += sum(map(len, lines))
     branches = records.branches(Path(before.path), context)
     after = Transcript(before.agent_id, before.path, offset, status.st_ino, context)
     is_short = offset < status.st_size
-    return Addition(after, entries, skipped, branches, is_short and bool(lines), is_short and not lines)
+    entries = [each for each in found if not isinstance(each, Gauged)]
+    readings = [each for each in found if isinstance(each, Gauged)][-_LATEST_READINGS:]
+    return Addition(
+        after, entries, readings, skipped, branches, is_short and bool(lines), is_short and not lines
+    )

@@ -29,6 +29,8 @@ class Cli:
     allow = "Yes"  # the choice that allows a command once
     clear = "/clear"
     compact = "/compact"
+    takes_several_answers = True
+    plan_approved: str  # what the model is told then
 
     def __init__(self, box, agent="bot"):
         self.box, self.agent = box, agent
@@ -43,6 +45,10 @@ class Cli:
 
     def configure(self, url):
         raise NotImplementedError
+
+    def give_up_soon(self):
+        """Make it retry a failed call only briefly, and never go on by itself after a limit."""
+        return self
 
     def add_users_hook(self, event, command):
         """`event` is Claude Code's name for it: UserPromptSubmit or Stop."""
@@ -61,6 +67,18 @@ class Cli:
 
     def delegate(self, prompt):
         """The directive with which the model gives `prompt` to a subagent and waits for it."""
+        raise NotImplementedError
+
+    def start_asking(self):
+        """Start it so that it has a dialog for questions."""
+        self.start()
+
+    def put_questions(self, *questions):
+        """The directive with which the model asks them. Each is as Claude Code's tool takes it."""
+        raise NotImplementedError
+
+    def start_planning(self, model):
+        """Start it in plan mode. Returns a function from a plan to the directive that proposes it."""
         raise NotImplementedError
 
     def has_ended_a_turn(self):

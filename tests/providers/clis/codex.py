@@ -1,7 +1,7 @@
 import json
 
 from tests.providers.clis.base import Cli, hooks_json
-from tests.support.model_server import call
+from tests.support.model_server import call, in_turn
 
 
 class Driver(Cli):
@@ -10,6 +10,8 @@ class Driver(Cli):
     config = ".codex/config.toml"
     conversations = (".codex/sessions",)
     ask_before_edits = ("--sandbox", "read-only")
+    takes_several_answers = False
+    plan_approved = "Implement the plan"
     trust = "Trust and"
 
     def configure(self, url):
@@ -28,6 +30,13 @@ trust_level = "trusted"
 """)
         self.box.environment["MOCK_API_KEY"] = "made-up"
 
+    def give_up_soon(self):
+        path, line = self.box.home / self.config, 'name = "mock"\n'
+        path.write_text(
+            path.read_text().replace(line, f"{line}request_max_retries = 0\nstream_max_retries = 2\n")
+        )
+        return self
+
     def add_users_hook(self, event, command):
         (self.box.home / ".codex" / "hooks.json").write_text(hooks_json(event, command))
         self.spawn()  # the user trusts it once, in Codex's dialog
@@ -45,6 +54,22 @@ trust_level = "trusted"
     def run_in(self, directory, command):
         escalated = {"sandbox_permissions": "require_escalated", "justification": "Run?"}
         return call("exec_command", cmd=command, workdir=directory, **escalated)
+
+    def _enter_plan_mode(self):
+        self.ask("hello")  # it refuses the command while its MCP servers start
+        self.box.send(self.agent, "/plan", "--as-command", "--wait", "answered")
+
+    def start_asking(self):
+        self.start("--model", "gpt-5")  # its default model asks without waiting
+        self._enter_plan_mode()
+
+    def put_questions(self, *questions):
+        return call("request_user_input", questions=[{"id": f"q{n}", **q} for n, q in enumerate(questions)])
+
+    def start_planning(self, model):
+        self.start()
+        self._enter_plan_mode()
+        return lambda plan: in_turn([f"[[say <proposed_plan>\n{plan}</proposed_plan>]]"])
 
     def delegate(self, prompt):
         return call("spawn_agent", task_name="part", message=prompt, fork_turns="none")

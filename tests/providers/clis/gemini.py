@@ -3,7 +3,7 @@ import json
 import shutil
 
 from tests.providers.clis.base import Cli, hooks_json
-from tests.support.model_server import call
+from tests.support.model_server import call, in_turn
 from tests.support.waiting import until
 
 _EVENTS = {"UserPromptSubmit": "BeforeAgent", "Stop": "AfterAgent"}
@@ -15,6 +15,7 @@ class Driver(Cli):
     config = ".gemini/settings.json"
     conversations = (".gemini/tmp/*/chats",)
     tool_prefix = "mcp_tauwatch_"
+    plan_approved = "Plan approved"
     trust = "Trust folder"
     allow = "Allow once"
     compact = "/compress"
@@ -46,6 +47,15 @@ class Driver(Cli):
 
     def run_in(self, directory, command):
         return call("run_shell_command", command=command, dir_path=directory)
+
+    def put_questions(self, *questions):
+        return call("ask_user", questions=[{"type": "choice", **each} for each in questions])
+
+    def start_planning(self, model):
+        self.start(args=["--approval-mode=plan"])
+        return lambda plan: in_turn(
+            [self.write_file("plan.md", plan), call("exit_plan_mode", plan_filename="plan.md")]
+        )
 
     def delegate(self, prompt):
         return call("invoke_agent", agent_name="generalist", prompt=prompt)

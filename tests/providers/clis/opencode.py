@@ -1,7 +1,9 @@
 import json
+import re
+from pathlib import Path
 
 from tests.providers.clis.base import Cli
-from tests.support.model_server import call
+from tests.support.model_server import call, in_turn
 
 _HOOKS = {
     "UserPromptSubmit": '"chat.message": async (_, input) =>',
@@ -17,6 +19,7 @@ class Driver(Cli):
     tool_prefix = "tauwatch_"
     interrupt = "\x1b[27u" * 2
     menu = ("/models", "Select model")
+    plan_approved = "has been approved"
     allow = "Allow once"
 
     def configure(self, url):
@@ -57,6 +60,21 @@ class Driver(Cli):
 
     def run_in(self, directory, command):
         return call("bash", command=command, workdir=directory, description="A command")
+
+    def put_questions(self, *questions):
+        return call("question", questions=[{"multiple": each["multiSelect"], **each} for each in questions])
+
+    def start_planning(self, model):
+        self.change_config(permission={})
+        self.start("--env", "OPENCODE_EXPERIMENTAL_PLAN_MODE=1", args=["--agent", "plan"])
+        self.ask("hello")
+        path = Path(re.search(r"/[\w/.-]+/plans/[\w-]+\.md", json.dumps(model.requests[-1].body))[0])
+
+        def propose(plan):
+            path.write_text(plan)
+            return in_turn([call("plan_exit")])
+
+        return propose
 
     def delegate(self, prompt):
         return call("task", description="A part", prompt=prompt, subagent_type="general")

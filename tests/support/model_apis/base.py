@@ -6,7 +6,7 @@ An API is a module with:
     read(body)                     a Request
     shell_call(request, command)   the Call that runs a command, and needs permission for it
     events(request, chunks, calls) the data of each server-sent event, as (event name or None, JSON or text)
-    used_up(resets_at)             the headers and the error for a plan that is used up; None if it does not tell
+    used_up(resets_at)             the headers and the error for a used-up plan, which may name no time
 
 It may also have:
 

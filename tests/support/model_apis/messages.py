@@ -50,6 +50,7 @@ def _block(index, block, deltas):
 def events(request, chunks, calls):
     used, index = request.charge(can_write=True), itertools.count()
     usage = {
+        "speed": request.body.get("speed", "standard"),
         "input_tokens": used.uncached,
         "cache_read_input_tokens": used.cached,
         "cache_creation_input_tokens": used.written,

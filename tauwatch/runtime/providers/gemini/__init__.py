@@ -68,6 +68,9 @@ class Gemini(Assistant):
     records = RECORDS
     headless = Acp
     takes_skills = True
+    config_variable = "GEMINI_CLI_HOME"
+    config_default = ""
+    credentials = r"GEMINI_API_KEY|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|CLOUD_PROJECT|\w+_BASE_URL)"
 
     def prompt(self, text: str, as_command: bool) -> str:
         prompt = super().prompt(text, as_command).rstrip()

@@ -5,6 +5,8 @@ It may take an Enter within 40 ms of other input for a new line. Two that it rea
 So a new line goes first, and each Enter waits until the key before it is seen to have made a new line.
 """
 
+import re
+
 from tauwatch.runtime.providers.base import Scene, Taken
 from tauwatch.runtime.providers.dialog_text import Dialog
 from tauwatch.runtime.providers.evidence import AT_REST, Composer
@@ -15,6 +17,10 @@ from tauwatch.runtime.terminal.emulator import Emulator
 
 class GeminiComposer(KeyedObserver):
     enters_apart = True
+    retry_notice = re.compile(
+        r"\s*[\u2800-\u28ff] "
+        r"(This is taking a bit longer.*?\.|Trying to reach .*?\)|Rate limit reached.*?\ds)"
+    )
 
     def __init__(self, scene: Scene) -> None:
         self._blank_rows: int | None = None  # below the message, when the last key for it was sent

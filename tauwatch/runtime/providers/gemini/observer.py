@@ -1,26 +1,37 @@
 """Follows Gemini CLI: its title says what it is doing, and its hooks say how a turn began and ended."""
 
+import asyncio
+from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from tauwatch.runtime.providers.base import Scene, Taken
+from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     Activity,
+    Answer,
     Answered,
+    Cause,
     Composer,
     ConversationChanged,
     PromptTaken,
     ToolChanged,
     Transcribed,
+    TurnError,
 )
-from tauwatch.runtime.providers.gemini import mentions, screen
+from tauwatch.runtime.providers.forms import Form
+from tauwatch.runtime.providers.gemini import forms, mentions, screen
 from tauwatch.runtime.providers.gemini.composer import GeminiComposer
 from tauwatch.runtime.providers.gemini.home import Home
 from tauwatch.runtime.providers.gemini.requests import Call, request_in
 from tauwatch.runtime.providers.gemini.startup import Startup
 from tauwatch.runtime.providers.gemini.transcript import Ending, read_ending
+from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.providers.pause import Pause
+from tauwatch.runtime.providers.question_text import read_plan
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
 _DELEGATES = "invoke_agent"
@@ -30,7 +41,7 @@ _NO_TITLE = "shows no state; in Gemini, turn ui.dynamicWindowTitle on and ui.hid
 _NO_START = "not reported; Gemini may be starting, in a sandbox, or have hooks turned off"
 _NO_TOOLS = "not started; the folder may be untrusted, or Gemini's settings may exclude the MCP server"
 
-Report = tuple[Activity | None, str]
+Report = tuple[Activity | None, str] | tuple[Activity, str, TurnError]
 
 
 class Payload(msgspec.Struct, frozen=True):
@@ -63,7 +74,9 @@ class GeminiObserver(GeminiComposer):
             self._home.start_mark.unlink(missing_ok=True)
             self._home.server_mark.unlink(missing_ok=True)
         self._startup = Startup(scene.pane.emulator, self._home.start_mark, lambda: self.output(b""))
-        self._told: Report = (None, "")
+        self._said: Report = (None, "")
+        self._has_menu = False  # while its title says that it is working
+        self._is_stopped_to_retry = False
         self._in_turn, self._is_concluded, self._is_compressing = scene.in_turn, scene.is_answered, False
         self._rest: Report = (Activity.DONE if scene.is_answered else Activity.IDLE, "")  # of the last turn
         self._lull = Pause(lambda: self.output(b""))
@@ -94,10 +107,14 @@ class GeminiObserver(GeminiComposer):
                 self._startup.exited()
             case "BeforeAgent":
                 self._is_concluded, self._subagents, self._calls = False, 0, []
+                self.memory["prompt"] = mentions.plain(event.prompt)
                 self.tell(ConversationChanged(event.session_id))
                 self.tell(PromptTaken(event.prompt))
             case "BeforeTool":
                 self._calls.append(Call(event.tool_name, event.tool_input))
+                self.memory.pop("prompt", None)  # from now on, a failure leaves it in the conversation
+                if event.tool_name == "ask_user":
+                    self.note_questions(event.tool_input)
                 if not self._subagents:
                     self.tell(ToolChanged(event.tool_name))
                 self._subagents += event.tool_name == _DELEGATES
@@ -106,6 +123,10 @@ class GeminiObserver(GeminiComposer):
                 self._subagents = max(self._subagents - (event.tool_name == _DELEGATES), 0)
                 if not self._subagents:
                     self.tell(ToolChanged(None))
+            case "Notification" if event.details.get("type") == "ask_user":
+                pass
+            case "Notification" if event.details.get("type") == "exit_plan_mode":
+                self.memory["plan"] = self._read_plan(event)
             case "Notification" if event.notification_type == "ToolPermission":
                 self.permissions.asked(*request_in(event.details, event.cwd, self._calls))
             case "AfterAgent" if self._in_turn:
@@ -115,10 +136,44 @@ class GeminiObserver(GeminiComposer):
     def _conclude(self, ending: Ending, is_revised: bool) -> None:
         self._is_concluded = True
         if ending.answer is None:
-            self._rest = (Activity.ERROR, ending.error or "the model gave no answer")
+            error = classify(ending.error or "the model gave no answer")
+            if self._is_stopped_to_retry:
+                error = replace(error, cause=Cause.PASSING)
+            self._rest = (Activity.ERROR, error.words, replace(error, lost_prompt=self.memory.get("prompt")))
         else:
             self._rest = (Activity.DONE, "")
             self.tell(Answered(ending.answer, is_revised))
+        self._is_stopped_to_retry = False
+
+    def _read_plan(self, event: Payload) -> str:
+        """Its plans lie beside its transcripts, in a folder for each conversation."""
+        calls = (each.arguments for each in reversed(self._calls) if each.tool == "exit_plan_mode")
+        name = next((each.get("plan_filename") for each in calls if isinstance(each, dict)), None)
+        path = Path(event.transcript_path).parent.parent / str(event.session_id) / "plans" / str(name)
+        return read_plan(str(event.details.get("planPath") or path))
+
+    def read_form(self) -> Form | None:
+        return forms.read_form(self.pane.emulator.display, self.questions, self.memory.get("plan"), self.cwd)
+
+    def read_stall(self) -> TurnError | None:
+        if self.activity is Activity.BLOCKED:
+            return forms.limit_in(lines_of(self.pane.emulator.display), datetime.now())
+        return super().read_stall()
+
+    async def retry_now(self) -> None:
+        """If its dialog offers only another model, the turn is stopped, and reported as one to continue."""
+        await asyncio.sleep(max(self.decision_delay, 0))
+        if (form := self.read_form()) and forms.STOP in form.question.choices:
+            self._is_stopped_to_retry = forms.KEEP_TRYING not in form.question.choices
+            choice = forms.STOP if self._is_stopped_to_retry else forms.KEEP_TRYING
+            self.tell_stall(None)
+            await self.answer(form.question, Answer((choice,)))
+
+    def glance(self) -> None:
+        if self._in_turn and self.activity is Activity.WORKING and screen.has_menu(self.pane.emulator):
+            self._has_menu = True
+            self.output(b"")
+        super().glance()
 
     def output(self, data: bytes) -> None:
         self._home.sync()
@@ -134,16 +189,17 @@ class GeminiObserver(GeminiComposer):
         super().output(data)
 
     def _say(self, report: Report) -> None:
-        if report != self._told:
-            self._told = report
+        if report != self._said:
+            self._said = report
             self.report(*report)
 
     def _judge(self, title: Activity | None) -> Report:
         emulator = self.pane.emulator
         if need := screen.dialog(emulator):
             return Activity.BLOCKED, need
-        if title is Activity.BLOCKED:
-            return title, "needs you"
+        self._has_menu = self._has_menu and screen.has_menu(emulator)
+        if title is Activity.BLOCKED or self._has_menu:
+            return Activity.BLOCKED, "needs you"
         if title is None or not (self._startup.is_finished or self._in_turn):
             return None, ""
         if title is Activity.WORKING or (self._in_turn and not self._end_turn()):

@@ -76,7 +76,5 @@ def request_in(
             if len(given) != 1:
                 return permission_request(name, given, cwd), None
             return permission_request(name, given[0], cwd), lambda dialog: question in dialog.frame
-        case {"type": "ask_user"}:
-            return PermissionAsked("has a question", "Its terminal shows the question."), None
     title = str(details.get("title", "a tool"))
     return PermissionAsked(f"needs approval: {title}", str(details.get("prompt", title))), None

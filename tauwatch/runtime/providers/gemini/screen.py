@@ -4,6 +4,7 @@ import re
 from itertools import takewhile
 
 from tauwatch.runtime.providers.evidence import Activity, Composer
+from tauwatch.runtime.providers.menu import read_menu
 from tauwatch.runtime.terminal.emulator import Emulator
 
 WORKING_TITLE = "\x1b]0;✦".encode()
@@ -27,7 +28,8 @@ _DIALOGS = {
     "Do you want to allow this read": "asks whether to attach a file from outside its folders",
     "Do you want to connect": "asks whether to connect to your editor",
     "A potential loop was detected": "has stopped at a possible loop",
-    "1. Keep trying": "has reached a usage limit",
+    "Usage limit reached for": "has reached a usage limit",
+    "1. Keep trying": "cannot reach its model",
 }
 
 
@@ -64,6 +66,13 @@ def dialog(emulator: Emulator) -> str | None:
     frame = takewhile(lambda row: row.startswith(("│", "╰")), upwards)
     text = " ".join(reversed([row.strip("│ ") for row in frame]))
     return next((need for words, need in _DIALOGS.items() if words in text), None)
+
+
+def has_menu(emulator: Emulator) -> bool:
+    """Whether a framed dialog with options has the prompt box's place."""
+    last = next(filter(None, map(str.strip, reversed(emulator.display))), "")
+    menu = read_menu(emulator.display) if last.startswith("╰") else None
+    return menu is not None and menu.current is not None and prompt_box(emulator) is Composer.ABSENT
 
 
 def is_compressing(emulator: Emulator) -> bool:

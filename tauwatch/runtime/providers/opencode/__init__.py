@@ -3,6 +3,7 @@
 import argparse
 import re
 import secrets
+from collections.abc import Mapping
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from tauwatch.runtime.providers.acp import Acp
 from tauwatch.runtime.providers.assistant import Assistant
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.providers.opencode import config
-from tauwatch.runtime.providers.opencode.observer import OpenCodeObserver
+from tauwatch.runtime.providers.opencode.observer import INTERRUPT_KEYS, OpenCodeObserver
 
 _ENDS_IN_ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|pdf)[/'\"]*[\s\ufeff]*\Z", re.IGNORECASE)
 
@@ -40,7 +41,15 @@ class OpenCode(Assistant):
     observer = OpenCodeObserver
     headless = Acp
     takes_skills = True
-    interrupt_keys = (b"\x1b[27u",) * 2  # Escape twice; two bare ones that it read together would be Alt+Esc
+    config_variable = "XDG_DATA_HOME"
+    config_default = ".local/share"
+    credentials = r"\w+_API_KEY|AWS_PROFILE|OPENCODE_(AUTH_CONTENT|CONFIG|CONFIG_DIR)"
+    interrupt_keys = INTERRUPT_KEYS
+
+    def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
+        """It has credentials for each provider of models."""
+        named = re.findall(r"(?:--model[= ]|(?<!\S)-m )(\S+)", " ".join(args))
+        return super().account(environment, model, args), [model or "", *named][-1].partition("/")[0]
 
     def prompt(self, text: str, as_command: bool) -> str:
         if as_command:

@@ -5,31 +5,38 @@ import json
 import os
 import time
 from enum import StrEnum
-from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from tauwatch.runtime.providers.base import Scene, Taken
 from tauwatch.runtime.providers.composer import ComposerObserver
+from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     Activity,
+    Answer,
     Answered,
+    Cause,
     Composer,
     ConversationChanged,
+    Gauged,
     PermissionAsked,
     PromptTaken,
+    QuestionAsked,
     Said,
+    Stalled,
     ToolChanged,
     ToolEnded,
     ToolStarted,
+    TurnError,
     Used,
 )
 from tauwatch.runtime.providers.opencode.config import DECISION_FILE
-from tauwatch.runtime.providers.permission_text import permission_request
+from tauwatch.runtime.providers.opencode.dialog import Dialog
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
+INTERRUPT_KEYS = (b"\x1b[27u",) * 2  # Escape twice; two bare ones that it read together would be Alt+Esc
 _FINDS_WITHIN, _GLANCE = 5.0, 0.05
+_BRIEF_WAIT, _LONG_WAIT = 5, 60  # seconds before a retry of its own
 
 
 class Box(StrEnum):
@@ -61,7 +68,7 @@ class Prompt(Note, frozen=True):
     text: str
 
 
-class Answer(Note, frozen=True):
+class Reply(Note, frozen=True, tag="Answer"):
     text: str
 
 
@@ -78,25 +85,29 @@ class Recorded(msgspec.Struct, frozen=True):
     used: Used | None = None
 
 
-class Dialog(msgspec.Struct, frozen=True):
-    permission: str | None = None
-    subject: Any = None
-    id: str = ""
-    directory: str | None = None
-    question: str | None = None
+class Retry(msgspec.Struct, frozen=True):
+    """It is going to call the model again by itself."""
+
+    message: str
+    at: float
+    reason: str | None = None
 
     @property
-    def request(self) -> PermissionAsked:
-        if self.permission:
-            return replace(permission_request(self.permission, self.subject, self.directory), key=self.id)
-        if self.question is not None:
-            return PermissionAsked(f"has a question: {self.question}", self.question)
-        return PermissionAsked("needs you to sign in", "No model provider is connected. Use /connect.")
+    def error(self) -> TurnError:
+        """A long wait is a limit, whatever the provider calls it."""
+        wait = self.at - time.time()
+        is_named = self.reason is not None or classify(self.message).cause is Cause.LIMIT
+        if wait > (_BRIEF_WAIT if is_named else _LONG_WAIT):
+            return TurnError(Cause.LIMIT, self.message, resets_at=self.at)
+        return TurnError(Cause.PASSING, self.message)
 
 
 class State(Note, frozen=True):
     activity: Activity | None = None
     detail: str = ""
+    status: int | None = None  # of an error
+    retry: Retry | None = None
+    gauges: Gauged | None = None
     tool: str | None = None
     dialog: Dialog | None = None
     conversation: str | None = None
@@ -107,7 +118,7 @@ class State(Note, frozen=True):
 class Report(msgspec.Struct, frozen=True):
     pid: int
     version: str
-    notes: list[State | Prompt | Answer | Usage]
+    notes: list[State | Prompt | Reply | Usage]
     numbers: list[int] = []  # of each note; a new session is told the latest ones again
     entries: list[msgspec.Raw] = []  # each a Recorded
 
@@ -118,6 +129,8 @@ class OpenCodeObserver(ComposerObserver):
     def __init__(self, scene: Scene) -> None:
         self._state = State()
         self._has_sent = False  # the last message
+        self._ended_stall: TurnError | None = None
+        self._cwd = scene.cwd
         self._decision = scene.folder / DECISION_FILE
         self._reports_by = time.monotonic() + _FINDS_WITHIN
         self._version: str | None = None
@@ -142,7 +155,7 @@ class OpenCodeObserver(ComposerObserver):
                 case Prompt(text):
                     self._is_choosing, self._has_sent = False, True
                     self.tell(PromptTaken(text))
-                case Answer(text):
+                case Reply(text):
                     self.tell(Answered(text))
                 case Usage(call):
                     self.tell(call)
@@ -177,9 +190,13 @@ class OpenCodeObserver(ComposerObserver):
         if state.dialog:
             if state.dialog != before.dialog:
                 self.report(Activity.BLOCKED, state.dialog.request.summary)
-                self.tell(state.dialog.request)
+                self._tell_dialog(state.dialog)
         elif state.activity is not self.activity:
-            self.report(state.activity, state.detail)
+            self._report_activity(state)
+        if state.retry != before.retry:
+            self.tell(Stalled(state.retry.error if state.retry else None))
+        if state.gauges and state.gauges != before.gauges:
+            self.tell(state.gauges)
         if state.tool != before.tool:
             self.tell(ToolChanged(state.tool))
         if self._is_choosing and before.box is Box.COMPLETING and state.box is not Box.COMPLETING:
@@ -188,6 +205,22 @@ class OpenCodeObserver(ComposerObserver):
                 # Choosing a command that takes arguments only completes its name.
                 self.pane.writer.write(self.submit_key)
         self.output(b"")
+
+    def _report_activity(self, state: State) -> None:
+        stall, self._ended_stall = self._ended_stall, None
+        if stall and state.activity is Activity.IDLE:
+            self.report(Activity.ERROR, stall.words, TurnError(Cause.PASSING, stall.words))
+        elif state.activity is Activity.ERROR:
+            self.report(state.activity, state.detail, classify(state.detail, state.status))
+        else:
+            self.report(state.activity, state.detail)
+
+    async def retry_now(self) -> None:
+        """Nothing shortens its wait, so the turn is ended, and reported as one to continue."""
+        retry = self._state.retry
+        if retry and retry.at - time.time() > _BRIEF_WAIT and self._state.box in (Box.EMPTY, Box.DRAFT):
+            self._ended_stall = retry.error
+            self.pane.writer.write(b"".join(INTERRUPT_KEYS))
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         self._is_choosing, self.would_lose_keys, self._has_sent = as_command, not as_command, False
@@ -205,6 +238,31 @@ class OpenCodeObserver(ComposerObserver):
             json.dumps({"requestID": request.key, "reply": "once" if allow else "reject"})
         )
         self.was_touched = True
+        return True
+
+    def _answers_so_far(self, dialog: Dialog) -> list[list[str]]:
+        """It takes the answers to all of a dialog's questions at once."""
+        return list(self.memory.get("answers", {}).get(dialog.id, []))
+
+    def _tell_dialog(self, dialog: Dialog) -> None:
+        if not dialog.questions:
+            self.tell(dialog.request)
+        elif (index := len(self._answers_so_far(dialog))) < len(dialog.questions):
+            self.tell(dialog.asked(index, self._cwd))
+
+    async def answer(self, question: QuestionAsked, answer: Answer) -> bool:
+        if (dialog := self._state.dialog) is None:
+            return False
+        answers = self._answers_so_far(dialog)
+        if question.key != f"{dialog.id} {len(answers)}":
+            return False
+        answers.append(dialog.labels(len(answers), question, answer))
+        self.memory["answers"] = {dialog.id: answers}
+        self.was_touched = True
+        if len(answers) == len(dialog.questions):
+            self._decision.write_text(json.dumps({"requestID": dialog.id, "answers": answers}))
+        else:
+            self.later(0, lambda: self._tell_dialog(dialog) if self._state.dialog == dialog else None)
         return True
 
     def give_up(self) -> None:

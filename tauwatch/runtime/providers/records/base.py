@@ -1,20 +1,41 @@
 """What a reader of one provider's transcripts must supply."""
 
+import contextlib
 import json
+import os
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tauwatch.runtime.providers.evidence import Entry
+from tauwatch.runtime.providers.evidence import Entry, Gauged, TurnError
 
 # What earlier rows of the same file have established, such as its `thread`. Stored with its offset.
 Context = dict[str, Any]
+_TAIL = 256 * 1024
 
 
 class Records(NamedTuple):
-    entries: Callable[[Any, Context], Iterator[Entry]]  # raises for a row that it does not know
+    entries: Callable[[Any, Context], Iterator[Entry | Gauged]]  # raises for a row that it does not know
     branches: Callable[[Path, Context], list[Path]]  # its subagents' transcripts
+
+
+class RecordedError(NamedTuple):
+    id: str  # of its row
+    error: TurnError
+
+
+def latest_rows(path: str) -> Iterator[Any]:
+    """The rows at the end of a transcript, the last one first. None if it cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - _TAIL, 0))
+            lines = file.readlines()
+    except (OSError, ValueError):
+        return
+    for line in reversed(lines):
+        with contextlib.suppress(ValueError):  # the first and the last may be half a line
+            yield json.loads(line)
 
 
 def time_of(row: Any) -> float:

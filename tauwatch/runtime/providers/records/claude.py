@@ -4,8 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tauwatch.runtime.providers.evidence import Entry, Gap, Said, ToolEnded, ToolStarted, Used
-from tauwatch.runtime.providers.records.base import Context, Records, as_text, joined, time_of
+from msgspec.structs import replace
+
+from tauwatch.runtime.providers.errors import classify
+from tauwatch.runtime.providers.evidence import Cause, Entry, Gap, Said, ToolEnded, ToolStarted, Used
+from tauwatch.runtime.providers.records.base import (
+    Context,
+    RecordedError,
+    Records,
+    as_text,
+    joined,
+    latest_rows,
+    time_of,
+)
 
 _BOOKKEEPING = {
     *("system", "attachment", "progress", "summary", "tag", "mode", "permission-mode", "last-prompt"),
@@ -46,6 +57,7 @@ def _response(row: Any) -> Iterator[Entry]:
         written_for_an_hour=(usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens") or 0,
         effort=row.get("effort"),
         thread=thread,
+        is_fast=usage.get("speed") == "fast",
     )
 
 
@@ -62,6 +74,21 @@ def _entries(row: Any, context: Context) -> Iterator[Entry]:
         yield Gap(row["uuid"], time_of(row), "compactions")
     elif row["type"] not in _BOOKKEEPING:
         raise LookupError
+
+
+def last_error(path: str) -> RecordedError | None:
+    """The error in which the transcript's last turn ended, if it did."""
+    for row in latest_rows(path):
+        match row:
+            case {"isApiErrorMessage": True, "message": {"content": content}}:
+                error = classify(joined(content), row.get("apiErrorStatus"))
+                match row:
+                    case {"error": "rate_limit", "quotaLimits": {"resetsAt": int() | float() as reset}}:
+                        error = replace(error, cause=Cause.LIMIT, resets_at=reset)
+                return RecordedError(str(row.get("uuid")), error)
+            case {"type": "user" | "assistant"}:
+                break
+    return None
 
 
 def _branches(path: Path, context: Context) -> list[Path]:

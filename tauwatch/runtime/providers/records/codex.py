@@ -5,13 +5,36 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tauwatch.runtime.providers.evidence import Entry, Said, ToolEnded, ToolStarted, Used
-from tauwatch.runtime.providers.records.base import Context, Records, as_text, joined, time_of
+from msgspec.structs import replace
+
+from tauwatch.runtime.providers.errors import classify
+from tauwatch.runtime.providers.evidence import (
+    Cause,
+    Entry,
+    Gauged,
+    Said,
+    ToolEnded,
+    ToolStarted,
+    TurnError,
+    Used,
+    Window,
+)
+from tauwatch.runtime.providers.records.base import (
+    Context,
+    RecordedError,
+    Records,
+    as_text,
+    joined,
+    latest_rows,
+    time_of,
+)
 
 _BOOKKEEPING = {
     *("dynamic_tools_updated", "inter_agent_communication", "inter_agent_communication_metadata"),
     *("compacted", "world_state", "security_risk_score", "realtime_item"),
 }
+_UNITS = (("d", 24 * 60), ("h", 60), ("m", 1))
+_PASSING = ("internal_server_error", "server_overloaded")
 _UNSPOKEN = ("message", "additional_tools", "agent_message", "compaction", "ghost_snapshot")
 
 
@@ -31,7 +54,31 @@ def _item(item: Any, at: float, context: Context) -> Iterator[Entry]:
         raise LookupError
 
 
-def _entries(row: Any, context: Context) -> Iterator[Entry]:
+def _window_name(minutes: int | None, otherwise: str) -> str:
+    if not minutes:
+        return otherwise
+    return next(f"{minutes // size}{unit}" for unit, size in _UNITS if minutes % size == 0)
+
+
+def _plan(token_count: Any) -> tuple[Window, ...]:
+    limits = token_count.get("rate_limits") or {}
+    return tuple(
+        Window(
+            _window_name(window.get("window_minutes"), key), window["used_percent"], window.get("resets_at")
+        )
+        for key in ("primary", "secondary")
+        if (window := limits.get(key))
+    )
+
+
+def _gauges(token_count: Any, context: Context) -> Gauged:
+    if context.get("thread") or not (info := token_count.get("info")):
+        return Gauged(plan=_plan(token_count))
+    used = info["last_token_usage"]["total_tokens"]
+    return Gauged(context.get("model"), used, info.get("model_context_window"), _plan(token_count))
+
+
+def _entries(row: Any, context: Context) -> Iterator[Entry | Gauged]:
     payload, thread = row["payload"], context.get("thread")
     match row["type"]:
         case "response_item":
@@ -47,11 +94,17 @@ def _entries(row: Any, context: Context) -> Iterator[Entry]:
                 *counts,
                 effort=context.get("effort"),
                 thread=thread,
+                is_fast=context.get("is_fast", False),
             )
         case "session_meta":
             context.setdefault("thread", payload["id"] if payload.get("parent_thread_id") else None)
         case "turn_context":
             context["effort"] = payload.get("effort")
+            context["model"] = payload.get("model")
+        case "event_msg" if payload.get("type") == "thread_settings_applied":
+            context["is_fast"] = payload["thread_settings"].get("service_tier") in ("priority", "fast")
+        case "event_msg" if payload.get("type") == "token_count":
+            yield _gauges(payload, context)
         case "event_msg":
             if (item := payload.get("item") or {}).get("kind") == "started" and item[
                 "type"
@@ -61,6 +114,42 @@ def _entries(row: Any, context: Context) -> Iterator[Entry]:
                 context["has_failed"] = True
         case kind if kind not in _BOOKKEEPING:
             raise LookupError
+
+
+def _turn_error(words: str, kind: Any, path: str) -> TurnError:
+    """`kind` is a name, or a table of one name with the HTTP status in it."""
+    if kind == "usage_limit_exceeded":
+        counts = (row["payload"] for row in latest_rows(path) if row["payload"].get("type") == "token_count")
+        used_up = [each.resets_at or 0 for each in _plan(next(counts, {})) if each.used_percent >= 100]
+        return TurnError(Cause.LIMIT, words, 429, max(used_up, default=0) or None)
+    if isinstance(kind, dict):
+        status = next(((each or {}).get("http_status_code") for each in kind.values()), None)
+        return classify(words, status)
+    error = classify(words)
+    return replace(error, cause=Cause.PASSING) if kind in _PASSING else error
+
+
+def last_error(path: str) -> RecordedError | None:
+    """The error in which the transcript's last turn ended, if it did."""
+    for row in latest_rows(path):
+        match row:
+            case {"payload": {"type": "task_complete", "error": {"message": str(words)} as error}}:
+                return RecordedError(
+                    row["timestamp"], _turn_error(words, error.get("codex_error_info"), path)
+                )
+            case {"payload": {"type": "task_started" | "task_complete"}}:
+                break
+    return None
+
+
+def last_plan(path: str) -> str:
+    for row in latest_rows(path):
+        match row:
+            case {"payload": {"item": {"type": "Plan", "text": str(text)}}}:
+                return text
+            case {"payload": {"type": "task_started"}}:
+                break
+    return "Its terminal shows the plan."
 
 
 def _branches(path: Path, context: Context) -> list[Path]:

@@ -5,8 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tauwatch.runtime.providers.evidence import Entry, Said, ToolEnded, ToolStarted, Used
+from tauwatch.runtime.providers.evidence import Entry, Gauged, Said, ToolEnded, ToolStarted, Used
 from tauwatch.runtime.providers.records.base import Context, Records, as_text, joined, time_of
+
+
+def _context_size(model: str) -> int:
+    """As Gemini CLI itself reckons it."""
+    return 256_000 if model.startswith("gemma") else 1_048_576
 
 
 def _tool(call: Any, at: float, thread: str | None) -> Iterator[Entry]:
@@ -21,7 +26,7 @@ def _tool(call: Any, at: float, thread: str | None) -> Iterator[Entry]:
         yield ToolEnded(call["id"], time_of(call), output, call["status"] != "success", thread)
 
 
-def _response(row: Any, thread: str | None) -> Iterator[Entry]:
+def _response(row: Any, thread: str | None) -> Iterator[Entry | Gauged]:
     key, at = row["id"], time_of(row)
     for index, thought in enumerate(row.get("thoughts") or ()):
         yield Said(
@@ -34,11 +39,13 @@ def _response(row: Any, thread: str | None) -> Iterator[Entry]:
         cached = tokens["cached"]
         uncached, output = tokens["input"] + tokens["tool"] - cached, tokens["output"] + tokens["thoughts"]
         yield Used(key, row["model"], at, uncached, cached, 0, output, thread=thread)
+        if thread is None:
+            yield Gauged(row["model"], tokens["input"], _context_size(row["model"]))
     for call in row.get("toolCalls") or ():
         yield from _tool(call, at, thread)
 
 
-def _entries(row: Any, context: Context) -> Iterator[Entry]:
+def _entries(row: Any, context: Context) -> Iterator[Entry | Gauged]:
     if "sessionId" in row:
         context["thread"] = row["sessionId"] if row.get("kind") == "subagent" else None
         context["conversation"] = str(row["sessionId"])

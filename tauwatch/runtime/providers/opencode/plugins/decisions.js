@@ -1,4 +1,4 @@
-// Answers the permission request that the session names in a file. An id can reach no other request.
+// Answers the permission request or the questions that the session names in a file. An id can reach no other request.
 
 import { readFileSync, watch } from "node:fs"
 import path from "node:path"
@@ -17,10 +17,12 @@ export class Decisions {
   // Also to be called now and then, since the watcher drops an event that closely follows another.
   check() {
     try {
-      const { requestID, reply } = JSON.parse(readFileSync(this.#file, "utf8"))
+      const { requestID, reply, answers } = JSON.parse(readFileSync(this.#file, "utf8"))
       if (requestID === this.#answered) return
       this.#answered = requestID
-      this.#api.client.permission.reply({ requestID, reply }).catch(() => {})
+      const { permission, question } = this.#api.client
+      const sent = answers ? question.reply({ requestID, answers }) : permission.reply({ requestID, reply })
+      sent.catch(() => {})
     } catch {
       // There is none, or it is still being written.
     }

@@ -5,7 +5,12 @@ const GOES_ON = ["tool-calls", "unknown"]
 function outcomeOf({ error, isFinished }) {
   if (!error) return { activity: isFinished ? "done" : "idle" }
   if (error.name === "MessageAbortedError") return { activity: "idle" }
-  return { activity: "error", detail: String(error.data?.message ?? error.message ?? error.name).slice(0, 2000) }
+  const detail = String(error.data?.message ?? error.message ?? error.name).slice(0, 2000)
+  return { activity: "error", detail, status: error.data?.statusCode }
+}
+
+function retryOf({ type, message, next, action }) {
+  return type === "retry" ? { message: String(message), at: next / 1000, reason: action?.reason } : undefined
 }
 
 export class Turns {
@@ -23,6 +28,7 @@ export class Turns {
 
   handlers = {
     "session.status": ({ sessionID, status }) => {
+      if (this.#turn) this.state = { ...this.state, retry: retryOf(status) }
       if (status.type === "idle") return this.#rested(sessionID)
       if (!this.#api.state.session.get(sessionID)?.parentID) this.#busy.add(sessionID)
       for (const request of this.#requests) request.hasEvents ||= request.sessionID === sessionID

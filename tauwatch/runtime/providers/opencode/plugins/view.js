@@ -39,7 +39,18 @@ export class View {
     if (session && !session.parentID) this.#conversation = session.id
     const box = this.#isLeavingHome || (name === "session" && !this.#isLoaded(session)) ? "loading" : this.#box()
     const cursor = box === "empty" ? this.#drawn.cursor : null
-    return { conversation: this.#conversation, dialog: this.#dialog(), box, cursor }
+    return { conversation: this.#conversation, dialog: this.#dialog(), box, cursor, gauges: this.#gauges() }
+  }
+
+  #gauges() {
+    const { session, provider } = this.#api.state
+    const messages = this.#conversation ? session.messages(this.#conversation) : []
+    const last = messages.findLast((each) => each.role === "assistant" && each.tokens.output > 0)
+    if (!last) return null
+    const { input, output, reasoning, cache } = last.tokens
+    const size = provider.find((each) => each.id === last.providerID)?.models[last.modelID]?.limit?.context
+    const used = input + output + reasoning + cache.read + cache.write
+    return { model: last.modelID, context_used: used, context_size: size || null }
   }
 
   // Its messages bring back the model and the mode, such as Plan, that a conversation was left in.
@@ -70,6 +81,12 @@ export class View {
     return { id, permission: request.permission, subject: subjectOf(request, input), directory }
   }
 
+  #questions({ id, questions }) {
+    const question = questions.map((each) => each.question).join("\n")
+    const listed = questions.map((each) => ({ ...each, multiSelect: each.multiple }))
+    return { id, question, questions: listed, directory: this.#api.state.path.worktree }
+  }
+
   // Read from the interface's own lists, which leave out what it approves by itself.
   #dialog() {
     const { session, provider, ready } = this.#api.state
@@ -77,7 +94,7 @@ export class View {
       const [request] = session.permission(sessionID)
       if (request) return this.#permission(request)
       const [asked] = session.question(sessionID)
-      if (asked) return { question: asked.questions.map((each) => each.question).join("\n") }
+      if (asked) return this.#questions(asked)
     }
     return ready && !provider.length ? { needsSignIn: true } : null
   }

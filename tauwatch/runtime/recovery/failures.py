@@ -1,0 +1,137 @@
+"""Turns that have failed for good: what was queued behind one waits until a person has chosen."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tauwatch.protocol.results import ItemKind, ItemStatus
+from tauwatch.protocol.texts import one_line
+from tauwatch.runtime.agents import events
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.agents.setbacks import Cut, FailedTurn
+from tauwatch.runtime.delivery.mailbox import DeliveryChanged
+from tauwatch.runtime.delivery.service import DeliveryService
+from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
+from tauwatch.runtime.providers.evidence import Activity, TurnError
+from tauwatch.runtime.services import Services
+from tauwatch.runtime.settings import SettingsRead
+from tauwatch.runtime.stamps import new_id
+
+SUBJECT = "error"
+RETRY, SKIP = "retry", "skip"
+
+
+class Skipped(Struct, frozen=True):
+    """A person has given up the message whose turn failed."""
+
+    message_id: str
+
+
+def _body(failed: FailedTurn) -> str:
+    error, waiting = failed.error, len(failed.held)
+    paragraphs = [
+        f"Status {error.status}: {error.words}" if error.status else error.words,
+        failed.task and f"The message was: {failed.task}",
+        failed.earlier and f"{failed.earlier} more failed before it; see `message list`.",
+        f"{waiting} {'message waits' if waiting == 1 else 'messages wait'} behind it. "
+        "`retry` tries it again, ahead of the queue; `skip` goes on without it.",
+    ]
+    return "\n\n".join(each for each in paragraphs if isinstance(each, str) and each)
+
+
+class Failures:
+    def __init__(self, services: Services, roster: Roster, deliveries: DeliveryService, inbox: Inbox) -> None:
+        self._services = services
+        self._roster = roster
+        self._deliveries = deliveries
+        self._inbox = inbox
+        services.bus.subscribe(events.TurnEnded, self._turn_ended, first=True)  # while its message is open
+        services.bus.subscribe(DeliveryChanged, self._delivery_changed)
+        services.bus.subscribe(InboxChanged, self._item_changed)
+
+    def start(self) -> None:
+        """Carries out what was chosen just before a crash."""
+        self._services.bus.subscribe(SettingsRead, lambda _: self._settings_read())
+        self._settings_read()
+        for agent in self._roster:
+            if failed := agent.record.failed_turn:
+                self._services.tasks.start(self._carry_out(agent, failed.item_id))
+
+    def _settings_read(self) -> None:
+        if not self._services.settings.current.delivery.hold_after_failure:
+            for agent in self._roster:
+                self._hold(agent, ())
+                self._services.bus.publish(events.AgentChanged(agent))
+
+    def report(self, agent: Agent, error: TurnError) -> None:
+        mailbox, before = self._deliveries.mailbox(agent), agent.record.failed_turn
+        message = next((each for each in mailbox.under_way if not each.is_continuation), None)
+        failed = FailedTurn(
+            error=error,
+            item_id=new_id("i"),
+            message_id=message.id if message else None,
+            task=one_line(message.text) if message else "",
+            held=tuple(each.id for each in mailbox.queued if not each.is_continuation),
+            earlier=before.earlier + 1 if before else 0,
+        )
+        self._roster.store(agent, "turn_failed", failed_turn=failed)
+        title = f"turn failed: {error.words}"
+        self._inbox.post(
+            *(agent.id, SUBJECT, ItemKind.PROBLEM, title, _body(failed), agent.readiness.source),
+            id=failed.item_id,
+            choices=(RETRY, SKIP),
+        )
+
+    def _hold(self, agent: Agent, held: tuple[str, ...]) -> None:
+        failed = agent.record.failed_turn
+        if failed and failed.held != held:
+            failed = replace(failed, held=held)
+            self._roster.store(agent, "hold_changed", failed_turn=failed)
+            if item := self._inbox.get(agent.id, SUBJECT):
+                self._inbox.change(item, "inbox_reworded", body=_body(failed))
+
+    def _turn_ended(self, event: events.TurnEnded) -> None:
+        """A success releases the queue. The item stays, unless a person was at the terminal to see it."""
+        agent = event.agent
+        if agent.record.failed_turn and event.outcome.activity is Activity.DONE:
+            self._hold(agent, ())
+            if not self._deliveries.mailbox(agent).under_way:
+                self._inbox.close(agent.id, SUBJECT)
+
+    def _delivery_changed(self, event: DeliveryChanged) -> None:
+        delivery = event.delivery
+        agent = self._roster.get(delivery.agent_id)
+        if agent is None or (failed := agent.record.failed_turn) is None:
+            return
+        queued = [each.id for each in self._deliveries.mailbox(agent).queued]
+        self._hold(agent, tuple(each for each in failed.held if each in queued))
+        if delivery.id == failed.message_id and delivery.id in queued:  # by `message retry`
+            self._inbox.close(agent.id, SUBJECT)
+
+    def _item_changed(self, event: InboxChanged) -> None:
+        item = event.item
+        if event.has_closed and item.subject == SUBJECT and (agent := self._roster.get(item.agent_id)):
+            self._services.tasks.start(self._carry_out(agent, item.id))
+
+    async def _carry_out(self, agent: Agent, item_id: str) -> None:
+        """Do what was chosen on a closed item. Dismissing it is to skip."""
+        item, failed = await self._inbox.stored(item_id), agent.record.failed_turn
+        if failed is None or (item and item.status is ItemStatus.OPEN):
+            return
+        message = await self._deliveries.find(failed.message_id) if failed.message_id else None
+        if (
+            agent.record.deleted
+            or not agent.record.failed_turn
+            or agent.record.failed_turn.item_id != item_id
+        ):
+            return
+        choice = item and (SKIP if item.status is ItemStatus.DISMISSED else item.choice)
+        self._roster.store(agent, "failure_settled", failed_turn=None)
+        if choice == SKIP and message:
+            self._services.bus.publish(Skipped(message.id))
+        elif choice == RETRY and message:
+            self._deliveries.mailbox(agent).requeue(message, first=True)
+        elif choice == RETRY:  # its prompt was typed in the terminal, so it is continued
+            cut = Cut(failed.error, self._services.now(), agent.record.conversation_id)
+            self._roster.store(agent, "task_cut", cut=cut)
+        self._services.bus.publish(events.AgentChanged(agent))

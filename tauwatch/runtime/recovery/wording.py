@@ -1,0 +1,18 @@
+"""The message that tells an agent to go on."""
+
+from tauwatch.runtime.providers.evidence import Cause, TurnError
+
+_OPENING = "Your last turn was cut short"
+_TASK = "The task was:\n\n"
+
+
+def continuation(error: TurnError) -> str:
+    """It repeats the task only if the CLI has dropped that from the conversation."""
+    cause = "a usage limit, which is now over" if error.cause is Cause.LIMIT else "an error"
+    text = (
+        f"{_OPENING} by {cause}. Continue the task from where you stopped, and repeat nothing that is done."
+    )
+    task = error.lost_prompt or ""
+    if task.removeprefix("[from tauwatch] ").startswith(_OPENING):  # what was lost is an earlier one of these
+        task = task.partition(_TASK)[2]
+    return f"{text} {_TASK}{task.strip()}" if task else text
