@@ -96,6 +96,7 @@ class AgentView(Struct, frozen=True, kw_only=True):
     active_model: str | None = None
     context: ContextView | None = None
     plan: tuple[PlanWindow, ...] | None = None
+    background_jobs: int = 0  # commands and subagents of its CLI that run on between turns
 
     @property
     def is_running(self) -> bool:

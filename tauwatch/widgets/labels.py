@@ -21,6 +21,7 @@ from tauwatch.protocol.results import (
     WorkStatus,
 )
 from tauwatch.protocol.settings import Settings
+from tauwatch.protocol.texts import counted
 from tauwatch.runtime.port import AgentSummary
 
 # By meaning: an emoji or another two cells, a one-cell symbol, and a colour.
@@ -110,7 +111,11 @@ def doing(agent: AgentSummary) -> str:
 def effort(agent: AgentSummary) -> str:
     tools = f"{agent.tools} tool{'s' * (agent.tools > 1)}" if agent.tools else ""
     pace = f"{agent.throughput:.0f} tok/s" if agent.throughput else ""
-    return " · ".join(filter(None, (tools, pace)))
+    return " · ".join(filter(None, (tools, pace, jobs(agent.view))))
+
+
+def jobs(view: AgentView) -> str:
+    return counted(view.background_jobs, "background job") if view.background_jobs else ""
 
 
 def dollars(amount: float) -> str:
@@ -148,7 +153,12 @@ def plan_share(view: AgentView) -> str:
 def gauges(view: AgentView) -> list[str]:
     """The most telling first."""
     context, plan = context_share(view), plan_share(view)
-    told = context and f"context {context}", plan and f"plan {plan}", cost(view.usage, bool(view.plan))
+    told = (
+        jobs(view),
+        context and f"context {context}",
+        plan and f"plan {plan}",
+        cost(view.usage, bool(view.plan)),
+    )
     return list(filter(None, told))
 
 

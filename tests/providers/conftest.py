@@ -26,4 +26,5 @@ def install(box, model):
 
 @pytest.fixture(params=list(DRIVERS))
 def cli(request, install):
-    return install(request.param)
+    name, _, profile = request.param.partition(" ")
+    return install(name).move_in() if profile else install(name)

@@ -12,6 +12,7 @@ import pytest
 
 from tauwatch.runtime.terminal.keys import FOCUS_IN, FOCUS_OUT
 from tests.providers.clis import DRIVERS
+from tests.providers.profiles import also_lived_in
 from tests.support.terminal import PREFIX
 from tests.support.waiting import until
 
@@ -20,6 +21,7 @@ pytestmark = pytest.mark.providers
 DOT_PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 
 
+@also_lived_in
 def test_boot_message_and_three_mid_turn_arrive_once_and_in_order(cli, box, model):
     cli.spawn()
     first = box.send("bot", "first [[hold]]")
@@ -43,6 +45,7 @@ def test_boot_message_and_three_mid_turn_arrive_once_and_in_order(cli, box, mode
     assert [(item["kind"], item["body"]) for item in box.inbox()] == [("completion", "answer 2")]
 
 
+@also_lived_in
 def test_awkward_text_arrives_as_text(cli, box, model):
     (box.project / "notes.txt").write_text("notes")
     for name in ("dot.png", "my dot.png"):
@@ -88,6 +91,7 @@ def test_awkward_text_arrives_as_text(cli, box, model):
 @pytest.mark.parametrize(
     "draft", ["abc", "abc\x01", "\x1b[200~\nabc\x1b[201~\x1b[A"], ids=["end", "start", "above"]
 )
+@also_lived_in
 def test_message_waits_behind_a_draft(cli, box, model, draft):
     cli.start()
     cli.press(draft)
@@ -101,6 +105,7 @@ def test_message_waits_behind_a_draft(cli, box, model, draft):
     assert model.prompts == ["abc", "xyz"]
 
 
+@also_lived_in
 def test_message_never_answers_a_permission_dialog(cli, box, model):
     cli.start()
     box.send("bot", "[[run touch approved]]")
@@ -152,12 +157,13 @@ def test_first_prompt_waits_for_the_trust_dialog(cli, box, model):
     assert model.prompts == ["hello"]
 
 
+@also_lived_in
 def test_interrupted_turn_ends_and_the_queue_goes_on(cli, box, model):
     cli.start()
     first = box.send("bot", "[[hold]]")
     box.wait_for_text("bot", "Thinking.")
     second = box.send("bot", "[[say after]]")
-    cli.press(cli.interrupt)
+    box.call("agent interrupt", "bot")
     box.wait_for_delivery(first, delivery_phase="finished", reason="interrupted", answer=None)
     box.wait_for_delivery(second, answer="after")
 
@@ -210,6 +216,7 @@ def test_32_kib_arrives_in_the_prompt_and_1_mib_as_a_file_that_needs_no_permissi
     assert "line 00001" in cli.ask(cli.read_file(path))["answer"]
 
 
+@also_lived_in
 def test_keys_typed_during_a_delivery_are_neither_lost_nor_mixed_into_it(cli, box, model):
     pid = cli.start()["pid"]
 
@@ -233,6 +240,7 @@ def test_keys_typed_during_a_delivery_are_neither_lost_nor_mixed_into_it(cli, bo
     assert box.send("bot", "next")["reason"] == "user_draft"
 
 
+@also_lived_in
 def test_command_returns_once_it_has_run_and_holds_up_no_message(cli, box, model):
     box.configure('[delivery]\nreceipt_timeout = "10m"')  # so that only evidence can end a wait
     cli.start()

@@ -102,7 +102,7 @@ def test_try_now_continues_a_task_that_was_typed_in_the_terminal(box, model, acc
     assert tasks(model) == ["typed", "next"]
 
 
-def test_gemini_that_offers_only_another_model_is_stopped_and_given_its_task_again(box, model, install):
+def test_geminis_quota_dialog_is_an_item_with_its_lines_and_is_answered_at_a_try(box, model, install):
     cli = install("gemini")
     cli.start("--model", "gemini-2.5-pro")
     message = box.send("bot", "[[limit 900]] [[say one]]")
@@ -114,6 +114,40 @@ def test_gemini_that_offers_only_another_model_is_stopped_and_given_its_task_aga
     box.call("inbox resolve", limit_item(box)["id"], "try now")
     assert finished(box, message)["answer"] == "one"
     assert [each.body for each in model.requests][1:] == []
+
+
+@pytest.mark.parametrize("account", ["gemini", "opencode"], indirect=True)
+def test_task_that_waits_inside_its_turn_outlasts_a_pause(box, model, account):
+    account.start()
+    messages = box.send("bot", "[[limit 900]] [[say one]]"), box.send("bot", "[[say two]]")
+    limited_until(box)
+    box.call("agent pause", "bot")
+    box.call("agent resume", "bot")
+    box.wait("bot", "ready")
+    model.resets.clear()
+    box.call("inbox resolve", limit_item(box)["id"], "try now")
+    assert [finished(box, each)["answer"] for each in messages] == ["one", "two"]
+
+
+def test_any_number_of_tries_leaves_the_limit_a_limit(box, model, install):
+    install("opencode").start()
+    message = box.send("bot", "[[limit 900]] [[say one]]")
+    for tries in range(5):
+        until(lambda: len(model.refused) > tries and box.agent("bot")["retrying"] and box.inbox())  # noqa: B023
+        if tries == 4:
+            model.resets.clear()
+        box.call("inbox resolve", limit_item(box)["id"], "try now")
+    assert finished(box, message)["answer"] == "one"
+
+
+def test_interrupt_also_cancels_claudes_own_continuation(box, install):
+    install("claude").use_plan().start()
+    message = box.send("bot", "[[limit 900]]")
+    box.wait_for_text("bot", "Continuing automatically")
+    box.wait("bot", "ready")
+    box.call("agent interrupt", "bot")
+    assert finished(box, message)["reason"] == "interrupted"
+    assert "Continuing automatically at" not in box.read("bot").rpartition("────")[2]
 
 
 def test_with_no_reset_time_one_agent_tries_at_growing_intervals(box, model, install):

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from tests.support.model_server import call
+from tests.providers.profiles import also_lived_in
 from tests.support.terminal import PREFIX
 from tests.support.waiting import until
 
@@ -25,6 +25,7 @@ def finished(box, delivery):
     box.wait("bot", "ready")
 
 
+@also_lived_in
 def test_commands_are_allowed_and_denied_with_a_key_in_the_inbox(cli, box):
     cli.start()
     terminal = box.attach()
@@ -43,6 +44,7 @@ def test_commands_are_allowed_and_denied_with_a_key_in_the_inbox(cli, box):
     assert decided == ["deny", "allow", "allow"]
 
 
+@also_lived_in
 def test_edit_is_shown_and_can_be_allowed_after_a_crash(cli, box):
     cli.start(args=cli.ask_before_edits)
     delivery = box.send("bot", cli.write_file(box.project / "notes.txt", "first line\n"))
@@ -85,13 +87,3 @@ def test_subagents_request_can_be_allowed(cli, box):
     box.send("bot", cli.delegate("[[run touch below]]"))
     box.call("inbox resolve", request_for(box, "touch below")["id"], "allow")
     until((box.project / "below").exists, lambda: box.read("bot"))
-
-
-@pytest.mark.parametrize("cli", ["claude"], indirect=True)
-def test_question_has_no_choices(cli, box):
-    cli.start()
-    options = [{"label": label, "description": label} for label in ("Yes", "No")]
-    question = {"question": "Do you want it?", "header": "It", "multiSelect": False, "options": options}
-    box.send("bot", call("AskUserQuestion", questions=[question]))
-    (item,) = until(lambda: [each for each in box.inbox() if "Do you want it?" in each["body"]])
-    assert (item["choices"], box.refusal("inbox resolve", item["id"], "allow").exit_code) == ([], 2)

@@ -66,6 +66,32 @@ def test_several_questions_several_answers_and_a_typed_one_across_a_crash(box, c
     assert [each for each in (*wanted, "SQLite", "Queue") if each in answer] == wanted
 
 
+def test_wrapped_labels_are_offered_on_a_small_screen_and_no_earlier_ones(box, cli):
+    cli.start_asking()
+    box.attach(size=(45, 22))
+    for labels in (
+        ("Postgres with replicas (Recommended)", "MySQL", "SQLite"),
+        ("Postgres", "MySQL", "Redis"),
+    ):
+        message = box.send("bot", cli.put_questions(question("Which database?", *labels)))
+        item = shown(box, "Which database?")
+        assert item["choices"] == list(labels)
+        box.call("inbox resolve", item["id"], labels[2])
+        assert labels[2] in answer_of(box, message)
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini"])
+def test_tick_made_in_the_terminal_before_a_restart_changes_no_answer(box, install, name):
+    cli = install(name)
+    cli.start_asking()
+    message = box.send("bot", cli.put_questions(EXTRAS))
+    shown(box, "Which extras?")
+    cli.press("1")
+    until(lambda: "[ ] Cache" not in box.read("bot"))
+    box.restart().call("inbox resolve", shown(box, "Which extras?")["id"], "Queue")
+    assert "Cache" not in answer_of(box, message)
+
+
 def test_question_that_was_answered_in_the_terminal_takes_no_answer_from_the_inbox(box, cli):
     cli.start_asking()
     message = box.send("bot", cli.put_questions(DATABASE))

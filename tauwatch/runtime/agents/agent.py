@@ -60,6 +60,9 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     definition: Definition | None = None
     setup: SetUp | None = None  # its messages wait for this
     dismissed_dialog: str | None = None  # one that is still open, so that a restart does not bring it back
+    has_new_args: bool = False  # no turn has run with them yet
+    last_directory: str | None = None  # where its CLI has moved to, from `launched_in`
+    mode: str | None = None  # the permission mode that a person has switched its CLI to
     cut: Cut | None = None
     passing_failures: int = 0  # of its present task
     failed_turn: FailedTurn | None = None
@@ -96,6 +99,7 @@ class Agent:
         self.limit: Limit | None = None  # its account's
         self.plan: tuple[Window, ...] = ()  # its account's
         self.gauges = Gauged()
+        self.background_jobs = 0
         self.turns_unbilled = 0  # under a budget, those whose cost is still being found
         self.throughput: float | None = None  # output tokens a second, in this turn
         self.launch: Launch | None = None

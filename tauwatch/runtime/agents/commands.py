@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import os
 import re
@@ -30,8 +29,6 @@ from tauwatch.runtime.stamps import new_id
 
 if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
-
-_BETWEEN_KEYS = 0.1  # or two Escapes would be read as one key
 
 
 def _own(runtime: Runtime, caller: Caller, reference: str) -> Agent:
@@ -68,6 +65,7 @@ async def spawn(runtime: Runtime, caller: Caller, command: commands.AgentSpawn) 
         definition=find_provider(provider, runtime.services.settings.directory).definition,
         cwd=caller.directory(command.cwd or "."),
         args=command.args,
+        has_new_args=bool(command.args),
         add_dirs=tuple(map(caller.directory, command.add_dir)),
         model=command.model or (role.model if provider == role.provider else None),
         transient=command.transient,
@@ -119,13 +117,14 @@ async def interrupt(runtime: Runtime, caller: Caller, command: commands.AgentInt
     launch, running = agent.launch, (Activity.WORKING, Activity.BLOCKED)
     if agent.record.cut and agent.readiness.activity not in running:
         runtime.continuations.cancel(agent)
+        if launch:
+            observer = launch.witness.observer
+            await observer.interrupt(agent.provider.interrupt_keys, lambda: observer.will_continue)
         return runtime.roster.view(agent)
     if launch is None or agent.readiness.activity not in running:
         raise Failure("conflict", f"@{agent.name} is not in a turn.", "There is nothing to interrupt.")
-    for index, key in enumerate(agent.provider.interrupt_keys):
-        await asyncio.sleep(_BETWEEN_KEYS if index else 0)
-        if agent.readiness.activity in running:  # at rest, the same key means something else
-            launch.pane.type(key)
+    if not await launch.interrupt():
+        raise Failure("failed", f"@{agent.name} works on.", "Interrupt it in its terminal, or pause it.")
     return runtime.roster.view(agent)
 
 
@@ -136,11 +135,16 @@ async def pause(runtime: Runtime, caller: Caller, command: commands.AgentPause) 
         return runtime.roster.view(agent)
 
 
+def _search_path(caller: Caller) -> str | None:
+    """An agent could set its PATH for one command, and so choose the program."""
+    return None if caller.is_agent else caller.environment.get("PATH")
+
+
 async def _resume(runtime: Runtime, caller: Caller, reference: str) -> AgentView:
     async with _changing(runtime, caller, reference) as agent:
         if agent.launch is None:
             fresh = agent.record.was_cut_off and runtime.services.settings.current.agents.restore == "fresh"
-            start = await runtime.launcher.prepare(agent, fresh=fresh)
+            start = await runtime.launcher.prepare(agent, fresh=fresh, path=_search_path(caller))
             if fresh:
                 runtime.services.bus.publish(AgentCleared(agent))
             await runtime.launcher.start(agent, start, fresh=fresh)
@@ -170,7 +174,7 @@ async def resume(
 @handles(commands.AgentClear)
 async def clear(runtime: Runtime, caller: Caller, command: commands.AgentClear) -> AgentView:
     async with _changing(runtime, caller, command.agent) as agent:
-        start = await runtime.launcher.prepare(agent, fresh=True)
+        start = await runtime.launcher.prepare(agent, fresh=True, path=_search_path(caller))
         await runtime.launcher.stop(agent)
         runtime.services.bus.publish(AgentCleared(agent))
         await runtime.launcher.start(agent, start, fresh=True)
@@ -228,7 +232,7 @@ async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet
             elif key == "cwd":
                 changes["cwd"] = caller.directory(value or ".")
             elif key == "args":
-                changes["args"] = _words(value)
+                changes |= {"args": _words(value), "has_new_args": True, "mode": None}
             elif key == "budget":
                 changes["budget"] = _dollars(value) if value else None
             elif key in ("add_dir", "add-dir"):

@@ -42,6 +42,7 @@ class Outfitted(Struct, frozen=True):
 
     agent: Agent
     skills_left_out: list[str]  # each with the reason
+    missing: list[str]  # the rest that tauwatch could not add, in sentences
 
 
 class Surveyed(Struct, frozen=True):

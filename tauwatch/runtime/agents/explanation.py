@@ -2,6 +2,7 @@
 
 from tauwatch.protocol.dates import clock_time
 from tauwatch.protocol.results import InputState
+from tauwatch.protocol.texts import counted
 from tauwatch.protocol.versions import TESTED
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.readiness import Observation
@@ -24,7 +25,8 @@ def _version_note(agent: Agent) -> str:
 
 def missing_hooks(agent: Agent) -> str:
     return (
-        "It worked on a message without reporting the prompt, so its hooks are off or have changed."
+        "It worked on a message without reporting the prompt, and its own record lacks it too. "
+        "So its hooks are off or have changed."
         f"{_version_note(agent)} Mend that, then type a prompt in its terminal, or pause and resume it."
     )
 
@@ -53,13 +55,19 @@ def why(agent: Agent) -> str:
         case _ if readiness.lacks_hooks:
             return missing_hooks(agent)
         case _ if readiness.composer is Composer.DRAFT:
+            if agent.launch and agent.launch.witness.observer.has_leftover:
+                return "An earlier message is left in its prompt box. The Inbox offers to clear it."
             return "There is a draft in its terminal. Submit it or clear it."
+        case InputState.READY if agent.background_jobs:
+            return (
+                f"It is at rest, at an empty prompt, with {counted(agent.background_jobs, 'background job')}."
+            )
         case InputState.READY:
             return "It is at rest, at an empty prompt."
         case _ if readiness.observation is Observation.STALE:
             return "It reported no turn for the last message. Look at its terminal, and enter a prompt there."
         case _ if readiness.activity in AT_REST:
-            return "It is at rest, but a menu or another screen hides its prompt. Close that."
+            return "It is at rest, but its prompt is not recognised. A menu or another screen may hide it."
     return f"It has not shown that it is at its prompt. Look at its terminal.{_version_note(agent)}"
 
 

@@ -16,6 +16,7 @@ from tauwatch.runtime.providers.base import Receipt, Scene, Taken
 from tauwatch.runtime.providers.evidence import (
     Activity,
     Answer,
+    BackgroundJobs,
     Composer,
     ComposerSeen,
     Evidence,
@@ -60,18 +61,18 @@ class Launch:
         self._lapse: asyncio.TimerHandle | None = None
         self._release: asyncio.TimerHandle | None = None
         self._awaits_hook = self._has_worked = False  # since the last message
+        self._turns = 0  # that have ended
         self._last_request: PermissionAsked | None = None
         agent.launch, agent.pane, agent.turn = self, pane, earlier.turn if earlier else None
         scene = Scene(
-            *(
-                pane,
-                child.pid,
-                self.observe,
-                agent.folder,
-                agent.record.cwd,
-                self._later,
-                agent.record.conversation_id,
-            ),
+            pane=pane,
+            pid=child.pid,
+            tell=self.observe,
+            folder=agent.folder,
+            cwd=agent.record.last_directory or agent.record.cwd,
+            environment=agent.secrets.environment,
+            later=self._later,
+            conversation_id=agent.record.conversation_id,
             is_adopted=child.is_adopted,
             in_turn=agent.turn is not None,
             is_answered=agent.turn is not None and agent.turn.answer is not None,
@@ -105,6 +106,12 @@ class Launch:
             return  # nearly every frame of an idle agent
         if agent.launch is not self:
             return
+        if isinstance(evidence, BackgroundJobs):
+            if evidence.count != agent.background_jobs:
+                agent.background_jobs = evidence.count
+                bus.publish(Observed(agent, evidence))
+                bus.publish(AgentChanged(agent))
+            return
         if isinstance(evidence, LineEntered):
             self._spend(turn_expected=False)
         elif isinstance(evidence, PromptTaken | RanWithoutTurn):
@@ -125,6 +132,7 @@ class Launch:
             self._note_progress()
         bus.publish(Observed(agent, evidence))
         if outcome:
+            self._turns += 1
             self._services.journal.record(agent.id, "turn_ended", outcome)
             bus.publish(TurnEnded(agent, outcome))
         if agent.turn and (outcome or not turn_before) and agent.provider.takes_tasks:
@@ -179,6 +187,16 @@ class Launch:
         is_blocked = self._agent.readiness.activity is Activity.BLOCKED
         return is_blocked and self.witness.observer.decide(request, allow)
 
+    async def interrupt(self) -> bool:
+        """False if the turn is seen to go on."""
+        agent, turn = self._agent, self._turns
+
+        def is_running() -> bool:
+            is_same_turn = agent.launch is self and self._turns == turn
+            return is_same_turn and agent.readiness.activity in (Activity.WORKING, Activity.BLOCKED)
+
+        return await self.witness.observer.interrupt(agent.provider.interrupt_keys, is_running)
+
     def retry_now(self) -> None:
         self._services.tasks.start(self.witness.observer.retry_now())
 
@@ -193,7 +211,7 @@ class Launch:
         hooks = {"hooks": f"{self.witness.hooks_heard} received"} if self._agent.provider.is_assistant else {}
         return hooks | self.witness.observer.findings()
 
-    def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+    def submit(self, prompt: str, as_command: bool, taken: Taken, blindly: bool = False) -> None:
         """Type a message. Only the delivery service calls this."""
         provider, ring, is_entered = self._agent.provider, self.pane.ring, False
         gives_receipt = provider.receipt is not Receipt.NONE and not as_command
@@ -212,7 +230,10 @@ class Launch:
             self.pane.hold_keys()
             self._release_keys_in(self._services.settings.current.delivery.receipt_seconds)
         ring.mark(Mark.MID_MESSAGE | Mark.OPEN_PASTE, len(prompt.encode()) > TAKEN_WHOLE)
-        self.witness.guarded(self.witness.observer.submit, prompt, as_command, entered)
+        observer = self.witness.observer
+        self.witness.guarded(
+            observer.submit_blindly if blindly else observer.submit, prompt, as_command, entered
+        )
         ring.mark(Mark.MID_MESSAGE, not is_entered)
 
     def tidy_up(self) -> None:
@@ -241,15 +262,23 @@ class Launch:
 
     def _spend(self, turn_expected: bool) -> None:
         self.observe(readiness.Submitted())
+        self._await_lapse(turn_expected)
+
+    def _await_lapse(self, turn_expected: bool) -> None:
         if self._lapse:
             self._lapse.cancel()
         patience = self._services.settings.current.delivery.receipt_seconds
         self._lapse = self._loop.call_later(patience, self._lapsed, turn_expected)
 
     def _lapsed(self, turn_expected: bool) -> None:
+        if self._agent.launch is not self:
+            return
         self.pane.catch_up()
         self.witness.guarded(self.witness.observer.give_up)
         self._release_keys()
+        if self._awaits_hook and self._agent.turn:  # a slow hook of the user's may be holding the prompt
+            self._await_lapse(turn_expected)
+            return
         if self._awaits_hook and self._has_worked:
             self.observe(readiness.HookMissed())
         self.observe(readiness.Lapsed(turn_expected))
@@ -261,6 +290,7 @@ class Launch:
     def close(self) -> None:
         self.observe(readiness.Ended())
         self._agent.launch = self._agent.turn = None
+        self._agent.background_jobs = 0
         self._boot.cancel()
         self.pane.close()
         self._spool.discard()

@@ -29,7 +29,7 @@ from tauwatch.runtime.library.outfit import copy_skills, instructions_for
 from tauwatch.runtime.library.shelf import Shelf
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.providers.base import Plan, Provider
-from tauwatch.runtime.providers.evidence import ConversationChanged
+from tauwatch.runtime.providers.evidence import Activity, ConversationChanged, ModeChanged, Moved, Reported
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.emulator import Emulator, Palette
 from tauwatch.runtime.terminal.pane import Pane
@@ -43,6 +43,8 @@ class Start(Struct, frozen=True):
     argv: list[str]
     environment: dict[str, str]
     skills_left_out: list[str]
+    missing: list[str]
+    cwd: str
 
 
 def key_of(agent: Agent, generation: int) -> str:
@@ -59,7 +61,7 @@ class Launcher:
         self._stopping = False
         self.colours = Palette()  # of the latest client, for programs that ask before anyone looks
         environment.install_command(services.directory)
-        services.bus.subscribe(Observed, self._note_conversation)
+        services.bus.subscribe(Observed, self._note_place)
         services.bus.subscribe(TurnEnded, lambda event: self.survey(event.agent))
 
     @property
@@ -67,13 +69,22 @@ class Launcher:
         """Live agents whose keeper has died. Only this process holds their terminals."""
         return [each for each in self._roster if each.launch and not self.keeper.holds(each.launch.child.key)]
 
-    async def prepare(self, agent: Agent, record: AgentRecord | None = None, *, fresh: bool = False) -> Start:
-        """The next launch's command line. Whatever can be refused is refused here, changing nothing."""
+    async def prepare(
+        self, agent: Agent, record: AgentRecord | None = None, *, fresh: bool = False, path: str | None = None
+    ) -> Start:
+        """The next launch's command line. Whatever can be refused is refused here, changing nothing.
+
+        `path` is where else to look for a program that is no longer on the agent's own PATH.
+        """
         record = record or agent.record
         if not os.path.isdir(record.cwd):
             hint = f"Restore it, or use `agent set {agent.name} cwd=DIR`."
             raise Failure("bad_input", f"The directory {record.cwd} is gone.", hint)
-        env = environment.for_launch(agent, record.generation + 1, self._services) | {"PWD": record.cwd}
+        resumes = not fresh and record.launched_in == record.cwd
+        cwd = record.last_directory if resumes and os.path.isdir(record.last_directory or "") else None
+        env = environment.for_launch(agent, record.generation + 1, self._services) | {
+            "PWD": cwd or record.cwd
+        }
         provider = find_provider(record.provider, self._services.settings.directory, record.definition)
         settings, args = self._services.settings.current, record.args
         if provider.is_personal and settings.terminal.shell:
@@ -82,7 +93,14 @@ class Launcher:
             args = (*settings.providers[record.provider].args, *args)
         if any("\0" in word for word in (*args, record.model or "", *env, *env.values())):
             raise Failure("bad_input", "An argument or variable holds a NUL character.")
-        program = provider.locate(args, env, record.cwd)
+        try:
+            program = provider.locate(args, env, record.cwd)
+        except Failure:
+            if not record.generation:
+                raise
+            # It has moved since, as with a new version of Node. Its interpreter may have moved with it.
+            env["PATH"] = os.pathsep.join(filter(None, (env["PATH"], path, os.environ.get("PATH"))))
+            program = provider.locate(args, env, record.cwd)
         agent.long_messages.mkdir(parents=True, exist_ok=True)
         shelf, skills = Shelf(self._services.settings.directory), agent.folder / "library" / "skills"
         instructions = instructions_for(record, shelf)
@@ -96,7 +114,10 @@ class Launcher:
             model=record.model,
             conversation_id=None if fresh else record.resumable_conversation,
             is_first=record.generation == 0,
-            resumes=not fresh and record.launched_in == record.cwd,
+            resumes=resumes,
+            has_new_args=record.has_new_args,
+            has_moved=cwd is not None,
+            mode=record.mode if resumes else None,
             environment=env,
             folder=agent.folder,
             long_messages=agent.long_messages,
@@ -109,6 +130,8 @@ class Launcher:
             [program, *arguments],
             env | provider.variables(plan),
             left_out if provider.is_assistant else [],
+            plan.missing,
+            cwd or record.cwd,
         )
 
     async def start(self, agent: Agent, start: Start, *, fresh: bool = False) -> None:
@@ -121,7 +144,7 @@ class Launcher:
         ring = Ring(self.files / key)
         child = None
         try:
-            child = await self.keeper.spawn(key, start.argv, agent.record.cwd, start.environment, size)
+            child = await self.keeper.spawn(key, start.argv, start.cwd, start.environment, size)
             if self._stopping:
                 raise Failure("no_session", "The session is stopping.")
             if self._roster.get(agent.id) is None:
@@ -142,6 +165,8 @@ class Launcher:
             was_cut_off=False,
             conversation_id=None if fresh else agent.record.resumable_conversation,
             launched_in=agent.record.cwd,
+            last_directory=None if start.cwd == agent.record.cwd else start.cwd,
+            mode=None if fresh else agent.record.mode,
             definition=start.provider.definition,
         )
         launch = self.begin(agent, child, ring, self.new_screen(size))
@@ -150,7 +175,7 @@ class Launcher:
         if earlier and agent.pane:
             agent.pane.sized_by = earlier.sized_by
         self.survey(agent)
-        self._services.bus.publish(Outfitted(agent, start.skills_left_out))
+        self._services.bus.publish(Outfitted(agent, start.skills_left_out, start.missing))
         await durable
 
     def new_screen(self, size: tuple[int, int]) -> Emulator:
@@ -233,7 +258,16 @@ class Launcher:
 
         self._services.tasks.start(look())
 
-    def _note_conversation(self, event: Observed) -> None:
-        agent, evidence = event.agent, event.evidence
-        if isinstance(evidence, ConversationChanged) and evidence.id != agent.record.conversation_id:
-            self._roster.update(agent, "conversation_changed", conversation_id=evidence.id)
+    def _note_place(self, event: Observed) -> None:
+        """Store what a resume needs in order to go on where the agent is."""
+        agent, record = event.agent, event.agent.record
+        match event.evidence:
+            case ConversationChanged(found) if found != record.conversation_id:
+                self._roster.update(agent, "conversation_changed", conversation_id=found)
+            case Moved(directory) if directory != (record.last_directory or record.launched_in):
+                moved = None if directory == record.launched_in else directory
+                self._roster.store(agent, "directory_changed", last_directory=moved)
+            case ModeChanged(mode):
+                self._roster.store(agent, "mode_changed", mode=mode)
+            case Reported(Activity.WORKING) if record.has_new_args:
+                self._roster.store(agent, "arguments_used", has_new_args=False)

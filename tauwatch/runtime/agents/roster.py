@@ -154,6 +154,7 @@ class Roster:
             agent_class=record.agent_class,
             limited_until=iso_time(agent.limit.until) if agent.limit else None,
             retrying=stall.words if stall else None,
+            background_jobs=agent.background_jobs,
             active_model=gauges.model,
             context=None
             if gauges.context_used is None

@@ -26,6 +26,7 @@ class Cut(Struct, frozen=True):
     due: float  # the earliest time for its continuation
     conversation_id: str | None
     continuation_id: str | None = None  # the message, once there is one
+    is_stall: bool = False  # its CLI still has the turn open, so this counts only if the agent is paused
 
 
 class FailedTurn(Struct, frozen=True):
@@ -36,4 +37,5 @@ class FailedTurn(Struct, frozen=True):
     message_id: str | None  # none for a prompt that was typed in the terminal
     task: str  # the start of that message
     held: tuple[str, ...]  # the messages that wait behind it
+    prompt: str | None = None  # as it was typed in the terminal
     earlier: int = 0  # failures that nobody had dealt with when this one came

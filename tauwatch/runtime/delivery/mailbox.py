@@ -1,6 +1,7 @@
 """One agent's unfinished deliveries, and the evidence that moves them on."""
 
 import asyncio
+from collections.abc import Callable
 
 from msgspec import Struct, to_builtins
 
@@ -154,17 +155,35 @@ class Mailbox:
                     self.apply(delivery.id, tx.TurnEnded(None))
         if self._unready or self._submitting or not agent.launch or self._services.handing_over.is_set():
             return
+        self._start_next(None)
+
+    def send_anyway(self, is_safe: Callable[[], bool]) -> bool:
+        """Type the next message although the agent is not seen to be ready. False if none can go."""
+        if self._submitting or self._in_phase(*_IN_FLIGHT) or not self._unrestrained:
+            return False
+        self.finish_turn(tx.TurnEnded(None))  # or it would get the next one's answer
+        self._start_next(is_safe)
+        return True
+
+    def _start_next(self, is_safe: Callable[[], bool] | None) -> None:
+        agent = self._agent
+        assert agent.launch
         for delivery in self._unrestrained:
             prompt = envelope.prompt(delivery, agent)
             if agent.provider.can_take(prompt, agent.launch.pane):
                 self._submitting = delivery.id
                 intent = self.apply(delivery.id, tx.Began())  # at once, so that no edit comes between
-                self._services.tasks.start(self._submit(delivery, prompt, agent.launch, intent))
+                self._services.tasks.start(self._submit(delivery, prompt, agent.launch, intent, is_safe))
                 return
             self.apply(delivery.id, tx.Refused(Reason.LINE_MODE))
 
     async def _submit(
-        self, delivery: Delivery, prompt: str, launch: Launch, intent: asyncio.Future[None] | None
+        self,
+        delivery: Delivery,
+        prompt: str,
+        launch: Launch,
+        intent: asyncio.Future[None] | None,
+        is_safe: Callable[[], bool] | None,
     ) -> None:
         typed = False
         try:
@@ -174,9 +193,11 @@ class Mailbox:
                     await asyncio.to_thread(path.write_bytes, delivery.text.encode())
                 # Enter on a dialog would approve it, so look again after every wait.
                 await launch.pane.settled()
-                is_ready = self._agent.launch is launch and self._agent.readiness.hold is None
+                is_ready = self._agent.launch is launch and (
+                    is_safe() if is_safe else self._agent.readiness.hold is None
+                )
                 if typed := is_ready and self.restraint(delivery) in (None, Reason.BUDGET):
-                    self._type(delivery, prompt, launch)
+                    self._type(delivery, prompt, launch, blindly=is_safe is not None)
         except OSError:
             self._lacks_room = True
             asyncio.get_running_loop().call_later(_TRY_AGAIN_IN, self._try_again)
@@ -190,20 +211,26 @@ class Mailbox:
         self._lacks_room = False
         self.pump()
 
-    def _type(self, delivery: Delivery, prompt: str, launch: Launch) -> None:
+    def _type(self, delivery: Delivery, prompt: str, launch: Launch, blindly: bool) -> None:
         provider = self._agent.provider
         receipt_expected = provider.receipt is not Receipt.NONE and not delivery.as_command
         self._latest, self._missed = delivery.id, None
         self._typed = {each: text for each, text in self._typed.items() if each in self._overdue}
         self._typed[delivery.id] = prompt
         launch.submit(
-            prompt, delivery.as_command, lambda: self.apply(delivery.id, tx.Written(receipt_expected))
+            prompt,
+            delivery.as_command,
+            lambda: self.apply(delivery.id, tx.Written(receipt_expected)),
+            blindly,
         )
+        self._await_receipt(delivery.id)
+
+    def _await_receipt(self, message_id: str) -> None:
         if self._deadline:
             self._deadline.cancel()
         # After the launch's own timer, whose verdict decides whether the next message may go.
         patience = self._services.settings.current.delivery.receipt_seconds
-        self._deadline = asyncio.get_running_loop().call_later(patience, self._give_up, delivery.id)
+        self._deadline = asyncio.get_running_loop().call_later(patience, self._give_up, message_id)
 
     def inherit(self) -> None:
         """What an earlier session process left in flight is settled from evidence, and never typed again."""
@@ -228,6 +255,9 @@ class Mailbox:
     def _give_up(self, message_id: str, reason: Reason = Reason.NO_RECEIPT) -> None:
         if self._agent.launch:
             self._agent.launch.hook(b"")
+        if reason is Reason.NO_RECEIPT and self._agent.turn and self._in_phase(Phase.AWAITING_RECEIPT):
+            self._await_receipt(message_id)  # it is at work, and may yet report the prompt
+            return
         self.apply(message_id, tx.Abandoned(reason))
         self.pump()
 

@@ -86,11 +86,17 @@ class DeliveryService:
         )
 
     async def send(
-        self, delivery: Delivery, *rows: Row, only_now: bool = False, refusable: bool = False
+        self,
+        delivery: Delivery,
+        *rows: Row,
+        only_now: bool = False,
+        refusable: bool = False,
+        first: bool = False,
     ) -> Delivery:
         """Returns it as queued, once that is durable. With `only_now`, it fails rather than waits.
 
         On a full disk it is refused if it is `refusable`, and otherwise stored later. `rows` commit with it.
+        With `first`, it goes to the head of the queue.
         """
         agent = self._roster.find(delivery.agent_id)
         mailbox = self.mailbox(agent)
@@ -104,7 +110,11 @@ class DeliveryService:
                 raise
         obstacle = mailbox.obstacle(delivery)
         mailbox.open[delivery.id] = delivery
-        self._services.bus.publish(DeliveryChanged(delivery))
+        if first:
+            mailbox.reorder(
+                sorted((each.id for each in mailbox.queued), key=lambda each: each != delivery.id)
+            )
+        self._services.bus.publish(DeliveryChanged(mailbox.open[delivery.id]))
         if agent.record.deleted:
             mailbox.apply(delivery.id, tx.Cancelled(Reason.AGENT_DELETED))
         elif only_now and obstacle:

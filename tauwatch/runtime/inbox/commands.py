@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tauwatch.protocol import roles
 from tauwatch.protocol.commands import inbox as commands
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import ItemKind, ItemStatus, ItemView
@@ -61,6 +62,10 @@ async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResol
     if command.text and caller.inbox_only:
         raise Failure("unauthorized", "This device may pick among choices, and type no text.")
     answer = checked_answer(item, command)
+    if item.screen is not None:
+        if caller.inbox_only:
+            raise roles.inbox_only()
+        return inbox.view(await runtime.holds.resolve(item, command.choice, caller.device))
     if item.question:
         return inbox.view(await runtime.questions.answer(item, answer, caller.device))
     if item.permission and item.agent_id:  # a run fetches the decision itself

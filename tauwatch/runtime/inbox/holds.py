@@ -1,8 +1,10 @@
-"""Raises an Inbox item when a message has waited long for something that only a person can clear."""
+"""The Inbox item for a message that waits for something that will not end by itself, and the ways out."""
 
 import asyncio
+import re
 
-from tauwatch.protocol.results import ItemKind, Reason
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import ItemKind, ItemStatus, Reason
 from tauwatch.runtime.agents import explanation
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentChanged
@@ -11,42 +13,134 @@ from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
 
+SUBJECT = "held"
+SEND_ANYWAY, CLEAR = "send anyway", "clear it"
 _FOR_A_PERSON = (Reason.ACTION_REQUIRED, Reason.USER_DRAFT, Reason.PAUSED, Reason.NO_EVIDENCE)
-_SUBJECT = "held"
+_LOOK_EVERY = 1.0
+_ROWS_ABOVE, _ROWS_BELOW = 8, 5  # the cursor
+_ANIMATION = re.compile("[\u2800-\u28ff]")
+_LEFTOVER = "an earlier message is left in its prompt box"
+_STILL = "it says that it is busy, but its screen stands still"
+
+
+def lines_shown(agent: Agent) -> str:
+    """The part of its screen that a hold rests on."""
+    if agent.launch is None:
+        return ""
+    emulator = agent.launch.pane.emulator
+    rows = [_ANIMATION.sub(" ", row).rstrip() for row in emulator.display]
+    above, below = (
+        list(filter(None, part)) for part in (rows[: emulator.cursor.y + 1], rows[emulator.cursor.y + 1 :])
+    )
+    return "\n".join(above[-_ROWS_ABOVE:] + below[:_ROWS_BELOW])
+
+
+def _choices(agent: Agent) -> tuple[str, ...]:
+    launch, hold = agent.launch, agent.readiness.hold
+    if launch is None or hold in (None, Reason.ACTION_REQUIRED) or launch.pane.has_draft:
+        return ()
+    if launch.witness.observer.has_leftover:
+        return (CLEAR,)
+    return () if launch.witness.observer.shows_dialog else (SEND_ANYWAY,)
 
 
 class Holds:
     def __init__(self, services: Services, roster: Roster, deliveries: DeliveryService, inbox: Inbox) -> None:
-        self._settings, self._deliveries, self._inbox = services.settings, deliveries, inbox
-        self._timers: dict[str, asyncio.TimerHandle] = {}  # kept once due, so that a hold is raised once
-        services.bus.subscribe(AgentChanged, lambda event: self._check(event.agent))
-        services.bus.subscribe(
-            DeliveryChanged, lambda event: self._check(roster.get(event.delivery.agent_id))
-        )
-        for agent in roster:
+        self._services = services
+        self._roster = roster
+        self._deliveries = deliveries
+        self._inbox = inbox
+        self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._since: dict[str, tuple[object, float]] = {}  # what holds each agent's queue, and from when
+        self._raised: dict[str, tuple[str, tuple[str, ...]]] = {}  # so that one that is dismissed stays away
+
+    def start(self) -> None:
+        bus = self._services.bus
+        bus.subscribe(AgentChanged, lambda event: self._check(event.agent))
+        bus.subscribe(DeliveryChanged, lambda event: self._check(self._roster.get(event.delivery.agent_id)))
+        for agent in self._roster:
             self._check(agent)
 
     def _held(self, agent: Agent) -> list[Delivery]:
-        """Nobody waits for a watch notice to arrive."""
-        return [each for each in self._deliveries.mailbox(agent).queued if not each.news]
+        """Nobody waits for a watch notice to arrive, and a limit or a failure has an item of its own."""
+        mailbox = self._deliveries.mailbox(agent)
+        return [each for each in mailbox.queued if not each.news and not mailbox.restraint(each)]
 
     def _check(self, agent: Agent | None) -> None:
         if agent is None:
             return
-        is_held = agent.readiness.hold in _FOR_A_PERSON and not agent.record.deleted
-        if not (is_held and self._held(agent)):
+        hold = None if agent.record.deleted else agent.readiness.hold
+        if not (hold in (*_FOR_A_PERSON, Reason.BUSY) and self._held(agent)):
             if timer := self._timers.pop(agent.id, None):
                 timer.cancel()
-            self._inbox.close(agent.id, _SUBJECT)
+            self._since.pop(agent.id, None)
+            self._withdraw(agent)
         elif agent.id not in self._timers:
-            patience = self._settings.current.delivery.held_seconds
-            self._timers[agent.id] = asyncio.get_running_loop().call_later(patience, self._raise, agent)
+            self._timers[agent.id] = asyncio.get_running_loop().call_later(0, self._look, agent)
 
-    def _raise(self, agent: Agent) -> None:
-        if (reason := agent.readiness.hold) and not self._inbox.get(agent.id, _SUBJECT):
-            message = self._held(agent)[0]
-            title = f"a message is held: {reason.explanation}"
-            body = f"{explanation.why(agent)}\n\n{message.text[:4000]}"
-            self._inbox.post(agent.id, _SUBJECT, ItemKind.ACTION_NEEDED, title, body, "delivery", message.id)
+    def _withdraw(self, agent: Agent) -> None:
+        self._raised.pop(agent.id, None)
+        self._inbox.close(agent.id, SUBJECT)
+
+    def _look(self, agent: Agent) -> None:
+        patience = self._services.settings.current.delivery.held_seconds
+        loop, launch, hold = asyncio.get_running_loop(), agent.launch, agent.readiness.hold
+        self._timers[agent.id] = loop.call_later(min(_LOOK_EVERY, patience), self._look, agent)
+        if hold is None:
+            return
+        # Work shows on the screen. A command that reads no keys may be silent for long, and still end.
+        is_silent_work = hold is Reason.BUSY and launch and launch.pane.in_line_mode
+        state = (launch.pane.ring.offset if hold is Reason.BUSY and launch else None, is_silent_work)
+        before, since = self._since.get(agent.id, (state, loop.time()))
+        if before != state or is_silent_work or (agent.turn and agent.turn.stall):
+            since = loop.time()
+            self._withdraw(agent)
+        self._since[agent.id] = state, since
+        is_leftover = launch and launch.witness.observer.has_leftover
+        if is_leftover or loop.time() - since >= patience:
+            self._raise(
+                agent, _LEFTOVER if is_leftover else _STILL if hold is Reason.BUSY else hold.explanation
+            )
+
+    def _raise(self, agent: Agent, cause: str) -> None:
+        title, choices = f"a message is held: {cause}", _choices(agent)
+        item, lines = self._inbox.get(agent.id, SUBJECT), lines_shown(agent)
+        known = (item.title, item.choices) if item else self._raised.get(agent.id)
+        self._raised[agent.id] = title, choices
+        if known == (title, choices):
+            return
+        message = self._held(agent)[0]
+        why = "Nobody has typed there since." if cause == _LEFTOVER else explanation.why(agent)
+        body = "\n\n".join(filter(None, (why, lines, f"The message: {message.text[:4000]}")))
+        self._inbox.post(
+            *(agent.id, SUBJECT, ItemKind.ACTION_NEEDED, title, body, "delivery", message.id),
+            choices=choices,
+            screen=lines,
+        )
+
+    async def resolve(self, item: Item, choice: str, device: str | None) -> Item:
+        agent = self._roster.find(item.agent_id)
+
+        def is_as_shown() -> bool:
+            return choice in _choices(agent) and lines_shown(agent) == item.screen
+
+        if agent.launch:
+            await agent.launch.pane.settled()
+        if (now := self._inbox.current(item)) is None or agent.launch is None or not is_as_shown():
+            if now:
+                self._withdraw(agent)  # it comes back, with the lines that show now
+            raise Failure(
+                "conflict", f"@{agent.name}'s screen has changed, so nothing was typed.", "Look again."
+            )
+        decided = self._inbox.change(
+            now, "hold_overruled", status=ItemStatus.DECIDED, choice=choice, device=device
+        )
+        self._raised.pop(agent.id, None)
+        if choice == CLEAR:
+            agent.launch.witness.observer.clear_leftover()
+        else:
+            self._deliveries.mailbox(agent).send_anyway(is_as_shown)
+        return decided

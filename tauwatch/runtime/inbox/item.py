@@ -28,6 +28,7 @@ class Item(Struct, frozen=True, kw_only=True):
     device: str | None = None  # the paired one that closed it
     permission: PermissionAsked | None = None
     question: QuestionAsked | None = None
+    screen: str | None = None  # the lines that its choices rest on
     action: str | None = None
     risk: str | None = None
     expires_at: float | None = None

@@ -63,9 +63,4 @@ class Questions:
             raise
 
     async def _send_first(self, agent: Agent, text: str) -> str:
-        message = await self._deliveries.send(self._deliveries.draft(agent, text))
-        mailbox = self._deliveries.mailbox(agent)
-        queued = [each.id for each in mailbox.queued]
-        if message.id in queued:
-            mailbox.reorder(sorted(queued, key=lambda each: each != message.id))
-        return message.id
+        return (await self._deliveries.send(self._deliveries.draft(agent, text), first=True)).id

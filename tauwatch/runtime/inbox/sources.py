@@ -51,6 +51,10 @@ class Sources:
 
     def _outfitted(self, event: events.Outfitted) -> None:
         self._inbox.close(event.agent.id, "skills")
+        self._inbox.close(event.agent.id, "missing")
+        if missing := "\n\n".join(event.missing):
+            title = "started without a part of what tauwatch adds"
+            self._inbox.post(event.agent.id, "missing", ItemKind.UPDATE, title, missing, "launch")
         if reasons := "\n".join(event.skills_left_out):
             self._inbox.post(
                 event.agent.id,

@@ -1,5 +1,6 @@
 """What a provider must supply."""
 
+import asyncio
 import os
 import shutil
 from abc import ABC, abstractmethod
@@ -15,6 +16,7 @@ from tauwatch.protocol.provider_files import Definition
 from tauwatch.protocol.texts import inert
 from tauwatch.runtime.providers.evidence import Answer, Evidence, PermissionAsked, QuestionAsked, TurnError
 from tauwatch.runtime.providers.headless import Headless
+from tauwatch.runtime.providers.menu import read_menu
 from tauwatch.runtime.providers.records.base import Records
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
@@ -24,6 +26,7 @@ Tell = Callable[[Evidence], None]
 Taken = Callable[[], object]
 Later = Callable[[float, Callable[[], object]], object]  # a timer that ends with the launch
 ALWAYS_PASTED = 32 * 1024
+_BETWEEN_KEYS = 0.1  # or two Escapes would be read as one key
 
 
 class Receipt(Enum):
@@ -49,6 +52,10 @@ class Plan(Struct, frozen=True, kw_only=True):
     long_messages: Path  # a folder whose files the agent must be able to read without asking
     instructions: str
     skills: Path | None = None  # a private folder with one folder for each
+    has_new_args: bool = False  # no turn has run with them, so a prompt among them is still to come
+    has_moved: bool = False  # it is launched in another directory than `cwd`, where it last worked
+    mode: str | None = None  # the permission mode that a person has switched to
+    missing: list[str] = []  # its provider adds a sentence for each thing that it had to leave out
 
 
 class Scene(Struct, frozen=True):
@@ -59,6 +66,7 @@ class Scene(Struct, frozen=True):
     tell: Tell
     folder: Path
     cwd: str
+    environment: Mapping[str, str]
     later: Later
     conversation_id: str | None = None
     # What an earlier session process had seen of this launch.
@@ -124,6 +132,32 @@ class Observer:
     async def retry_now(self) -> None:
         """Its usage limit may be over: end the wait, or close the dialog, that the limit has left."""
 
+    def submit_blindly(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        """Type a message although its prompt is not recognised."""
+        self.submit(prompt, as_command, taken)
+
+    async def interrupt(self, keys: tuple[bytes, ...], is_running: Callable[[], bool]) -> bool:
+        """Press the keys that end a turn. False if it is seen to work on."""
+        for index, key in enumerate(keys):
+            await asyncio.sleep(_BETWEEN_KEYS if index else 0)
+            if is_running():  # at rest, the same key means something else
+                self.pane.type(key)
+        return True
+
+    @property
+    def shows_dialog(self) -> bool:
+        """Whether one is open that it does not report, such as a menu that a person has asked for."""
+        menu = read_menu(self.pane.emulator.display)
+        return menu is not None and menu.current is not None and len(menu.rows) > 1
+
+    @property
+    def has_leftover(self) -> bool:
+        """Whether all that its prompt box holds is a message of ours."""
+        return False
+
+    def clear_leftover(self) -> None:
+        """Empty the prompt box, which has a leftover."""
+
     def give_up(self) -> None:
         """The message is overdue, and nothing more may be typed for it."""
 
@@ -150,6 +184,7 @@ class Provider(ABC):
     takes_tasks = True  # it reads a message as words, and would not run it as code
     is_assistant = False  # an agent CLI: it takes a model and further directories, and reads files
     takes_skills = False  # for one launch
+    reads_late_results = False  # of a job or a tool call that is still open when its turn ends
     headless: type[Headless] | None = None  # how it does a run
     holds_keys = False  # it would take keys that it reads together with a message for a part of it
     longest_paste: int | None = None  # bytes; a longer message goes as a file

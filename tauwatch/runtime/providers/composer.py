@@ -1,6 +1,11 @@
 """An agent CLI's prompt box, read off its screen. Screen text can only hold a message back."""
 
+import asyncio
+import contextlib
+import os
+import signal
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 from tauwatch.runtime.providers.base import Scene, Taken
 from tauwatch.runtime.providers.evidence import (
@@ -8,12 +13,19 @@ from tauwatch.runtime.providers.evidence import (
     Activity,
     Composer,
     ComposerSeen,
+    ModeChanged,
     RanWithoutTurn,
     TurnError,
 )
+from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.providers.program_status import StatusObserver
-from tauwatch.runtime.terminal.keys import REPORT, TOKEN, decode
+from tauwatch.runtime.terminal.keys import REPORT, TOKEN, Key, Modifier, decode
+
+_GLANCE_EVERY = 0.3
+_PASTED_WITHIN = 0.5
+_MOST_INTERRUPTS, _INTERRUPTED_WITHIN = 3, 10
+_BETWEEN_INTERRUPTS = 0.6  # two Escapes in a row would open its history
 
 
 class ComposerObserver(StatusObserver, ABC):
@@ -24,6 +36,10 @@ class ComposerObserver(StatusObserver, ABC):
     def __init__(self, scene: Scene) -> None:
         self.pause = Pause(lambda: self.output(b""))
         self.was_touched = False  # by a person, since the last message
+        self.answering = asyncio.Lock()  # held while an answer is being typed into a dialog
+        self._is_glance_due = False
+        self._is_suspending = False
+        self._is_blind = False
         self._awaits_echo = False
         self._unentered: Taken | None = None  # a message is pasted, and waits for its Enter
         self._command: Composer | None = None  # the box, as last seen since a command was typed
@@ -33,10 +49,23 @@ class ComposerObserver(StatusObserver, ABC):
     def read(self) -> Composer:
         """The prompt box, between frames."""
 
+    def submit_blindly(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        self._is_blind = True
+        self.submit(prompt, as_command, taken)
+        self._is_blind = False
+
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        def enter_blindly() -> None:
+            if self.activity is not Activity.BLOCKED and not self.shows_dialog:
+                self.pane.writer.write(self.submit_key, taken)
+
         self.was_touched = False
+        self.submit_key = self.bindings().submit
+        self.memory["is_unanswered"] = True
         self._command = Composer.DRAFT if as_command else None
-        if as_command or self.enters_apart:
+        if self._is_blind:
+            self.pane.writer.write(self.pasted(prompt), lambda: self.later(_PASTED_WITHIN, enter_blindly))
+        elif as_command or self.enters_apart:
             # A command has no receipt. Its text, seen to come and go, shows that it was taken.
             self.pane.writer.write(self.pasted(prompt), lambda: self._await_text(taken))
         else:
@@ -52,14 +81,36 @@ class ComposerObserver(StatusObserver, ABC):
     def give_up(self) -> None:
         self._unentered = self._command = None
 
-    def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
+    def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
         if activity not in AT_REST and not self._unentered:
             self._command = None
-        super().report(activity, detail, error)
+        super().announce(activity, detail, error)
+        self.glance_soon()
+
+    def glance_soon(self) -> None:
+        if not self._is_glance_due:
+            self._is_glance_due = True
+            self.later(_GLANCE_EVERY, self._glance)
+
+    def _glance(self) -> None:
+        self._is_glance_due = False
+        if self.pane.emulator.in_frame or self.answering.locked():
+            self.glance_soon()
+        else:
+            self.glance()
+
+    def glance(self) -> None:
+        """Read what is too slow to read at every frame. It follows soon after any output."""
+        if self._is_suspending and self.pane.in_line_mode and (group := self.pane.foreground()):
+            # It has given the terminal back, and no shell is there to say `fg`.
+            self._is_suspending = False
+            with contextlib.suppress(OSError):
+                os.killpg(group, signal.SIGCONT)
 
     def output(self, data: bytes) -> None:
         if data:
             self._awaits_echo = False
+            self.glance_soon()
         if self.activity not in AT_REST or self.pane.emulator.in_frame:
             return
         composer = self.read()
@@ -77,12 +128,70 @@ class ComposerObserver(StatusObserver, ABC):
             self.tell(RanWithoutTurn())
         if composer is Composer.EMPTY and (self.pause.is_on or self._awaits_echo):
             composer = Composer.DRAFT
+        elif composer is Composer.EMPTY:
+            self.pane.has_draft = False
         self.tell(ComposerSeen(composer))
+
+    @property
+    def has_leftover(self) -> bool:
+        is_alone = not (self.pane.has_draft or self.pause.is_on or self._unentered)
+        is_ours = self.memory.get("is_unanswered")
+        return bool(is_ours and is_alone and self.activity in AT_REST and self.read() is Composer.DRAFT)
+
+    def clear_leftover(self) -> None:
+        self.pane.writer.write(b"\x03")  # which would begin to quit if the box were empty
+
+    def text_left(self) -> None:
+        self.memory["is_unanswered"] = True
+
+    @property
+    def is_inserting(self) -> bool:
+        """Whether its prompt box is in vim's insert mode, which takes the first Escape for itself."""
+        emulator = self.pane.emulator
+        return any("INSERT" in emulator.text(y) for y in range(emulator.cursor.y + 1, emulator.lines))
+
+    async def interrupt(self, keys: tuple[bytes, ...], is_running: Callable[[], bool]) -> bool:
+        """The key is pressed again only if it is seen to have done something else."""
+        for _ in range(_MOST_INTERRUPTS):
+            before = self.activity, self.is_inserting
+            await super().interrupt(self.interrupt_keys(keys), is_running)
+            for _ in range(round(_INTERRUPTED_WITHIN / _GLANCE_EVERY)):
+                await asyncio.sleep(_GLANCE_EVERY)
+                if not is_running() or self.is_turn_ending:
+                    return True
+                if (self.activity, self.is_inserting) != before:
+                    await asyncio.sleep(_BETWEEN_INTERRUPTS)
+                    break
+            else:
+                break
+        return not is_running()
+
+    @property
+    def is_turn_ending(self) -> bool:
+        """Whether it has reported rest, which is about to be announced."""
+        return False
+
+    def interrupt_keys(self, usual: tuple[bytes, ...]) -> tuple[bytes, ...]:
+        key = self.bindings().interrupt
+        return usual if key == Keys().interrupt else (key,) * len(usual)
+
+    def note_mode(self, mode: str | None) -> None:
+        """The first that it shows is the one that it was launched with."""
+        if mode and self.memory.setdefault("mode", mode) != mode:
+            self.memory["mode"] = mode
+            self.tell(ModeChanged(mode))
+
+    def bindings(self) -> Keys:
+        """As the user has set them now."""
+        return Keys()
 
     def keys(self, keys: bytes) -> None:
         pressed = [decode(token) for token in TOKEN.findall(REPORT.sub(b"", keys[:256]))]
         if any(key.pressed for key in pressed):
             self._awaits_echo |= any(key.is_text for key in pressed)
+            self._is_suspending = Key("z", Modifier.CTRL) in pressed
+            if self.activity is not Activity.BLOCKED and any(key.character != "\x1b" for key in pressed):
+                self.pane.has_draft = True  # until its box is seen empty, or it takes a prompt
             self.was_touched, self._unentered = True, None
             if not self.pause.is_on:
                 self.pause.start()

@@ -43,6 +43,7 @@ class TurnError(Struct, frozen=True):
     status: int | None = None  # of HTTP
     resets_at: float | None = None  # of a limit
     is_approximate: bool = False  # `resets_at` may be too early
+    is_stopped_to_retry: bool = False  # tauwatch ended its wait for a limit, so this is no news of one
     lost_prompt: str | None = None  # the CLI has dropped it from the conversation
 
 
@@ -125,6 +126,24 @@ class ConversationChanged(Evidence, frozen=True):
     """The conversation that a resume should continue; None while it has nothing to continue."""
 
     id: str | None
+
+
+class Moved(Evidence, frozen=True):
+    """The directory in which it now works, and in which it is to be resumed."""
+
+    directory: str
+
+
+class ModeChanged(Evidence, frozen=True):
+    """Its permission mode is another than it was launched with, by the name that its flag takes."""
+
+    mode: str
+
+
+class BackgroundJobs(Evidence, frozen=True):
+    """How many commands and subagents of its own run on while it is at rest."""
+
+    count: int
 
 
 class Transcribed(Evidence, frozen=True):

@@ -5,11 +5,11 @@ waits until the screen has changed.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from typing import NamedTuple
 
 from tauwatch.runtime.providers.evidence import Answer, QuestionAsked
-from tauwatch.runtime.providers.menu import Menu, letters, read_menu
+from tauwatch.runtime.providers.menu import Menu, Row, letters, read_menu
 from tauwatch.runtime.providers.question_text import Question
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
 from tauwatch.runtime.terminal.pane import Pane
@@ -56,11 +56,20 @@ class Keyboard:
     async def paste(self, text: str) -> None:
         await self.press(PASTE_START + text.encode() + PASTE_END)
 
-    def _current(self) -> int:
+    def _row(self) -> Row:
+        """The option that has the pointer."""
         menu = read_menu(self._pane.emulator.display)
         if menu is None or menu.current is None:
             raise Lost
-        return menu.current
+        return next(row for row in menu.rows if row.number == menu.current)
+
+    def _current(self) -> int:
+        return self._row().number
+
+    def expect_empty(self, placeholder: str) -> None:
+        """The text field that has the pointer must hold nothing that was typed earlier."""
+        if not self._row().label.startswith(placeholder):
+            raise Lost
 
     async def move_to(self, number: int) -> None:
         """With arrows, since a digit would go into a text field that has the pointer."""
@@ -73,6 +82,13 @@ class Keyboard:
     async def choose(self, number: int) -> None:
         await self.move_to(number)
         await self.press(ENTER)
+
+    async def tick(self, numbers: Collection[int], count: int, key: bytes) -> None:
+        """Leave just these of the first `count` options ticked, whichever were before."""
+        for number in range(1, count + 1):
+            await self.move_to(number)
+            if self._row().is_ticked != (number in numbers):
+                await self.press(key)
 
     async def write_in(self, number: int, text: str) -> None:
         """Fill in the option that is a text field."""
@@ -102,7 +118,9 @@ def question_shown(questions: Sequence[Question], above: Sequence[str], menu: Me
 
     def has_labels(question: Question) -> bool:
         rows = [row for row in menu.rows if row.number <= len(question.labels)] if menu else []
-        pairs = ((letters(question.labels[row.number - 1]), letters(row.label)) for row in rows)
+        pairs = (
+            (letters(question.labels[row.number - 1]), letters(row.label.partition("  ")[0])) for row in rows
+        )
         return all(label.startswith(shown[:_SAMPLE]) or shown.startswith(label) for label, shown in pairs)
 
     fitting = [
@@ -111,4 +129,6 @@ def question_shown(questions: Sequence[Question], above: Sequence[str], menu: Me
     if whole := [each for each in fitting if heading.endswith(letters(each.question))]:
         return max(whole, key=lambda each: len(each.question))
     begun = [each for each in fitting if letters(each.question)[:_SAMPLE] in heading]
+    if menu and not (begun or heading):  # it has scrolled out of sight
+        begun = fitting
     return begun[0] if len(begun) == 1 else None

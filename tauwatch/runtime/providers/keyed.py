@@ -1,6 +1,5 @@
 """An agent CLI whose dialogs are read off its screen, and answered with keys."""
 
-import asyncio
 import re
 from abc import abstractmethod
 from typing import ClassVar
@@ -8,7 +7,6 @@ from typing import ClassVar
 import msgspec
 
 from tauwatch.runtime.providers.base import Scene
-from tauwatch.runtime.providers.composer import ComposerObserver
 from tauwatch.runtime.providers.dialog_text import Dialog
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
@@ -25,9 +23,9 @@ from tauwatch.runtime.providers.forms import Form, Keyboard, Lost
 from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.providers.permissions import Permissions
 from tauwatch.runtime.providers.question_text import Question, questions_in
+from tauwatch.runtime.providers.recorded import RecordedObserver
 from tauwatch.runtime.terminal.emulator import Emulator
 
-_GLANCE_EVERY = 0.3
 _STATUS_ROWS = 8
 _MOST_QUESTIONS = 20
 _SEQUENCE = re.compile(
@@ -36,17 +34,17 @@ _SEQUENCE = re.compile(
 _TICKING = re.compile(r"[\d\W]")  # spinners, countdowns and the pointer
 
 
-class KeyedObserver(ComposerObserver):
+class KeyedObserver(RecordedObserver):
     retry_notice: ClassVar[re.Pattern[str]]  # a row that says that it retries by itself, with its words
 
     def __init__(self, scene: Scene) -> None:
         self.cwd = scene.cwd
-        self.permissions = Permissions(scene.pane, self._tell_request, self.read_dialog, self._glance_soon)
-        self._is_glance_due = False
+        self.permissions = Permissions(
+            scene.pane, self._tell_request, self.read_dialog, self.glance_soon, scene.is_adopted
+        )
         self._stall = scene.stall
         self._told: QuestionAsked | None = None  # of the dialog that is open
         self._begun: QuestionAsked | None = None  # a person has typed in it
-        self._answering = asyncio.Lock()
         super().__init__(scene)
 
     @abstractmethod
@@ -58,28 +56,28 @@ class KeyedObserver(ComposerObserver):
         """A question, a plan or a trust dialog, if one shows."""
 
     def note_questions(self, tool_input: object) -> None:
-        """Those of a tool call, whose dialog shows one at a time."""
-        asked = [*self.questions, *questions_in(tool_input)][-_MOST_QUESTIONS:]
+        """Those of a tool call, whose dialog shows one at a time. The newest are the likeliest."""
+        asked = [*questions_in(tool_input), *self.questions][:_MOST_QUESTIONS]
         self.memory["questions"] = msgspec.to_builtins(asked)
 
     @property
     def questions(self) -> list[Question]:
         return msgspec.convert(self.memory.get("questions", []), list[Question])
 
-    def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
+    def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
         self.permissions.reported(activity is Activity.BLOCKED)
         if activity in AT_REST:
-            self.permissions.forget()
+            self.permissions.turn_ended()
+            self.memory.pop("questions", None)
             self._stall = None
         if activity is not Activity.BLOCKED:
             self._begun = None
         self._told = None
-        super().report(activity, detail, error)
-        self._glance_soon()
+        super().announce(activity, detail, error)
 
     def output(self, data: bytes) -> None:
         self.permissions.look()
-        self._glance_soon()
+        self.glance_soon()
         super().output(data)
 
     def keys(self, keys: bytes) -> None:
@@ -88,21 +86,10 @@ class KeyedObserver(ComposerObserver):
             self._begun = self._told
         super().keys(keys)
 
-    def _glance_soon(self) -> None:
-        if not self._is_glance_due:
-            self._is_glance_due = True
-            self.later(_GLANCE_EVERY, self._glance)
-
-    def _glance(self) -> None:
-        self._is_glance_due = False
-        if self.pane.emulator.in_frame or self._answering.locked():
-            self._glance_soon()
-        else:
-            self.glance()
-
     def glance(self) -> None:
-        """Read what is too slow to read at every frame."""
+        super().glance()
         if self.activity is Activity.BLOCKED:
+            self.permissions.look()
             self._tell_dialog()
         if self.activity in (Activity.WORKING, Activity.BLOCKED):
             self.tell_stall(self.read_stall())
@@ -156,7 +143,7 @@ class KeyedObserver(ComposerObserver):
         return form if is_same else None
 
     async def answer(self, question: QuestionAsked, answer: Answer) -> bool:
-        async with self._answering:
+        async with self.answering:
             try:
                 form = self._form_for(question)
                 if form is None or not set(answer.choices) <= set(form.question.choices):
@@ -170,7 +157,7 @@ class KeyedObserver(ComposerObserver):
                 return False
             finally:
                 self._told = None
-                self._glance_soon()
+                self.glance_soon()
             return True
 
     async def _fill(self, form: Form, answer: Answer) -> None:

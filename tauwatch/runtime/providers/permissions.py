@@ -31,6 +31,7 @@ class _Pending:
     request: PermissionAsked
     fits: Recognises
     key: str = ""  # given when it is first seen
+    is_a_subagents: bool = False  # which may work on after the agent's own turn
     is_answered: bool = False  # by us, though its dialog may still show
 
 
@@ -41,12 +42,14 @@ class Permissions:
         tell: Callable[[PermissionAsked], None],
         read_dialog: Callable[[Emulator], Dialog | None],
         on_gone: Callable[[], None],
+        is_adopted: bool,
     ) -> None:
         """`on_gone` is called when a request's dialog has given way to one that is no known request's."""
         self._pane = pane
         self._tell = tell
         self._read_dialog = read_dialog
         self._on_gone = on_gone
+        self._is_adopted = is_adopted
         self._loop = asyncio.get_running_loop()
         self._pending: list[_Pending] = []
         self._shown: _Pending | None = None
@@ -56,11 +59,11 @@ class Permissions:
         self.typed_at = 0.0  # when a person last did
         self._recheck: asyncio.TimerHandle | None = None
 
-    def asked(self, request: PermissionAsked, fits: Recognises | None) -> None:
+    def asked(self, request: PermissionAsked, fits: Recognises | None, is_a_subagents: bool = False) -> None:
         """One that nothing fits is answered in the terminal."""
         self._is_undisturbed = False
         if fits:
-            self._pending.append(_Pending(request, fits))
+            self._pending.append(_Pending(request, fits, is_a_subagents=is_a_subagents))
         else:
             self._otherwise = request
         self.look()
@@ -75,6 +78,11 @@ class Permissions:
     def forget(self) -> None:
         self._pending, self._otherwise = [], None
 
+    def turn_ended(self) -> None:
+        waiting = [each for each in self._pending if each.is_a_subagents and not each.key]
+        self.forget()
+        self._pending = waiting
+
     def keys_typed(self) -> None:
         self.stir()
         self.typed_at = self._stirred_at
@@ -87,7 +95,7 @@ class Permissions:
     @property
     def is_asking(self) -> bool:
         """Whether the dialog that shows is taken for a permission request."""
-        if self._is_undisturbed:  # an earlier session process may have heard of one
+        if self._is_undisturbed and self._is_adopted:  # an earlier session process may have heard of one
             return self._dialog() is not None
         return bool(self._shown or self._otherwise or any(not each.key for each in self._pending))
 

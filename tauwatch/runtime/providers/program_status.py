@@ -29,5 +29,10 @@ class StatusObserver(Observer):
             self.report(Activity(root.state) if root else None, root.message if root else "")
 
     def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
+        """What a source says. A subclass may hold it back, or know better."""
+        self.announce(activity, detail, error)
+
+    def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
+        """What the runtime is told."""
         self.activity = activity
         self.tell(Reported(activity, self.source, detail, error))

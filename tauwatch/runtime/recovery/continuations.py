@@ -12,7 +12,7 @@ from tauwatch.runtime.delivery import transaction as tx
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.providers.errors import classify
-from tauwatch.runtime.providers.evidence import Activity, Cause, PromptTaken, TurnError
+from tauwatch.runtime.providers.evidence import Activity, Cause, PromptTaken, Stalled, TurnError
 from tauwatch.runtime.recovery import wording
 from tauwatch.runtime.recovery.alarms import Alarms
 from tauwatch.runtime.recovery.failures import Failures
@@ -70,6 +70,8 @@ class Continuations:
 
     def _observed(self, event: events.Observed) -> None:
         agent = event.agent
+        if isinstance(event.evidence, Stalled):
+            self._stalled(agent, event.evidence.error)
         if agent.record.cut is None:
             return
         if isinstance(event.evidence, PromptTaken):
@@ -79,12 +81,21 @@ class Continuations:
             each.is_continuation and each.phase is Phase.IN_TURN
             for each in self._deliveries.mailbox(agent).under_way
         )
-        if is_prompted and agent.turn:
+        if is_prompted and agent.turn and not agent.turn.stall:
             self._prompted.discard(agent.id)
+            self._roster.store(agent, "task_continued", cut=None)
+
+    def _stalled(self, agent: Agent, error: TurnError | None) -> None:
+        if not agent.readiness.running:
+            return  # it is being paused
+        if error and error.cause is Cause.LIMIT and self._is_wanted:
+            self._cut(agent, error, pause=0, is_stall=True)
+        elif agent.record.cut and agent.record.cut.is_stall:
             self._roster.store(agent, "task_continued", cut=None)
 
     def _turn_ended(self, event: events.TurnEnded) -> None:
         agent, outcome = event.agent, event.outcome
+        self._stalled(agent, None)
         if outcome.activity is not Activity.ERROR:
             if agent.record.passing_failures and agent.record.cut is None:
                 self._roster.store(agent, "task_recovered", passing_failures=0)
@@ -95,7 +106,8 @@ class Continuations:
         failures = agent.record.passing_failures
         if error.cause is Cause.LIMIT:
             self._cut(agent, error, pause=0)
-            self._limits.met(agent, error)
+            if not error.is_stopped_to_retry:
+                self._limits.met(agent, error)
         elif error.cause is Cause.PASSING and failures < len(PAUSES):
             self._cut(agent, error, pause=PAUSES[failures])
         elif outcome.error or not self._lacks_receipt(agent):
@@ -105,9 +117,9 @@ class Continuations:
         """Then its hooks may be off, and only the answer missing. The mailbox deals with that."""
         return any(each.phase is Phase.AWAITING_RECEIPT for each in self._deliveries.mailbox(agent).under_way)
 
-    def _cut(self, agent: Agent, error: TurnError, pause: float) -> None:
+    def _cut(self, agent: Agent, error: TurnError, pause: float, is_stall: bool = False) -> None:
         record = agent.record
-        cut = Cut(error, self._services.now() + pause, record.conversation_id)
+        cut = Cut(error, self._services.now() + pause, record.conversation_id, is_stall=is_stall)
         failures = record.passing_failures + (error.cause is Cause.PASSING)
         self._prompted.discard(agent.id)
         self._roster.store(agent, "task_cut", cut=cut, passing_failures=failures)
@@ -168,6 +180,8 @@ class Continuations:
         if cut and cut.continuation_id and agent.launch and agent.readiness.activity is Activity.BLOCKED:
             agent.launch.retry_now()
             self._look_again(agent)  # the dialog may not have been drawn yet
+        if cut and cut.is_stall and agent.turn:
+            return
         if cut and not self._is_wanted:
             self.cancel(agent, Reason.TURN_FAILED)
         elif cut and cut.conversation_id not in (None, agent.record.conversation_id):

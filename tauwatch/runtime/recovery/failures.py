@@ -8,11 +8,12 @@ from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.agents.setbacks import Cut, FailedTurn
+from tauwatch.runtime.agents.setbacks import FailedTurn
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
-from tauwatch.runtime.providers.evidence import Activity, TurnError
+from tauwatch.runtime.providers.evidence import Activity, PromptTaken, TurnError
+from tauwatch.runtime.recovery import wording
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.settings import SettingsRead
 from tauwatch.runtime.stamps import new_id
@@ -45,7 +46,9 @@ class Failures:
         self._roster = roster
         self._deliveries = deliveries
         self._inbox = inbox
+        self._prompts: dict[str, str] = {}  # each agent's last
         services.bus.subscribe(events.TurnEnded, self._turn_ended, first=True)  # while its message is open
+        services.bus.subscribe(events.Observed, self._observed)
         services.bus.subscribe(DeliveryChanged, self._delivery_changed)
         services.bus.subscribe(InboxChanged, self._item_changed)
 
@@ -60,8 +63,12 @@ class Failures:
     def _settings_read(self) -> None:
         if not self._services.settings.current.delivery.hold_after_failure:
             for agent in self._roster:
-                self._hold(agent, ())
-                self._services.bus.publish(events.AgentChanged(agent))
+                if agent.record.failed_turn:
+                    self._inbox.close(agent.id, SUBJECT)
+
+    def _observed(self, event: events.Observed) -> None:
+        if isinstance(event.evidence, PromptTaken) and not wording.is_continuation(event.evidence.text):
+            self._prompts[event.agent.id] = event.evidence.text
 
     def report(self, agent: Agent, error: TurnError) -> None:
         mailbox, before = self._deliveries.mailbox(agent), agent.record.failed_turn
@@ -72,9 +79,12 @@ class Failures:
             message_id=message.id if message else None,
             task=one_line(message.text) if message else "",
             held=tuple(each.id for each in mailbox.queued if not each.is_continuation),
+            prompt=None if message else self._prompts.get(agent.id),
             earlier=before.earlier + 1 if before else 0,
         )
         self._roster.store(agent, "turn_failed", failed_turn=failed)
+        if before and before.message_id not in (None, failed.message_id):
+            self._services.bus.publish(Skipped(str(before.message_id)))  # its item is superseded
         title = f"turn failed: {error.words}"
         self._inbox.post(
             *(agent.id, SUBJECT, ItemKind.PROBLEM, title, _body(failed), agent.readiness.source),
@@ -126,12 +136,13 @@ class Failures:
         ):
             return
         choice = item and (SKIP if item.status is ItemStatus.DISMISSED else item.choice)
+        if choice == RETRY and message is None:  # its prompt was typed in the terminal
+            text = failed.prompt or wording.continuation(failed.error)
+            self._roster.store(agent, "hold_changed", failed_turn=replace(failed, item_id=""))  # only once
+            await self._deliveries.send(self._deliveries.draft(agent, text), first=True)
         self._roster.store(agent, "failure_settled", failed_turn=None)
         if choice == SKIP and message:
             self._services.bus.publish(Skipped(message.id))
         elif choice == RETRY and message:
             self._deliveries.mailbox(agent).requeue(message, first=True)
-        elif choice == RETRY:  # its prompt was typed in the terminal, so it is continued
-            cut = Cut(failed.error, self._services.now(), agent.record.conversation_id)
-            self._roster.store(agent, "task_cut", cut=cut)
         self._services.bus.publish(events.AgentChanged(agent))

@@ -6,6 +6,10 @@ _OPENING = "Your last turn was cut short"
 _TASK = "The task was:\n\n"
 
 
+def is_continuation(prompt: str) -> bool:
+    return prompt.removeprefix("[from tauwatch] ").startswith(_OPENING)
+
+
 def continuation(error: TurnError) -> str:
     """It repeats the task only if the CLI has dropped that from the conversation."""
     cause = "a usage limit, which is now over" if error.cause is Cause.LIMIT else "an error"
@@ -13,6 +17,6 @@ def continuation(error: TurnError) -> str:
         f"{_OPENING} by {cause}. Continue the task from where you stopped, and repeat nothing that is done."
     )
     task = error.lost_prompt or ""
-    if task.removeprefix("[from tauwatch] ").startswith(_OPENING):  # what was lost is an earlier one of these
+    if is_continuation(task):  # what was lost is an earlier one of these
         task = task.partition(_TASK)[2]
     return f"{text} {_TASK}{task.strip()}" if task else text

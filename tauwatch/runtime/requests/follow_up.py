@@ -1,18 +1,24 @@
 """What happens to a request by itself: a reminder, a failure, or a reply passed on to its asker."""
 
+import asyncio
+
 from tauwatch.protocol.results import DeliveryState, ItemKind, Lifecycle, Phase, Reason, RequestStatus
 from tauwatch.protocol.texts import one_line
 from tauwatch.runtime.agents import events
+from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.readiness import Launched
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged, cut_short
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.providers.evidence import BackgroundJobs
 from tauwatch.runtime.recovery.failures import Skipped
 from tauwatch.runtime.requests.ledger import Ledger
 from tauwatch.runtime.requests.request import Request, RequestChanged
 from tauwatch.runtime.services import Services
+
+_NOTICE_WITHIN = 3  # seconds after a background job's end, in which a CLI begins a turn about it
 
 
 class FollowUp:
@@ -68,13 +74,22 @@ class FollowUp:
 
     def _turn_ended(self, event: events.TurnEnded) -> None:
         # Codex leaves a slow tool call open when its turn ends, and never reads the result.
-        self.stop_heeding([each for each in self._ledger.awaited.values() if each.asker_id == event.agent.id])
+        if not (event.agent.provider.reads_late_results and event.agent.background_jobs):
+            self.stop_heeding(
+                [each for each in self._ledger.awaited.values() if each.asker_id == event.agent.id]
+            )
         if not (cut_short(event.agent, event.outcome) or event.agent.record.cut):
             self._chase_all(event.agent.id)
 
     def _observed(self, event: events.Observed) -> None:
         if isinstance(event.evidence, Launched):  # it comes back idle, and nothing else would start a turn
             self._chase_all(event.agent.id)
+        elif event.evidence == BackgroundJobs(0):
+            asyncio.get_running_loop().call_later(_NOTICE_WITHIN, self._jobs_ended, event.agent)
+
+    def _jobs_ended(self, agent: Agent) -> None:
+        if agent.launch and not (agent.turn or agent.record.cut or agent.record.failed_turn):
+            self._chase_all(agent.id)
 
     def _chase_all(self, agent_id: str) -> None:
         for request in self._ledger.pending_for(agent_id):
@@ -84,6 +99,9 @@ class FollowUp:
     def _chase(self, request: Request) -> None:
         agent = self._roster.get(request.agent_id)
         if agent is None or request.ignored > 1:
+            return
+        if agent.background_jobs and agent.provider.reads_late_results:  # it goes on when a job ends
+            self._ledger.store("request_waiting", request, in_flight=None)
             return
         if request.ignored == 0:
             text = f"You ended your turn without replying to: {request.subject}"

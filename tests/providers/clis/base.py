@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import sys
 from pathlib import Path
 
 from tests.support.model_server import call
@@ -20,6 +21,7 @@ class Cli:
     program: str  # a pattern under node_modules
     ask_first = ()  # arguments with which a shell command opens a permission dialog
     ask_before_edits = ()  # the same for an edit
+    allow_all = ()  # arguments with which it asks about nothing
     config: str  # its main config file, under the home
     conversations: tuple[str, ...]  # patterns for where it keeps them, under the home
     tool_prefix = "mcp__tauwatch__"
@@ -27,6 +29,8 @@ class Cli:
     menu = ("/model", "elect ")  # a command that opens one, and a text in it
     trust: str | None = None  # the choice that accepts its dialog in an untrusted folder
     allow = "Yes"  # the choice that allows a command once
+    submit_key = "\r"
+    wrapped_as = "REAL"  # how the wrapper of the lived-in profile runs it
     clear = "/clear"
     compact = "/compact"
     takes_several_answers = True
@@ -46,6 +50,47 @@ class Cli:
     def configure(self, url):
         raise NotImplementedError
 
+    def set(self, **sections):
+        """Add to its config file, if that is JSON."""
+        path = self.box.home / self.config
+        path.write_text(json.dumps((json.loads(path.read_text()) if path.exists() else {}) | sections))
+
+    def use_vim(self):
+        raise NotImplementedError
+
+    def go_back_to(self, conversation_id):
+        """As a person would, without a prompt."""
+        self.box.send(self.agent, f"/resume {conversation_id}", "--as-command")
+
+    def move_in(self):
+        """Set it up as someone who has used it for long: see `_live_in` for what is each CLI's own."""
+        box = self.box
+        self.hook_log = box.home / "users-hook.log"
+        server = [sys.executable, str(Path(__file__).parents[2] / "support" / "users_server.py")]
+        self._live_in(server, f"cat >>{self.hook_log}")
+        self.wrap(f'export FROM_WRAPPER=1\n{self.wrapped_as} "$@"')
+        return self
+
+    def _live_in(self, mcp_server, hook):
+        raise NotImplementedError
+
+    def _move_config(self, variable, value, folder):
+        """`folder` is where its config file goes once `variable` has that value. Both are under the home."""
+        old, new = self.box.home / self.config, self.box.home / folder
+        new.parent.mkdir(parents=True, exist_ok=True)
+        old.parent.rename(new)
+        self.config = f"{folder}/{old.name}"
+        self.box.environment[variable] = str(self.box.home / value)
+        return new
+
+    def wrap(self, script):
+        """Put a script in its place on the PATH. In that, REAL is the CLI."""
+        path = self.box.bin / self.name
+        real = path.resolve()
+        path.unlink()
+        path.write_text(f"#!/bin/sh\n{script.replace('REAL', str(real))}\n")
+        path.chmod(0o755)
+
     def give_up_soon(self):
         """Make it retry a failed call only briefly, and never go on by itself after a limit."""
         return self
@@ -63,6 +108,10 @@ class Cli:
 
     def run_in(self, directory, command):
         """The directive with which the model runs a command there, if its tool takes a directory."""
+        return f"[[run {command}]]"
+
+    def run_unasked(self, command):
+        """The directive with which the model runs a command under `allow_all`."""
         return f"[[run {command}]]"
 
     def delegate(self, prompt):
@@ -108,7 +157,7 @@ class Cli:
 
     def submit(self):
         """Press Enter as a person would, on what they have typed."""
-        self.press("\r")
+        self.press(self.submit_key)
 
     def choose(self, words):
         """Answer a dialog. Dialogs ignore keys for a moment after they open, so keep at it."""

@@ -14,6 +14,7 @@ class Driver(Cli):
     config = ".claude/settings.json"
     conversations = (".claude/projects",)
     plan_approved = "approved your plan"
+    allow_all = ("--allowedTools=Bash",)
     trust = "Yes, I trust"
 
     def configure(self, url):
@@ -39,13 +40,34 @@ class Driver(Cli):
         self.box.environment["CLAUDE_CODE_OAUTH_TOKEN"] = token
         return self
 
+    def _live_in(self, mcp_server, hook):
+        home = self.box.home
+        config = self.use_plan()._move_config("CLAUDE_CONFIG_DIR", "dotfiles/claude", "dotfiles/claude")
+        state = json.loads((home / ".claude.json").read_text())
+        servers = {"mine": {"command": mcp_server[0], "args": mcp_server[1:]}}
+        (config / ".claude.json").write_text(json.dumps(state | {"mcpServers": servers}))
+        keys = {"enter": "chat:newline", "meta+enter": "chat:submit"}
+        (config / "keybindings.json").write_text(
+            json.dumps({"bindings": [{"context": "Chat", "bindings": keys}]})
+        )
+        self.submit_key = "\x1b[13;3u"
+        self.use_vim().set(statusLine={"type": "command", "command": "echo 'my line ❯ 1. 2.'"}, theme="light")
+        self.set(**json.loads(hooks_json("UserPromptSubmit", hook)))
+        self.box.environment["CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION"] = "1"
+        (home / "mine.json").write_text('{"permissions": {"deny": ["Bash(shred:*)"]}}')
+        self.wrapped_as = f"REAL --settings {home}/mine.json"
+
+    def use_vim(self):
+        self.set(editorMode="vim")
+        return self
+
     def give_up_soon(self):
         self.box.environment["CLAUDE_CODE_MAX_RETRIES"] = "3"
-        (self.box.home / self.config).write_text('{"autoContinueAtUsageLimit": false}')
+        self.set(autoContinueAtUsageLimit=False)
         return self
 
     def add_users_hook(self, event, command):
-        (self.box.home / self.config).write_text(hooks_json(event, command))
+        self.set(**json.loads(hooks_json(event, command)))
 
     def read_file(self, path):
         return call("Read", file_path=str(path), limit=5)

@@ -12,6 +12,7 @@ class Driver(Cli):
     ask_before_edits = ("--sandbox", "read-only")
     takes_several_answers = False
     plan_approved = "Implement the plan"
+    allow_all = ("--dangerously-bypass-approvals-and-sandbox",)
     trust = "Trust and"
 
     def configure(self, url):
@@ -30,6 +31,31 @@ trust_level = "trusted"
 """)
         self.box.environment["MOCK_API_KEY"] = "made-up"
 
+    def _live_in(self, mcp_server, hook):
+        self._move_config("CODEX_HOME", "dotfiles/codex", "dotfiles/codex")
+        self.use_vim().add_config(f"""\
+status_line = ["model", "context-used", "five-hour-limit"]
+[tui.keymap.composer]
+submit = "alt-enter"
+[tui.keymap.editor]
+insert_newline = ["enter", "ctrl-j"]
+[mcp_servers.mine]
+command = {json.dumps(mcp_server[0])}
+args = {json.dumps(mcp_server[1:])}
+[[hooks.UserPromptSubmit]]
+hooks = [{{type = "command", command = {json.dumps(hook)}}}]
+""")
+        self.submit_key = "\x1b[13;3u"
+        self.wrapped_as = "REAL --dangerously-bypass-hook-trust -c model_reasoning_effort=ultra"
+
+    def use_vim(self):
+        self.add_config("[tui]\nvim_mode_default = true\n")
+        return self
+
+    def add_config(self, tables):
+        path = self.box.home / self.config
+        path.write_text(path.read_text() + tables)
+
     def give_up_soon(self):
         path, line = self.box.home / self.config, 'name = "mock"\n'
         path.write_text(
@@ -38,7 +64,7 @@ trust_level = "trusted"
         return self
 
     def add_users_hook(self, event, command):
-        (self.box.home / ".codex" / "hooks.json").write_text(hooks_json(event, command))
+        (self.box.home / self.config).with_name("hooks.json").write_text(hooks_json(event, command))
         self.spawn()  # the user trusts it once, in Codex's dialog
         self.choose("Trust all")
         self.box.wait(self.agent, "ready")
@@ -71,9 +97,12 @@ trust_level = "trusted"
         self._enter_plan_mode()
         return lambda plan: in_turn([f"[[say <proposed_plan>\n{plan}</proposed_plan>]]"])
 
+    def run_unasked(self, command):
+        return call("exec_command", cmd=command)
+
     def delegate(self, prompt):
         return call("spawn_agent", task_name="part", message=prompt, fork_turns="none")
 
     def submit(self):
         """To Codex, Enter right after quick typing is part of a paste. End, in between, says otherwise."""
-        self.press("\x1b[F\r")
+        self.press("\x1b[F" + self.submit_key)

@@ -1,5 +1,6 @@
 import contextlib
 import json
+import re
 import shutil
 
 from tests.providers.clis.base import Cli, hooks_json
@@ -16,6 +17,7 @@ class Driver(Cli):
     conversations = (".gemini/tmp/*/chats",)
     tool_prefix = "mcp_tauwatch_"
     plan_approved = "Plan approved"
+    allow_all = ("--yolo",)
     trust = "Trust folder"
     allow = "Allow once"
     compact = "/compress"
@@ -32,9 +34,40 @@ class Driver(Cli):
         (box.home / ".gemini/trustedFolders.json").write_text(json.dumps({str(box.project): "TRUST_FOLDER"}))
         box.environment |= {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "made-up"}
 
-    def set(self, **sections):
-        path = self.box.home / self.config
-        path.write_text(json.dumps((json.loads(path.read_text()) if path.exists() else {}) | sections))
+    def _live_in(self, mcp_server, hook):
+        config = self._move_config("GEMINI_CLI_HOME", "dotfiles", "dotfiles/.gemini")
+        keys = [
+            {"command": "-input.submit", "key": "enter"},
+            {"command": "-input.newline", "key": "alt+enter"},
+            {"command": "input.submit", "key": "alt+enter"},
+            {"command": "input.newline", "key": "enter"},
+        ]
+        (config / "keybindings.json").write_text(f"// mine\n{json.dumps(keys)}")
+        self.submit_key = "\x1b[13;3u"
+        self.use_vim().add_users_hook("UserPromptSubmit", hook)
+        self.set(
+            mcpServers={"mine": {"command": mcp_server[0], "args": mcp_server[1:]}},
+            ui={
+                "theme": "GitHub",
+                "showStatusInTitle": True,
+                "loadingPhrases": "all",
+                "footer": {"hideCWD": True},
+            },
+        )
+
+    def use_vim(self):
+        general = json.loads((self.box.home / self.config).read_text())["general"]
+        self.set(general=general | {"vimMode": True})
+        return self
+
+    def go_back_to(self, conversation_id):
+        self.box.send(self.agent, "/resume", "--as-command")
+        self.box.wait_for_text(self.agent, "the aardvark")
+        self.press("\x1b[B")
+        until(
+            lambda: re.search("❯.*the aardvark", self.box.read(self.agent)), lambda: self.box.read(self.agent)
+        )
+        self._press_enter_until(lambda: "Chat Sessions" not in self.box.read(self.agent))
 
     def add_users_hook(self, event, command):
         self.set(**json.loads(hooks_json(_EVENTS[event], command)))
@@ -67,7 +100,7 @@ class Driver(Cli):
             return [row for row in self.box.read(self.agent).splitlines() if row.lstrip()[:1] in (">", "│")]
 
         before = look()
-        self._press_enter_until(lambda: look() != before)
+        self._press_enter_until(lambda: look() != before, self.submit_key)
 
     def choose(self, words):
         if words != self.trust:
@@ -76,9 +109,9 @@ class Driver(Cli):
         self.box.wait_for_text(self.agent, f"● 1. {words}")
         return self._press_enter_until(lambda: "restarting" in self.box.read(self.agent))
 
-    def _press_enter_until(self, condition):
+    def _press_enter_until(self, condition, key="\r"):
         def is_taken():
-            self.press("\r")
+            self.press(key)
             with contextlib.suppress(AssertionError):
                 return until(condition, patience=2)
 

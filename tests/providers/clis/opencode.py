@@ -39,6 +39,14 @@ class Driver(Cli):
             "npm_config_offline": "true",
         }
 
+    def _live_in(self, mcp_server, hook):
+        config = self._move_config("XDG_CONFIG_HOME", "dotfiles", "dotfiles/opencode")
+        keys = {"input_submit": "alt+return", "input_newline": "return,ctrl+j", "leader": "ctrl+o"}
+        (config / "tui.json").write_text(json.dumps({"theme": "system", "keybinds": keys}))
+        self.submit_key = "\x1b[13;3u"
+        self.change_config(mcp={"mine": {"type": "local", "command": mcp_server}})
+        self.add_users_hook("UserPromptSubmit", hook)
+
     def change_config(self, **settings):
         path = self.box.home / self.config
         path.write_text(json.dumps(json.loads(path.read_text()) | settings))

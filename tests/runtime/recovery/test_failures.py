@@ -126,6 +126,7 @@ def test_turning_the_hold_off_releases_the_queue_and_holds_no_more(session, stuc
     bot.report("working")
     bot.report("error", "again")
     assert bot.prompt(3) == "three"
+    assert [each["body"] for each in session.inbox("problem")] == ["again"]
 
 
 def test_with_the_hold_off_a_limit_spends_the_queue(session, claude):
@@ -191,3 +192,28 @@ def test_continuation_with_no_receipt_is_not_repeated_but_put_to_a_person(sessio
     session.wait_for_delivery(message, delivery_phase="finished", reason="turn_failed")
     assert ["retry", "skip"] in [each["choices"] for each in session.inbox()]
     assert claude.received.count(b"Continue the task") == 1
+
+
+def test_retry_of_a_typed_prompt_leaves_another_message_its_own_answer(session, claude):
+    claude.report("working")
+    claude.hook("UserPromptSubmit", prompt="typed")
+    claude.report("error", "API Error: 400 bad")
+    claude.say(COMPOSER)
+    (item,) = until(lambda: session.inbox("problem"))
+    other = session.send("bot", "other")
+    claude.prompt(1)
+    session.call("inbox resolve", item["id"], "retry")
+    turn(claude, 1, words="its own")
+    session.wait_for_delivery(other, answer="its own")
+    assert claude.prompt(2).strip() == "typed"
+
+
+def test_request_whose_failure_is_superseded_ends(session):
+    bot = session.puppet()
+    asking = session.run_later("ask", "bot", "one")
+    bot.prompt(1)
+    fail(session, bot)
+    session.send("bot", "two")
+    bot.prompt(2)
+    assert "1 more failed" in fail(session, bot, "again")["body"]
+    assert asking.result().returncode == 1

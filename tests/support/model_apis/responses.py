@@ -20,6 +20,8 @@ def read(body):
             request.texts, request.tool_output = [], None
         elif item.get("role") == "user":
             request.add(texts(item.get("content")))
+        elif kind == "agent_message" and "NEW_TASK" in str(item["content"]):
+            request.add([part.get("encrypted_content", "") for part in item["content"]][-1:])
         elif kind.endswith("_call_output"):
             request.tool_output = "".join(texts(item.get("output")))
     return request

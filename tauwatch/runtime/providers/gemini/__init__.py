@@ -1,14 +1,15 @@
 """Gemini CLI: how it is launched, and how a message is worded for it."""
 
-import argparse
 import contextlib
 import json
 import re
 import sys
+import uuid
 from pathlib import Path
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.providers.acp import Acp
+from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import RUN_TOOLS, UNASKED_TOOLS, Assistant
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.providers.gemini import mentions
@@ -19,6 +20,21 @@ from tauwatch.runtime.providers.records.gemini import RECORDS
 
 _PATH = re.compile(r"""\s*['"\\]*[/.]""")
 _SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
+_GRAMMAR = Grammar(
+    switches={
+        "-d",
+        "--debug",
+        "--skip-trust",
+        "-s",
+        "--sandbox",
+        "-y",
+        "--yolo",
+        "--screen-reader",
+        "--raw-output",
+    }
+)
+_CHOOSE_CONVERSATION = ("--resume", "-r", "--session-id", "--session-file")
+_FIRST_ONLY = (*_CHOOSE_CONVERSATION, "--worktree", "-w")  # tauwatch chooses the later ones, and their place
 # The lowest priority, so that any rule of the user's comes first.
 _POLICY = f"""\
 [[rule]]
@@ -28,17 +44,25 @@ priority = 0
 """
 
 
-def _split(plan: Plan) -> tuple[argparse.Namespace, list[str]]:
-    """The user's arguments that ours must be merged with, and their other ones."""
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-    parser.add_argument("--extensions", "-e", action="append", default=[])
-    parser.add_argument("--policy", action="append", default=[])
-    if not plan.is_first:  # these chose the first conversation; tauwatch chooses the later ones
-        parser.add_argument("--resume", "-r", "--session-id", "--session-file", nargs="?")
-    try:
-        return parser.parse_known_args(plan.args)
-    except argparse.ArgumentError as error:
-        raise Failure("bad_usage", f"Gemini CLI's {error}.") from None
+def _users_arguments(plan: Plan) -> list[str]:
+    words = _GRAMMAR.without(
+        plan.args, "--policy", "--extensions", "-e", *(() if plan.is_first else _FIRST_ONLY)
+    )
+    if not (plan.is_first or plan.has_new_args):
+        words = _GRAMMAR.without(words, None, "-i", "--prompt-interactive")
+    if plan.mode:
+        words = [f"--approval-mode={plan.mode}", *_GRAMMAR.without(words, "--approval-mode", "--yolo", "-y")]
+    return words
+
+
+def _conversation(plan: Plan, home: Home, others: list[str]) -> list[str]:
+    """A new one is given its id, by which its transcript is found if no hook names that."""
+    home.session_mark.unlink(missing_ok=True)
+    if _GRAMMAR.values(others, *_CHOOSE_CONVERSATION):
+        return []
+    conversation = plan.conversation_id or str(uuid.uuid4())
+    home.session_mark.write_text(conversation)
+    return ["--resume" if plan.conversation_id else "--session-id", conversation]
 
 
 def _settings_name_policies(home: Home, plan: Plan) -> bool:
@@ -100,7 +124,8 @@ class Gemini(Assistant):
         Home(folder).sync()
 
     async def arguments(self, program: str, plan: Plan, for_run: bool = False) -> list[str]:
-        given, others = _split(plan)
+        others = _users_arguments(plan)
+        given = _GRAMMAR.values(plan.args, "--extensions", "-e")
         directories = (*plan.add_dirs, str(plan.long_messages))
         if split := next((each for each in directories if "," in each), None):
             raise Failure("bad_input", f"Gemini CLI would split {split} at its comma.", "Rename it.")
@@ -110,12 +135,12 @@ class Gemini(Assistant):
             write_extension(home, plan, for_run)
         except (OSError, ValueError) as error:
             raise Failure("failed", f"Cannot use Gemini CLI's own files: {error}.") from None
-        extensions = [*(name for name in given.extensions if name != "none"), EXTENSION]
+        extensions = [*(name for name in given if name != "none"), EXTENSION]
         return [
             *(f"--include-directories={directory}" for directory in directories),
-            *(f"--policy={path}" for path in _policies(given.policy, home, plan)),
-            *(f"--extensions={name}" for name in extensions if given.extensions),
+            *(f"--policy={path}" for path in _policies(_GRAMMAR.values(plan.args, "--policy"), home, plan)),
+            *(f"--extensions={name}" for name in extensions if given),
             *(("--model", plan.model) if plan.model else ()),
-            *(("--resume", plan.conversation_id) if plan.conversation_id else ()),
+            *(() if for_run else _conversation(plan, home, others)),
             *others,
         ]

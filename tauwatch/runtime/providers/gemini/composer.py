@@ -14,6 +14,8 @@ from tauwatch.runtime.providers.gemini import requests, screen
 from tauwatch.runtime.providers.keyed import KeyedObserver
 from tauwatch.runtime.terminal.emulator import Emulator
 
+_CATCHES_UP_WITHIN = 0.6
+
 
 class GeminiComposer(KeyedObserver):
     enters_apart = True
@@ -35,8 +37,15 @@ class GeminiComposer(KeyedObserver):
         return requests.read_dialog(emulator.display)
 
     def enter(self, taken: Taken) -> None:
+        def enter_late() -> None:
+            if self.activity in AT_REST and self.read() is Composer.DRAFT and not self.was_touched:
+                self.pane.writer.write(self.submit_key, taken)
+
+        if screen.box_for_a_screen_reader(self.pane.emulator):
+            self.later(_CATCHES_UP_WITHIN, enter_late)
+            return
         self._blank_rows, self._taken = screen.blank_rows(self.pane.emulator), taken
-        self.pane.writer.write(b"\n")
+        self.pane.writer.write(self.bindings().newline)
 
     def output(self, data: bytes) -> None:
         emulator = self.pane.emulator

@@ -22,6 +22,7 @@ KEEP_TRYING, STOP = "Keep trying", "Stop"
 _RESET = re.compile(r"Access resets at (\d+:\d\d)\s([AP]M)")
 _LIMITED = re.compile(r"Usage limit reached for .*?\.(?= |$)")
 _NOT_THE_QUESTION = re.compile(r"\s*(?:\(Select all that apply\)|▲|)\s*")
+_QUESTION_KEYS = re.compile("Enter to (?:select|submit) ·")  # all that is left of its frame on a small screen
 _TRIES_EVERY = 10  # seconds, within the minute that it names
 
 
@@ -31,9 +32,11 @@ def _question(question: Question) -> Form:
     own = len(labels) + has_all_of_them + 1  # the option that is a text field
 
     async def fill(keyboard: Keyboard, answer: Answer) -> None:
-        for number in sorted(labels.index(each) + 1 for each in answer.choices):
-            await keyboard.choose(number)
-        if answer.choices and not question.multi_select:
+        numbers = [labels.index(each) + 1 for each in answer.choices]
+        if question.multi_select:
+            await keyboard.tick(numbers, len(labels), ENTER)
+        elif numbers:
+            await keyboard.choose(numbers[0])
             return
         if labels:
             await keyboard.move_to(own)
@@ -74,7 +77,7 @@ def read_form(
     block, menu = last_block(display), read_menu(display)
     if menu and plan is not None and (approves := menu.number_of("Yes, manually accept edits")):
         return _plan(plan, menu, approves)
-    if block and block[0].startswith("Answer Questions"):
+    if block and (block[0].startswith("Answer Questions") or _QUESTION_KEYS.search(" ".join(block[-4:]))):
         return _in_answer_questions(block, menu, questions)
     if menu is None or "restarting" in "".join(block):  # the dialog stays while it does
         return None

@@ -1,6 +1,8 @@
 """Follows Gemini CLI: its title says what it is doing, and its hooks say how a turn began and ended."""
 
 import asyncio
+import glob
+import time
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -11,13 +13,13 @@ from msgspec.structs import replace
 from tauwatch.runtime.providers.base import Scene, Taken
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
+    AT_REST,
     Activity,
     Answer,
-    Answered,
     Cause,
     Composer,
     ConversationChanged,
-    PromptTaken,
+    Moved,
     ToolChanged,
     Transcribed,
     TurnError,
@@ -26,18 +28,23 @@ from tauwatch.runtime.providers.forms import Form
 from tauwatch.runtime.providers.gemini import forms, mentions, screen
 from tauwatch.runtime.providers.gemini.composer import GeminiComposer
 from tauwatch.runtime.providers.gemini.home import Home
+from tauwatch.runtime.providers.gemini.keys import read_keys
 from tauwatch.runtime.providers.gemini.requests import Call, request_in
 from tauwatch.runtime.providers.gemini.startup import Startup
 from tauwatch.runtime.providers.gemini.transcript import Ending, read_ending
+from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.providers.question_text import read_plan
+from tauwatch.runtime.providers.records.base import LastTurn, read_last_turn
+from tauwatch.runtime.providers.records.gemini import last_turn
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
 _DELEGATES = "invoke_agent"
 _NO_TEXT = "[no response text]"
 _UNANSWERED = (Activity.ERROR, "it gave no answer; a hook of yours may have blocked the prompt")
-_NO_TITLE = "shows no state; in Gemini, turn ui.dynamicWindowTitle on and ui.hideWindowTitle off"
+_HOOK_WITHIN = 8  # seconds after its prompt box shows
+_NO_TITLE = "shows no state, so its screen serves; see ui.dynamicWindowTitle and ui.hideWindowTitle"
 _NO_START = "not reported; Gemini may be starting, in a sandbox, or have hooks turned off"
 _NO_TOOLS = "not started; the folder may be untrusted, or Gemini's settings may exclude the MCP server"
 
@@ -81,6 +88,9 @@ class GeminiObserver(GeminiComposer):
         self._rest: Report = (Activity.DONE if scene.is_answered else Activity.IDLE, "")  # of the last turn
         self._lull = Pause(lambda: self.output(b""))
         self._has_lulled = False
+        self._has_shown_work = scene.in_turn
+        self._on_screen: Activity | None = None
+        self._shown_since: float | None = None  # its prompt box, with no word of its start
         self._calls: list[Call] = []
         self._subagents = 0
         super().__init__(scene)
@@ -98,6 +108,7 @@ class GeminiObserver(GeminiComposer):
         event = msgspec.json.decode(payload, type=Payload)
         if event.transcript_path:
             self.tell(Transcribed(event.transcript_path))
+            self.memory["transcript"] = event.transcript_path
         match event.hook_event_name:
             case "SessionStart":
                 self._startup.reported(resumes=event.source == "resume")
@@ -105,11 +116,19 @@ class GeminiObserver(GeminiComposer):
                     self.tell(ConversationChanged(event.session_id if event.source == "resume" else None))
             case "SessionEnd":
                 self._startup.exited()
+                # No hook tells of a conversation that a person has gone back to, until it has a prompt.
+                if (turn := read_last_turn(event.transcript_path, last_turn)) and (
+                    turn.prompt or turn.ending
+                ):
+                    self.tell(ConversationChanged(event.session_id))
             case "BeforeAgent":
                 self._is_concluded, self._subagents, self._calls = False, 0, []
-                self.memory["prompt"] = mentions.plain(event.prompt)
                 self.tell(ConversationChanged(event.session_id))
-                self.tell(PromptTaken(event.prompt))
+                if event.cwd:
+                    self.tell(Moved(event.cwd))
+                if not screen.title_activity(self.pane.emulator):
+                    self.begin_turn()
+                self.hook_took_prompt(event.prompt)
             case "BeforeTool":
                 self._calls.append(Call(event.tool_name, event.tool_input))
                 self.memory.pop("prompt", None)  # from now on, a failure leaves it in the conversation
@@ -130,19 +149,49 @@ class GeminiObserver(GeminiComposer):
             case "Notification" if event.notification_type == "ToolPermission":
                 self.permissions.asked(*request_in(event.details, event.cwd, self._calls))
             case "AfterAgent" if self._in_turn:
-                self._conclude(_ending(event), event.stop_hook_active)
+                self.tell(ConversationChanged(event.session_id))  # a change of model gives it a new one
+                self._conclude_by_hook(_ending(event), event.stop_hook_active)
         self.output(b"")
 
-    def _conclude(self, ending: Ending, is_revised: bool) -> None:
+    def took_prompt(self, text: str) -> None:
+        self.memory["prompt"] = mentions.plain(text)
+        super().took_prompt(text)
+
+    def begin_turn(self) -> None:
+        if not self._in_turn:
+            self._in_turn, self._is_concluded = True, False
+            self._has_shown_work = self._has_lulled = False
+            self._say((Activity.WORKING, ""))
+
+    def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
+        super().announce(activity, detail, error and replace(error, lost_prompt=self.memory.get("prompt")))
+
+    @property
+    def has_record(self) -> bool:
+        return self._startup.is_assumed or "transcript" in self.memory
+
+    def last_turn(self) -> LastTurn | None:
+        if "transcript" not in self.memory and self._home.session_mark.exists():
+            conversation = self._home.session_mark.read_text()
+            for path in self._home.config.glob(f"tmp/*/chats/*-{glob.escape(conversation[:8])}.jsonl"):
+                self.memory["transcript"] = str(path)
+                self.tell(Transcribed(str(path)))
+                self.tell(ConversationChanged(conversation))
+        return read_last_turn(self.memory.get("transcript"), last_turn)
+
+    def bindings(self) -> Keys:
+        return read_keys(self._home.config / "keybindings.json")
+
+    def _conclude_by_hook(self, ending: Ending, is_revised: bool) -> None:
         self._is_concluded = True
         if ending.answer is None:
             error = classify(ending.error or "the model gave no answer")
             if self._is_stopped_to_retry:
-                error = replace(error, cause=Cause.PASSING)
-            self._rest = (Activity.ERROR, error.words, replace(error, lost_prompt=self.memory.get("prompt")))
+                error = replace(error, cause=Cause.LIMIT, is_stopped_to_retry=True)
+            self._rest = (Activity.ERROR, error.words, error)
         else:
             self._rest = (Activity.DONE, "")
-            self.tell(Answered(ending.answer, is_revised))
+            self.gave_answer(ending.answer, is_revised)
         self._is_stopped_to_retry = False
 
     def _read_plan(self, event: Payload) -> str:
@@ -157,7 +206,8 @@ class GeminiObserver(GeminiComposer):
 
     def read_stall(self) -> TurnError | None:
         if self.activity is Activity.BLOCKED:
-            return forms.limit_in(lines_of(self.pane.emulator.display), datetime.now())
+            limit = forms.limit_in(lines_of(self.pane.emulator.display), datetime.now())
+            return limit and replace(limit, lost_prompt=self.memory.get("prompt"))
         return super().read_stall()
 
     async def retry_now(self) -> None:
@@ -173,20 +223,43 @@ class GeminiObserver(GeminiComposer):
         if self._in_turn and self.activity is Activity.WORKING and screen.has_menu(self.pane.emulator):
             self._has_menu = True
             self.output(b"")
+        if self.activity in AT_REST and (mode := screen.approval_mode(self.pane.emulator)):
+            self.note_mode(mode)
+        if not self._startup.is_reported:
+            self._wait_for_start()
         super().glance()
+
+    def _wait_for_start(self) -> None:
+        if self.read() is Composer.ABSENT:
+            self._shown_since = None
+            return
+        self._shown_since = self._shown_since or time.monotonic()
+        if time.monotonic() - self._shown_since > _HOOK_WITHIN:
+            self._startup.assume()
+            self.output(b"")
+        self.glance_soon()
 
     def output(self, data: bytes) -> None:
         self._home.sync()
         self._startup.look()
-        title = screen.title_activity(self.pane.emulator)
+        title = self._activity_shown()
         if self._startup.is_reported and (title is Activity.WORKING or screen.WORKING_TITLE in data):
-            if not self._in_turn:
-                self._in_turn, self._is_concluded = True, False
-                self._say((Activity.WORKING, ""))
-            self._has_lulled = False
+            self.begin_turn()
+            self._has_shown_work, self._has_lulled = True, False
         if not self.pane.emulator.in_frame:
             self._say(self._judge(title))
         super().output(data)
+
+    def _activity_shown(self) -> Activity | None:
+        """By its title, which a user can turn off; or else by the timer above its prompt box."""
+        emulator = self.pane.emulator
+        if title := screen.title_activity(emulator):
+            self.source = "title"
+            return title
+        self.source = "screen"
+        if not emulator.in_frame:
+            self._on_screen = screen.screen_activity(emulator) or self._on_screen
+        return self._on_screen
 
     def _say(self, report: Report) -> None:
         if report != self._said:
@@ -214,6 +287,9 @@ class GeminiObserver(GeminiComposer):
     def _end_turn(self) -> bool:
         """The title is back at Ready. Without the hook that ends a turn, it must stay so for a moment."""
         if not self._is_concluded:
+            if not (self._has_shown_work or self.was_touched or self.ending()):
+                self._lull.start()
+                return False  # its screen trails its hook
             if not self._has_lulled:
                 self._has_lulled = True
                 self._lull.start()
@@ -229,10 +305,10 @@ class GeminiObserver(GeminiComposer):
         emulator, startup = self.pane.emulator, self._startup
         findings = {
             "window_title": emulator.title.strip() if screen.title_activity(emulator) else _NO_TITLE,
-            "start": "reported by its hook" if startup.is_reported else _NO_START,
+            "start": _NO_START if startup.is_assumed or not startup.is_reported else "reported by its hook",
             "resume": "it has not shown the conversation" if startup.is_resuming else None,
             "tools": None if self._home.server_mark.exists() else _NO_TOOLS,
             "dialog": screen.dialog(emulator),
             "not_saved_to_your_gemini_folder": self._home.fault,
         }
-        return {name: words for name, words in findings.items() if words}
+        return super().findings() | {name: words for name, words in findings.items() if words}

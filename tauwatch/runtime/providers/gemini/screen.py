@@ -12,7 +12,11 @@ _TITLES = {"◇": Activity.IDLE, "✦": Activity.WORKING, "⏲": Activity.WORKIN
 _TEXT_COLUMN = 3
 _MARKERS = (" > ", " * ")  # the second in YOLO mode
 _SHELL_MODE = " ! "
-_PLACEHOLDERS = ("  Type your message", "  Press 'Esc' for NORMAL")
+_PLACEHOLDERS = ("  Type your message", "  Press 'Esc' for NORMAL", "  Press 'i' for INSERT")
+_FOR_A_SCREEN_READER = re.compile(r"[>*] +(?:(Type your message|Press '\w+' for [A-Z]+ mode)|\S)")
+_AT_WORK = re.compile(r"\(\S+ to cancel, \d")
+_MODES = {"auto-accept edits": "auto_edit", "plan": "plan", "YOLO": "yolo"}
+_MODE = re.compile(rf" ?(?:({'|'.join(_MODES)}) \S+(?: to \w+)?|\S+ to accept edits)(?:  |$| \d)")
 _COMPRESSING = re.compile(r"\s*[\u2800-\u28ff] Compressing chat")
 _STATUS_ROWS = 12  # above the prompt box, in which its spinner is
 _RESUME = re.compile(r"\s*\S Resuming session|✦| > \S")  # its spinner, or an earlier answer or prompt
@@ -45,9 +49,36 @@ def prompt_box(emulator: Emulator) -> Composer:
         top -= 1
     marker = emulator.text(top, 0, _TEXT_COLUMN)
     if x < _TEXT_COLUMN or marker not in (*_MARKERS, _SHELL_MODE):
-        return Composer.ABSENT
+        return box_for_a_screen_reader(emulator) or Composer.ABSENT
     is_empty = (x, y) == (_TEXT_COLUMN, top) and emulator.text(y, x).startswith(_PLACEHOLDERS)
     return Composer.EMPTY if is_empty and marker in _MARKERS else Composer.DRAFT
+
+
+def box_for_a_screen_reader(emulator: Emulator) -> Composer | None:
+    """That one has no margin, and shows no blank lines."""
+    for row in (emulator.text(emulator.cursor.y), *_status_rows(emulator)):
+        if found := _FOR_A_SCREEN_READER.match(row):
+            is_empty = found[1] and row == emulator.text(emulator.cursor.y)
+            return Composer.EMPTY if is_empty else Composer.DRAFT
+    return None
+
+
+def _status_rows(emulator: Emulator) -> list[str]:
+    """Upwards from the prompt box."""
+    y = emulator.cursor.y
+    return [emulator.text(row) for row in reversed(range(max(y - _STATUS_ROWS, 0), y))]
+
+
+def screen_activity(emulator: Emulator) -> Activity | None:
+    """What the screen says in the title's place. None in the middle of a redraw, or under a menu."""
+    if prompt_box(emulator) is Composer.ABSENT:
+        return None
+    return Activity.WORKING if any(map(_AT_WORK.search, _status_rows(emulator))) else Activity.IDLE
+
+
+def approval_mode(emulator: Emulator) -> str | None:
+    found = next(filter(None, map(_MODE.match, _status_rows(emulator)[:3])), None)
+    return _MODES.get(found[1], "default") if found else None
 
 
 def blank_rows(emulator: Emulator) -> int:
@@ -76,8 +107,7 @@ def has_menu(emulator: Emulator) -> bool:
 
 
 def is_compressing(emulator: Emulator) -> bool:
-    y = emulator.cursor.y
-    return any(_COMPRESSING.match(emulator.text(row)) for row in range(max(y - _STATUS_ROWS, 0), y))
+    return any(map(_COMPRESSING.match, _status_rows(emulator)))
 
 
 def shows_resume(emulator: Emulator) -> bool:

@@ -14,6 +14,7 @@ class Startup:
         self._emulator = emulator
         self.is_reported = mark.is_file() and mark.stat().st_size > 0
         self.is_resuming = self._has_shown_resume = False
+        self.is_assumed = False
         self._settling = Pause(finished)
 
     @property
@@ -23,6 +24,11 @@ class Startup:
     def reported(self, resumes: bool) -> None:
         self.is_resuming |= resumes and not self.is_reported
         self.is_reported = True
+        self.is_assumed = False
+
+    def assume(self) -> None:
+        """Its prompt box has shown for long, and no hook has run."""
+        self.is_reported = self.is_assumed = True
 
     def exited(self) -> None:
         """It restarts itself after some dialogs."""

@@ -1,6 +1,5 @@
 """OpenCode."""
 
-import argparse
 import re
 import secrets
 from collections.abc import Mapping
@@ -11,29 +10,30 @@ from msgspec.structs import replace
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.texts import inert
 from tauwatch.runtime.providers.acp import Acp
+from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import Assistant
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.providers.opencode import config
 from tauwatch.runtime.providers.opencode.observer import INTERRUPT_KEYS, OpenCodeObserver
 
+_GRAMMAR = Grammar(
+    switches={"--print-logs", "--pure", "--mdns", "-c", "--continue", "--fork", "--auto", "--mini"}
+)
+_FIRST_ONLY = ("--session", "-s", "--continue", "-c", "--fork")  # tauwatch chooses the later conversations
 _ENDS_IN_ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|pdf)[/'\"]*[\s\ufeff]*\Z", re.IGNORECASE)
 
 
 def _split(plan: Plan) -> tuple[str | None, list[str]]:
     """The model, which must be named only once, and the user's other arguments."""
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-    parser.add_argument("--model", "-m", default=plan.model)
-    if not plan.is_first:  # these began the first conversation; tauwatch chooses the later ones
-        parser.add_argument("--session", "-s", "--prompt")
-        parser.add_argument("--continue", "-c", "--fork", action="store_true")
-    try:
-        given, others = parser.parse_known_args(plan.args)
-    except argparse.ArgumentError as error:
-        raise Failure("bad_usage", f"OpenCode's {error}.") from None
-    if given.model and not all(given.model.partition("/")):  # it would quietly use its default
+    model = [plan.model, *_GRAMMAR.values(plan.args, "--model", "-m")][-1]
+    if model is not None and not all(model.partition("/")):  # it would quietly use its default
         hint = "Write it as PROVIDER/MODEL; `opencode models` lists them."
-        raise Failure("bad_input", f"OpenCode has no model {given.model[:80]!r}.", hint)
-    return given.model, others
+        raise Failure("bad_input", f"OpenCode has no model {model[:80]!r}.", hint)
+    words = _GRAMMAR.without(plan.args, "--model", "-m", *(() if plan.is_first else _FIRST_ONLY))
+    if not (plan.is_first or plan.has_new_args):
+        # A conversation brings back the agent, such as Plan, that it was left in.
+        words = _GRAMMAR.without(words, "--prompt", *(["--agent"] if plan.conversation_id else ()))
+    return model, words
 
 
 class OpenCode(Assistant):
@@ -64,6 +64,11 @@ class OpenCode(Assistant):
 
     async def arguments(self, program: str, plan: Plan) -> list[str]:
         model, others = _split(plan)
+        if "--pure" in others or plan.environment.get("OPENCODE_PURE") in ("1", "true"):
+            plan.missing.append(
+                "OpenCode loads no plugins, so it has none of tauwatch's tools, instructions or skills, "
+                "its usage is not counted, and its dialogs are answered in its terminal."
+            )
         return [
             *((f"--model={model}",) if model else ()),
             *((f"--session={plan.conversation_id}",) if plan.conversation_id else ()),

@@ -16,24 +16,20 @@ from tauwatch.runtime.providers.assistant import (
     UNASKED_TOOLS,
 )
 from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.commented_json import read_commented
 
 DECISION_FILE = "decision.json"
 _PLUGINS = Path(__file__).with_name("plugins")
 _CONTENT, _TUI_FILE, _ADDITIONS = "OPENCODE_CONFIG_CONTENT", "OPENCODE_TUI_CONFIG", "TAUWATCH_OPENCODE"
 # With any plugin, it waits for an npm install of its own. Offline, the retries take 70 s at each launch.
 _RETRIES = "npm_config_fetch_retries"
-_STRING = r'("(?:[^"\\]|\\.)*")'
-_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
 _RELATIVE_PATH = re.compile(r'(?:(?<=")(?=\.\.?/)|(?<=\{file:)(?![/~]))')
 
 
 def _with_plugin(text: str, plugin: str, source: str) -> str:
     """`text` is JSON that may have comments and trailing commas."""
     try:
-        config: dict[str, Any] = dict(
-            json.loads(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)).strip() or "{}")
-        )
+        config: dict[str, Any] = dict(read_commented(text))
         config.setdefault("plugin", []).append((_PLUGINS / plugin).as_uri())
     except (ValueError, TypeError, AttributeError) as error:
         raise Failure("bad_input", f"Cannot read {source}: {error}.", "Correct it, or unset it.") from None

@@ -7,35 +7,44 @@ import time
 from enum import StrEnum
 
 import msgspec
+from msgspec.structs import replace
 
+from tauwatch.runtime.providers import keybindings
 from tauwatch.runtime.providers.base import Scene, Taken
-from tauwatch.runtime.providers.composer import ComposerObserver
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
+    AT_REST,
     Activity,
     Answer,
-    Answered,
     Cause,
     Composer,
     ConversationChanged,
     Gauged,
     PermissionAsked,
-    PromptTaken,
     QuestionAsked,
     Said,
     Stalled,
     ToolChanged,
     ToolEnded,
     ToolStarted,
+    Topic,
     TurnError,
     Used,
 )
+from tauwatch.runtime.providers.keybindings import Keys
+from tauwatch.runtime.providers.menu import lines_of
+from tauwatch.runtime.providers.opencode import screen
 from tauwatch.runtime.providers.opencode.config import DECISION_FILE
+from tauwatch.runtime.providers.opencode.database import database_path, last_turns
 from tauwatch.runtime.providers.opencode.dialog import Dialog
+from tauwatch.runtime.providers.recorded import RecordedObserver
+from tauwatch.runtime.providers.records.base import LastTurn
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
 INTERRUPT_KEYS = (b"\x1b[27u",) * 2  # Escape twice; two bare ones that it read together would be Alt+Esc
 _FINDS_WITHIN, _GLANCE = 5.0, 0.05
+_LOADS_WITHIN, _RIVALS_SHOW_WITHIN = 8, 1.5
+_NO_PLUGIN = "has not reported, so its screen serves; --pure, --mini and older versions do not load it"
 _BRIEF_WAIT, _LONG_WAIT = 5, 60  # seconds before a retry of its own
 
 
@@ -112,6 +121,7 @@ class State(Note, frozen=True):
     dialog: Dialog | None = None
     conversation: str | None = None
     box: Box = Box.ABSENT
+    keys: dict[str, list[str]] = {}  # the names of those bound to `submit` and to `interrupt`
     cursor: tuple[int, int] | None = None  # where the last frame left it
 
 
@@ -123,7 +133,7 @@ class Report(msgspec.Struct, frozen=True):
     entries: list[msgspec.Raw] = []  # each a Recorded
 
 
-class OpenCodeObserver(ComposerObserver):
+class OpenCodeObserver(RecordedObserver):
     source = "plugin"
 
     def __init__(self, scene: Scene) -> None:
@@ -131,6 +141,8 @@ class OpenCodeObserver(ComposerObserver):
         self._has_sent = False  # the last message
         self._ended_stall: TurnError | None = None
         self._cwd = scene.cwd
+        self._database = database_path(scene.environment)
+        self._shown_since: float | None = None  # its prompt box
         self._decision = scene.folder / DECISION_FILE
         self._reports_by = time.monotonic() + _FINDS_WITHIN
         self._version: str | None = None
@@ -154,9 +166,9 @@ class OpenCodeObserver(ComposerObserver):
             match note:
                 case Prompt(text):
                     self._is_choosing, self._has_sent = False, True
-                    self.tell(PromptTaken(text))
+                    self.hook_took_prompt(text)
                 case Reply(text):
-                    self.tell(Answered(text))
+                    self.gave_answer(text)
                 case Usage(call):
                     self.tell(call)
                 case State():
@@ -181,6 +193,7 @@ class OpenCodeObserver(ComposerObserver):
 
     def _change(self, state: State) -> None:
         before, self._state = self._state, state
+        self.source = "plugin" if state.activity else self.source
         if state.activity and state.conversation != self._conversation:  # it also reports as it quits
             self._conversation = state.conversation
             self.tell(ConversationChanged(state.conversation))
@@ -191,7 +204,7 @@ class OpenCodeObserver(ComposerObserver):
             if state.dialog != before.dialog:
                 self.report(Activity.BLOCKED, state.dialog.request.summary)
                 self._tell_dialog(state.dialog)
-        elif state.activity is not self.activity:
+        elif state.activity and state.activity is not self.activity:
             self._report_activity(state)
         if state.retry != before.retry:
             self.tell(Stalled(state.retry.error if state.retry else None))
@@ -209,7 +222,7 @@ class OpenCodeObserver(ComposerObserver):
     def _report_activity(self, state: State) -> None:
         stall, self._ended_stall = self._ended_stall, None
         if stall and state.activity is Activity.IDLE:
-            self.report(Activity.ERROR, stall.words, TurnError(Cause.PASSING, stall.words))
+            self.report(Activity.ERROR, stall.words, replace(stall, is_stopped_to_retry=True))
         elif state.activity is Activity.ERROR:
             self.report(state.activity, state.detail, classify(state.detail, state.status))
         else:
@@ -220,10 +233,11 @@ class OpenCodeObserver(ComposerObserver):
         retry = self._state.retry
         if retry and retry.at - time.time() > _BRIEF_WAIT and self._state.box in (Box.EMPTY, Box.DRAFT):
             self._ended_stall = retry.error
-            self.pane.writer.write(b"".join(INTERRUPT_KEYS))
+            self.pane.writer.write(b"".join(self.interrupt_keys(INTERRUPT_KEYS)))
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         self._is_choosing, self.would_lose_keys, self._has_sent = as_command, not as_command, False
+        self.memory["typed"] = prompt.strip()
         super().submit(prompt, as_command, taken)
 
     @property
@@ -271,15 +285,72 @@ class OpenCodeObserver(ComposerObserver):
 
     def read(self) -> Composer:
         state, cursor = self._state, self.pane.emulator.cursor
+        if state.activity is None:
+            return screen.prompt_box(self.pane.emulator)
         if state.box in (Box.ABSENT, Box.LOADING) or cursor.hidden:
             return Composer.ABSENT
         # A report trails its frame, so a cursor that has moved since means that it is out of date.
         is_empty = state.box is Box.EMPTY and state.cursor == (cursor.x, cursor.y)
         return Composer.EMPTY if is_empty else Composer.DRAFT
 
+    @property
+    def shows_dialog(self) -> bool:
+        return self.read() is Composer.ABSENT and "esc" in "".join(self.pane.emulator.display).split()
+
+    def bindings(self) -> Keys:
+        names, usual = self._state.keys, Keys()
+        submit = keybindings.choose(names.get("submit", ()), usual.submit)
+        return Keys(submit, keybindings.choose(names.get("interrupt", ()), usual.interrupt))
+
+    # Without the plugin.
+
+    def glance(self) -> None:
+        if self._state.activity is None and not self.is_turn_ending:
+            self._follow_screen()
+        super().glance()
+
+    def _follow_screen(self) -> None:
+        shown = screen.activity(self.pane.emulator)
+        if shown is None:
+            return None
+        self._shown_since = self._shown_since or time.monotonic()
+        if self._version is None and time.monotonic() - self._shown_since < _LOADS_WITHIN:
+            return self.glance_soon()
+        if shown is Activity.IDLE and self.activity is Activity.WORKING and not self.ending():
+            # Its screen is at rest for a moment while it opens the first prompt's conversation.
+            shown = (
+                shown if self.was_touched or time.time() - self.began_at > _LOADS_WITHIN else Activity.WORKING
+            )
+        if shown is not self.activity and not (shown in AT_REST and self.activity in AT_REST):
+            self.source = "screen"
+            self.would_lose_keys = False
+            self.report(shown, "needs you" if shown is Activity.BLOCKED else "")
+            if shown is Activity.BLOCKED:
+                self.tell(QuestionAsked(Topic.OTHER, "", lines_of(self.pane.emulator.display)))
+            self.output(b"")
+        return self.glance_soon() if self.activity is Activity.WORKING else None
+
+    @property
+    def has_record(self) -> bool:
+        return self._state.activity is None
+
+    def last_turn(self) -> LastTurn | None:
+        """Agents share the database. A conversation is this one's if it alone has just had our message."""
+        if not self.has_record:
+            return None
+        turns = last_turns(self._database, self._cwd, self.memory["rested_at"])
+        if self._conversation not in turns:
+            typed = self.memory.get("typed")
+            found = [key for key, turn in turns.items() if turn.prompt and turn.prompt.text.strip() == typed]
+            if len(found) != 1 or time.time() - self.began_at < _RIVALS_SHOW_WITHIN:
+                return None
+            self._conversation = found[0]
+            self.tell(ConversationChanged(found[0]))
+        return turns[self._conversation]
+
     def findings(self) -> dict[str, str]:
         if self._version is None:
-            return {"plugin": "has not reported; --pure, --mini and older versions do not load it"}
+            return {"plugin": _NO_PLUGIN} | super().findings()
         state = self._state
         return {
             "plugin": "reporting" if state.activity else state.detail,

@@ -1,14 +1,15 @@
 """What a reader of one provider's transcripts must supply."""
 
 import contextlib
+import functools
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tauwatch.runtime.providers.evidence import Entry, Gauged, TurnError
+from tauwatch.runtime.providers.evidence import Activity, Entry, Gauged, TurnError
 
 # What earlier rows of the same file have established, such as its `thread`. Stored with its offset.
 Context = dict[str, Any]
@@ -20,9 +21,24 @@ class Records(NamedTuple):
     branches: Callable[[Path, Context], list[Path]]  # its subagents' transcripts
 
 
-class RecordedError(NamedTuple):
-    id: str  # of its row
-    error: TurnError
+class Prompt(NamedTuple):
+    id: str
+    at: float
+    text: str
+
+
+class Ending(NamedTuple):
+    at: float
+    activity: Activity
+    answer: str | None = None
+    error: TurnError | None = None
+
+
+class LastTurn(NamedTuple):
+    """A conversation's latest turn, as the CLI itself has recorded it."""
+
+    prompt: Prompt | None = None  # none if the CLI began it, or it lies too far back
+    ending: Ending | None = None  # none while it goes on
 
 
 def latest_rows(path: str) -> Iterator[Any]:
@@ -51,3 +67,16 @@ def joined(content: Any) -> str:
     if not isinstance(content, list):
         return as_text(content or "")
     return "\n".join(part["text"] if "text" in part else f"[{part['type']}]" for part in content)
+
+
+def read_last_turn(path: str | None, read: Callable[[Iterable[Any]], LastTurn]) -> LastTurn | None:
+    """None if there is no transcript, or it has a form that is not known."""
+    try:
+        return _read_last_turn(path, os.stat(path).st_size, read) if path else None
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None
+
+
+@functools.lru_cache(maxsize=64)
+def _read_last_turn(path: str, size: int, read: Callable[[Iterable[Any]], LastTurn]) -> LastTurn:
+    return read(latest_rows(path))

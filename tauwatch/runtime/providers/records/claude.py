@@ -1,23 +1,36 @@
 """Claude Code writes a row for each block of a response, and repeats the usage in each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from tauwatch.runtime.providers.errors import classify
-from tauwatch.runtime.providers.evidence import Cause, Entry, Gap, Said, ToolEnded, ToolStarted, Used
+from tauwatch.runtime.providers.evidence import (
+    Activity,
+    Cause,
+    Entry,
+    Gap,
+    Said,
+    ToolEnded,
+    ToolStarted,
+    TurnError,
+    Used,
+)
 from tauwatch.runtime.providers.records.base import (
     Context,
-    RecordedError,
+    Ending,
+    LastTurn,
+    Prompt,
     Records,
     as_text,
     joined,
-    latest_rows,
     time_of,
 )
 
+_INTERRUPTED = "[Request interrupted by user"
+_NOT_PROMPTS = ("<task-notification>", "<command-", "<local-command-", "<bash-")
 _BOOKKEEPING = {
     *("system", "attachment", "progress", "summary", "tag", "mode", "permission-mode", "last-prompt"),
     *("ai-title", "custom-title", "agent-name", "agent-color", "agent-setting", "pr-link", "cost-state"),
@@ -76,19 +89,43 @@ def _entries(row: Any, context: Context) -> Iterator[Entry]:
         raise LookupError
 
 
-def last_error(path: str) -> RecordedError | None:
-    """The error in which the transcript's last turn ended, if it did."""
-    for row in latest_rows(path):
-        match row:
-            case {"isApiErrorMessage": True, "message": {"content": content}}:
-                error = classify(joined(content), row.get("apiErrorStatus"))
-                match row:
-                    case {"error": "rate_limit", "quotaLimits": {"resetsAt": int() | float() as reset}}:
-                        error = replace(error, cause=Cause.LIMIT, resets_at=reset)
-                return RecordedError(str(row.get("uuid")), error)
-            case {"type": "user" | "assistant"}:
-                break
-    return None
+def _error(row: Any) -> TurnError:
+    error = classify(joined(row["message"]["content"]), row.get("apiErrorStatus"))
+    match row:
+        case {"error": "rate_limit", "quotaLimits": {"resetsAt": int() | float() as reset}}:
+            return replace(error, cause=Cause.LIMIT, resets_at=reset)
+    return error
+
+
+def _ending(row: Any, is_closed: bool) -> Ending | None:
+    """`row` is the conversation's last. It is closed once the hooks that could send it on have run."""
+    text = joined([each for each in _blocks(row["message"]) if each["type"] == "text"])
+    if row.get("isApiErrorMessage"):
+        return Ending(time_of(row), Activity.ERROR, error=_error(row))
+    if row["type"] == "user":
+        return Ending(time_of(row), Activity.IDLE) if text.startswith(_INTERRUPTED) else None
+    return Ending(time_of(row), Activity.DONE, text) if is_closed else None
+
+
+def _is_prompt(row: Any) -> bool:
+    is_result = any(each["type"] == "tool_result" for each in _blocks(row["message"]))
+    text = "" if is_result else joined(row["message"]["content"])
+    return row["type"] == "user" and not (is_result or row.get("isMeta") or text.startswith(_INTERRUPTED))
+
+
+def last_turn(rows: Iterable[Any]) -> LastTurn:
+    ending, is_last, is_closed = None, True, False
+    for row in rows:
+        is_closed |= row.get("subtype") == "turn_duration"
+        if row.get("type") not in ("user", "assistant"):
+            continue
+        if is_last:
+            ending, is_last = _ending(row, is_closed), False
+        if _is_prompt(row):
+            text = joined(row["message"]["content"])
+            is_own = text.startswith(_NOT_PROMPTS) or row.get("isCompactSummary")
+            return LastTurn(None if is_own else Prompt(row["uuid"], time_of(row), text), ending)
+    return LastTurn(None, ending)
 
 
 def _branches(path: Path, context: Context) -> list[Path]:

@@ -1,7 +1,7 @@
 """Codex tells most things twice, as a response item and as an event. Its input includes cached tokens."""
 
 import glob
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
+    Activity,
     Cause,
     Entry,
     Gauged,
@@ -21,7 +22,9 @@ from tauwatch.runtime.providers.evidence import (
 )
 from tauwatch.runtime.providers.records.base import (
     Context,
-    RecordedError,
+    Ending,
+    LastTurn,
+    Prompt,
     Records,
     as_text,
     joined,
@@ -116,11 +119,10 @@ def _entries(row: Any, context: Context) -> Iterator[Entry | Gauged]:
             raise LookupError
 
 
-def _turn_error(words: str, kind: Any, path: str) -> TurnError:
+def _turn_error(words: str, kind: Any, plan: tuple[Window, ...]) -> TurnError:
     """`kind` is a name, or a table of one name with the HTTP status in it."""
     if kind == "usage_limit_exceeded":
-        counts = (row["payload"] for row in latest_rows(path) if row["payload"].get("type") == "token_count")
-        used_up = [each.resets_at or 0 for each in _plan(next(counts, {})) if each.used_percent >= 100]
+        used_up = [each.resets_at or 0 for each in plan if each.used_percent >= 100]
         return TurnError(Cause.LIMIT, words, 429, max(used_up, default=0) or None)
     if isinstance(kind, dict):
         status = next(((each or {}).get("http_status_code") for each in kind.values()), None)
@@ -129,17 +131,37 @@ def _turn_error(words: str, kind: Any, path: str) -> TurnError:
     return replace(error, cause=Cause.PASSING) if kind in _PASSING else error
 
 
-def last_error(path: str) -> RecordedError | None:
-    """The error in which the transcript's last turn ended, if it did."""
+def _ending(row: Any, plan: tuple[Window, ...]) -> Ending:
+    payload = row["payload"]
+    if error := payload.get("error"):
+        cause = _turn_error(error["message"], error.get("codex_error_info"), plan)
+        return Ending(time_of(row), Activity.ERROR, error=cause)
+    if payload["type"] == "turn_aborted":
+        return Ending(time_of(row), Activity.IDLE)
+    return Ending(time_of(row), Activity.DONE, payload.get("last_agent_message"))
+
+
+def last_turn(rows: Iterable[Any]) -> LastTurn:
+    prompt, last, plan = None, None, None
+    for row in rows:
+        match row.get("payload"):
+            case {"type": "task_complete" | "turn_aborted"}:
+                last = last or row
+            case {"type": "token_count"} if plan is None:
+                plan = _plan(row["payload"])
+            case {"item": {"type": "UserMessage", "id": key, "content": content}}:
+                prompt = prompt or Prompt(key, time_of(row), joined(content))
+            case {"type": "task_started"}:
+                break
+    return LastTurn(prompt, _ending(last, plan or ()) if last else None)
+
+
+def last_settings(path: str) -> dict[str, Any]:
     for row in latest_rows(path):
         match row:
-            case {"payload": {"type": "task_complete", "error": {"message": str(words)} as error}}:
-                return RecordedError(
-                    row["timestamp"], _turn_error(words, error.get("codex_error_info"), path)
-                )
-            case {"payload": {"type": "task_started" | "task_complete"}}:
-                break
-    return None
+            case {"payload": {"type": "thread_settings_applied", "thread_settings": dict(settings)}}:
+                return settings
+    return {}
 
 
 def last_plan(path: str) -> str:

@@ -1,12 +1,22 @@
 """Gemini CLI writes a response's row again as its tools run. Its input includes cached tokens."""
 
 import glob
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from tauwatch.runtime.providers.evidence import Entry, Gauged, Said, ToolEnded, ToolStarted, Used
-from tauwatch.runtime.providers.records.base import Context, Records, as_text, joined, time_of
+from tauwatch.runtime.providers.errors import classify
+from tauwatch.runtime.providers.evidence import Activity, Entry, Gauged, Said, ToolEnded, ToolStarted, Used
+from tauwatch.runtime.providers.records.base import (
+    Context,
+    Ending,
+    LastTurn,
+    Prompt,
+    Records,
+    as_text,
+    joined,
+    time_of,
+)
 
 
 def _context_size(model: str) -> int:
@@ -58,6 +68,21 @@ def _entries(row: Any, context: Context) -> Iterator[Entry | Gauged]:
         "$rewindTo",
     }:
         raise LookupError
+
+
+def last_turn(rows: Iterable[Any]) -> LastTurn:
+    ending, is_last = None, True
+    for row in rows:
+        match row:
+            case {"type": "error", "content": str(words)} if is_last:
+                ending = Ending(time_of(row), Activity.ERROR, error=classify(words))
+            case {"type": "gemini", "content": str(text)} if is_last and not row.get("toolCalls"):
+                ending = Ending(time_of(row), Activity.DONE, text)
+            case {"type": "user", "content": [{"text": str(text)}, *_]}:
+                is_own = text.startswith("<session_context>")
+                return LastTurn(None if is_own else Prompt(row["id"], time_of(row), text), ending)
+        is_last = is_last and row.get("type") not in ("error", "gemini", "user")
+    return LastTurn(None, ending)
 
 
 def _branches(path: Path, context: Context) -> list[Path]:

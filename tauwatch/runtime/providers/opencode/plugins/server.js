@@ -2,11 +2,19 @@
 
 import path from "node:path"
 
+function matches(pattern, name) {
+  const source = pattern.replace(/[.+^${}()|[\]\\]/g, "\\$&").replaceAll("*", ".*").replaceAll("?", ".")
+  return new RegExp(`^${source}$`).test(name)
+}
+
+// To ask about everything is only a default, which a rule for one tool refines.
+const isBinding = (name, rule) => name !== "*" || rule !== "ask"
+
 function permissions(theirs, additions, worktree) {
   const allow = (patterns) => Object.fromEntries(patterns.map((pattern) => [pattern, "allow"]))
   const tools = additions.unaskedTools
     .map((tool) => `tauwatch_${tool}`)
-    .filter((tool) => !(tool in theirs || "tauwatch_*" in theirs))
+    .filter((tool) => !Object.keys(theirs).some((name) => matches(name, tool) && isBinding(name, theirs[name])))
   // The last rule that matches wins, and a name is a pattern too. Spelled with a wildcard, these
   // come after the user's rules for the same permission, and neither replace nor move them.
   return {

@@ -14,9 +14,11 @@ export class View {
   #drawn = {} // as of the last frame
   #isLeavingHome = false
   #conversation = null
+  #keys
 
   constructor(api) {
     this.#api = api
+    this.#keys = { submit: this.#names("input.submit"), interrupt: this.#names("session.interrupt") }
   }
 
   handlers = {
@@ -39,7 +41,13 @@ export class View {
     if (session && !session.parentID) this.#conversation = session.id
     const box = this.#isLeavingHome || (name === "session" && !this.#isLoaded(session)) ? "loading" : this.#box()
     const cursor = box === "empty" ? this.#drawn.cursor : null
-    return { conversation: this.#conversation, dialog: this.#dialog(), box, cursor, gauges: this.#gauges() }
+    return { conversation: this.#conversation, dialog: this.#dialog(), box, cursor, gauges: this.#gauges(), keys: this.#keys }
+  }
+
+  #names(command) {
+    const { keybinds } = this.#api.tuiConfig
+    const names = (each) => keybinds.get(each).flatMap(({ key }) => (typeof key === "string" ? key.split(",") : []))
+    return names(command).map((name) => name.replace("<leader>", `${names("leader")[0]} `))
   }
 
   #gauges() {

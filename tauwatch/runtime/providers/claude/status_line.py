@@ -1,7 +1,5 @@
 """Claude Code's status line, whose input is the only place where it tells its context and its plan."""
 
-import contextlib
-import json
 import shlex
 from pathlib import Path
 from typing import Any
@@ -10,6 +8,7 @@ import msgspec
 
 from tauwatch.runtime.providers.assistant import HOOK_COMMAND
 from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.claude.files import Files, read_json
 from tauwatch.runtime.providers.evidence import Count, Gauged, Moment, Window
 
 _WINDOWS = {"five_hour": "5h", "seven_day": "7d"}
@@ -55,18 +54,17 @@ def gauges_in(payload: bytes) -> Gauged | None:
 
 def _users_own(given: dict[str, Any], plan: Plan) -> dict[str, Any]:
     """From --settings, or else from the first of its settings files that has one."""
-    home = plan.environment.get("CLAUDE_CONFIG_DIR") or Path(plan.environment.get("HOME", ""), ".claude")
     files = {
         "local": Path(plan.cwd, ".claude", "settings.local.json"),
         "project": Path(plan.cwd, ".claude", "settings.json"),
-        "user": Path(plan.cwd, home, "settings.json"),
+        "user": Files(plan.environment, plan.cwd).config / "settings.json",
     }
     _, is_narrowed, sources = " ".join(plan.args).replace("=", " ").partition("--setting-sources ")
-    found = [given.get("statusLine")]
-    for source, path in files.items():
-        if not is_narrowed or source in sources.partition(" ")[0].split(","):
-            with contextlib.suppress(OSError, ValueError, AttributeError):  # Claude Code says what is wrong
-                found.append(json.loads(path.read_text("utf-8-sig")).get("statusLine"))
+    used = sources.partition(" ")[0].split(",") if is_narrowed else files
+    found = (
+        each.get("statusLine")
+        for each in (given, *(read_json(files[name]) for name in files if name in used))
+    )
     return next((each for each in found if isinstance(each, dict) and each.get("command")), {})
 
 

@@ -19,10 +19,10 @@ def _question(question: Question) -> Form:
         numbers = [question.labels.index(each) + 1 for each in answer.choices]
         if not question.multi_select and numbers:
             return await keyboard.choose(numbers[0])
-        for number in sorted(numbers):
-            await keyboard.move_to(number)
-            await keyboard.press(b" ")
+        if question.multi_select:
+            await keyboard.tick(numbers, len(question.labels), b" ")
         await keyboard.move_to(own)
+        keyboard.expect_empty("Type something")
         if answer.text:
             await keyboard.paste(answer.text)
         if question.multi_select:

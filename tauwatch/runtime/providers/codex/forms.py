@@ -26,15 +26,17 @@ def open_questions(tool_input: object) -> list[QuestionAsked]:
     return [msgspec.structs.replace(each.asked(), blocks=False) for each in questions]
 
 
-def _question(question: Question, other: int | None) -> Form:
+def _question(question: Question) -> Form:
+    other = len(question.labels) + 1  # "None of the above", which takes a note
+
     async def fill(keyboard: Keyboard, answer: Answer) -> None:
-        await keyboard.move_to(question.labels.index(answer.choices[0]) + 1 if answer.choices else other or 1)
+        await keyboard.move_to(question.labels.index(answer.choices[0]) + 1 if answer.choices else other)
         if answer.text:
             await keyboard.press(b"\t")
             await keyboard.paste(answer.text)
         await keyboard.press(ENTER)
 
-    return Form(question.asked(takes_text=other is not None), fill)
+    return Form(question.asked(), fill)
 
 
 def read_form(
@@ -55,5 +57,5 @@ def read_form(
         return choosing(asked, [approves, stays])
     if any(row.lstrip().startswith("Question ") for row in menu.above):
         question = question_shown(questions, menu.above, menu)
-        return _question(question, menu.number_of("None of the above")) if question else None
+        return _question(question) if question else None
     return None

@@ -1,0 +1,225 @@
+"""Follows Claude Code by OSC 7501 and its hooks, and where those fail, by its session file and transcript."""
+
+import asyncio
+import re
+
+from tauwatch.runtime.providers.base import Scene
+from tauwatch.runtime.providers.claude import dialog, forms, status_line
+from tauwatch.runtime.providers.claude.files import Files
+from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
+from tauwatch.runtime.providers.evidence import (
+    AT_REST,
+    Activity,
+    Answer,
+    BackgroundJobs,
+    Composer,
+    Moved,
+    Transcribed,
+    TurnError,
+)
+from tauwatch.runtime.providers.forms import Form
+from tauwatch.runtime.providers.hooked import HookedObserver, Payload, has_drawn_cursor
+from tauwatch.runtime.providers.keybindings import Keys
+from tauwatch.runtime.providers.records.base import LastTurn, read_last_turn
+from tauwatch.runtime.providers.records.claude import last_turn
+from tauwatch.runtime.terminal.emulator import Emulator
+
+_WILL_CONTINUE = re.compile("Continuing (?:automatically|shortly)")
+_STATUSES = {
+    "idle": Activity.IDLE,
+    "shell": Activity.IDLE,
+    "busy": Activity.WORKING,
+    "waiting": Activity.BLOCKED,
+}
+_MODES = {
+    "manual mode": "default",
+    "accept edits": "acceptEdits",
+    "plan mode": "plan",
+    "auto mode": "auto",
+    "don't ask": "dontAsk",
+    "bypass permissions": "bypassPermissions",
+}
+_MODE = re.compile(rf"  (?:-- \w+ -- )?(?:⏸|⏵⏵) ({'|'.join(_MODES)}) on\b")
+_SCREEN_READER_PROMPT = "$"
+_OWN_WORKTREES = "/.claude/worktrees/"  # it goes back into one by itself
+
+
+class ClaudeObserver(HookedObserver):
+    markers = "❯>"  # the second where it doubts the terminal's Unicode
+    asking_tools = ("AskUserQuestion", "ExitPlanMode")
+    second_source = "session file"
+    retry_notice = re.compile(r"\S (.*[Rr]etrying in .*)")
+
+    def __init__(self, scene: Scene) -> None:
+        self._files = Files(scene.environment, scene.cwd)
+        # It reports working for as long as anything runs in the background.
+        self._rests_under_jobs = bool(scene.memory.get("rests_under_jobs"))
+        super().__init__(scene)
+
+    def hook(self, payload: bytes) -> None:
+        if reading := status_line.gauges_in(payload):
+            self.tell(reading)
+        else:
+            super().hook(payload)
+
+    def hear(self, event: Payload) -> None:
+        if not event.agent_id:
+            self.note_mode(event.permission_mode)
+            if event.background_tasks is not None:
+                self.memory["jobs"] = len(event.background_tasks)
+                self.tell(BackgroundJobs(self.memory["jobs"]))
+        super().hear(event)
+        self.glance_soon()
+
+    # Background jobs.
+
+    @property
+    def _jobs(self) -> int:
+        records = self.pane.emulator.statuses
+        if "" not in records:
+            return int(self.memory.get("jobs", 0))
+        return sum(each.state not in AT_REST for key, each in records.items() if key)
+
+    def _set_resting(self, is_resting: bool) -> None:
+        self._rests_under_jobs = self.memory["rests_under_jobs"] = is_resting
+
+    def hook_began_turn(self) -> None:
+        if self._rests_under_jobs:
+            self._set_resting(False)
+            self.report(Activity.WORKING, "")
+        super().hook_began_turn()
+
+    def begin_turn(self) -> None:
+        self._set_resting(False)
+        super().begin_turn()
+
+    def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
+        if activity is Activity.WORKING and self._rests_under_jobs:
+            if self.activity in AT_REST:
+                return
+            activity, detail = Activity.IDLE, ""  # a job's dialog has closed
+        elif activity in AT_REST and not self._jobs:
+            self._set_resting(False)
+        super().report(activity, detail, error)
+
+    def _follow_jobs(self) -> None:
+        session, jobs = self._files.session(self.pid), self._jobs
+        is_shell_only = bool(
+            session and session.status == "shell" and self._is_news(session.status_updated_at)
+        )
+        if self.activity is Activity.WORKING and (jobs or is_shell_only) and not self.is_turn_ending:
+            if (ending := self.ending()) or is_shell_only:
+                self._set_resting(True)
+                self.tell(BackgroundJobs(jobs))
+                self.report(ending.activity if ending else Activity.IDLE, "")
+                self.output(b"")
+            else:
+                self.glance_soon()  # its files trail its screen
+        if self.activity in AT_REST:
+            self.tell(BackgroundJobs(jobs))
+
+    # Its own files.
+
+    def _is_news(self, milliseconds: float) -> bool:
+        return milliseconds / 1000 >= self.began_at
+
+    def second_activity(self) -> Activity | None:
+        session = self._files.session(self.pid)
+        activity = _STATUSES.get(session.status) if session else None
+        if session and activity is Activity.IDLE and self.activity is Activity.WORKING:
+            return activity if self._is_news(session.status_updated_at) or self.ending() else Activity.WORKING
+        return activity
+
+    @property
+    def has_record(self) -> bool:
+        return bool(self.memory.get("transcript") or self._files.session(self.pid))
+
+    def last_turn(self) -> LastTurn | None:
+        session = self._files.session(self.pid)
+        if session and session.session_id not in self.memory.get("transcript", ""):
+            if (path := self._files.transcript(session.session_id)) is None:
+                return None
+            self.memory["transcript"] = path
+            self.tell(Transcribed(path))
+        return read_last_turn(self.memory.get("transcript"), last_turn)
+
+    def took_prompt(self, text: str) -> None:
+        if self.memory.get("recorded_prompt") and (session := self._files.session(self.pid)):
+            self.change_conversation(session.session_id)
+        super().took_prompt(text)
+
+    def bindings(self) -> Keys:
+        return self._files.keys()
+
+    def glance(self) -> None:
+        super().glance()
+        self._follow_jobs()
+        if self.activity in AT_REST:
+            self.note_mode(
+                next((_MODES[found[1]] for row in self._footer() if (found := _MODE.match(row))), None)
+            )
+            if (session := self._files.session(self.pid)) and _OWN_WORKTREES not in session.cwd:
+                self.tell(Moved(session.cwd))
+
+    # Its screen.
+
+    def _footer(self) -> list[str]:
+        emulator = self.pane.emulator
+        return [emulator.text(y) for y in range(emulator.cursor.y + 1, emulator.lines)]
+
+    def read(self) -> Composer:
+        emulator = self.pane.emulator
+        x, y = emulator.cursor.x, emulator.cursor.y
+        row = emulator.text(y).rstrip()
+        if (
+            row[:2].rstrip() == _SCREEN_READER_PROMPT
+            and not emulator.cursor.hidden
+            and not self.pane.in_line_mode
+        ):
+            is_empty = row == _SCREEN_READER_PROMPT and x <= 3 and not "".join(self._footer()).strip()
+            return Composer.EMPTY if is_empty else Composer.DRAFT
+        return super().read()
+
+    def is_box(self, top: int) -> bool:
+        emulator = self.pane.emulator
+        is_under_a_rule = top > 0 and emulator.text(top - 1, 0, 1) == "─"
+        return super().is_box(top) and (is_under_a_rule or emulator.text(top, 0, 1) != ">")
+
+    def is_blank(self, y: int) -> bool:
+        """Without colours, a hint looks like a draft with the cursor at its start, but nobody typed it."""
+        emulator = self.pane.emulator
+        is_colourless = y > 0 and all(
+            style.foreground is None and not style.dim for _, style in emulator.runs(y - 1, 0)
+        )
+        return super().is_blank(y) or (
+            is_colourless and has_drawn_cursor(emulator, y) and not self.pane.has_draft
+        )
+
+    def is_one_line(self, y: int) -> bool:
+        emulator = self.pane.emulator
+        return y + 1 >= emulator.lines or emulator.text(y + 1, 0, 1) == "─"
+
+    @property
+    def will_continue(self) -> bool:
+        return any(map(_WILL_CONTINUE.search, self._footer()))
+
+    async def retry_now(self) -> None:
+        """If it is set not to go on by itself, it asks what to do. That dialog is in the way."""
+        await asyncio.sleep(max(self.decision_delay, 0))
+        if (form := self.read_form()) and forms.WAIT in form.question.choices:
+            await self.answer(form.question, Answer((forms.WAIT,)))
+
+    def read_dialog(self, emulator: Emulator) -> Dialog | None:
+        return dialog.read_dialog(emulator.display)
+
+    def note_asking(self, event: Payload) -> None:
+        if event.tool_name == "ExitPlanMode":
+            self.memory["plan"] = event.text("plan")
+        else:
+            self.note_questions(event.tool_input)
+
+    def read_form(self) -> Form | None:
+        return forms.read_form(self.pane.emulator.display, self.questions, self.memory.get("plan"), self.cwd)
+
+    def recogniser(self, event: Payload) -> Recognises | None:
+        return dialog.recogniser(event)

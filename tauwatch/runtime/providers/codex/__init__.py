@@ -1,0 +1,42 @@
+"""Codex."""
+
+import re
+from collections.abc import Mapping
+
+from tauwatch.runtime.providers.assistant import Assistant
+from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.codex import launching
+from tauwatch.runtime.providers.codex.headless import CodexHeadless
+from tauwatch.runtime.providers.codex.observer import CodexObserver
+from tauwatch.runtime.providers.hooked import PICTURE
+from tauwatch.runtime.providers.records.codex import RECORDS
+
+
+class Codex(Assistant):
+    name = "codex"
+    observer = CodexObserver
+    records = RECORDS
+    headless = CodexHeadless
+    config_variable = "CODEX_HOME"
+    config_default = ".codex"
+    credentials = r"\w+_API_KEY|OPENAI_BASE_URL|CODEX_ACCESS_TOKEN"  # a model provider names its own key
+
+    def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
+        chosen = re.findall(r"(?:--profile[= ]|(?<!\S)-p |model_provider=)(\S+)", " ".join(args))
+        return super().account(environment, model, args), chosen
+
+    def variables(self, plan: Plan) -> dict[str, str]:
+        return {"TAUWATCH_INSTRUCTIONS": plan.instructions}
+
+    def prompt(self, text: str, as_command: bool) -> str:
+        prompt = super().prompt(text, as_command)
+        is_picture = re.fullmatch(rf".*{PICTURE}['\"]?", prompt.strip(), re.IGNORECASE)
+        is_one_word = re.fullmatch(r"""['"].*|(?:\\ |\S)+""", prompt.strip())  # as a shell would read it
+        # A path on its own would become an attachment.
+        return f"Task: {prompt}" if is_picture and is_one_word and not as_command else prompt
+
+    async def arguments(self, program: str, plan: Plan) -> list[str]:
+        return await launching.interactive(program, plan)
+
+    async def headless_launch(self, program: str, plan: Plan) -> tuple[list[str], dict[str, str]]:
+        return launching.headless(plan), {}

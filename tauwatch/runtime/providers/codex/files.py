@@ -1,0 +1,47 @@
+"""Where Codex keeps its transcripts, and the keys that it was launched with."""
+
+import glob
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tauwatch.runtime.providers import keybindings
+from tauwatch.runtime.providers.keybindings import Keys
+
+_KEYMAP = "keymap.json"
+_ID_LENGTH = 36
+
+
+def find_transcript(environment: Mapping[str, str], thread: str) -> str | None:
+    """`thread` is its id, or the start of that."""
+    home = Path(environment.get("CODEX_HOME") or Path(environment.get("HOME", ""), ".codex"))
+    for day in sorted(home.glob("sessions/*/*/*"), reverse=True):
+        for path in day.glob(f"rollout-*-{glob.escape(thread)}*.jsonl"):
+            return str(path)
+    return None
+
+
+def thread_of(transcript: str) -> str:
+    return Path(transcript).stem[-_ID_LENGTH:]
+
+
+def save_keymap(folder: Path, keymap: object) -> None:
+    (folder / _KEYMAP).write_text(json.dumps(keymap))
+
+
+def read_keys(folder: Path) -> Keys:
+    try:
+        keymap: Any = json.loads((folder / _KEYMAP).read_text()) or {}
+    except (OSError, ValueError):
+        return Keys()
+
+    def key_for(action: str, contexts: tuple[str, ...], usual: bytes) -> bytes:
+        bound: str | list[str] = next(
+            filter(None, ((keymap.get(each) or {}).get(action) for each in contexts)), []
+        )
+        return keybindings.choose([bound] if isinstance(bound, str) else bound, usual)
+
+    usual = Keys()
+    submit = key_for("submit", ("composer", "global"), usual.submit)
+    return Keys(submit, key_for("interrupt_turn", ("chat",), usual.interrupt))

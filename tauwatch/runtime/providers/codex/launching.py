@@ -1,0 +1,195 @@
+"""Codex's command line: the user's arguments, and what tauwatch adds without displacing any."""
+
+import asyncio
+import contextlib
+import json
+import tomllib
+from typing import Any
+
+import tomlkit
+
+from tauwatch import __version__
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.providers import wrappers
+from tauwatch.runtime.providers.arguments import Grammar
+from tauwatch.runtime.providers.assistant import (
+    HOOK_COMMAND,
+    HOOK_TIMEOUT,
+    MCP_COMMAND,
+    MCP_TIMEOUT,
+    MCP_VARIABLES,
+    RUN_MCP_COMMAND,
+    RUN_TOOLS,
+    UNASKED_TOOLS,
+)
+from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.codex.files import find_transcript, save_keymap
+from tauwatch.runtime.providers.hooked import EVENTS
+from tauwatch.runtime.providers.records.codex import last_settings
+
+# What a SessionStart hook prints is added to the user's own instructions. A setting would replace them.
+_INSTRUCT = 'printf %s "$TAUWATCH_INSTRUCTIONS"'
+_ANSWER_WITHIN = 30
+_CONFIG = ("-c", "--config")
+_WIDE = ("--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo", "--full-auto")
+_PERMISSIONS = ("-s", "--sandbox", "-a", "--ask-for-approval", *_WIDE)
+_SANDBOXES = {
+    ":read-only": "read-only",
+    ":workspace": "workspace-write",
+    ":danger-full-access": "danger-full-access",
+}
+GRAMMAR = Grammar(
+    switches={
+        *_WIDE,
+        *("--strict-config", "--oss", "--dangerously-bypass-hook-trust", "--worktree", "--search"),
+        *("--no-alt-screen", "--no-daemon", "--last", "--all"),
+    },
+    lists={"-i", "--image"},
+)
+
+
+def _server(command: tuple[str, ...], unasked: tuple[str, ...]) -> tuple[str, str]:
+    approvals = ",".join(f'{tool}={{approval_mode="approve"}}' for tool in unasked)
+    return "-c", (
+        f"mcp_servers.tauwatch={{command={json.dumps(command[0], ensure_ascii=False)},"
+        f"args={json.dumps(command[1:])},"
+        f"env_vars={json.dumps(MCP_VARIABLES)},tool_timeout_sec={MCP_TIMEOUT},tools={{{approvals}}}}}"
+    )
+
+
+def _inline(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{json.dumps(key)}={_inline(each)}" for key, each in value.items()) + "}"
+    return (
+        f"[{','.join(map(_inline, value))}]" if isinstance(value, list) else tomlkit.item(value).as_string()
+    )
+
+
+def _sets_hooks(override: str) -> bool:
+    return override.partition("=")[0].strip().partition(".")[0] == "hooks"
+
+
+def _hooks(overrides: list[str]) -> dict[str, Any]:
+    """A later -c replaces an earlier one, so ours carries the user's too. Theirs keep their places."""
+    hooks: dict[str, Any] = {}
+    for override in filter(_sets_hooks, overrides):
+        try:
+            for name, value in tomllib.loads(override)["hooks"].items():
+                hooks[name] = hooks.get(name, {}) | value if name == "state" else value
+        except (tomllib.TOMLDecodeError, AttributeError, TypeError) as error:
+            raise Failure("bad_input", f"Cannot read Codex's -c {override[:60]}: {error}.") from None
+    for event in EVENTS:
+        commands = (HOOK_COMMAND, _INSTRUCT) if event == "SessionStart" else (HOOK_COMMAND,)
+        ours = [{"type": "command", "command": each, "timeout": HOOK_TIMEOUT} for each in commands]
+        hooks[event] = [*hooks.get(event, ()), {"hooks": ours}]
+    return hooks
+
+
+def _flags(hooks: dict[str, Any]) -> list[str]:
+    return [word for name, value in hooks.items() for word in ("-c", f"hooks.{name}={_inline(value)}")]
+
+
+async def _ask(program: str, plan: Plan, flags: list[str], questions: dict[str, object]) -> dict[str, Any]:
+    """The result of each method of its app server; none of one that it does not have."""
+    greeting = {"clientInfo": {"name": "tauwatch", "version": __version__}}
+    requests = [{"id": "initialize", "method": "initialize", "params": greeting}, {"method": "initialized"}]
+    requests += [{"id": method, "method": method, "params": given} for method, given in questions.items()]
+    pipe = asyncio.subprocess.PIPE
+    server = await asyncio.create_subprocess_exec(
+        *(program, *flags, "app-server"),
+        stdin=pipe, stdout=pipe, stderr=pipe, cwd=plan.cwd, env=plan.environment, limit=2**24,
+    )  # fmt: skip
+    assert server.stdin and server.stdout and server.stderr
+    complaints = asyncio.create_task(server.stderr.read())
+    results: dict[str, Any] = {}
+    try:
+        async with asyncio.timeout(_ANSWER_WITHIN):
+            server.stdin.write("".join(json.dumps(request) + "\n" for request in requests).encode())
+            async for line in server.stdout:
+                with contextlib.suppress(ValueError, AttributeError):  # a wrapper may print things too
+                    if (answer := json.loads(line)).get("id") in questions:
+                        results[answer["id"]] = answer.get("result") or {}
+                if len(results) == len(questions):
+                    return results
+            cause = (await complaints).decode(errors="replace").strip()[-400:] or "it ended without an answer"
+    except TimeoutError:
+        cause = "it gave no answer"
+    finally:
+        server.stdin.close()
+        complaints.cancel()
+        with contextlib.suppress(ProcessLookupError):
+            server.terminate()
+    raise Failure(
+        "failed", f"Codex could not list its hooks: {cause}.", "Check that `codex` starts, and is current."
+    )
+
+
+async def _trusted_hooks(program: str, plan: Plan) -> list[str]:
+    """Codex is asked what it calls our hooks, so that this launch can trust these and no others."""
+    added = await wrappers.added_arguments(program, plan, "app-server")
+    own = GRAMMAR.values(plan.args, *_CONFIG)
+    hooks = _hooks([*GRAMMAR.values(added or (), *_CONFIG), *own])
+    others = [word for each in own if not _sets_hooks(each) for word in ("-c", each)]
+    questions = {"hooks/list": {"cwds": [plan.cwd]}, "config/read": {"cwd": plan.cwd}}
+    results = await _ask(program, plan, [*others, *_flags(hooks)], dict(questions))
+    save_keymap(plan.folder, (results["config/read"].get("config", {}).get("tui") or {}).get("keymap"))
+    trust = {
+        hook["key"]: {"trusted_hash": hook["currentHash"]}
+        for folder in results["hooks/list"].get("data", ())
+        for hook in folder["hooks"]
+        if hook.get("command") in (HOOK_COMMAND, _INSTRUCT)
+    }
+    if not trust:
+        plan.missing.append("Codex takes no hooks from tauwatch, so it has none of your instructions either.")
+    return _flags(hooks | {"state": hooks.get("state", {}) | trust})
+
+
+def _permissions(plan: Plan, words: list[str]) -> list[str]:
+    """It resumes with the permissions that a person last chose, unless its arguments name others."""
+    if not (plan.conversation_id and GRAMMAR.values(words, *_PERMISSIONS)) or plan.has_new_args:
+        return words
+    settings = last_settings(find_transcript(plan.environment, plan.conversation_id) or "")
+    sandbox = _SANDBOXES.get((settings.get("active_permission_profile") or {}).get("id", ""))
+    if sandbox is None or not isinstance(policy := settings.get("approval_policy"), str):
+        return words
+    reviewer = f"approvals_reviewer={json.dumps(settings.get('approvals_reviewer') or 'user')}"
+    chosen = ["-s", sandbox, "-c", f"approval_policy={json.dumps(policy)}", "-c", reviewer]
+    return [*GRAMMAR.without(words, *_PERMISSIONS), *chosen]
+
+
+def _users_arguments(plan: Plan) -> tuple[list[str], list[str]]:
+    """The subcommand that chooses a conversation, and the rest."""
+    subcommand, words = [], list(plan.args)
+    if words[:1] in (["resume"], ["fork"]):
+        # They chose the first conversation; tauwatch chooses the later ones.
+        length = 2 if words[1:] and (words[1] == "--last" or words[1][:1] != "-") else 1
+        subcommand, words = words[:length] if plan.is_first else [], words[length:]
+    if plan.conversation_id:
+        subcommand = ["resume", plan.conversation_id]
+    if not plan.is_first:
+        words = GRAMMAR.without(
+            words, "--worktree", "--last", "--all", *(("-C", "--cd") if plan.has_moved else ())
+        )
+    if not (plan.is_first or plan.has_new_args):
+        words = GRAMMAR.without(words, None, "-i", "--image")
+    kept = (each for each in GRAMMAR.read(words) if not (each.option in _CONFIG and _sets_hooks(each.value)))
+    return subcommand, _permissions(plan, [word for each in kept for word in each.words])
+
+
+async def interactive(program: str, plan: Plan) -> list[str]:
+    subcommand, others = _users_arguments(plan)
+    return [
+        *subcommand,
+        *["--no-daemon"] * ("--no-daemon" not in others),  # or a shared server would outlive the agent
+        *await _trusted_hooks(program, plan),
+        *_server(MCP_COMMAND, UNASKED_TOOLS),
+        *("-c", 'tui.terminal_title=["thread-id","run-state"]'),
+        *(f"--add-dir={directory}" for directory in plan.add_dirs),
+        *(("--model", plan.model) if plan.model else ()),
+        *others,
+    ]
+
+
+def headless(plan: Plan) -> list[str]:
+    required = "-c", "mcp_servers.tauwatch.required=true"  # or the turn may start without the tools
+    return [*_server(RUN_MCP_COMMAND, RUN_TOOLS), *required, "app-server", *plan.args]

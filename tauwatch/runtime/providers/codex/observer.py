@@ -1,0 +1,139 @@
+"""Follows Codex: by OSC 7501 and its hooks, and where those fail, by its window title and transcript."""
+
+import re
+import time
+from functools import partial
+
+from tauwatch.runtime.providers.base import Scene
+from tauwatch.runtime.providers.codex import dialog, forms
+from tauwatch.runtime.providers.codex.files import find_transcript, read_keys, thread_of
+from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
+from tauwatch.runtime.providers.evidence import (
+    AT_REST,
+    Activity,
+    BackgroundJobs,
+    Composer,
+    Moved,
+    Transcribed,
+    TurnError,
+)
+from tauwatch.runtime.providers.forms import Form
+from tauwatch.runtime.providers.hooked import HookedObserver, Payload, has_typed_text
+from tauwatch.runtime.providers.keybindings import Keys
+from tauwatch.runtime.providers.records.base import LastTurn, read_last_turn
+from tauwatch.runtime.providers.records.codex import last_plan, last_turn
+from tauwatch.runtime.terminal.emulator import Emulator
+
+_THREAD = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{15,}")
+_AT_WORK = ("Working", "Thinking", "Waiting")
+_JOBS = re.compile(r"\s*(\d+) background terminals? running")
+_PLAN_DIALOG_WITHIN = 1.5
+_TITLE_LAG = 1.0
+
+
+class CodexObserver(HookedObserver):
+    markers = "›»"  # the second at its highest effort
+    asking_tools = ("request_user_input", "request_user_input_async")
+    second_source = "window title"
+    retry_notice = re.compile(r"\S (.*[Rr]econnecting\b.* \d+/\d+|Reconnecting\.\.\. waiting for network)")
+
+    def __init__(self, scene: Scene) -> None:
+        self._environment = scene.environment
+        self._folder = scene.folder
+        self._thread = ""  # the start of its id
+        self._plan_may_come_until = 0.0
+        super().__init__(scene)
+
+    def hear(self, event: Payload) -> None:
+        if event.cwd and not event.agent_id and event.hook_event_name in ("UserPromptSubmit", "Stop"):
+            self.tell(Moved(event.cwd))
+        super().hear(event)
+
+    def output(self, data: bytes) -> None:
+        # No hook follows /new, /resume or /fork, but the title, which we set to the thread's id, changes.
+        if (found := _THREAD.match(self.pane.emulator.title)) and found[0] != self._thread:
+            was_known, self._thread = bool(self._thread), found[0]
+            if (
+                not (self.conversation_id or "").startswith(self._thread)
+                and not self._find_thread()
+                and was_known
+            ):
+                self.change_conversation(None)
+        super().output(data)
+
+    def _find_thread(self) -> bool:
+        """One that has had no prompt has no transcript, and cannot be resumed."""
+        if path := find_transcript(self._environment, self._thread):
+            self.memory["transcript"] = path
+            self.tell(Transcribed(path))
+            self.change_conversation(thread_of(path))
+        return path is not None
+
+    @property
+    def has_record(self) -> bool:
+        return bool(self._thread or self.memory.get("transcript"))
+
+    def last_turn(self) -> LastTurn | None:
+        if self._thread not in self.memory.get("transcript", "") and not self._find_thread():
+            return None
+        return read_last_turn(self.memory.get("transcript"), last_turn)
+
+    def second_activity(self) -> Activity | None:
+        state = self.pane.emulator.title.rpartition("| ")[2]
+        if state.startswith(_AT_WORK):
+            return (
+                Activity.BLOCKED
+                if self.pane.emulator.cursor.hidden and self.shows_dialog
+                else Activity.WORKING
+            )
+        if state != "Ready":
+            return None
+        has_just_begun = self.activity is Activity.WORKING and time.time() - self.began_at < _TITLE_LAG
+        return Activity.WORKING if has_just_begun and not self.ending() else Activity.IDLE
+
+    def glance(self) -> None:
+        super().glance()
+        if self.activity in AT_REST and self.read() is not Composer.ABSENT:
+            emulator = self.pane.emulator
+            rows = map(emulator.text, range(max(emulator.cursor.y - 4, 0), emulator.cursor.y))
+            self.tell(BackgroundJobs(next((int(found[1]) for row in rows if (found := _JOBS.match(row))), 0)))
+
+    def bindings(self) -> Keys:
+        return read_keys(self._folder)
+
+    def read(self) -> Composer:
+        # Its menus mark their choice the same way, but hide the cursor.
+        is_hidden = self.pane.emulator.cursor.hidden or time.monotonic() < self._plan_may_come_until
+        return Composer.ABSENT if is_hidden else super().read()
+
+    def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
+        """After a turn that proposes a plan, its prompt box shows for a moment before the dialog does."""
+        if self.activity is Activity.WORKING and activity is Activity.DONE and self._is_in_plan_mode():
+            self._plan_may_come_until = time.monotonic() + _PLAN_DIALOG_WITHIN
+            self.later(_PLAN_DIALOG_WITHIN, lambda: self.output(b""))
+        super().report(activity, detail, error)
+
+    def _is_in_plan_mode(self) -> bool:
+        emulator = self.pane.emulator
+        return any("Plan mode" in emulator.text(y) for y in range(emulator.cursor.y, emulator.lines))
+
+    def read_dialog(self, emulator: Emulator) -> Dialog | None:
+        return dialog.read_dialog(emulator.display)
+
+    def note_asking(self, event: Payload) -> None:
+        if event.tool_name == "request_user_input":
+            self.note_questions(event.tool_input)
+        elif event.hook_event_name == "PreToolUse":
+            for question in forms.open_questions(event.tool_input):
+                self.tell(question)
+
+    def read_form(self) -> Form | None:
+        plan = partial(last_plan, self.memory.get("transcript", ""))
+        return forms.read_form(self.pane.emulator.display, self.questions, plan, self.cwd)
+
+    def recogniser(self, event: Payload) -> Recognises | None:
+        return dialog.recogniser(event)
+
+    def is_one_line(self, y: int) -> bool:
+        emulator = self.pane.emulator
+        return y + 1 >= emulator.lines or not has_typed_text(emulator, y + 1)

@@ -1,0 +1,63 @@
+"""Reads the last turn of a conversation from OpenCode's own database, without changing it."""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from tauwatch.runtime.providers.errors import classify
+from tauwatch.runtime.providers.evidence import Activity
+from tauwatch.runtime.providers.records.base import Ending, LastTurn, Prompt
+
+_GOES_ON = ("tool-calls", "unknown")
+_RECENT = "SELECT id FROM session WHERE directory = ? AND parent_id IS NULL AND time_updated >= ?"
+_MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 500"
+_PARTS = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
+
+
+def database_path(environment: Mapping[str, str]) -> Path:
+    data = environment.get("XDG_DATA_HOME") or Path(environment.get("HOME", ""), ".local", "share")
+    return Path(data, "opencode", environment.get("OPENCODE_DB") or "opencode.db")
+
+
+def _text(database: sqlite3.Connection, message_id: str) -> str:
+    parts = (json.loads(data) for (data,) in database.execute(_PARTS, (message_id,)))
+    return "\n\n".join(each["text"] for each in parts if each["type"] == "text" and not each.get("synthetic"))
+
+
+def _ending(database: sqlite3.Connection, message_id: str, reply: Any) -> Ending | None:
+    if not (at := reply["time"].get("completed", 0) / 1000):
+        return None
+    if error := reply.get("error"):
+        if error["name"] == "MessageAbortedError":
+            return Ending(at, Activity.IDLE)
+        data = error.get("data", {})
+        return Ending(
+            at, Activity.ERROR, error=classify(data.get("message", error["name"]), data.get("statusCode"))
+        )
+    return None if reply.get("finish") in _GOES_ON else Ending(at, Activity.DONE, _text(database, message_id))
+
+
+def _last_turn(database: sqlite3.Connection, conversation: str) -> LastTurn:
+    ending = None
+    for index, (message_id, data) in enumerate(database.execute(_MESSAGES, (conversation,))):
+        message = json.loads(data)
+        if message["role"] == "user":
+            return LastTurn(
+                Prompt(message_id, message["time"]["created"] / 1000, _text(database, message_id)), ending
+            )
+        if index == 0:
+            ending = _ending(database, message_id, message)
+    return LastTurn(None, ending)
+
+
+def last_turns(path: Path, directory: str, since: float) -> dict[str, LastTurn]:
+    """Of each conversation in the directory that has changed since then."""
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=0)) as database:
+            recent = database.execute(_RECENT, (directory, since * 1000)).fetchall()
+            return {conversation: _last_turn(database, conversation) for (conversation,) in recent}
+    except (sqlite3.Error, ValueError, LookupError, TypeError):
+        return {}

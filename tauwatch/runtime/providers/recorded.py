@@ -1,0 +1,163 @@
+"""An agent CLI's own record of its conversation, as the second source for prompts and answers.
+
+Hooks come first. The record serves where they are off or late, and it alone has the cause of an error.
+"""
+
+import time
+from abc import abstractmethod
+from typing import NamedTuple
+
+from tauwatch.runtime.providers.base import Scene, Taken
+from tauwatch.runtime.providers.composer import ComposerObserver
+from tauwatch.runtime.providers.evidence import AT_REST, Activity, Answered, PromptTaken, TurnError
+from tauwatch.runtime.providers.records.base import Ending, LastTurn
+
+_HOOK_WITHIN = 1.5  # seconds after a message, before the record is asked
+_LOOK_EVERY, _LOOKS = 0.1, 30  # for a record that trails the report of a turn's end
+_CLOCK_SLACK = 0.05
+
+
+class _Rest(NamedTuple):
+    activity: Activity
+    detail: str
+    error: TurnError | None
+
+
+class RecordedObserver(ComposerObserver):
+    def __init__(self, scene: Scene) -> None:
+        self._in_a_turn = scene.in_turn
+        self._held: _Rest | None = None
+        self._typed_at: float | None = None  # of a message whose prompt nothing has reported yet
+        self._is_hooked = scene.in_turn and "recorded_prompt" not in scene.memory  # in this turn
+        self._recorded_prompt: str | None = None  # this turn's, if the record told of it first
+        # What an earlier session missed is replayed at once, so the clock says nothing of when it was.
+        self._is_replaying = scene.is_adopted
+        self.began_at = 0.0  # of this turn
+        super().__init__(scene)
+        self.memory.setdefault("rested_at", time.time())
+        self.later(0, self._go_live)
+
+    def _go_live(self) -> None:
+        self._is_replaying = False
+
+    @abstractmethod
+    def last_turn(self) -> LastTurn | None:
+        """None if it has no record that can be read."""
+
+    def ending(self) -> Ending | None:
+        """How the present turn has ended, if the record says that it has."""
+        turn = self.last_turn()
+        is_this_turns = turn and turn.ending and turn.ending.at >= self.began_at - _CLOCK_SLACK
+        return turn.ending if turn and is_this_turns else None
+
+    def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        self._typed_at = None if as_command else time.time()
+        self.began_at = time.time()
+        super().submit(prompt, as_command, taken)
+
+    def hook_took_prompt(self, text: str) -> None:
+        if self._recorded_prompt is None or self._recorded_prompt.strip() != text.strip():
+            self.took_prompt(text)
+        self._recorded_prompt = None
+        self._is_hooked = True
+        self.memory.pop("recorded_prompt", None)
+
+    def took_prompt(self, text: str) -> None:
+        self._typed_at = None
+        self.pane.has_draft = False
+        self.tell(PromptTaken(text))
+
+    def gave_answer(self, text: str | None, is_revised: bool = False) -> None:
+        self.memory["is_unanswered"] = False
+        self.tell(Answered(text, is_revised))
+
+    def begin_turn(self) -> None:
+        """A prompt was taken, and no report says that it is at work."""
+        self.report(Activity.WORKING, "")
+
+    def _look_for_prompt(self) -> None:
+        prompt = turn.prompt if (turn := self.last_turn()) else None
+        if prompt is None or prompt.id == self.memory.get("recorded_prompt"):
+            return
+        if prompt.at >= self.memory["rested_at"] - _CLOCK_SLACK:
+            self.memory["recorded_prompt"] = prompt.id
+            self._recorded_prompt = prompt.text
+            if not self._in_a_turn:
+                self.begin_turn()
+                self.began_at = prompt.at
+            self.took_prompt(prompt.text)
+
+    def glance(self) -> None:
+        super().glance()
+        if not self._is_hooked and self._held is None and (self._typed_at or self._in_a_turn):
+            if time.time() - self.began_at > _HOOK_WITHIN:
+                self._look_for_prompt()
+            if self._typed_at:
+                self.glance_soon()
+
+    def give_up(self) -> None:
+        if not self._in_a_turn:
+            self._typed_at = None
+        super().give_up()
+
+    def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
+        if self._held:
+            if activity is Activity.BLOCKED or activity in AT_REST:
+                return  # `caught_up` follows
+            self._conclude(looks_left=0)
+        if activity in AT_REST and self._in_a_turn:
+            self._held = _Rest(activity, detail, error)
+            self._conclude(_LOOKS)
+            return
+        if activity is Activity.WORKING and not self._in_a_turn:
+            self._in_a_turn = True
+            if not (self._is_replaying or self._typed_at):
+                self.began_at = time.time()
+        self.announce(activity, detail, error)
+
+    @property
+    def is_turn_ending(self) -> bool:
+        return self._held is not None
+
+    def _conclude(self, looks_left: int) -> None:
+        """Announce the end of a turn, once the record has added what no hook has told."""
+        if (rest := self._held) is None:
+            return
+        if not self._is_hooked:
+            self._look_for_prompt()
+        lacks_cause = rest.activity is Activity.ERROR and rest.error is None
+        lacks_hooks = not self._is_hooked and bool(self._typed_at or self.memory.get("recorded_prompt"))
+        ending = self.ending() if lacks_cause or lacks_hooks else None
+        is_worth_waiting = (lacks_cause or lacks_hooks) and self.has_record
+        if ending is None and is_worth_waiting and looks_left:
+            self.later(_LOOK_EVERY, lambda: self._conclude(looks_left - 1) if self._held is rest else None)
+            return
+        if ending and ending.error:
+            rest = _Rest(Activity.ERROR, ending.error.words, ending.error)
+        elif ending and lacks_hooks:
+            rest = _Rest(ending.activity, "", None)
+            if ending.activity is Activity.DONE:
+                self.gave_answer(ending.answer)
+        self._held = self._recorded_prompt = None
+        self._in_a_turn = self._is_hooked = False
+        if not self._is_replaying:
+            self.memory["rested_at"] = time.time()
+        self.announce(*rest)
+        if looks_left < _LOOKS:
+            self.later(0, self.caught_up)
+
+    @property
+    @abstractmethod
+    def has_record(self) -> bool:
+        """Whether the record can be found, or soon will be."""
+
+    def caught_up(self) -> None:
+        """A report was held back, and so were any that followed it."""
+        self.output(b"")
+
+    def findings(self) -> dict[str, str]:
+        return (
+            {"prompts_and_answers": "from its own record, since no hook tells of them"}
+            if self.memory.get("recorded_prompt")
+            else {}
+        )

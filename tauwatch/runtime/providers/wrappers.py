@@ -1,0 +1,75 @@
+"""Finds the arguments that a script on the PATH puts before tauwatch's, which could displace them."""
+
+import asyncio
+import contextlib
+import json
+import re
+from collections.abc import Sequence
+
+import psutil
+
+from tauwatch.runtime.providers.base import Plan
+
+_HANDS_ON_ARGUMENTS = re.compile(
+    rb"^(?!\s*(?:printf|echo|#)).*(?:\$\{?[@*]|argv)", re.MULTILINE | re.IGNORECASE
+)
+_ANSWER_WITHIN = 15
+_GREETING = {
+    "jsonrpc": "2.0",
+    "id": 1,
+    "method": "initialize",
+    "params": {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "tauwatch", "version": "1"},
+    },
+}
+
+
+def _is_wrapper(program: str) -> bool:
+    with contextlib.suppress(OSError), open(program, "rb") as file:
+        start = file.read(64 * 1024)
+        return start.startswith(b"#!") and _HANDS_ON_ARGUMENTS.search(start) is not None
+    return False
+
+
+def _tree(pid: int) -> list[psutil.Process]:
+    with contextlib.suppress(psutil.Error):
+        root = psutil.Process(pid)
+        return [root, *root.children(recursive=True)]
+    return []
+
+
+def _added(pid: int, command: Sequence[str]) -> list[str] | None:
+    lines = []
+    for process in _tree(pid):
+        with contextlib.suppress(psutil.Error):
+            lines.append(process.cmdline())
+    served = [line[1 : -len(command)] for line in lines if line[-len(command) :] == list(command)]
+    return max(served, key=len) if served else None
+
+
+async def added_arguments(program: str, plan: Plan, *command: str) -> list[str] | None:
+    """None if they cannot be told. `command` makes the CLI a JSON-RPC server, which waits to be looked at."""
+    if not _is_wrapper(program):
+        return []
+    pipe = asyncio.subprocess.PIPE
+    server = await asyncio.create_subprocess_exec(
+        *(program, *command),
+        stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL, cwd=plan.cwd, env=plan.environment,
+    )  # fmt: skip
+    assert server.stdin and server.stdout
+    try:
+        async with asyncio.timeout(_ANSWER_WITHIN):
+            server.stdin.write(json.dumps(_GREETING).encode() + b"\n")
+            async for line in server.stdout:
+                if b'"result"' in line:
+                    return await asyncio.to_thread(_added, server.pid, command)
+    except (TimeoutError, ValueError):
+        pass
+    finally:
+        for process in _tree(server.pid):
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        server.stdin.close()
+    return None

@@ -1,0 +1,9 @@
+"""Marks for tests that run on more than each CLI's default set-up."""
+
+import pytest
+
+from tests.providers.clis import DRIVERS
+
+LIVED_IN = [f"{name} lived in" for name in DRIVERS]
+only_lived_in = pytest.mark.parametrize("cli", LIVED_IN, indirect=True)
+also_lived_in = pytest.mark.parametrize("cli", [*DRIVERS, *LIVED_IN], indirect=True)
