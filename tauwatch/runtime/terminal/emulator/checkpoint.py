@@ -51,6 +51,7 @@ class _Settings(msgspec.Struct):
     title: str
     title_stack: list[str]
     status_records: dict[str, ProgramStatus]
+    side_margins: tuple[int, int] | None = None  # an older release's checkpoint has none
 
 
 class Checkpoint(msgspec.Struct):

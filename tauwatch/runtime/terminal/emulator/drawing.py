@@ -17,10 +17,11 @@ if TYPE_CHECKING:
 
 _LONGEST_CLUSTER = 32
 # pyte's table is the Linux console's, which also replaces some punctuation and has a shade for the NL symbol.
+_LINE_DRAWING = {code: VT100_MAP[code] for code in range(ord("`"), ord("~") + 1)}
 CHARSETS: dict[str, dict[int, str]] = {
     "B": {},
     "A": {ord("#"): "£"},
-    "0": {code: VT100_MAP[code] for code in range(ord("`"), ord("~") + 1)} | {ord("h"): "␤"},
+    "0": _LINE_DRAWING | {ord("_"): " ", ord("h"): "␤"},
 }
 
 
@@ -33,7 +34,8 @@ def draw_cells(screen: Emulator, cells: str) -> None:
 def draw_lines(screen: Emulator, lines: list[str]) -> None:
     """CR, LF and a line, for each of `lines`. A flood goes to the scrollback without touching the screen."""
     cursor, grid, columns = screen.cursor, screen.grid, screen.columns
-    can_flood = screen.direct_width and not (screen.pen or screen.top) and DECAWM in screen.mode
+    is_plain = not (screen.pen or screen.top or screen.side_margins)
+    can_flood = is_plain and screen.direct_width and DECAWM in screen.mode
     for done, line in enumerate(lines):
         if can_flood and cursor.y == screen.bottom:
             rest = lines[done:]

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import pyte
 from msgspec.structs import replace
-from pyte.modes import DECOM, IRM
+from pyte.modes import DECAWM, DECOM, IRM
 
-from tauwatch.runtime.terminal.emulator import drawing, modes
+from tauwatch.runtime.terminal.emulator import drawing, margins, modes
 from tauwatch.runtime.terminal.emulator.cells import TAIL
 from tauwatch.runtime.terminal.emulator.checkpoint import Checkpoint, SavedCursor
 from tauwatch.runtime.terminal.emulator.grid import Grid
@@ -36,6 +36,8 @@ class Emulator(pyte.Screen):
 
     pen: int
     """The current style and link; see `style`."""
+    side_margins: tuple[int, int] | None
+    """The first column that scrolls and the one after the last, unless all do."""
 
     def __init__(
         self, columns: int, lines: int, *, scrollback: int = 10_000, listener: Listener | None = None
@@ -78,6 +80,7 @@ class Emulator(pyte.Screen):
         self.tabstops.update(x for x in range(8, columns, 8) if x >= self.columns)
         self.lines, self.columns = lines, columns
         self.top, self.bottom = 0, lines - 1
+        self.side_margins = None
 
     def checkpoint(self) -> bytes:
         """The whole state, including the scrollback and a half-parsed sequence."""
@@ -162,6 +165,7 @@ class Emulator(pyte.Screen):
 
     def reset_drawing_state(self) -> None:
         self.pen = 0
+        self.side_margins = None
         self.top, self.bottom = 0, self.lines - 1
         self.charsets, self.charset = ("B", "B"), 0
 
@@ -259,6 +263,7 @@ class Emulator(pyte.Screen):
     def alignment_display(self) -> None:
         self.grid.clear(0, self.lines)
         self.grid.cells[:] = ["E" * self.columns] * self.lines
+        self.side_margins = None
         self.top, self.bottom = 0, self.lines - 1
         self.cursor_position()
 
@@ -278,6 +283,9 @@ class Emulator(pyte.Screen):
             self.cursor_up()
 
     def scroll_up(self, count: int) -> None:
+        if self.side_margins:
+            margins.scroll(self, self.top, count, self._blank_ink())
+            return
         grid, top, bottom = self.grid, self.top, self.bottom
         keep = not top and not self.alternate
         blank = self._blank_inks()
@@ -293,32 +301,46 @@ class Emulator(pyte.Screen):
         self._push_rows_down(self.top, count)
 
     def insert_lines(self, count: int | None = None) -> None:
-        if self.top <= self.cursor.y <= self.bottom:
+        if self.side_margins:
+            margins.edit_lines(self, -(count or 1), self._blank_ink())
+        elif self.top <= self.cursor.y <= self.bottom:
             self._push_rows_down(self.cursor.y, count or 1)
             self.carriage_return()
 
     def delete_lines(self, count: int | None = None) -> None:
         y = self.cursor.y
-        if self.top <= y <= self.bottom:
+        if self.side_margins:
+            margins.edit_lines(self, count or 1, self._blank_ink())
+        elif self.top <= y <= self.bottom:
             count = min(count or 1, self.bottom + 1 - y)
             self.grid.insert_blank(self.bottom + 1, count, self._blank_inks())
             self.grid.cut(y, y + count)
             self.carriage_return()
 
     def _push_rows_down(self, y: int, count: int) -> None:
+        if self.side_margins:
+            margins.scroll(self, y, -count, self._blank_ink())
+            return
         count = min(count, self.bottom + 1 - y)
         self.grid.cut(self.bottom + 1 - count, self.bottom + 1)
         self.grid.insert_blank(y, count, self._blank_inks())
 
     # Erasing. Erased cells take the pen's background and nothing else.
+    # As in tmux, a pending wrap stays, with the cursor beyond the last cell. grep ends each colour with EL,
+    # which would otherwise take the last character of a full row.
 
     def insert_characters(self, count: int | None = None) -> None:
-        count = self._cells_from_cursor(count)
-        self.grid.open_gap(self.cursor.y, self.cursor.x, count, self.columns, self._blank_ink())
+        self._shift_cells(Grid.open_gap, count)
 
     def delete_characters(self, count: int | None = None) -> None:
+        self._shift_cells(Grid.close_gap, count)
+
+    def _shift_cells(self, shift: margins.Shift, count: int | None) -> None:
         count = self._cells_from_cursor(count)
-        self.grid.close_gap(self.cursor.y, self.cursor.x, count, self.columns, self._blank_ink())
+        if self.side_margins:
+            margins.edit_cells(self, shift, count, self._blank_ink())
+        elif count:
+            shift(self.grid, self.cursor.y, self.cursor.x, count, self.columns, self._blank_ink())
 
     def erase_characters(self, count: int | None = None) -> None:
         count = self._cells_from_cursor(count)
@@ -328,9 +350,9 @@ class Emulator(pyte.Screen):
             self.grid.write(self.cursor.y, self.cursor.x, " " * count, self._blank_ink())
 
     def erase_in_line(self, how: int = 0, private: bool = False) -> None:
-        self.ensure_hbounds()
+        self._drop_impossible_wrap()
         if how == 1:
-            self.grid.write(self.cursor.y, 0, " " * (self.cursor.x + 1), self._blank_ink())
+            self.grid.write(self.cursor.y, 0, " " * min(self.cursor.x + 1, self.columns), self._blank_ink())
         elif how in (0, 2):
             self.grid.erase_from(self.cursor.y, 0 if how else self.cursor.x, self.columns, self._blank_ink())
 
@@ -343,8 +365,12 @@ class Emulator(pyte.Screen):
             self.grid.clear(start, stop, self._blank_inks())
 
     def _cells_from_cursor(self, count: int | None) -> int:
-        self.ensure_hbounds()
+        self._drop_impossible_wrap()
         return min(count or 1, self.columns - self.cursor.x)
+
+    def _drop_impossible_wrap(self) -> None:
+        if DECAWM not in self.mode:
+            self.ensure_hbounds()
 
     def _blank_ink(self) -> str:
         return self.grid.legend.ink(self.pen & BACKGROUND) if self.pen & BACKGROUND else PLAIN

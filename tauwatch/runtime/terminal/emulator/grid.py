@@ -75,6 +75,16 @@ class Grid:
         if ink != PLAIN or x < len(inks):
             self.inks[y] = inks[:x].ljust(x, PLAIN) + ink * len(cells) + inks[end:]
 
+    def part(self, y: int, start: int, stop: int) -> tuple[str, str]:
+        """The cells and inks of some columns, at their full width. Half a wide character is a space."""
+        cells = split_wide(split_wide(self.cells[y], start), stop)
+        return cells[start:stop].ljust(stop - start), self.inks[y][start:stop].ljust(stop - start, PLAIN)
+
+    def put_part(self, y: int, x: int, cells: str, inks: str) -> None:
+        self.write(y, x, cells, PLAIN)
+        old = self.inks[y]
+        self.inks[y] = old[:x].ljust(x, PLAIN) + inks + old[x + len(inks) :]
+
     def erase_from(self, y: int, x: int, columns: int, ink: str = PLAIN) -> None:
         """Blank a row from `x` to its end."""
         self.cells[y] = split_wide(self.cells[y], x)[:x]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pyte.modes import DECOM, LNM
+from pyte.modes import DECAWM, DECOM, LNM
 
 from tauwatch.runtime.terminal.emulator.cells import TAIL, split_wide
 from tauwatch.runtime.terminal.emulator.compiler import Compiler
@@ -62,8 +62,8 @@ def interpret(screen: Emulator, pieces: list[bytes]) -> None:
                 last_x, last_y, direct_width = screen.columns - 1, screen.lines - 1, screen.direct_width
                 ink = None
             elif operation:
-                # All of these cancel a pending wrap.
-                if x > last_x:
+                # Moving cancels a pending wrap, and erasing does not.
+                if x > last_x and (operation != ERASE_LINE or DECAWM not in mode):
                     x = last_x
                 if operation == ERASE_LINE:
                     if pen & BACKGROUND or first not in (0, 2) or cell_rows[y][x : x + 1] == TAIL:

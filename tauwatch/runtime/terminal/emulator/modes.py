@@ -20,6 +20,7 @@ def private(number: int) -> int:
 
 ANSI_MODES = frozenset({IRM, LNM})
 KEYPAD = 66
+SIDE_MARGINS = private(69)
 _MOUSE_TRACKING = (9, 1000, 1002, 1003)
 _MOUSE_ENCODINGS = (1005, 1006, 1015)
 _INPUT_MODES = frozenset({1, KEYPAD, 1004, 1007, 2004, 2031, *_MOUSE_TRACKING, *_MOUSE_ENCODINGS})
@@ -85,6 +86,10 @@ def set_private_mode(screen: Emulator, number: int, on: bool) -> None:
     elif private(number) == DECOM:
         _record(screen, DECOM, on)
         screen.cursor_position()
+    elif private(number) == SIDE_MARGINS:
+        _record(screen, SIDE_MARGINS, on)
+        if not on:
+            screen.side_margins = None
 
 
 def set_ansi_mode(screen: Emulator, number: int, on: bool) -> None:
@@ -119,7 +124,7 @@ def restore_private_modes(screen: Emulator, *numbers: int) -> None:
 
 def soft_reset(screen: Emulator) -> None:
     """DECSTR: restore the modes that affect drawing, and leave the screen and the cursor's place alone."""
-    screen.mode -= {IRM, DECOM, private(1), private(KEYPAD)}
+    screen.mode -= {IRM, DECOM, SIDE_MARGINS, private(1), private(KEYPAD)}
     screen.mode.add(DECAWM)
     screen.cursor.hidden = False
     screen.reset_drawing_state()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import methodcaller
 from typing import Any
 
-from tauwatch.runtime.terminal.emulator import modes, queries
+from tauwatch.runtime.terminal.emulator import margins, modes, queries
 from tauwatch.runtime.terminal.emulator.style import parse_sgr
 
 # Plain numbers, because the interpreter compares several for every step and an enum's members are slow.
@@ -77,12 +77,12 @@ _METHODS = {
     "?J": ("erase_in_display", 1),
     "g": ("clear_tab_stop", 1),
     "r": ("set_margins", 2),
-    "s": ("save_cursor", 0),
     "u": ("restore_cursor", 0),
 }
 # These take whatever parameters there are.
 _FUNCTIONS: dict[str, Callable[..., None]] = {
     " q": modes.set_cursor_shape,
+    "s": margins.set_or_save_cursor,
     "?s": modes.save_private_modes,
     "?r": modes.restore_private_modes,
     ">u": modes.push_kitty_flags,

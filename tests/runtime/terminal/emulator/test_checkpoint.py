@@ -1,9 +1,11 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tauwatch.runtime.terminal.emulator import Emulator
-from tests.runtime.terminal.emulator.harness import Recorder, after, hostile_output
+from tests.runtime.terminal.emulator.harness import Recorder, after, history, hostile_output, screen
 from tests.support.oracle import RECORDINGS, everything
 
 
@@ -48,3 +50,14 @@ def test_any_damage_is_noticed():
         for damaged in (data[:at], data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]):
             with pytest.raises(ValueError, match="checkpoint"):
                 Emulator.restore(damaged)
+
+
+def test_side_margins_are_restored():
+    before = "abcdef\r\nghijkl\x1b[?69h\x1b[2;4s"
+    assert_restored_copy_keeps_up(after(""), f"{before}\x1b[S".encode(), len(before))
+
+
+def test_checkpoint_of_an_earlier_release_loads():
+    emulator = Emulator.restore(Path(__file__).with_name("earlier.checkpoint").read_bytes())
+    emulator.feed(b"\x1b[S")
+    assert (history(emulator), screen(emulator)) == (["one"], "two")
