@@ -13,10 +13,17 @@ from tauwatch.runtime.services import Services
 
 # These describe the caller's terminal or agent, and would be false of the new one.
 _NOT_INHERITED = {
-    *("TMUX", "TMUX_PANE", "STY", "ZELLIJ", "COLUMNS", "LINES", "TERMCAP", "OLDPWD"),
-    *("TERM_PROGRAM", "TERM_PROGRAM_VERSION", "KITTY_WINDOW_ID", "VTE_VERSION", "WT_SESSION", "LC_TERMINAL"),
+    *("TMUX", "TMUX_PANE", "STY", "WINDOW", "ZELLIJ", "ZELLIJ_PANE_ID", "ZELLIJ_SESSION_NAME"),
+    *("COLUMNS", "LINES", "TERMCAP", "TERMINFO", "WINDOWID", "GPG_TTY", "OLDPWD"),
+    *("TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID", "TERM_FEATURES", "TERMINAL_EMULATOR"),
+    *("LC_TERMINAL", "LC_TERMINAL_VERSION", "__CFBundleIdentifier", "MLTERM", "TERMINOLOGY", "TILIX_ID"),
+    *("INSIDE_EMACS", "VIM_TERMINAL", "NVIM", "VSCODE_INJECTION", "VSCODE_SHELL_INTEGRATION", "ZED_TERM"),
     *("TAUWATCH_DEVICE", "SSH_ORIGINAL_COMMAND"),
 }
+_TERMINAL_PREFIXES = (
+    *("XTERM_", "KITTY_", "GHOSTTY_", "WEZTERM_", "ALACRITTY_", "ITERM_", "KONSOLE_", "VTE_"),
+    *("GNOME_TERMINAL_", "TERMINATOR_", "WT_SESSION", "WT_PROFILE_", "WARP_IS_", "WARP_TERMINAL_"),
+)
 _IDENTITY = {"TAUWATCH_AGENT", "TAUWATCH_LAUNCH", "TAUWATCH_RUN", "TAUWATCH_INSTRUCTIONS"}
 _TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
 
@@ -30,7 +37,11 @@ def split_assignment(text: str) -> tuple[str, str]:
 
 def inherited(variables: Mapping[str, str], assignments: Iterable[str]) -> dict[str, str]:
     """What is stored, so that every launch gets the same."""
-    kept = {key: value for key, value in variables.items() if key not in _NOT_INHERITED}
+    kept = {
+        key: value
+        for key, value in variables.items()
+        if key not in _NOT_INHERITED and not key.startswith(_TERMINAL_PREFIXES)
+    }
     return kept | _TERMINAL | dict(map(split_assignment, assignments))
 
 
