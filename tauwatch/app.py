@@ -55,6 +55,7 @@ class TauwatchApp(App[None], inherit_bindings=False):
         self.client = client
         self._alerts, self._following = TerminalAlerts(client), contextlib.ExitStack()
         self._colours = client.port.settings.look.theme
+        client.outer.set_mouse(client.port.settings.terminal.mouse)
         client.reload()
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
@@ -78,7 +79,7 @@ class TauwatchApp(App[None], inherit_bindings=False):
 
     def release(self) -> None:
         """Stop following the session, however the App ended."""
-        self.client.seat.is_attached = False
+        self.client.seat.leave()
         self._following.close()
 
     def _redraw(self) -> None:
@@ -87,6 +88,7 @@ class TauwatchApp(App[None], inherit_bindings=False):
             if self._colours != (theme := self.client.port.settings.look.theme):
                 self._colours = theme
                 self.screen.refresh()
+            self.client.outer.set_mouse(self.client.port.settings.terminal.mouse)
             self.stage.main.redraw()
             self._alerts.show_count()
             if (dialog := self.stage.dialog) and dialog.is_mounted:

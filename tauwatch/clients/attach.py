@@ -10,6 +10,7 @@ import time
 import tty
 from collections.abc import Callable, Iterator
 
+from tauwatch.clients import clipboard
 from tauwatch.clients.connection import CutOff, greeting, reach_to_attach
 from tauwatch.protocol import framing, full_screen, paths
 from tauwatch.protocol.errors import Failure
@@ -105,6 +106,7 @@ class _Visit:
             "erase": ord(termios.tcgetattr(0)[6][termios.VERASE]),
             "keeps_view": True,
             "edits_files": True,
+            "has_clipboard": any(clipboard.commands(os.environ)),
             "view": self._view,
             "session": self._session_id,
             "is_returning": self.is_returning,
@@ -207,6 +209,19 @@ def _show(data: bytes) -> None:
         data = data[os.write(1, data) :]
 
 
+def _obey(connection: socket.socket, kind: bytes, payload: bytes, keep_view: Callable[[bytes], None]) -> bool:
+    """Whether the frame is one that is dealt with while the UI stays on screen."""
+    if kind == framing.TERMINAL:
+        _show(payload)
+    elif kind == framing.VIEW:
+        keep_view(payload)
+    elif kind == framing.COPY:
+        connection.sendall(framing.json_frame(framing.COPY, clipboard.copy(payload)))
+    else:
+        return False
+    return True
+
+
 def _relay(
     connection: socket.socket,
     reader: framing.FrameReader,
@@ -228,9 +243,8 @@ def _relay(
                 if not (data := connection.recv(65536)):
                     raise ConnectionResetError
                 for kind, payload in reader.feed(data):
-                    if kind not in (framing.TERMINAL, framing.VIEW):
+                    if not _obey(connection, kind, payload, keep_view):
                         return kind, payload
-                    (_show if kind == framing.TERMINAL else keep_view)(payload)
             if signals in ready:
                 if set(os.read(signals, 1024)) & set(_ENDING):
                     _take_back(connection)

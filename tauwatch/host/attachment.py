@@ -1,33 +1,30 @@
 """One attached client, from its greeting to its farewell."""
 
 import asyncio
-import dataclasses
 import functools
-import re
+from collections import deque
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from tauwatch.host.driver import AppHost
 from tauwatch.host.lent_terminal import UNREAD_LIMIT
+from tauwatch.host.probe import Probe
 from tauwatch.host.requests import Hello, bounded, decode_size
 from tauwatch.host.router import Router
 from tauwatch.protocol import framing
-from tauwatch.protocol.colour_depth import depth_of
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.port import Port
 from tauwatch.runtime.runtime import Runtime
-from tauwatch.runtime.terminal.emulator import Palette
 from tauwatch.screens import bookmark
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.terminal.outer import OuterTerminal
+from tauwatch.widgets.terminal.traits import Traits
 
 if TYPE_CHECKING:
     from tauwatch.host.server import Connection
-
-_QUERIES = "\x1b]10;?\a\x1b]11;?\a" + "".join(f"\x1b]4;{index};?\a" for index in range(16)) + "\x1b[?u"
-_COLOUR_REPLY = re.compile(rb"\x1b\](?:4;(\d{1,3})|(1[01]));(rgb:[0-9a-fA-F/]{5,14})(?:\x07|\x1b\\)")
 
 
 class Edited(msgspec.Struct):
@@ -39,13 +36,15 @@ class Attachment:
     def __init__(self, connection: "Connection", runtime: Runtime, caller: Caller, hello: Hello) -> None:
         self._connection, self._runtime = connection, runtime
         self._terminal = terminal = connection.terminal
-        self._outer = OuterTerminal(terminal.show if terminal else self._relay, depth_of(hello.environment))
-        if hello.environment.get("TERM", "").startswith(("tmux", "screen")):
-            self._outer.use_xterm_keys()
+        traits = Traits.guess(hello.environment)
+        self._outer = OuterTerminal(terminal.show if terminal else self._relay, traits)
+        self._probe = Probe(traits, self._adapt)
         self._port = Port(runtime, caller)
         self._client = client = Client(self._port, self._outer, self._edit)
         client.fail, client.first_notice = lambda: connection.fail(hello), hello.upgrade_note
         self._bookmark, self._edits_files = b"", hello.edits_files
+        if hello.has_clipboard:
+            client.copy_locally = self._copy
         if hello.keeps_view:
             client.moved = self._send_bookmark
         if (latest := connection.visitors.latest) and not caller.inbox_only:
@@ -60,7 +59,7 @@ class Attachment:
             client.first_notice = client.first_notice or "Reconnected."
         self._host = AppHost(client, bounded(hello.columns, hello.lines), hello.erase)
         self._router = Router(self._host, self._on_reply)
-        self._colours = Palette()
+        self._copies: deque[Callable[[bool], object]] = deque()  # each awaits the client's answer
         self._size: tuple[int, int] | None = None  # one that came before the App could take it
         self._editing: asyncio.Future[Edited] | None = None
 
@@ -80,7 +79,7 @@ class Attachment:
         connection = self._connection
         connection.on_frame, connection.on_stall = self._on_frame, self._hold
         connection.transport.set_write_buffer_limits(UNREAD_LIMIT, 0)
-        self._outer.tell(_QUERIES)
+        self._outer.tell(self._probe.ask())
         app = asyncio.create_task(self._run_app())
         routing = asyncio.create_task(self._route())
         stopping = asyncio.create_task(self._runtime.stop_requested.wait())
@@ -132,6 +131,8 @@ class Attachment:
                     self._host.resize(*self._size)
             elif kind == framing.EDIT and self._editing and not self._editing.done():
                 self._editing.set_result(msgspec.json.decode(payload, type=Edited))
+            elif kind == framing.COPY and self._copies:
+                self._host.call(lambda: self._copies.popleft()(payload == b"true"))
             elif kind == framing.GOODBYE:
                 self._connection.finish(None)
         except msgspec.DecodeError:
@@ -144,22 +145,20 @@ class Attachment:
             self._host.repaint()
 
     def _on_reply(self, reply: bytes) -> None:
-        if reply.endswith(b"u"):
-            self._outer.use_kitty_keys()
-        elif reply.endswith(b"n"):  # the theme has changed
-            self._outer.tell(_QUERIES)
-        elif found := _COLOUR_REPLY.fullmatch(reply):
-            index, role, colour = found[1], found[2], found[3].decode()
-            if index:
-                changed = dataclasses.replace(
-                    self._colours, indexed={**self._colours.indexed, int(index): colour}
-                )
-            elif role == b"10":
-                changed = dataclasses.replace(self._colours, foreground=colour)
-            else:
-                changed = dataclasses.replace(self._colours, background=colour)
-            self._colours = changed
-            self._port.offer_colours(changed)
+        if reply.endswith(b"n"):  # the theme has changed
+            self._outer.tell(self._probe.ask())
+        else:
+            self._probe.take(reply)
+
+    def _adapt(self, traits: Traits) -> None:
+        if self._outer.adapt(traits):
+            self._host.repaint()
+        if traits.colours and traits.colours.background:
+            self._port.offer_colours(traits.colours)
+
+    def _copy(self, text: str, done: Callable[[bool], object]) -> None:
+        self._copies.append(done)
+        self._connection.send(framing.frame(framing.COPY, text.encode()))
 
     async def _edit(self, text: str, name: str) -> str:
         text = f"{name}\0{text}" if name and self._edits_files else text

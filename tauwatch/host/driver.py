@@ -49,7 +49,8 @@ class _ClientDriver(Driver):
 
     def flush(self) -> None:
         frame, self._frame = self._frame, ""
-        self._outer.frame(themed(frame, cast(TauwatchApp, self._app).client.port.settings.look.theme))
+        theme = cast(TauwatchApp, self._app).client.port.settings.look.theme
+        self._outer.frame(themed(frame, theme, self._outer.substitutes))
 
     def send_message(self, message: Any) -> None:
         self._app.post_message(message)

@@ -8,11 +8,11 @@ from enum import Enum, auto
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START, TOKEN
 
 _UNFINISHED = re.compile(
-    rb"(?:\x1b(?:\[[0-?]{0,64}[ -/]{0,4}|O|\][0-9]{1,3};[^\x07\x1b]{0,128}\x1b?|\][0-9]{0,3})"
+    rb"(?:\x1b(?:\[[0-?]{0,64}[ -/]{0,4}|O|\][0-9]{1,3};[^\x07\x1b]{0,128}\x1b?|\][0-9]{0,3})?"
     rb"|[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z"
 )
 _MOUSE = re.compile(rb"\x1b\[<\d{1,5};\d{1,5};\d{1,5}[Mm]")
-_REPLY = re.compile(rb"\x1b\](?:4;\d+|1[01]);|\x1b\[\?\d+u")
+_REPLY = re.compile(rb"\x1b\](?:4;\d+|1[01]);|\x1b\[\?\d+u|\x1b\[>[\d;]*c")
 _REPORT = re.compile(rb"\x1b\[(?:[IO]|\?997;[12]n)")
 _PLAIN = re.compile(rb"[\x20-\x7e]+")
 _LONG_READ = 512
@@ -33,6 +33,7 @@ class Kind(Enum):
 class InputStream:
     def __init__(self, is_prefix: Callable[[bytes], bool], now: Callable[[], float] = time.monotonic) -> None:
         self.unfinished = b""
+        self._was_long = False  # the last read, which the kernel may therefore have cut anywhere
         self._is_prefix, self._now = is_prefix, now
         self._in_paste, self._fed_at = False, 0.0
 
@@ -40,8 +41,13 @@ class InputStream:
         """Whether `feed` would give all of it as one TEXT, and so need not see it."""
         return not (self.unfinished or self._in_paste) and _PLAIN.fullmatch(data) is not None
 
+    @property
+    def holds_escape(self) -> bool:
+        """Whether `unfinished` is most likely the Esc key."""
+        return self.unfinished == b"\x1b" and not (self._in_paste or self._was_long)
+
     def feed(self, data: bytes) -> Iterator[tuple[Kind, bytes]]:
-        """A lone ESC is a key at once. Only the start of a longer sequence is kept for `flush`."""
+        """What may be the start of a longer sequence, even a lone ESC, is kept for `flush`."""
         if self._in_paste and self._ends_silence(data):
             data = PASTE_END + data
         self._fed_at = self._now()
@@ -52,9 +58,8 @@ class InputStream:
             elif found := _PLAIN.match(data, position):
                 position = found.end()
                 yield Kind.TEXT, found[0]
-            elif _UNFINISHED.match(data, position) or (
-                _LONG_READ < position == len(data) - 1 and data[position] == 0x1B
-            ):
+            elif _UNFINISHED.match(data, position):
+                self._was_long = position > _LONG_READ
                 self.unfinished = data[position:]
                 return
             elif found := TOKEN.match(data, position):

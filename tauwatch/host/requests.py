@@ -47,6 +47,7 @@ class Hello(Greeting, frozen=True, kw_only=True):
     erase: int
     keeps_view: bool = False
     edits_files: bool = False
+    has_clipboard: bool = False
     view: str = ""
 
 

@@ -77,7 +77,7 @@ class Router:
         self._app_is_acting.set()
 
     def _route(self) -> None:
-        while self._waiting and not self._paused:
+        while not self._paused and (self._waiting or self._release_escape()):
             kind, data = self._waiting.popleft()
             if kind is Kind.TEXT and not self._is_plain_typing() and len(data) > 1:
                 self._waiting.extendleft((Kind.KEY, bytes([byte])) for byte in reversed(data))
@@ -87,6 +87,12 @@ class Router:
                 self._type()
                 self._other(kind, data)
         self._type()
+
+    def _release_escape(self) -> bool:
+        """A program gets ESC at once. For the App it waits, since it may be the first half of Alt+b."""
+        if self._stream.holds_escape and self._is_plain_typing():
+            self._waiting += self._stream.flush()
+        return bool(self._waiting)
 
     def _is_plain_typing(self) -> bool:
         return not self._after_prefix and not self._repeat_until and bool(self._terminals)

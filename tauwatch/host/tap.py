@@ -39,8 +39,8 @@ class Tap:
             await bus.until(self._follow, None, "")
             connection.finish(None)
         finally:
-            self._seat.is_attached = False
             self._watch(None)
+            self._seat.leave()
 
     def _follow(self) -> bool:
         """Each launch has a pane of its own. Returns whether there will be no more."""
@@ -99,3 +99,7 @@ class Tap:
 
     def resized(self, columns: int, lines: int) -> None:
         self._send(framing.RESIZE, b"[%d,%d]" % (columns, lines))
+
+    def released(self) -> None:
+        if self._pane and self._size:
+            self._pane.fit(self._seat, *self._size)

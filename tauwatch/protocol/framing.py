@@ -17,12 +17,13 @@ REQUEST = b"Q"  # client: a greeting with {command, key, takes_notes}
 NOTE = b"N"  # session, with `takes_notes`: a line for the person who waits, before the response
 RESPONSE = b"R"  # session: {result, error}; also ends an attachment
 HOOK = b"H"  # hook: token, generation and, unless that is spooled, the provider's payload, on lines
-ATTACH = b"A"  # client: a greeting with {columns, lines, erase, keeps_view, view, edits_files}
+ATTACH = b"A"  # client: a greeting with {columns, lines, erase, keeps_view, view, edits_files, has_clipboard}
 TERMINAL = b"T"  # either way: terminal bytes
 RESIZE = b"S"  # client, or a mirrored terminal: [columns, lines]
 EDIT = (
     b"E"  # session: text for $EDITOR, with `edits_files` after a file name and NUL; client: {text} or {error}
 )
+COPY = b"Y"  # session, with `has_clipboard`: text for it; client: whether it took the text
 GOODBYE = b"B"  # client: it is leaving, and will restore its terminal itself
 VIEW = b"V"  # session: what the client is to hand to the next session process as `view`
 HAND_OVER = b"X"  # client: a greeting; the session exits and leaves its agents. Frozen, for upgrades
@@ -31,7 +32,7 @@ FOLLOW = b"F"  # client: a greeting; session: news of its agents and Inbox, agai
 MIRROR = b"M"  # client: a greeting with {agent}; session: whether that runs, and its screen's checkpoint
 TAKEN = b"K"  # a mirror: how many more bytes it has shown
 CHANNEL = b"C"  # either way: a number, whether this opens it, and bytes of that connection; none close it
-_KINDS = b"QNRHATSEBVXFMKC"
+_KINDS = b"QNRHATSEYBVXFMKC"
 # No frame: one byte before ATTACH, which carries a descriptor of the client's terminal.
 LENT = b"L"
 

@@ -118,6 +118,9 @@ class TerminalSettings(_Section, frozen=True):
     scrollback: Annotated[int, Meta(ge=0, le=1_000_000), _doc("Rows, for agents launched afterwards.")] = (
         10_000
     )
+    mouse: Annotated[
+        Literal["auto", "on", "off"], _doc("Whether tauwatch takes the mouse; auto is off inside GNU screen.")
+    ] = "auto"
 
 
 class LookSettings(_Section, frozen=True):

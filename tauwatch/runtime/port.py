@@ -269,7 +269,7 @@ class Port:
         """Programs that ask for the terminal's colours are told these from now on."""
         if self.caller.inbox_only:
             return
-        self._runtime.launcher.colours = colours
+        self._runtime.launcher.colours.remember(colours)
         for agent in self._runtime.roster:
             if agent.pane:
                 agent.pane.colours = colours

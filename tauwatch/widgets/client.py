@@ -34,6 +34,8 @@ class Client:
     announce: Callable[[str], object] = lambda notice: None
     fail: Callable[[], object] = lambda: None  # ends this client alone, after a bug
     moved: Callable[[], object] = lambda: None  # its layout or a draft may have changed
+    # Puts a text on the clipboard of the client's machine, if it has one, and says whether that worked.
+    copy_locally: Callable[[str, Callable[[bool], object]], object] = lambda text, done: done(False)
     first_notice: str = ""
     drafts: dict[str, str] = field(default_factory=dict)
     in_doubt: dict[tuple[str, str], str] = field(default_factory=dict)  # keys of sends that a host cut off
@@ -105,8 +107,15 @@ class Client:
         if text:
             self.copied = text
             self.outer.set_clipboard(base64.b64encode(text.encode()).decode())
-            lines = text.count("\n") + 1
-            self.announce(f"Copied {lines} lines." if lines > 1 else f"Copied “{one_line(text, 40)}”.")
+            self.copy_locally(text, lambda is_certain: self._announce_copy(text, is_certain))
+
+    def _announce_copy(self, text: str, is_certain: bool) -> None:
+        lines = text.count("\n") + 1
+        what = f"{lines} lines" if lines > 1 else f"“{one_line(text, 24)}”"
+        if is_certain:
+            self.announce(f"Copied {what}.")
+        else:  # no terminal says whether it has obeyed OSC 52
+            self.announce(f"Asked your terminal to copy {what}. {self.key_for('paste')} pastes here.")
 
     @property
     def prefix(self) -> str:

@@ -1,8 +1,9 @@
 """Text fields with a still cursor and the keys that people expect of a prompt."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from textual import events
+from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import Input, TextArea
 from textual.widgets.text_area import Selection
@@ -11,6 +12,11 @@ from tauwatch.protocol.texts import inert
 
 
 class Field(Input):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("alt+b", "cursor_left_word"),
+        Binding("alt+f", "cursor_right_word"),
+    ]
+
     def __init__(self, value: str = "", **options: Any) -> None:
         super().__init__(value, select_on_focus=False, compact=True, **options)
         self.cursor_blink = False  # blinking is traffic, for as long as a dialog is open
@@ -24,6 +30,11 @@ class Field(Input):
 
 class Area(TextArea):
     """Textual fails if an undo shortens the text to above the cursor. Either call puts the cursor back."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("alt+b", "cursor_word_left"),
+        Binding("alt+f", "cursor_word_right"),
+    ]
 
     def undo(self) -> None:
         if self.history.undo_stack:

@@ -53,7 +53,7 @@ def test_copy_mode_finds_selects_and_copies_and_the_program_sees_no_key(bot, ter
     terminal.wait_for("COPY", "line 5001.")
     terminal.press("Vjy")
     until(lambda: terminal.copied == ["line 5000.\nline 5001."])
-    terminal.wait_for("Copied 2 lines", "here")
+    terminal.wait_for("Asked your terminal to copy 2 lines", "here")
 
     terminal.press(PREFIX, "[", "g")
     terminal.wait_for("COPY 10000/10000")

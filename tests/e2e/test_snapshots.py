@@ -4,11 +4,14 @@ import psutil
 import pygit2
 import pytest
 
+from tauwatch.runtime.terminal.emulator import Palette
 from tests.support.box import approval
 from tests.support.repository import Repository
-from tests.support.snapshots import LIGHT, assert_snapshot
-from tests.support.terminal import PREFIX
+from tests.support.snapshots import LIGHT, assert_snapshot, unreadable
+from tests.support.terminal import PLAIN_XTERM, PREFIX
 from tests.support.waiting import until
+
+BLACK_XTERM = Palette("rgb:e5/e5/e5", "rgb:00/00/00")
 
 
 @pytest.fixture
@@ -144,10 +147,41 @@ def test_automation_screens(session, size):
 
 
 def test_light_terminal(fleet):
-    terminal = fleet.attach(size=(120, 40))
+    terminal = fleet.attach(size=(120, 40), colours=LIGHT)
     assert_snapshot(terminal, "main-light", LIGHT)
     terminal.press(PREFIX, "i", "jj")
     assert_snapshot(terminal, "inbox-light", LIGHT)
+
+
+@pytest.mark.parametrize(
+    "differences",
+    [
+        pytest.param({}, id="white xterm"),
+        pytest.param({"colours": BLACK_XTERM}, id="black xterm"),
+        pytest.param({"withholds": rb"\x1b\]4"}, id="white, with 16 colours"),
+        pytest.param({"withholds": rb"\x1b\]", "TERM": "xterm-256color"}, id="white, and does not say"),
+        pytest.param(
+            {"colours": BLACK_XTERM, "withholds": rb"\x1b\]", "TERM": "xterm-256color"},
+            id="black, and does not say",
+        ),
+    ],
+)
+def test_default_theme_is_readable(fleet, differences):
+    (fleet.project / "a.md").write_text(
+        "# Hat\n\n- `x` [y](z)\n\n> w\n\n```py\n@a\ndef f(): 'socks', 1  # g\n```"
+    )
+    scenes = [SCREENS[name] for name in ("approval", "help", "copy-mode", "broadcast")]
+    for keys, sign in (((PREFIX, "f", "j"), "socks"), *scenes):
+        terminal = fleet.attach(size=(120, 40), **PLAIN_XTERM | differences)
+        terminal.press(*keys)
+        terminal.wait_for(sign)
+
+        def faults(terminal=terminal):
+            found = terminal.look(lambda screen: unreadable(screen, terminal.colours))
+            return [text for text in found if text != "●"]  # the agent's own, which keeps its colour
+
+        until(lambda: not faults(), faults)
+        terminal.hang_up()
 
 
 def test_no_color(fleet):

@@ -232,10 +232,11 @@ class Box:
             self.wait(name, "ready")
         return puppet
 
-    def terminal(self, *argv, size=(100, 30), colours=None, cwd=None, **environment):
+    def terminal(self, *argv, size=(100, 30), colours=None, withholds=None, cwd=None, **environment):
         """A real pty that runs `argv`; by default the UI."""
+        environment = self.environment | environment
         terminal = Terminal(
-            list(argv or [TAUWATCH]), self.environment | environment, cwd or self.project, size, colours
+            list(argv or [TAUWATCH]), environment, cwd or self.project, size, colours, withholds
         )
         return self._closing.enter_context(terminal)
 

@@ -31,6 +31,23 @@ def _hex(colour, default, palette):
     return "#" + "".join(channel[:2] for channel in spelled[4:].split("/"))
 
 
+def _luminance(colour):
+    linear = (((each / 255 + 0.055) / 1.055) ** 2.4 for each in bytes.fromhex(colour[1:]))
+    return sum(each * weight for each, weight in zip(linear, (0.2126, 0.7152, 0.0722), strict=True))
+
+
+def unreadable(screen, palette):
+    """The texts whose contrast is below 3, on a terminal that brightens bold ones as xterm does."""
+    found = []
+    for text, style in (run for y in range(screen.lines) for run in screen.runs(y)):
+        ink = style.foreground + 8 if style.bold and style.foreground in range(8) else style.foreground
+        pair = (_hex(ink, palette.foreground, palette), _hex(style.background, palette.background, palette))
+        darker, lighter = sorted(map(_luminance, pair))
+        if text.strip() and lighter + 0.05 < 3 * (darker + 0.05):
+            found.append(text.strip())
+    return found
+
+
 def _run(text, style, x, y, palette):
     ink, paper = _hex(style.foreground, palette.foreground, palette), style.background
     fill = _hex(paper, palette.background, palette)

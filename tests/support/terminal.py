@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import os
+import re
 import select
 import signal
 import termios
@@ -12,16 +13,26 @@ import time
 from ptyprocess import PtyProcess
 
 from tauwatch.runtime.terminal.emulator import Emulator, Listener, Palette
+from tests.support.snapshots import DARK
 from tests.support.waiting import until
 
 PREFIX = "\x1c"
 ESCAPE = "\x1b[27u"  # in the kitty form, which no following key can join
+# As xterm 379 is without settings: black on white, a TERM that names 8 colours, and no kitty keys.
+PLAIN_XTERM = {
+    "colours": Palette("rgb:0000/0000/0000", "rgb:ffff/ffff/ffff"),
+    "withholds": rb"\x1b\[\?\d+u",
+    "TERM": "xterm",
+    "COLORTERM": "",
+}
 
 
 class Terminal(Listener):
-    def __init__(self, argv, environment, cwd, size, colours=None):
+    def __init__(self, argv, environment, cwd, size, colours=None, withholds=None):
+        """`withholds` is a pattern for the replies that a lesser terminal would not give."""
+        self._withholds = withholds
         self.screen = Emulator(*size, listener=self)
-        self.colours = colours or Palette()
+        self.colours = colours or DARK
         self.output = bytearray()
         self.copied = []
         self.reading = threading.Event()
@@ -50,7 +61,8 @@ class Terminal(Listener):
                     self.screen.feed(data)
 
     def reply(self, data):
-        os.write(self.process.fd, data)
+        if not (self._withholds and re.match(self._withholds, data)):
+            os.write(self.process.fd, data)
 
     def palette(self):
         return self.colours

@@ -1,5 +1,7 @@
 """Real full-screen programs, used through the UI."""
 
+import re
+
 import pytest
 
 from tests.support.terminal import PREFIX
@@ -48,3 +50,13 @@ def test_top_draws_and_takes_keys(terminal, need):
     terminal.wait_for("Help for Interactive Commands")
     terminal.press("q")
     terminal.wait_for("PID USER")
+
+
+def test_neovim_scrolls_one_half_of_a_split_even_if_it_takes_the_pane_for_xterm(session, terminal, need):
+    for name in "ab":
+        (session.project / name).write_text("".join(f"{name}{number:03}\n" for number in range(200)))
+    terminal.press(f"XTERM_VERSION='XTerm(379)' {need('nvim')} --clean -n -O a b\r")
+    terminal.wait_for("a000", "b000")
+    terminal.press("3\x05")
+    terminal.wait_for("a026")
+    assert re.findall(r"[ab]\d{3}", terminal.rows[1]) == ["a003", "b000"]

@@ -7,11 +7,12 @@ import termios
 import tty
 from collections.abc import Iterator, Mapping
 
+from tauwatch.clients import clipboard
 from tauwatch.protocol.colour_depth import Depth, depth_of
 from tauwatch.protocol.results import Finding
 
-# Kitty keys, modifyOtherKeys, bracketed paste, synchronized output, and last what every terminal answers.
-_QUESTIONS = b"\x1b[?u\x1b[?4m\x1b[?2004$p\x1b[?2026$p\x1b[c"
+# Kitty keys, modifyOtherKeys, bracketed paste, synchronized output, and last two that every terminal answers.
+_QUESTIONS = b"\x1b[?u\x1b[?4m\x1b[?2004$p\x1b[?2026$p\x1b[>c\x1b[c"
 _IDENTITY = re.compile(rb"\x1b\[\?([0-9;]*)c")
 _PATIENCE = 2.0
 
@@ -39,12 +40,15 @@ def _answers() -> bytes | None:
     return heard
 
 
-def _abilities(answers: bytes, is_in_tmux: bool) -> Iterator[Finding]:
+def _abilities(answers: bytes, environment: Mapping[str, str]) -> Iterator[Finding]:
     if not (identity := _IDENTITY.search(answers)):
         yield Finding("terminal", "warning", "it answers no question", "Use one that is like xterm.")
         return
-    if is_in_tmux:  # which answers for itself, whatever lies outside
+    if "TMUX" in environment:  # which answers for itself, whatever lies outside
         return
+    if b"\x1b[>83;" in answers:
+        loss = "it holds Esc back while the mouse is tracked, so by default the mouse is off"
+        yield Finding("GNU screen", "note", loss, "To have it anyway: tauwatch config set terminal.mouse on")
     better = "Use a terminal such as kitty, Ghostty, WezTerm, foot or iTerm2."
     if re.search(rb"\x1b\[(\?\d+u|>4;\d+m)", answers):
         yield Finding("keys", "ok", "Shift+Enter and the like can be told apart")
@@ -62,8 +66,10 @@ def _abilities(answers: bytes, is_in_tmux: bool) -> Iterator[Finding]:
             yield Finding(check, "note", f"mode {mode} is not reported, so {loss}", better)
     if b"52" in identity[1].split(b";"):
         yield Finding("clipboard", "ok", "it takes OSC 52")
+    elif command := next(clipboard.commands(environment), None):
+        yield Finding("clipboard", "ok", f"copies go through {os.path.basename(command[0])}")
     else:
-        fix = "If copying does nothing, allow clipboard access in the terminal's settings."
+        fix = "If copying does nothing, allow it in the terminal's settings, or install wl-copy or xclip."
         yield Finding("clipboard", "note", "it does not say whether it takes OSC 52", fix)
 
 
@@ -90,4 +96,4 @@ def findings(environment: Mapping[str, str]) -> Iterator[Finding]:
         yield Finding(
             "colours", "note", f"reduced to {count}", "If your terminal has more: export COLORTERM=truecolor"
         )
-    yield from _abilities(answers, "TMUX" in environment)
+    yield from _abilities(answers, environment)

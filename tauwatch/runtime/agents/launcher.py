@@ -31,7 +31,8 @@ from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.providers.base import Plan, Provider
 from tauwatch.runtime.providers.evidence import Activity, ConversationChanged, ModeChanged, Moved, Reported
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.terminal.emulator import Emulator, Palette
+from tauwatch.runtime.terminal.emulator import Emulator
+from tauwatch.runtime.terminal.known_colours import KnownColours
 from tauwatch.runtime.terminal.pane import Pane
 from tauwatch.runtime.terminal.ring import Ring
 
@@ -59,7 +60,7 @@ class Launcher:
         for directory in (self.files, self.spools):
             directory.mkdir(mode=0o700, exist_ok=True)
         self._stopping = False
-        self.colours = Palette()  # of the latest client, for programs that ask before anyone looks
+        self.colours = KnownColours(services.directory)
         environment.install_command(services.directory)
         services.bus.subscribe(Observed, self._note_place)
         services.bus.subscribe(TurnEnded, lambda event: self.survey(event.agent))
@@ -172,8 +173,8 @@ class Launcher:
         launch = self.begin(agent, child, ring, self.new_screen(size))
         launch.witness.output_read(b"")
         self.notice_exit(agent, launch)
-        if earlier and agent.pane:
-            agent.pane.sized_by = earlier.sized_by
+        if earlier and earlier.sized_by and agent.pane:
+            agent.pane.fit(earlier.sized_by, *size)
         self.survey(agent)
         self._services.bus.publish(Outfitted(agent, start.skills_left_out, start.missing))
         await durable
@@ -191,7 +192,7 @@ class Launcher:
                 loop.call_soon(self._finish, agent, launch)
 
         pane = Pane(child.fd, ring, screen, hung_up, self._services.pacing)
-        pane.colours = self.colours
+        pane.colours = self.colours.palette
         spool = Spool(self.spools / child.key, earlier.hooks if earlier else ())
         launch = Launch(agent, child, pane, spool, self._services, earlier)
         return launch

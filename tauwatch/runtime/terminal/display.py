@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from operator import methodcaller
 from typing import Protocol
+from weakref import WeakSet
 
 from tauwatch.runtime.terminal.emulator import Emulator, Listener
 
@@ -20,6 +21,9 @@ class Viewer(Protocol):
 
     def pane_changed(self) -> None: ...
     def pane_resized(self) -> None: ...
+    def pane_released(self) -> None:
+        """The client that decided its size has gone."""
+
     def pane_replaced(self) -> None: ...
     def pane_rang(self) -> None: ...
     def pane_copied(self, selection: str, base64_data: str) -> None: ...
@@ -28,9 +32,18 @@ class Viewer(Protocol):
 
 
 class Seat:
-    """Stands for one client where a screen's size is decided, also after that client has gone."""
+    """Stands for one client where a screen's size is decided."""
 
-    is_attached = True
+    def __init__(self) -> None:
+        self.is_attached = True
+        self.sized: WeakSet[Display] = WeakSet()
+
+    def leave(self) -> None:
+        """Hand each screen whose size it decides to a client that still shows it."""
+        self.is_attached = False
+        for display in list(self.sized):
+            if display.sized_by is self:
+                display.release()
 
 
 class Display(Listener, ABC):
@@ -52,11 +65,15 @@ class Display(Listener, ABC):
     def _resize(self, columns: int, lines: int) -> None: ...
 
     def fit(self, client: Seat, columns: int, lines: int) -> None:
-        """Follow the view of the client that decides. Looking takes over only where nobody loses by it."""
-        owner, fits = self.sized_by, (columns, lines) == (self.emulator.columns, self.emulator.lines)
-        if owner is None or owner is client or (fits and not owner.is_attached):
+        """Follow the view of the client that decides. Looking takes over only if none does."""
+        if client.is_attached and self.sized_by in (None, client):
             self.sized_by = client
+            client.sized.add(self)
             self._resize(columns, lines)
+
+    def release(self) -> None:
+        self.sized_by = None
+        self._tell_viewers(methodcaller("pane_released"))
 
     def _tell_viewers(self, call: Callable[[Viewer], object]) -> None:
         for viewer in self.viewers:

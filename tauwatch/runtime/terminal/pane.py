@@ -40,6 +40,7 @@ class Tap(Protocol):
 
     def output(self, data: bytes) -> None: ...
     def resized(self, columns: int, lines: int) -> None: ...
+    def released(self) -> None: ...
 
 
 class Pane(Display):
@@ -199,6 +200,11 @@ class Pane(Display):
         for tap in self.taps:
             tap.resized(columns, lines)
         self._show_resized()
+
+    def release(self) -> None:
+        super().release()
+        for tap in self.taps:
+            tap.released()
 
     def foreground(self) -> int | None:
         """The process group that the keys go to."""

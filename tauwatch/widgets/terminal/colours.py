@@ -6,10 +6,12 @@ from functools import lru_cache
 from rich.color import Color, ColorSystem
 
 from tauwatch.protocol.colour_depth import Depth
+from tauwatch.widgets.terminal.contrast import Substitutes
 
 _SGR = re.compile(r"\x1b\[([0-9;:]+)m")
 _EXTENDED = ("38", "48", "58")
 _BASIC = re.compile(r"[349][0-7]|10[0-7]")
+_BACKGROUND = re.compile(r"4[0-7]|10[0-7]|48;.*")
 # In place of the terminal's red, green, yellow, blue, magenta, cyan and grey.
 _THEMES = {
     "dark": (
@@ -25,18 +27,25 @@ _THEMES = {
 }
 
 
-def themed(frame: str, theme: str) -> str:
+def themed(frame: str, theme: str, substitutes: Substitutes) -> str:
     """For what tauwatch itself draws. Agents' terminals keep their colours."""
     if theme == "mono":
         return reduce_colours(frame, Depth.NONE)
-    return _SGR.sub(lambda found: _recolour(found[1], theme), frame) if theme in _THEMES else frame
+    if theme not in _THEMES and not substitutes:
+        return frame
+    return _SGR.sub(lambda found: _recolour(found[1], theme, substitutes), frame)
 
 
 @lru_cache(maxsize=4096)
-def _recolour(parameters: str, theme: str) -> str:
-    colours = dict(zip(("31", "32", "33", "34", "35", "36", "90"), _THEMES[theme], strict=True))
+def _recolour(parameters: str, theme: str, substitutes: Substitutes) -> str:
     codes = re.findall(r"[345]8;(?:5;\d+|2;\d+;\d+;\d+)|[^;]+", parameters)
-    return f"\x1b[{';'.join(f'38;2;{colours[code]}' if code in colours else code for code in codes)}m"
+    if any(map(_BACKGROUND.fullmatch, codes)):  # then the terminal's own is not behind the text
+        return f"\x1b[{parameters}m"
+    colours = {code: instead for (code, is_bold), instead in substitutes if is_bold == ("1" in codes)}
+    if theme in _THEMES:
+        fixed = (f"38;2;{colour}" for colour in _THEMES[theme])
+        colours.update(zip(("31", "32", "33", "34", "35", "36", "90"), fixed, strict=True))
+    return f"\x1b[{';'.join(colours.get(code, code) for code in codes)}m"
 
 
 def reduce_colours(text: str, depth: Depth) -> str:
@@ -49,15 +58,18 @@ def reduce_colours(text: str, depth: Depth) -> str:
 def _reduce(parameters: str, depth: Depth) -> str:
     kept: list[str] = []
     rest = iter(parameters.split(";"))
+    # Terminals without RGB colours mostly read an underline's colour or shape as other styles, such as blink.
     for code in rest:
         if code in _EXTENDED:
             is_rgb = next(rest) == "2"
             numbers = [int(next(rest)) for _ in range(3 if is_rgb else 1)]
             colour = Color.from_rgb(*numbers) if is_rgb else Color.from_ansi(numbers[0])
-            if depth is Depth.INDEXED:
+            if depth is Depth.INDEXED and code != "58":
                 kept += [code, "5", str(colour.downgrade(ColorSystem.EIGHT_BIT).number)]
             elif depth is Depth.BASIC and code != "58":
                 kept += colour.downgrade(ColorSystem.STANDARD).get_ansi_codes(foreground=code == "38")
+        elif code.startswith("4:"):
+            kept.append("24" if code == "4:0" else "4")
         elif depth is not Depth.NONE or not _BASIC.fullmatch(code):
             kept.append(code)
     return f"\x1b[{';'.join(kept)}m" if kept else ""

@@ -5,15 +5,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
-from tauwatch.protocol.colour_depth import Depth
 from tauwatch.runtime.terminal.emulator import InputModes
 from tauwatch.widgets.terminal.colours import reduce_colours
+from tauwatch.widgets.terminal.contrast import Substitutes, substitutes
+from tauwatch.widgets.terminal.traits import Traits
 
 # A view that paints itself shows Textual this noncharacter, and Textual's output skips those cells.
 HOLE = "\ufdd0"
 _HOLES = re.compile(f"{HOLE}+")
 _XTERM_KEY = re.compile(rb"\x1b\[27;(\d+);(\d+)~")
 _SHORT_PAINT = 40  # too little to be seen half done
+_SCREEN_STRING = 200  # GNU screen drops a string of more than a few hundred bytes
+_OWN_MODES = InputModes(kitty_flags=1)  # while no terminal has the keyboard, so that Shift+Enter is not Enter
 
 Position = tuple[int, int]
 
@@ -42,9 +45,8 @@ def _switch(number: int, on: bool) -> str:
     return f"\x1b[?{number}{'h' if on else 'l'}"
 
 
-def _mode_changes(old: InputModes | None, new: InputModes) -> str:
-    """Paste marks, mouse and focus reports stay on whatever the program wants, and are adapted for it."""
-    before = old or InputModes()
+def _mode_changes(before: InputModes, new: InputModes) -> str:
+    """Paste marks and focus reports stay on whatever the program wants, and are adapted for it."""
     text = ""
     if new.application_cursor != before.application_cursor:
         text += _switch(1, new.application_cursor)
@@ -52,9 +54,9 @@ def _mode_changes(old: InputModes | None, new: InputModes) -> str:
         text += "\x1b=" if new.application_keypad else "\x1b>"
     if new.theme_reports != before.theme_reports:
         text += _switch(2031, new.theme_reports)
-    all_motion = new.mouse_tracking == 1003
-    if old is None or all_motion != (old.mouse_tracking == 1003):
-        text += _switch(1003, True) if all_motion else _switch(1003, False) + _switch(1002, True)
+    if new.mouse_tracking != before.mouse_tracking:
+        text += _switch(before.mouse_tracking, False) * bool(before.mouse_tracking)
+        text += _switch(new.mouse_tracking, True) * bool(new.mouse_tracking)
     if new.kitty_flags != before.kitty_flags:
         text += "\x1b[<u" * bool(before.kitty_flags) + f"\x1b[>{new.kitty_flags}u" * bool(new.kitty_flags)
     if new.modify_other_keys != before.modify_other_keys:
@@ -63,34 +65,58 @@ def _mode_changes(old: InputModes | None, new: InputModes) -> str:
 
 
 class OuterTerminal:
-    def __init__(self, send: Callable[[bytes], None], depth: Depth) -> None:
+    def __init__(self, send: Callable[[bytes], None], traits: Traits) -> None:
         self.view: DirectView | None = None
-        self._own_modes = InputModes()  # while no terminal has the keyboard
-        self._lacks_kitty_keys = False
+        self.substitutes: Substitutes = frozenset()
         self.held = False  # the client is not reading, or is showing an editor
-        self._send, self._depth = send, depth
-        self._modes: InputModes | None = None
+        self._send = send
+        self._traits = traits
+        self._depth = traits.usable_depth
+        self._mouse = "auto"
+        self._wanted_modes: InputModes | None = None
+        self._set_modes = InputModes()
+        self._converts_keys = False
         self._cursor: Position | None = None
         self._title = ""
         self._cursor_shown, self._shape = False, 0
 
-    def use_kitty_keys(self) -> None:
-        """So that Shift+Enter is not Enter."""
-        self._own_modes, self._lacks_kitty_keys = InputModes(kitty_flags=1), False
+    def adapt(self, traits: Traits) -> bool:
+        """Go by what the terminal has said of itself. Returns whether it must be drawn again."""
+        before = (self._depth, self.substitutes)
+        self._traits = traits
+        self._depth = traits.usable_depth
+        if traits.colours:
+            self.substitutes = substitutes(traits.colours, self._depth)
+        self._wanted_modes = None
+        self.update()
+        return before != (self._depth, self.substitutes)
 
-    def use_xterm_keys(self) -> None:
-        """tmux reports such keys only under modifyOtherKeys, which then stands in for kitty's flags."""
-        self._own_modes, self._lacks_kitty_keys = InputModes(modify_other_keys=1), True
+    def set_mouse(self, setting: str) -> None:
+        """Takes effect at the next update."""
+        if setting != self._mouse:
+            self._mouse = setting
+            self._wanted_modes = None
 
-    def _stands_in(self, modes: InputModes | None) -> bool:
-        return bool(self._lacks_kitty_keys and modes and modes.kitty_flags and not modes.modify_other_keys)
-
-    def _obtainable(self, modes: InputModes) -> InputModes:
-        return replace(modes, kitty_flags=0, modify_other_keys=1) if self._stands_in(modes) else modes
+    def _change_modes(self, wanted: InputModes) -> str:
+        """What sets the modes that come nearest to those wanted."""
+        # While the mouse is tracked, GNU screen holds an Esc back until the next key.
+        takes_mouse = not self._traits.is_gnu_screen if self._mouse == "auto" else self._mouse == "on"
+        modes = replace(wanted, mouse_tracking=max(wanted.mouse_tracking, 1002) if takes_mouse else 0)
+        # xterm and tmux have modifyOtherKeys in place of kitty's flags.
+        lacks_flags = self._traits.has_kitty_keys is False and bool(wanted.kitty_flags)
+        self._converts_keys = lacks_flags and not wanted.modify_other_keys
+        if not self._traits.has_kitty_keys:
+            modes = replace(modes, kitty_flags=0)
+        if self._converts_keys:
+            modes = replace(modes, modify_other_keys=1)
+        text = _mode_changes(self._set_modes, modes)
+        self._wanted_modes = wanted
+        self._set_modes = modes
+        return text
 
     def as_asked(self, key: bytes) -> bytes:
         """A key in the form that the program asked for, where the terminal could not be asked for that."""
-        return _XTERM_KEY.sub(b"\x1b[\\2;\\1u", key) if self._stands_in(self._modes) else key
+        return _XTERM_KEY.sub(b"\x1b[\\2;\\1u", key) if self._converts_keys else key
 
     def tell(self, sequence: str) -> None:
         """Send something that neither draws nor moves the cursor."""
@@ -103,7 +129,11 @@ class OuterTerminal:
             self.tell(f"\x1b]2;{title}\a")
 
     def set_clipboard(self, base64_data: str, selection: str = "c") -> None:
-        self.tell(f"\x1b]52;{selection};{base64_data}\a")
+        sequence = f"\x1b]52;{selection};{base64_data}\a"
+        if self._traits.is_gnu_screen:  # which drops it, but passes on what a DCS string holds
+            starts = range(0, len(sequence), _SCREEN_STRING)
+            sequence = "".join(f"\x1bP{sequence[at : at + _SCREEN_STRING]}\x1b\\" for at in starts)
+        self.tell(sequence)
 
     def frame(self, text: str) -> None:
         """Show what Textual has drawn."""
@@ -119,7 +149,7 @@ class OuterTerminal:
         painted, self._cursor, focus = self.view.draw(self._cursor) if self.view else ("", None, None)
         text += painted
         modes, position, hidden, shape = focus or Focus()
-        modes = modes or self._own_modes
+        modes = modes or _OWN_MODES
         is_long = len(text) > _SHORT_PAINT
         if self._cursor_shown and (is_long or hidden):
             text, self._cursor_shown = _switch(25, False) + text, False
@@ -129,9 +159,8 @@ class OuterTerminal:
             text += self._reveal(shape)
         if is_long:
             text = _switch(2026, True) + text + _switch(2026, False)
-        if modes is not self._modes:
-            text += _mode_changes(self._modes and self._obtainable(self._modes), self._obtainable(modes))
-            self._modes = modes
+        if modes is not self._wanted_modes:
+            text += self._change_modes(modes)
         if text:
             self._send(reduce_colours(text, self._depth).encode(errors="replace"))
 
@@ -153,4 +182,6 @@ class OuterTerminal:
 
     def forget_modes(self) -> None:
         """The attach client has put the terminal back as it was when attached."""
-        self._modes, self._cursor_shown, self._shape, self._title = None, False, 0, ""
+        self._wanted_modes = None
+        self._set_modes = InputModes()
+        self._cursor_shown, self._shape, self._title = False, 0, ""

@@ -139,6 +139,10 @@ class TerminalView:
     def pane_resized(self) -> None:
         self._loop.call_soon(self._changed)
 
+    def pane_released(self) -> None:
+        if self.size:
+            self.pane.fit(self._client.seat, *self.size)
+
     def pane_replaced(self) -> None:
         self._painter = None
         self.redraw()

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Annotated
+
+from msgspec import Meta
 
 from tauwatch.runtime.terminal.emulator.status import ProgramStatus
 
@@ -10,15 +13,21 @@ _XTERM_COLORS = (
     *("7f7f7f", "ff0000", "00ff00", "ffff00", "5c5cff", "ff00ff", "00ffff", "ffffff"),
 )
 _CUBE_LEVELS = (0, 95, 135, 175, 215, 255)
+Colour = Annotated[str, Meta(pattern=r"\Argb:[0-9a-fA-F]{1,4}(/[0-9a-fA-F]{1,4}){2}\Z")]
+
+
+def channels_of(colour: Colour) -> tuple[float, ...]:
+    """Its red, green and blue, each from 0 to 1."""
+    return tuple(int(digits, 16) / (16 ** len(digits) - 1) for digits in colour[4:].split("/"))
 
 
 @dataclass(frozen=True, slots=True)
 class Palette:
-    """The colours of the user's terminal, each as `rgb:rrrr/gggg/bbbb`."""
+    """The colours of the user's terminal, each as `rgb:rrrr/gggg/bbbb`, or None where it has not said."""
 
-    foreground: str = "rgb:e5e5/e5e5/e5e5"
-    background: str = "rgb:0000/0000/0000"
-    indexed: Mapping[int, str] = field(default_factory=dict)
+    foreground: Colour | None = None
+    background: Colour | None = None
+    indexed: Mapping[int, Colour] = field(default_factory=dict)
 
     def color(self, index: int) -> str:
         """One of the 256 indexed colours; xterm's if `indexed` lacks it."""
@@ -33,12 +42,10 @@ class Palette:
         return "rgb:" + "/".join(f"{channel:02x}" * 2 for channel in channels)
 
     @property
-    def is_dark(self) -> bool:
-        try:
-            channels = self.background.partition(":")[2].split("/")[:3]
-            red, green, blue = (int(digits, 16) / ((1 << 4 * len(digits)) - 1) for digits in channels)
-        except ValueError:
-            return True
+    def is_dark(self) -> bool | None:
+        if self.background is None:
+            return None
+        red, green, blue = channels_of(self.background)
         return 0.299 * red + 0.587 * green + 0.114 * blue < 0.5
 
 

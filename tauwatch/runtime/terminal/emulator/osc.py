@@ -54,6 +54,8 @@ def perform(screen: Emulator, number: str, body: str, terminator: str) -> None:
 
 
 def _report_indexed_colors(screen: Emulator, body: str, terminator: str) -> None:
+    if screen.listener.palette().background is None:  # a program would take colour 0 for it
+        return
     fields = body.split(";")[:512]
     for index, value in zip(fields[::2], fields[1::2], strict=False):
         if value == "?" and _COLOR_INDEX.fullmatch(index) and int(index) < 256:
@@ -66,5 +68,6 @@ def _report_dynamic_colors(screen: Emulator, first: int, body: str, terminator: 
     for number, value in zip(range(first, 13), body.split(";"), strict=False):
         if value == "?":
             palette = screen.listener.palette()
-            color = palette.background if number == 11 else palette.foreground
-            screen.write_process_input(f"\x1b]{number};{color}{terminator}")
+            # A program takes silence in its stride, but a wrong guess has it draw black on black.
+            if color := palette.background if number == 11 else palette.foreground:
+                screen.write_process_input(f"\x1b]{number};{color}{terminator}")

@@ -44,8 +44,8 @@ def device_status(screen: Emulator, request: int = 0, *_: int) -> None:
 def private_status(screen: Emulator, request: int = 0, *_: int) -> None:
     if request == 6:
         screen.write_process_input(f"\x1b[?{_position(screen)};1R")
-    elif request == 996:
-        screen.write_process_input(f"\x1b[?997;{1 if screen.listener.palette().is_dark else 2}n")
+    elif request == 996 and (is_dark := screen.listener.palette().is_dark) is not None:
+        screen.write_process_input(f"\x1b[?997;{1 if is_dark else 2}n")
 
 
 def ansi_mode(screen: Emulator, number: int = 0, *_: int) -> None:

@@ -25,11 +25,7 @@ def replies(output, palette=None):
         ("\x1b[?u\x1b[>5u\x1b[?u", "\x1b[?0u\x1b[?5u"),
         ("\x1b[>4;2m\x1b[?4m", "\x1b[>4;2m"),
         ("\x1b[18t", "\x1b[8;4;10t"),
-        ("\x1b[?996n", "\x1b[?997;1n"),
-        (
-            "\x1b]4;1;?;110;?;255;?;256;?\a",
-            "\x1b]4;1;rgb:cdcd/0000/0000\a\x1b]4;110;rgb:8787/afaf/d7d7\a\x1b]4;255;rgb:eeee/eeee/eeee\a",
-        ),
+        ("\x1b[?996n\x1b]10;?;?;?\a\x1b]4;0;?\a", ""),  # no terminal has told its colours
         ("\x1b]7501;?\x1b\\\x1b[c", "\x1b]7501;?\x1b\\\x1b[?62;22;52c"),
         ("\x1b[1;4:3m\x1bP$qm\x1b\\", "\x1bP1$r0;1;4:3m\x1b\\"),
         ("\x1b[2;3r\x1bP$qr\x1b\\", "\x1bP1$r2;3r\x1b\\"),
@@ -46,6 +42,12 @@ def test_colours_are_those_of_the_attached_terminal():
     )
 
 
+def test_indexed_colours_that_the_terminal_did_not_tell_are_xterms():
+    assert replies("\x1b]4;1;?;110;?;255;?;256;?\a\x1b[?996n", Palette(background="rgb:0/0/0")) == (
+        "\x1b]4;1;rgb:cdcd/0000/0000\a\x1b]4;110;rgb:8787/afaf/d7d7\a\x1b]4;255;rgb:eeee/eeee/eeee\a\x1b[?997;1n"
+    )
+
+
 @pytest.mark.parametrize(
     ("output", "answer"),
     [
@@ -57,4 +59,4 @@ def test_colours_are_those_of_the_attached_terminal():
     ],
 )
 def test_no_answer_carries_text_that_the_program_chose(output, answer):
-    assert replies(output) == answer
+    assert replies(output, Palette(background="rgb:0/0/0")) == answer

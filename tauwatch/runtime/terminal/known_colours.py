@@ -1,0 +1,27 @@
+"""The colours of the last terminal that told them, for programs that ask while nobody is attached."""
+
+import contextlib
+from pathlib import Path
+
+import msgspec
+
+from tauwatch.protocol.files import replace_file
+from tauwatch.runtime.terminal.emulator import Palette
+
+
+class KnownColours:
+    """They are kept in the session's directory, so that they outlast a restart."""
+
+    def __init__(self, directory: Path) -> None:
+        self._path = directory / "colours.json"
+        self.palette = Palette()
+        with contextlib.suppress(
+            OSError, ValueError, msgspec.DecodeError
+        ):  # the next client tells them again
+            self.palette = msgspec.json.decode(self._path.read_bytes(), type=Palette)
+
+    def remember(self, palette: Palette) -> None:
+        if palette != self.palette:
+            self.palette = palette
+            with contextlib.suppress(OSError):  # a full disk must not keep a client out
+                replace_file(str(self._path), msgspec.json.encode(palette))
