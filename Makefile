@@ -5,6 +5,8 @@ PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
 # The agent CLIs run in a network namespace that has only loopback.
 OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' -
 PROVIDERS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
+OLDEST_PROVIDERS := @anthropic-ai/claude-code@2.1.333 @openai/codex@0.172.0 @google/gemini-cli@0.61.0 opencode-ai@1.18.33
+NPM_INSTALL := npm install --ignore-scripts --no-package-lock --no-audit --no-fund
 
 .PHONY: run test test-faults test-system test-install test-providers soak lint snapshots bench
 
@@ -23,7 +25,7 @@ test-system: .venv/.installed-dev
 test-install: .venv/.installed-dev
 	$(PYTEST) -m install $(ARGS)
 
-test-providers: .venv/.installed-dev .providers/.installed
+test-providers: .venv/.installed-dev .providers/.installed .providers-oldest/.installed
 	$(OFFLINE) $(PYTEST) -m providers $(ARGS)
 
 soak: .venv/.installed-dev .providers/.installed
@@ -54,5 +56,9 @@ $(BIN)/python:
 	@touch $@ .venv/.installed
 
 .providers/.installed: Makefile
-	npm install --ignore-scripts --no-package-lock --no-audit --no-fund --prefix .providers $(PROVIDERS)
+	$(NPM_INSTALL) --prefix .providers $(PROVIDERS)
+	@touch $@
+
+.providers-oldest/.installed: Makefile
+	$(NPM_INSTALL) --prefix .providers-oldest $(OLDEST_PROVIDERS)
 	@touch $@

@@ -54,6 +54,7 @@ from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.outages import Outages
 from tauwatch.runtime.inbox.questions import Questions
 from tauwatch.runtime.inbox.sources import Sources
+from tauwatch.runtime.inbox.versions import VersionWarnings
 from tauwatch.runtime.journal.journal import Journal
 from tauwatch.runtime.library.library import Library
 from tauwatch.runtime.recovery.accounts import Accounts
@@ -98,6 +99,7 @@ class Runtime:
         self.questions = Questions(self.inbox, self.roster, self.dialogs, self.deliveries, services.bus)
         self.holds = Holds(services, self.roster, self.deliveries, self.inbox)
         self.expiry = Expiry(services, self.inbox)
+        self.versions = VersionWarnings(services, self.inbox)
         self.meter = Meter(services, self.roster)
         announce_prompts(services.bus, self.roster)
         self.accounts = Accounts(services, self.roster)
@@ -174,6 +176,7 @@ class Runtime:
         self.failures.start()
         self.continuations.start()
         self.capture.catch_up()
+        self.versions.follow()
         self.holds.start()
         self.worktrees.setups.advance_all()
         await self.runs.recover()

@@ -4,6 +4,7 @@ import pytest
 
 from tauwatch.clients.doctor.machine import logout
 from tests.support.box import TAUWATCH
+from tests.support.scripts import put_script
 
 
 def findings(box, **environment):
@@ -16,14 +17,23 @@ def findings(box, **environment):
 
 def test_each_fault_comes_with_its_fix_and_nothing_is_started(box):
     assert findings(box)["claude"]["status"] == "note" and not box.session_directory.exists()
-    for name, script in (("codex", "echo codex-cli 0.1.0"), ("gemini", "exit 1")):
-        (box.bin / name).write_text(f"#!/bin/sh\n{script}")
-        (box.bin / name).chmod(0o755)
+    scripts = {
+        "claude": "echo '2.1.340 (Claude Code)'",
+        "codex": "echo codex-cli 0.99.0",
+        "gemini": "exit 1",
+        "opencode": "echo 2.2.5",
+        "git": "echo git version 2.34.1",
+    }
+    for name, script in scripts.items():
+        put_script(box, name, script)
     box.configure("[lok]")
     (box.tauwatch_home / "state").mkdir(0o755)
     found = findings(box, LC_ALL="C")
     expected = {
+        "claude": "ok",
         "codex": "warning",
+        "opencode": "warning",
+        "git": "warning",
         "gemini": "problem",
         "settings": "problem",
         "state": "problem",
@@ -31,6 +41,7 @@ def test_each_fault_comes_with_its_fix_and_nothing_is_started(box):
     }
     assert {check: found[check]["status"] for check in expected} == expected
     assert "look" in found["settings"]["fix"] and "@openai/codex@" in found["codex"]["fix"]
+    assert "older than" in found["codex"]["detail"] and "version 1" in found["opencode"]["fix"]
     assert box.terminal("sh", "-c", found["state"]["fix"], PATH="/usr/bin:/bin").wait_for_exit() == 0
     assert findings(box)["state"]["status"] == "ok"
 

@@ -14,6 +14,7 @@ from tests.support.waiting import until
 
 COMPOSER = "\x1b[2J\x1b[H❯ \r\n──────\x1b[1;3H"  # as Claude Code draws its prompt box
 _PROGRAM = r"""#!/bin/sh
+[ "$*" = --version ] && exit
 here='{here}'
 stty raw -echo
 printf '\033[?2004h'

@@ -11,6 +11,7 @@ from pathlib import Path
 from tauwatch.clients.doctor.programs import output_of
 from tauwatch.protocol import paths
 from tauwatch.protocol.results import Finding
+from tauwatch.protocol.versions import OLDEST_GIT, is_older, version_in
 
 
 def logout(root: Path, user: str) -> Finding:
@@ -51,13 +52,18 @@ def _privacy(check: str, folders: list[Path], loose_bits: int, mend: str, harm: 
     return Finding(check, "ok", f"{folders[0]} is yours")
 
 
+def _git(environment: Mapping[str, str]) -> Finding:
+    if not (said := (output_of(environment, "git", "--version") or "").strip()):
+        detail = "not on your PATH; worktrees and the Git screen need it"
+        return Finding("git", "warning", detail, "Install git.")
+    if (version := version_in(said)) and is_older(version, OLDEST_GIT):
+        detail = f"{version} is older than {OLDEST_GIT}, which worktrees and the Git screen need"
+        return Finding("git", "warning", detail, "Upgrade it: see https://git-scm.com/downloads")
+    return Finding("git", "ok", said)
+
+
 def findings(config: str, environment: Mapping[str, str]) -> Iterator[Finding]:
-    if version := output_of(environment, "git", "--version"):
-        yield Finding("git", "ok", version.strip())
-    else:
-        yield Finding(
-            "git", "warning", "not on your PATH; worktrees and the Git screen need it", "Install git."
-        )
+    yield _git(environment)
     with contextlib.suppress(KeyError):  # a user with no name has no login
         yield logout(Path("/"), pwd.getpwuid(os.getuid()).pw_name)
     state = [Path(paths.state_directory()), *Path(paths.sessions_directory()).glob("*")]

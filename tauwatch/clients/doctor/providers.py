@@ -1,7 +1,6 @@
 """Whether each agent CLI is there, in a version that was tested, and reports what it does."""
 
 import contextlib
-import re
 import shutil
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -24,14 +23,8 @@ from tauwatch.protocol.results import (
     Lifecycle,
     Reason,
 )
-from tauwatch.protocol.versions import TESTED
+from tauwatch.protocol.versions import OLDEST, TESTED, install_command, is_older, unsupported, version_in
 
-_PACKAGES = {
-    "claude": "@anthropic-ai/claude-code",
-    "codex": "@openai/codex",
-    "gemini": "@google/gemini-cli",
-    "opencode": "opencode-ai",
-}
 _PATIENCE = 5.0
 
 
@@ -41,19 +34,25 @@ def _ask(session_id: str, command: Command) -> Any:
 
 
 def _version(name: str, environment: Mapping[str, str]) -> Finding:
-    install = f"npm install -g {_PACKAGES[name]}@{TESTED[name]}"
+    install = install_command(name)
     if not shutil.which(name, path=environment.get("PATH")):
         return Finding(name, "note", "not on your PATH", f"If you want it: {install}")
-    if not (found := re.search(r"\d+\.\d+\.\d+\S*", output_of(environment, name, "--version") or "")):
+    if not (version := version_in(output_of(environment, name, "--version") or "")):
         return Finding(name, "problem", f"`{name} --version` gives no version", install)
-    if found[0] != TESTED[name]:
-        return Finding(
-            name,
-            "warning",
-            f"{found[0]}, and {TESTED[name]} was tested",
-            f"If messages wait or fail: {install}",
-        )
-    return Finding(name, "ok", f"{found[0]}, as tested")
+    if verdict := unsupported(name, version):
+        return Finding(name, "warning", verdict.fault, verdict.fix)
+    if version == TESTED[name]:
+        return Finding(name, "ok", f"{version}, as tested")
+    if is_older(version, TESTED[name]) and not is_older(version, OLDEST[name]):
+        return Finding(name, "ok", f"{version}, between the tested {OLDEST[name]} and {TESTED[name]}")
+    fix = f"Try it with `tauwatch doctor --live`. If messages wait or fail: {install}"
+    return Finding(name, "warning", f"{version}, and {TESTED[name]} was tested", fix)
+
+
+def versions(environment: Mapping[str, str]) -> list[Finding]:
+    """One for each CLI, named after it. It is a note if the CLI is not installed."""
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(lambda name: _version(name, environment), TESTED))
 
 
 def _evidence(name: str, session_id: str, agents: list[AgentView]) -> Iterator[Finding]:
@@ -87,13 +86,11 @@ def _evidence(name: str, session_id: str, agents: list[AgentView]) -> Iterator[F
             f"To see one: tauwatch send {live[0].name} hello",
         )
     else:
-        fix = f"To see it: tauwatch agent spawn try --provider {name} --prompt hello"
+        fix = "To see it: tauwatch doctor --live"
         yield Finding(check, "note", "no such agent runs in this session", fix)
 
 
 def findings(session_id: str, environment: Mapping[str, str]) -> list[Finding]:
-    with ThreadPoolExecutor() as pool:
-        versions = list(pool.map(lambda name: _version(name, environment), TESTED))
     found: list[Finding] = []
     agents: list[AgentView] = []
     try:
@@ -102,7 +99,7 @@ def findings(session_id: str, environment: Mapping[str, str]) -> list[Finding]:
         found.append(
             Finding("session", "problem", f"it does not answer: {error}", "tauwatch session restart")
         )
-    for version in versions:
+    for version in versions(environment):
         found.append(version)
         with contextlib.suppress(Failure, OSError):  # an agent has just gone
             found += _evidence(version.check, session_id, agents) if version.status != "note" else ()

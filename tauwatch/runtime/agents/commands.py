@@ -100,6 +100,7 @@ async def spawn(runtime: Runtime, caller: Caller, command: commands.AgentSpawn) 
             await runtime.launcher.start(agent, start)
     if command.prompt is not None:
         await runtime.deliveries.send(runtime.deliveries.draft(agent, command.prompt, caller))
+    await runtime.versions.tell(caller, agent)
     return runtime.roster.view(agent)
 
 

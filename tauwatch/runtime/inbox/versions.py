@@ -1,0 +1,181 @@
+"""Warns of an agent CLI whose version is not supported: in the Inbox, and to whoever spawns it."""
+
+import asyncio
+import contextlib
+import json
+import os
+import signal
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.results import ItemKind
+from tauwatch.protocol.versions import OPENCODE_2_PACKAGE, PACKAGES, Unsupported, unsupported, version_in
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.events import Outfitted
+from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.services import Services
+
+_SOURCE = "version"
+_SPAWN_WAITS = 1.0  # a slower answer reaches only the Inbox, and later spawns
+_ANSWER_WITHIN = 20.0
+_LOOK_EVERY = 2.0  # for an upgrade, while a warning is open
+_FAULT_LASTS = 60.0  # a version manager's shim stays the same file through an upgrade
+# How the names of the npm packages begin, with those that hold one platform's binary.
+_PACKAGES = {name: (package,) for name, package in PACKAGES.items()} | {
+    "opencode": ("opencode-", OPENCODE_2_PACKAGE)
+}
+
+
+class _Program(Struct, frozen=True):
+    name: str
+    path: str  # as found on the PATH, which an upgrade leaves the same
+
+    @property
+    def subject(self) -> str:
+        return f"{_SOURCE} {self.name} {self.path}"
+
+    def identity(self) -> tuple[str, int, int] | None:
+        """What an upgrade changes. None if the program is gone."""
+        try:
+            status = os.stat(self.path)
+        except OSError:
+            return None
+        return os.path.realpath(self.path), status.st_mtime_ns, status.st_ino
+
+
+class _Inquiry(Struct, frozen=True):
+    identity: tuple[str, int, int]
+    environment: Mapping[str, str]
+    started_at: float
+    verdict: asyncio.Future[Unsupported | None]
+
+
+def _packaged_version(program: _Program) -> str | None:
+    """From the npm package that holds the program. Gemini CLI and OpenCode take seconds to say theirs."""
+    for folder in Path(os.path.realpath(program.path)).parents:
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            package = json.loads((folder / "package.json").read_bytes())
+            if folder.parent.name.startswith(("node_modules", "@")):
+                is_its_own = package["name"].startswith(_PACKAGES[program.name])
+                return version_in(package["version"]) if is_its_own else None
+    return None
+
+
+async def _stated_version(program: _Program, environment: Mapping[str, str]) -> str | None:
+    # A file, since a wrapper may leave a process behind that would hold a pipe open.
+    with contextlib.suppress(OSError, TimeoutError), tempfile.TemporaryFile() as output:
+        process = await asyncio.create_subprocess_exec(
+            program.path,
+            "--version",
+            stdin=asyncio.subprocess.DEVNULL,
+            stdout=output,
+            stderr=asyncio.subprocess.DEVNULL,
+            cwd="/",
+            env=environment,
+            start_new_session=True,
+        )
+        try:
+            status = await asyncio.wait_for(process.wait(), _ANSWER_WITHIN)
+        finally:
+            if process.returncode is None:
+                os.killpg(process.pid, signal.SIGKILL)
+        output.seek(0)
+        return version_in(output.read(4096).decode(errors="replace")) if status == 0 else None
+    return None
+
+
+class VersionWarnings:
+    """Asks each program once, and keeps one Inbox item for it while it is unsupported."""
+
+    def __init__(self, services: Services, inbox: Inbox) -> None:
+        self._services = services
+        self._inbox = inbox
+        self._inquiries: dict[_Program, _Inquiry] = {}
+        self._warned: dict[_Program, Unsupported] = {}  # so that a dismissed item stays so
+        self._is_following = False
+        services.bus.subscribe(Outfitted, self._launched)
+
+    async def tell(self, caller: Caller, agent: Agent) -> None:
+        """Show the warning to the caller who has just spawned `agent`, if it is known in time."""
+        program = self._program_of(agent)
+        if not (caller.note and program and (inquiry := self._inquiries.get(program))):
+            return
+        left = inquiry.started_at + _SPAWN_WAITS - asyncio.get_running_loop().time()
+        if left > 0:
+            await asyncio.wait([inquiry.verdict], timeout=left)
+        if inquiry.verdict.done() and (verdict := inquiry.verdict.result()):
+            caller.note(f"warning: {program.name} {verdict.fault}. {verdict.fix}")
+
+    def follow(self) -> None:
+        """Look out for upgrades of the programs that the Inbox warns of."""
+        if not self._is_following:
+            self._is_following = True
+            self._services.tasks.start(self._follow())
+
+    async def _follow(self) -> None:
+        while items := [each for each in self._inbox.items_of("") if each.evidence_source == _SOURCE]:
+            for item in items:
+                program = _Program(*item.subject.split(" ", 2)[1:])
+                known = self._inquiries.get(program)
+                self._inquire(program, known.environment if known else os.environ)
+            await asyncio.sleep(_LOOK_EVERY)
+        self._is_following = False
+
+    def _program_of(self, agent: Agent) -> _Program | None:
+        record = agent.record
+        if record.provider not in PACKAGES:
+            return None
+        try:
+            path = agent.provider.locate(record.args, agent.secrets.environment, record.cwd)
+        except Failure:
+            return None
+        return _Program(record.provider, path)
+
+    def _launched(self, event: Outfitted) -> None:
+        if program := self._program_of(event.agent):
+            known = self._inquiries.get(program)
+            is_stale = known and asyncio.get_running_loop().time() - known.started_at > _FAULT_LASTS
+            if is_stale and program in self._warned:
+                del self._inquiries[program]
+            self._inquire(program, event.agent.secrets.environment)
+
+    def _inquire(self, program: _Program, environment: Mapping[str, str]) -> None:
+        known = self._inquiries.get(program)
+        identity = program.identity()
+        if identity is None:
+            self._inquiries.pop(program, None)
+            self._report(program, None)
+        elif known is None or known.identity != identity:
+            loop = asyncio.get_running_loop()
+            inquiry = _Inquiry(identity, environment, loop.time(), loop.create_future())
+            self._inquiries[program] = inquiry
+            self._services.tasks.start(self._judge(program, inquiry))
+
+    async def _judge(self, program: _Program, inquiry: _Inquiry) -> None:
+        version = await asyncio.to_thread(_packaged_version, program)
+        version = version or await _stated_version(program, inquiry.environment)
+        verdict = unsupported(program.name, version) if version else None
+        if version and self._inquiries.get(program) is inquiry:
+            self._report(program, verdict)
+        inquiry.verdict.set_result(verdict)
+
+    def _report(self, program: _Program, verdict: Unsupported | None) -> None:
+        if verdict is None:
+            self._warned.pop(program, None)
+            self._inbox.close("", program.subject)
+        elif self._warned.get(program) != verdict:
+            self._warned[program] = verdict
+            title = f"{program.name} {verdict.fault}"
+            body = (
+                f"Agents that run {program.path} may never be ready for a message.\n\n{verdict.fix}\n\n"
+                "Then pause and resume them."
+            )
+            shown = self._inbox.get("", program.subject)
+            if shown is None or shown.title != title:
+                self._inbox.post("", program.subject, ItemKind.PROBLEM, title, body, _SOURCE)
+            self.follow()
