@@ -54,9 +54,9 @@ def execute(
         case ConfigCommand() | Doctor() | Completion():
             from tauwatch.clients import setup
 
-            return msgspec.to_builtins(
-                setup.carry_out(command, session_id, paths.config_directory(), os.environ)
-            )
+            config = paths.config_directory()
+            cwd = connection.working_directory()
+            return msgspec.to_builtins(setup.carry_out(command, session_id, config, os.environ, cwd, note))
         case Report():
             from pathlib import Path
 

@@ -2,11 +2,19 @@
 
 from collections.abc import Mapping
 
+from tauwatch.clients.connection import Note
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.commands.setup import Completion, ConfigCommand
+from tauwatch.protocol.commands.setup import Completion, ConfigCommand, Doctor
 
 
-def carry_out(command: Command, session_id: str, config: str, environment: Mapping[str, str]) -> object:
+def carry_out(
+    command: Command,
+    session_id: str,
+    config: str,
+    environment: Mapping[str, str],
+    cwd: str,
+    note: Note = None,
+) -> object:
     if isinstance(command, ConfigCommand):
         from tauwatch.clients import config as editor
 
@@ -17,4 +25,5 @@ def carry_out(command: Command, session_id: str, config: str, environment: Mappi
         return SCRIPTS[command.shell]
     from tauwatch.clients.doctor import examine
 
-    return examine(session_id, config, environment)
+    assert isinstance(command, Doctor)
+    return examine(command, session_id, config, environment, cwd, note)

@@ -76,7 +76,7 @@ async def set_up(runtime: Runtime, caller: Caller, command: Command) -> object:
 
     session, settings = runtime.services.session, runtime.services.settings
     result = await asyncio.to_thread(
-        carry_out, command, session.session_id, str(settings.directory), caller.environment
+        carry_out, command, session.session_id, str(settings.directory), caller.environment, caller.cwd
     )
     settings.catch_up()
     return result

@@ -25,7 +25,7 @@ def test_oldest_version_takes_messages_and_a_permission(name, install, box, mode
     assert model.prompts == texts
 
     delivery = box.send("bot", "[[run touch allowed]]")
-    box.call("inbox resolve", request_for(box, "touch allowed")["id"], "--choice", "allow")
+    box.call("inbox resolve", request_for(box, "touch allowed")["id"], "allow")
     finished(box, delivery)
     assert (box.project / "allowed").exists()
     assert not box.inbox("problem")

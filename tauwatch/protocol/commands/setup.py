@@ -60,6 +60,13 @@ class Doctor(Command, frozen=True, tag="doctor"):
     place = Place.CLIENT
     people_only = only_looks = True
 
+    live: Annotated[bool, flag("instead, start each agent CLI and send it one short prompt")] = False
+    yes: Annotated[bool, flag("with --live, do not ask for confirmation")] = False
+
+    @property
+    def asks_first(self) -> bool:  # type: ignore[override]
+        return self.live
+
 
 class Completion(Command, frozen=True, tag="completion"):
     """Print the script that makes a shell complete commands and agents' names."""
