@@ -1,120 +1,283 @@
-"""The user's shell: ready while it is its pty's foreground process, at a prompt, with nothing typed."""
+"""The user's shell: ready while it has its terminal, at its own prompt, with nothing typed."""
 
-import contextlib
+import asyncio
 import re
 from collections.abc import Mapping
+from enum import Enum
 
-import psutil
+from msgspec import Struct
 
+from tauwatch.runtime.providers import shell_process
 from tauwatch.runtime.providers.base import Observer, Plan, Provider, Receipt, Scene, Taken
 from tauwatch.runtime.providers.evidence import Activity, Composer, ComposerSeen, Reported
+from tauwatch.runtime.providers.shell_prompts import Clues, Prompts
 from tauwatch.runtime.providers.typed_line import TypedLine
+from tauwatch.runtime.terminal.keys import REPORT
 
 SOURCE = "foreground"
-_PASTE_ON = b"\x1b[?2004h"
-# How a continuation prompt ends, and a question that the shell itself reads the answer to.
-_QUESTION = re.compile(r"(?:[>?:]|y(?:es)?/no?\W*)\Z", re.IGNORECASE)
-_TYPE_AHEAD = re.compile(rb"[ -~]*\Z")
+_PASTE_MODE = b"\x1b[?2004"
+_PASTE_ON = _PASTE_MODE + b"h"
+_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()O].|.)")
+_ENTER = re.compile(r"\r\n?|\n")
+_QUIET = 0.15  # seconds without output or keys, after which a prompt is taken to be drawn in full
+_LOOK_AGAIN = 1.0  # while a child has the terminal, since it may end without a sign
+_MOST_DRAWN = 8192
+_MOST_ENTERED = 200
+
+
+class Place(Enum):
+    """Where the shell is, in the words of `agent explain`."""
+
+    PROMPT = "at its own prompt"
+    DRAFT = "at its own prompt, with something typed"
+    COMMAND = "running a command, which may be another shell"
+    QUESTION = "reading a line, but not at a prompt known to be its own; press Ctrl-c there"
+    REPLACED = "replaced by another program; pause and resume it for a new shell"
+
+
+_EVIDENCE = {
+    Place.PROMPT: (Activity.IDLE, Composer.EMPTY),
+    Place.DRAFT: (None, Composer.DRAFT),
+    Place.COMMAND: (Activity.WORKING, Composer.ABSENT),
+    Place.QUESTION: (None, Composer.ABSENT),
+    Place.REPLACED: (None, Composer.ABSENT),
+}
+
+
+class Look(Struct, frozen=True):
+    """The screen around the cursor, without a right prompt, which may change by itself."""
+
+    before: str
+    after: str
+    below: frozenset[str]  # where zsh and fish put searches, menus and questions
 
 
 class ShellObserver(Observer):
-    """Between Enter and the fork a shell is still in the foreground, so a new prompt must show too.
+    """Follows the shell's process, the terminal's modes and the text before the cursor.
 
-    Line editors turn bracketed paste on at each prompt. Without one, a prompt is text on a new line.
+    A known prompt counts at once. Any other look, and any look after keys, counts once all is quiet.
     """
 
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
-        self._line = TypedLine(self.pane, self._show_line)
-        self._has_editor = self.memory.get("has_editor", self.pane.emulator.input_modes.bracketed_paste)
+        self._line = TypedLine(self.pane, self._update, self._look)
         self._program = self.memory.get("program", "")
-        self._awaited: bytes | None = None  # what must be printed before the next prompt can be
-        self._tail = self._ahead = b""
-        self._at_prompt = False
-        self._usual_ending = self.memory.get("usual_ending", "")  # of the first prompt
-        self._may_be_asking = scene.is_adopted  # so what shows is no first prompt
-        self._told: tuple[Activity | None, Composer] | None = None
+        self._has_editor = self.memory.get("has_editor", False)
+        self._prompts = Prompts(self.memory.get("prompts", ()))
+        self._entered: list[str] = []  # since its own prompt; never stored, as a password may be among it
+        self._place = Place.QUESTION if scene.is_adopted else None
+        self._told: Place | None = None
+        self._awaited: bytes | None = None  # what shows that it has taken the line that was entered
+        self._drawn = b""  # since then, or since its line editor last started
+        self._rest: Look | None = None  # at its own prompt, unless a line has been entered since
+        self._is_untouched = False  # since it came to that prompt
+        self._has_restarted = False  # its line editor, since the last key
+        self._needs_quiet = False
+        self._was_cancelled = False
+        self._changed_at = 0.0
+        self._is_timed = False
+        self._was_foreground = True
+        self._keys_reach_prompt = True
+
+    def findings(self) -> dict[str, str]:
+        return {"shell": self._place.value} if self._place else {}
 
     def output(self, data: bytes) -> None:
-        if self._at_prompt and self._line.is_draft:
-            return self._line.echoed()
-        if self._awaited:
-            data = self._tail + data
-            self._tail = data[-len(_PASTE_ON) :]
-            if self._awaited in data:
-                self._awaited = None
-        if self.pane.foreground() != self.pid:
-            return self._leave_prompt()
-        if not self._at_prompt:
-            self._follow_exec()
-            emulator = self.pane.emulator
-            editing = emulator.input_modes.bracketed_paste
-            self._has_editor |= editing
-            self._at_prompt = not self._awaited and (editing if self._has_editor else emulator.cursor.x > 0)
-        return self._show_line()
+        recent = self._drawn[-len(_PASTE_MODE) :] + data
+        if self._awaited and self._awaited in recent:
+            self._awaited = None
+        if _PASTE_MODE in data:
+            self._is_untouched = False
+        if _PASTE_ON in recent:
+            self._drawn = recent.rpartition(_PASTE_ON)[2][-_MOST_DRAWN:]
+            self._has_restarted = True
+        else:
+            self._drawn = (self._drawn + data[-_MOST_DRAWN:])[-_MOST_DRAWN:]
+        self._note_modes()
+        if self._line.is_draft:
+            self._line.echoed()
+        self._changed()
 
-    def _follow_exec(self) -> None:
-        """Another shell may have taken over the process, with other habits."""
-        with contextlib.suppress(psutil.Error):
-            if (program := psutil.Process(self.pid).exe()) != self._program:
-                if self._program:
-                    self._has_editor, self._awaited, self._usual_ending = False, None, ""
-                self._program = program
+    def _note_modes(self) -> None:
+        self._was_foreground = self.pane.foreground() == self.pid
+        if self.pane.in_line_mode:
+            self._keys_reach_prompt = not self._has_editor  # an editor would show them anew
+        else:
+            self._keys_reach_prompt = self._was_foreground and self.pane.in_editor_mode
 
     def text_left(self) -> None:
         self._line.doubt()
+        self._is_untouched = False
+        self._update()
 
     def keys(self, keys: bytes) -> None:
-        if not self._at_prompt and self.pane.foreground() != self.pid and not self.pane.in_line_mode:
-            # A full-screen program reads them. If it does not, they will show after the next prompt.
-            found = _TYPE_AHEAD.search((self._ahead + keys)[-20:])
-            self._ahead = found[0] if found else b""
+        if REPORT.fullmatch(keys):
             return
-        if self._line.feed(keys) and self._at_prompt:
-            self._enter()
-        self._show_line()
+        # The keys have been written, so the terminal's modes by now may be those of the command they ran.
+        is_foreground = self._was_foreground
+        self._is_untouched = False
+        self._has_restarted = False
+        self._needs_quiet = True
+        self._awaited = None  # Enter in a completion menu is followed by nothing
+        self._was_cancelled = False
+        # Otherwise they are not for the prompt, and if nothing reads them they will show after it.
+        if self._keys_reach_prompt:
+            is_entered = self._line.feed(keys)
+            *lines, _ = _ENTER.split(_SEQUENCE.sub("", keys.decode(errors="replace")))
+            if is_foreground and (is_entered or lines) and not self._line.is_pasting:
+                shown = self._prompts.without_prompt(self._look().before)
+                self._note_entry(shown + "\n".join(lines))
+            if is_foreground and is_entered:
+                self._await_taking()
+        if not is_foreground and keys.endswith(b"\x04"):
+            self._line.entered()  # Ctrl-D hands an unfinished line to the program
+        if is_foreground and keys.endswith(b"\x03"):
+            self._was_cancelled = True
+            self._entered = []
+        if self._place is Place.PROMPT and not self._line.is_draft:
+            self.tell(ComposerSeen(Composer.ABSENT))  # the screen has yet to show what they did
+            self._told = None
+        self._changed()
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
-        self._enter()
+        # Without paste marks each line is a command, and a prompt shows between them.
+        self._needs_quiet = "\n" in prompt and not self.pane.emulator.input_modes.bracketed_paste
+        self._line.entered()
+        self._note_entry(prompt)
+        self._await_taking()
         super().submit(prompt, as_command, taken)
 
-    def _enter(self) -> None:
-        self._awaited, self._tail, self._ahead = (_PASTE_ON if self._has_editor else b"\n"), b"", b""
-        self._may_be_asking = False
-        self._leave_prompt()
+    def _note_entry(self, text: str) -> None:
+        self._entered = [*self._entered[-_MOST_ENTERED:], text]
+        self._rest = None
+        self._drawn = b""
+        self._is_untouched = False
 
-    def _leave_prompt(self) -> None:
-        if self._at_prompt:
-            self._at_prompt, self._told = False, None
-            self.tell(Reported(Activity.WORKING, SOURCE))
+    def _await_taking(self) -> None:
+        """Until it has read the line, a shell is still in the foreground and shows its prompt."""
+        self._awaited = _PASTE_MODE if self.pane.emulator.input_modes.bracketed_paste else b"\n"
+        self._show(Place.COMMAND)
 
-    def _show_line(self) -> None:
-        if not self._at_prompt:
-            return
-        composer = Composer.DRAFT if self._line.is_draft else self._read_prompt()
-        activity = Activity.IDLE if composer is Composer.EMPTY else None
-        if (activity, composer) != self._told:
-            self._told = activity, composer
+    def _changed(self) -> None:
+        self._changed_at = asyncio.get_running_loop().time()
+        self._update()
+
+    def _update_in(self, seconds: float) -> None:
+        if not self._is_timed:
+            self._is_timed = True
+            self.later(seconds, self._time_is_up)
+
+    def _time_is_up(self) -> None:
+        self._is_timed = False
+        self._note_modes()
+        self._update()
+
+    def _update(self) -> None:
+        if self._awaited or self.pane.foreground() != self.pid:
+            return self._show(Place.COMMAND)
+        if self._is_untouched:
+            return None  # what a background job prints leaves it at its prompt
+        look = self._look()
+        left = self._changed_at + _QUIET - asyncio.get_running_loop().time()
+        if left > 0:
+            self._update_in(left)
+        if self._line.is_draft:
+            # Keys that a question took, such as `read -n 1`, are on no line.
+            is_new_line = self._has_restarted and look.before in self._prompts.known and not look.after
+            if left > 0 or not is_new_line:
+                return self._show(
+                    Place.DRAFT if self._place is not Place.COMMAND or left <= 0 else Place.COMMAND
+                )
+            self._line.entered()
+        if left > 0 and (self._needs_quiet or not (look.before and look.before in self._prompts.known)):
+            return None
+        place = self._find_place(look)
+        if place is Place.PROMPT:
+            self._come_to_rest(look)
+        return self._show(place) if place is Place.PROMPT or left <= 0 else None
+
+    def _look(self) -> Look:
+        emulator = self.pane.emulator
+        x = emulator.cursor.x
+        y = emulator.cursor.y
+        below = (emulator.text(row).strip() for row in range(y + 1, emulator.lines))
+        after = emulator.text(y, x).partition("  ")[0].strip()
+        return Look(emulator.text(y, 0, x), after, frozenset(filter(None, below)))
+
+    def _find_place(self, look: Look) -> Place:
+        if (program := shell_process.running_shell(self.pid)) is None:
+            return Place.REPLACED
+        if program != self._program:  # another shell has taken over the process, with other habits
+            self._program = program
+            self._has_editor = False
+            self._prompts = Prompts()
+        if shell_process.has_lent_its_terminal(self.pid):
+            self._update_in(_LOOK_AGAIN)
+            return Place.COMMAND
+        is_editing = self.pane.in_editor_mode
+        if not is_editing:
+            # The editor may have been turned off. More often a builtin runs, or reads a line or a key.
+            may_be_prompt = not self._has_editor or (look.before and look.before in self._prompts.known)
+            if not (may_be_prompt and self.pane.in_line_mode):
+                return Place.COMMAND
+        has_menu = self._rest is not None and not look.below <= self._rest.below
+        # In vi's command mode bash takes a message for commands, even a pasted one.
+        if has_menu or (is_editing and self._line.may_be_in_vi_commands):
+            return Place.DRAFT
+        if look == self._rest:
+            return Place.PROMPT
+        directory = shell_process.directory_name(self.pid)
+        # A trap can keep Ctrl-C from ending a question. Then the editor does not start again.
+        has_stayed = self.pane.emulator.input_modes.bracketed_paste and not self._has_restarted
+        was_cancelled = self._was_cancelled and not has_stayed
+        clues = Clues(
+            tuple(self._entered), was_cancelled, directory, is_editing, shell_process.has_editor(program)
+        )
+        match self._prompts.judge(look.before, clues):
+            case Composer.EMPTY if not look.after:
+                self._prompts.learn(look.before)
+                return Place.PROMPT
+            case Composer.EMPTY:
+                return Place.DRAFT
+            case _ if self._is_overprinted(look):
+                return Place.PROMPT
+            case Composer.DRAFT:
+                return Place.DRAFT
+        return Place.QUESTION
+
+    def _is_overprinted(self, look: Look) -> bool:
+        """Whether a background job printed whole lines after the prompt, before that could be judged."""
+        if look.before or look.after:
+            return False
+        is_marked = self.pane.emulator.input_modes.bracketed_paste
+        drawn = _SEQUENCE.sub("", self._drawn.decode(errors="replace"))
+        return self._prompts.begins_a_line_of(drawn) and bool(is_marked or shell_process.children(self.pid))
+
+    def _come_to_rest(self, look: Look) -> None:
+        self._rest = look
+        self._entered = []
+        self._has_editor = self.pane.in_editor_mode
+        self._keys_reach_prompt = True
+        self._is_untouched = True
+        self._needs_quiet = False
+        self._was_cancelled = False
+
+    def _show(self, place: Place) -> None:
+        if place is Place.COMMAND:
+            self._is_untouched = False
+            if self._place is None:
+                return  # its start-up files run, so it is still booting
+        self._place = place
+        if place is not self._told:
+            self._told = place
             self.memory = {
-                "has_editor": self._has_editor,
                 "program": self._program,
-                "usual_ending": self._usual_ending,
+                "has_editor": self._has_editor,
+                "prompts": self._prompts.known,
             }
+            activity, composer = _EVIDENCE[place]
             self.tell(Reported(activity, SOURCE))
             self.tell(ComposerSeen(composer))
-
-    def _read_prompt(self) -> Composer:
-        emulator = self.pane.emulator
-        prompt = emulator.text(emulator.cursor.y, 0, emulator.cursor.x)
-        if self._ahead and prompt.endswith(self._ahead.decode()):
-            self._line.feed(self._ahead)
-            self._ahead = b""
-            return Composer.DRAFT
-        prompt = prompt.rstrip()
-        if not (self._usual_ending or (self._may_be_asking and _QUESTION.search(prompt))):
-            self._usual_ending = prompt[-1:]
-        is_question = prompt[-1:] != self._usual_ending and _QUESTION.search(prompt)
-        return Composer.ABSENT if is_question else Composer.EMPTY
 
 
 class Shell(Provider):

@@ -13,23 +13,41 @@ _HARMLESS = (Key("l", Modifier.CTRL), Key("d", Modifier.CTRL), Key("z", Modifier
 _FIRST_OF_TWO = (Key("\x1b"), Key("x", Modifier.CTRL), Key("v", Modifier.CTRL))
 _TEXT = re.compile(rb"[ -~]+")
 _LONG_INPUT = 256
+_VI_INSERTS = (b"i", b"a", b"I", b"A")
+_TO_VI_INSERT = re.compile(rb"(?<![fFtTr])[iaIAsScC]")
 
 
 class TypedLine:
     """Judged from the keys. When in doubt there is a draft, until the line looks as it did before them."""
 
-    def __init__(self, pane: Pane, cleared: Callable[[], object]) -> None:
-        self._pane, self._cleared = pane, cleared
+    def __init__(
+        self, pane: Pane, cleared: Callable[[], object], look: Callable[[], object] | None = None
+    ) -> None:
+        """`look` gives what must be as it was for the line to be empty: by default, the cursor's row."""
+        self._pane = pane
+        self._cleared = cleared
+        self._look = look or self._row
+        self.may_be_in_vi_commands = False
         self._length = 0
         self._uncountable = pane.has_draft  # history, completion or cursor keys have been used
         self._moved_left = False  # so Ctrl-U may leave the line's end behind
         self._in_paste = self._awaits_key = self._is_echoed = False
-        self._empty_look: tuple[int, str] | None = None
+        self._empty_look: object = None
         self._pause = Pause(self._look_again)
 
     @property
     def is_draft(self) -> bool:
         return self._length > 0 or self._uncountable
+
+    @property
+    def is_pasting(self) -> bool:
+        return self._in_paste
+
+    def entered(self) -> None:
+        """The line has been taken by other means than these keys, and a new one begins."""
+        self._clear()
+        self.may_be_in_vi_commands = False
+        self._pane.has_draft = False
 
     def doubt(self) -> None:
         """Something else is on the line, and only a person can clear it."""
@@ -38,7 +56,7 @@ class TypedLine:
     def _clear(self) -> None:
         self._length, self._uncountable, self._moved_left, self._empty_look = 0, False, False, None
 
-    def _look(self) -> tuple[int, str]:
+    def _row(self) -> tuple[int, str]:
         emulator = self._pane.emulator
         return emulator.cursor.x, emulator.text(emulator.cursor.y)
 
@@ -59,6 +77,7 @@ class TypedLine:
         if not self.is_draft and self._pane.emulator.cursor.x:  # without a prompt, every blank row is alike
             self._empty_look = self._look()
         entered, position = False, 0
+        was_in_vi_commands = self.may_be_in_vi_commands
         if len(keys) > _LONG_INPUT and not self._in_paste and b"\x1b" not in keys:
             position = max(keys.rfind(b"\r"), 0)  # nothing before the last Enter matters
             self._length += position
@@ -69,20 +88,35 @@ class TypedLine:
                 position = len(keys) if end < 0 else end + len(PASTE_END)
             elif found := _TEXT.match(keys, position):
                 self._length += found.end() - position
+                self._follow_vi(found[0])
                 position, self._awaits_key = found.end(), False
             elif found := TOKEN.match(keys, position):
                 position = found.end()
-                entered |= self._press(found[0])
-        self._is_echoed = False
+                entered |= self._press(found[0], is_alone=found[0] == keys)
+        # Going back to vi's insert mode draws nothing.
+        self._is_echoed = was_in_vi_commands and not self.may_be_in_vi_commands and keys in _VI_INSERTS
+        self._is_echoed |= keys[:1] == b"\x1b" and keys[1:] in _VI_INSERTS
         self._pause.start()
         self._pane.has_draft = self.is_draft
         return entered
 
-    def _press(self, token: bytes) -> bool:
+    def _follow_vi(self, text: bytes) -> None:
+        if self.may_be_in_vi_commands:
+            self._uncountable = True
+            self.may_be_in_vi_commands = not _TO_VI_INSERT.search(text)
+
+    def _press(self, token: bytes, is_alone: bool) -> bool:
         key = decode(token)
         if not key.pressed or key in _HARMLESS or REPORT.fullmatch(token):
             return False
         self._awaits_key = key in _FIRST_OF_TWO
+        # Escape and a quick next key look like Alt with that key, which by itself is most likely emacs's.
+        is_after_escape = key.modifiers == Modifier.ALT and key.character.isalnum()
+        if key == Key("\x1b") or (is_after_escape and (not is_alone or key.character in "hjk")):
+            self.may_be_in_vi_commands = True
+            self._follow_vi(key.character.encode())
+        elif key in (*_ENTER, Key("c", Modifier.CTRL)):
+            self.may_be_in_vi_commands = False
         if token == PASTE_START:
             self._in_paste = True
         elif key in _ENTER:

@@ -219,6 +219,14 @@ class Pane(Display):
         return self.is_open and bool(termios.tcgetattr(self._fd)[3] & termios.ICANON)
 
     @property
+    def in_editor_mode(self) -> bool:
+        """Whether the terminal is set as readline, zle and fish set it, and not merely to read one key."""
+        if not self.is_open or self.in_line_mode:
+            return False
+        flags: int = termios.tcgetattr(self._fd)[0]
+        return flags & (termios.ICRNL | termios.INLCR) != termios.ICRNL
+
+    @property
     def takes_newline_for_enter(self) -> bool:
         return (self.is_open and bool(termios.tcgetattr(self._fd)[0] & termios.ICRNL)) or self.in_line_mode
 
