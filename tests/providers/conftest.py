@@ -1,5 +1,6 @@
 """The real agent CLIs, in a throwaway home, able to reach nothing but the mock model server."""
 
+import contextlib
 import socket
 
 import pytest
@@ -7,6 +8,22 @@ import pytest
 from tests.providers.clis import DRIVERS
 from tests.providers.clis.base import MODULES
 from tests.support.model_server import ModelServer
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """A race shows in the order of the last events."""
+    report = yield
+    if report.when == "call" and report.failed and (box := item.funcargs.get("box")):
+        with contextlib.suppress(Exception):
+            last = (
+                "SELECT substr(at, 18), kind, substr(payload, 1, 150) FROM events ORDER BY id DESC LIMIT 25"
+            )
+            report.sections.append(("journal", "\n".join(map(" ".join, reversed(box.query(last))))))
+            report.sections += [
+                (each["name"], box.read(each["id"]).strip()) for each in box.call("agent list")
+            ]
+    return report
 
 
 @pytest.fixture

@@ -114,7 +114,9 @@ def test_message_never_answers_a_permission_dialog(cli, box, model):
     held = box.send("bot", "hi")
     assert (held["delivery_state"], held["reason"]) == ("queued", "action_required")
 
-    cli.press("\x1b")
+    box.call(
+        "inbox resolve", until(lambda: [each for each in box.inbox() if each["choices"]])[0]["id"], "deny"
+    )
     box.wait_for_delivery(held, delivery_phase="finished", answer="ok")
     assert not (box.project / "approved").exists()
     assert box.inbox("action_needed") == []
@@ -183,8 +185,12 @@ def test_prompt_that_the_users_hook_blocks_is_a_problem_and_joins_no_other(cli, 
     assert ("problem", "bot") in [(item["kind"], item["agent"]) for item in box.call("inbox list", "--all")]
     if cli.name == "claude":  # it puts the prompt back in its box
         until(lambda: re.search(r"─\n❯\sa SECRET", box.read("bot")), lambda: box.read("bot"))
-        box.wait_for_delivery(behind, reason="user_draft")
-        cli.press("\x15")
+    way_on = "clear it" if cli.name == "claude" else "skip"
+    box.call(
+        "inbox resolve",
+        until(lambda: [each for each in box.inbox() if way_on in each["choices"]])[0]["id"],
+        way_on,
+    )
     box.wait_for_delivery(behind, answer="ok")
     assert model.prompts == ["second"]
 

@@ -171,14 +171,10 @@ def test_users_context_extensions_and_policies_still_apply(cli, box, model):
     ],
     ids=["hooks", "title"],
 )
-def test_messages_are_held_without_its_evidence_and_explain_says_why(cli, box, model, settings, finding):
+def test_explain_says_which_evidence_is_missing(cli, box, model, settings, finding):
     cli.set(**settings)
-    cli.spawn("--prompt", "hello")
-    box.wait_for_text("bot", "Type your message")
-    (delivery,) = box.call("message list")
-    box.wait_for_delivery(delivery, delivery_state="queued", reason="no_evidence")
+    cli.spawn()
     assert finding in explain(box)
-    assert len(box.inbox("action_needed")) == 1
 
 
 def test_message_waits_while_the_empty_box_would_run_it_in_a_shell(cli, box, model):
@@ -334,12 +330,10 @@ def test_message_never_answers_its_question_about_a_loop(cli, box):
     box.wait_for_delivery(held, answer="ok")
 
 
-def test_messages_are_held_once_its_hooks_stop(cli, box, model):
-    box.configure('[delivery]\nreceipt_timeout = "4s"')
+def test_messages_go_on_once_its_hooks_stop(cli, box, model):
     cli.start()
     box.send("bot", "/hooks disable tauwatch", "--as-command", "--wait", "answered")
     first, second = box.send("bot", "first"), box.send("bot", "second")
-    box.wait_for_delivery(first, delivery_state="failed", reason="no_receipt")
-    box.wait_for_delivery(second, delivery_state="queued", reason="no_evidence")
-    assert any("messages are held" in item["title"] for item in box.inbox("problem"))
-    assert model.prompts == ["first"]
+    for delivery in (first, second):
+        box.wait_for_delivery(delivery, delivery_state="provider_accepted", answer="ok")
+    assert (model.prompts, box.inbox("problem")) == (["first", "second"], [])

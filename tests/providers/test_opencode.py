@@ -105,15 +105,13 @@ def test_message_waits_for_a_first_sign_in(cli, box):
     assert [each["reason"] for each in box.call("message list")] == ["action_required"]
 
 
-def test_message_waits_if_the_plugin_is_not_loaded(cli, box):
-    cli.spawn("--prompt", "hello", args=["--pure"])
-    box.wait_for_text("bot", "Ask anything")
-    until(lambda: titles(box) == ["has not reported ready"])
-    assert [each["reason"] for each in box.call("message list")] == ["no_evidence"]
+def test_what_it_lacks_without_plugins_is_said(cli, box):
+    cli.spawn(args=["--pure"])
+    assert "none of tauwatch's tools" in box.inbox("update")[0]["body"]
     assert "--pure" in box.call("agent explain", "bot")["evidence"]["plugin"]
 
 
-def test_messages_wait_once_the_plugin_is_switched_off(cli, box):
+def test_messages_go_on_once_the_plugin_is_switched_off(cli, box):
     (box.home / "switch.js").write_text(f"""\
 const look = async (api) => (await Bun.file("{box.home}/off").exists()) && api.plugins.deactivate("tauwatch")
 const tui = async (api) => void setInterval(look, 50, api)
@@ -123,12 +121,12 @@ export default {{ id: "switch", tui }}
     cli.start()
     assert box.call("agent explain", "bot")["evidence"]["version"] == TESTED["opencode"]
     (box.home / "off").touch()
-    box.wait("bot", "unknown")
-    assert box.send("bot", "hi")["reason"] == "no_evidence"
-    assert box.call("agent explain", "bot")["evidence"]["plugin"] == "switched off"
+    until(lambda: box.call("agent explain", "bot")["evidence"]["plugin"] == "switched off")
+    assert cli.ask("[[say on]]")["answer"] == "on"
 
 
 def test_quick_turns_and_failures_in_a_row_each_have_their_own_outcome(cli, box, model):
+    box.configure("[delivery]\nhold_after_failure = false\n")
     cli.start()
     answers = [str(number) if number % 4 else None for number in range(1, 41)]
     texts = [f"[[say {answer}]]" if answer else "[[error]]" for answer in answers]

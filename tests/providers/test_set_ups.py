@@ -215,17 +215,6 @@ def test_slow_start_hook_of_the_users_costs_no_receipt(box, install):
     assert box.inbox("problem") == []
 
 
-def test_message_that_a_hook_puts_back_in_the_box_is_offered_to_be_cleared(box, install):
-    cli = install("claude")
-    cli.add_users_hook("UserPromptSubmit", "case $(cat) in *secret*) exit 2;; esac")
-    cli.start()
-    assert cli.ask("a secret\non two lines")["reason"] == "turn_failed"
-    message = box.send("bot", "[[say next]]")
-    item = until(lambda: [each for each in box.inbox() if each["choices"] == ["clear it"]], box.inbox)[0]
-    box.call("inbox resolve", item["id"], "clear it")
-    assert answers(box, message) == ["next"]
-
-
 @pytest.mark.parametrize("line", ['exec REAL --settings mine.json "$@"', 'REAL "$@" --settings mine.json'])
 def test_rule_that_a_wrapper_passes_holds(box, install, line):
     cli = install("claude")

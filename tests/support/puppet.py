@@ -14,7 +14,6 @@ from tests.support.waiting import until
 
 COMPOSER = "\x1b[2J\x1b[H❯ \r\n──────\x1b[1;3H"  # as Claude Code draws its prompt box
 _PROGRAM = r"""#!/bin/sh
-[ "$*" = --version ] && exit
 here='{here}'
 stty raw -echo
 printf '\033[?2004h'

@@ -14,6 +14,7 @@ from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item
+from tauwatch.runtime.recovery import failures
 from tauwatch.runtime.services import Services
 
 SUBJECT = "held"
@@ -36,6 +37,13 @@ def lines_shown(agent: Agent) -> str:
         list(filter(None, part)) for part in (rows[: emulator.cursor.y + 1], rows[emulator.cursor.y + 1 :])
     )
     return "\n".join(above[-_ROWS_ABOVE:] + below[:_ROWS_BELOW])
+
+
+def _may_work_silently(agent: Agent) -> bool:
+    """An agent CLI's work shows on its screen. In a shell, a program that reads keys waits for a person."""
+    if agent.provider.is_personal:
+        return agent.launch is not None and agent.launch.pane.in_line_mode
+    return not agent.provider.is_assistant
 
 
 def _choices(agent: Agent) -> tuple[str, ...]:
@@ -65,9 +73,11 @@ class Holds:
             self._check(agent)
 
     def _held(self, agent: Agent) -> list[Delivery]:
-        """Nobody waits for a watch notice to arrive, and a limit or a failure has an item of its own."""
+        """Nobody waits for a watch notice to arrive. A limit has an item of its own, and so has a failure,
+        unless that has left its message in the prompt box."""
         mailbox = self._deliveries.mailbox(agent)
-        return [each for each in mailbox.queued if not each.news and not mailbox.restraint(each)]
+        counted = (None, Reason.AFTER_FAILURE) if agent.readiness.hold is Reason.USER_DRAFT else (None,)
+        return [each for each in mailbox.queued if not each.news and mailbox.restraint(each) in counted]
 
     def _check(self, agent: Agent | None) -> None:
         if agent is None:
@@ -91,8 +101,7 @@ class Holds:
         self._timers[agent.id] = loop.call_later(min(_LOOK_EVERY, patience), self._look, agent)
         if hold is None:
             return
-        # Work shows on the screen. A command that reads no keys may be silent for long, and still end.
-        is_silent_work = hold is Reason.BUSY and launch and launch.pane.in_line_mode
+        is_silent_work = hold is Reason.BUSY and _may_work_silently(agent)
         state = (launch.pane.ring.offset if hold is Reason.BUSY and launch else None, is_silent_work)
         before, since = self._since.get(agent.id, (state, loop.time()))
         if before != state or is_silent_work or (agent.turn and agent.turn.stall):
@@ -141,6 +150,7 @@ class Holds:
         self._raised.pop(agent.id, None)
         if choice == CLEAR:
             agent.launch.witness.observer.clear_leftover()
+            self._inbox.close(agent.id, failures.SUBJECT, ItemStatus.DISMISSED)  # which skips that message
         else:
             self._deliveries.mailbox(agent).send_anyway(is_as_shown)
         return decided

@@ -18,6 +18,7 @@ from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import Outfitted
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.providers import wrappers
 from tauwatch.runtime.services import Services
 
 _SOURCE = "version"
@@ -158,7 +159,8 @@ class VersionWarnings:
 
     async def _judge(self, program: _Program, inquiry: _Inquiry) -> None:
         version = await asyncio.to_thread(_packaged_version, program)
-        version = version or await _stated_version(program, inquiry.environment)
+        if version is None and wrappers.can_be_asked(program.path):
+            version = await _stated_version(program, inquiry.environment)
         verdict = unsupported(program.name, version) if version else None
         if version and self._inquiries.get(program) is inquiry:
             self._report(program, verdict)

@@ -22,10 +22,12 @@ from tauwatch.runtime.providers.keyed import KeyedObserver
 from tauwatch.runtime.providers.permission_text import permission_request
 from tauwatch.runtime.providers.program_status import StatusObserver
 from tauwatch.runtime.terminal.emulator import Emulator, ProgramStatus
+from tauwatch.runtime.terminal.emulator.style import Style
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
 PICTURE = r"\.(?:png|jpe?g|gif|webp|bmp)"
 TEXT_COLUMN = 2
+_GREYS, _GREY_LEVELS = (8, *range(239, 250)), range(80, 180)
 _UNANSWERED = "it gave no answer; a hook of yours may have blocked the prompt"
 
 
@@ -49,13 +51,20 @@ class Payload(msgspec.Struct, frozen=True):
         return str(self.tool_input.get(field) or "") if isinstance(self.tool_input, dict) else ""
 
 
+def _is_faint(style: Style) -> bool:
+    colour = style.foreground
+    if isinstance(colour, tuple):
+        return style.dim or (min(colour) == max(colour) and colour[0] in _GREY_LEVELS)
+    return style.dim or colour in _GREYS
+
+
 def has_typed_text(emulator: Emulator, y: int) -> bool:
-    """Placeholders are dim, and Codex animates braille dots: neither is a draft."""
+    """Placeholders are dim or grey, and Codex animates braille dots: neither is a draft."""
     runs = list(emulator.runs(y, TEXT_COLUMN))
-    if has_drawn_cursor(emulator, y) and runs[1:] and runs[1][1].dim and runs[1][0].strip():
+    if has_drawn_cursor(emulator, y) and runs[1:] and _is_faint(runs[1][1]) and runs[1][0].strip():
         del runs[0]  # which is on a placeholder's first letter
     return any(
-        not style.dim and not character.isspace() and not "\u2800" <= character <= "\u28ff"
+        not _is_faint(style) and not character.isspace() and not "\u2800" <= character <= "\u28ff"
         for text, style in runs
         for character in text
     )

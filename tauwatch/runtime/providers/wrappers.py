@@ -26,11 +26,21 @@ _GREETING = {
 }
 
 
-def _is_wrapper(program: str) -> bool:
+def _script(program: str) -> bytes | None:
     with contextlib.suppress(OSError), open(program, "rb") as file:
         start = file.read(64 * 1024)
-        return start.startswith(b"#!") and _HANDS_ON_ARGUMENTS.search(start) is not None
-    return False
+        return start if start.startswith(b"#!") else None
+    return None
+
+
+def _is_wrapper(program: str) -> bool:
+    return _HANDS_ON_ARGUMENTS.search(_script(program) or b"") is not None
+
+
+def can_be_asked(program: str) -> bool:
+    """Whether it heeds its arguments. A script that does not would start an agent, whatever it is asked."""
+    script = _script(program)
+    return script is None or b"version" in script or b"$1" in script or _is_wrapper(program)
 
 
 def _tree(pid: int) -> list[psutil.Process]:

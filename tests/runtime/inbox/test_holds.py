@@ -61,15 +61,24 @@ def test_it_is_not_offered_over_a_dialog(session, claude):
     assert "1. This" in held(session, [])["body"]
 
 
-def test_agent_that_says_it_is_busy_while_its_screen_stands_still_is_put_to_a_person(session):
-    bot = session.puppet()
-    bot.report("working")
+def test_agent_that_says_it_is_busy_while_its_screen_stands_still_is_put_to_a_person(session, claude):
+    claude.report("working")
     session.wait("bot", "busy")
     session.send("bot", "hello")
     assert "stands still" in held(session, ["send anyway"])["title"]
-    bot.report("done")
-    assert bot.prompt(1) == "hello"
+    claude.report("done")
+    claude.say(COMPOSER)
+    assert claude.prompt(1) == "hello "
     until(lambda: not session.inbox("action_needed"))
+
+
+def test_shell_that_runs_another_shell_is_put_to_a_person(session):
+    session.shell("bot")
+    session.send("bot", "bash")
+    session.wait("bot", "busy")
+    session.send("bot", "echo $((6 * 7))")
+    session.call("inbox resolve", held(session, ["send anyway"])["id"], "send anyway")
+    session.wait_for_text("bot", "42")
 
 
 def test_leftover_is_cleared_only_while_nobody_has_typed(session, claude):

@@ -81,7 +81,8 @@ class Request:
     @property
     def is_housekeeping(self):
         """Such as asking for a title."""
-        return not self.tools or "format" in (self.body.get("text") or {})
+        is_for_a_suggestion = self.prompt.startswith("[SUGGESTION MODE")
+        return is_for_a_suggestion or not self.tools or "format" in (self.body.get("text") or {})
 
 
 def new_id(prefix):

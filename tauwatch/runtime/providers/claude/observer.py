@@ -186,14 +186,8 @@ class ClaudeObserver(HookedObserver):
         return super().is_box(top) and (is_under_a_rule or emulator.text(top, 0, 1) != ">")
 
     def is_blank(self, y: int) -> bool:
-        """Without colours, a hint looks like a draft with the cursor at its start, but nobody typed it."""
-        emulator = self.pane.emulator
-        is_colourless = y > 0 and all(
-            style.foreground is None and not style.dim for _, style in emulator.runs(y - 1, 0)
-        )
-        return super().is_blank(y) or (
-            is_colourless and has_drawn_cursor(emulator, y) and not self.pane.has_draft
-        )
+        """A theme can give a hint any look. Text behind the cursor is one if nobody has typed."""
+        return super().is_blank(y) or (has_drawn_cursor(self.pane.emulator, y) and not self.pane.has_draft)
 
     def is_one_line(self, y: int) -> bool:
         emulator = self.pane.emulator

@@ -45,6 +45,7 @@ INTERRUPT_KEYS = (b"\x1b[27u",) * 2  # Escape twice; two bare ones that it read 
 _FINDS_WITHIN, _GLANCE = 5.0, 0.05
 _LOADS_WITHIN, _RIVALS_SHOW_WITHIN = 8, 1.5
 _NO_PLUGIN = "has not reported, so its screen serves; --pure, --mini and older versions do not load it"
+_COMPLETES_WITHIN = 0.3
 _BRIEF_WAIT, _LONG_WAIT = 5, 60  # seconds before a retry of its own
 
 
@@ -278,6 +279,19 @@ class OpenCodeObserver(RecordedObserver):
         else:
             self.later(0, lambda: self._tell_dialog(dialog) if self._state.dialog == dialog else None)
         return True
+
+    def enter(self, taken: Taken) -> None:
+        """Enter picks a command from its completions, whichever key the user submits with."""
+
+        def enter_late() -> None:
+            if self.activity is not Activity.BLOCKED and not self.was_touched:
+                is_completing = self._state.box is Box.COMPLETING
+                self.pane.writer.write(Keys().submit if is_completing else self.submit_key, taken)
+
+        if self.submit_key == Keys().submit:
+            super().enter(taken)
+        else:
+            self.later(_COMPLETES_WITHIN, enter_late)
 
     def give_up(self) -> None:
         self._is_choosing = self.would_lose_keys = False
