@@ -194,7 +194,9 @@ def _stream(command: Report, invocation: Invocation) -> None:
     with _progress(
         command, invocation, is_wanted=stat.S_ISREG(os.fstat(1).st_mode)
     ):  # a pipe may lead to a pager
-        for piece in reports.pieces(command, Path(paths.session_directory(invocation.session))):
+        for piece in reports.pieces(
+            command, Path(paths.session_directory(invocation.session)), identity.is_agent()
+        ):
             sys.stdout.buffer.write(piece.encode())
     sys.stdout.buffer.flush()
 

@@ -63,7 +63,9 @@ def execute(
             from tauwatch import reports
 
             directory = Path(paths.session_directory(session_id))
-            return msgspec.to_builtins(reports.result(command, directory, connection.working_directory()))
+            return msgspec.to_builtins(
+                reports.result(command, directory, connection.working_directory(), identity.is_agent())
+            )
         case JournalPrune() if not os.path.isdir(paths.session_directory(session_id)):
             raise Failure("not_found", f"Session {session_id!r} has no journal.", "Check its name.")
         case JournalPrune(before):  # in the caller's time zone, not the session's

@@ -14,10 +14,21 @@ def is_inbox_only() -> bool:
     return roles.device_of(os.environ)[1]
 
 
+def is_agent() -> bool:
+    from tauwatch.protocol.ancestry import descends_from_an_agent  # too slow an import for every command
+
+    is_marked = os.environ.get("TAUWATCH_ROLE") == "agent"
+    return is_marked or descends_from_an_agent(os.getpid(), paths.sessions_directory())
+
+
 def check_command(command: "Command") -> None:
+    from tauwatch.protocol.commands.base import Place
+
     if is_inbox_only() and not command.is_of_the_inbox:
         raise roles.inbox_only()
-    if command.people_only and os.environ.get("TAUWATCH_ROLE") == "agent":
+    if command.for_agents:
+        return
+    if os.environ.get("TAUWATCH_ROLE") == "agent" or (command.place is Place.CLIENT and is_agent()):
         raise Failure("unauthorized", f"An agent may not run `{command.words()}`.", "Ask a person.")
 
 

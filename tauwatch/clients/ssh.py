@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from tauwatch.clients import identity
 from tauwatch.clients.connection import CutOff, Note, exchange
 from tauwatch.protocol import framing, hosts, paths
 from tauwatch.protocol.commands.base import Command
@@ -27,7 +28,7 @@ def pauses() -> Iterator[float]:
 
 class Ssh:
     def __init__(self, name: str, session_id: str | None) -> None:
-        if os.environ.get("TAUWATCH_ROLE") == "agent":
+        if identity.is_agent():
             raise Failure("unauthorized", "An agent may not reach another host.", "Ask a person.")
         self.name = name
         self._host = hosts.read_hosts(paths.config_directory()).get(name) or hosts.Host(name).checked()

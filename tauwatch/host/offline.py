@@ -18,7 +18,7 @@ from tauwatch.runtime.runtime import Runtime
 async def run(session: SessionView, directory: Path, config: Path, payload: bytes) -> object:
     runtime = await Runtime.open(session, directory, config)
     try:
-        return await answer(decode(payload, Request), runtime)
+        return await answer(decode(payload, Request), runtime, os.getpid())
     finally:
         await runtime.services.journal.close()
 

@@ -8,9 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from tauwatch import __version__
-from tauwatch.protocol import framing, roles
+from tauwatch.protocol import ancestry, framing, roles
 from tauwatch.protocol.errors import TO_UPGRADE, Failure
 from tauwatch.protocol.parsing import from_wire
+from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.runtime import Runtime
 
@@ -79,20 +80,31 @@ def decode_size(payload: bytes) -> tuple[int, int]:
         raise Failure("bad_frame", "The client sent a malformed frame.") from None
 
 
-def caller_of(greeting: Greeting, runtime: Runtime) -> Caller:
+def _agent_behind(pid: int, runtime: Runtime) -> Agent | None:
+    launched = {
+        each.launch.pid: each for each in runtime.roster if each.launch and not each.provider.is_personal
+    }
+    return next((launched[each.pid] for each in ancestry.lineage(pid) if each.pid in launched), None)
+
+
+def caller_of(greeting: Greeting, runtime: Runtime, pid: int) -> Caller:
+    """`pid` is the client's. What it descends from counts before what its environment says."""
     environment, key = greeting.environment, None
     device, inbox_only = roles.device_of(environment)
     if isinstance(greeting, Request):
         key, device = greeting.key, " via ".join(filter(None, (greeting.for_device, device))) or None
-    agent = runtime.roster.with_token(environment.get("TAUWATCH_TOKEN", ""))
+    agent = _agent_behind(pid, runtime) or runtime.roster.with_token(environment.get("TAUWATCH_TOKEN", ""))
     agent_id = agent.id if agent and not agent.provider.is_personal else None
     is_agent = agent_id is not None or environment.get("TAUWATCH_ROLE") == "agent"
+    is_agent = is_agent or ancestry.descends_from_an_agent(pid, str(runtime.services.directory.parent))
     return Caller(greeting.cwd, environment, agent_id, is_agent, key, device, inbox_only)
 
 
-async def answer(request: Request, runtime: Runtime, send: Callable[[bytes], object] | None = None) -> object:
+async def answer(
+    request: Request, runtime: Runtime, pid: int, send: Callable[[bytes], object] | None = None
+) -> object:
     """`send` takes the frames that go ahead of the response."""
-    caller = caller_of(request, runtime)
+    caller = caller_of(request, runtime, pid)
     if send and request.takes_notes:
         caller = replace(caller, note=lambda line: send(framing.frame(framing.NOTE, line.encode())))
     return await runtime.executor.execute(from_wire(request.command), caller)

@@ -21,6 +21,7 @@ from tauwatch.protocol import framing, paths, roles, sockets
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.files.recovery import offer_kept_edits
+from tauwatch.runtime.installation import INSTALLATION
 from tauwatch.runtime.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -60,6 +61,7 @@ class Connection(asyncio.BufferedProtocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
+        self._pid = sockets.peer_pid(transport.get_extra_info("socket"))
         if not sockets.is_own_user(transport.get_extra_info("socket")):
             self.transport.abort()
 
@@ -111,7 +113,7 @@ class Connection(asyncio.BufferedProtocol):
             self._work = tasks.start(self._answer(decode(payload, Request)))
         elif kind == framing.ATTACH:
             hello = decode(payload, Hello)
-            if caller_of(hello, self._runtime).is_agent:  # its keys would be a person's
+            if caller_of(hello, self._runtime, self._pid).is_agent:  # its keys would be a person's
                 raise Failure("unauthorized", "An agent may not open the UI.", "Use the commands.")
             self.visitors.attached.add(self)
             self._reader.limit = framing.MAX_ATTACHED_FRAME
@@ -134,7 +136,7 @@ class Connection(asyncio.BufferedProtocol):
             )
 
     def _admit(self, greeting: G) -> G:
-        caller = caller_of(greeting, self._runtime)
+        caller = caller_of(greeting, self._runtime, self._pid)
         if caller.inbox_only:
             raise roles.inbox_only()
         if caller.is_agent:
@@ -150,7 +152,7 @@ class Connection(asyncio.BufferedProtocol):
 
     async def _answer(self, request: Request) -> None:
         try:
-            self.finish(await answer(request, self._runtime, self.send))
+            self.finish(await answer(request, self._runtime, self._pid, self.send))
         except Failure as failure:
             self.finish(failure.result, failure)
         finally:
@@ -165,14 +167,25 @@ class Connection(asyncio.BufferedProtocol):
         try:
             # Textual takes a third of a second to import, which no agent should have to wait for.
             module = await asyncio.to_thread(_import_attachment)
-            await module.Attachment(self, self._runtime, caller_of(hello, self._runtime), hello).run(
-                self._early
-            )
+            await module.Attachment(
+                self, self._runtime, caller_of(hello, self._runtime, self._pid), hello
+            ).run(self._early)
         except Exception:
-            log.exception("A client's App failed")
-            self.fail(hello)
+            if not self._says_to_restart():
+                log.exception("A client's App failed")
+                self.fail(hello)
+
+    def _says_to_restart(self) -> bool:
+        try:
+            INSTALLATION.check(afresh=True)
+        except Failure as failure:
+            self.finish(None, failure)
+            return True
+        return False
 
     def fail(self, hello: Hello) -> None:
+        if self._says_to_restart():
+            return
         hint = hello.upgrade_note or f"See {self._runtime.services.directory / 'session.log'}."
         self.finish(None, Failure("internal_error", "The UI hit a bug; agents are unharmed.", hint))
 

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 
 LONGEST_ADDRESS = 100  # sun_path holds 108 bytes on Linux and 104 on macOS
+_LOCAL_PEERPID = 2  # of macOS
 
 
 def _at(path: str, use: Callable[[str], None]) -> None:
@@ -50,3 +51,13 @@ def is_own_user(connection: socket.socket) -> bool:
     # The uid is the second field of both ucred and xucred.
     uid: int = struct.unpack_from("II", credentials)[1]
     return uid == os.geteuid()
+
+
+def peer_pid(connection: socket.socket) -> int:
+    """The process that made the connection."""
+    if sys.platform == "linux":
+        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    else:
+        credentials = connection.getsockopt(0, _LOCAL_PEERPID, 4)
+    pid: int = struct.unpack_from("i", credentials)[0]
+    return pid

@@ -28,9 +28,11 @@ def _trace(snapshot: Snapshot, command: commands.AgentTrace) -> Iterator[str]:
     return write(snapshot, agents, command.mode == "full")
 
 
-def pieces(command: commands.Report, directory: Path) -> Generator[str, None, None]:
+def pieces(
+    command: commands.Report, directory: Path, for_an_agent: bool = False
+) -> Generator[str, None, None]:
     """Whatever can be refused is refused before the first."""
-    with opened(directory) as snapshot:
+    with opened(directory, for_an_agent) as snapshot:
         match command:
             case commands.SessionStats():
                 yield stats.written(snapshot, command.format)
@@ -40,12 +42,12 @@ def pieces(command: commands.Report, directory: Path) -> Generator[str, None, No
                 yield from chat.export(snapshot, command)
 
 
-def result(command: commands.Report, directory: Path, cwd: str) -> object:
+def result(command: commands.Report, directory: Path, cwd: str, for_an_agent: bool = False) -> object:
     if command.returns is str:
-        return "".join(pieces(command, directory))
+        return "".join(pieces(command, directory, for_an_agent))
     if isinstance(command, commands.JournalBackup):
         return care.back_up(directory, command.path, cwd)
-    with opened(directory) as snapshot:
+    with opened(directory, for_an_agent) as snapshot:
         match command:
             case commands.Search():
                 return search.hits(snapshot, command)

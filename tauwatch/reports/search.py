@@ -72,6 +72,7 @@ def hits(snapshot: Snapshot, command: Search) -> list[Hit]:
             one_line(text, 240),
         )
         for event, text in events
-        if event.agent_id in snapshot.agents and (kind := _kind(snapshot, event))
+        if event.agent_id in snapshot.agents and snapshot.shows(snapshot.agents[event.agent_id])
+        if (kind := _kind(snapshot, event))
     )
     return list(itertools.islice(found, command.limit))

@@ -44,7 +44,8 @@ def damaged(path: Path, cause: object) -> Failure:
 
 
 class Snapshot:
-    def __init__(self, database: sqlite3.Connection, path: Path) -> None:
+    def __init__(self, database: sqlite3.Connection, path: Path, for_an_agent: bool = False) -> None:
+        self._for_an_agent = for_an_agent
         self.path, self.session_id, self.rows = path, path.parent.name, database.execute
         records = self.rows("SELECT record FROM agents ORDER BY n")
         self.agents = {
@@ -59,7 +60,13 @@ class Snapshot:
             raise Failure(
                 "not_found", f"There has been no agent {reference[:80]!r}.", "See `tauwatch session stats`."
             )
-        return min(reversed(found), key=lambda each: each.deleted)
+        if not self.shows(agent := min(reversed(found), key=lambda each: each.deleted)):
+            message = f"An agent may not look into @{agent.name}, which is a person's shell."
+            raise Failure("unauthorized", message, "Ask a person.")
+        return agent
+
+    def shows(self, agent: Agent) -> bool:
+        return not (self._for_an_agent and agent.provider == "shell")
 
     def name_of(self, agent_id: str | None) -> str | None:
         return self.agents[agent_id].name if agent_id in self.agents else None
@@ -70,7 +77,7 @@ class Snapshot:
             family += [
                 each for each in self.agents.values() if each.parent_id == member.id and each not in family
             ]
-        return family
+        return list(filter(self.shows, family))
 
     def events(self, where: str, *values: object) -> Iterator[Event]:
         for *columns, payload in self.rows(
@@ -105,7 +112,7 @@ def connect(directory: Path) -> sqlite3.Connection:
 
 
 @contextlib.contextmanager
-def opened(directory: Path) -> Iterator[Snapshot]:
+def opened(directory: Path, for_an_agent: bool = False) -> Iterator[Snapshot]:
     path = directory / "journal.sqlite3"
     with contextlib.ExitStack() as closing:
         try:
@@ -118,7 +125,7 @@ def opened(directory: Path) -> Iterator[Snapshot]:
                 database.executescript(schema.migration_from(version))
             database.text_factory = lambda text: text.decode(errors="replace")
             database.execute("BEGIN")
-            yield Snapshot(database, path)
+            yield Snapshot(database, path, for_an_agent)
         except sqlite3.OperationalError as error:
             raise Failure("failed", f"Cannot read {path}: {error}.") from None
         except KeyError as error:

@@ -17,6 +17,7 @@ from tauwatch.runtime.agents import rights
 from tauwatch.runtime.delivery import targets
 from tauwatch.runtime.dispatch import HANDLERS, Caller
 from tauwatch.runtime.hosts import routing
+from tauwatch.runtime.installation import INSTALLATION
 from tauwatch.runtime.journal.journal import no_room
 
 if TYPE_CHECKING:
@@ -80,6 +81,7 @@ class Executor:
             code = "disk_full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "failed"
             raise Failure(code, f"`{command.words()}` failed: {error}.") from None
         except Exception as error:
+            INSTALLATION.check(afresh=True)
             log.exception("`%s` failed", command.words())
             where = self._services.directory / "session.log"
             raise Failure("internal_error", f"`{command.words()}` hit a bug.", f"See {where}.") from error

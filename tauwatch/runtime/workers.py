@@ -15,6 +15,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.installation import INSTALLATION
 from tauwatch.runtime.tasks import Tasks
 
 T = TypeVar("T")
@@ -25,6 +26,7 @@ _IDLE_FOR = 60
 
 async def start_helper(module: str, *arguments: str) -> Process:
     """It must end when its standard input does."""
+    INSTALLATION.check(afresh=True)
     return await asyncio.create_subprocess_exec(
         sys.executable, "-P", "-m", module, *arguments, stdin=PIPE, stdout=PIPE
     )
@@ -37,6 +39,7 @@ class Workers:
 
     async def run(self, function: Callable[[*Ts], T], *arguments: *Ts) -> T:
         """It runs to its end, even if its caller or the session does not."""
+        INSTALLATION.check()  # a worker loads its modules as it needs them
         call = self._tasks.start(self._call(pickle.dumps((function, arguments))))
         result, error = await asyncio.shield(call)
         if error:
@@ -52,6 +55,7 @@ class Workers:
                 size = int.from_bytes(await worker.stdout.readexactly(8))
                 answer = await worker.stdout.readexactly(size)
             except asyncio.IncompleteReadError:
+                INSTALLATION.check(afresh=True)
                 raise Failure("failed", "A helper process died.", "Look, and try again.") from None
             self._idle[worker] = asyncio.get_running_loop().call_later(_IDLE_FOR, self._retire, worker)
             return pickle.loads(answer)

@@ -30,6 +30,7 @@ class AgentSpawn(Command, frozen=True, tag="agent spawn"):
     returns = AgentView
     starts_session = True
     tool = "spawn"
+    for_agents = True
 
     name: Annotated[str, positional("NAME", "1 to 64 letters, digits, _ and -")]
     provider: Annotated[
@@ -65,6 +66,7 @@ class AgentList(Command, frozen=True, tag="agent list"):
     returns = list[AgentView]
     only_looks = True
     tool = "list"
+    for_agents = True
 
     session: Annotated[str | None, for_shells(positional("SESSION", "another way to pick the session"))] = (
         None
@@ -76,6 +78,7 @@ class AgentShow(Command, frozen=True, tag="agent show"):
 
     returns = AgentView
     only_looks = True
+    for_agents = True
 
     agent: AgentName
 
@@ -85,6 +88,7 @@ class AgentExplain(Command, frozen=True, tag="agent explain"):
 
     returns = Explanation
     only_looks = True
+    for_agents = True
 
     agent: AgentName
 
@@ -98,6 +102,7 @@ class AgentWatch(Command, frozen=True, tag="agent watch"):
     returns = WatchPage
     only_looks = True
     tool = "watch"
+    for_agents = True
 
     agent: AgentName
     since: Annotated[str | None, option("CURSOR", "only what came after this; 0 is the beginning")] = None
@@ -119,6 +124,7 @@ class AgentWait(Command, frozen=True, tag="agent wait"):
 
     returns = AgentView
     only_looks = True
+    for_agents = True
 
     agent: AgentName
     until: Annotated[
@@ -137,6 +143,7 @@ class AgentRead(Command, frozen=True, tag="agent read"):
 
     returns = ScreenText
     only_looks = True
+    for_agents = True
 
     agent: AgentName
     scrollback: Annotated[bool, flag("include the rows that scrolled off")] = False
@@ -145,7 +152,6 @@ class AgentRead(Command, frozen=True, tag="agent read"):
 class AgentInput(Command, frozen=True, tag="agent input"):
     """Type into an agent's terminal, with no check and no receipt."""
 
-    people_only = True
     stores = False
 
     agent: AgentName
@@ -156,7 +162,6 @@ class AgentInterrupt(Command, frozen=True, tag="agent interrupt"):
     """Cut an agent's turn short, as its own interrupt key does."""
 
     returns = AgentView
-    people_only = True
     stores = False
 
     agent: AgentName
@@ -166,6 +171,7 @@ class AgentPause(Command, frozen=True, tag="agent pause"):
     """End an agent's process, keeping its conversation and mailbox."""
 
     returns = AgentView
+    for_agents = True
 
     agent: AgentName
 
@@ -174,6 +180,7 @@ class AgentResume(Command, frozen=True, tag="agent resume"):
     """Start a paused or exited agent again, in the same conversation."""
 
     returns = AgentView | list[AgentView]
+    for_agents = True
 
     agent: Annotated[str | None, positional("AGENT", "a name, @name or id", Value.AGENT)] = None
     all: Annotated[bool, for_people(flag("every paused agent instead"))] = False
@@ -183,6 +190,7 @@ class AgentClear(Command, frozen=True, tag="agent clear"):
     """Restart an agent in a fresh conversation."""
 
     returns = AgentView
+    for_agents = True
 
     agent: AgentName
 
@@ -191,6 +199,7 @@ class AgentMode(Command, frozen=True, tag="agent mode"):
     """Choose when the picker and the ring offer an agent."""
 
     returns = AgentView
+    for_agents = True
 
     agent: AgentName
     mode: Annotated[
@@ -202,6 +211,7 @@ class AgentRename(Command, frozen=True, tag="agent rename"):
     """Give an agent a new name."""
 
     returns = AgentView
+    for_agents = True
 
     agent: AgentName
     new: Annotated[str, positional("NEW", "the new name")]
@@ -211,6 +221,7 @@ class AgentMove(Command, frozen=True, tag="agent move"):
     """Change an agent's place in the sidebar."""
 
     returns = AgentView
+    for_agents = True
 
     agent: AgentName
     before: Annotated[str, option("AGENT", "the agent to stand above", Value.AGENT)]
@@ -220,7 +231,6 @@ class AgentSet(Command, frozen=True, tag="agent set"):
     """Change how an agent is launched next time, or its budget."""
 
     returns = AgentView
-    people_only = True
 
     agent: AgentName
     settings: Annotated[
@@ -236,6 +246,7 @@ class AgentDelete(Command, frozen=True, tag="agent delete"):
     """Remove an agent. Its files and its journal stay."""
 
     returns = AgentView
+    for_agents = True
 
     agent: AgentName
     force: Annotated[bool, flag("end it, and all that it started, if it is live")] = False
@@ -246,6 +257,7 @@ class Status(Command, frozen=True, tag="status"):
 
     returns = AgentView
     tool = "status"
+    for_agents = True
 
     status: Annotated[Literal["working", "waiting", "blocked", "done"], positional("STATUS", "of the task")]
     title: Annotated[str | None, positional("TITLE", "the task, in one line of 160 characters")] = None

@@ -28,7 +28,6 @@ _Overlap = Annotated[Overlap | None, option("POLICY", "while its last run goes o
 
 class AutomationCommand(Command, frozen=True):
     returns: ClassVar[Any] = AutomationView
-    people_only = True
 
 
 class AutomationList(AutomationCommand, frozen=True, tag="automation list"):
@@ -54,7 +53,7 @@ class AutomationValidate(AutomationCommand, frozen=True, tag="automation validat
 
     returns = BlueprintView
     starts_session = only_looks = True
-    people_only = False
+    for_agents = True
 
     blueprint: _Blueprint
 
@@ -117,7 +116,7 @@ class AutomationCancel(AutomationCommand, frozen=True, tag="automation cancel"):
 
 class ScheduleCommand(Command, frozen=True):
     returns: ClassVar[Any] = ScheduleView
-    starts_session = people_only = True
+    starts_session = True
 
 
 class ScheduleCreate(ScheduleCommand, frozen=True, tag="schedule create"):

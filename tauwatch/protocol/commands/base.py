@@ -85,7 +85,7 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
     place: ClassVar[Place] = Place.SESSION
     starts_session: ClassVar[bool] = False
     works_offline: ClassVar[bool] = False  # on the journal of a session that is not running
-    people_only: ClassVar[bool] = False
+    for_agents: ClassVar[bool] = False  # else only a person may run it
     only_looks: ClassVar[bool] = False  # it changes nothing, so it ends with its caller
     waits: ClassVar[bool] = False  # it ends with its caller, so its handler shields what it changes
     stores: ClassVar[bool] = True  # unless it only looks; so a full disk refuses it

@@ -13,7 +13,6 @@ _Draft = Annotated[str, positional("DRAFT", "letters and digits that name it")]
 
 class FileCommand(Command, frozen=True, kw_only=True):
     returns: ClassVar[Any] = FileView
-    people_only = True
     stores = False
 
     agent: Annotated[str | None, option("AGENT", "stay within its directories", Value.AGENT)] = None

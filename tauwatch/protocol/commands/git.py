@@ -18,7 +18,6 @@ _Stash = Annotated[str, positional("STASH", "its index or its commit; the latest
 
 class GitCommand(Command, frozen=True, kw_only=True):
     returns: ClassVar[Any] = results.Done
-    people_only = True
     stores = False
 
     agent: Annotated[str | None, option("AGENT", "its checkout, not your directory's", Value.AGENT)] = None
@@ -229,7 +228,6 @@ class GitClone(GitCommand, frozen=True, tag="git clone"):
 
 class ReviewCommand(Command, frozen=True):
     returns: ClassVar[Any] = results.CommentView
-    people_only = True
 
 
 class ReviewAdd(ReviewCommand, frozen=True, tag="review add"):

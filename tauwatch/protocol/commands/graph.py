@@ -14,6 +14,7 @@ class GraphAdd(Command, frozen=True, tag="graph add"):
     """Have one agent watch another, and hear when it finishes, is blocked or exits."""
 
     returns = EdgeView
+    for_agents = True
 
     watcher: Watcher
     target: Target
@@ -24,6 +25,7 @@ class GraphRemove(Command, frozen=True, tag="graph remove"):
     """Stop one agent from watching another."""
 
     returns = EdgeView
+    for_agents = True
 
     watcher: Watcher
     target: Target
@@ -34,6 +36,7 @@ class GraphList(Command, frozen=True, tag="graph list"):
 
     returns = list[EdgeView]
     only_looks = True
+    for_agents = True
 
 
 class GraphRows(Command, frozen=True, tag="graph rows"):
@@ -41,6 +44,7 @@ class GraphRows(Command, frozen=True, tag="graph rows"):
 
     returns = WatchRows
     only_looks = True
+    for_agents = True
 
     agent: AgentName
 
@@ -50,3 +54,4 @@ class GraphTalk(Command, frozen=True, tag="graph talk"):
 
     returns = list[TalkView]
     only_looks = True
+    for_agents = True

@@ -20,6 +20,7 @@ class NotifyUpdate(Command, frozen=True, tag="notify update"):
 
     returns = ItemView
     tool = "notify"
+    for_agents = True
 
     text: Body
     title: Title
@@ -34,6 +35,7 @@ class NotifyApproval(Command, frozen=True, tag="notify approval"):
     returns = ApprovalView
     waits = takes_key = True
     tool = "approval"
+    for_agents = True
 
     text: Body
     title: Title
@@ -50,6 +52,7 @@ class NotifyResult(Command, frozen=True, tag="notify result"):
     returns = ApprovalView
     only_looks = True
     tool = "approval_result"
+    for_agents = True
 
     id: Annotated[str, positional("ID", "the approval's id", Value.ID)]
     wait: Wait = False
@@ -61,6 +64,7 @@ class InboxList(Command, frozen=True, tag="inbox list"):
 
     returns = list[ItemView]
     only_looks = True
+    for_agents = True
 
     all: Annotated[bool, flag("include closed items")] = False
     unread: Annotated[bool, flag("leave out what you have read")] = False
@@ -75,7 +79,6 @@ class InboxResolve(Command, frozen=True, tag="inbox resolve"):
     """Answer an Inbox item: a permission request, a question, a plan or a problem."""
 
     returns = ItemView
-    people_only = True
 
     id: ItemId
     choice: Annotated[str, positional("CHOICE", "one of the item's choices")] = ""
@@ -89,7 +92,6 @@ class InboxRead(Command, frozen=True, tag="inbox read"):
     """Mark an Inbox item as read."""
 
     returns = ItemView
-    people_only = True
 
     id: ItemId
 
@@ -98,7 +100,6 @@ class InboxUnread(Command, frozen=True, tag="inbox unread"):
     """Mark an Inbox item as unread."""
 
     returns = ItemView
-    people_only = True
 
     id: ItemId
 
@@ -107,6 +108,5 @@ class InboxDismiss(Command, frozen=True, tag="inbox dismiss"):
     """Close an Inbox item."""
 
     returns = ItemView
-    people_only = True
 
     id: ItemId

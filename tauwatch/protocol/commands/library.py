@@ -14,7 +14,7 @@ _Yes = Annotated[bool, flag("do not ask for confirmation")]
 
 class LibraryCommand(Command, frozen=True):
     returns: ClassVar[Any] = EntryView
-    starts_session = people_only = True
+    starts_session = True
     stores = False
 
 
@@ -119,7 +119,7 @@ class ClassList(LibraryCommand, frozen=True, tag="class list"):
 
     returns = list[ClassView]
     only_looks = True
-    people_only = False
+    for_agents = True
 
 
 class ClassShow(LibraryCommand, frozen=True, tag="class show"):
@@ -127,7 +127,7 @@ class ClassShow(LibraryCommand, frozen=True, tag="class show"):
 
     returns = ClassView
     only_looks = True
-    people_only = False
+    for_agents = True
 
     name: _Class
     default: Annotated[bool, flag("as it is shipped")] = False

@@ -10,7 +10,6 @@ from tauwatch.protocol.results import CheckView, DeviceView, HostView
 
 class MachineCommand(Command, frozen=True):
     place: ClassVar[Place] = Place.CLIENT
-    people_only: ClassVar[bool] = True
     stores: ClassVar[bool] = False
 
 

@@ -21,6 +21,7 @@ class Send(Command, frozen=True, tag="send"):
     returns = list[DeliveryView]
     waits = takes_key = True
     tool = "send"
+    for_agents = True
 
     to: Targets
     text: Text
@@ -40,6 +41,7 @@ class MessageList(Command, frozen=True, tag="message list"):
 
     returns = list[DeliveryView]
     only_looks = True
+    for_agents = True
 
     agent: Annotated[str | None, option("AGENT", "only those to this agent", Value.AGENT)] = None
     latest: Annotated[int | None, option("N", "only the last N, and those that are queued")] = None
@@ -50,6 +52,7 @@ class MessageShow(Command, frozen=True, tag="message show"):
 
     returns = DeliveryView
     only_looks = True
+    for_agents = True
 
     id: MessageId
 
@@ -58,6 +61,7 @@ class MessageCancel(Command, frozen=True, tag="message cancel"):
     """Withdraw a message that is still queued."""
 
     returns = DeliveryView
+    for_agents = True
 
     id: MessageId
 
@@ -66,6 +70,7 @@ class MessageEdit(Command, frozen=True, tag="message edit"):
     """Replace the text of a message that is still queued."""
 
     returns = DeliveryView
+    for_agents = True
 
     id: MessageId
     text: Text
@@ -75,7 +80,6 @@ class MessageMove(Command, frozen=True, tag="message move"):
     """Change a queued message's place; by default, to the front."""
 
     returns = DeliveryView
-    people_only = True
 
     id: MessageId
     before: Annotated[str | None, option("ID", "the message to go ahead of", Value.ID)] = None
@@ -86,6 +90,7 @@ class MessageRetry(Command, frozen=True, tag="message retry"):
     """Queue a failed or cancelled message again."""
 
     returns = DeliveryView
+    for_agents = True
 
     id: MessageId
     force: Annotated[bool, for_people(flag("even if it may have arrived, and so may be doubled"))] = False

@@ -28,6 +28,7 @@ class SessionStats(Report, frozen=True, tag="session stats"):
     """Count turns, tool calls, tokens and cost, for each agent and in all."""
 
     returns = str
+    for_agents = True
 
     format: Annotated[Literal["toon", "json"], option("F", "toon by default")] = "toon"
 
@@ -39,6 +40,7 @@ class AgentTrace(Report, frozen=True, tag="agent trace"):
     """Print all that an agent was told, thought and did."""
 
     returns = str
+    for_agents = True
 
     agent: AgentName
     format: Annotated[TraceFormat, option("F", "the first by default")] = "agent-tools-toon"
@@ -53,6 +55,7 @@ class AgentTimeline(Report, frozen=True, tag="agent timeline"):
     """List the latest turns, tool calls, receipts and decisions of an agent."""
 
     returns = list[TimelineEntry]
+    for_agents = True
 
     agent: AgentName
     around: Annotated[int | None, option("EVENT", "those on either side of this event instead")] = None
@@ -62,6 +65,7 @@ class AgentExportChat(Report, frozen=True, tag="agent export chat"):
     """Print people's prompts to an agent, and its answers."""
 
     returns = str
+    for_agents = True
 
     agent: AgentName
     markdown: Annotated[bool, flag("as Markdown, which is the default")] = False
@@ -76,6 +80,7 @@ class Search(Report, frozen=True, tag="search"):
     """Find words in every agent's history, the latest first."""
 
     returns = list[Hit]
+    for_agents = True
 
     query: Annotated[
         tuple[str, ...], positional("QUERY", 'words that must all occur; also "a phrase" and pre*')
@@ -91,13 +96,13 @@ class JournalCheck(Report, frozen=True, tag="journal check"):
     """Check that the journal is whole and agrees with itself."""
 
     returns = list[CheckView]
+    for_agents = True
 
 
 class JournalBackup(Report, frozen=True, tag="journal backup"):
     """Copy the journal, also while the session runs."""
 
     returns = Backup
-    people_only = True
 
     path: Annotated[str | None, positional("FILE", "a new file; by default, a dated one here")] = None
 
@@ -106,7 +111,7 @@ class JournalPrune(Command, frozen=True, tag="journal prune"):
     """Erase old history. Totals stay right."""
 
     returns = Pruned
-    works_offline = people_only = asks_first = True
+    works_offline = asks_first = True
     stores = False
 
     before: Annotated[str, option("DATE", "such as 2026-03-01 or 90d")]

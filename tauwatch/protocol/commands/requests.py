@@ -19,6 +19,7 @@ class Ask(Command, frozen=True, tag="ask"):
     returns = list[RequestView]
     waits = takes_key = True
     tool = "ask"
+    for_agents = True
 
     to: Targets
     text: Text
@@ -31,6 +32,7 @@ class Reply(Command, frozen=True, tag="reply"):
 
     returns = RequestView
     tool = "reply"
+    for_agents = True
 
     request_id: RequestId
     text: Text
@@ -42,6 +44,7 @@ class RequestList(Command, frozen=True, tag="request list"):
 
     returns = list[RequestView]
     only_looks = True
+    for_agents = True
 
     agent: Annotated[str | None, option("AGENT", "only those to this agent", Value.AGENT)] = None
 
@@ -51,6 +54,7 @@ class RequestShow(Command, frozen=True, tag="request show"):
 
     returns = RequestView
     only_looks = True
+    for_agents = True
 
     request_id: RequestId
 
@@ -59,5 +63,6 @@ class RequestCancel(Command, frozen=True, tag="request cancel"):
     """Withdraw a request that has no reply yet."""
 
     returns = RequestView
+    for_agents = True
 
     request_id: RequestId

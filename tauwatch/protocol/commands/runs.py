@@ -18,7 +18,7 @@ class RunCommand(Command, frozen=True):
 class RunStart(RunCommand, frozen=True, tag="run start"):
     """Start a profile's task in a workspace of its own, and the session if needed."""
 
-    starts_session = people_only = waits = takes_key = True
+    starts_session = waits = takes_key = True
 
     profile: Annotated[str, positional("PROFILE", "its file's name in profiles/")]
     prompt: Annotated[str | None, option("TEXT", "what to do this time", Value.TEXT)] = None
@@ -37,6 +37,7 @@ class RunList(RunCommand, frozen=True, tag="run list"):
 
     returns = list[RunView]
     only_looks = True
+    for_agents = True
 
     latest: Annotated[int | None, option("N", "only so many")] = None
 
@@ -45,6 +46,7 @@ class RunShow(RunCommand, frozen=True, tag="run show"):
     """Show one run."""
 
     only_looks = True
+    for_agents = True
 
     run: _Run
 
@@ -54,6 +56,7 @@ class RunEvents(RunCommand, frozen=True, tag="run events"):
 
     returns = list[Event]
     only_looks = True
+    for_agents = True
 
     run: _Run
     after: Annotated[int, option("SEQ", "only later ones")] = 0
@@ -65,6 +68,7 @@ class RunFiles(RunCommand, frozen=True, tag="run files"):
 
     returns = list[RunFile]
     only_looks = True
+    for_agents = True
 
     run: _Run
 
@@ -74,6 +78,7 @@ class RunRead(RunCommand, frozen=True, tag="run read"):
 
     returns = str
     only_looks = True
+    for_agents = True
 
     run: _Run
     path: Annotated[str, positional("PATH", "from the workspace")]
@@ -84,6 +89,7 @@ class RunDiff(RunCommand, frozen=True, tag="run diff"):
 
     returns = list[FileDiff]
     only_looks = True
+    for_agents = True
 
     run: _Run
 
@@ -91,7 +97,6 @@ class RunDiff(RunCommand, frozen=True, tag="run diff"):
 class RunCancel(RunCommand, frozen=True, tag="run cancel"):
     """End a run's processes. What it has committed stays."""
 
-    people_only = True
     stores = False
 
     run: _Run
@@ -100,15 +105,12 @@ class RunCancel(RunCommand, frozen=True, tag="run cancel"):
 class RunRollback(RunCommand, frozen=True, tag="run rollback"):
     """Undo what a completed run wrote back, unless those files have changed since."""
 
-    people_only = True
-
     run: _Run
 
 
 class RunDelete(RunCommand, frozen=True, tag="run delete"):
     """Remove an ended run and its workspace. The scope's memory stays."""
 
-    people_only = True
     stores = False
 
     run: _Run
@@ -122,6 +124,7 @@ class RunCommit(RunCommand, frozen=True, tag="run commit"):
 
     returns = ItemView
     run_tool = "commit"
+    for_agents = True
 
     path: Annotated[str | None, positional("PATH", "a text file or a folder; output/ by default")] = None
 
@@ -133,13 +136,14 @@ class RunFinish(RunCommand, frozen=True, tag="run finish"):
     """
 
     run_tool = "finish"
+    for_agents = True
 
 
 class Events(Command, frozen=True, tag="events"):
     """List what has happened to agents, messages, the Inbox and runs."""
 
     returns = EventPage
-    only_looks = people_only = True
+    only_looks = True
 
     after: Annotated[int | None, option("SEQ", "0 is the beginning; by default, now")] = None
     follow: _Follow = False

@@ -10,12 +10,14 @@ class Demo(Command, frozen=True, tag="demo"):
     """Try tauwatch with scripted agents, in a session that is removed on exit."""
 
     place = Place.CLIENT
+    for_agents = True
 
 
 class Mcp(Command, frozen=True, tag="mcp"):
     """Serve the agents' tools over MCP, on standard input and output."""
 
     place = Place.CLIENT
+    for_agents = True
 
     run: Annotated[bool, flag("a run's tools instead: commit and finish")] = False
 
@@ -26,6 +28,7 @@ class SessionStart(Command, frozen=True, tag="session start"):
     returns = SessionView
     starts_session = True
     stores = False
+    for_agents = True
 
 
 class SessionRestart(Command, frozen=True, tag="session restart"):
@@ -33,7 +36,6 @@ class SessionRestart(Command, frozen=True, tag="session restart"):
 
     returns = SessionView
     place = Place.CLIENT
-    people_only = True
     stores = False
 
 
@@ -43,6 +45,7 @@ class SessionList(Command, frozen=True, tag="session list"):
     returns = list[SessionView]
     only_looks = True
     place = Place.CLIENT
+    for_agents = True
 
     dir: Annotated[str | None, option("DIR", "only those started in this directory")] = None
 
@@ -52,7 +55,6 @@ class SessionKill(Command, frozen=True, tag="session kill"):
 
     returns = SessionView
     place = Place.CLIENT
-    people_only = True
     stores = False
 
     id: Annotated[str, positional("ID", "the session")]

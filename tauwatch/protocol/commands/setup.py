@@ -11,7 +11,6 @@ _Key = Annotated[str, positional("KEY", "such as look.theme", Value.SETTING)]
 class ConfigCommand(Command, frozen=True):
     returns: ClassVar[Any] = SettingView
     place = Place.CLIENT
-    people_only = True
     stores = False
 
 
@@ -58,7 +57,7 @@ class Doctor(Command, frozen=True, tag="doctor"):
 
     returns = list[Finding]
     place = Place.CLIENT
-    people_only = only_looks = True
+    only_looks = True
 
     live: Annotated[bool, flag("instead, start each agent CLI and send it one short prompt")] = False
     yes: Annotated[bool, flag("with --live, do not ask for confirmation")] = False
@@ -74,5 +73,6 @@ class Completion(Command, frozen=True, tag="completion"):
     returns = str
     place = Place.CLIENT
     only_looks = True
+    for_agents = True
 
     shell: Annotated[Literal["bash", "zsh", "fish"], positional("SHELL", "which")]

@@ -13,7 +13,6 @@ Other = Annotated[str, positional("OTHER", "a name, @name or id", Value.AGENT)]
 
 class _Change(Command, frozen=True):
     returns: ClassVar[type] = TeamView
-    people_only = True
     works_offline = True
 
 
@@ -76,6 +75,7 @@ class TeamList(Command, frozen=True, tag="team list"):
     returns = list[TeamView]
     only_looks = True
     works_offline = True
+    for_agents = True
 
 
 class TeamLinks(Command, frozen=True, tag="team links"):
@@ -84,3 +84,4 @@ class TeamLinks(Command, frozen=True, tag="team links"):
     returns = list[Neighbours]
     only_looks = True
     works_offline = True
+    for_agents = True

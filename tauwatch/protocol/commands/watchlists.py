@@ -12,7 +12,6 @@ ListName = Annotated[str, positional("LIST", "1 to 64 letters, digits, _ and -",
 
 class _Change(Command, frozen=True):
     returns: ClassVar = WatchlistView
-    people_only = True
     works_offline = True
 
 
@@ -65,3 +64,4 @@ class WatchlistList(Command, frozen=True, tag="watchlist list"):
     returns = list[WatchlistView]
     only_looks = True
     works_offline = True
+    for_agents = True

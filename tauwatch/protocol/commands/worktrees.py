@@ -13,7 +13,6 @@ Strategy = Literal["merge", "squash", "rebase"]
 
 class WorktreeCommand(Command, frozen=True):
     returns: ClassVar[Any] = AgentView
-    people_only = True
 
 
 class WorktreeList(WorktreeCommand, frozen=True, tag="worktree list"):

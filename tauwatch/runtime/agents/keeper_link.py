@@ -15,6 +15,7 @@ from msgspec import Struct
 from tauwatch.protocol import keeper as wire
 from tauwatch.protocol import sockets
 from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.installation import INSTALLATION
 
 log = logging.getLogger(__name__)
 
@@ -64,6 +65,7 @@ class KeeperLink:
     ) -> Child:
         async with self._connecting:
             if self._connection is None:
+                INSTALLATION.check(afresh=True)
                 starter = await asyncio.create_subprocess_exec(
                     *(sys.executable, "-P", "-m", "tauwatch.host.keeper", str(_USERS_FILE_LIMIT)),
                     stdin=asyncio.subprocess.DEVNULL,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tauwatch.protocol.commands import agents as commands
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import AgentView, Explanation, Lifecycle, ScreenText
-from tauwatch.runtime.agents import explanation
+from tauwatch.runtime.agents import explanation, rights
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.stamps import iso_time
 
@@ -51,6 +51,7 @@ async def wait(runtime: Runtime, caller: Caller, command: commands.AgentWait) ->
 @handles(commands.AgentRead)
 async def read(runtime: Runtime, caller: Caller, command: commands.AgentRead) -> ScreenText:
     agent = runtime.roster.find(command.agent)
+    rights.check_seen(caller, agent.id, runtime.roster)
     if agent.pane is None:
         return ScreenText(agent.name, "")
     await agent.pane.settled()
@@ -60,6 +61,7 @@ async def read(runtime: Runtime, caller: Caller, command: commands.AgentRead) ->
 @handles(commands.AgentExplain)
 async def explain(runtime: Runtime, caller: Caller, command: commands.AgentExplain) -> Explanation:
     agent = runtime.roster.find(command.agent)
+    rights.check_seen(caller, agent.id, runtime.roster)
     mailbox = runtime.deliveries.mailbox(agent)
     queued = mailbox.queued
     return Explanation(

@@ -17,7 +17,7 @@ def refusal(deed: str) -> Failure:
 def check_command(caller: Caller, command: Command) -> None:
     if not caller.is_agent:
         return
-    if command.people_only:
+    if not command.for_agents:
         raise refusal(f"run `{command.words()}`")
     for field in fields(type(command)):
         if field.arg.people_only and getattr(command, field.name):
@@ -44,6 +44,16 @@ def check_recipient(caller: Caller, agent: Agent) -> None:
 def check_watched(caller: Caller, agent: Agent) -> None:
     if caller.is_agent and not agent.provider.takes_tasks:
         raise refusal(f"watch @{agent.name}, whose terminal is a person's")
+
+
+def may_see(caller: Caller, agent_id: str, roster: Roster) -> bool:
+    """No agent sees what a person's shell shows, or what was typed in it."""
+    return not (caller.is_agent and roster.is_shell(agent_id))
+
+
+def check_seen(caller: Caller, agent_id: str, roster: Roster) -> None:
+    if not may_see(caller, agent_id, roster):
+        raise refusal(f"look into @{roster.name_of(agent_id)}, which is a person's shell")
 
 
 def check_new_name(caller: Caller, name: str) -> str:

@@ -12,6 +12,7 @@ from tauwatch.protocol.texts import did_you_mean
 from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
 from tauwatch.runtime.agents.events import AgentChanged, AgentCreated, AgentDeleted
 from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.providers import stored_provider
 from tauwatch.runtime.providers.evidence import Window
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.stamps import iso_time
@@ -38,6 +39,7 @@ class Roster:
         self._services = services
         self._agents: dict[str, Agent] = {}
         self._former_names: dict[str, str] = {}
+        self._shells: set[str] = set()  # also those that were deleted
         self.spawning = asyncio.Lock()  # held by agents, so that several at once cannot pass their limit
 
     async def load(self) -> None:
@@ -46,6 +48,8 @@ class Roster:
             each.agent_id: each for each in await journal.load("secrets", AgentSecrets, only_open=True)
         }
         for record in sorted(await journal.load("agents", AgentRecord), key=lambda each: each.position):
+            if stored_provider(record.provider, record.definition).is_personal:
+                self._shells.add(record.id)
             if record.deleted:
                 self._former_names[record.id] = record.name
             else:
@@ -80,6 +84,9 @@ class Roster:
         agent = self._agents.get(agent_id or "")
         return agent.name if agent else self._former_names.get(agent_id or "")
 
+    def is_shell(self, agent_id: str) -> bool:
+        return agent_id in self._shells
+
     def check_free(self, name: str) -> str:
         if any(agent.name == check_name(name, "agent") for agent in self._agents.values()):
             raise Failure("name_in_use", f"There is already an agent named {name!r}.", "Pick another name.")
@@ -89,6 +96,8 @@ class Roster:
         self.check_free(agent.name)
         last = max((other.record.position for other in self._agents.values()), default=0)
         self._agents[agent.id] = agent
+        if agent.provider.is_personal:
+            self._shells.add(agent.id)
         durable = self.update(agent, "agent_created", position=last + 1, with_secrets=True)
         self._services.bus.publish(AgentCreated(agent))
         return durable

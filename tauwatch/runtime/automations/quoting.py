@@ -12,6 +12,7 @@ _TOKEN = re.compile(
 )
 # In a here-document: arithmetic, $ or \ just before a mark, or a mark after a quote in a substitution.
 _UNSAFE = re.compile(r"\$\(\(|(?<!\\)[\\$]\0|(?<!\\)(\$\([^)']*'[^)]*|`[^`']*'[^`]*)\0")
+_DEEPEST = 100
 _OPENED_BY = {"$((": "((", "$(": "(", "(": "(", "`": "`", '"': '"'}
 
 
@@ -19,7 +20,10 @@ def _places(text: str) -> list[bool]:
     """For each mark, whether it is in single quotes. Raises where a value cannot be given as data."""
     places: list[bool] = []
     inside, documents, at = [""], [], 0
-    while token := _TOKEN.match(text, at):
+    last_mark = text.rfind(_MARK)
+    while at <= last_mark and (token := _TOKEN.match(text, at)):
+        if len(inside) > _DEEPEST:
+            raise ValueError(f"a look-up cannot be inside more than {_DEEPEST} quotes and brackets")
         word, at, is_quoted = token[0], token.end(), inside[-1] == '"'
         if word.endswith(_MARK):
             if word != _MARK:
@@ -33,7 +37,7 @@ def _places(text: str) -> list[bool]:
             inside += [_OPENED_BY[word]] * (2 if word == "$((" else 1)
         elif is_quoted or "((" in inside:
             at = token.start() + 1 if token["end"] else at
-        elif token["starts"] == "case" and '"' in inside and _MARK in text[at:]:
+        elif token["starts"] == "case" and '"' in inside:
             raise ValueError('a `case` inside "$( )" hides where the quotes end; move it out')
         elif word == "'" or token["starts"] == "#":
             stop = text.find("'" if word == "'" else "\n", at) % (len(text) + 1)

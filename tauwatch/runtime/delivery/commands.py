@@ -30,12 +30,18 @@ async def list_messages(
     history = await runtime.deliveries.history(agent, command.latest)
     # A continuation that has arrived is a part of the message that it continues.
     shown = (each for each in history if not each.is_continuation or each.state in _NOT_ARRIVED)
-    return [runtime.deliveries.view(each) for each in shown]
+    return [
+        runtime.deliveries.view(each)
+        for each in shown
+        if rights.may_see(caller, each.agent_id, runtime.roster)
+    ]
 
 
 @handles(commands.MessageShow)
 async def show(runtime: Runtime, caller: Caller, command: commands.MessageShow) -> DeliveryView:
-    return runtime.deliveries.view(await runtime.deliveries.find(command.id))
+    delivery = await runtime.deliveries.find(command.id)
+    rights.check_seen(caller, delivery.agent_id, runtime.roster)
+    return runtime.deliveries.view(delivery)
 
 
 async def _own(runtime: Runtime, caller: Caller, message_id: str) -> Delivery:

@@ -30,7 +30,7 @@ async def list_items(runtime: Runtime, caller: Caller, command: commands.InboxLi
         runtime.hosts.view(item)
         for item in sorted(items + elsewhere, key=urgency)
         if command.kind in (None, item.kind) and agent_id in (None, item.agent_id)
-        if not (command.unread and item.is_read)
+        if not (command.unread and item.is_read) and rights.may_see(caller, item.agent_id, runtime.roster)
     ]
 
 

@@ -1,4 +1,6 @@
-"""Inbox items for faults in what agents run on: the keeper, the disk and tauwatch's own adapters."""
+"""Inbox items for faults in what agents run on: the keeper, the disk, and tauwatch's own code."""
+
+import asyncio
 
 from tauwatch.protocol.results import ItemKind
 from tauwatch.runtime.agents import events
@@ -7,9 +9,11 @@ from tauwatch.runtime.agents.launcher import Launcher
 from tauwatch.runtime.agents.readiness import AdapterFailed, Launched
 from tauwatch.runtime.disk import DiskChanged
 from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.installation import INSTALLATION
 from tauwatch.runtime.services import Services
 
 _KEEPER, _LOST, _STRAY, _DISK, _ADAPTER = "keeper", "lost", "stray", "disk", "adapter"
+_UPGRADE = "upgrade"
 
 
 def _names(agents: list[Agent]) -> str:
@@ -25,6 +29,18 @@ class Outages:
         services.bus.subscribe(events.Observed, self._observed)
         services.bus.subscribe(events.Adopted, lambda event: inbox.close(event.agent.id, _ADAPTER))
         services.bus.subscribe(DiskChanged, self._disk_changed)
+        inbox.close("", _UPGRADE)
+        loop = asyncio.get_running_loop()
+        INSTALLATION.guard(lambda: loop.call_soon_threadsafe(self._upgraded))
+
+    def _upgraded(self) -> None:
+        body = (
+            "Agents, messages and the Inbox go on. Git, files and screens that were not yet open are refused "
+            "until you run `tauwatch session restart`, through which agents keep running."
+        )
+        self._inbox.post(
+            "", _UPGRADE, ItemKind.PROBLEM, "tauwatch was upgraded: restart the session", body, "process"
+        )
 
     def _keeper_lost(self) -> None:
         if unkept := self._launcher.unkept:

@@ -16,6 +16,7 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.git_results import FileDiff
 from tauwatch.protocol.results import ItemKind, ItemView
 from tauwatch.protocol.run_results import Event, RunFile, RunState, RunView
+from tauwatch.runtime.agents import rights
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.runs.run import Run, RunChanged, RunRecord
 from tauwatch.runtime.stamps import new_id
@@ -46,18 +47,25 @@ async def list_runs(runtime: Runtime, caller: Caller, command: commands.RunList)
     return [
         each.view
         for each in await runtime.services.journal.load("runs", RunRecord, latest=latest)
-        if not each.is_deleted
+        if not each.is_deleted and rights.may_see(caller, each.agent_id, runtime.roster)
     ]
+
+
+async def _seen(runtime: Runtime, caller: Caller, run_id: str) -> Run:
+    """A run that the caller may look into: it holds the conversation of the agent that it was for."""
+    run = await runtime.runs.find(run_id)
+    rights.check_seen(caller, run.record.agent_id, runtime.roster)
+    return run
 
 
 @handles(commands.RunShow)
 async def show(runtime: Runtime, caller: Caller, command: commands.RunShow) -> RunView:
-    return (await runtime.runs.find(command.run)).view
+    return (await _seen(runtime, caller, command.run)).view
 
 
 @handles(commands.RunEvents)
 async def events(runtime: Runtime, caller: Caller, command: commands.RunEvents) -> list[Event]:
-    run, journal = await runtime.runs.find(command.run), runtime.services.journal
+    run, journal = await _seen(runtime, caller, command.run), runtime.services.journal
     if not 0 <= command.after < 2**63:
         raise Failure("bad_input", "--after takes an event's seq, or 0.")
     while True:
@@ -71,18 +79,18 @@ async def events(runtime: Runtime, caller: Caller, command: commands.RunEvents) 
 
 @handles(commands.RunFiles)
 async def files(runtime: Runtime, caller: Caller, command: commands.RunFiles) -> list[RunFile]:
-    return await runtime.services.workers.run((await runtime.runs.find(command.run)).folder.files)
+    return await runtime.services.workers.run((await _seen(runtime, caller, command.run)).folder.files)
 
 
 @handles(commands.RunRead)
 async def read(runtime: Runtime, caller: Caller, command: commands.RunRead) -> str:
-    run = await runtime.runs.find(command.run)
+    run = await _seen(runtime, caller, command.run)
     return await runtime.services.workers.run(run.folder.read, caller.path(command.path, run.view.workspace))
 
 
 @handles(commands.RunDiff)
 async def diff(runtime: Runtime, caller: Caller, command: commands.RunDiff) -> list[FileDiff]:
-    run = await runtime.runs.find(command.run)
+    run = await _seen(runtime, caller, command.run)
     return await runtime.services.workers.run(run.folder.diff, run.view.state is RunState.COMPLETED)
 
 

@@ -27,6 +27,7 @@ class RunRecord(Struct, frozen=True):
     token: str  # marks its processes and their commands
     writes_back: bool
     is_deleted: bool = False
+    agent_id: str = ""  # the one that it was started for
 
     @property
     def row(self) -> Row:

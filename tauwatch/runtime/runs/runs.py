@@ -96,7 +96,8 @@ class Runs:
             memory=memory,
         )
         roots, token = profile.workspace, secrets.token_hex(16)
-        run = Run(RunRecord(view, token, "persist" in roots.writable), services, self._inbox)
+        record = RunRecord(view, token, "persist" in roots.writable, agent_id=agent.id if agent else "")
+        run = Run(record, services, self._inbox)
         variables = environment.in_session(environment.inherited(caller.environment, ()), token, services)
         variables |= {"PWD": view.workspace, "TAUWATCH_RUN": run_id, "TAUWATCH_PROJECT": place.root}
         program = PROVIDERS[profile.provider].locate(

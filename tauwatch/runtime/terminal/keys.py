@@ -18,7 +18,7 @@ REPORT = re.compile(rb"\x1b\[(?:<[0-9;]+[Mm]|M[\x20-\xff]{3}|[IO]|\?997;[12]n)")
 _KITTY = re.compile(rb"\x1b\[(\d{1,7})(?::(\d{0,7}))?[\d:]*(?:;(\d{0,3})(?::(\d))?)?(?:;[\d:]*)?u")
 _KITTY_FUNCTIONAL = re.compile(rb"\x1b\[\d*;\d+:3[~A-DFHPQS]")
 _XTERM = re.compile(rb"\x1b\[27;(\d{1,3});(\d{1,7})~")
-_PRIVATE_USE = range(0xE000, 0xF900)
+_NO_CHARACTERS = range(0xD800, 0xF900)  # surrogates, and the private codes of keys such as F13
 _LONE_MODIFIERS = {*range(57358, 57361), *range(57441, 57455)}
 _KEYPAD_ENTER = 57414
 _NAMED_CONTROLS = b"\t\r\x1b"
@@ -72,4 +72,4 @@ def _modifiers(field: bytes | None) -> Modifier:
 def _character(code: int) -> str:
     if code == _KEYPAD_ENTER:
         return "\r"
-    return "" if code in _PRIVATE_USE or code > 0x10FFFF else chr(code)
+    return "" if code in _NO_CHARACTERS or code > 0x10FFFF else chr(code)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.providers.evidence import Entry, Gauged
-from tauwatch.runtime.providers.records.base import Context, Records
+from tauwatch.runtime.providers.records.base import UNKNOWN_FORM, Context, Records
 
 _AT_A_TIME = 512 * 1024  # bytes, so that an old conversation holds up no commit
 _LATEST_READINGS = 3  # not only the last, which may tell of one gauge alone
@@ -66,7 +66,7 @@ def read_on(before: Transcript, records: Records) -> Addition:
     for line in filter(bytes.strip, lines):
         try:
             found += [*map(_checked, records.entries(_row(line), context))]
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, msgspec.ValidationError):
+        except (*UNKNOWN_FORM, msgspec.ValidationError):
             skipped += 1
     offset += sum(map(len, lines))
     branches = records.branches(Path(before.path), context)

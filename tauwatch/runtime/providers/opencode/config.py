@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.installation import INSTALLATION
 from tauwatch.runtime.providers.assistant import (
     MCP_COMMAND,
     MCP_TIMEOUT,
@@ -49,6 +50,7 @@ def _users_tui_config(plan: Plan) -> str:
 
 
 def variables(plan: Plan, for_run: bool = False) -> dict[str, str]:
+    INSTALLATION.check(afresh=True)  # the plugins are files of this release
     theirs = {name: plan.environment.get(name, "") for name in (_CONTENT, _TUI_FILE, _RETRIES)}
     tui, instructions = plan.folder / "tui.json", plan.folder / "instructions.md"
     tui.write_text(_with_plugin(_users_tui_config(plan), "tui.js", _TUI_FILE), "utf-8")

@@ -13,6 +13,8 @@ from tauwatch.runtime.providers.evidence import Activity, Entry, Gauged, TurnErr
 
 # What earlier rows of the same file have established, such as its `thread`. Stored with its offset.
 Context = dict[str, Any]
+# What reading a row of a form that is not known may raise.
+UNKNOWN_FORM = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 _TAIL = 256 * 1024
 
 
@@ -50,7 +52,7 @@ def latest_rows(path: str) -> Iterator[Any]:
     except (OSError, ValueError):
         return
     for line in reversed(lines):
-        with contextlib.suppress(ValueError):  # the first and the last may be half a line
+        with contextlib.suppress(ValueError, RecursionError):  # the first and the last may be half a line
             yield json.loads(line)
 
 
@@ -73,7 +75,7 @@ def read_last_turn(path: str | None, read: Callable[[Iterable[Any]], LastTurn]) 
     """None if there is no transcript, or it has a form that is not known."""
     try:
         return _read_last_turn(path, os.stat(path).st_size, read) if path else None
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except (OSError, *UNKNOWN_FORM):
         return None
 
 
