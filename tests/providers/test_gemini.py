@@ -327,6 +327,9 @@ def test_message_never_answers_its_question_about_a_loop(cli, box):
     box.wait_for_delivery(held, delivery_state="queued", reason="action_required")
     assert "possible loop" in explain(box)
     cli.choose("Keep loop detection")
+    box.wait_for_delivery(held, delivery_state="queued", reason="after_failure")
+    (failure,) = box.inbox("problem")
+    box.call("inbox resolve", failure["id"], "skip")
     box.wait_for_delivery(held, answer="ok")
 
 

@@ -217,12 +217,12 @@ class Mailbox:
         self._latest, self._missed = delivery.id, None
         self._typed = {each: text for each, text in self._typed.items() if each in self._overdue}
         self._typed[delivery.id] = prompt
-        launch.submit(
-            prompt,
-            delivery.as_command,
-            lambda: self.apply(delivery.id, tx.Written(receipt_expected)),
-            blindly,
-        )
+
+        def written() -> None:
+            self._missed = None  # a turn that ended before its Enter was someone else's
+            self.apply(delivery.id, tx.Written(receipt_expected))
+
+        launch.submit(prompt, delivery.as_command, written, blindly)
         self._await_receipt(delivery.id)
 
     def _await_receipt(self, message_id: str) -> None:

@@ -82,7 +82,7 @@ class ComposerObserver(StatusObserver, ABC):
         self._unentered = self._command = None
 
     def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
-        if activity not in AT_REST and not self._unentered:
+        if activity not in (*AT_REST, None) and not self._unentered:
             self._command = None
         super().announce(activity, detail, error)
         self.glance_soon()

@@ -164,13 +164,19 @@ class Cli:
         box, agent = self.box, self.agent
         box.wait_for_text(agent, words)
 
+        def changes(condition):
+            with contextlib.suppress(AssertionError):
+                return until(lambda: condition(box.read(agent)), patience=1)
+
         def is_answered():
             screen = box.read(agent)
             if words not in screen:
                 return True
-            self.press("\r" if re.search(f"[❯›●] (\\d\\. )?{words}", screen) else "\x1b[B")
-            with contextlib.suppress(AssertionError):
-                until(lambda: box.read(agent) != screen, patience=1)
+            is_selected = re.search(f"[❯›●] (\\d\\. )?{words}", screen)
+            if is_selected and changes(lambda now: is_selected[0] not in now):
+                return False  # it was drawn anew, as at a start, with the first option selected
+            self.press("\r" if is_selected else "\x1b[B")
+            changes(lambda now: now != screen)
             return False
 
         until(is_answered, lambda: box.read(agent))

@@ -217,3 +217,15 @@ def test_request_whose_failure_is_superseded_ends(session):
     bot.prompt(2)
     assert "1 more failed" in fail(session, bot, "again")["body"]
     assert asking.result().returncode == 1
+
+
+def test_work_that_claude_reports_as_it_opens_its_limit_menu_is_no_turn(session, claude):
+    delivery = session.send("bot", "one")
+    claude.prompt(1)
+    claude.report("working")
+    claude.hook("UserPromptSubmit", prompt="one")
+    for state, words in (("error", LIMIT), ("working", ""), ("blocked", "dialog open")):
+        claude.report(state, words)
+    session.wait_for_delivery(delivery, reason="usage_limit")
+    session.wait("bot", "action_required")
+    assert session.query("SELECT count(*) FROM events WHERE kind = 'turn_started'") == [(1,)]

@@ -2,16 +2,19 @@
 
 import asyncio
 import re
+import time
 
 from tauwatch.runtime.providers.base import Scene
 from tauwatch.runtime.providers.claude import dialog, forms, status_line
 from tauwatch.runtime.providers.claude.files import Files
 from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
+from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
     Answer,
     BackgroundJobs,
+    Cause,
     Composer,
     Moved,
     Transcribed,
@@ -40,6 +43,7 @@ _MODES = {
     "bypass permissions": "bypassPermissions",
 }
 _MODE = re.compile(rf"  (?:-- \w+ -- )?(?:⏸|⏵⏵) ({'|'.join(_MODES)}) on\b")
+_MENU_OPENS_WITHIN = 3  # seconds
 _SCREEN_READER_PROMPT = "$"
 _OWN_WORKTREES = "/.claude/worktrees/"  # it goes back into one by itself
 
@@ -54,6 +58,7 @@ class ClaudeObserver(HookedObserver):
         self._files = Files(scene.environment, scene.cwd)
         # It reports working for as long as anything runs in the background.
         self._rests_under_jobs = bool(scene.memory.get("rests_under_jobs"))
+        self._limited_at = 0.0
         super().__init__(scene)
 
     def hook(self, payload: bytes) -> None:
@@ -84,16 +89,23 @@ class ClaudeObserver(HookedObserver):
         self._rests_under_jobs = self.memory["rests_under_jobs"] = is_resting
 
     def hook_began_turn(self) -> None:
+        self._believe_work()
         if self._rests_under_jobs:
             self._set_resting(False)
             self.report(Activity.WORKING, "")
         super().hook_began_turn()
 
     def begin_turn(self) -> None:
+        self._limited_at = 0.0
         self._set_resting(False)
         super().begin_turn()
 
     def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
+        if activity is Activity.ERROR and not self._is_replaying and classify(detail).cause is Cause.LIMIT:
+            self._limited_at = time.monotonic()
+        elif activity is Activity.WORKING and time.monotonic() - self._limited_at < _MENU_OPENS_WITHIN:
+            self.later(_MENU_OPENS_WITHIN, self._believe_work)
+            return
         if activity is Activity.WORKING and self._rests_under_jobs:
             if self.activity in AT_REST:
                 return
@@ -101,6 +113,13 @@ class ClaudeObserver(HookedObserver):
         elif activity in AT_REST and not self._jobs:
             self._set_resting(False)
         super().report(activity, detail, error)
+
+    def _believe_work(self) -> None:
+        """After a limit it may report work while it opens its menu of options, which is no turn."""
+        was_doubted, self._limited_at = self._limited_at, 0.0
+        root = self.pane.emulator.statuses.get("")
+        if was_doubted and root and root.state == Activity.WORKING:
+            self.status("", None)
 
     def _follow_jobs(self) -> None:
         session, jobs = self._files.session(self.pid), self._jobs

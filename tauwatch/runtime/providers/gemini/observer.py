@@ -41,6 +41,8 @@ from tauwatch.runtime.providers.records.gemini import last_turn
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
 _DELEGATES = "invoke_agent"
+_CLEARS = ("/clear", "/new")
+_COMPRESSES = ("/compress", "/compact", "/summarize")
 _NO_TEXT = "[no response text]"
 _UNANSWERED = (Activity.ERROR, "it gave no answer; a hook of yours may have blocked the prompt")
 _HOOK_WITHIN = 8  # seconds after its prompt box shows
@@ -93,6 +95,7 @@ class GeminiObserver(GeminiComposer):
         self._shown_since: float | None = None  # its prompt box, with no word of its start
         self._calls: list[Call] = []
         self._subagents = 0
+        self._will_clear = False  # we have typed the command, and no hook has told of it yet
         super().__init__(scene)
         self.was_touched = scene.in_turn  # nobody knows, and an interrupted turn is no error
 
@@ -100,8 +103,11 @@ class GeminiObserver(GeminiComposer):
         """It makes no such reports, so this is the output of some command."""
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        self._will_clear = as_command and prompt.strip() in _CLEARS
         if not as_command:
             prompt = mentions.disarmed(prompt, has_command=self._home.server_mark.exists())
+        elif prompt.strip() in _COMPRESSES:
+            self._is_hooked = True  # its record will hold the summary as if it were a prompt
         super().submit(prompt, as_command, taken)
 
     def hook(self, payload: bytes) -> None:
@@ -115,6 +121,7 @@ class GeminiObserver(GeminiComposer):
                 if event.source != "startup":  # resuming one that has no prompt yet fails
                     self.tell(ConversationChanged(event.session_id if event.source == "resume" else None))
             case "SessionEnd":
+                self._will_clear = False
                 self._startup.exited()
                 # No hook tells of a conversation that a person has gone back to, until it has a prompt.
                 if (turn := read_last_turn(event.transcript_path, last_turn)) and (
@@ -241,6 +248,9 @@ class GeminiObserver(GeminiComposer):
 
     def output(self, data: bytes) -> None:
         self._home.sync()
+        if self._will_clear and self._command not in (None, Composer.DRAFT):
+            self._will_clear = False
+            self._startup.exited()  # it drops a paste until it has started again, and its hook may be slow
         self._startup.look()
         title = self._activity_shown()
         if self._startup.is_reported and (title is Activity.WORKING or screen.WORKING_TITLE in data):
