@@ -44,6 +44,7 @@ _MODES = {
 }
 _MODE = re.compile(rf"  (?:-- \w+ -- )?(?:⏸|⏵⏵) ({'|'.join(_MODES)}) on\b")
 _MENU_OPENS_WITHIN = 3  # seconds
+_STASHED = re.compile(r"(?:  |· |› )(?:draft )?stashed(?: ·|\s*$)")
 _SCREEN_READER_PROMPT = "$"
 _OWN_WORKTREES = "/.claude/worktrees/"  # it goes back into one by itself
 
@@ -171,6 +172,7 @@ class ClaudeObserver(HookedObserver):
         return self._files.keys()
 
     def glance(self) -> None:
+        self._follow_stash()
         super().glance()
         self._follow_jobs()
         if self.activity in AT_REST:
@@ -186,6 +188,27 @@ class ClaudeObserver(HookedObserver):
         emulator = self.pane.emulator
         return [emulator.text(y) for y in range(emulator.cursor.y + 1, emulator.lines)]
 
+    @property
+    def _shows_stash(self) -> bool:
+        emulator = self.pane.emulator
+        rows = [emulator.text(max(emulator.cursor.y - 2, 0)), *self._footer()]
+        return any(_STASHED.search(row, emulator.columns // 2) for row in rows)
+
+    def _follow_stash(self) -> None:
+        """A stashed draft comes back by itself after the next prompt, and is still a person's text."""
+        if self._shows_stash:
+            self.memory["has_stash"] = True
+        if self.memory.get("has_stash"):
+            self.pane.has_draft = True
+            if self.activity in AT_REST and self.read() is Composer.EMPTY:
+                del self.memory["has_stash"]
+                self.pane.has_draft = False
+
+    def output(self, data: bytes) -> None:
+        if self.activity in AT_REST and not self.pane.emulator.in_frame:
+            self._follow_stash()
+        super().output(data)
+
     def read(self) -> Composer:
         emulator = self.pane.emulator
         x, y = emulator.cursor.x, emulator.cursor.y
@@ -197,11 +220,12 @@ class ClaudeObserver(HookedObserver):
         ):
             is_empty = row == _SCREEN_READER_PROMPT and x <= 3 and not "".join(self._footer()).strip()
             return Composer.EMPTY if is_empty else Composer.DRAFT
-        return super().read()
+        composer = super().read()
+        return Composer.DRAFT if composer is Composer.EMPTY and self._shows_stash else composer
 
     def is_box(self, top: int) -> bool:
         emulator = self.pane.emulator
-        is_under_a_rule = top > 0 and emulator.text(top - 1, 0, 1) == "─"
+        is_under_a_rule = top > 0 and "─" in emulator.text(top - 1)  # a long name leaves only its end
         return super().is_box(top) and (is_under_a_rule or emulator.text(top, 0, 1) != ">")
 
     def is_blank(self, y: int) -> bool:
