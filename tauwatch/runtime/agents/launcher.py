@@ -167,7 +167,7 @@ class Launcher:
             conversation_id=None if fresh else agent.record.resumable_conversation,
             launched_in=agent.record.cwd,
             last_directory=None if start.cwd == agent.record.cwd else start.cwd,
-            mode=None if fresh else agent.record.mode,
+            mode=None if fresh or agent.record.launched_in != agent.record.cwd else agent.record.mode,
             definition=start.provider.definition,
         )
         launch = self.begin(agent, child, ring, self.new_screen(size))

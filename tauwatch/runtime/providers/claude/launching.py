@@ -111,7 +111,7 @@ def _allowed(plan: Plan) -> list[str]:
     return [*(f"Read(/{each}/**)" for each in folders), *(f"mcp__tauwatch__{tool}" for tool in UNASKED_TOOLS)]
 
 
-def _settings(plan: Plan, given: str) -> list[str]:
+def _settings(plan: Plan, given: str, added: list[str]) -> list[str]:
     """The user's and ours go in one file."""
     settings = _read_settings(given, plan.cwd) if given else {}
     # Its agent view moves conversations into one shared daemon, where all would pass for the first agent.
@@ -119,6 +119,13 @@ def _settings(plan: Plan, given: str) -> list[str]:
     for event in EVENTS:
         settings.setdefault("hooks", {}).setdefault(event, []).append(_HOOKS)
     settings.setdefault("permissions", {}).setdefault("allow", []).extend(_allowed(plan))
+    if _BYPASS in added and plan.mode not in (None, "bypassPermissions"):
+        # That flag outranks --permission-mode, and a wrapper's cannot be left out.
+        settings["permissions"]["disableBypassPermissionsMode"] = "disable"
+        plan.missing.append(
+            "It stays in the permission mode that you switched it to, so it cannot bypass permissions as "
+            "the `claude` on your PATH asks. Setting its `args` again undoes that."
+        )
     settings["statusLine"] = status_line(settings, plan)
     (path := plan.folder / "settings.json").write_text(json.dumps(settings))
     return ["--settings", str(path)]
@@ -150,7 +157,11 @@ async def interactive(program: str, plan: Plan) -> list[str]:
         *([_servers(MCP_COMMAND)] if has_tools else ()),
         _instructions(plan, added or []),
         *([_plugin(plan.skills.parent, "library")] if plan.skills and may_sideload else ()),
-        *(_without_settings(plan, settings, may_sideload) if added is None else _settings(plan, settings)),
+        *(
+            _without_settings(plan, settings, may_sideload)
+            if added is None
+            else _settings(plan, settings, added)
+        ),
         *(("--model", plan.model) if plan.model else ()),
         *(("--resume", plan.conversation_id) if plan.conversation_id else ()),
         *_users_arguments(plan),
