@@ -1,7 +1,8 @@
-"""Where Codex keeps its transcripts, and the keys that it was launched with."""
+"""Where Codex keeps its transcripts, and the keys and permissions that it was launched with."""
 
 import glob
 import json
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from tauwatch.runtime.providers import keybindings
 from tauwatch.runtime.providers.keybindings import Keys
 
 _KEYMAP = "keymap.json"
+_PERMISSIONS = "permissions.json"
 _ID_LENGTH = 36
 
 
@@ -24,6 +26,18 @@ def find_transcript(environment: Mapping[str, str], thread: str) -> str | None:
 
 def thread_of(transcript: str) -> str:
     return Path(transcript).stem[-_ID_LENGTH:]
+
+
+def given_since(folder: Path, permissions: list[str]) -> float:
+    """When its arguments changed to these permissions; 0 if they have never been others."""
+    try:
+        before, since = json.loads((folder / _PERMISSIONS).read_text())
+    except (OSError, ValueError):
+        before, since = permissions, 0
+    if before != permissions:
+        since = time.time()
+    (folder / _PERMISSIONS).write_text(json.dumps([permissions, since]))
+    return float(since)
 
 
 def save_keymap(folder: Path, keymap: object) -> None:

@@ -11,7 +11,7 @@ import tomlkit
 from tauwatch import __version__
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.providers import wrappers
-from tauwatch.runtime.providers.arguments import Grammar
+from tauwatch.runtime.providers.arguments import Argument, Grammar
 from tauwatch.runtime.providers.assistant import (
     HOOK_COMMAND,
     HOOK_TIMEOUT,
@@ -23,7 +23,7 @@ from tauwatch.runtime.providers.assistant import (
     UNASKED_TOOLS,
 )
 from tauwatch.runtime.providers.base import Plan
-from tauwatch.runtime.providers.codex.files import find_transcript, save_keymap
+from tauwatch.runtime.providers.codex.files import find_transcript, given_since, save_keymap
 from tauwatch.runtime.providers.hooked import EVENTS
 from tauwatch.runtime.providers.records.codex import last_settings
 
@@ -33,6 +33,8 @@ _ANSWER_WITHIN = 30
 _CONFIG = ("-c", "--config")
 _WIDE = ("--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo", "--full-auto")
 _PERMISSIONS = ("-s", "--sandbox", "-a", "--ask-for-approval", *_WIDE)
+_PROFILE = ("-p", "--profile")
+_PERMISSION_KEYS = ("sandbox_mode", "approval_policy", "approvals_reviewer")
 _SANDBOXES = {
     ":read-only": "read-only",
     ":workspace": "workspace-write",
@@ -124,15 +126,18 @@ async def _ask(program: str, plan: Plan, flags: list[str], questions: dict[str, 
     )
 
 
-async def _trusted_hooks(program: str, plan: Plan) -> list[str]:
-    """Codex is asked what it calls our hooks, so that this launch can trust these and no others."""
-    added = await wrappers.added_arguments(program, plan, "app-server")
+async def _trusted_hooks(program: str, plan: Plan, added: list[str]) -> tuple[list[str], dict[str, Any]]:
+    """The flags for the hooks, and Codex's settings.
+
+    Codex is asked what it calls our hooks, so that this launch can trust these and no others.
+    """
     own = GRAMMAR.values(plan.args, *_CONFIG)
-    hooks = _hooks([*GRAMMAR.values(added or (), *_CONFIG), *own])
+    hooks = _hooks([*GRAMMAR.values(added, *_CONFIG), *own])
     others = [word for each in own if not _sets_hooks(each) for word in ("-c", each)]
     questions = {"hooks/list": {"cwds": [plan.cwd]}, "config/read": {"cwd": plan.cwd}}
     results = await _ask(program, plan, [*others, *_flags(hooks)], dict(questions))
-    save_keymap(plan.folder, (results["config/read"].get("config", {}).get("tui") or {}).get("keymap"))
+    config = results["config/read"].get("config", {})
+    save_keymap(plan.folder, (config.get("tui") or {}).get("keymap"))
     trust = {
         hook["key"]: {"trusted_hash": hook["currentHash"]}
         for folder in results["hooks/list"].get("data", ())
@@ -141,20 +146,44 @@ async def _trusted_hooks(program: str, plan: Plan) -> list[str]:
     }
     if not trust:
         plan.missing.append("Codex takes no hooks from tauwatch, so it has none of your instructions either.")
-    return _flags(hooks | {"state": hooks.get("state", {}) | trust})
+    return _flags(hooks | {"state": hooks.get("state", {}) | trust}), config
 
 
-def _permissions(plan: Plan, words: list[str]) -> list[str]:
+def _is_permission(argument: Argument) -> bool:
+    key = argument.value.partition("=")[0].strip()
+    return argument.option in _PERMISSIONS or (argument.option in _CONFIG and key in _PERMISSION_KEYS)
+
+
+def _taken_back(settings: dict[str, Any], config: dict[str, Any], given: list[str]) -> list[str]:
+    """A conversation would keep the rights of arguments that it no longer has. They go back to the usual."""
+    if GRAMMAR.values(given, *_WIDE, *_PROFILE):
+        return []
+    usual = {"approvals_reviewer": "user"}
+    if settings.get("approval_policy") == "never":
+        usual["approval_policy"] = "on-request"
+    if (settings.get("active_permission_profile") or {}).get("id") != ":read-only":
+        usual["sandbox_mode"] = "workspace-write"
+    return [word for key in usual for word in ("-c", f"{key}={_inline(config.get(key) or usual[key])}")]
+
+
+def _permissions(plan: Plan, words: list[str], added: list[str], config: dict[str, Any]) -> list[str]:
     """It resumes with the permissions that a person last chose, unless its arguments name others."""
-    if not (plan.conversation_id and GRAMMAR.values(words, *_PERMISSIONS)) or plan.has_new_args:
+    given = [word for each in GRAMMAR.read([*added, *words]) if _is_permission(each) for word in each.words]
+    since = given_since(plan.folder, given)
+    if not plan.conversation_id:
         return words
-    settings = last_settings(find_transcript(plan.environment, plan.conversation_id) or "")
+    settings, chosen_at = last_settings(find_transcript(plan.environment, plan.conversation_id) or "")
+    if chosen_at < since:
+        return [*_taken_back(settings, config, [*added, *words]), *words]
+    if not given or plan.has_new_args:
+        return words
     sandbox = _SANDBOXES.get((settings.get("active_permission_profile") or {}).get("id", ""))
     if sandbox is None or not isinstance(policy := settings.get("approval_policy"), str):
         return words
     reviewer = f"approvals_reviewer={json.dumps(settings.get('approvals_reviewer') or 'user')}"
     chosen = ["-s", sandbox, "-c", f"approval_policy={json.dumps(policy)}", "-c", reviewer]
-    return [*GRAMMAR.without(words, *_PERMISSIONS), *chosen]
+    others = [word for each in GRAMMAR.read(words) if not _is_permission(each) for word in each.words]
+    return [*chosen, *others]
 
 
 def _users_arguments(plan: Plan) -> tuple[list[str], list[str]]:
@@ -173,20 +202,22 @@ def _users_arguments(plan: Plan) -> tuple[list[str], list[str]]:
     if not (plan.is_first or plan.has_new_args):
         words = GRAMMAR.without(words, None, "-i", "--image")
     kept = (each for each in GRAMMAR.read(words) if not (each.option in _CONFIG and _sets_hooks(each.value)))
-    return subcommand, _permissions(plan, [word for each in kept for word in each.words])
+    return subcommand, [word for each in kept for word in each.words]
 
 
 async def interactive(program: str, plan: Plan) -> list[str]:
     subcommand, others = _users_arguments(plan)
+    added = await wrappers.added_arguments(program, plan, "app-server") or []
+    hooks, config = await _trusted_hooks(program, plan, added)
     return [
         *subcommand,
         *["--no-daemon"] * ("--no-daemon" not in others),  # or a shared server would outlive the agent
-        *await _trusted_hooks(program, plan),
+        *hooks,
         *_server(MCP_COMMAND, UNASKED_TOOLS),
         *("-c", 'tui.terminal_title=["thread-id","run-state"]'),
         *(f"--add-dir={directory}" for directory in plan.add_dirs),
         *(("--model", plan.model) if plan.model else ()),
-        *others,
+        *_permissions(plan, others, added, config),
     ]
 
 

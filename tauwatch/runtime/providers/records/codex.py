@@ -156,12 +156,13 @@ def last_turn(rows: Iterable[Any]) -> LastTurn:
     return LastTurn(prompt, _ending(last, plan or ()) if last else None)
 
 
-def last_settings(path: str) -> dict[str, Any]:
+def last_settings(path: str) -> tuple[dict[str, Any], float]:
+    """A thread's settings, and when they were applied."""
     for row in latest_rows(path):
         match row:
             case {"payload": {"type": "thread_settings_applied", "thread_settings": dict(settings)}}:
-                return settings
-    return {}
+                return settings, time_of(row)
+    return {}, 0
 
 
 def last_plan(path: str) -> str:
