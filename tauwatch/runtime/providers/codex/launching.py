@@ -161,7 +161,7 @@ def _taken_back(settings: dict[str, Any], config: dict[str, Any], given: list[st
     usual = {"approvals_reviewer": "user"}
     if settings.get("approval_policy") == "never":
         usual["approval_policy"] = "on-request"
-    if (settings.get("active_permission_profile") or {}).get("id") != ":read-only":
+    if config.get("sandbox_mode") or settings.get("permission_profile") == {"type": "disabled"}:
         usual["sandbox_mode"] = "workspace-write"
     return [word for key in usual for word in ("-c", f"{key}={_inline(config.get(key) or usual[key])}")]
 
@@ -205,18 +205,29 @@ def _users_arguments(plan: Plan) -> tuple[list[str], list[str]]:
     return subcommand, [word for each in kept for word in each.words]
 
 
+def _model(plan: Plan, given: list[str]) -> list[str]:
+    """It refuses to start if a model is named twice."""
+    named = GRAMMAR.values(given, "--model", "-m")
+    if plan.model and named and named[-1] != plan.model:
+        plan.missing.append(
+            f"Its arguments, or the `codex` on your PATH, name the model {named[-1]}, "
+            f"so it does not run on {plan.model}."
+        )
+    return ["--model", plan.model] if plan.model and not named else []
+
+
 async def interactive(program: str, plan: Plan) -> list[str]:
     subcommand, others = _users_arguments(plan)
     added = await wrappers.added_arguments(program, plan, "app-server") or []
     hooks, config = await _trusted_hooks(program, plan, added)
     return [
         *subcommand,
-        *["--no-daemon"] * ("--no-daemon" not in others),  # or a shared server would outlive the agent
+        *["--no-daemon"] * ("--no-daemon" not in (*added, *others)),  # a shared server outlives the agent
         *hooks,
         *_server(MCP_COMMAND, UNASKED_TOOLS),
         *("-c", 'tui.terminal_title=["thread-id","run-state"]'),
         *(f"--add-dir={directory}" for directory in plan.add_dirs),
-        *(("--model", plan.model) if plan.model else ()),
+        *_model(plan, [*added, *others]),
         *_permissions(plan, others, added, config),
     ]
 
