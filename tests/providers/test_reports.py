@@ -102,3 +102,48 @@ def test_codex_loses_the_rights_that_are_taken_out_of_its_arguments(box, install
         relaunch(box)
         cli.ask("hello again")
         assert codex_rights(box) == (sandbox, "on-request")
+
+
+def test_codex_starts_with_the_model_that_a_wrapper_names_and_says_so(box, model, install):
+    cli = install("codex")
+    cli.wrap('exec REAL --no-daemon --model first "$@"')
+    cli.start("--model", "second")
+    cli.ask("hello")
+    assert model.requests[-1].body["model"] == "first"
+    assert "does not run on second" in box.inbox("update")[0]["body"]
+
+
+def test_gemini_stays_reined_in_under_a_wrapper_that_allows_everything(box, install):
+    cli = install("gemini")
+    cli.ask_first = ()
+    cli.wrap('exec REAL --yolo "$@"')
+    cli.start()
+    cli.ask("hello")
+    box.wait("bot", "ready")
+    cli.press("\x19")
+    until(lambda: box.query("SELECT 1 FROM events WHERE kind = 'mode_changed'"), lambda: box.read("bot"))
+    relaunch(box)
+    box.send("bot", "[[run touch made]]")
+    box.wait("bot", "action_required")
+    assert not (box.project / "made").exists()
+
+
+def test_message_waits_while_a_person_writes_in_an_editor_with_its_own_window(box, model, install):
+    cli = install("gemini")
+    box.configure('[delivery]\nheld_alert = "2s"\n')
+    (editor := box.bin / "gvim").write_text(
+        "#!/bin/sh\ntouch ~/opened; until [ -e ~/saved ]; do sleep 0.1; done\n"
+        'for file; do :; done; printf "my words" >"$file"\n'
+    )
+    editor.chmod(0o755)
+    cli.start("--env=EDITOR=gvim")
+    cli.press("\x07")
+    until((box.home / "opened").exists)
+    message = box.send("bot", "[[say next]]")
+    assert until(lambda: box.inbox("action_needed"), box.inbox)[0]["choices"] == []
+    (box.home / "saved").touch()
+    box.wait_for_text("bot", "my words")
+    box.wait_for_delivery(message, reason="user_draft")
+    cli.press("\x03")
+    assert box.wait_for_delivery(message, delivery_phase="finished")["answer"] == "next"
+    assert [each.prompt.strip() for each in model.requests] == ["[[say next]]"]

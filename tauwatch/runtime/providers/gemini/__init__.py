@@ -51,7 +51,9 @@ def _users_arguments(plan: Plan) -> list[str]:
     if not (plan.is_first or plan.has_new_args):
         words = _GRAMMAR.without(words, None, "-i", "--prompt-interactive")
     if plan.mode:
-        words = [f"--approval-mode={plan.mode}", *_GRAMMAR.without(words, "--approval-mode", "--yolo", "-y")]
+        others = _GRAMMAR.without(words, "--approval-mode", "--yolo", "-y")
+        # It refuses a mode beside the --yolo that a wrapper may pass.
+        words = ["--yolo=false", f"--approval-mode={plan.mode}", *others]
     return words
 
 

@@ -1,6 +1,7 @@
 """Follows Gemini CLI: its title says what it is doing, and its hooks say how a turn began and ended."""
 
 import asyncio
+import contextlib
 import glob
 import time
 from datetime import datetime
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import psutil
 from msgspec.structs import replace
 
 from tauwatch.runtime.providers.base import Scene, Taken
@@ -43,6 +45,7 @@ from tauwatch.runtime.terminal.emulator import ProgramStatus
 _DELEGATES = "invoke_agent"
 _CLEARS = ("/clear", "/new")
 _COMPRESSES = ("/compress", "/compact", "/summarize")
+_EDITED_FILE = "/gemini-edit-"
 _NO_TEXT = "[no response text]"
 _UNANSWERED = (Activity.ERROR, "it gave no answer; a hook of yours may have blocked the prompt")
 _HOOK_WITHIN = 8  # seconds after its prompt box shows
@@ -74,6 +77,15 @@ def _ending(event: Payload) -> Ending:
     return Ending(error=ending.error) if event.prompt_response == _NO_TEXT else ending
 
 
+def _has_editor(pid: int) -> bool:
+    with contextlib.suppress(psutil.Error):
+        for each in psutil.Process(pid).children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                if any(_EDITED_FILE in word for word in each.cmdline()):
+                    return True
+    return False
+
+
 class GeminiObserver(GeminiComposer):
     source = "title"
 
@@ -96,6 +108,7 @@ class GeminiObserver(GeminiComposer):
         self._calls: list[Call] = []
         self._subagents = 0
         self._will_clear = False  # we have typed the command, and no hook has told of it yet
+        self._is_editing = False
         super().__init__(scene)
         self.was_touched = scene.in_turn  # nobody knows, and an interrupted turn is no error
 
@@ -207,6 +220,16 @@ class GeminiObserver(GeminiComposer):
         name = next((each.get("plan_filename") for each in calls if isinstance(each, dict)), None)
         path = Path(event.transcript_path).parent.parent / str(event.session_id) / "plans" / str(name)
         return read_plan(str(event.details.get("planPath") or path))
+
+    def read(self) -> Composer:
+        """Its empty box stays on the screen while a person writes in an editor with a window of its own."""
+        composer = super().read()
+        if composer is Composer.EMPTY and self.pane.has_draft and not self.pause.is_on:
+            was_editing, self._is_editing = self._is_editing, _has_editor(self.pid)
+            if self._is_editing or was_editing:  # the text shows only after the editor has gone
+                self.pause.start()
+                return Composer.DRAFT
+        return composer
 
     def read_form(self) -> Form | None:
         return forms.read_form(self.pane.emulator.display, self.questions, self.memory.get("plan"), self.cwd)
