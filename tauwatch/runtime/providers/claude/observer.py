@@ -44,7 +44,7 @@ _MODES = {
 }
 _MODE = re.compile(rf"  (?:-- \w+ -- )?(?:⏸|⏵⏵) ({'|'.join(_MODES)}) on\b")
 _MENU_OPENS_WITHIN = 3  # seconds
-_STASHED = re.compile(r"(?:  |· |› )(?:draft )?stashed(?: ·|\s*$)")
+_STASHED = re.compile(r"(?:  |· )draft stashed(?: ·|\s*$)")
 _SCREEN_READER_PROMPT = "$"
 _OWN_WORKTREES = "/.claude/worktrees/"  # it goes back into one by itself
 
