@@ -21,7 +21,7 @@ def codex_rights(box):
 
 def test_stashed_draft_is_a_persons_text_before_and_after_it_comes_back(box, model, install):
     cli = install("claude")
-    box.configure('[delivery]\nheld_alert = "0.3s"\n')
+    box.configure('[delivery]\nheld_alert = "1s"\n')
     cli.start()
     cli.press("my words")
     box.wait_for_text("bot", "my words")
@@ -65,6 +65,8 @@ def test_mode_that_was_left_behind_in_another_directory_does_not_come_back(box, 
     cli = install("claude")
     (box.project / "part").mkdir()
     cli.start()
+    cli.ask("hello")
+    box.wait("bot", "ready")
     cli.press("\x1b[Z")
     until(lambda: box.query("SELECT 1 FROM events WHERE kind = 'mode_changed'"), lambda: box.read("bot"))
     box.call("agent set", "bot", f"cwd={box.project / 'part'}")
