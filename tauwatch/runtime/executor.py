@@ -46,7 +46,7 @@ class Executor:
             raise Failure("no_session", "The session is stopping.", "Start it again in a moment.")
         while caller.key and (earlier := self._keyed.get(caller.key)) and earlier.cancel():
             await asyncio.wait([earlier])  # its connection is dead, though nothing has said so yet
-        work = self._services.tasks.start(self._route(command, caller))
+        work = self._services.tasks.start_for_caller(self._route(command, caller))
         if caller.key and command.takes_key:
             self._keyed[caller.key] = work
         is_told_of_a_stop = isinstance(command, RunEvents)  # which cancels the run, and so ends its wait

@@ -183,8 +183,8 @@ class Runtime:
         await self.automations.recover()
         await self.schedules.load()
         services.tasks.start(offer_drafts(self))
-        services.tasks.start(self.library.follow())
-        services.tasks.start(services.settings.follow())
+        services.tasks.keep_going("watching the library", self.library.follow)
+        services.tasks.keep_going("watching config.toml", services.settings.follow)
 
     def begin_hand_over(self) -> None:
         """Leave the agents to the next session process, unless that would lose something."""

@@ -56,6 +56,7 @@ class SettingsFile:
     async def follow(self) -> None:
         self.directory.mkdir(parents=True, exist_ok=True)
         while True:
+            self.catch_up()  # with what changed while nothing watched
             await self._follow_while_it_leads_to(os.path.realpath(self._path))
 
     async def _follow_while_it_leads_to(self, target: str) -> None:

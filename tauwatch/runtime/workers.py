@@ -40,7 +40,7 @@ class Workers:
     async def run(self, function: Callable[[*Ts], T], *arguments: *Ts) -> T:
         """It runs to its end, even if its caller or the session does not."""
         INSTALLATION.check()  # a worker loads its modules as it needs them
-        call = self._tasks.start(self._call(pickle.dumps((function, arguments))))
+        call = self._tasks.start_for_caller(self._call(pickle.dumps((function, arguments))))
         result, error = await asyncio.shield(call)
         if error:
             raise error

@@ -49,7 +49,7 @@ class Workers:
 
     async def _whole(self, path: str, work: Coroutine[Any, Any, T]) -> T:
         """It is not cut short, and `stop` waits for it."""
-        self._starting[path] = task = self._runtime.services.tasks.start(work)
+        self._starting[path] = task = self._runtime.services.tasks.start_for_caller(work)
         return await asyncio.shield(task)
 
     async def execute(self, path: str, step: Step, scope: Scope, is_new: bool) -> Outcome:

@@ -96,7 +96,7 @@ async def send(runtime: Runtime, caller: Caller, command: Send) -> list[Delivery
         sending = (_send_unless_repeated if command.idempotency_key is None else _send_once)(
             runtime, caller, command, drafts
         )
-        sent += await asyncio.shield(runtime.services.tasks.start(sending))
+        sent += await asyncio.shield(runtime.services.tasks.start_for_caller(sending))
         sent.sort(key=lambda each: [agent.id for agent in agents].index(each.agent_id))
         if command.wait:
             try:

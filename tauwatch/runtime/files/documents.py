@@ -102,7 +102,9 @@ class Documents:
         """`changed` is given each new revision. Returns the function that stops it."""
         document = self[path]
         document.views.append(changed)
-        document.watcher = document.watcher or self._services.tasks.start(self._watch(path))
+        document.watcher = document.watcher or self._services.tasks.keep_going(
+            f"watching {os.path.basename(path)!r}", lambda: self._watch(path)
+        )
 
         def stop() -> None:
             document.views.remove(changed)
@@ -114,7 +116,7 @@ class Documents:
 
     async def _watch(self, path: str) -> None:
         is_new = True
-        with contextlib.suppress(OSError):  # its folder has gone, which a save finds out for itself
+        with contextlib.suppress(FileNotFoundError):  # its folder has gone, which a save finds out for itself
             # The folder, because a file is often saved by replacing it.
             async for changes in watchfiles.awatch(
                 os.path.dirname(path),

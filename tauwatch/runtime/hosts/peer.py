@@ -45,7 +45,7 @@ class Peer:
         self._fault: Failure | None = None
         self.has_been_up = False
         self._try_now = asyncio.Event()
-        self._task = services.tasks.start(self._keep_following())
+        self._task = services.tasks.keep_going(f"following the host {name}", self._keep_following)
 
     @property
     def view(self) -> HostView:

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import ItemKind
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
@@ -14,6 +15,7 @@ from tauwatch.runtime.services import Services
 
 _KEEPER, _LOST, _STRAY, _DISK, _ADAPTER = "keeper", "lost", "stray", "disk", "adapter"
 _UPGRADE = "upgrade"
+_TASK = "task"
 
 
 def _names(agents: list[Agent]) -> str:
@@ -32,6 +34,10 @@ class Outages:
         inbox.close("", _UPGRADE)
         loop = asyncio.get_running_loop()
         INSTALLATION.guard(lambda: loop.call_soon_threadsafe(self._upgraded))
+        services.tasks.on_trouble = self._task_troubled
+        for item in inbox.items_of(""):
+            if item.evidence_source == _TASK:  # of the last session process
+                inbox.close("", item.subject)
 
     def _upgraded(self) -> None:
         body = (
@@ -41,6 +47,18 @@ class Outages:
         self._inbox.post(
             "", _UPGRADE, ItemKind.PROBLEM, "tauwatch was upgraded: restart the session", body, "process"
         )
+
+    def _task_troubled(self, what: str, error: Exception | None) -> None:
+        subject = f"{_TASK} {what}"
+        if error is None:
+            self._inbox.close("", subject)
+            return
+        if isinstance(error, Failure) and error.code == "version_mismatch":
+            return  # the item for the upgrade says it
+        cause = str(error) if isinstance(error, OSError | Failure) else "tauwatch hit a bug"
+        cause = cause.encode(errors="backslashreplace").decode().rstrip(".")
+        body = f"{cause}.\n\nIt is tried again at least once a minute. See {self._log}."
+        self._inbox.post("", subject, ItemKind.PROBLEM, f"{what} keeps failing", body, _TASK)
 
     def _keeper_lost(self) -> None:
         if unkept := self._launcher.unkept:

@@ -116,7 +116,7 @@ class VersionWarnings:
         """Look out for upgrades of the programs that the Inbox warns of."""
         if not self._is_following:
             self._is_following = True
-            self._services.tasks.start(self._follow())
+            self._services.tasks.keep_going("looking out for upgraded CLIs", self._follow)
 
     async def _follow(self) -> None:
         while items := [each for each in self._inbox.items_of("") if each.evidence_source == _SOURCE]:

@@ -90,7 +90,7 @@ async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[R
         ledger.awaited |= asked
         ledger.heeded |= asked.keys()
         try:
-            await asyncio.shield(services.tasks.start(_make(runtime, caller, messages)))
+            await asyncio.shield(services.tasks.start_for_caller(_make(runtime, caller, messages)))
             if not command.no_wait:
                 try:
                     await services.bus.until(lambda: not awaited(), patience, "a reply")

@@ -31,7 +31,9 @@ _MOST_COMMITS = 100
 async def start(runtime: Runtime, caller: Caller, command: commands.RunStart) -> RunView:
     agent = None if command.agent is None else runtime.roster.find(command.agent)
     caller = replace(caller, environment=runtime.ssh_agent.linked(caller.environment))
-    run = await asyncio.shield(runtime.services.tasks.start(runtime.runs.start(command, caller, agent)))
+    run = await asyncio.shield(
+        runtime.services.tasks.start_for_caller(runtime.runs.start(command, caller, agent))
+    )
     if command.wait:
         await runtime.services.bus.until(lambda: not run.is_running, None, "")
         await runtime.services.journal.settled()

@@ -45,7 +45,7 @@ class Attendant:
 
     async def see_through(self) -> None:
         run, tasks, cause = self._run, self._services.tasks, "tauwatch hit a bug."
-        work = tasks.start(self._work())
+        work = tasks.start_for_caller(self._work())
         ended = tasks.start(self._services.bus.until(lambda: not run.is_running, None, ""))
         try:
             await asyncio.wait(

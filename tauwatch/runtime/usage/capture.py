@@ -5,6 +5,7 @@ import contextlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 
 import watchfiles
 
@@ -131,12 +132,16 @@ class Capture:
             if self._watcher:
                 self._watcher.cancel()
             self._folders = folders
-            self._watcher = self._services.tasks.start(self._watch(folders)) if folders else None
+            watch = partial(self._watch, folders)
+            self._watcher = (
+                self._services.tasks.keep_going("watching transcripts", watch) if folders else None
+            )
 
     async def _watch(self, folders: set[str]) -> None:
+        """With no watch to be had, hooks and turns' ends still cause a look."""
         with contextlib.suppress(
-            OSError
-        ):  # with no watch to be had, hooks and turns' ends still cause a look
+            FileNotFoundError
+        ):  # one has just gone, and the next look says which are left
             async for changes in watchfiles.awatch(*folders, recursive=False, watch_filter=None, step=200):
                 changed = {path for _, path in changes}
                 for agent_id, paths in list(self._followed.items()):
