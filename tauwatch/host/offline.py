@@ -1,7 +1,6 @@
 """Runs one command on the journal of a session that is not running. It starts no agent and adopts none."""
 
 import asyncio
-import fcntl
 import os
 import sys
 from pathlib import Path
@@ -10,7 +9,8 @@ import msgspec
 
 from tauwatch.host.log import keep_log
 from tauwatch.host.requests import Request, answer, decode
-from tauwatch.protocol.errors import Failure
+from tauwatch.host.session_lock import hold_session_lock
+from tauwatch.host.start_faults import explain
 from tauwatch.protocol.results import SessionView
 from tauwatch.runtime.runtime import Runtime
 
@@ -25,16 +25,20 @@ async def run(session: SessionView, directory: Path, config: Path, payload: byte
 
 def main() -> None:
     session_id, directory, config, project_root = sys.argv[1:]
-    fcntl.flock(os.open("session.lock", os.O_WRONLY | os.O_CREAT, 0o600), fcntl.LOCK_EX)
-    keep_log("session.log")
     session = SessionView(session_id, project_root, os.getpid())
     try:
+        hold_session_lock(directory)
+        keep_log("session.log")
         response = {
             "result": asyncio.run(run(session, Path(directory), Path(config), sys.stdin.buffer.read()))
         }
-    except Failure as failure:
-        response = {"error": failure.as_json()}
-    sys.stdout.buffer.write(msgspec.json.encode(response))
+    except Exception as error:
+        response = {"error": explain(error, Path(directory)).as_json()}
+    try:
+        sys.stdout.buffer.write(msgspec.json.encode(response))
+        sys.stdout.buffer.flush()
+    finally:
+        os._exit(0)  # after a failed start, the journal's thread would keep the process, and so the lock
 
 
 if __name__ == "__main__":

@@ -2,10 +2,9 @@
 
 import asyncio
 import contextlib
-import errno
-import fcntl
 import gc
 import json
+import logging
 import os
 import resource
 import signal
@@ -15,12 +14,15 @@ from typing import NoReturn
 
 from tauwatch.host.log import keep_log
 from tauwatch.host.server import listen
+from tauwatch.host.session_lock import hold_session_lock
+from tauwatch.host.start_faults import explain
 from tauwatch.protocol import paths
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.files import replace_file
 from tauwatch.protocol.results import SessionView
 from tauwatch.runtime.runtime import Runtime
 
+log = logging.getLogger(__name__)
 _MOST_FILES = 1 << 20
 
 
@@ -58,11 +60,8 @@ async def serve(session: SessionView, directory: Path, config: Path) -> None:
         replace_file(str(running), os.fsencode(session.project_root))
         await runtime.start()
         server = await listen(runtime)
-    except Failure as failure:
-        _give_up(failure)
-    except OSError as error:
-        code = "disk_full" if error.errno == errno.ENOSPC else "failed"
-        _give_up(Failure(code, f"The session cannot start: {error}.", "Agents that run are unharmed."))
+    except Exception as error:
+        _give_up(explain(error, directory))
     loop.add_signal_handler(signal.SIGTERM, runtime.stop_requested.set)
     _announce(None)
     await runtime.stop_requested.wait()
@@ -78,10 +77,15 @@ def run(session_id: str, directory: str, config: str, project_root: str) -> NoRe
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     gc.set_threshold(10_000)  # one Textual frame makes thousands of short-lived objects
     raise_file_limit()
-    # Never closed: its release tells `session kill` and the next session that this process has gone.
-    lock = os.open("session.lock", os.O_WRONLY | os.O_CREAT, 0o600)
-    fcntl.flock(lock, fcntl.LOCK_EX)
+    try:
+        hold_session_lock(directory)
+    except (Failure, OSError) as error:
+        _give_up(explain(error, Path(directory)))
     keep_log(os.path.join(directory, "session.log"))
     root = os.fsencode(os.path.realpath(project_root)).decode(errors="replace")
-    asyncio.run(serve(SessionView(session_id, root, os.getpid()), Path(directory), Path(config)))
+    try:
+        asyncio.run(serve(SessionView(session_id, root, os.getpid()), Path(directory), Path(config)))
+    except BaseException:
+        log.exception("The session failed")
+        os._exit(1)  # or the journal's thread would keep the process, and so the lock
     os._exit(0)  # or asyncio would kill a helper process in the middle of its work
