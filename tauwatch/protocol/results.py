@@ -213,7 +213,7 @@ _EXPLANATIONS = {
     Reason.USER_DRAFT: "there is a draft in its terminal",
     Reason.PAUSED: "the agent is not running",
     Reason.NO_EVIDENCE: "no sign that it is at its prompt",
-    Reason.DISK_FULL: "the disk is full",
+    Reason.DISK_FULL: "the disk is full, or the journal is locked",
     Reason.BUDGET: "a budget holds it",
     Reason.SETUP: "its worktree is not set up yet",
     Reason.USAGE_LIMIT: "its account is at a usage limit",

@@ -5,7 +5,8 @@ import shutil
 
 from msgspec import Struct
 
-from tauwatch.runtime.journal.journal import RETRY_EVERY, no_room
+from tauwatch.runtime.journal.faults import no_room
+from tauwatch.runtime.journal.journal import RETRY_EVERY
 from tauwatch.runtime.services import Services
 
 _LEAST_FREE = 256 * 1024  # bytes; with less, a command could be cut off half stored

@@ -18,7 +18,7 @@ from tauwatch.runtime.delivery import targets
 from tauwatch.runtime.dispatch import HANDLERS, Caller
 from tauwatch.runtime.hosts import routing
 from tauwatch.runtime.installation import INSTALLATION
-from tauwatch.runtime.journal.journal import no_room
+from tauwatch.runtime.journal.faults import no_room
 
 if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime

@@ -111,3 +111,18 @@ def test_screen_is_saved_once_there_is_room_and_adopted_when_there_is_none(box, 
     fill(small)
     box.start().wait_for_text("bot", "the end")
     assert box.agent("bot")["input"]["state"] == "ready"
+
+
+def test_pruning_on_a_full_disk_says_what_it_did(box, small):
+    box.start().shell("sh")
+    fill(small)
+    box.call("agent input", "sh", "exit\r")  # its end cannot be stored
+    until(lambda: any("cannot be written" in item["title"] for item in box.inbox("problem")))
+    nothing_is_old = box.run("journal", "prune", "--before", "90d", "--yes")
+    assert (nothing_is_old.returncode, nothing_is_old.stderr) == (0, "")
+    all_is_old = box.run("journal", "prune", "--before", "2999-01-01", "--yes")
+    assert all_is_old.returncode == 1
+    assert "Pruning stopped before its end" in all_is_old.stderr
+    assert "Free some space" in all_is_old.stderr
+    small.unlink()
+    assert box.call("journal prune", "--before", "2999-01-01", "--yes")

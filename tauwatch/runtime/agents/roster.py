@@ -52,6 +52,8 @@ class Roster:
                 self._shells.add(record.id)
             if record.deleted:
                 self._former_names[record.id] = record.name
+            elif record.id not in secrets:
+                raise journal.missing("secrets", record.id)
             else:
                 self._agents[record.id] = Agent(record, secrets[record.id], self._services)
 

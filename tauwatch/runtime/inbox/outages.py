@@ -4,6 +4,7 @@ import asyncio
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import ItemKind
+from tauwatch.protocol.texts import counted
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.launcher import Launcher
@@ -11,11 +12,13 @@ from tauwatch.runtime.agents.readiness import AdapterFailed, Launched
 from tauwatch.runtime.disk import DiskChanged
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.installation import INSTALLATION
+from tauwatch.runtime.journal.faults import remedy
 from tauwatch.runtime.services import Services
 
 _KEEPER, _LOST, _STRAY, _DISK, _ADAPTER = "keeper", "lost", "stray", "disk", "adapter"
 _UPGRADE = "upgrade"
 _TASK = "task"
+_DAMAGE = "damage"
 
 
 def _names(agents: list[Agent]) -> str:
@@ -38,6 +41,20 @@ class Outages:
         for item in inbox.items_of(""):
             if item.evidence_source == _TASK:  # of the last session process
                 inbox.close("", item.subject)
+        self._journal = services.journal
+        self._journal.on_damage = self._damage_found
+        inbox.close("", _DAMAGE)
+        self._damage_found()
+
+    def _damage_found(self) -> None:
+        if not (damage := self._journal.damage):
+            return
+        title = f"the journal has {counted(len(damage), 'damaged record')}"
+        body = f"What is damaged is left out, and the rest works. {next(iter(damage.values()))}"
+        if item := self._inbox.get("", _DAMAGE):
+            self._inbox.change(item, "inbox_changed", title=title)
+        else:
+            self._inbox.post("", _DAMAGE, ItemKind.PROBLEM, title, body, "journal")
 
     def _upgraded(self) -> None:
         body = (
@@ -104,7 +121,7 @@ class Outages:
         else:
             body = (
                 "Agents and their terminals go on. Commands that change anything are refused and messages "
-                "wait, until there is space again. What happens meanwhile is stored then."
+                f"wait. What happens meanwhile is stored afterwards. {remedy(event.fault)}"
             )
             title = f"the journal cannot be written: {event.fault}"
             self._inbox.post("", _DISK, ItemKind.PROBLEM, title, body, "journal")

@@ -5,6 +5,7 @@ import contextlib
 import json
 import logging
 import sqlite3
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, TypeVar
@@ -13,7 +14,9 @@ import aiosqlite
 import msgspec
 
 from tauwatch.protocol.errors import Failure
-from tauwatch.runtime.journal import schema
+from tauwatch.runtime.journal import faults, schema
+from tauwatch.runtime.journal.faults import no_room
+from tauwatch.runtime.slices import in_slices
 from tauwatch.runtime.stamps import iso_time
 
 log = logging.getLogger(__name__)
@@ -25,6 +28,9 @@ Table = Literal[
 ]  # fmt: skip
 Statement = tuple[str, dict[str, str] | tuple[object, ...]]
 RETRY_EVERY = 1.0
+_PAGE = 500  # rows read at a time, so that commits come between
+# To go on without one of these would end an agent, lift a restriction or do a step twice.
+_INDISPENSABLE = ("agents", "secrets", "links", "steps", "plans", "kept")
 
 _APPEND = """
     INSERT INTO events (agent_id, seq, at, kind, payload)
@@ -68,14 +74,24 @@ def _statement(row: Row) -> Statement:
     return _PUT.format(row.table), (row.id, row.agent_id, row.is_open, _encode(row.record))
 
 
-def no_room(cause: str | None, *, is_done: bool) -> Failure:
-    outcome = "That is in effect, and will be stored when it can be" if is_done else "Nothing was done"
-    hint = "Free some space. Agents and their terminals go on meanwhile."
-    return Failure("disk_full", f"The journal cannot be written: {cause}. {outcome}.", hint)
+def _check_text(values: Iterable[object]) -> None:
+    """SQLite takes only UTF-8, and a command line or a file's name may hold any bytes."""
+    for value in values:
+        if isinstance(value, str) and not value.isascii():
+            try:
+                value.encode()
+            except UnicodeEncodeError:
+                raise faults.not_text(value) from None
+
+
+def _is_of_the_file(error: Exception) -> bool:
+    """Whether a fault would stop any statement, rather than only the one that met it."""
+    return isinstance(error, sqlite3.OperationalError) and error.sqlite_errorname != "SQLITE_ERROR"
 
 
 class Journal:
-    def __init__(self, database: aiosqlite.Connection, now: Callable[[], float]) -> None:
+    def __init__(self, database: aiosqlite.Connection, path: Path, now: Callable[[], float]) -> None:
+        self._path = path
         self._database, self._now = database, now
         self._waiting: list[_Entry] = []
         self._followers: list[tuple[str | None, Callable[[], object]]] = []
@@ -83,6 +99,8 @@ class Journal:
         self._writer: asyncio.Task[None] | None = None
         self.fault: str | None = None  # why the last commit failed; what waits is kept for `retry`
         self.on_fault: Callable[[], object] = lambda: None  # called as one begins or ends
+        self.damage: dict[tuple[Table, int], Failure] = {}  # the records that `load` has left out
+        self.on_damage: Callable[[], object] = lambda: None
 
     @classmethod
     async def open(cls, path: Path, now: Callable[[], float]) -> Self:
@@ -99,12 +117,8 @@ class Journal:
         except sqlite3.Error as error:
             if database:
                 await database.close()
-            if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-                raise Failure("disk_full", f"Cannot open {path}: {error}.", "Free some space.") from None
-            raise Failure(
-                "failed", f"Cannot open {path}: {error}.", "Move it aside, or use another session with -s."
-            ) from None
-        return cls(database, now)
+            raise faults.cannot_open(path, error) from None
+        return cls(database, path, now)
 
     def record(
         self,
@@ -142,6 +156,8 @@ class Journal:
         self._add([(sql.removesuffix(", record = excluded.record\n"), values)], or_drop=False)
 
     def _add(self, statements: list[Statement], or_drop: bool) -> asyncio.Future[None]:
+        for _, values in statements:
+            _check_text(values.values() if isinstance(values, dict) else values)
         self._waiting.append(entry := _Entry(statements, asyncio.get_running_loop().create_future(), or_drop))
         if or_drop or not self.fault:
             self.retry()
@@ -178,22 +194,28 @@ class Journal:
     async def _commit_waiting(self) -> None:
         """Everything that waits shares one transaction, and so one fsync."""
         batch, self._waiting = self._waiting, []
+        culprits = batch
         try:
             await self._database.execute("BEGIN IMMEDIATE")
             for entry in batch:
+                culprits = [entry]
                 for sql, values in entry.statements:
                     await self._database.execute(sql, values)
+            culprits = batch
             await self._database.commit()
-        except sqlite3.Error as error:
-            await self._database.rollback()
-            if isinstance(error, sqlite3.OperationalError):
-                self._set_fault(str(error))
+        except Exception as error:
+            with contextlib.suppress(sqlite3.Error):
+                await self._database.rollback()
+            if isinstance(error, sqlite3.Error) and _is_of_the_file(error):
+                self._set_fault(faults.cause_of(error))
                 batch += self._waiting
                 self._fail(batch)
                 self._waiting = [entry for entry in batch if not entry.or_drop]
-            else:  # it would never go in
+            else:  # it would never go in, but the rest of its batch will
                 log.exception("The journal refused an event")
-                self._fail(batch, Failure("failed", f"The journal could not be written: {error}."))
+                self._fail(culprits, Failure("failed", f"The journal could not be written: {error}."))
+                refused = {entry.durable for entry in culprits}
+                self._waiting[:0] = [entry for entry in batch if entry.durable not in refused]
         else:
             self._set_fault(None)
             for entry in batch:
@@ -218,30 +240,72 @@ class Journal:
         kind: type[T],
         *,
         only_open: bool = False,
+        only_closed: bool = False,
         id: str | None = None,
         agent_id: str | None = None,
         latest: int = -1,
     ) -> list[T]:
-        """Records in the order of their creation, with everything recorded before this call."""
+        """Records in the order of their creation, with everything recorded before this call.
+
+        A damaged one is left out and noted in `damage`, unless it is asked for by id or is indispensable.
+        """
         given = {name: value for name, value in (("id", id), ("agent_id", agent_id)) if value is not None}
-        conditions = [f"{name} = :{name}" for name in given] + ["is_open" if only_open else "1"]
-        sql = f"SELECT record FROM {table} WHERE {' AND '.join(conditions)} ORDER BY n DESC LIMIT {latest}"
-        rows = await self.read(sql, given)
-        return [msgspec.convert(json.loads(record), kind) for (record,) in rows][::-1]
+        conditions = [f"{name} = :{name}" for name in given]
+        conditions += ["is_open"] * only_open + ["NOT is_open"] * only_closed
+        # As bytes, since SQLite's own decoding would fail the whole page for one bad byte.
+        sql = f"""
+            SELECT n, CAST(record AS BLOB) FROM {table} WHERE {" AND ".join([*conditions, "n < :below"])}
+            ORDER BY n DESC LIMIT :most
+        """
+        records: list[T] = []
+        below = sys.maxsize
+        while most := _PAGE if latest < 0 else min(_PAGE, latest - len(records)):
+            page = list(await self.read(sql, {**given, "below": below, "most": most}))
+            async for number, record in in_slices(page):
+                try:
+                    records.append(msgspec.convert(json.loads(record), kind))
+                except (ValueError, msgspec.ValidationError):
+                    failure = faults.damaged(self._path, table, number)
+                    if id is not None or table in _INDISPENSABLE:
+                        raise failure from None
+                    self._note_damage(table, number, failure)
+            if len(page) < most:
+                break
+            below = page[-1][0]
+        return records[::-1]
+
+    def missing(self, table: Table, id: str) -> Failure:
+        """The failure for a record that another one refers to, and that is not there."""
+        return faults.damaged(self._path, table, f"for {id!a}")
+
+    def _note_damage(self, table: Table, number: int, failure: Failure) -> None:
+        if (table, number) not in self.damage:
+            log.warning("Row %s of the journal's table %s is damaged", number, table)
+            self.damage[table, number] = failure
+            self.on_damage()
 
     async def events(self, agent_id: str, after: int, most: int) -> list[Event]:
         """An agent's next events, with everything recorded before this call."""
-        sql = "SELECT seq, at, kind, payload FROM events WHERE agent_id = ? AND seq > ? ORDER BY seq LIMIT ?"
-        rows = await self.read(sql, (agent_id, after, most))
-        return [Event(seq, at, kind, json.loads(payload)) for seq, at, kind, payload in rows]
+        sql = """
+            SELECT id, seq, at, kind, CAST(payload AS BLOB) FROM events WHERE agent_id = ? AND seq > ?
+            ORDER BY seq LIMIT ?
+        """
+        events = []
+        for number, seq, at, kind, payload in await self.read(sql, (agent_id, after, most)):
+            try:
+                events.append(Event(seq, at, kind, json.loads(payload)))
+            except ValueError:
+                raise faults.damaged(self._path, "events", number) from None
+        return events
 
     async def last_seq(self, agent_id: str) -> int:
         ((last,),) = await self.read("SELECT max(seq) FROM events WHERE agent_id = ?", (agent_id,))
         return last or 0
 
     async def read(
-        self, sql: str, values: Mapping[str, str] | tuple[object, ...] = ()
+        self, sql: str, values: Mapping[str, object] | tuple[object, ...] = ()
     ) -> Iterable[sqlite3.Row]:
+        _check_text(values.values() if isinstance(values, Mapping) else values)
         await self.settled()
         async with self._turn:
             return await self._database.execute_fetchall(sql, values)

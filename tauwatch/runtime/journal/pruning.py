@@ -11,6 +11,7 @@ from tauwatch.protocol.dates import parse_date
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import Pruned
 from tauwatch.runtime.dispatch import Caller, handles
+from tauwatch.runtime.journal import faults
 from tauwatch.runtime.stamps import iso_time
 
 if TYPE_CHECKING:
@@ -62,9 +63,9 @@ async def prune(runtime: Runtime, caller: Caller, command: JournalPrune) -> Prun
             for sql in _CLOSED:
                 await journal.read(sql, (moment,))
     except sqlite3.Error as error:
-        raise Failure(
-            "failed", f"Pruning stopped half way: {error}.", "The journal is whole. Try again."
-        ) from None
+        cause = faults.cause_of(error)
+        hint = f"The journal is whole. {faults.remedy(cause)} Then run it again."
+        raise Failure("failed", f"Pruning stopped before its end: {cause}.", hint) from None
     with contextlib.suppress(sqlite3.OperationalError):  # these need room, and only give room back
         for sql in (
             "INSERT INTO search (search) VALUES ('optimize')",
@@ -72,5 +73,7 @@ async def prune(runtime: Runtime, caller: Caller, command: JournalPrune) -> Prun
             "PRAGMA wal_checkpoint(TRUNCATE)",
         ):
             await journal.read(sql)
-    await journal.record("", "journal_pruned", pruned := Pruned(before, count))
+    # The history is erased, whether or not there is room yet to note that.
+    journal.record("", "journal_pruned", pruned := Pruned(before, count))
+    await runtime.disk.recheck()
     return pruned

@@ -1,3 +1,4 @@
+import asyncio
 import sqlite3
 import stat
 from contextlib import closing
@@ -77,3 +78,65 @@ def test_environment_is_private_and_in_no_event(session):
     assert session.query("SELECT * FROM events WHERE payload LIKE '%hunter2%'") == []
     assert stat.S_IMODE(session.session_directory.stat().st_mode) == 0o700
     assert stat.S_IMODE((session.session_directory / "journal.sqlite3").stat().st_mode) == 0o600
+
+
+async def test_entry_that_cannot_be_stored_fails_alone(tmp_path):
+    journal = await Journal.open(path := tmp_path / "journal.sqlite3", lambda: 0)
+    first = journal.record("a", "before", {})
+    with pytest.raises(Failure, match="not UTF-8"):
+        journal.record("a", "odd", {}, Row("messages", "caf\udce9", "a", True, Note("")))
+    with pytest.raises(Failure, match="not UTF-8"):
+        await journal.load("messages", Note, id="caf\udce9")
+    batch = [
+        journal.record("a", "refused", {}, Row("messages", None, "a", True, Note("has no id"))),
+        journal.record("a", "after", {}),
+    ]
+    outcomes = await asyncio.gather(first, *batch, return_exceptions=True)
+    await journal.close()
+    assert [type(each) for each in outcomes] == [type(None), Failure, type(None)]
+    assert query(path, "SELECT seq, kind FROM events") == [(1, "before"), (2, "after")]
+
+
+def test_id_that_is_not_utf8_fails_only_its_command(session):
+    for command in ("message show", "inbox read", "request show"):
+        done = session.run(*command.split(), "caf\udce9")
+        assert (done.returncode, "not UTF-8" in done.stderr) == (2, True), done.stderr
+    assert session.shell("sh")
+
+
+@pytest.mark.parametrize(
+    "damage", ["'[' || substr(record, 2)", "replace(record, 'first', CAST(x'ff' AS TEXT))"]
+)
+def test_damaged_message_is_named_and_left_out(session, damage):
+    session.puppet(ready=False)
+    first, _ = session.send("bot", "first"), session.send("bot", "second")
+    session.stop()
+    session.query(f"UPDATE messages SET record = {damage} WHERE n = 1")
+    session.start()
+    assert [each["text"] for each in session.call("message list")] == ["second"]
+    (item,) = session.inbox("problem")
+    assert "journal.sqlite3 has a damaged record: row 1 of the table messages" in item["body"]
+    assert session.refusal("message show", first["message_id"]).code == "corrupt_journal"
+
+
+def test_start_that_fails_on_a_damaged_agent_says_so_and_frees_the_lock(session):
+    session.shell("sh")
+    session.stop()
+    session.query("UPDATE agents SET record = '[' || substr(record, 2)")
+    for command in ("session start", "journal prune --before 1d --yes", "session start"):
+        done = session.run(*command.split())
+        assert done.returncode != 0
+    assert "journal.sqlite3 has a damaged record: row 1 of the table agents" in done.stderr
+    session.query("UPDATE agents SET record = '{' || substr(record, 2)")
+    assert session.start().agent("sh")["lifecycle"] == "paused"
+
+
+def test_lock_that_another_program_holds_is_named_as_the_cause(session):
+    session.puppet(ready=False)
+    with closing(sqlite3.connect(session.session_directory / "journal.sqlite3")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        refusal = str(session.refusal("send", "bot", "refused"))
+    assert "another program holds its lock" in refusal
+    assert "space" not in refusal
+    session.send("bot", "taken")
+    assert [each["text"] for each in session.call("message list")] == ["taken"]
