@@ -16,6 +16,13 @@ from tauwatch.runtime.stamps import iso_time
 
 _AGENTS = 10
 _YEAR = 365 * 86400
+_COPY_MESSAGE = """
+    WITH RECURSIVE numbers (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM numbers WHERE i < ?)
+    INSERT INTO messages (id, agent_id, is_open, record)
+    SELECT 'm.' || i, agent_id, is_open,
+        json_set(record, '$.id', 'm.' || i, '$.position', (i + 1) * json_extract(record, '$.position'))
+    FROM numbers, (SELECT * FROM messages LIMIT 1)
+"""
 _COMMANDS = {
     "session stats": ("session", "stats"),
     "agent trace": ("agent", "trace", "hidden0"),
@@ -60,6 +67,17 @@ def _fill(path: Path, count: int) -> None:
                         "INSERT INTO usage VALUES (NULL, ?, ?, 0, ?)",
                         (f"{agent} n{number}", agent, event[-1]),
                     )
+
+
+def fill_messages(rig: Tauwatch, count: int, *, queued: bool) -> None:
+    """Messages m.1 to m.COUNT to a hidden agent, as copies of one that is queued or cancelled."""
+    (sent,) = rig.call("send", "hidden0", "Run the tests again, and say which of them fail. " * 4)
+    if not queued:
+        rig.call("message", "cancel", sent["message_id"])
+    with closing(sqlite3.connect(rig.directory / "journal.sqlite3")) as database, database:
+        database.execute(_COPY_MESSAGE, (count,))
+    rig.restart()
+    assert rig.call("message", "show", f"m.{count}")["queue_position"] == (count + 1 if queued else None)
 
 
 def _run(rig: Tauwatch, words: tuple[str, ...]) -> tuple[float, float]:

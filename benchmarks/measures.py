@@ -7,6 +7,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -253,6 +254,58 @@ def lists() -> Iterator[Row]:
     yield Row("open the Inbox, 10,000 items against 1,000", "ms", *inbox)
 
 
+def long_list() -> Iterator[Row]:
+    """One client types while `message list` runs again and again."""
+    with Tauwatch.running(hidden=1) as rig:
+        history.fill_messages(rig, 50_000, queued=False)
+        client = _attached(rig)
+        idle, _ = _type(client)
+        typed = threading.Event()
+
+        def keep_listing() -> list[float]:
+            seconds = []
+            while not typed.is_set():
+                start = time.perf_counter()
+                rig.unparsed("message", "list")  # parsing it here would hold up the thread that types
+                seconds.append(time.perf_counter() - start)
+            return seconds
+
+        with ThreadPoolExecutor(1) as pool:
+            listing = pool.submit(keep_listing)
+            try:
+                busy, _ = _type(client)
+            finally:
+                typed.set()
+        when = "during a list of 50,000 messages against idle"
+        yield Row(f"echo p50, {when}", "ms", statistics.median(busy), statistics.median(idle))
+        yield Row(f"echo p95, {when}", "ms", *(statistics.quantiles(each, n=20)[-1] for each in (busy, idle)))
+        yield Row(f"slowest echo, {when}", "ms", max(busy), max(idle))
+        yield Row("that list", "s", statistics.median(listing.result()), 0)
+
+
+def long_queue() -> Iterator[Row]:
+    """The session's CPU for what the composer asks when it opens, and for a move."""
+
+    def figures(count: int) -> Figures:
+        found = {}
+        with Tauwatch.running(hidden=1) as rig:
+            history.fill_messages(rig, count, queued=True)
+            commands = {
+                "message list --latest 30": lambda _: rig.unparsed("message", "list", "--latest", "30"),
+                "message move": lambda number: rig.unparsed("message", "move", f"m.{count - number}"),
+            }
+            for name, run in commands.items():
+                before = rig.cpu()
+                for number in range(10):
+                    run(number)
+                found[name, "ms"] = 100 * (rig.cpu() - before)
+        return found
+
+    long, short = figures(3000), figures(30)
+    for name, unit in long:
+        yield Row(f"CPU of {name}, 3,000 queued against 30", unit, long[name, unit], short[name, unit])
+
+
 def journal() -> Iterator[Row]:
     short, long = history.figures(100_000), history.figures(1_000_000)
     for measure, unit in long:
@@ -368,6 +421,8 @@ MEASURES = {
         attach,
         delivery,
         lists,
+        long_list,
+        long_queue,
         journal,
         git,
         automation,

@@ -174,6 +174,11 @@ class Tauwatch(Rig):
 
     def call(self, *words: str, **variables: str) -> Any:
         """What the command would send, without the cost of a process."""
+        [(_, response)] = framing.FrameReader().feed(b"".join(self.unparsed(*words, **variables)))
+        return framing.unpack(response)
+
+    def unparsed(self, *words: str, **variables: str) -> list[bytes]:
+        """The same, with the response left as it was read."""
         request = {
             "version": framing.VERSION,
             "command": msgspec.to_builtins(parse(words, TABLE, cwd=str(self.home))),
@@ -182,8 +187,7 @@ class Tauwatch(Rig):
         }
         with sockets.connect(str(self.directory / paths.SOCKET), PATIENCE) as connection:
             connection.sendall(framing.json_frame(framing.REQUEST, request))
-            [(_, response)] = framing.FrameReader().feed(connection.makefile("rb").read())
-        return framing.unpack(response)
+            return list(iter(lambda: connection.recv(1 << 16), b""))
 
     def _start(self) -> None:
         self.output_of(TAUWATCH, "session", "start")
@@ -195,6 +199,10 @@ class Tauwatch(Rig):
         session, agent = self.call("session", "start"), self.call("agent", "show", "shown")
         keeper = psutil.Process(int(agent["pid"])).ppid()
         return [psutil.Process(int(session["pid"])), psutil.Process(keeper)]
+
+    def restart(self) -> None:
+        self.output_of(TAUWATCH, "session", "restart")
+        self._servers = self._find_servers()
 
     def environment_of(self, name: str) -> dict[str, str]:
         return psutil.Process(self.call("agent", "show", name)["pid"]).environ()

@@ -23,6 +23,7 @@ from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.files.recovery import offer_kept_edits
 from tauwatch.runtime.installation import INSTALLATION
 from tauwatch.runtime.runtime import Runtime
+from tauwatch.runtime.slices import in_slices
 
 if TYPE_CHECKING:
     from tauwatch.widgets.client import Client
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 # Shared, since each read is copied out at once. asyncio would allocate this much for every key.
 _RECEIVED = memoryview(bytearray(256 * 1024))
+_LONG_LIST = 200
+_AT_A_TIME = 16
 
 
 @functools.cache
@@ -152,11 +155,22 @@ class Connection(asyncio.BufferedProtocol):
 
     async def _answer(self, request: Request) -> None:
         try:
-            self.finish(await answer(request, self._runtime, self._pid, self.send))
+            result = await answer(request, self._runtime, self._pid, self.send)
+            if isinstance(result, list) and len(result) > _LONG_LIST:
+                await self._send_list(result)
+            else:
+                self.finish(result)
         except Failure as failure:
             self.finish(failure.result, failure)
         finally:
             self.transport.close()
+
+    async def _send_list(self, entries: list[object]) -> None:
+        """The same response as any other, made and written in slices."""
+        parts = (entries[start : start + _AT_A_TIME] for start in range(0, len(entries), _AT_A_TIME))
+        pieces = [framing.list_piece(msgspec.to_builtins(part)) async for part in in_slices(parts)]
+        async for piece in in_slices(framing.list_response(pieces)):
+            self.send(piece)
 
     async def _mirror(self, greeting: Greeting, agent: Agent) -> None:
         with self._runtime.ssh_agent.attached(greeting.environment):

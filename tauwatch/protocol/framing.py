@@ -60,6 +60,22 @@ def response_frame(result: object, failure: Failure | None = None) -> bytes:
     return json_frame(RESPONSE, {"result": result, "error": failure and failure.as_json()})
 
 
+def list_piece(entries: list[Any]) -> bytes:
+    """Some entries of a list, for `list_response`."""
+    return json.dumps(entries)[1:-1].encode()
+
+
+def list_response(pieces: list[bytes]) -> Iterator[bytes]:
+    """The response frame for a list, bit by bit."""
+    start = b'{"error": null, "result": ['
+    end = b"]}"
+    commas = max(len(pieces) - 1, 0)
+    yield _HEADER.pack(RESPONSE, len(start) + sum(map(len, pieces)) + commas + len(end)) + start
+    for number, piece in enumerate(pieces):
+        yield b"," + piece if number else piece
+    yield end
+
+
 def unpack(response: bytes) -> Any:
     """The result in a response, or the failure in it raised."""
     body = json.loads(response)

@@ -30,11 +30,8 @@ async def list_messages(
     history = await runtime.deliveries.history(agent, command.latest)
     # A continuation that has arrived is a part of the message that it continues.
     shown = (each for each in history if not each.is_continuation or each.state in _NOT_ARRIVED)
-    return [
-        runtime.deliveries.view(each)
-        for each in shown
-        if rights.may_see(caller, each.agent_id, runtime.roster)
-    ]
+    seen = (each for each in shown if rights.may_see(caller, each.agent_id, runtime.roster))
+    return await runtime.deliveries.views(seen)
 
 
 @handles(commands.MessageShow)
@@ -91,10 +88,8 @@ async def move(runtime: Runtime, caller: Caller, command: commands.MessageMove) 
         raise Failure("conflict", f"Message {beside.id} is not in the same queue.", "See `message list`.")
     if beside.id != command.id or not (command.before or command.after):
         order.remove(command.id)
-        order.insert(
-            0 if beside.id == command.id else order.index(beside.id) + bool(command.after), command.id
-        )
-        mailbox.reorder(order)
+        index = 0 if beside.id == command.id else order.index(beside.id) + bool(command.after)
+        mailbox.move(command.id, index)
     return await _view(runtime, command.id)
 
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
 from tauwatch.protocol.results import DeliveryState, InputState, Phase, Reason
 from tauwatch.runtime.agents.agent import Agent
@@ -20,11 +21,20 @@ from tauwatch.runtime.services import Services
 _IN_FLIGHT = (Phase.WRITING, Phase.AWAITING_RECEIPT)
 _MOST_OVERDUE = 20
 _TRY_AGAIN_IN = 3.0
+_GAP = 2**20  # between positions, so that a message can be moved without renumbering the others
 _INHERITED_WAIT = 2.0  # for the receipt of a message that was typed just before a crash
 
 
 class DeliveryChanged(Struct, frozen=True):
     delivery: Delivery
+
+
+class Queue(Struct, frozen=True):
+    """A mailbox's queue at one moment."""
+
+    places: dict[str, int]  # from 1, by message id
+    next_id: str | None  # of the first that nothing restrains
+    unready: Reason | None
 
 
 def row(delivery: Delivery) -> Row:
@@ -48,6 +58,7 @@ class Mailbox:
         self._missed: Outcome | None = None  # a turn that ended ahead of its receipt
         self._lacks_room = False  # for the file of a long message
         self._deadline: asyncio.TimerHandle | None = None
+        self._held: tuple[tuple[str, ...], frozenset[str]] = ((), frozenset())  # see `_is_held`
 
     @property
     def queued(self) -> list[Delivery]:
@@ -85,7 +96,7 @@ class Mailbox:
         cut, failed = agent.record.cut, agent.record.failed_turn
         if delivery.is_continuation:
             return None
-        if failed and delivery.id in failed.held:
+        if failed and self._is_held(delivery.id, failed.held):
             return Reason.AFTER_FAILURE
         if agent.limit and agent.limit.probe_id != agent.id:
             return Reason.USAGE_LIMIT
@@ -95,30 +106,56 @@ class Mailbox:
             return Reason.BUDGET
         return None
 
-    def obstacle(self, delivery: Delivery) -> Reason | None:
+    def _is_held(self, message_id: str, held: tuple[str, ...]) -> bool:
+        """It is asked for each queued message, so the tuple is searched as a set."""
+        if self._held[0] is not held:
+            self._held = (held, frozenset(held))
+        return message_id in self._held[1]
+
+    def queue(self) -> Queue:
+        queued = self.queued
+        places = {each.id: place for place, each in enumerate(queued, start=1)}
+        return Queue(
+            places, next((each.id for each in queued if not self.restraint(each)), None), self._unready
+        )
+
+    def obstacle(self, delivery: Delivery, queue: Queue | None = None) -> Reason | None:
         """What a message waits for, or would if it were queued now."""
-        if reason := self.restraint(delivery) or self._unready:
+        queue = queue or self.queue()
+        if reason := self.restraint(delivery) or queue.unready:
             return reason
-        first = next((each for each in self.queued if not self.restraint(each)), delivery)
-        return None if first.id == delivery.id else Reason.BUSY
+        return None if queue.next_id in (None, delivery.id) else Reason.BUSY
 
     def next_position(self) -> int:
-        return 1 + max((each.position for each in self.open.values()), default=0)
+        return _GAP + max((each.position for each in self.open.values()), default=0)
 
     def requeue(self, delivery: Delivery, *, first: bool = False) -> None:
         """Queue a finished message again, by default at the back."""
         if delivery.id not in self.open:
-            others = [each.id for each in self.queued]
             self._change(delivery, tx.Requeued(self.next_position()))
             if first:
-                self.reorder([delivery.id, *others])
+                self.move(delivery.id, 0)
             self.pump()
 
-    def reorder(self, order: list[str]) -> None:
-        """`order` names every queued message."""
-        for position, message_id in enumerate(order, start=1):
-            self.open[message_id] = self.open.pop(message_id)
-            self.apply(message_id, tx.Moved(position))
+    def move(self, message_id: str, index: int) -> None:
+        """Put a queued message ahead of the one that has `index` among the others."""
+        queued = self.queued
+        others = [each for each in queued if each.id != message_id]
+        if len(others) == len(queued) or queued[index].id == message_id:
+            return
+        order = [*others[:index], self.open[message_id], *others[index:]]
+        for each in order:
+            self.open[each.id] = self.open.pop(each.id)
+        high = others[index].position if index < len(others) else others[-1].position + 2 * _GAP
+        low = others[index - 1].position if index else high - 2 * _GAP
+        position = (low + high) // 2
+        if not low < position < high:
+            position = index * _GAP
+            for place, each in enumerate(order):
+                if each.id != message_id:  # their order stays, so there is nothing to tell
+                    self.open[each.id] = renumbered = replace(each, position=place * _GAP)
+                    self._services.journal.put(row(renumbered))
+        self.apply(message_id, tx.Moved(position))
 
     def apply(self, message_id: str, event: tx.Event) -> asyncio.Future[None] | None:
         before = self.open.get(message_id) or self._overdue.get(message_id)

@@ -1,7 +1,9 @@
 """The delivery service: every way of sending ends here."""
 
 import asyncio
+from collections.abc import Iterable
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,7 +15,7 @@ from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.delivery import transaction as tx
-from tauwatch.runtime.delivery.mailbox import DeliveryChanged, Mailbox, row
+from tauwatch.runtime.delivery.mailbox import DeliveryChanged, Mailbox, Queue, row
 from tauwatch.runtime.delivery.rate import RateLimit
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.disk import DiskChanged
@@ -21,6 +23,7 @@ from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.providers.evidence import Cause
 from tauwatch.runtime.services import Services
+from tauwatch.runtime.slices import in_slices
 from tauwatch.runtime.stamps import iso_time, new_id
 
 
@@ -111,9 +114,7 @@ class DeliveryService:
         obstacle = mailbox.obstacle(delivery)
         mailbox.open[delivery.id] = delivery
         if first:
-            mailbox.reorder(
-                sorted((each.id for each in mailbox.queued), key=lambda each: each != delivery.id)
-            )
+            mailbox.move(delivery.id, 0)
         self._services.bus.publish(DeliveryChanged(mailbox.open[delivery.id]))
         if agent.record.deleted:
             mailbox.apply(delivery.id, tx.Cancelled(Reason.AGENT_DELETED))
@@ -163,9 +164,18 @@ class DeliveryService:
         )
         if latest is None:
             return await load()
-        queued = [each for each in await load(only_open=True) if each.phase is Phase.MAILBOX]
-        past = [each for each in await load(latest=latest + len(queued)) if each.phase is not Phase.MAILBOX]
-        return past[max(len(past) - latest, 0) :] + queued
+        # What is unfinished is at hand, and a long queue would take longer to read again.
+        unfinished = [
+            delivery
+            for agent_id, mailbox in self._mailboxes.items()
+            if agent is None or agent.id == agent_id
+            for delivery in mailbox.open.values()
+        ]
+        finished = await load(only_closed=True, latest=latest)
+        current = {each.id: each for each in (*unfinished, *finished)}
+        by_age = sorted(current.values(), key=attrgetter("created_at"))
+        past = [each for each in by_age if each.phase is not Phase.MAILBOX]
+        return past[max(len(past) - latest, 0) :] + [each for each in by_age if each.phase is Phase.MAILBOX]
 
     def _cancel_all(self, event: events.AgentDeleted) -> None:
         mailbox = self.mailbox(event.agent)
@@ -174,11 +184,22 @@ class DeliveryService:
         del self._mailboxes[event.agent.id]
 
     def view(self, delivery: Delivery) -> DeliveryView:
+        return self._view(delivery, {})
+
+    async def views(self, deliveries: Iterable[Delivery]) -> list[DeliveryView]:
+        """Of any number, with one look at each queue."""
+        queues: dict[str, Queue] = {}
+        return [self._view(each, queues) async for each in in_slices(deliveries)]
+
+    def _view(self, delivery: Delivery, queues: dict[str, Queue]) -> DeliveryView:
+        """`queues` keeps those that have been looked at, by agent."""
         reason, place, mailbox = delivery.reason, None, self._mailboxes.get(delivery.agent_id)
         if delivery.phase is Phase.MAILBOX and mailbox:
-            places = enumerate(mailbox.queued, start=1)
-            place = next((number for number, each in places if each.id == delivery.id), None)
-            reason = mailbox.obstacle(delivery) if place else None
+            if delivery.agent_id not in queues:
+                queues[delivery.agent_id] = mailbox.queue()
+            queue = queues[delivery.agent_id]
+            place = queue.places.get(delivery.id)
+            reason = mailbox.obstacle(delivery, queue) if place else None
         elif delivery.phase is Phase.IN_TURN and (agent := self._roster.get(delivery.agent_id)):
             error = agent.record.cut.error if agent.record.cut else agent.turn and agent.turn.stall
             if error and error.cause is Cause.LIMIT:

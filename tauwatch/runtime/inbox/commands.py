@@ -13,6 +13,7 @@ from tauwatch.runtime.agents import rights
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.inbox.answers import checked_answer
 from tauwatch.runtime.inbox.item import urgency
+from tauwatch.runtime.slices import in_slices, sorted_in_slices
 from tauwatch.runtime.stamps import new_id
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ async def list_items(runtime: Runtime, caller: Caller, command: commands.InboxLi
     elsewhere = [] if caller.is_agent else runtime.hosts.items
     return [
         runtime.hosts.view(item)
-        for item in sorted(items + elsewhere, key=urgency)
+        async for item in in_slices(await sorted_in_slices(items + elsewhere, urgency))
         if command.kind in (None, item.kind) and agent_id in (None, item.agent_id)
         if not (command.unread and item.is_read) and rights.may_see(caller, item.agent_id, runtime.roster)
     ]

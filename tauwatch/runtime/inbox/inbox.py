@@ -42,7 +42,8 @@ class Inbox:
         return list(self._ordered)
 
     async def all_items(self) -> list[Item]:
-        return sorted(await self._services.journal.load("inbox", Item), key=urgency)
+        """Oldest first."""
+        return await self._services.journal.load("inbox", Item)
 
     def items_of(self, agent_id: str) -> list[Item]:
         return list(self._open.get(agent_id, {}).values())

@@ -113,7 +113,7 @@ class Failures:
         agent = self._roster.get(delivery.agent_id)
         if agent is None or (failed := agent.record.failed_turn) is None:
             return
-        queued = [each.id for each in self._deliveries.mailbox(agent).queued]
+        queued = {each.id for each in self._deliveries.mailbox(agent).queued}
         self._hold(agent, tuple(each for each in failed.held if each in queued))
         if delivery.id == failed.message_id and delivery.id in queued:  # by `message retry`
             self._inbox.close(agent.id, SUBJECT)

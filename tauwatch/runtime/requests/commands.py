@@ -18,6 +18,7 @@ from tauwatch.runtime.delivery.service import RELEASE_HINT, check_message, still
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.requests.request import Request
+from tauwatch.runtime.slices import in_slices
 
 if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
@@ -155,7 +156,7 @@ async def cancel(runtime: Runtime, caller: Caller, command: commands.RequestCanc
 async def list_requests(runtime: Runtime, caller: Caller, command: commands.RequestList) -> list[RequestView]:
     agent_id = runtime.roster.find(command.agent).id if command.agent is not None else None
     stored = await runtime.services.journal.load("requests", Request, agent_id=agent_id)
-    return [runtime.requests.view(request) for request in stored]
+    return [runtime.requests.view(request) async for request in in_slices(stored)]
 
 
 @handles(commands.RequestShow)
