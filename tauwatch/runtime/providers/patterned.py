@@ -1,8 +1,6 @@
 """A program whose state is read off its screen, by the patterns of a definition."""
 
 import os
-import re
-import unicodedata
 from collections.abc import Mapping
 
 from tauwatch.protocol.provider_files import Definition
@@ -13,10 +11,12 @@ from tauwatch.runtime.providers.evidence import Activity, Composer, ComposerSeen
 from tauwatch.runtime.providers.mentions import without_attachments
 from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.providers.typed_line import TypedLine
+from tauwatch.runtime.providers.user_patterns import is_found
 from tauwatch.runtime.terminal.keys import PASTE_START
 from tauwatch.runtime.terminal.pane import Pane
 
 SOURCE = "screen"
+_TOO_SLOW = "takes too long on this text; simplify its nested repeats"
 
 
 class PatternObserver(Observer):
@@ -31,6 +31,9 @@ class PatternObserver(Observer):
         self._has_moved_on = True
         self._unentered: Taken | None = None
         self._told: tuple[Activity | None, Composer] = (None, Composer.ABSENT)
+        self._slow_pattern = ""  # the name of the last one that ran out of time
+        self._has_untried_output = False
+        self._rest = Pause(self._look_again)  # after that, or each read would cost the time limit
 
     def _texts(self) -> tuple[str, ...]:
         emulator = self.pane.emulator
@@ -40,18 +43,33 @@ class PatternObserver(Observer):
         return line, line.rstrip()
 
     def _match(self) -> str | None:
-        texts = [unicodedata.normalize("NFC", text) for text in self._texts()]
+        """The name of the first pattern that matches, or `_TOO_SLOW`."""
+        if self._rest.is_on:
+            return _TOO_SLOW
+        texts = self._texts()
         for name in ("dialog", "busy", "ready"):
-            pattern = unicodedata.normalize("NFC", getattr(self._definition, name) or "")
-            if pattern and any(re.search(pattern, text, re.MULTILINE) for text in texts):
-                return name
+            pattern = getattr(self._definition, name)
+            try:
+                if pattern and any(is_found(pattern, text) for text in texts):
+                    return name
+            except TimeoutError:
+                self._slow_pattern = name
+                self._rest.start()
+                return _TOO_SLOW
         return None
 
+    def _look_again(self) -> None:
+        """Only at output that has not been tried, so an agent that is quiet or has ended costs nothing."""
+        if self._has_untried_output:
+            self._has_untried_output = False
+            self.output(b"")
+
     def output(self, data: bytes) -> None:
+        self._has_untried_output |= bool(data) and self._rest.is_on
         if data and self._line.is_draft:
             self._line.echoed()
         if self._unentered:
-            if not self.pane.emulator.in_frame and self._match() != "dialog":
+            if not self.pane.emulator.in_frame and self._match() not in ("dialog", _TOO_SLOW):
                 taken, self._unentered = self._unentered, None
                 self._line.feed(b"\r")
                 self._enter()
@@ -64,6 +82,9 @@ class PatternObserver(Observer):
         if self.pane.emulator.in_frame:
             return
         match = self._match()
+        if match == _TOO_SLOW:
+            self._show(None)
+            return
         self._has_moved_on |= match != "ready" and not self.pane.writer.unwritten
         if match == "ready" and self._has_moved_on and not (self._pause.is_on or self._unentered):
             self._is_entered = False
@@ -117,7 +138,9 @@ class PatternObserver(Observer):
 
     def findings(self) -> dict[str, str]:
         line = {"line": repr(self._texts()[0])} if self._definition.look_at == "line" else {}
-        return {"pattern": self._match() or "none matches", **line}
+        if (match := self._match()) == _TOO_SLOW:
+            match = f"{self._slow_pattern} {_TOO_SLOW}"
+        return {"pattern": match or "none matches", **line}
 
 
 class Patterned(AnyCommand):

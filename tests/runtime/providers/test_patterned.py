@@ -136,3 +136,22 @@ def test_line_editor_gets_its_enter_once_it_has_drawn_the_paste(session):
         editor.wait_for(pasted("hello").removesuffix(b"\r"))
         editor.say("hello")
         editor.wait_for(pasted("hello"))
+
+
+@pytest.mark.parametrize(
+    ("ready", "is_too_slow"),
+    [(r"^(\w+\s?)+> $", False), (r"^(\w|\w\w|\s)+> $", True), (r"((a{999}){999}){999}", True)],
+)
+def test_pattern_that_backtracks_leaves_only_its_agent_unknown(session, ready, is_too_slow):
+    sentence = "The quick brown fox jumps over the lazy dog and then runs far away.> "
+    script = f"printf '{sentence}'; read _; printf 'ok> '; read _"
+    session.provider("slow", f"program = 'sh'\nargs = ['-c', {json.dumps(script)}]\nready = '{ready}'")
+    session.call("agent spawn", "slow", "--provider", "slow")
+    session.wait_for_text("slow", "far away")
+    assert session.shell("sh")
+    assert session.agent("slow")["input"]["state"] in ("unknown", "booting")
+    if is_too_slow:
+        assert "ready takes too long" in str(session.call("agent explain", "slow"))
+    if "{" not in ready:
+        session.call("agent input", "slow", "\r")
+        session.wait("slow", "ready")
