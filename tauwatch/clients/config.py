@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import tomllib
 from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import Any
@@ -20,19 +19,20 @@ from tauwatch.protocol.results import SettingView
 from tauwatch.protocol.setting_checks import dangling
 from tauwatch.protocol.setting_keys import Setting, every_setting, find_setting
 from tauwatch.protocol.settings import FILE, Settings, read_settings, text_of
+from tauwatch.protocol.spelling import choice_for
 from tauwatch.protocol.toml_files import parse_toml
 
 
 def _value(setting: Setting, text: str) -> Any:
     """Words need no quotes, and a list is written as in TOML or as in a shell."""
     if isinstance(setting.kind, inspect.StrType | inspect.LiteralType):
-        return text
+        return choice_for(text, setting.choices or ())
     is_keys, is_list = setting.path[0] == "keys", isinstance(setting.kind, inspect.VarTupleType)
     try:
         if re.fullmatch(r"(?s)\[.*\]", text.strip()) or not (is_keys or is_list):
-            return tomllib.loads(f"value = {text}")["value"]
+            return parse_toml(f"value = {text}", dict[str, Any], "")["value"]
         return shlex.split(text) if is_list else text.split() if len(text.split()) > 1 else text
-    except (ValueError, RecursionError):
+    except (ValueError, Failure):
         return text if text else None
 
 

@@ -8,7 +8,7 @@ import msgspec
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.names import check_name
-from tauwatch.protocol.texts import decode_text, one_line
+from tauwatch.protocol.texts import MAX_TEXT_BYTES, decode_text, one_line
 
 FILE = "hosts.toml"
 # What the far end says first. A shell's start-up files may print anything before it.
@@ -57,17 +57,27 @@ def check_host_name(name: str) -> str:
 def read_text(config: str) -> str:
     try:
         with open(path := os.path.join(config, FILE), "rb") as file:
-            return decode_text(file.read(), path)
+            data = file.read(MAX_TEXT_BYTES + 1)
     except FileNotFoundError:
         return ""
+    if len(data) > MAX_TEXT_BYTES:
+        raise Failure("bad_input", f"{path} is over 1 MiB.", "Shorten it.")
+    return decode_text(data, path)
 
 
 def read_hosts(config: str) -> dict[str, Host]:
+    from tauwatch.protocol.toml_files import parse_toml
+
+    path = os.path.join(config, FILE)
     try:
-        hosts = msgspec.toml.decode(read_text(config), type=dict[str, Host])
+        text = read_text(config)
+    except OSError as error:
+        raise Failure("bad_input", f"{path}: {error}.") from None
+    hosts = parse_toml(text, dict[str, Host], path)
+    try:
         return {check_host_name(name): host.checked() for name, host in hosts.items()}
-    except (msgspec.DecodeError, OSError, Failure) as error:
-        raise Failure("bad_input", f"{os.path.join(config, FILE)}: {error}".rstrip(".") + ".") from None
+    except Failure as failure:
+        raise Failure("bad_input", f"{path}: {failure}") from None
 
 
 def unreachable(name: str, status: int | None, complaint: bytes) -> Failure:

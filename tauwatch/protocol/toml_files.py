@@ -1,6 +1,8 @@
 """Reads the TOML files that people write."""
 
+import datetime
 import re
+import tomllib
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +14,9 @@ from tauwatch.protocol.texts import MAX_TEXT_BYTES, decode_text, did_you_mean
 
 T = TypeVar("T")
 _MOST_TRIED, _MOST_TRIED_TEXT = 50, 64 * 1024  # each try parses the file again
-_DEEP_KEY = re.compile(r"""(?:^|[{,])[ \t[]*+(?:[\w"'-]++ ?\. ?){100}""", re.MULTILINE)
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_DEEP_KEY = re.compile(rf"(?:^|[{{,])[ \t[]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{100}}", re.MULTILINE)
+_LONG_NUMBER = re.compile(r"(?:^|[=,[])[ \t]*+[-+]?(?:0[xob])?[0-9A-Fa-f_]{17}", re.MULTILINE)
 
 
 def read_text(path: Path) -> str:
@@ -25,10 +29,34 @@ def read_text(path: Path) -> str:
     return decode_text(data, str(path)).replace("\r\n", "\n")
 
 
+def _check_numbers(value: object) -> None:
+    """TOML's integers have 64 bits. tomllib reads longer ones, which Python may then refuse to write."""
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            _check_numbers(each)
+    elif isinstance(value, int) and value.bit_length() > 64:
+        raise ValueError
+
+
+def _decode(text: str, kind: type[T]) -> T:
+    table = tomllib.loads(text)
+    _check_numbers(table)
+    dates = (datetime.datetime, datetime.date, datetime.time)
+    try:
+        return msgspec.convert(table, kind, builtin_types=dates, str_keys=True)
+    except msgspec.ValidationError:
+        from msgspec import inspect
+
+        from tauwatch.protocol.spelling import respelt
+
+        table = respelt(table, inspect.type_info(kind))
+        return msgspec.convert(table, kind, builtin_types=dates, str_keys=True)
+
+
 def _fault(text: str, kind: Any) -> str | None:
     try:
-        msgspec.toml.decode(text, type=kind)
-    except msgspec.MsgspecError as error:
+        _decode(text, kind)
+    except (msgspec.MsgspecError, ValueError) as error:
         return str(error)
     return None
 
@@ -57,17 +85,28 @@ def _suggestion(message: str, kind: object) -> str:
     return "That key belongs in another table." if found[1] in known else did_you_mean(found[1], known)
 
 
+def _in_plain_words(message: str, kind: object) -> tuple[str, str]:
+    """What is wrong, and what to do about it."""
+    from tauwatch.protocol.spelling import wrong_type
+
+    cause = re.sub(r"^Invalid enum value (.*) - at `\$\.(.*)`$", r"\2 cannot be \1", message)
+    return wrong_type(message) or (cause, _suggestion(message, kind) or "Mend the file.")
+
+
 def parse_toml(text: str, kind: type[T], source: object) -> T:
     if _DEEP_KEY.search(text):  # tomllib's time and memory grow with the square of a key's depth
         raise Failure("too_large", f"{source} has a key that is nested over 100 deep.", "Mend the file.")
     try:
-        return msgspec.toml.decode(text, type=kind)
+        return _decode(text, kind)
     except msgspec.ValidationError as error:
+        cause, hint = _in_plain_words(str(error), kind)
         raise Failure(
-            "bad_input",
-            f"{source}{_line_of(str(error), text, kind)}: {error!s:.300}.",
-            _suggestion(str(error), kind) or "Mend the file.",
+            "bad_input", f"{source}{_line_of(str(error), text, kind)}: {cause:.300}.", hint
         ) from None
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         cause = str(error).replace("(at end of document)", f"(at line {len(text.splitlines())})")
         raise Failure("bad_input", f"{source}: {cause}.", "Mend the file.") from None
+    except ValueError:
+        found = _LONG_NUMBER.search(text)
+        line = text.count("\n", 0, found.start() if found else 0) + 1
+        raise Failure("bad_input", f"{source}, line {line}: a number is too large.", "Shorten it.") from None

@@ -36,7 +36,7 @@ def test_bad_change_is_refused_with_a_way_forward_and_changes_nothing(box):
         ("look.them", "dark"): "Did you mean `look.theme`",
         ("scrollback", "5"): "Did you mean `terminal.scrollback`",
         ("look.theme", "pink"): "Use one of dark, light",
-        ("terminal.scrollback", "many"): "Expected `int`",
+        ("terminal.scrollback", "many"): "must be a whole number, not text",
         ("providers.cladue.args", "x"): "Did you mean `claude`",
         ("agents.default_provider", "codx"): "Did you mean `codex`",
         ("terminal.shell", "bash -l"): "no arguments",

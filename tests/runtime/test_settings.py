@@ -40,6 +40,13 @@ def test_file_reads_the_same_however_it_was_saved(tmp_path, data):
         (b"a = " + b"[" * 100_000, "config.toml"),
         (b'[delivery]\nreceipt_timeout = "soon"', "not a duration"),
         (b'[keys]\nprefix = "ctrl+m"', "prefix must"),
+        (b"\nterminal.scrollback = " + b"9" * 5000, "config.toml, line 2: a number is too large"),
+        (b"agents.max_spawned = 0x" + b"f" * 5000, "config.toml, line 1: a number is too large"),
+        (b'"a b".' * 50_000 + b"x=1", "nested over 100 deep"),
+        (b"[" + b"'a' \t.  " * 50_000 + b"x]", "nested over 100 deep"),
+        (b"x = {" + b'"\\"".' * 50_000 + b"x=1}", "nested over 100 deep"),
+        (b'budget.session = "50.5"', "budget.session must be a number, not text. Write it without quotes"),
+        (b'look.theme = "pink"', "look.theme cannot be 'pink'. Use one of"),
         (b"[delivery", "line|end of document"),
     ],
     ids=lambda value: str(value)[:40],
@@ -101,3 +108,19 @@ def test_file_that_is_a_link_is_followed_with_no_command(session):
             return until(lambda: "^B then" in terminal.text, patience=2)
 
     until(is_followed, lambda: terminal.text)
+
+
+def test_letter_case_of_a_choice_does_not_matter(tmp_path):
+    settings, fault = read(tmp_path, b'look.theme = "DARK"\ninbox.update = "Off"\nterminal.shell = "Mono"')
+    assert (settings.look.theme, settings.inbox.update, fault) == ("dark", "off", None)
+    assert settings.terminal.shell == "Mono"
+
+
+def test_huge_number_in_any_file_is_named_and_the_session_starts(box):
+    names = ("config.toml", "hosts.toml", "classes/big.toml")
+    for name in names:
+        box.library_file(name, "x = " + "9" * 5000)
+    box.start()
+    until(
+        lambda: all(f"{name}, line 1: a number is too large" in str(box.inbox()) for name in names), box.inbox
+    )
