@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import socket
+import sys
 import termios
 import time
 import tty
@@ -12,6 +13,7 @@ from collections.abc import Callable, Iterator
 
 from tauwatch.clients import clipboard
 from tauwatch.clients.connection import CutOff, greeting, reach_to_attach
+from tauwatch.clients.waiting import answers, silence
 from tauwatch.protocol import framing, full_screen, paths
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.full_screen import TERMINAL_VARIABLES
@@ -41,6 +43,9 @@ def attach(session_id: str) -> str:
     visit, crashes = _Visit(session_id), list[float]()
     while True:
         with reach_to_attach(session_id, is_returning=visit.is_returning) as connection:
+            if not visit.is_returning and not answers(directory := paths.session_directory(session_id)):
+                print(f"tauwatch: {silence(directory)}", file=sys.stderr, flush=True)
+                answers(directory, None)  # before the terminal is raw, so that Ctrl-c works
             try:
                 return visit.show(connection, may_lend=True)
             except CutOff:

@@ -4,17 +4,19 @@ import contextlib
 import fcntl
 import json
 import os
+import select
 import socket
 import sys
-from collections.abc import Callable
 from typing import IO, Any
 
 from tauwatch import __version__
+from tauwatch.clients.waiting import Note as Note
+from tauwatch.clients.waiting import Wait
 from tauwatch.protocol import framing, paths, roles, sockets
 from tauwatch.protocol.errors import TO_UPGRADE, UNKNOWN_COMMAND, Failure
+from tauwatch.protocol.locks import take_lock
 
 _START_LOCK = "start.lock"
-Note = Callable[[str], object] | None  # is given what the session says while a command waits
 
 
 class CutOff(Failure):
@@ -49,27 +51,31 @@ def is_running(session_id: str) -> bool:
     return True
 
 
-def start_lock(session_id: str) -> IO[str]:
+def start_lock(session_id: str, wait: Wait | None = None) -> IO[str]:
     """Held while the session is started or restarted, or its journal is used without it."""
     directory = paths.session_directory(session_id)
     for private in (paths.state_directory(), paths.sessions_directory(), directory):
         os.makedirs(private, mode=0o700, exist_ok=True)
     lock = open(os.path.join(directory, _START_LOCK), "w")  # noqa: SIM115 (the caller closes it)
-    fcntl.flock(lock, fcntl.LOCK_EX)
+    try:
+        take_lock(lock, fcntl.LOCK_EX, (wait or Wait()).for_a_start)
+    except Failure:
+        lock.close()
+        raise
     return lock
 
 
-def wait_for_start(directory: str) -> None:
+def wait_for_start(directory: str, wait: Wait | None = None) -> None:
     """Return once nobody is starting or restarting the session there."""
     with contextlib.suppress(OSError), open(os.path.join(directory, _START_LOCK)) as lock:
-        fcntl.flock(lock, fcntl.LOCK_SH)
+        take_lock(lock, fcntl.LOCK_SH, (wait or Wait()).for_a_start)
 
 
-def reach_when_started(session_id: str) -> socket.socket:
+def reach_when_started(session_id: str, wait: Wait | None = None) -> socket.socket:
     try:
         return reach(session_id)
     except Failure:
-        wait_for_start(paths.session_directory(session_id))
+        wait_for_start(paths.session_directory(session_id), wait)
     return reach(session_id)
 
 
@@ -78,8 +84,8 @@ def start(session_id: str, root: str | None = None) -> None:
     _run_host("session", session_id, root=root)
 
 
-def reach_or_start(session_id: str) -> socket.socket:
-    with start_lock(session_id):
+def reach_or_start(session_id: str, wait: Wait | None = None) -> socket.socket:
+    with start_lock(session_id, wait):
         try:
             return reach(session_id)  # whoever comes second finds the session running
         except Failure:
@@ -106,15 +112,15 @@ def reach_to_attach(session_id: str, *, is_returning: bool) -> socket.socket:
     return reach(session_id)
 
 
-def request_offline(session_id: str, command: dict[str, Any]) -> Any:
+def request_offline(session_id: str, command: dict[str, Any], wait: Wait | None = None) -> Any:
     """Run one command, with the session if it is running and else without."""
-    with start_lock(session_id):
+    with start_lock(session_id, wait):
         try:
             connection = reach(session_id)
         except Failure:
             return _run_host("offline", session_id, json.dumps(greeting() | {"command": command}).encode())
     with connection:
-        return request(connection, command)
+        return request(connection, command, wait=wait)
 
 
 def _run_host(module: str, session_id: str, given: bytes = b"", root: str | None = None) -> Any:
@@ -153,11 +159,30 @@ def greeting() -> dict[str, Any]:
     }
 
 
-def exchange(connection: socket.socket, kind: bytes, body: dict[str, Any], note: Note = None) -> Any:
+def _send(connection: socket.socket, data: bytes, wait: Wait | None) -> None:
+    if wait is None:
+        connection.sendall(data)
+        return
+    rest = memoryview(data)
+    while rest:
+        wait.until_ready(connection, select.POLLOUT)
+        with contextlib.suppress(BlockingIOError):
+            rest = rest[connection.send(rest, socket.MSG_DONTWAIT) :]
+
+
+def _receive(connection: socket.socket, wait: Wait | None) -> bytes:
+    if wait:
+        wait.until_ready(connection, select.POLLIN)
+    return connection.recv(1 << 20)
+
+
+def exchange(connection: socket.socket, kind: bytes, body: dict[str, Any], wait: Wait | None = None) -> Any:
+    """Without `wait`, only the socket's own timeout ends it."""
     reader = framing.FrameReader(limit=2**32)
+    note = wait.note if wait else None
     with contextlib.suppress(ConnectionError):
-        connection.sendall(framing.json_frame(kind, body | {"takes_notes": note is not None}))
-        while data := connection.recv(1 << 20):
+        _send(connection, framing.json_frame(kind, body | {"takes_notes": note is not None}), wait)
+        while data := _receive(connection, wait):
             for answer_kind, payload in reader.feed(data):
                 if answer_kind != framing.NOTE:
                     return framing.unpack(payload)
@@ -166,10 +191,12 @@ def exchange(connection: socket.socket, kind: bytes, body: dict[str, Any], note:
     raise CutOff
 
 
-def request(connection: socket.socket, command: dict[str, Any], key: object = None, note: Note = None) -> Any:
+def request(
+    connection: socket.socket, command: dict[str, Any], key: object = None, wait: Wait | None = None
+) -> Any:
     """Run one command and return its result as JSON values."""
     try:
-        return exchange(connection, framing.REQUEST, greeting() | {"command": command, "key": key}, note)
+        return exchange(connection, framing.REQUEST, greeting() | {"command": command, "key": key}, wait)
     except Failure as failure:
         if not failure.message.startswith(UNKNOWN_COMMAND):
             raise

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from tauwatch.clients import connection, identity, sessions
+from tauwatch.clients.waiting import Wait
 from tauwatch.protocol import paths
 from tauwatch.protocol.commands.agents import AgentList
 from tauwatch.protocol.commands.base import Command, Place
@@ -62,10 +63,9 @@ def execute(
 
             from tauwatch import reports
 
-            directory = Path(paths.session_directory(session_id))
-            return msgspec.to_builtins(
-                reports.result(command, directory, connection.working_directory(), identity.is_agent())
-            )
+            folder = Path(paths.session_directory(session_id))
+            result = reports.result(command, folder, connection.working_directory(), identity.is_agent())
+            return msgspec.to_builtins(result)
         case JournalPrune() if not os.path.isdir(paths.session_directory(session_id)):
             raise Failure("not_found", f"Session {session_id!r} has no journal.", "Check its name.")
         case JournalPrune(before):  # in the caller's time zone, not the session's
@@ -75,19 +75,14 @@ def execute(
             session_id = named
         case _ if command.place is not Place.SESSION:
             raise Failure("bad_usage", f"`{command.words()}` cannot be run from here.")
+    directory = paths.session_directory(session_id)  # of the session that the command names
+    wait = Wait(directory, getattr(command, "timeout", None), note)
     if command.works_offline:
-        if command.only_looks and not os.path.isdir(paths.session_directory(session_id)):
+        if command.only_looks and not os.path.isdir(directory):
             return []  # and a misspelt session is not created
-        return connection.request_offline(session_id, msgspec.to_builtins(command))
+        return connection.request_offline(session_id, msgspec.to_builtins(command), wait)
     reach = connection.reach_or_start if command.starts_session else connection.reach_when_started
-    return call(
-        command,
-        paths.session_directory(session_id),
-        lambda: connected(reach(session_id)),
-        key,
-        is_repeat,
-        note,
-    )
+    return call(command, directory, lambda: connected(reach(session_id, wait)), key, is_repeat, wait)
 
 
 def call(
@@ -96,11 +91,12 @@ def call(
     connect: Callable[[], socket],
     key: object = None,
     is_repeat: bool = False,
-    note: connection.Note = None,
+    wait: Wait | None = None,
 ) -> Any:
     """Ask the session in `directory`. If it restarts meanwhile, ask the next, where that doubles nothing."""
-    key, began, session = key or os.urandom(16).hex(), time.monotonic(), connect()
     timeout = getattr(command, "timeout", None)
+    wait = wait or Wait(directory, timeout)
+    key, began, session = key or os.urandom(16).hex(), time.monotonic(), connect()
     while True:
         # A session that leaves no such file is from before there were keys.
         is_safe = command.only_looks or (command.takes_key and os.path.exists(f"{directory}/{paths.RUNNING}"))
@@ -108,7 +104,7 @@ def call(
             if is_repeat and not is_safe:
                 raise connection.CutOff()
             try:
-                return connection.request(session, msgspec.to_builtins(command), key, note)
+                return connection.request(session, msgspec.to_builtins(command), key, wait)
             except Failure as failure:
                 if not (failure.code == "restarting" or (isinstance(failure, connection.CutOff) and is_safe)):
                     raise

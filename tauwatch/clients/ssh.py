@@ -13,6 +13,7 @@ import msgspec
 
 from tauwatch.clients import identity
 from tauwatch.clients.connection import CutOff, Note, exchange
+from tauwatch.clients.waiting import Wait
 from tauwatch.protocol import framing, hosts, paths
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.errors import Failure
@@ -67,11 +68,14 @@ class Ssh:
             "key": os.urandom(16).hex(),
         }
         deadline, waits = None, pauses()
+        wait = None
         while True:
             try:
                 with self.connect() as connection:
+                    # From the first login on, since that may have asked for a password.
+                    wait = wait or Wait(None, getattr(command, "timeout", None), note)
                     return exchange(
-                        connection, framing.REQUEST, request | {"is_repeat": deadline is not None}, note
+                        connection, framing.REQUEST, request | {"is_repeat": deadline is not None}, wait
                     )
             except CutOff:
                 deadline = time.monotonic() + hosts.REPEATS_FOR if command.is_repeatable else 0
@@ -83,4 +87,4 @@ class Ssh:
                     raise hosts.cut_off(self.name) from None
             if time.monotonic() > deadline:
                 raise hosts.cut_off(self.name)
-            time.sleep(next(waits))
+            time.sleep(min(next(waits), (wait and wait.left()) or _LONGEST_PAUSE))

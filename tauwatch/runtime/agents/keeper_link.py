@@ -24,6 +24,11 @@ _USERS_FILE_LIMIT = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
 _PATIENCE = 10
 
 
+def _silent(code: str) -> Failure:
+    hint = "If it has been stopped, continue it with `pkill -CONT -f tauwatch.host.keeper`."
+    return Failure(code, "The keeper process does not answer.", hint)
+
+
 class Child(Struct):
     key: str
     pid: int
@@ -39,9 +44,10 @@ class KeeperLink:
         self._directory, self._on_lost = directory, on_lost
         self._loop = asyncio.get_running_loop()
         self._connection: socket.socket | None = None
-        self._connecting = asyncio.Lock()
+        self._turn = asyncio.Lock()  # one order at a time, or a stopped keeper's socket would fill and block
         self._children: dict[str, Child] = {}
         self._answers: dict[str, asyncio.Future[Child]] = {}
+        self._is_overdue = False  # the keeper owes the answer to an order that was given up
 
     async def connect(self) -> dict[str, Child]:
         """Reach the keeper if there is one, and return the children that it holds."""
@@ -52,8 +58,7 @@ class KeeperLink:
                 pass
         except TimeoutError:  # its agents are alive, and must not be taken for lost
             self.close()
-            hint = "If it has been stopped, continue it with `pkill -CONT -f tauwatch.host.keeper`."
-            raise Failure("failed", "The keeper process does not answer.", hint) from None
+            raise _silent("failed") from None
         except OSError:
             self.close()
             return {}
@@ -63,27 +68,36 @@ class KeeperLink:
     async def spawn(
         self, key: str, argv: list[str], cwd: str, env: Mapping[str, str], size: tuple[int, int]
     ) -> Child:
-        async with self._connecting:
+        order = {"key": key, "argv": argv, "cwd": cwd, "env": env, "columns": size[0], "lines": size[1]}
+        async with self._turn:
+            if self._is_overdue:
+                raise _silent("timed_out")
             if self._connection is None:
-                INSTALLATION.check(afresh=True)
-                starter = await asyncio.create_subprocess_exec(
-                    *(sys.executable, "-P", "-m", "tauwatch.host.keeper", str(_USERS_FILE_LIMIT)),
-                    stdin=asyncio.subprocess.DEVNULL,
-                    stdout=asyncio.subprocess.DEVNULL,
-                    cwd=self._directory,
-                    start_new_session=True,
-                )
-                await starter.wait()
-                await self.connect()
+                await self._start_keeper()
+            answer: asyncio.Future[Child] = self._loop.create_future()
+            self._answers[key] = answer
+            self._send({"op": "spawn", **order})
+            try:
+                return await asyncio.wait_for(answer, _PATIENCE)
+            except TimeoutError:
+                self._is_overdue = key in self._answers
+                raise _silent("timed_out") from None
+
+    async def _start_keeper(self) -> None:
+        INSTALLATION.check(afresh=True)
+        starter = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "tauwatch.host.keeper", str(_USERS_FILE_LIMIT)),
+            stdin=asyncio.subprocess.DEVNULL,
+            stdout=asyncio.subprocess.DEVNULL,
+            cwd=self._directory,
+            start_new_session=True,
+        )
+        await starter.wait()
+        await self.connect()
         if self._connection is None:
             raise Failure(
                 "failed", "The keeper process did not start.", f"See {self._directory}/session.log."
             )
-        answer: asyncio.Future[Child] = self._loop.create_future()
-        self._answers[key] = answer
-        order = {"key": key, "argv": argv, "cwd": cwd, "env": env, "columns": size[0], "lines": size[1]}
-        self._send({"op": "spawn", **order})
-        return await answer
 
     def holds(self, key: str) -> bool:
         return key in self._children
@@ -108,7 +122,9 @@ class KeeperLink:
     def _receive(self, connection: socket.socket) -> str:
         message, fd = wire.receive(connection)
         key = message.get("key", "")
-        answer = self._answers.pop(key, None)
+        answer = None if message["op"] == "exited" else self._answers.pop(key, None)
+        if answer:
+            self._is_overdue = False
         if message["op"] == "child" and fd is not None:
             os.set_inheritable(fd, False)
             self._children[key] = Child(
@@ -116,6 +132,9 @@ class KeeperLink:
             )
             if answer and not answer.cancelled():
                 answer.set_result(self._children[key])
+            elif answer:  # its command has failed, so nobody would look after it
+                os.close(fd)
+                self.release(key)
         elif message["op"] == "exited" and (child := self._children.get(key)):
             child.code = message["code"]
             if child.on_exit:
@@ -136,6 +155,7 @@ class KeeperLink:
             self._loop.remove_reader(self._connection)
             self._connection.close()
         self._connection = None
+        self._is_overdue = False
         self._children.clear()
         while self._answers:
             _, answer = self._answers.popitem()
