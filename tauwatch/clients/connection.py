@@ -29,7 +29,7 @@ def working_directory() -> str:
     try:
         return os.getcwd()
     except FileNotFoundError:
-        return "/"
+        return paths.DELETED
 
 
 def reach(session_id: str, timeout: float | None = None) -> socket.socket:
@@ -81,7 +81,7 @@ def reach_when_started(session_id: str, wait: Wait | None = None) -> socket.sock
 
 def start(session_id: str, root: str | None = None) -> None:
     """The caller holds the start lock."""
-    _run_host("session", session_id, root=root)
+    _run_host("session", session_id, root=root or paths.check_directory(working_directory()))
 
 
 def reach_or_start(session_id: str, wait: Wait | None = None) -> socket.socket:

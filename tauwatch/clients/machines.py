@@ -5,11 +5,12 @@ import os
 from tauwatch.clients import devices, hosts, sshd
 from tauwatch.protocol.commands import machines as commands
 from tauwatch.protocol.hosts import read_hosts
+from tauwatch.protocol.paths import from_directory
 
 
 def carry_out(command: commands.MachineCommand, session_id: str, config: str, cwd: str) -> object:
     def located(path: str) -> str:
-        return os.path.join(cwd, os.path.expanduser(path))
+        return from_directory(cwd, os.path.expanduser(path))
 
     match command:
         case commands.HostAdd():

@@ -42,7 +42,9 @@ def list_sessions(directory: str | None, cwd: str) -> tuple[list[SessionView], i
     """The sessions that answered, and how many others are running but did not."""
     from concurrent.futures import ThreadPoolExecutor
 
-    root = None if directory is None else os.path.realpath(os.path.join(cwd, os.path.expanduser(directory)))
+    root = None
+    if directory is not None:
+        root = os.path.realpath(paths.from_directory(cwd, os.path.expanduser(directory)))
     if root is not None and not (directory and os.path.isdir(root)):
         raise Failure("bad_input", f"{directory!r} is not a directory.", "Check the path.")
     known = os.listdir(paths.sessions_directory()) if os.path.isdir(paths.sessions_directory()) else []

@@ -13,6 +13,7 @@ from tauwatch.protocol.commands import table as command_table
 from tauwatch.protocol.commands.base import Arg, Command, Form, Value
 from tauwatch.protocol.durations import parse_duration
 from tauwatch.protocol.errors import UNKNOWN_COMMAND, Failure
+from tauwatch.protocol.paths import from_directory
 from tauwatch.protocol.texts import closest, decode_text, did_you_mean, read_limited
 
 Table = Mapping[str, type[Command]]
@@ -219,7 +220,7 @@ def _text(
     if given.file is None:
         return written
     try:
-        with open(os.path.join(cwd, os.path.expanduser(given.file)), "rb") as file:
+        with open(from_directory(cwd, os.path.expanduser(given.file)), "rb") as file:
             return decode_text(read_limited(file), given.file)
     except OSError as error:
         code = "not_found" if isinstance(error, FileNotFoundError) else "bad_input"

@@ -2,11 +2,25 @@
 
 import os
 
+from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.names import check_name
 
 SOCKET = "session.sock"
 KEPT_EDIT = ".tauwatch-kept"  # a link, beside a copy that $EDITOR changed and no session got
 RUNNING = "running"  # holds the project root, from a session's start until it is asked to stop
+# Stands for a working directory that has been deleted. Nothing can be there, so no session acts in it.
+DELETED = "/dev/null/(deleted directory)"
+
+
+def check_directory(cwd: str) -> str:
+    if cwd == DELETED:
+        raise Failure("bad_input", "The current directory has been deleted.", "Change to one that exists.")
+    return cwd
+
+
+def from_directory(cwd: str, path: str) -> str:
+    """What `path` means to a caller in `cwd`."""
+    return path if os.path.isabs(path) else os.path.join(check_directory(cwd), path)
 
 
 def _directory(variable: str, default: str, inside_home: str) -> str:

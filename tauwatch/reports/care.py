@@ -12,6 +12,7 @@ from typing import get_args
 import msgspec
 
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.paths import from_directory
 from tauwatch.protocol.results import Backup, CheckView
 from tauwatch.reports.snapshot import Snapshot, connect
 from tauwatch.runtime.journal.journal import Table
@@ -49,7 +50,7 @@ def check(snapshot: Snapshot) -> list[CheckView]:
 
 def back_up(directory: Path, given: str | None, cwd: str) -> Backup:
     """The copy is private, and appears under its name only once it is whole."""
-    path = Path(cwd, os.path.expanduser(given or "."))
+    path = Path(from_directory(cwd, os.path.expanduser(given or ".")))
     if path.is_dir() or (given or "").endswith(os.sep):
         path /= f"tauwatch-{directory.name}-{time.strftime('%Y%m%d-%H%M%S')}.sqlite3"
     if os.path.lexists(path):

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.paths import from_directory
 from tauwatch.runtime.stamps import digest, new_id
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Caller(Struct, frozen=True):
         if "\0" in path:
             raise Failure("bad_input", "A path cannot hold a NUL character.")
         home = self.environment.get("HOME")
-        return os.path.join(
+        return from_directory(
             start or self.cwd, home + path[1:] if home and f"{path}/".startswith("~/") else path
         )
 

@@ -172,3 +172,29 @@ def test_values_are_offered_for_completion(session):
         "config set look.theme l": "light",
     }.items():
         assert session.run("--complete", *line.split(" ")).stdout == f"{word}\n"
+
+
+def test_command_from_a_deleted_directory_is_refused_where_the_directory_matters(session):
+    session.shell("sh")
+
+    def run(line):
+        script = f"/bin/mkdir gone && cd gone && /bin/rmdir ../gone && {TAUWATCH} {line}"
+        options = {"cwd": session.project, "env": session.environment, "capture_output": True, "text": True}
+        return subprocess.run(["/bin/sh", "-c", script], **options)
+
+    for line in (
+        "agent spawn new --provider shell",
+        "agent spawn new --provider shell --cwd ../../..",
+        "git status",
+        "file list",
+        "send sh --file etc/passwd",
+        "journal backup",
+        "-s other session start",
+    ):
+        done = run(line)
+        assert (done.returncode, "directory has been deleted" in done.stderr) == (2, True), (
+            line,
+            done.stderr,
+        )
+    for line in ("agent list", f"agent spawn new --provider shell --cwd {session.project}"):
+        assert run(line).returncode == 0

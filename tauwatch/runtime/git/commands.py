@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def git_for(runtime: Runtime, caller: Caller, agent: str | None) -> Git:
     """In the agent's directory or the caller's, with the caller's keys and config."""
-    directory = caller.cwd if agent is None else runtime.roster.find(agent).record.cwd
+    directory = caller.directory(".") if agent is None else runtime.roster.find(agent).record.cwd
     return Git.at(directory, caller.environment, runtime.services.settings.current)
 
 
