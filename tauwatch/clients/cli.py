@@ -194,10 +194,9 @@ def _stream(command: Report, invocation: Invocation) -> None:
     with _progress(
         command, invocation, is_wanted=stat.S_ISREG(os.fstat(1).st_mode)
     ):  # a pipe may lead to a pager
-        for piece in reports.pieces(
-            command, Path(paths.session_directory(invocation.session)), identity.is_agent()
-        ):
-            sys.stdout.buffer.write(piece.encode())
+        folder = Path(paths.session_directory(invocation.session))
+        for piece in reports.pieces(command, folder, identity.is_agent()):
+            _write(piece)
     sys.stdout.buffer.flush()
 
 
@@ -216,6 +215,11 @@ def _show(command: Command, result: Any, as_json: bool) -> None:
         _print(present(result))
 
 
+def _write(text: str) -> None:
+    """A terminal gets no sequence that it would act on. A file or a pipe gets the text as it is."""
+    sys.stdout.buffer.write((inert(text) if sys.stdout.isatty() else text).encode())
+
+
 def _print(text: str) -> None:
-    sys.stdout.buffer.write(text.encode())
+    _write(text)
     sys.stdout.buffer.flush()

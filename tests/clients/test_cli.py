@@ -198,3 +198,11 @@ def test_command_from_a_deleted_directory_is_refused_where_the_directory_matters
         )
     for line in ("agent list", f"agent spawn new --provider shell --cwd {session.project}"):
         assert run(line).returncode == 0
+
+
+def test_sequence_in_a_file_is_text_on_a_terminal_and_whole_in_a_pipe(session):
+    text = "before \x1b]52;c;aGk=\x07 after\n"
+    session.library_file("library/prompts/odd.md", text)
+    words = ("library", "read", "prompts/odd")
+    assert session.run(*words).stdout == text
+    session.terminal(TAUWATCH, *words).wait_for("before ␛]52;c;aGk=␇ after")
