@@ -338,6 +338,7 @@ class ItemView(Struct, frozen=True):
     topic: str | None = None  # of a dialog that is no permission request: question, plan, trust or other
     takes_several: bool = False  # of its choices
     takes_text: bool = False
+    count: int = 1  # how often its cause has come up
 
 
 class ApprovalView(Struct, frozen=True):

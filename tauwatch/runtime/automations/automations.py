@@ -10,7 +10,7 @@ import msgspec
 
 from tauwatch.protocol.automation_results import AutomationSummary, State
 from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind, ItemStatus
+from tauwatch.protocol.results import ItemStatus
 from tauwatch.runtime.agents import environment
 from tauwatch.runtime.agents.agent import AgentSecrets
 from tauwatch.runtime.automations import loading, notices
@@ -117,15 +117,8 @@ class Automations:
     def note_failed_launch(self, run_id: str, name: str, directory: str, schedule: str, error: str) -> Run:
         run = self._new(run_id, name, directory, schedule)
         run.end(State.FAILED, error)
-        self._inbox.post(
-            "",
-            f"schedule {schedule}",
-            ItemKind.PROBLEM,
-            f"schedule {schedule} could not start {name}",
-            error,
-            "schedule",
-            run_id,
-        )
+        title = f"schedule {schedule} could not start {name}"
+        self._inbox.tally_problem(f"schedule {schedule}", title, error, "schedule", run_id)
         return run
 
     async def _engine_for(self, run: Run) -> Engine:
@@ -149,7 +142,7 @@ class Automations:
         self._services.tasks.start(engine.workers.dismiss(at_once=False))
         if not outcome.error:
             self.keep_environment(run.id, {})
-        elif outcome.cause != "rejected" and self._inbox.get("", run.id):
+        elif outcome.cause != "rejected" and notices.failure_of(self._inbox, run):
             notices.report_failure(self._inbox, run, outcome.error)
 
     async def _wind_up(self, engine: Engine, walk: asyncio.Task[None] | None) -> None:
@@ -178,7 +171,7 @@ class Automations:
             engine = await self._engine_for(run)
             run.store("automation_resumed", state=State.RUNNING, error=None, ended_at=None, is_open=True)
             run.reopen(None)
-            self._inbox.close("", run.id)
+            notices.close_failure(self._inbox, run)
             self._set_going(engine)
             return run
 
@@ -193,7 +186,7 @@ class Automations:
                     walk.cancel()
                 run.end(State.CANCELLED, is_open=True)
                 engine.call_off(None)
-                self._inbox.close("", run.id)
+                notices.close_failure(self._inbox, run)
                 self._set_going(engine)
         await self._services.bus.until(lambda: not run.record.is_open, None, "")
         return run
@@ -205,7 +198,7 @@ class Automations:
         run_id, _, path = item.subject.partition(" ")
         engine = self._engines.get(run_id)
         if item.choice == "resume":
-            self._services.tasks.start(self.resume(run_id))
+            self._services.tasks.start(self.resume(item.evidence_id))
         elif (
             engine and path in engine.run.asking and item.status in (ItemStatus.DECIDED, ItemStatus.DISMISSED)
         ):

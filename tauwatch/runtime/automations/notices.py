@@ -6,6 +6,7 @@ from tauwatch.protocol.automation_results import State
 from tauwatch.protocol.results import ItemKind, ItemStatus
 from tauwatch.runtime.automations.run import Outcome, Run
 from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.inbox.item import Item
 
 SOURCE = "automation"
 
@@ -39,13 +40,30 @@ def tell(inbox: Inbox, run: Run, path: str, title: str, text: str) -> None:
     inbox.post("", f"{run.id} {path}", ItemKind.UPDATE, f"{run.name}: {title or text}", text, SOURCE, run.id)
 
 
+def _failure_subject(run: Run) -> str:
+    """A schedule's runs share one."""
+    schedule = run.record.summary.schedule
+    return f"runs of {schedule}" if schedule else run.id
+
+
+def failure_of(inbox: Inbox, run: Run) -> Item | None:
+    """The open item that tells of this run's failure."""
+    item = inbox.get("", run.id) or inbox.get("", _failure_subject(run))
+    return item if item and item.evidence_id == run.id else None
+
+
+def close_failure(inbox: Inbox, run: Run) -> None:
+    if item := failure_of(inbox, run):
+        inbox.close("", item.subject)
+
+
 def report_failure(inbox: Inbox, run: Run, error: str) -> None:
     """One item for a run, from its first failure on. It offers to resume once that can be done."""
-    if item := inbox.get("", run.id):
-        inbox.change(item, "inbox_changed", choices=("resume",) if run.state is State.FAILED else ())
+    choices = ("resume",) if run.state is State.FAILED else ()
+    if item := failure_of(inbox, run):
+        inbox.change(item, "inbox_changed", choices=choices)
     else:
         body = f"{error}\n\nSee `tauwatch automation show {run.id}`."
-        choices = ("resume",) if run.state is State.FAILED else ()
-        inbox.post(
-            "", run.id, ItemKind.PROBLEM, f"{run.name} failed: {error}", body, SOURCE, run.id, choices=choices
+        inbox.tally_problem(
+            _failure_subject(run), f"{run.name} failed: {error}", body, SOURCE, run.id, choices
         )

@@ -103,6 +103,30 @@ class Inbox:
         )
         return self._store("inbox_posted", item, item)
 
+    def tally_problem(
+        self,
+        subject: str,
+        title: str,
+        body: str,
+        source: str,
+        evidence_id: str,
+        choices: tuple[str, ...] = (),
+    ) -> Item:
+        """A problem of the session's that can recur. While its item is open, that counts it, with no alert."""
+        if (item := self.get("", subject)) is None:
+            return self.post("", subject, ItemKind.PROBLEM, title, body, source, evidence_id, choices=choices)
+        count = item.count + 1
+        title = one_line(f"{count:,} times: {title}")
+        return self.change(
+            item,
+            "inbox_changed",
+            count=count,
+            title=title,
+            body=body,
+            evidence_id=evidence_id,
+            choices=choices,
+        )
+
     def note_file_fault(self, subject: str, file_name: str, fault: str | None) -> None:
         """One item while a config file has a fault, and a new one only for another fault."""
         known = self.get("", subject)

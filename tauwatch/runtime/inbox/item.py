@@ -32,6 +32,7 @@ class Item(Struct, frozen=True, kw_only=True):
     action: str | None = None
     risk: str | None = None
     expires_at: float | None = None
+    count: int = 1  # how often its cause has come up
 
     @property
     def is_news(self) -> bool:
@@ -70,6 +71,7 @@ class Item(Struct, frozen=True, kw_only=True):
             topic=self.question.topic.value if self.question else None,
             takes_several=bool(self.question and self.question.takes_several),
             takes_text=bool(self.question and self.question.takes_text),
+            count=self.count,
         )
 
 

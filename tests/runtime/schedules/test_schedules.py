@@ -177,3 +177,21 @@ def test_schedule_runs_by_itself_in_its_makers_directory_and_environment(session
     assert made["zone"] == "Asia/Tokyo" and "every 1s" in session.run("schedule", "list").stdout
     log = session.project / "log"
     until(lambda: log.exists() and log.read_text().startswith("tock 1\ntock 1\n"))
+
+
+@pytest.mark.parametrize("can_start", [True, False])
+async def test_schedule_that_keeps_failing_is_one_item_with_a_count(bench, can_start):
+    (file := bench.directory / "bad.toml").write_text('[steps.a]\nkind = "shell"\nrun = "exit 3"')
+    await bench.call("schedule add often", str(file), "--every=1s")
+    if not can_start:
+        file.unlink()
+    for _ in range(3):
+        await bench.ring()
+    (item,) = await bench.call("inbox list --all")
+    latest = (await bench.call("schedule list"))[0]["last_run"]
+    assert (item["count"], item["title"][:8], item["evidence_id"]) == (3, "3 times:", latest)
+    if can_start:
+        await bench.call("inbox resolve", item["id"], "resume")
+        await bench.runtime.services.bus.until(bench.runtime.inbox.open_items, PATIENCE, "its next failure")
+        (again,) = await bench.call("inbox list")
+        assert (again["count"], again["evidence_id"]) == (1, latest)
