@@ -26,4 +26,5 @@ def is_found(pattern: str, text: str) -> bool:
     """Raises TimeoutError if there is no telling in time."""
     if (compiled := _compiled(pattern)) is None:
         raise TimeoutError
-    return compiled.search(unicodedata.normalize("NFC", text), timeout=_TIME_LIMIT) is not None
+    # Not concurrent, because the limit counts the CPU time of every thread.
+    return bool(compiled.search(unicodedata.normalize("NFC", text), concurrent=False, timeout=_TIME_LIMIT))
