@@ -290,7 +290,7 @@ def long_queue() -> Iterator[Row]:
         found = {}
         with Tauwatch.running(hidden=1) as rig:
             history.fill_messages(rig, count, queued=True)
-            commands = {
+            commands: dict[str, Callable[[int], object]] = {
                 "message list --latest 30": lambda _: rig.unparsed("message", "list", "--latest", "30"),
                 "message move": lambda number: rig.unparsed("message", "move", f"m.{count - number}"),
             }

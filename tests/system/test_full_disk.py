@@ -118,11 +118,10 @@ def test_pruning_on_a_full_disk_says_what_it_did(box, small):
     fill(small)
     box.call("agent input", "sh", "exit\r")  # its end cannot be stored
     until(lambda: any("cannot be written" in item["title"] for item in box.inbox("problem")))
-    nothing_is_old = box.run("journal", "prune", "--before", "90d", "--yes")
-    assert (nothing_is_old.returncode, nothing_is_old.stderr) == (0, "")
-    all_is_old = box.run("journal", "prune", "--before", "2999-01-01", "--yes")
-    assert all_is_old.returncode == 1
-    assert "Pruning stopped before its end" in all_is_old.stderr
-    assert "Free some space" in all_is_old.stderr
+    everything = ("journal prune", "--before", "2999-01-01", "--yes")
+    refusal = str(box.refusal(*everything))
+    assert "Pruning stopped before its end" in refusal
+    assert "Free some space" in refusal
+    assert box.call("journal prune", "--before", "90d", "--yes")["events"] == 0  # which needs no room
     small.unlink()
-    assert box.call("journal prune", "--before", "2999-01-01", "--yes")
+    assert box.call(*everything)["events"] > 0

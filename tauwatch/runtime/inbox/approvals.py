@@ -13,7 +13,7 @@ from tauwatch.runtime.agents import rights
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
 from tauwatch.runtime.inbox.item import Item
-from tauwatch.runtime.journal.journal import no_room
+from tauwatch.runtime.journal.faults import no_room
 from tauwatch.runtime.services import Services
 
 if TYPE_CHECKING:

@@ -112,7 +112,7 @@ class Inbox:
         evidence_id: str,
         choices: tuple[str, ...] = (),
     ) -> Item:
-        """A problem of the session's that can recur. While its item is open, that counts it, with no alert."""
+        """A problem that can recur. While its item is open, that counts it, with no further alert."""
         if (item := self.get("", subject)) is None:
             return self.post("", subject, ItemKind.PROBLEM, title, body, source, evidence_id, choices=choices)
         count = item.count + 1

@@ -182,7 +182,7 @@ def test_schedule_runs_by_itself_in_its_makers_directory_and_environment(session
 @pytest.mark.parametrize("can_start", [True, False])
 async def test_schedule_that_keeps_failing_is_one_item_with_a_count(bench, can_start):
     (file := bench.directory / "bad.toml").write_text('[steps.a]\nkind = "shell"\nrun = "exit 3"')
-    await bench.call("schedule add often", str(file), "--every=1s")
+    await bench.call("schedule create often", str(file), "--every=1s")
     if not can_start:
         file.unlink()
     for _ in range(3):
