@@ -70,8 +70,8 @@ def _fill(path: Path, count: int) -> None:
 
 
 def fill_messages(rig: Tauwatch, count: int, *, queued: bool) -> None:
-    """Messages m.1 to m.COUNT to a hidden agent, as copies of one that is queued or cancelled."""
-    (sent,) = rig.call("send", "hidden0", "Run the tests again, and say which of them fail. " * 4)
+    """Messages m.1 to m.COUNT to the shown agent, which is never ready, as copies of one that is queued or cancelled."""
+    (sent,) = rig.call("send", "shown", "Run the tests again, and say which of them fail. " * 4)
     if not queued:
         rig.call("message", "cancel", sent["message_id"])
     with closing(sqlite3.connect(rig.directory / "journal.sqlite3")) as database, database:

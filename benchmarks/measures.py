@@ -256,7 +256,7 @@ def lists() -> Iterator[Row]:
 
 def long_list() -> Iterator[Row]:
     """One client types while `message list` runs again and again."""
-    with Tauwatch.running(hidden=1) as rig:
+    with Tauwatch.running() as rig:
         history.fill_messages(rig, 50_000, queued=False)
         client = _attached(rig)
         idle, _ = _type(client)
@@ -276,6 +276,7 @@ def long_list() -> Iterator[Row]:
                 busy, _ = _type(client)
             finally:
                 typed.set()
+        idle += _type(client)[0]  # before and after, since a machine's load drifts
         when = "during a list of 50,000 messages against idle"
         yield Row(f"echo p50, {when}", "ms", statistics.median(busy), statistics.median(idle))
         yield Row(f"echo p95, {when}", "ms", *(statistics.quantiles(each, n=20)[-1] for each in (busy, idle)))
@@ -284,17 +285,25 @@ def long_list() -> Iterator[Row]:
 
 
 def long_queue() -> Iterator[Row]:
-    """The session's CPU for what the composer asks when it opens, and for a move."""
+    """CPU, since both take too little time to measure from outside."""
 
     def figures(count: int) -> Figures:
         found = {}
-        with Tauwatch.running(hidden=1) as rig:
+        with Tauwatch.running() as rig:
             history.fill_messages(rig, count, queued=True)
-            commands: dict[str, Callable[[int], object]] = {
-                "message list --latest 30": lambda _: rig.unparsed("message", "list", "--latest", "30"),
-                "message move": lambda number: rig.unparsed("message", "move", f"m.{count - number}"),
-            }
-            for name, run in commands.items():
+            client = _attached(rig)
+
+            def open_composer(_: int) -> None:
+                client.press(b"\x1cm")
+                client.read_until(b"Run the tests")
+                client.read_for(0.2)
+                client.press(b"\x03")
+                client.read_for(0.3)
+
+            def move(number: int) -> None:
+                rig.call("message", "move", f"m.{count - number}")
+
+            for name, run in (("message move", move), ("opening the composer", open_composer)):
                 before = rig.cpu()
                 for number in range(10):
                     run(number)

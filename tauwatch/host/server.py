@@ -167,9 +167,10 @@ class Connection(asyncio.BufferedProtocol):
 
     async def _send_list(self, entries: list[object]) -> None:
         """The same response as any other, made and written in slices."""
+        pacing = self._runtime.services.pacing
         parts = (entries[start : start + _AT_A_TIME] for start in range(0, len(entries), _AT_A_TIME))
-        pieces = [framing.list_piece(msgspec.to_builtins(part)) async for part in in_slices(parts)]
-        async for piece in in_slices(framing.list_response(pieces)):
+        pieces = [framing.list_piece(msgspec.to_builtins(part)) async for part in in_slices(parts, pacing)]
+        async for piece in in_slices(framing.list_response(pieces), pacing):
             self.send(piece)
 
     async def _mirror(self, greeting: Greeting, agent: Agent) -> None:

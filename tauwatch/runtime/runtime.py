@@ -138,6 +138,7 @@ class Runtime:
                 Workers(tasks),
                 SettingsFile(config, bus, directory / "settings.json"),
                 now,
+                journal.pacing,
             )
         )
         for subject in (

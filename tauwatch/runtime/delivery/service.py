@@ -189,7 +189,7 @@ class DeliveryService:
     async def views(self, deliveries: Iterable[Delivery]) -> list[DeliveryView]:
         """Of any number, with one look at each queue."""
         queues: dict[str, Queue] = {}
-        return [self._view(each, queues) async for each in in_slices(deliveries)]
+        return [self._view(each, queues) async for each in in_slices(deliveries, self._services.pacing)]
 
     def _view(self, delivery: Delivery, queues: dict[str, Queue]) -> DeliveryView:
         """`queues` keeps those that have been looked at, by agent."""

@@ -27,9 +27,10 @@ async def list_items(runtime: Runtime, caller: Caller, command: commands.InboxLi
     agent_id = None if command.agent is None else runtime.roster.find(command.agent).id
     items = await runtime.inbox.all_items() if command.all else runtime.inbox.open_items()
     elsewhere = [] if caller.is_agent else runtime.hosts.items
+    pacing = runtime.services.pacing
     return [
         runtime.hosts.view(item)
-        async for item in in_slices(await sorted_in_slices(items + elsewhere, urgency))
+        async for item in in_slices(await sorted_in_slices(items + elsewhere, urgency, pacing), pacing)
         if command.kind in (None, item.kind) and agent_id in (None, item.agent_id)
         if not (command.unread and item.is_read) and rights.may_see(caller, item.agent_id, runtime.roster)
     ]

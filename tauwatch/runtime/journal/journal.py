@@ -18,6 +18,7 @@ from tauwatch.runtime.journal import faults, schema
 from tauwatch.runtime.journal.faults import no_room
 from tauwatch.runtime.slices import in_slices
 from tauwatch.runtime.stamps import iso_time
+from tauwatch.runtime.terminal.pacing import Pacing
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -92,6 +93,7 @@ def _is_of_the_file(error: Exception) -> bool:
 class Journal:
     def __init__(self, database: aiosqlite.Connection, path: Path, now: Callable[[], float]) -> None:
         self._path = path
+        self.pacing = Pacing()  # the session's, by which long reads give way to keys
         self._database, self._now = database, now
         self._waiting: list[_Entry] = []
         self._followers: list[tuple[str | None, Callable[[], object]]] = []
@@ -261,7 +263,7 @@ class Journal:
         below = sys.maxsize
         while most := _PAGE if latest < 0 else min(_PAGE, latest - len(records)):
             page = list(await self.read(sql, {**given, "below": below, "most": most}))
-            async for number, record in in_slices(page):
+            async for number, record in in_slices(page, self.pacing):
                 try:
                     records.append(msgspec.convert(json.loads(record), kind))
                 except (ValueError, msgspec.ValidationError):

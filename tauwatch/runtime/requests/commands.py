@@ -156,7 +156,7 @@ async def cancel(runtime: Runtime, caller: Caller, command: commands.RequestCanc
 async def list_requests(runtime: Runtime, caller: Caller, command: commands.RequestList) -> list[RequestView]:
     agent_id = runtime.roster.find(command.agent).id if command.agent is not None else None
     stored = await runtime.services.journal.load("requests", Request, agent_id=agent_id)
-    return [runtime.requests.view(request) async for request in in_slices(stored)]
+    return [runtime.requests.view(request) async for request in in_slices(stored, runtime.services.pacing)]
 
 
 @handles(commands.RequestShow)

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 
 from tauwatch.runtime.slices import in_slices, sorted_in_slices
+from tauwatch.runtime.terminal.pacing import Pacing
 
 COPY = """
     WITH RECURSIVE numbers (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM numbers WHERE i < ?)
@@ -30,7 +31,7 @@ def queue(session, *options):
 
 async def test_other_work_runs_while_a_long_list_is_gone_through():
     other = asyncio.create_task(asyncio.sleep(0))
-    async for number in in_slices(itertools.count()):
+    async for number in in_slices(itertools.count(), Pacing()):
         if other.done() or number > 10**7:
             break
     assert other.done()
@@ -38,7 +39,7 @@ async def test_other_work_runs_while_a_long_list_is_gone_through():
 
 async def test_sorting_in_slices_gives_the_same_order():
     numbers = [number * 7919 % 1000 for number in range(1000)]
-    assert await sorted_in_slices(numbers, lambda each: each // 3) == sorted(
+    assert await sorted_in_slices(numbers, lambda each: each // 3, Pacing()) == sorted(
         numbers, key=lambda each: each // 3
     )
 
