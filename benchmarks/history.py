@@ -70,7 +70,7 @@ def _fill(path: Path, count: int) -> None:
 
 
 def fill_messages(rig: Tauwatch, count: int, *, queued: bool) -> None:
-    """Messages m.1 to m.COUNT to the shown agent, which is never ready. They are queued, or else cancelled."""
+    """Messages m.1 to m.COUNT to the shown agent, which is never ready. Queued, or else cancelled."""
     (sent,) = rig.call("send", "shown", "Run the tests again, and say which of them fail. " * 4)
     if not queued:
         rig.call("message", "cancel", sent["message_id"])

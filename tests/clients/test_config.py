@@ -58,7 +58,7 @@ def test_wrong_value_can_be_mended_but_a_broken_file_is_left_alone(box):
 
 
 def test_value_that_is_not_a_choice_gets_the_choices(box):
-    box.configure('[look]\ntheme = "LIGHT"\n')
+    box.configure('[look]\ntheme = "Lite"\n')
     assert "Use one of: dark, light, mono, terminal." in box.run("config", "show").stderr
 
 

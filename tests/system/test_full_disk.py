@@ -114,9 +114,9 @@ def test_screen_is_saved_once_there_is_room_and_adopted_when_there_is_none(box, 
 
 
 def test_pruning_on_a_full_disk_says_what_it_did(box, small):
-    box.start().shell("sh")
+    bot = box.start().puppet()
     fill(small)
-    box.call("agent input", "sh", "exit\r")  # its end cannot be stored
+    bot.report("working")  # which cannot be stored
     until(lambda: any("cannot be written" in item["title"] for item in box.inbox("problem")))
     everything = ("journal prune", "--before", "2999-01-01", "--yes")
     refusal = str(box.refusal(*everything))

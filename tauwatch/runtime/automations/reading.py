@@ -6,10 +6,12 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import msgspec
+from msgspec import inspect
 from msgspec.structs import fields
 
 from tauwatch.protocol.automation_results import Fault
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.spelling import choice_for, respelt
 from tauwatch.protocol.texts import closest, counted
 from tauwatch.protocol.toml_files import parse_toml
 from tauwatch.runtime.automations import blueprint
@@ -18,6 +20,7 @@ from tauwatch.runtime.automations.blueprint import DEEPEST, KINDS, MOST_STEPS, W
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _MOST_FAULTS = 200
 _FIELDS = functools.cache(lambda kind: {each.encode_name: each for each in fields(kind)})
+_SHAPE = functools.cache(inspect.type_info)
 
 
 class Invalid(Failure):
@@ -68,7 +71,8 @@ class _Reader:
                 values[key] = {name: self._input(name, each, step) for name, each in value.items()}
             else:
                 try:
-                    values[_FIELDS(kind)[key].name] = msgspec.convert(value, _FIELDS(kind)[key].type)
+                    field = _FIELDS(kind)[key]
+                    values[field.name] = msgspec.convert(respelt(value, _SHAPE(field.type)), field.type)
                 except msgspec.ValidationError as error:
                     is_nul = "regex" in str(error)
                     self._fault(
@@ -105,6 +109,8 @@ class _Reader:
         if not isinstance(table, dict):
             fault(None, "it must be a table")
             return Step()
+        if isinstance(table.get("kind"), str):
+            table = table | {"kind": choice_for(table["kind"], KINDS)}
         if not isinstance(kind := table.get("kind"), str) or kind not in KINDS:
             fault(
                 "kind", unknown("kind", kind, KINDS) if "kind" in table else f"give one of {', '.join(KINDS)}"

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tauwatch.runtime.automations import reading
+
 FAULTY = """
 nme = "x"
 inputs = { a = [1] }
@@ -120,3 +122,9 @@ def test_examples_are_valid_and_a_copy_is_the_users_own(session):
 def test_only_some_of_very_many_cycles_are_reported(session):
     session.blueprint("pairs", {f"s{n}": {"run": "true", "needs": [f"s{n ^ 1}"]} for n in range(4000)})
     assert len(session.refusal("automation validate", "pairs").result["faults"]) == 10
+
+
+def test_letter_case_of_a_kind_does_not_matter():
+    faults = reading.Faults()
+    blueprint = reading.read('[steps.a]\nkind = "Shell"\nrun = "TRUE"', "flow.toml", faults)
+    assert (blueprint.steps["a"].kind, blueprint.steps["a"].run, faults) == ("shell", "TRUE", [])
