@@ -180,6 +180,7 @@ class Runtime:
         self.versions.follow()
         self.holds.start()
         self.worktrees.setups.advance_all()
+        self.worktrees.writer.recover()
         await self.runs.recover()
         await self.automations.recover()
         await self.schedules.load()

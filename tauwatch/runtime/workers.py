@@ -11,6 +11,7 @@ import pickle
 import sys
 import traceback
 from asyncio.subprocess import PIPE, Process
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeVar, TypeVarTuple, cast
 
@@ -20,7 +21,7 @@ from tauwatch.runtime.tasks import Tasks
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
-_MOST = 12  # a push or a hook may keep one for minutes
+_MOST = 12  # for short work, and again for each kind of long work
 _IDLE_FOR = 60
 
 
@@ -34,20 +35,28 @@ async def start_helper(module: str, *arguments: str) -> Process:
 
 class Workers:
     def __init__(self, tasks: Tasks) -> None:
-        self._tasks, self._room = tasks, asyncio.Semaphore(_MOST)
+        self._tasks = tasks
+        self._rooms: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_MOST))
         self._idle: dict[Process, asyncio.TimerHandle] = {}
 
     async def run(self, function: Callable[[*Ts], T], *arguments: *Ts) -> T:
         """It runs to its end, even if its caller or the session does not."""
+        return await self._run(self._rooms["short"], function, *arguments)
+
+    async def run_long(self, function: Callable[[*Ts], T], *arguments: *Ts) -> T:
+        """As `run`, for what may take minutes. It waits only behind other calls of the same function."""
+        return await self._run(self._rooms[function.__qualname__], function, *arguments)
+
+    async def _run(self, room: asyncio.Semaphore, function: Callable[[*Ts], T], *arguments: *Ts) -> T:
         INSTALLATION.check()  # a worker loads its modules as it needs them
-        call = self._tasks.start_for_caller(self._call(pickle.dumps((function, arguments))))
+        call = self._tasks.start_for_caller(self._call(room, pickle.dumps((function, arguments))))
         result, error = await asyncio.shield(call)
         if error:
             raise error
         return cast(T, result)
 
-    async def _call(self, request: bytes) -> Any:
-        async with self._room:
+    async def _call(self, room: asyncio.Semaphore, request: bytes) -> Any:
+        async with room:
             worker = await self._take()
             assert worker.stdin and worker.stdout
             try:
@@ -87,7 +96,7 @@ def _outcome(
     except (Failure, OSError) as error:
         return None, error
     except Exception as error:
-        if type(error).__name__ == "GitError":
+        if any(kind.__name__ == "GitError" for kind in type(error).__mro__):
             return None, Failure("git_failed", f"The repository cannot be read: {error}.")
         frames = "".join(traceback.format_tb(error.__traceback__))  # and no message, which may quote a secret
         print(f"Traceback in a worker:\n{frames}{type(error).__name__}", file=sys.stderr, flush=True)

@@ -75,3 +75,4 @@ class WorktreeCleanUp(WorktreeCommand, frozen=True, tag="worktree clean-up"):
     returns = WorktreeDeleted
 
     agent: AgentName
+    path: Annotated[str | None, option("PATH", "that worktree instead of the agent's")] = None

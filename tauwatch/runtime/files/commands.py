@@ -106,5 +106,5 @@ async def delete(runtime: Runtime, caller: Caller, command: commands.FileDelete)
             else ""
         )
         raise Failure("unconfirmed", f"That deletes {path}{inside} for good.", "Add --yes to go ahead.")
-    await workers.run(disk.delete, entry.path)
+    await workers.run_long(disk.delete, entry.path)
     return entry

@@ -23,30 +23,68 @@ _OPERATIONS = {
 }
 
 
+def _locate(git: Git, *wanted: str) -> list[str]:
+    """The wanted paths, then Git's folder for this checkout, and the one that all checkouts share."""
+    found = git.text("rev-parse", "--path-format=absolute", *wanted, "--git-dir", "--git-common-dir").split("\n")
+    if len(found) != len(wanted) + 2:
+        raise Failure("bad_input", "A checkout's path cannot hold a line break.")
+    return found
+
+
+def _locate_bare(git: Git) -> list[str]:
+    """Its root is the folder whose `.git` file leads to it, or else the repository itself."""
+    try:
+        private, common = _locate(git)
+    except Failure as failure:
+        if failure.code != "git_failed":
+            raise
+        if "refstorage" in failure.message.lower():
+            message = "This Git cannot read the repository's reftable format."
+            raise Failure("git_failed", message, "Install Git 2.45 or later.") from None
+        if "safe.directory" in failure.message:
+            raise Failure("not_a_repository", failure.message) from None
+        message = f"{shown(git.directory)} is not in a Git checkout."
+        raise Failure("not_a_repository", message, "Make one with `git init` or `git clone`.") from None
+    here = Path(os.path.realpath(git.directory))
+    folders = () if here.is_relative_to(common) else (here, *here.parents)
+    return [next((str(each) for each in folders if (each / ".git").exists()), common), private, common]
+
+
 class Checkout:
-    def __init__(self, git: Git) -> None:
-        words = "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"
+    def __init__(self, git: Git, *, may_be_bare: bool = False) -> None:
+        """With `may_be_bare`, a repository with no working tree will do."""
+        self.is_bare = False
         try:
-            self.root, private, common = git.text(*words).split("\n")
-        except ValueError:
-            raise Failure("bad_input", "A checkout's path cannot hold a line break.") from None
+            self.root, private, common = _locate(git, "--show-toplevel")
         except Failure as failure:
             if failure.code != "git_failed":
                 raise
-            if "safe.directory" in failure.message:
-                raise Failure("not_a_repository", failure.message) from None
-            message = f"{shown(git.directory)} is not in a Git checkout."
-            raise Failure("not_a_repository", message, "Make one with `git init` or `git clone`.") from None
-        self.private, self.common = Path(private), Path(common)
+            self.is_bare = True
+            self.root, private, common = _locate_bare(git)
+        if self.is_bare and not may_be_bare:
+            message = f"{shown(git.directory)} is in a repository, but in none of its working trees."
+            raise Failure("conflict", message, "Go to one, or give the agent one with `worktree enable`.")
+        self.private = Path(private)
+        self.common = Path(common)
         self.git = git.within(self.root)
 
     @cached_property
+    def unreadable_format(self) -> str | None:
+        """The name of the repository's format, if libgit2 cannot read it."""
+        if self.git.text("rev-parse", "--show-object-format") != "sha1":
+            return "SHA-256"
+        return "reftable" if (self.common / "reftable").is_dir() else None
+
+    @cached_property
     def repository(self) -> Repository:
+        """For objects and stashes. Its HEAD and index may be another checkout's."""
         import pygit2
 
-        if self.git.text("rev-parse", "--show-object-format") != "sha1":
-            raise Failure("git_failed", "Repositories with SHA-256 ids are not supported.")
-        return pygit2.Repository(str(self.private))
+        if name := self.unreadable_format:
+            message = f"tauwatch cannot do that in a repository of the {name} format."
+            raise Failure("git_failed", message, "Use `git` in a shell.")
+        # Opened at a linked worktree, libgit2 overlooks where a shallow clone's history ends.
+        return pygit2.Repository(str(self.common))
 
     @cached_property
     def marker(self) -> Marker | None:

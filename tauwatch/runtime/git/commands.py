@@ -11,8 +11,9 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.git_results import Done
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.git import history, reading, remotes, staging, stashes  # noqa: F401 (their operations)
-from tauwatch.runtime.git.operations import OPERATIONS, perform
+from tauwatch.runtime.git.operations import OPERATIONS, exchange, perform
 from tauwatch.runtime.git.program import Git
+from tauwatch.runtime.worktrees.writing import write
 
 if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
@@ -32,8 +33,14 @@ async def _in_checkout(runtime: Runtime, caller: Caller, command: commands.GitCo
         command = replace(command, paths=tuple(map(caller.path, command.paths)))
     elif command.agent is None and hasattr(command, "path"):
         command = replace(command, path=caller.path(command.path))
+    workers = runtime.services.workers
+    operation = OPERATIONS[type(command)]
     try:
-        return await runtime.services.workers.run(perform, OPERATIONS[type(command)], git, command)
+        if command.only_looks:
+            return await workers.run(perform, git, operation, command)
+        if isinstance(command, commands.GitFetch | commands.GitPush):
+            return await workers.run_long(exchange, git, operation, command)
+        return await workers.run_long(write, git, perform, operation, command)
     finally:
         if command.agent and not command.only_looks:
             runtime.launcher.survey(runtime.roster.find(command.agent))
@@ -56,4 +63,4 @@ async def clone(runtime: Runtime, caller: Caller, command: commands.GitClone) ->
     git = git_for(runtime, caller, command.agent)
     url = caller.path(command.url) if command.url.startswith("~/") else command.url
     directory = command.directory and caller.path(command.directory, git.directory)
-    return await runtime.services.workers.run(remotes.clone, git, url, directory)
+    return await runtime.services.workers.run_long(remotes.clone, git, url, directory)

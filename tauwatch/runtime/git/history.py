@@ -35,7 +35,15 @@ def commit(checkout: Checkout, command: commands.GitCommit) -> Done:
         "--file=-": message,
         "--no-edit": True,
     }
-    output = checkout.git.do("commit", "--quiet", *filter(flags.get, flags), stdin=message.encode())
+    before = checkout.resolve("HEAD")
+
+    def is_committed() -> bool:
+        # The agent may have committed meanwhile, so a new HEAD is not enough.
+        stored = checkout.git.maybe("log", "-1", "--no-show-signature", "--format=%B") or ""
+        return checkout.resolve("HEAD") != before and message.partition("\n")[0].strip() in stored
+
+    words = ("commit", "--quiet", *filter(flags.get, flags))
+    output = checkout.git.achieve(is_committed, *words, stdin=message.encode())
     return Done(f"Committed {_last(checkout)}", output)
 
 
@@ -65,7 +73,11 @@ def create_branch(checkout: Checkout, command: commands.GitBranchCreate) -> Done
         raise Failure("name_in_use", f"There is already a branch {name}.", "Pick another name.")
     start = [str(checkout.commit(command.start or "HEAD").id)] if command.start or not command.switch else []
     words = ("switch", "--quiet", "--no-overwrite-ignore", "--create") if command.switch else ("branch",)
-    return Done(f"Made branch {name}.", checkout.git.do(*words, name, *start))
+
+    def is_made() -> bool:
+        return checkout.branch == name if command.switch else bool(checkout.resolve(f"refs/heads/{name}"))
+
+    return Done(f"Made branch {name}.", checkout.git.achieve(is_made, *words, name, *start))
 
 
 @performs(commands.GitBranchSwitch)
@@ -76,7 +88,10 @@ def switch_branch(checkout: Checkout, command: commands.GitBranchSwitch) -> Done
         local = name.partition("/")[2]
         words = ["--", local] if checkout.resolve(f"refs/heads/{local}") else ["--track", name]
     check_head_is_kept(checkout)
-    output = checkout.git.do("switch", "--quiet", "--no-overwrite-ignore", *words)
+    before = checkout.branch
+    output = checkout.git.achieve(
+        lambda: checkout.branch != before, "switch", "--quiet", "--no-overwrite-ignore", *words
+    )
     return Done(f"On {checkout.branch}.", output)
 
 
@@ -98,5 +113,5 @@ def abort_rebase(checkout: Checkout, command: commands.GitAbortRebase) -> Done:
     with discards.keeping(
         checkout, list({pair.path for pair in changed if pair.new.mode not in (0, SUBMODULE)})
     ):
-        output = checkout.git.do("rebase", "--abort")
+        output = checkout.git.achieve(lambda: checkout.operation is None, "rebase", "--abort")
     return Done("The rebase is aborted. What it had changed on disk is kept as a discard.", output)

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from tauwatch.protocol.commands.git import GitCommand
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import Git
+from tauwatch.runtime.git.turns import turn
 
 Operation = Callable[[Checkout, Any], object]
 F = TypeVar("F", bound=Operation)
@@ -20,5 +21,11 @@ def performs(command: type[GitCommand]) -> Callable[[F], F]:
     return register
 
 
-def perform(operation: Operation, git: Git, command: GitCommand) -> object:
+def perform(git: Git, operation: Operation, command: GitCommand) -> object:
     return operation(Checkout(git), command)
+
+
+def exchange(git: Git, operation: Operation, command: GitCommand) -> object:
+    """A fetch or a push. They write only remote branches, so local work need not wait for the network."""
+    with turn(Checkout(git), "remote-turn") as locked:
+        return perform(locked, operation, command)

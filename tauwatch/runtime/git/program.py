@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import IO, Self
 
 from msgspec import Struct
@@ -31,6 +31,9 @@ _DROPPED = {
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),  # another checkout
 }
 _LONGEST_OUTPUT = 4000
+# The shell holds a lock, as its input, for as long as git runs. Git must not inherit that lock, since a
+# daemon that it or a hook starts would keep it for good. The trap lets git finish tidying up when stopped.
+_HOLDING_INPUT = ("/bin/sh", "-c", 'trap : TERM; "$@" <"$0"; exit $?')
 _PROMPTS = (
     "Git cannot ask for a password or passphrase here: use ssh-agent, gpg-agent or a credential helper."
 )
@@ -65,6 +68,7 @@ class Git(Struct, frozen=True):
     directory: str
     environment: Mapping[str, str]
     timeout: float
+    lock: int | None = None  # see turns.py
 
     @classmethod
     def at(cls, directory: str, environment: Mapping[str, str], settings: Settings) -> Self:
@@ -96,6 +100,15 @@ class Git(Struct, frozen=True):
         """Returns the end of what it and its hooks said."""
         return self._run(words, stdin, merged=True).decode()
 
+    def achieve(self, is_done: Callable[[], object], *words: str, stdin: bytes = b"") -> str:
+        """As `do`, but the repository has the last word: a hook may fail or hang after the work is done."""
+        try:
+            return self.do(*words, stdin=stdin)
+        except Failure as failure:
+            if not is_done():
+                raise
+            return failure.message
+
     def _run(self, words: tuple[str, ...], stdin: bytes, merged: bool) -> bytes:
         if not (program := shutil.which("git", path=self.environment.get("PATH"))):
             raise Failure(
@@ -107,17 +120,18 @@ class Git(Struct, frozen=True):
             raise Failure("bad_input", "An argument holds a NUL character.")
         # Files, since a hook may leave a process behind that would hold a pipe open.
         with (
-            tempfile.TemporaryFile() as given,
+            tempfile.NamedTemporaryFile() if stdin else open(os.devnull, "w+b") as given,
             tempfile.TemporaryFile() as out,
             tempfile.TemporaryFile() as said,
         ):
             given.write(stdin)
             given.seek(0)
+            holder = () if self.lock is None else (*_HOLDING_INPUT, given.name)
             process = subprocess.Popen(
-                [program, *words],
+                [*holder, program, *words],
                 cwd=self.directory,
                 env=self.environment,
-                stdin=given,
+                stdin=given if self.lock is None else self.lock,
                 stdout=said if merged else out,
                 stderr=said,
                 start_new_session=True,  # so there is no /dev/tty to prompt on

@@ -39,7 +39,13 @@ def pull(checkout: Checkout, command: commands.GitPull) -> Done:
                 raise Failure(
                     "conflict", f"Pulling would overwrite your ignored {shown(path)}.", "Move it away first."
                 )
-    return Done("Pulled.", checkout.git.do("pull", *(["--rebase"] if command.rebase else [])))
+    before = checkout.resolve("HEAD")
+
+    def is_pulled() -> bool:
+        has_upstream = checkout.git.maybe("merge-base", "--is-ancestor", "@{upstream}", "HEAD") is not None
+        return has_upstream and checkout.resolve("HEAD") != before and not checkout.operation
+
+    return Done("Pulled.", checkout.git.achieve(is_pulled, "pull", *(["--rebase"] if command.rebase else [])))
 
 
 @performs(commands.GitPush)

@@ -53,8 +53,9 @@ def _partly(checkout: Checkout, pair: Pair, hunk: str | None, *, undone: bool) -
     return checkout.git.text("hash-object", "-w", "--no-filters", "--stdin", stdin=data)
 
 
-def _set_index(checkout: Checkout, sides: dict[str, Side]) -> None:
-    records = (f"{side.mode:o} {side.blob or '0' * 40}\t{path}" for path, side in sides.items())
+def set_index(checkout: Checkout, sides: dict[str, Side]) -> None:
+    no_blob = "0" * (64 if checkout.unreadable_format == "SHA-256" else 40)
+    records = (f"{side.mode:o} {side.blob or no_blob}\t{path}" for path, side in sides.items())
     checkout.git.do("update-index", "-z", "--index-info", stdin=terminated(records))
 
 
@@ -67,7 +68,7 @@ def _done(verb: str, picked: list[Pair], hunk: str | None) -> str:
 def stage(checkout: Checkout, command: commands.GitStage) -> Done:
     first, *_ = picked = _picked(checkout, command)
     if blob := _partly(checkout, first, command.hunk, undone=False):
-        _set_index(checkout, {first.path: Side(first.old.mode, blob)})
+        set_index(checkout, {first.path: Side(first.old.mode, blob)})
     else:
         paths = terminated(pair.path for pair in picked)
         checkout.git.do("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths)
@@ -78,10 +79,10 @@ def stage(checkout: Checkout, command: commands.GitStage) -> Done:
 def unstage(checkout: Checkout, command: commands.GitUnstage) -> Done:
     first, *_ = picked = _picked(checkout, command)
     if blob := _partly(checkout, first, command.hunk, undone=True):
-        _set_index(checkout, {first.path: Side(first.new.mode, blob)})
+        set_index(checkout, {first.path: Side(first.new.mode, blob)})
     else:
         removed = {pair.path: Side() for pair in picked}
-        _set_index(checkout, removed | {pair.old_path or pair.path: pair.old for pair in picked})
+        set_index(checkout, removed | {pair.old_path or pair.path: pair.old for pair in picked})
     return Done(_done("Unstaged", picked, command.hunk))
 
 
@@ -110,7 +111,7 @@ def discard(checkout: Checkout, command: commands.GitDiscard) -> Done:
             replace_file(os.path.join(checkout.root, first.path), data)
         else:
             if promised := {pair.path: Side() for pair in picked if pair.change is Change.ADDED}:
-                _set_index(checkout, promised)
+                set_index(checkout, promised)
             for pair in picked:
                 if not pair.old.mode:
                     Path(checkout.root, pair.path).unlink(missing_ok=True)

@@ -125,7 +125,7 @@ async def roll_back(runtime: Runtime, caller: Caller, command: commands.RunRollb
     _check_state(run := await runtime.runs.find(command.run), RunState.COMPLETED)
     if run.view.rolled_back:
         raise Failure("conflict", "That run is rolled back already.")
-    await runtime.services.workers.run(run.folder.roll_back)
+    await runtime.services.workers.run_long(run.folder.roll_back)
     return _store(runtime, run, replace(run.record, view=replace(run.view, rolled_back=True)))
 
 
@@ -180,7 +180,7 @@ async def finish(runtime: Runtime, caller: Caller, command: commands.RunFinish) 
                 if run.view.presentation == "foreground" and not run.view.commits:
                     raise Failure("conflict", "A foreground run must commit first.", "Commit, then finish.")
                 is_final = True
-                await runtime.services.workers.run(run.folder.write_back, run.record.writes_back)
+                await runtime.services.workers.run_long(run.folder.write_back, run.record.writes_back)
         except (Failure, OSError) as error:
             if not is_final:
                 raise

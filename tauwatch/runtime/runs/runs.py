@@ -105,7 +105,7 @@ class Runs:
         )
         try:
             await services.journal.settled()  # the conversation is read from it
-            await services.workers.run(
+            await services.workers.run_long(
                 run.folder.set_up,
                 roots,
                 {"prompt.md": prompt},

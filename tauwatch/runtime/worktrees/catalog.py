@@ -10,6 +10,8 @@ from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.marker import Marker
 from tauwatch.runtime.git.program import Git, shown
 
+SCRATCH = "landing-"  # how the name of a landing's scratch checkout begins
+
 
 class Worktree(NamedTuple):
     path: str
@@ -25,6 +27,13 @@ class Worktree(NamedTuple):
         return Path(directory).is_relative_to(self.path)
 
 
+def _main_folder(checkout: Checkout, listed: str) -> str:
+    """In a submodule, and after --separate-git-dir, git lists its own folder as the main checkout."""
+    if checkout.private == checkout.common and not checkout.is_bare:
+        return checkout.root
+    return os.path.join(listed, checkout.git.maybe("--git-dir", listed, "config", "core.worktree") or "")
+
+
 def checkouts(checkout: Checkout) -> dict[str, str | None]:
     """Each one's branch by its path, the main one first."""
     found: dict[str, str | None] = {}
@@ -32,25 +41,35 @@ def checkouts(checkout: Checkout) -> dict[str, str | None]:
         each.partition(" ") for each in checkout.git.entries("worktree", "list", "--porcelain", "-z")
     ):
         if key == "worktree":
-            # In a submodule, git gives its own folder for the main checkout.
-            is_mistaken = not found and (
-                inside := checkout.git.maybe("--git-dir", value, "config", "core.worktree")
-            )
-            found[path := os.path.realpath(os.path.join(value, str(inside)) if is_mistaken else value)] = None
+            path = os.path.realpath(value if found else _main_folder(checkout, value))
+            found[path] = None
         elif key == "branch":
             found[path] = value.removeprefix("refs/heads/")
     return found
 
 
+def holder_of(checkout: Checkout, branch: str | None) -> str | None:
+    """The checkout that is on that branch."""
+    return next((path for path, each in checkouts(checkout).items() if branch and each == branch), None)
+
+
+def private_folders(checkout: Checkout) -> dict[str, Path]:
+    """Git's own folder for each linked worktree, by the worktree's path."""
+    found = {}
+    for note in checkout.common.glob("worktrees/*/gitdir"):
+        with contextlib.suppress(FileNotFoundError):  # it is being removed
+            link = note.parent / os.fsdecode(note.read_bytes()).rstrip("\n")
+            found[os.path.realpath(link.parent)] = note.parent
+    return found
+
+
 def linked(checkout: Checkout) -> list[Worktree]:
-    markers = {
-        os.path.realpath((note.parent / os.fsdecode(note.read_bytes()).rstrip("\n")).parent): Marker.read(
-            note.parent
-        )
-        for note in checkout.common.glob("worktrees/*/gitdir")
-    }
     (main, _), *others = checkouts(checkout).items()
-    return [Worktree(path, branch, main, markers.get(path)) for path, branch in others]
+    markers = {path: Marker.read(folder) for path, folder in private_folders(checkout).items()}
+    scratch = os.path.join(os.path.realpath(checkout.common), SCRATCH)
+    return [
+        Worktree(path, branch, main, markers.get(path)) for path, branch in others if not path.startswith(scratch)
+    ]
 
 
 def around(git: Git, directories: list[str]) -> list[Worktree]:
@@ -58,7 +77,7 @@ def around(git: Git, directories: list[str]) -> list[Worktree]:
     found: dict[Path, list[Worktree]] = {}
     for directory in dict.fromkeys(directories):
         with contextlib.suppress(Failure):
-            checkout = Checkout(git.within(directory))
+            checkout = Checkout(git.within(directory), may_be_bare=True)
             if checkout.common not in found:
                 found[checkout.common] = linked(checkout)
     return [worktree for worktrees in found.values() for worktree in worktrees]
@@ -70,7 +89,7 @@ def find(git: Git, path: str) -> Worktree:
     if holders := [each for each in around(git, [path, *source, git.directory]) if each.holds(path)]:
         return max(holders, key=lambda each: len(each.path))
     try:
-        root = Checkout(git.within(path)).root
+        root = Checkout(git.within(path), may_be_bare=True).root
     except Failure:
         raise Failure(
             "not_found", f"There is no worktree at {shown(path)[:300]}.", "See `worktree list`."

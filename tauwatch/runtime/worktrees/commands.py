@@ -107,7 +107,7 @@ async def _delete(runtime: Runtime, git: Git, worktree: Worktree) -> WorktreeDel
     if runtime.worktrees.setups.is_running(worktree.path):
         raise Failure("conflict", "The worktree's set-up command is still running.", "Wait for it.")
     await _check_no_draft(runtime, worktree)
-    return await runtime.services.workers.run(removal.remove, git, worktree)
+    return await runtime.worktrees.writer.run(git.within(worktree.source), removal.remove, worktree)
 
 
 @handles(commands.WorktreeDelete)
@@ -119,7 +119,7 @@ async def delete(runtime: Runtime, caller: Caller, command: commands.WorktreeDel
 
 async def _clean_up(runtime: Runtime, git: Git, worktree: Worktree) -> WorktreeDeleted:
     async with runtime.worktrees.changing:
-        await runtime.services.workers.run(removal.check_removable, git, worktree)
+        await runtime.services.workers.run_long(removal.check_removable, git, worktree)
         await _check_no_draft(runtime, worktree)
         agents = runtime.worktrees.agents_in(worktree)
         for agent in agents:
@@ -137,6 +137,8 @@ async def _clean_up(runtime: Runtime, git: Git, worktree: Worktree) -> WorktreeD
 @handles(commands.WorktreeCleanUp)
 async def clean_up(runtime: Runtime, caller: Caller, command: commands.WorktreeCleanUp) -> WorktreeDeleted:
     git = git_for(runtime, caller, command.agent)
+    if command.path is not None:
+        return await _clean_up(runtime, git, await _named(runtime, git, caller.path(command.path)))
     return await _clean_up(runtime, git, await _find(runtime, git, git.directory))
 
 
@@ -161,7 +163,7 @@ async def land(runtime: Runtime, caller: Caller, command: commands.WorktreeLand)
         raise Failure("bad_usage", "A rebase makes no commit of its own, so it takes no message.")
     worktree = await _find(runtime, git, git.directory)
     try:
-        landed = await runtime.services.workers.run(landing.land, git, worktree, command)
+        landed = await runtime.worktrees.writer.run(git.within(worktree.source), landing.land, worktree, command)
     except Failure as failure:
         if agent and command.hand_over and isinstance(failure.result, Landing):
             await runtime.deliveries.send(

@@ -2,10 +2,9 @@
 
 import contextlib
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
-
-from msgspec.structs import replace
 
 from tauwatch.protocol.commands.worktrees import WorktreeLand
 from tauwatch.protocol.errors import Failure
@@ -14,20 +13,33 @@ from tauwatch.protocol.texts import some_of
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import NO_HOOKS, Git, shown
-from tauwatch.runtime.worktrees.catalog import Worktree, checkouts
+from tauwatch.runtime.worktrees import intents
+from tauwatch.runtime.worktrees.advancing import advance
+from tauwatch.runtime.worktrees.catalog import SCRATCH, Worktree, private_folders
 from tauwatch.runtime.worktrees.removal import adds_nothing, uncommitted
 
 _PLAINLY = ("-c", "rerere.enabled=false", "-c", "rebase.updateRefs=false", "-c", "rebase.autoSquash=false")
 
 
+def remove_scratch(source: Checkout) -> None:
+    """Every scratch checkout, however far git got with making it."""
+    privates = private_folders(source)
+    for folder in source.common.glob(f"{SCRATCH}*"):
+        if private := privates.get(os.path.realpath(folder)):
+            shutil.rmtree(private)
+        shutil.rmtree(folder, ignore_errors=True)  # a hook may have left something that still writes there
+
+
 @contextlib.contextmanager
 def _scratch(source: Checkout, commit: str) -> Iterator[Git]:
-    with tempfile.TemporaryDirectory(prefix="landing-", dir=source.common) as folder:
+    intents.Combine().record(source.common)
+    try:
+        folder = tempfile.mkdtemp(prefix=SCRATCH, dir=source.common)
         source.git.do(*NO_HOOKS, "worktree", "add", "--quiet", "--detach", folder, commit)
-        try:
-            yield source.git.within(folder)
-        finally:
-            source.git.maybe("worktree", "remove", "--force", folder)
+        yield source.git.within(folder)
+    finally:
+        remove_scratch(source)
+        intents.clear(source.common)
 
 
 def _squash_message(source: Checkout, branch: str, base: str, fork: str, tip: str) -> str:
@@ -82,10 +94,12 @@ def _combine(source: Checkout, plan: Landing, base: str, fork: str, tip: str, co
 
 
 def land(git: Git, worktree: Worktree, command: WorktreeLand) -> Landing:
-    checkout, source = Checkout(git.within(worktree.path)), Checkout(git.within(worktree.source))
+    checkout = Checkout(git.within(worktree.path))
+    source = Checkout(git.within(worktree.source), may_be_bare=True)
+    branch = checkout.branch
     checkout.check_at_rest()
     into = command.into or (worktree.marker.base if worktree.marker else checkout.base)
-    if worktree.branch is None:
+    if branch is None:
         raise Failure("conflict", "The worktree's HEAD is detached.", "Make a branch there first.")
     if into is None or (base := source.resolve(f"refs/heads/{into}")) is None:
         message = f"There is no branch {into[:80]!r}." if into else "The worktree has no base branch."
@@ -93,7 +107,7 @@ def land(git: Git, worktree: Worktree, command: WorktreeLand) -> Landing:
     if changed := list(map(shown, uncommitted(checkout))):
         message = f"The worktree has uncommitted changes: {some_of(changed)}."
         raise Failure("conflict", message, "Commit or discard them first.")
-    plan, tip = Landing(shown(worktree.path), shown(worktree.branch), into, None), checkout.commit("HEAD")
+    plan, tip = Landing(shown(worktree.path), shown(branch), into, None), checkout.commit("HEAD")
     fork = str(pairs.fork_point(checkout, into).id)
     if fork == str(tip.id):  # it has landed before, and may have been reverted
         fork = str(checkout.repository.merge_base(tip.id, base))
@@ -102,17 +116,5 @@ def land(git: Git, worktree: Worktree, command: WorktreeLand) -> Landing:
             "conflict", f"Merging {plan.branch} would not change {into}.", "There is nothing to land."
         )
     result = _combine(source, plan, base, fork, str(tip.id), command)
-    try:
-        # Both refuse if the base has moved meanwhile, and the first if it would overwrite a changed file.
-        if holders := [path for path, branch in checkouts(source).items() if branch == into]:
-            flags = "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"
-            git.within(holders[0]).do("merge", *flags, "--no-verify-signatures", result)
-        else:
-            source.git.do("fetch", "--quiet", "--no-write-fetch-head", ".", f"{result}:refs/heads/{into}")
-    except Failure as failure:
-        raise Failure(
-            "conflict", f"{into} was not moved. {failure.message}", "Nothing has changed."
-        ) from None
-    if checkout.marker:
-        replace(checkout.marker, landed=(str(tip.id), result)).write(checkout.private)
+    advance(source, checkout, str(tip.id), into, base, result)
     return Landing(plan.path, plan.branch, into, result)

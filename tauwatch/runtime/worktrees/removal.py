@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import os
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,8 +18,9 @@ from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.history import check_head_is_kept
 from tauwatch.runtime.git.marker import Marker
 from tauwatch.runtime.git.program import Git, shown
-from tauwatch.runtime.git.status import entries
-from tauwatch.runtime.worktrees.catalog import Worktree
+from tauwatch.runtime.git.status import SUBMODULE, entries
+from tauwatch.runtime.worktrees import intents
+from tauwatch.runtime.worktrees.catalog import Worktree, private_folders
 
 if TYPE_CHECKING:
     from pygit2 import Commit
@@ -74,7 +76,9 @@ def _hidden_changes(checkout: Checkout) -> list[str]:
     for facts, _, path in (
         each.partition("\t") for each in checkout.git.entries("ls-files", "-v", "--stage", "-z")
     ):
-        flag, _, blob, _ = facts.split()
+        flag, mode, blob, _ = facts.split()
+        if int(mode, 8) == SUBMODULE and any(Path(checkout.root, path).glob("*")):
+            found.append(path)  # Git does not look into a submodule's folder that is not checked out
         is_overlooked = flag != "H" and os.path.isfile(f"{checkout.root}/{path}")
         if is_overlooked and checkout.git.text("hash-object", "--", path) != blob:
             found.append(path)
@@ -89,7 +93,19 @@ def _check_holds_no_repository(root: str) -> None:
             raise Failure("conflict", message, "Move or remove that first.")
 
 
-def check_removable(git: Git, worktree: Worktree) -> None:
+def _check_submodules_are_pushed(checkout: Checkout) -> None:
+    """A submodule that is no longer checked out still has its repository in the worktree's Git folder."""
+    for folder, folders, files in os.walk(checkout.private / "modules"):
+        if "HEAD" in files and "objects" in folders:
+            folders[:] = ["modules"] if "modules" in folders else []
+            git = checkout.git.within(folder, GIT_DIR=folder, GIT_WORK_TREE=folder)
+            if git.text("rev-list", "-1", "--exclude=refs/tags/*", "--all", "--reflog", "--not", "--remotes"):
+                message = f"The submodule's repository {shown(folder)} has commits that no remote has."
+                raise Failure("conflict", message, "Push them, or remove that folder.")
+
+
+def check_removable(git: Git, worktree: Worktree, *, has_begun: bool = False) -> None:
+    """Once a removal `has_begun`, a missing file is no change."""
     if worktree.marker is None:
         hint = "Remove it with `git worktree remove` in a shell."
         raise Failure("conflict", f"{shown(worktree.path)} is external: tauwatch did not make it.", hint)
@@ -100,29 +116,63 @@ def check_removable(git: Git, worktree: Worktree) -> None:
         _check_holds_no_repository(checkout.root)
         if (checkout.private / "locked").exists():
             raise Failure("conflict", f"{shown(worktree.path)} is locked.", "See `git worktree unlock`.")
+        _check_submodules_are_pushed(checkout)
         if changed := [
-            shown(path) for path in dict.fromkeys(uncommitted(checkout) + _hidden_changes(checkout))
+            shown(path)
+            for path in dict.fromkeys(uncommitted(checkout) + _hidden_changes(checkout))
+            if not has_begun or os.path.lexists(Path(checkout.root, path))
         ]:
             message = f"{shown(worktree.path)} has uncommitted changes: {some_of(changed)}."
             raise Failure("conflict", message, "Commit, discard or remove them first.")
 
 
+def _remove_branch(source: Checkout, marker: Marker) -> bool:
+    """Only if it has landed. Returns whether it went."""
+    if not (tip := source.resolve(f"refs/heads/{marker.branch}")):
+        return False
+    base = marker.base or source.base or "HEAD"
+    bases = filter(None, map(source.resolve, (f"refs/heads/{base}", f"{base}@{{upstream}}")))
+    if any(has_landed(source, source.commit(tip), source.commit(each), marker) for each in bases):
+        source.git.maybe("branch", "-D", marker.branch)
+    return source.resolve(f"refs/heads/{marker.branch}") is None
+
+
+def finish(source: Checkout, intent: intents.Remove) -> bool:
+    """Do what is left of a removal, unless there is new work. Returns whether the branch went too."""
+    if private := private_folders(source).get(intent.path):
+        if os.path.lexists(f"{intent.path}/.git"):
+            try:
+                check_removable(source.git, Worktree(intent.path, None, source.root, intent.marker), has_begun=True)
+            except Failure:
+                return False
+        with contextlib.suppress(FileNotFoundError):
+            shutil.rmtree(intent.path)
+        shutil.rmtree(private)
+    with contextlib.suppress(OSError):
+        os.rmdir(os.path.dirname(intent.path))  # if it was the last
+    return _remove_branch(source, intent.marker)
+
+
 def remove(git: Git, worktree: Worktree) -> WorktreeDeleted:
     check_removable(git, worktree)
     assert worktree.marker
-    source, branch = Checkout(git.within(worktree.source)), worktree.marker.branch
+    source = Checkout(git.within(worktree.source), may_be_bare=True)
+    intent = intents.Remove(worktree.path, worktree.marker)
+    with contextlib.suppress(OSError):  # on a full disk, removing it matters more
+        intent.record(source.common)
     if os.path.exists(worktree.path):
         checkout = Checkout(git.within(worktree.path))
         for path in set(_untouched(checkout)) & {each.path for each in entries(checkout)}:
             os.unlink(Path(worktree.path, path))
-    source.git.do("-c", "status.showUntrackedFiles=all", "worktree", "remove", worktree.path)
-    with contextlib.suppress(OSError):
-        os.rmdir(os.path.dirname(worktree.path))  # if it was the last
-    base, is_deleted = worktree.marker.base or source.base or "HEAD", False
-    if tip := source.resolve(f"refs/heads/{branch}"):
-        bases = filter(None, map(source.resolve, (f"refs/heads/{base}", f"{base}@{{upstream}}")))
-        if any(
-            has_landed(source, source.commit(tip), source.commit(each), worktree.marker) for each in bases
-        ):
-            is_deleted = source.git.maybe("branch", "-D", branch) is not None
-    return WorktreeDeleted(shown(worktree.path), branch, is_deleted)
+        shutil.rmtree(checkout.private / "modules", ignore_errors=True)  # or git refuses
+    try:
+        source.git.do("-c", "status.showUntrackedFiles=all", "worktree", "remove", worktree.path)
+    except Failure as failure:
+        if failure.code != "timed_out":
+            intents.clear(source.common)
+            raise
+    is_branch_deleted = finish(source, intent)
+    intents.clear(source.common)
+    if worktree.path in private_folders(source):
+        raise Failure("conflict", f"{shown(worktree.path)} has just changed, so it stays.", "Look at it again.")
+    return WorktreeDeleted(shown(worktree.path), worktree.marker.branch, is_branch_deleted)

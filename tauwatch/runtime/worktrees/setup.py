@@ -114,7 +114,7 @@ class SetUps:
         timeout = parse_duration(str(self._services.settings.current.git.setup_timeout))
         await self._services.journal.stored()
         try:
-            fault = await self._services.workers.run(_run, setup, environment, timeout)
+            fault = await self._services.workers.run_long(_run, setup, environment, timeout)
         except (Failure, OSError) as error:
             fault = str(error)
         self._running.remove(setup.root)

@@ -17,12 +17,14 @@ from tauwatch.runtime.services import Services
 from tauwatch.runtime.worktrees import catalog, making, removal
 from tauwatch.runtime.worktrees.catalog import Worktree
 from tauwatch.runtime.worktrees.setup import SetUps
+from tauwatch.runtime.worktrees.writer import Writer
 
 
 class Worktrees:
     def __init__(self, services: Services, roster: Roster, launcher: Launcher, inbox: Inbox) -> None:
         self._services, self._roster, self._launcher = services, roster, launcher
         self.setups = SetUps(services, roster, inbox)
+        self.writer = Writer(services, inbox)
         self.changing = asyncio.Lock()  # so that none is deleted as an agent moves in
 
     def agents_in(self, worktree: Worktree) -> list[Agent]:
@@ -42,7 +44,7 @@ class Worktrees:
         """Gives the agent's new directory and set-up. If it never gets there, the worktree goes again."""
         workers = self._services.workers
         async with self.changing:
-            made = await workers.run(making.make, git, name, agent.id, own)
+            made = await self.writer.run(git, making.make, name, agent.id, own)
             try:
                 yield (
                     made.cwd,
@@ -54,7 +56,7 @@ class Worktrees:
                 with contextlib.suppress(Failure):
                     worktree = await workers.run(catalog.find, git, made.path)
                     if made.digest and not self.agents_in(worktree):
-                        await workers.run(removal.remove, git, worktree)
+                        await self.writer.run(git.within(worktree.source), removal.remove, worktree)
                 raise
         self.setups.advance_all()
 

@@ -69,10 +69,10 @@ def say_deleted(screen: GitScreen, deleted: WorktreeDeleted) -> None:
     screen.say(f"The worktree is gone. {deleted.branch} {fate}.", "green")
 
 
-async def clean_up(screen: GitScreen, lead: str = "") -> None:
-    question = "Delete the worktree, ignored files too? Its agents start afresh in the source checkout."
-    await screen.confirm(lead + question)
-    say_deleted(screen, await screen.do(WorktreeCleanUp("")))
+async def clean_up(screen: GitScreen, path: str, lead: str = "") -> None:
+    name = screen.client.short_path(path)
+    await screen.confirm(f"{lead}Delete {name}, ignored files too? Its agents start afresh in the source checkout.")
+    say_deleted(screen, await screen.do(WorktreeCleanUp("", path)))
 
 
 async def _land(screen: GitScreen, status: Status) -> None:
@@ -87,7 +87,7 @@ async def _land(screen: GitScreen, status: Status) -> None:
             raise
         await screen.confirm(f"{failure.message} Ask {screen.agent_name} to resolve it?")
         landed = await screen.do(replace(command, hand_over=True))
-    await clean_up(screen, f"Landed in {landed.base}. ")
+    await clean_up(screen, landed.path, f"Landed in {landed.base}. ")
 
 
 def anywhere(screen: GitScreen, status: Status) -> dict[str, Act]:

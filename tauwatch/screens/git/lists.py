@@ -151,6 +151,10 @@ class Worktrees(Tab):
         name = await self.screen.ask("Name of the new worktree", self.screen.agent_name[1:].partition("@")[0])
         await self._move("there", worktrees.WorktreeEnable("", name))
 
+    async def _join(self) -> None:
+        path = self.screen.chosen().path
+        await self._move(f"to {self.screen.client.short_path(path)}", worktrees.WorktreeJoin("", path))
+
     async def _delete(self) -> None:
         path = self.screen.chosen().path
         if "@" in self.screen.agent_id:
@@ -161,10 +165,8 @@ class Worktrees(Tab):
     def acts(self) -> Mapping[str, Act]:
         return {
             "N": Act("new", self._enable),
-            "Space": Act(
-                "join", lambda: self._move("there", worktrees.WorktreeJoin("", self.screen.chosen().path))
-            ),
+            "Space": Act("join", self._join),
             "D": Act("leave", lambda: self._move("to the source checkout", worktrees.WorktreeDisable(""))),
             "x": Act("delete", self._delete),
-            "W": Act("clean up", lambda: dialogues.clean_up(self.screen)),
+            "W": Act("clean up", lambda: dialogues.clean_up(self.screen, self.screen.chosen().path)),
         }
