@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 
 import msgspec
-import watchfiles
 from msgspec import Struct
 
 from tauwatch.protocol import hosts
@@ -13,12 +12,21 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.files import replace_file
 from tauwatch.protocol.settings import FILE, Settings, read_settings
 from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.folder_watch import changes_in
 
 
 class SettingsRead(Struct, frozen=True):
     """With a fault, the settings from before stay in force."""
 
     fault: str | None
+
+
+def _version_of(path: Path) -> tuple[int, int, int] | None:
+    try:
+        facts = path.stat()
+    except OSError:
+        return None
+    return facts.st_ino, facts.st_mtime_ns, facts.st_size
 
 
 class SettingsFile:
@@ -31,12 +39,8 @@ class SettingsFile:
             self.current = msgspec.json.decode(last_good.read_bytes(), type=Settings)
         self._version = self._on_disk()
 
-    def _on_disk(self) -> tuple[int, int, int] | None:
-        try:
-            facts = self._path.stat()
-        except OSError:
-            return None
-        return facts.st_ino, facts.st_mtime_ns, facts.st_size
+    def _on_disk(self) -> list[tuple[int, int, int] | None]:
+        return [_version_of(self._path), _version_of(self.directory / hosts.FILE)]
 
     def read(self) -> None:
         fault, self._version = None, self._on_disk()
@@ -63,11 +67,11 @@ class SettingsFile:
         # The directories, because editors save by replacing the file.
         folders = filter(os.path.isdir, {os.path.realpath(self.directory), os.path.dirname(target)})
         names = (FILE, hosts.FILE, os.path.basename(target))
-        changes = watchfiles.awatch(
-            *folders, recursive=False, watch_filter=lambda _, changed: Path(changed).name in names, step=200
-        )
-        async with contextlib.aclosing(changes):
-            async for _ in changes:
-                self.read()
+        async with contextlib.aclosing(changes_in(folders, step=200)) as changes:
+            async for paths in changes:
+                if paths is None:
+                    self.catch_up()
+                elif any(os.path.basename(path) in names for path in paths):
+                    self.read()
                 if os.path.realpath(self._path) != target:
                     return

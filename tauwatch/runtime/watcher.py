@@ -1,84 +1,157 @@
 """A process that prints the number of each directory whose files or Git state have changed.
 
-It watches folder by folder, so that one which Git ignores costs nothing, however busy it is.
+It watches folder by folder, so that one which Git ignores costs nothing, however busy it is. What it cannot
+watch, it prints at intervals. A line that begins with ! names a fault that it goes on after.
 """
 
-import contextlib
 import os
+import queue
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable
 
-import pygit2
 import watchfiles
 
-_MOST_FOLDERS = 20_000
-_GIT_STATE = {"HEAD", "index", "packed-refs", "MERGE_HEAD", "rebase-merge", "rebase-apply"}
+from tauwatch.runtime.watched_tree import WatchedTree
+
+_POLL_EVERY = 3.0
+_HAND_OVER = 2.0  # for a replaced watch to send the changes that it is still gathering
+_POLLS_AT_A_LIMIT = 20  # each new try takes, for a moment, the watches that other programs could have had
+_Changes = set[tuple[watchfiles.Change, str]]
 
 
-class _Tree:
-    def __init__(self, root: str) -> None:
-        self._root, self._repository = root, None
-        self._git_folders, self.folders = set[str](), set[str]()
-        with contextlib.suppress(pygit2.GitError, OSError):
-            if (found := pygit2.discover_repository(root)) and (
-                repository := pygit2.Repository(found)
-            ).workdir:
-                self._repository, self._root = repository, os.path.normpath(repository.workdir)
-                private = os.path.normpath(found)
-                common = (
-                    os.path.dirname(os.path.dirname(private))
-                    if os.path.exists(f"{private}/commondir")
-                    else private
-                )
-                self._git_folders = {private, common}
-                self.folders = self._git_folders | {folder for folder, _, _ in os.walk(f"{common}/refs")}
-                self.folders |= {f"{common}/logs/refs"}  # where a dropped stash shows
-        self.folders.update(folder for folder, _ in zip(self._walk(), range(_MOST_FOLDERS), strict=False))
+class _Watch(threading.Thread):
+    """One watch of a fixed set of folders. It sends None once it has begun, then changes or its fault."""
 
-    def _is_ignored(self, path: str) -> bool:
-        if self._repository is None or "/.git/" in path:
-            return False
-        name = os.path.relpath(path, self._root)
-        if not self._repository.path_is_ignored(name):
-            return False
-        with contextlib.suppress(pygit2.GitError):  # it cannot read a split or sparse index
-            return name not in self._repository.index
-        return True
+    def __init__(
+        self, folders: set[str], news: "queue.Queue[tuple[_Watch, _Changes | Exception | None]]"
+    ) -> None:
+        super().__init__(daemon=True)
+        self.ended = threading.Event()
+        self._folders = folders
+        self._news = news
+        self.start()
 
-    def _walk(self) -> Iterator[str]:
-        for folder, names, _ in os.walk(self._root):
-            names[:] = [name for name in names if name != ".git" and not self._is_ignored(f"{folder}/{name}")]
-            yield folder
+    def run(self) -> None:
+        has_begun = False
+        while not self.ended.is_set():
+            folders = list(filter(os.path.isdir, self._folders))
+            try:
+                for changes in watchfiles.watch(
+                    *folders or [os.devnull],
+                    recursive=False, watch_filter=None, ignore_permission_denied=True, stop_event=self.ended,
+                    debounce=1000, step=100, rust_timeout=300, yield_on_timeout=True,
+                ):  # fmt: skip
+                    if not has_begun:
+                        self._news.put((self, None))
+                    if changes:
+                        self._news.put((self, changes))
+                    has_begun = True
+            except Exception as error:
+                if all(map(os.path.isdir, folders)) or has_begun:  # or else a folder went as it began
+                    self._news.put((self, error))
+                    return
 
-    def concerns(self, path: str) -> bool:
-        folder, name = os.path.split(path)
-        if folder in self._git_folders:
-            return name in _GIT_STATE
-        return (
-            folder in self.folders
-            and not ("/.git/" in path and name.endswith(".lock"))
-            and not self._is_ignored(path)
-        )
+
+def _report(numbers: Iterable[int]) -> None:
+    if found := sorted(numbers):
+        print(*found, flush=True)
+
+
+class _Follower:
+    """A watch cannot be given more folders, so those that come later have a second one, which is replaced."""
+
+    def __init__(self, roots: list[str]) -> None:
+        self._trees = dict(enumerate(map(WatchedTree, roots)))
+        self._news: queue.Queue[tuple[_Watch, _Changes | Exception | None]] = queue.Queue()
+        self._first = _Watch({each for tree in self._trees.values() for each in tree.folders}, self._news)
+        self._later: list[_Watch] = []  # two while one takes over from the other
+        self._later_folders: set[str] = set()
+        self._waiting: set[tuple[int, str]] = set()  # new folders, and their trees' numbers
+        self._beginning: set[tuple[int, str]] = set()  # those whose watch has yet to begin
+
+    def run(self) -> None:
+        """Returns when a repository has been made. Raises what a watch failed with."""
+        polled_at = time.monotonic()
+        while True:
+            if time.monotonic() - polled_at > _POLL_EVERY:
+                _report(number for number, tree in self._trees.items() if not tree.is_whole)
+                polled_at = time.monotonic()
+            try:
+                watch, news = self._news.get(timeout=_POLL_EVERY)
+            except queue.Empty:
+                continue
+            if isinstance(news, Exception):
+                raise news
+            if news is None:
+                self._begun(watch)
+            elif any(kind is watchfiles.Change.added and path.endswith("/.git") for kind, path in news):
+                return
+            else:
+                self._changed(news)
+            if self._waiting and not self._beginning:
+                self._watch_new_folders()
+
+    def _begun(self, watch: _Watch) -> None:
+        """Catch up with what changed before it began."""
+        if watch is self._first:
+            _report(self._trees)
+            return
+        while self._later[0] is not watch:
+            threading.Timer(_HAND_OVER, self._later.pop(0).ended.set).start()
+        _report({number for number, _ in self._beginning})
+        for number, folder in self._beginning:
+            if (number, os.path.dirname(folder)) not in self._beginning:
+                self._take_unknown(number, folder)
+        self._beginning = set()
+
+    def _take_unknown(self, number: int, top: str) -> None:
+        known = set(self._trees[number].folders)
+        self._waiting |= {(number, folder) for folder in self._trees[number].scan(top) - known}
+
+    def _changed(self, changes: _Changes) -> None:
+        touched = set()
+        for number, tree in self._trees.items():
+            for kind, path in changes:
+                if not tree.concerns(path):
+                    continue
+                touched.add(number)
+                if kind is watchfiles.Change.added and os.path.isdir(path) and not os.path.islink(path):
+                    # Also a name that is known, since the watch of a folder ends when it is removed.
+                    self._waiting |= {(number, folder) for folder in tree.scan(path)}
+                elif os.path.basename(path) == ".gitignore":
+                    self._take_unknown(number, os.path.dirname(path))
+        _report(touched)
+
+    def _watch_new_folders(self) -> None:
+        self._beginning = self._waiting
+        self._waiting = set()
+        self._later_folders = set(filter(os.path.isdir, self._later_folders))
+        self._later_folders |= {folder for _, folder in self._beginning}
+        self._later.append(_Watch(set(self._later_folders), self._news))
+
+    def close(self) -> None:
+        for watch in (self._first, *self._later):
+            watch.ended.set()
+            watch.join()
 
 
 def _follow(roots: list[str]) -> None:
-    """Returns when the set of folders has changed."""
-    trees, is_new = [_Tree(root) for root in roots], True
-    folders = {each for tree in trees for each in tree.folders if os.path.isdir(each) and each.isprintable()}
-    for changes in watchfiles.watch(
-        *folders or [os.devnull],
-        recursive=False, watch_filter=None, ignore_permission_denied=True,
-        debounce=1000, step=100, rust_timeout=300, yield_on_timeout=True,
-    ):  # fmt: skip
-        touched = [[(kind, path) for kind, path in changes if tree.concerns(path)] for tree in trees]
-        if numbers := [number for number, found in enumerate(touched) if found or is_new]:
-            print(*numbers, flush=True)  # all at first, for what changed before the watch began
-        is_new = False
-        for kind, path in (change for found in touched for change in found):
-            is_added = kind is watchfiles.Change.added and os.path.isdir(path)
-            if is_added or os.path.basename(path) == ".gitignore":
-                return
+    while True:
+        began = time.monotonic()
+        follower = _Follower(roots)
+        pause = max(0.5, 3 * (time.monotonic() - began))
+        polls = 0
+        try:
+            follower.run()
+        except Exception as error:
+            print("!", type(error).__name__, flush=True)
+            polls = 1 if "decode" in str(error) else _POLLS_AT_A_LIMIT
+        follower.close()
+        for _ in range(polls):
+            _report(range(len(roots)))
+            time.sleep(pause if polls == 1 else _POLL_EVERY)
 
 
 def _end_with_session() -> None:
@@ -90,10 +163,8 @@ if __name__ == "__main__":
     os.nice(15)
     threading.Thread(target=_end_with_session).start()
     try:
-        while True:
-            with contextlib.suppress(FileNotFoundError):  # a folder went as the watch began
-                _follow(sys.argv[1:])
+        _follow(sys.argv[1:])
     except Exception as error:
-        print("!", str(error).replace("\n", " "), flush=True)
+        print("!", type(error).__name__, flush=True)
     finally:
         os._exit(0)

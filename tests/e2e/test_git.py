@@ -88,6 +88,24 @@ def test_new_agent_in_a_worktree_and_a_move_from_the_screen(session, repo):
     until(lambda: session.agent("sh")["cwd"] == str(repo.path))
 
 
+def test_clean_up_names_and_deletes_the_highlighted_worktree(session, repo):
+    session.shell("a", "--worktree")
+    terminal = session.attach(size=(140, 30))
+    session.shell("b", "--worktree")
+    terminal.press(PREFIX, "g")
+    terminal.wait_for("tauwatch/a", "from main")
+    terminal.press("6")
+    terminal.wait_for("shop.wt/b", "Source")
+    if session.call("worktree list")[0]["agents"] == ["a"]:
+        terminal.press(DOWN)
+    terminal.wait_for("Branch  tauwatch/b")
+    terminal.press("W")
+    terminal.wait_for("shop.wt/b, ignored files too?")
+    terminal.press("y")
+    terminal.wait_for("The worktree is gone")
+    assert [each["agents"] for each in session.call("worktree list")] == [["a"]]
+
+
 def open_files(session):
     terminal = session.attach()
     terminal.press(PREFIX, "f")

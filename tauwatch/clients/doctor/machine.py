@@ -1,4 +1,4 @@
-"""Whether a session survives logging out, and whether its files are private."""
+"""Whether a session survives logging out, can watch files, and keeps its own files private."""
 
 import configparser
 import contextlib
@@ -62,8 +62,49 @@ def _git(environment: Mapping[str, str]) -> Finding:
     return Finding("git", "ok", said)
 
 
+def _inotify_in_use() -> tuple[int, int]:
+    """The instances and the watches of this user's processes."""
+    instances = 0
+    watches = 0
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):  # it has ended, or is not ours to read
+            if process.stat().st_uid != os.getuid():
+                continue
+            for descriptor in (process / "fd").iterdir():
+                with contextlib.suppress(FileNotFoundError):
+                    if os.readlink(descriptor) == "anon_inode:inotify":
+                        instances += 1
+                        watches += (process / "fdinfo" / descriptor.name).read_bytes().count(b"inotify wd:")
+    return instances, watches
+
+
+def _inotify_limit(kind: str) -> int:
+    """The machine's, or the user namespace's if that is lower."""
+    files = Path(f"/proc/sys/fs/inotify/max_user_{kind}"), Path(f"/proc/sys/user/max_inotify_{kind}")
+    return min(int(file.read_text()) for file in files if file.exists())
+
+
+def _inotify() -> Finding:
+    instances, watches = _inotify_in_use()
+    for kind, used, needed, ample in (
+        ("instances", instances, 8, 1024),
+        ("watches", watches, 20_000, 524_288),
+    ):
+        if (limit := _inotify_limit(kind)) - used < needed:
+            detail = (
+                f"{max(limit - used, 0):,} of {limit:,} {kind} are free; "
+                "when they run out, tauwatch polls for changed files, which is slower"
+            )
+            setting = f"fs.inotify.max_user_{kind}={max(ample, 2 * limit)}"
+            fix = f"Run `sudo sysctl {setting}`, and add that setting to a file in /etc/sysctl.d."
+            return Finding("inotify", "warning", detail, fix)
+    return Finding("inotify", "ok", f"{watches:,} of {_inotify_limit('watches'):,} watches are in use")
+
+
 def findings(config: str, environment: Mapping[str, str]) -> Iterator[Finding]:
     yield _git(environment)
+    if os.path.isdir("/proc/sys/fs/inotify"):
+        yield _inotify()
     with contextlib.suppress(KeyError):  # a user with no name has no login
         yield logout(Path("/"), pwd.getpwuid(os.getuid()).pw_name)
     state = [Path(paths.state_directory()), *Path(paths.sessions_directory()).glob("*")]

@@ -5,6 +5,8 @@ from typing import Self
 
 from msgspec import Struct
 
+from tauwatch.runtime.git.layout import locate
+
 
 class Workspace(Struct, frozen=True):
     root: str
@@ -23,8 +25,8 @@ class Workspace(Struct, frozen=True):
             repository = pygit2.Repository(found)
             # HEAD is read unresolved because a branch with no commit yet has a name and nothing else.
             target = str(repository.references["HEAD"].target)
-        except (pygit2.GitError, KeyError, OSError):
-            return cls(directory)
+        except (pygit2.GitError, KeyError, OSError, ValueError):
+            return cls(*locate(directory))
         branch = target[:7] if repository.head_is_detached else target.removeprefix("refs/heads/")
         shared = os.path.normpath(f"{found}/../..") if os.path.exists(f"{found}/commondir") else None
         return cls(os.path.normpath(repository.workdir or directory), branch, shared)
@@ -36,4 +38,4 @@ class Workspace(Struct, frozen=True):
     @property
     def project_root(self) -> str:
         """Worktrees count as their source checkout's project."""
-        return self.repository.removesuffix("/.git") if self.repository else self.root
+        return self.repository.removesuffix("/.git").removesuffix("/.bare") if self.repository else self.root

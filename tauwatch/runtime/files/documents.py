@@ -9,12 +9,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import watchfiles
 from msgspec.structs import replace
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.file_results import FileView
 from tauwatch.runtime.files import disk
+from tauwatch.runtime.folder_watch import changes_in
 from tauwatch.runtime.services import Services
 
 _MOST_IDLE = 1000
@@ -115,14 +115,9 @@ class Documents:
         return stop
 
     async def _watch(self, path: str) -> None:
-        is_new = True
-        with contextlib.suppress(FileNotFoundError):  # its folder has gone, which a save finds out for itself
-            # The folder, because a file is often saved by replacing it.
-            async for changes in watchfiles.awatch(
-                os.path.dirname(path),
-                recursive=False, watch_filter=None, step=100, rust_timeout=500, yield_on_timeout=True,
-            ):  # fmt: skip
-                if is_new or any(changed == path for _, changed in changes):
+        # The folder, because a file is often saved by replacing it.
+        async with contextlib.aclosing(changes_in([os.path.dirname(path)], step=100)) as changes:
+            async for paths in changes:
+                if paths is None or path in paths:
                     with contextlib.suppress(Failure, OSError):
                         await self.read(path, with_text=False)
-                is_new = False

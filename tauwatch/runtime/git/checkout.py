@@ -25,7 +25,9 @@ _OPERATIONS = {
 
 def _locate(git: Git, *wanted: str) -> list[str]:
     """The wanted paths, then Git's folder for this checkout, and the one that all checkouts share."""
-    found = git.text("rev-parse", "--path-format=absolute", *wanted, "--git-dir", "--git-common-dir").split("\n")
+    found = git.text("rev-parse", "--path-format=absolute", *wanted, "--git-dir", "--git-common-dir").split(
+        "\n"
+    )
     if len(found) != len(wanted) + 2:
         raise Failure("bad_input", "A checkout's path cannot hold a line break.")
     return found

@@ -75,6 +75,11 @@ class Git(Struct, frozen=True):
         kept = {name: value for name, value in environment.items() if name not in _DROPPED}
         return cls(directory, kept | _UNATTENDED, parse_duration(str(settings.git.timeout)))
 
+    @classmethod
+    def plain(cls, directory: str) -> Self:
+        """For a look that no caller has asked for."""
+        return cls.at(directory, os.environ, Settings())
+
     def within(self, directory: str, **variables: str) -> Self:
         return replace(self, directory=directory, environment={**self.environment, **variables})
 

@@ -3,11 +3,11 @@
 import asyncio
 import contextlib
 
-import watchfiles
 from msgspec import Struct
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.library_results import EntryView, Kind
+from tauwatch.runtime.folder_watch import changes_in
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.library import formats
 from tauwatch.runtime.library.index import Index, Notes
@@ -83,12 +83,8 @@ class Library:
             await self._check()
             if not (watched := [folder.resolve() for folder in folders if folder.is_dir()]):
                 return
-            is_new = True
-            async for changes in watchfiles.awatch(
-                *watched, step=300, rust_timeout=1500, yield_on_timeout=True, ignore_permission_denied=True
-            ):
-                if any(str(folder) == path for folder in watched for _, path in changes):
-                    break  # one of the folders itself has been replaced
-                if changes or is_new:
+            async with contextlib.aclosing(changes_in(watched, step=300, recursive=True)) as changes:
+                async for paths in changes:
+                    if any(not folder.is_dir() or str(folder) in (paths or ()) for folder in watched):
+                        break  # one of the folders itself has been replaced
                     await self._check()
-                is_new = False

@@ -7,11 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 
-import watchfiles
-
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.folder_watch import changes_in
 from tauwatch.runtime.providers.evidence import Entry, Transcribed
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.usage.audit import Audit
@@ -138,12 +137,8 @@ class Capture:
             )
 
     async def _watch(self, folders: set[str]) -> None:
-        """With no watch to be had, hooks and turns' ends still cause a look."""
-        with contextlib.suppress(
-            FileNotFoundError
-        ):  # one has just gone, and the next look says which are left
-            async for changes in watchfiles.awatch(*folders, recursive=False, watch_filter=None, step=200):
-                changed = {path for _, path in changes}
+        async with contextlib.aclosing(changes_in(folders, step=200)) as changes:
+            async for changed in changes:
                 for agent_id, paths in list(self._followed.items()):
-                    if changed & paths.keys():
+                    if changed is None or changed & paths.keys():
                         self._look(agent_id)

@@ -48,7 +48,9 @@ def _take_back(holder: Checkout, intent: Advance) -> None:
     """Git writes the files before it moves the branch. A file that anyone else wrote is left alone."""
     spared = set(intent.spared)
     wanted = {
-        pair.path: pair for pair in _differences(holder, intent.base, intent.result) if pair.path not in spared
+        pair.path: pair
+        for pair in _differences(holder, intent.base, intent.result)
+        if pair.path not in spared
     }
     on_disk = [
         pair._replace(new=Side(0o100644 if _is_there(holder, pair.path) else 0)) for pair in wanted.values()
@@ -71,7 +73,10 @@ def _take_back(holder: Checkout, intent: Advance) -> None:
 
 def settle(source: Checkout, intent: Advance) -> bool:
     """Whether the branch has moved, as the repository tells. If not, its checkout is put back."""
-    if source.git.maybe("merge-base", "--is-ancestor", intent.result, f"refs/heads/{intent.into}") is not None:
+    if (
+        source.git.maybe("merge-base", "--is-ancestor", intent.result, f"refs/heads/{intent.into}")
+        is not None
+    ):
         if marker := Marker.read(Path(intent.private)):
             replace(marker, landed=(intent.tip, intent.result)).write(Path(intent.private))
         return True

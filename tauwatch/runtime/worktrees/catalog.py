@@ -68,7 +68,9 @@ def linked(checkout: Checkout) -> list[Worktree]:
     markers = {path: Marker.read(folder) for path, folder in private_folders(checkout).items()}
     scratch = os.path.join(os.path.realpath(checkout.common), SCRATCH)
     return [
-        Worktree(path, branch, main, markers.get(path)) for path, branch in others if not path.startswith(scratch)
+        Worktree(path, branch, main, markers.get(path))
+        for path, branch in others
+        if not path.startswith(scratch)
     ]
 
 

@@ -163,7 +163,9 @@ async def land(runtime: Runtime, caller: Caller, command: commands.WorktreeLand)
         raise Failure("bad_usage", "A rebase makes no commit of its own, so it takes no message.")
     worktree = await _find(runtime, git, git.directory)
     try:
-        landed = await runtime.worktrees.writer.run(git.within(worktree.source), landing.land, worktree, command)
+        landed = await runtime.worktrees.writer.run(
+            git.within(worktree.source), landing.land, worktree, command
+        )
     except Failure as failure:
         if agent and command.hand_over and isinstance(failure.result, Landing):
             await runtime.deliveries.send(

@@ -106,7 +106,9 @@ def make(git: Git, name: str, agent_id: str, own: tuple[str, ...] | None) -> Mad
         new = Checkout(git.within(path))
         brought = project.bring(Path(path))
         if brought:  # or the agent's first `git add -A` would commit them
-            unignored = [each.path for each in entries(new) if each.path in brought and each.path.isprintable()]
+            unignored = [
+                each.path for each in entries(new) if each.path in brought and each.path.isprintable()
+            ]
             add_rules(new.common / "info" / "exclude", unignored)
         replace(intent.marker, brought=brought).write(new.private)  # last, since it says that all is done
     except (Failure, OSError):

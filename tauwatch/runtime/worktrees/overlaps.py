@@ -1,13 +1,12 @@
 """Warns when agents in two worktrees of one repository change the same file."""
 
 import asyncio
-import itertools
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 
 from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.results import ItemKind, ItemStatus
-from tauwatch.protocol.texts import some_of
+from tauwatch.protocol.texts import one_line, some_of
 from tauwatch.runtime import changes
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentDeleted, Surveyed
@@ -23,11 +22,19 @@ from tauwatch.runtime.worktrees.removal import has_landed, uncommitted
 
 log = logging.getLogger(__name__)
 _SOURCE = "overlap"
+_UNWATCHED = "overlaps unwatched"
+_RETRY_AFTER = 60
 
 
 def _changed(git: Git) -> set[str]:
     checkout = Checkout(git)
-    paths, head = uncommitted(checkout), checkout.commit("HEAD")
+    paths = uncommitted(checkout)
+    if checkout.unreadable_format:
+        if checkout.base:
+            since_base = f"refs/heads/{checkout.base}...HEAD"
+            paths += checkout.git.entries("diff", "--name-only", "--no-renames", "-z", since_base, "--")
+        return set(map(shown, paths))
+    head = checkout.commit("HEAD")
     if checkout.base and not has_landed(checkout, head, checkout.commit(f"refs/heads/{checkout.base}")):
         paths += (
             path
@@ -36,6 +43,17 @@ def _changed(git: Git) -> set[str]:
             if path
         )
     return set(map(shown, paths))
+
+
+def _describe(agents: list[Agent], shared: dict[str, list[Agent]]) -> tuple[str, str]:
+    """The title and the body of the warning."""
+    who = f"@{agents[0].name} and @{agents[1].name} both" if len(agents) == 2 else f"{len(agents)} agents"
+    lines = [
+        f"{path}: {some_of([f'@{agent.name}' for agent in each])}"
+        for path, each in list(shared.items())[:200]
+    ]
+    title = one_line(f"{who} change {some_of(list(shared), 3)}")
+    return title, "\n".join(["Whichever lands second may conflict in:", *lines])
 
 
 class Overlaps:
@@ -61,42 +79,58 @@ class Overlaps:
             self._following = self._services.tasks.start(self._follow())
 
     async def _follow(self) -> None:
-        try:
-            await (
-                changes.follow(list(self._agents), self._look, pause=2) if self._agents else self._look(set())
-            )
-        except Failure as failure:
-            log.warning("Worktrees are not compared: %s", failure)
+        if not self._agents:
+            await self._look(set())
+        while self._agents:
+            try:
+                await changes.follow(list(self._agents), self._look, pause=2)
+            except (Failure, OSError) as error:
+                log.warning("Worktrees are not compared, since they cannot be watched")
+                if not self._inbox.get("", _UNWATCHED):
+                    title = "worktrees are not being compared"
+                    self._inbox.post("", _UNWATCHED, ItemKind.PROBLEM, title, str(error), _SOURCE)
+            await asyncio.sleep(_RETRY_AFTER)
 
     async def _look(self, roots: set[str]) -> None:
         for root in roots:
             git = Git.at(root, self._agents[root].secrets.environment, self._services.settings.current)
             try:
-                self._files[root] = await self._services.workers.run(_changed, git)
+                self._files[root] = await self._services.workers.run_long(_changed, git)
             except (Failure, OSError):
                 self._files[root] = set()
-        subjects = set()
-        for (root, one), (other_root, other) in itertools.combinations(sorted(self._agents.items()), 2):
-            shared = self._files.get(root, set()) & self._files.get(other_root, set())
-            if shared and one.workspace.repository == other.workspace.repository:
-                subjects.add(subject := f"{_SOURCE} {digest(root, other_root)}")
-                await self._warn(subject, one, other, shared)
+        overlaps = self._overlaps()
         for item in self._inbox.open_items():
-            if item.evidence_source == _SOURCE and item.subject not in subjects:
-                self._warned.pop(item.subject, None)
+            if item.evidence_source == _SOURCE and item.subject not in overlaps:
                 self._inbox.close(item.agent_id, item.subject)
+        self._warned = {subject: files for subject, files in self._warned.items() if subject in overlaps}
+        for subject, shared in overlaps.items():
+            await self._warn(subject, shared)
 
-    async def _warn(self, subject: str, one: Agent, other: Agent, shared: set[str]) -> None:
-        """Again only for a further file, and never for what was dismissed."""
-        known, self._warned[subject], names = self._warned.get(subject, set()), shared, sorted(shared)
-        if shared <= known:
-            return
-        evidence = f"e.{digest(subject, names)}"
-        earlier = await self._services.journal.load("inbox", Item, agent_id=one.id, latest=1000)
-        if not any(
-            each.evidence_id == evidence and each.status in (ItemStatus.OPEN, ItemStatus.DISMISSED)
-            for each in earlier
-        ):
-            title = f"@{one.name} and @{other.name} both change {some_of(names, 3)}"
-            body = "\n".join(["Whichever lands second may conflict in:", *names[:200]])
-            self._inbox.post(one.id, subject, ItemKind.PROBLEM, title, body, _SOURCE, evidence)
+    def _overlaps(self) -> dict[str, dict[str, list[Agent]]]:
+        """For each repository's Inbox subject, the files that several agents change, and who they are."""
+        changers = defaultdict(list)
+        for root, agent in sorted(self._agents.items()):
+            for path in self._files.get(root, ()):
+                changers[agent.workspace.repository or "", path].append(agent)
+        found: dict[str, dict[str, list[Agent]]] = defaultdict(dict)
+        for (repository, path), agents in sorted(changers.items()):
+            if len(agents) > 1:
+                found[f"{_SOURCE} {digest(repository)}"][path] = agents
+        return found
+
+    async def _warn(self, subject: str, shared: dict[str, list[Agent]]) -> None:
+        """One item, kept up to date. It is news again only for a further file, and never once dismissed."""
+        agents = list({agent.id: agent for each in shared.values() for agent in each}.values())
+        title, body = _describe(agents, shared)
+        evidence = f"e.{digest(subject, list(shared))}"
+        has_further_file = not shared.keys() <= self._warned.get(subject, set())
+        was_dismissed = has_further_file and any(
+            each.evidence_id == evidence and each.status is ItemStatus.DISMISSED
+            for each in await self._services.journal.load("inbox", Item, agent_id="", latest=1000)
+        )
+        self._warned[subject] = set(shared)
+        item = self._inbox.get("", subject)
+        if item and (item.evidence_id == evidence or not has_further_file):
+            self._inbox.change(item, "inbox_reworded", title=title, body=body)
+        elif has_further_file and not was_dismissed:
+            self._inbox.post("", subject, ItemKind.PROBLEM, title, body, _SOURCE, evidence)

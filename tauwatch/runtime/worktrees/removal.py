@@ -142,7 +142,9 @@ def finish(source: Checkout, intent: intents.Remove) -> bool:
     if private := private_folders(source).get(intent.path):
         if os.path.lexists(f"{intent.path}/.git"):
             try:
-                check_removable(source.git, Worktree(intent.path, None, source.root, intent.marker), has_begun=True)
+                check_removable(
+                    source.git, Worktree(intent.path, None, source.root, intent.marker), has_begun=True
+                )
             except Failure:
                 return False
         with contextlib.suppress(FileNotFoundError):
@@ -174,5 +176,7 @@ def remove(git: Git, worktree: Worktree) -> WorktreeDeleted:
     is_branch_deleted = finish(source, intent)
     intents.clear(source.common)
     if worktree.path in private_folders(source):
-        raise Failure("conflict", f"{shown(worktree.path)} has just changed, so it stays.", "Look at it again.")
+        raise Failure(
+            "conflict", f"{shown(worktree.path)} has just changed, so it stays.", "Look at it again."
+        )
     return WorktreeDeleted(shown(worktree.path), worktree.marker.branch, is_branch_deleted)

@@ -35,8 +35,11 @@ class Writer:
             log.warning("A change to a repository goes unnoted")
         try:
             result = await self._services.workers.run_long(writing.write, git, change, *arguments)
-        except Exception:
-            await self._settle(git, note)  # its worker may have died
+        except Exception as error:
+            if isinstance(error, Failure) and error.code not in ("failed", "git_failed"):
+                note.unlink(missing_ok=True)  # a refusal leaves nothing behind
+            else:
+                await self._settle(git, note)  # its worker may have died
             raise
         note.unlink(missing_ok=True)
         return result

@@ -71,7 +71,9 @@ def say_deleted(screen: GitScreen, deleted: WorktreeDeleted) -> None:
 
 async def clean_up(screen: GitScreen, path: str, lead: str = "") -> None:
     name = screen.client.short_path(path)
-    await screen.confirm(f"{lead}Delete {name}, ignored files too? Its agents start afresh in the source checkout.")
+    await screen.confirm(
+        f"{lead}Delete {name}, ignored files too? Its agents start afresh in the source checkout."
+    )
     say_deleted(screen, await screen.do(WorktreeCleanUp("", path)))
 
 

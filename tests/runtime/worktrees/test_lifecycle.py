@@ -196,3 +196,14 @@ def test_agent_may_give_its_child_a_worktree_but_runs_no_hook_that_way(session, 
     repo.script(".git/hooks/post-checkout", f"touch {session.home}/escaped")
     child = session.call("agent spawn", "child", "--provider", "claude", "--worktree", **claude.identity)
     assert child["cwd"].endswith("shop.wt/child") and not (session.home / "escaped").exists()
+
+
+def test_many_worktrees_that_change_one_file_raise_one_warning_with_a_count(session, repo):
+    for number in range(5):
+        session.shell(f"a{number}", "--worktree")
+        (session.home / f"shop.wt/a{number}/lock").write_text(str(number))
+    until(
+        lambda: [item["title"] for item in session.inbox("problem")] == ["5 agents change lock"],
+        session.inbox,
+    )
+    assert [item["kind"] for item in session.call("inbox list", "--all")].count("problem") == 1

@@ -1,0 +1,43 @@
+"""Watches a few folders from within the session, and goes on whatever happens to the watch."""
+
+import asyncio
+import contextlib
+import logging
+import os
+from collections.abc import AsyncGenerator, Iterable
+
+import watchfiles
+
+log = logging.getLogger(__name__)
+_FIRST_PAUSE = 0.25
+_LONGEST_PAUSE = 4.0
+
+
+async def changes_in(
+    folders: Iterable[str | os.PathLike[str]], *, step: int, recursive: bool = False
+) -> AsyncGenerator[set[str] | None]:
+    """Each batch of changed paths, once `step` ms have passed quietly. None means that any may have changed.
+
+    None comes when a watch has begun, and when it has failed. While no watch is to be had, that is polling.
+    """
+    paths = list(map(os.fspath, folders))
+    pause = _FIRST_PAUSE
+    while True:
+        watch = watchfiles.awatch(
+            *paths, recursive=recursive, watch_filter=None, ignore_permission_denied=True,
+            step=step, rust_timeout=5 * step, yield_on_timeout=True,
+        )  # fmt: skip
+        try:
+            async with contextlib.aclosing(watch):
+                await anext(watch)
+                yield None
+                async for changes in watch:
+                    pause = _FIRST_PAUSE
+                    if changes:
+                        yield {path for _, path in changes}
+        except Exception as error:  # a name that is not UTF-8, inotify's limits, or a folder that has gone
+            if pause == _FIRST_PAUSE:
+                log.warning("A watch of files failed with %s, and is started again", type(error).__name__)
+        await asyncio.sleep(pause)
+        pause = min(2 * pause, _LONGEST_PAUSE)
+        yield None

@@ -1,0 +1,15 @@
+"""Where a directory's checkout is, asked of `git`, for a repository that libgit2 cannot read."""
+
+from tauwatch.protocol.errors import Failure
+from tauwatch.runtime.git.checkout import Checkout
+from tauwatch.runtime.git.program import Git, shown
+
+
+def locate(directory: str) -> tuple[str, str | None, str | None]:
+    """The root, the branch or commit, and for a linked worktree the repository."""
+    try:
+        checkout = Checkout(Git.plain(directory))
+        branch = checkout.branch or (checkout.resolve("HEAD") or "")[:7]
+    except Failure:
+        return directory, None, None
+    return checkout.root, shown(branch), None if checkout.private == checkout.common else str(checkout.common)

@@ -1,0 +1,21 @@
+"""The processes that a test's session has started."""
+
+import contextlib
+
+import psutil
+
+
+def helpers(session, kind):
+    """`kind` is "workers" or "watcher"."""
+    found = []
+    for child in psutil.Process(session.pid).children():
+        with contextlib.suppress(psutil.Error):
+            if f"tauwatch.runtime.{kind}" in " ".join(child.cmdline()):
+                found.append(child)
+    return found
+
+
+def end(processes):
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
