@@ -32,6 +32,7 @@ async def _reports(roots: Sequence[str]) -> AsyncGenerator[set[str]]:
                 yield changed
     finally:
         watcher.stdin.close()
+        await watcher.wait()
 
 
 async def follow(

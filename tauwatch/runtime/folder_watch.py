@@ -20,7 +20,7 @@ async def changes_in(
 
     None comes when a watch has begun, and when it has failed. While no watch is to be had, that is polling.
     """
-    paths = list(map(os.fspath, folders))
+    paths = [os.fspath(folder) for folder in folders]
     pause = _FIRST_PAUSE
     while True:
         watch = watchfiles.awatch(

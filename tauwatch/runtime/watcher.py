@@ -54,9 +54,14 @@ class _Watch(threading.Thread):
                     return
 
 
+def _say(*words: object) -> None:
+    """In one write, so that no reader gets half a line."""
+    os.write(sys.stdout.fileno(), f"{' '.join(map(str, words))}\n".encode())
+
+
 def _report(numbers: Iterable[int]) -> None:
     if found := sorted(numbers):
-        print(*found, flush=True)
+        _say(*found)
 
 
 class _Follower:
@@ -146,7 +151,7 @@ def _follow(roots: list[str]) -> None:
         try:
             follower.run()
         except Exception as error:
-            print("!", type(error).__name__, flush=True)
+            _say("!", type(error).__name__)
             polls = 1 if "decode" in str(error) else _POLLS_AT_A_LIMIT
         follower.close()
         for _ in range(polls):
@@ -165,6 +170,6 @@ if __name__ == "__main__":
     try:
         _follow(sys.argv[1:])
     except Exception as error:
-        print("!", type(error).__name__, flush=True)
+        _say("!", type(error).__name__)
     finally:
         os._exit(0)
