@@ -23,8 +23,9 @@ async def changes_in(
     paths = [os.fspath(folder) for folder in folders]
     pause = _FIRST_PAUSE
     while True:
+        # Told to ignore denied permissions, watchfiles ignores every fault, inotify's limit included.
         watch = watchfiles.awatch(
-            *paths, recursive=recursive, watch_filter=None, ignore_permission_denied=True,
+            *paths, recursive=recursive, watch_filter=None, ignore_permission_denied=False,
             step=step, rust_timeout=5 * step, yield_on_timeout=True,
         )  # fmt: skip
         try:
@@ -37,7 +38,8 @@ async def changes_in(
                         yield {path for _, path in changes}
         except Exception as error:  # a name that is not UTF-8, inotify's limits, or a folder that has gone
             if pause == _FIRST_PAUSE:
-                log.warning("A watch of files failed with %s, and is started again", type(error).__name__)
+                cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+                log.warning("A watch of files failed with %s, and is started again", type(cause).__name__)
         await asyncio.sleep(pause)
         pause = min(2 * pause, _LONGEST_PAUSE)
         yield None

@@ -21,6 +21,10 @@ _POLLS_AT_A_LIMIT = 20  # each new try takes, for a moment, the watches that oth
 _Changes = set[tuple[watchfiles.Change, str]]
 
 
+def _is_readable(folder: str) -> bool:
+    return os.path.isdir(folder) and os.access(folder, os.R_OK)
+
+
 class _Watch(threading.Thread):
     """One watch of a fixed set of folders. It sends None once it has begun, then changes or its fault."""
 
@@ -36,11 +40,12 @@ class _Watch(threading.Thread):
     def run(self) -> None:
         has_begun = False
         while not self.ended.is_set():
-            folders = list(filter(os.path.isdir, self._folders))
+            # Told to skip these itself, watchfiles would ignore every fault, inotify's limit included.
+            folders = list(filter(_is_readable, self._folders))
             try:
                 for changes in watchfiles.watch(
                     *folders or [os.devnull],
-                    recursive=False, watch_filter=None, ignore_permission_denied=True, stop_event=self.ended,
+                    recursive=False, watch_filter=None, ignore_permission_denied=False, stop_event=self.ended,
                     debounce=1000, step=100, rust_timeout=300, yield_on_timeout=True,
                 ):  # fmt: skip
                     if not has_begun:
@@ -49,7 +54,8 @@ class _Watch(threading.Thread):
                         self._news.put((self, changes))
                     has_begun = True
             except Exception as error:
-                if all(map(os.path.isdir, folders)) or has_begun:  # or else a folder went as it began
+                has_lost_folder = isinstance(error, FileNotFoundError) or not all(map(_is_readable, folders))
+                if has_begun or not has_lost_folder:
                     self._news.put((self, error))
                     return
 

@@ -79,8 +79,7 @@ def test_name_that_is_not_utf8_does_not_end_the_watch_of_the_users_files(session
     log = session.session_directory / "session.log"
 
     def has_failed():
-        with contextlib.suppress(FileNotFoundError):  # the session makes the folder
-            (session.tauwatch_home / folder / LATIN).write_text("x")
+        session.library_file(os.path.join(folder, LATIN), "x")
         return "started again" in log.read_text()
 
     until(has_failed)

@@ -37,9 +37,10 @@ def _main_folder(checkout: Checkout, listed: str) -> str:
 def checkouts(checkout: Checkout) -> dict[str, str | None]:
     """Each one's branch by its path, the main one first."""
     found: dict[str, str | None] = {}
-    for key, _, value in (
-        each.partition(" ") for each in checkout.git.entries("worktree", "list", "--porcelain", "-z")
-    ):
+    words = "worktree", "list", "--porcelain", "-z"
+    # It fails if it reads a worktree, such as a landing's, in the instant when that is half made.
+    listing = checkout.git.maybe(*words) or checkout.git.text(*words)
+    for key, _, value in (each.partition(" ") for each in listing.split("\0")):
         if key == "worktree":
             path = os.path.realpath(value if found else _main_folder(checkout, value))
             found[path] = None

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tauwatch.runtime.agents.workspace import Workspace
 from tests.support.repository import Repository
 from tests.support.waiting import until
 
@@ -90,7 +91,7 @@ def test_format_that_libgit2_cannot_read_keeps_branches_and_overlaps_and_is_name
     for each in "ab":
         repo.git("worktree", "add", f"../{each}")
         session.shell(each, "--cwd", f"../{each}")
-    until(lambda: session.agent("a")["branch"] == "a")
+    assert Workspace.discover(str(session.home / "a")).branch == "a"
     Repository(session, session.home / "a").commit({"a.txt": "one"})
     Repository(session, session.home / "b").write({"a.txt": "two"})
     assert until(lambda: session.inbox("problem"))[0]["title"] == "@a and @b both change a.txt"
