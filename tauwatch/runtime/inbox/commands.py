@@ -12,7 +12,7 @@ from tauwatch.protocol.texts import check_length, check_title
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.inbox.answers import checked_answer
-from tauwatch.runtime.inbox.item import urgency
+from tauwatch.runtime.inbox.item import Item, urgency
 from tauwatch.runtime.slices import in_slices, sorted_in_slices
 from tauwatch.runtime.stamps import new_id
 
@@ -20,6 +20,12 @@ if TYPE_CHECKING:
     from tauwatch.runtime.runtime import Runtime
 
 _MOST_UPDATES = 20  # unread at once, for each agent
+
+
+async def _may_see(runtime: Runtime, caller: Caller, item: Item) -> bool:
+    is_of_a_run = caller.is_agent and item.evidence_source == "run"
+    agent_id = await runtime.runs.agent_id_of(item.evidence_id) if is_of_a_run else item.agent_id
+    return rights.may_see(caller, agent_id, runtime.roster)
 
 
 @handles(commands.InboxList)
@@ -32,7 +38,7 @@ async def list_items(runtime: Runtime, caller: Caller, command: commands.InboxLi
         runtime.hosts.view(item)
         async for item in in_slices(await sorted_in_slices(items + elsewhere, urgency, pacing), pacing)
         if command.kind in (None, item.kind) and agent_id in (None, item.agent_id)
-        if not (command.unread and item.is_read) and rights.may_see(caller, item.agent_id, runtime.roster)
+        if not (command.unread and item.is_read) and await _may_see(runtime, caller, item)
     ]
 
 

@@ -62,6 +62,11 @@ class Runs:
         stored = (Run(each, self._services, self._inbox) for each in records if not each.is_deleted)
         return self._live.get(run_id) or next(stored, None)
 
+    async def agent_id_of(self, run_id: str) -> str:
+        """The agent that it was started for, if any. A deleted run still tells."""
+        records = await self._services.journal.load("runs", RunRecord, id=run_id)
+        return next((each.agent_id for each in records), "")
+
     async def find(self, run_id: str) -> Run:
         if run := await self._stored(run_id):
             return run

@@ -62,7 +62,8 @@ def test_no_command_shows_an_agent_a_persons_shell(session, is_deleted):
     session.shell("api")
     sent = session.send("api", f"printf '\\033]9;{SECRET}\\a'; echo {SECRET}", "--wait", "answered")
     session.profile(
-        "copy", "cat input/conversation.md; cat input/* >output/conversation.md && tauwatch run finish"
+        "copy",
+        "cat input/* >output/all && tauwatch run commit output/all && tauwatch run finish",
     )
     run_id = session.call("run start", "copy", "--agent", "api", "--wait")["run_id"]
     if is_deleted:
@@ -78,7 +79,7 @@ def test_no_command_shows_an_agent_a_persons_shell(session, is_deleted):
             "inbox list --all",
         ),
         *("message list", "message list --agent api", f"message show {sent['message_id']}", "request list"),
-        *("graph rows api", f"run events {run_id}", f"run read {run_id} output/conversation.md"),
+        *("graph rows api", f"run events {run_id}", f"run read {run_id} output/all"),
     ]
     from_the_journal = [
         *("agent trace api --mode full", "agent timeline api", "agent export chat api", "search echo"),
