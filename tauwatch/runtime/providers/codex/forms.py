@@ -10,6 +10,9 @@ from tauwatch.runtime.providers.forms import ENTER, Form, Keyboard, choosing, qu
 from tauwatch.runtime.providers.menu import lines_of, read_menu
 from tauwatch.runtime.providers.question_text import Option, Question
 
+_OTHER = ". None of the above"
+_NOTES_ARE_OPEN = "to clear notes"
+
 
 class _AsyncQuestion(msgspec.Struct):
     title: str
@@ -39,10 +42,18 @@ def _question(question: Question) -> Form:
     return Form(question.asked(), fill)
 
 
+def _without_notes(display: Sequence[str]) -> Sequence[str]:
+    """The field for notes opens below the options, between rules of its own."""
+    if not any(_NOTES_ARE_OPEN in row for row in display):
+        return display
+    last_option = max((y for y, row in enumerate(display) if _OTHER in row), default=len(display))
+    return display[: last_option + 1]
+
+
 def read_form(
     display: Sequence[str], questions: Sequence[Question], plan: Callable[[], str], cwd: str
 ) -> Form | None:
-    if (menu := read_menu(display)) is None or menu.current is None:
+    if (menu := read_menu(_without_notes(display))) is None or menu.current is None:
         return None
     if trusts := menu.number_of("Trust and continue"):
         lines = lines_of(menu.above)

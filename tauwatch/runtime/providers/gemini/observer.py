@@ -102,6 +102,9 @@ class GeminiObserver(GeminiComposer):
         self._rest: Report = (Activity.DONE if scene.is_answered else Activity.IDLE, "")  # of the last turn
         self._lull = Pause(lambda: self.output(b""))
         self._has_lulled = False
+        self._redraw = Pause(lambda: self.output(b""))
+        self._last_dialog: str | None = None
+        self._redrawn_dialog: str | None = None
         self._has_shown_work = scene.in_turn
         self._on_screen: Activity | None = None
         self._shown_since: float | None = None  # its prompt box, with no word of its start
@@ -299,9 +302,20 @@ class GeminiObserver(GeminiComposer):
             self._said = report
             self.report(*report)
 
+    def _dialog_shown(self) -> str | None:
+        """One that has just gone may only be half way through a redraw."""
+        if need := screen.dialog(self.pane.emulator):
+            self._last_dialog = need
+            return need
+        if self._last_dialog:
+            self._redrawn_dialog = self._last_dialog
+            self._redraw.start()
+        self._last_dialog = None
+        return self._redrawn_dialog if self._redraw.is_on else None
+
     def _judge(self, title: Activity | None) -> Report:
         emulator = self.pane.emulator
-        if need := screen.dialog(emulator):
+        if need := self._dialog_shown():
             return Activity.BLOCKED, need
         self._has_menu = self._has_menu and screen.has_menu(emulator)
         if title is Activity.BLOCKED or self._has_menu:
