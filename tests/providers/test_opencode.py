@@ -58,7 +58,7 @@ def test_message_never_answers_a_question(cli, box):
     asking = box.send(
         "bot", call("question", questions=[{"question": "Which?", "header": "Hue", "options": options}])
     )
-    until(lambda: titles(box) == ["has a question: Which?"], lambda: box.read("bot"))
+    until(lambda: titles(box) == ["Which?"], lambda: box.read("bot"))
     held = box.send("bot", "hi")
     assert held["reason"] == "action_required"
 
@@ -80,8 +80,10 @@ def test_subagents_permission_dialog_blocks_the_agent(cli, box):
 
 def test_permission_that_it_grants_by_itself_needs_nobody(cli, box):
     cli.start(args=["--auto"])
+    of_its_start = box.call("inbox list", "--all")  # a slow one raises an item
     assert cli.ask("[[run touch approved]]")["answer"].startswith("Tool said")
-    assert [item["kind"] for item in box.call("inbox list", "--all")] == ["completion"]
+    items = [item for item in box.call("inbox list", "--all") if item not in of_its_start]
+    assert [item["kind"] for item in items] == ["completion"]
 
 
 def test_message_waits_while_the_empty_box_would_run_it_in_a_shell(cli, box, model):
