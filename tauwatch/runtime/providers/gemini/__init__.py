@@ -4,7 +4,6 @@ import contextlib
 import json
 import re
 import sys
-import uuid
 from pathlib import Path
 
 from tauwatch.protocol.errors import Failure
@@ -58,13 +57,12 @@ def _users_arguments(plan: Plan) -> list[str]:
 
 
 def _conversation(plan: Plan, home: Home, others: list[str]) -> list[str]:
-    """A new one is given its id, by which its transcript is found if no hook names that."""
+    """A new one gets no id: it restarts itself with the same arguments, and would refuse that as taken."""
     home.session_mark.unlink(missing_ok=True)
     if _GRAMMAR.values(others, *_CHOOSE_CONVERSATION):
         return []
-    conversation = plan.conversation_id or str(uuid.uuid4())
-    home.session_mark.write_text(conversation)
-    return ["--resume" if plan.conversation_id else "--session-id", conversation]
+    home.session_mark.write_text(plan.conversation_id or "")
+    return ["--resume", plan.conversation_id] if plan.conversation_id else []
 
 
 def _settings_name_policies(home: Home, plan: Plan) -> bool:

@@ -61,8 +61,8 @@ class Home:
         self.config = self.path / ".gemini"
         self.extension = self.config / "extensions" / EXTENSION
         self.start_mark = self.root / "started"  # not empty while it runs, for a session that adopts it
+        self.session_mark = self.root / "session"  # made at a launch, with the id of a resumed conversation
         # Made as our MCP server starts. Like our command, it is left out in an untrusted folder.
-        self.session_mark = self.root / "session"  # holds the id that a new conversation was given
         self.server_mark = self.root / "served"
         self.trust = Trust(self.config / TRUST_FILE, self.root)
         self.fault: str | None = None

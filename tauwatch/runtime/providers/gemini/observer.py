@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import glob
+import json
 import time
 from datetime import datetime
 from pathlib import Path
@@ -121,6 +122,7 @@ class GeminiObserver(GeminiComposer):
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         self._will_clear = as_command and prompt.strip() in _CLEARS
         if not as_command:
+            self.memory["typed"] = prompt.strip()
             prompt = mentions.disarmed(prompt, has_command=self._home.server_mark.exists())
         elif prompt.strip() in _COMPRESSES:
             self._is_hooked = True  # its record will hold the summary as if it were a prompt
@@ -195,12 +197,29 @@ class GeminiObserver(GeminiComposer):
 
     def last_turn(self) -> LastTurn | None:
         if "transcript" not in self.memory and self._home.session_mark.exists():
-            conversation = self._home.session_mark.read_text()
-            for path in self._home.config.glob(f"tmp/*/chats/*-{glob.escape(conversation[:8])}.jsonl"):
-                self.memory["transcript"] = str(path)
-                self.tell(Transcribed(str(path)))
-                self.tell(ConversationChanged(conversation))
+            with contextlib.suppress(OSError, ValueError, LookupError):
+                self._find_transcript()
         return read_last_turn(self.memory.get("transcript"), last_turn)
+
+    def _find_transcript(self) -> None:
+        """With no hook to name it, a new conversation is the only one that has just had our message."""
+        mark = self._home.session_mark
+        resumed, launched_at = mark.read_text(), mark.stat().st_mtime
+        paths = list(self._home.config.glob(f"tmp/*/chats/*-{glob.escape(resumed[:8]) or '*'}.jsonl"))
+        if not resumed:
+            paths = [each for each in paths if each.stat().st_mtime >= launched_at and self._is_ours(each)]
+        if len(paths) == 1:
+            with paths[0].open("rb") as file:
+                conversation = resumed or str(json.loads(file.readline())["sessionId"])
+            self.memory["transcript"] = str(paths[0])
+            self.tell(Transcribed(str(paths[0])))
+            self.tell(ConversationChanged(conversation))
+
+    def _is_ours(self, path: Path) -> bool:
+        prompt = turn.prompt if (turn := read_last_turn(str(path), last_turn)) else None
+        if prompt is None or prompt.at < self.memory["rested_at"]:
+            return False
+        return bool(mentions.plain(prompt.text).strip() == self.memory.get("typed"))
 
     def bindings(self) -> Keys:
         return read_keys(self._home.config / "keybindings.json")
