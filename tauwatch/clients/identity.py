@@ -15,10 +15,10 @@ def is_inbox_only() -> bool:
 
 
 def is_agent() -> bool:
-    from tauwatch.protocol.ancestry import descends_from_an_agent  # too slow an import for every command
+    from tauwatch.protocol import ancestry  # too slow an import for every command
 
     is_marked = os.environ.get("TAUWATCH_ROLE") == "agent"
-    return is_marked or descends_from_an_agent(os.getpid(), paths.sessions_directory())
+    return is_marked or ancestry.has_an_agent(ancestry.lineage(os.getpid()), paths.sessions_directory())
 
 
 def check_command(command: "Command") -> None:

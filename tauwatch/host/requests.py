@@ -1,7 +1,7 @@
 """What a client sends first, and how a request in it is run."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -80,11 +80,11 @@ def decode_size(payload: bytes) -> tuple[int, int]:
         raise Failure("bad_frame", "The client sent a malformed frame.") from None
 
 
-def _agent_behind(pid: int, runtime: Runtime) -> Agent | None:
+def _agent_behind(pids: Iterable[int], runtime: Runtime) -> Agent | None:
     launched = {
         each.launch.pid: each for each in runtime.roster if each.launch and not each.provider.is_personal
     }
-    return next((launched[each.pid] for each in ancestry.lineage(pid) if each.pid in launched), None)
+    return next((launched[pid] for pid in pids if pid in launched), None)
 
 
 def caller_of(greeting: Greeting, runtime: Runtime, pid: int) -> Caller:
@@ -93,10 +93,12 @@ def caller_of(greeting: Greeting, runtime: Runtime, pid: int) -> Caller:
     device, inbox_only = roles.device_of(environment)
     if isinstance(greeting, Request):
         key, device = greeting.key, " via ".join(filter(None, (greeting.for_device, device))) or None
-    agent = _agent_behind(pid, runtime) or runtime.roster.with_token(environment.get("TAUWATCH_TOKEN", ""))
+    lineage = list(ancestry.lineage(pid))
+    agent = _agent_behind((each.pid for each in lineage), runtime)
+    agent = agent or runtime.roster.with_token(environment.get("TAUWATCH_TOKEN", ""))
     agent_id = agent.id if agent and not agent.provider.is_personal else None
     is_agent = agent_id is not None or environment.get("TAUWATCH_ROLE") == "agent"
-    is_agent = is_agent or ancestry.descends_from_an_agent(pid, str(runtime.services.directory.parent))
+    is_agent = is_agent or ancestry.has_an_agent(lineage, str(runtime.services.directory.parent))
     return Caller(greeting.cwd, environment, agent_id, is_agent, key, device, inbox_only)
 
 

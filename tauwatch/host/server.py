@@ -20,6 +20,7 @@ from tauwatch.host.tap import Tap
 from tauwatch.protocol import framing, paths, roles, sockets
 from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.files.recovery import offer_kept_edits
 from tauwatch.runtime.installation import INSTALLATION
 from tauwatch.runtime.runtime import Runtime
@@ -116,11 +117,12 @@ class Connection(asyncio.BufferedProtocol):
             self._work = tasks.start(self._answer(decode(payload, Request)))
         elif kind == framing.ATTACH:
             hello = decode(payload, Hello)
-            if caller_of(hello, self._runtime, self._pid).is_agent:  # its keys would be a person's
+            caller = caller_of(hello, self._runtime, self._pid)
+            if caller.is_agent:  # its keys would be a person's
                 raise Failure("unauthorized", "An agent may not open the UI.", "Use the commands.")
             self.visitors.attached.add(self)
             self._reader.limit = framing.MAX_ATTACHED_FRAME
-            self._work = tasks.start(self._attach(hello))
+            self._work = tasks.start(self._attach(hello, caller))
         elif kind == framing.FOLLOW:
             self._admit(decode(payload, Greeting))
             self._work = tasks.start(feed(self, self._runtime))
@@ -177,14 +179,12 @@ class Connection(asyncio.BufferedProtocol):
         with self._runtime.ssh_agent.attached(greeting.environment):
             await Tap(self, agent).run(self._runtime.services.bus, self._early)
 
-    async def _attach(self, hello: Hello) -> None:
+    async def _attach(self, hello: Hello, caller: Caller) -> None:
         self._runtime.services.tasks.start(offer_kept_edits(self._runtime))
         try:
             # Textual takes a third of a second to import, which no agent should have to wait for.
             module = await asyncio.to_thread(_import_attachment)
-            await module.Attachment(
-                self, self._runtime, caller_of(hello, self._runtime, self._pid), hello
-            ).run(self._early)
+            await module.Attachment(self, self._runtime, caller, hello).run(self._early)
         except Exception:
             if not self._says_to_restart():
                 log.exception("A client's App failed")

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import psutil
 
@@ -18,9 +18,9 @@ def lineage(pid: int) -> Iterator[psutil.Process]:
         yield psutil.Process(os.getsid(pid))
 
 
-def descends_from_an_agent(pid: int, sessions_directory: str) -> bool:
+def has_an_agent(processes: Iterable[psutil.Process], sessions_directory: str) -> bool:
     """Of any session there. Sessions that are kept elsewhere, as by tests that an agent runs, are its own."""
-    for process in lineage(pid):
+    for process in processes:
         with contextlib.suppress(psutil.Error, OSError):
             variables = process.environ()
             if variables.get("TAUWATCH_ROLE") == "agent":

@@ -88,3 +88,8 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 def pictured(line: str) -> str:
     """A line of code with a visible stand-in, one for one, for all that could act or reorder it."""
     return _UNSEEN.sub(_picture, line)
+
+
+def heading_of(markdown: str) -> str:
+    """Its first line that has words, without the marks of a heading. Empty if there is none."""
+    return next(filter(None, (line.strip("# ") for line in markdown.splitlines())), "")

@@ -9,28 +9,27 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from tauwatch.protocol.errors import Failure
+from tauwatch.protocol.locks import take_lock
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import Git, shown
-
-_ASK_EVERY = 0.02  # flock has no time limit of its own
 
 
 def _acquire(lock: int, checkout: Checkout) -> None:
     """Waits `git.timeout` for each holder, however many come first."""
-    holder = None
+    holder: int | None = None
     deadline = 0.0
-    while True:
-        with contextlib.suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            os.utime(lock)
-            return
+
+    def still_waiting() -> None:
+        nonlocal holder, deadline
         if (taken_at := os.fstat(lock).st_mtime_ns) != holder:
             holder = taken_at
             deadline = time.monotonic() + checkout.git.timeout
         if time.monotonic() > deadline:
             message = f"Another command is still writing to {shown(checkout.root)}. This one did nothing."
             raise Failure("timed_out", message, "Try again when it has ended, or raise git.timeout.")
-        time.sleep(_ASK_EVERY)
+
+    take_lock(lock, fcntl.LOCK_EX, still_waiting)
+    os.utime(lock)
 
 
 @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """Which events open and close Inbox items. Screen text never does."""
 
 from tauwatch.protocol.results import DeliveryState, InputState, ItemKind, Lifecycle, Reason
+from tauwatch.protocol.texts import heading_of
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.explanation import missing_hooks
 from tauwatch.runtime.agents.readiness import BootOverdue, HookMissed, Launched
@@ -72,7 +73,7 @@ class Sources:
         if outcome.activity is Activity.DONE:
             if not is_followed_up:
                 self._inbox.close(agent_id, _ERROR)
-            title = next((line.strip("# ") for line in text.splitlines() if line.strip("# ")), "finished")
+            title = heading_of(text) or "finished"
             self._inbox.post(agent_id, _ANSWER, ItemKind.COMPLETION, title, text, outcome.source)
         elif outcome.activity is Activity.ERROR and not is_followed_up:
             title = f"turn failed: {text}" if text else "turn failed"

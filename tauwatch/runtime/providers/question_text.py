@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from tauwatch.protocol.texts import one_line
+from tauwatch.protocol.texts import heading_of, one_line
 from tauwatch.runtime.providers.evidence import QuestionAsked, Topic
 
 APPROVE, REVISE = "approve", "revise"
@@ -63,7 +63,7 @@ def read_plan(path: str) -> str:
 
 def plan(text: str, wider: Sequence[str] = (), key: str = "") -> QuestionAsked:
     """`wider` are the CLI's own choices that approve and do more, such as to stop asking about edits."""
-    heading = next((line.strip("# ") for line in text.splitlines() if line.strip("# ")), "")
+    heading = heading_of(text)
     title = f"has a plan: {heading}" if heading else "has a plan"
     return QuestionAsked(Topic.PLAN, title, text, (APPROVE, REVISE, *wider), takes_text=True, key=key)
 

@@ -16,6 +16,7 @@ from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.git_results import FileDiff
 from tauwatch.protocol.results import ItemKind, ItemView
 from tauwatch.protocol.run_results import Event, RunFile, RunState, RunView
+from tauwatch.protocol.texts import heading_of
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.runs.run import Run, RunChanged, RunRecord
@@ -163,7 +164,7 @@ async def commit(runtime: Runtime, caller: Caller, command: commands.RunCommit) 
             if run.view.commits >= _MOST_COMMITS:
                 raise Failure("rate_limited", f"A run may commit {_MOST_COMMITS} times.", "Finish now.")
             text = await runtime.services.workers.run(run.folder.output, path)
-            title = next((line.strip("# ") for line in text.splitlines() if line.strip("# ")), path)
+            title = heading_of(text) or path
             item = runtime.inbox.post(
                 "", new_id(run.id), ItemKind.COMPLETION, f"{run.title}: {title}", text, "run", run.id
             )
