@@ -36,7 +36,6 @@ _KEY_NAMES = {
 }
 _EVENT_TYPE = re.compile(rb":[12](?=[A-Z~]$)")
 _QUIET_TURNS, _MOST_TURNS = 6, 500
-_TYPE_AHEAD_WAIT = 2.0  # beyond this, Esc must work again
 
 
 class _ClientDriver(Driver):
@@ -146,13 +145,6 @@ class AppHost:
 
     async def settle(self) -> None:
         """Let the App act on what it was given, so that the next key finds the right screen."""
-        await self._quiet()
-        if (opening := self.app.client.opening) and not opening.done():
-            self.app.client.opening = None
-            await asyncio.wait([opening], timeout=_TYPE_AHEAD_WAIT)
-            await self._quiet()
-
-    async def _quiet(self) -> None:
         quiet = 0
         for _ in range(_MOST_TURNS):
             await asyncio.sleep(0)

@@ -21,6 +21,8 @@ from tauwatch.widgets.terminal.view import TerminalView
 _SEQUENCE_GAP = 0.05  # how long the rest of a half-received sequence is waited for
 _HINTS_AFTER = 0.6
 _REPEAT_WITHIN = 0.5
+_TYPE_AHEAD_WAIT = 2.0  # beyond this, Esc must work again
+_WAYS_OUT = (Key("\x1b")[:2], Key("c", Modifier.CTRL)[:2])
 _NUMBER = re.compile(rb"\d+")
 
 
@@ -40,6 +42,7 @@ class Router:
         self._typed = b""
         self._pasted = bytearray()
         self._pasting: Paste | None = None
+        self._more_input: asyncio.Future[None] | None = None
 
     def feed(self, data: bytes) -> None:
         is_at_rest = not (self._paused or self._after_prefix or self._repeat_until)
@@ -48,6 +51,8 @@ class Router:
             return
         if self._gap:
             self._gap.cancel()
+        if self._more_input:
+            self._more_input.cancel()
         self._waiting += self._stream.feed(data)
         self._gap = self._loop.call_later(_SEQUENCE_GAP, self._flush) if self._stream.unfinished else None
         self._route()
@@ -61,6 +66,7 @@ class Router:
             await self._host.started.wait()
             while True:
                 await self._host.settle()
+                await self._wait_for_opening()
                 self._app_is_acting.clear()
                 self._paused = False
                 self._route()
@@ -71,6 +77,25 @@ class Router:
                 self._after_prefix.cancel()
             if self._pasting:
                 self._pasting.end()  # or the program would wait for it for ever
+
+    async def _wait_for_opening(self) -> None:
+        """Hold what was typed ahead until the screen that it is meant for has loaded.
+
+        If that is slow, a key that leaves, or any key pressed later, ends the wait.
+        """
+        client = self._host.app.client
+        opening = client.opening
+        if opening is None or opening.done():
+            return
+        client.opening = None
+        await asyncio.wait([opening], timeout=_TYPE_AHEAD_WAIT)
+        if not any(self._leaves(data) for kind, data in self._waiting if kind is Kind.KEY):
+            self._more_input = self._loop.create_future()
+            await asyncio.wait([opening, self._more_input], return_when=asyncio.FIRST_COMPLETED)
+        await self._host.settle()
+
+    def _leaves(self, token: bytes) -> bool:
+        return decode(token)[:2] in _WAYS_OUT or self._is_prefix(token)
 
     def _pause(self) -> None:
         self._paused = True

@@ -33,7 +33,8 @@ class FilesScreen(WorkspaceBrowser):
         self._expanded = set(map(str, PurePath(at).parents)) if at else set()
         self._roots: list[Entry] = []
         self._drafts: set[str] = set()
-        self._as_source, self._asked = False, ""
+        self._as_source = False
+        self._listed_query = ""
 
     def heading(self, width: int) -> Text:
         unsaved = f"✎ {counted(len(self._drafts), 'file')} with unsaved changes" if self._drafts else ""
@@ -69,16 +70,21 @@ class FilesScreen(WorkspaceBrowser):
         self._expanded |= {root.path for root in self._roots if root not in known}
         drafts = await self.client.port.execute(commands.FileDraftList(agent=agent))
         self._drafts = {each.path for each in cast(list[DraftView], drafts) if self._root_of(each.path)}
-        self.empty, self._asked = "Nothing matches.", self._query.value
-        if self._asked.strip():
-            found = await self._entries(commands.FileFind(self._asked, agent=agent))
-            return [
-                self._row(each, os.path.relpath(each.path, self._roots[0].path), f"{self._asked} {each.path}")
-                for each in found
-            ]
+        self.empty = "Nothing matches."
+        query = self._query.value
+        rows = await (self._found(query) if query.strip() else self._tree())
+        self._listed_query = query  # only now, since the next letter cancels a search that is under way
+        return rows
+
+    async def _found(self, query: str) -> list[Row]:
+        found = await self._entries(commands.FileFind(query, agent=self.agent_id))
+        root = self._roots[0].path
+        return [self._row(each, os.path.relpath(each.path, root), f"{query} {each.path}") for each in found]
+
+    async def _tree(self) -> list[Row]:
         inside = defaultdict[str, list[Entry]](list)
         folders = tuple(each for each in self._expanded if self._root_of(each) and not os.path.islink(each))
-        for entry in await self._entries(commands.FileList(folders, agent=agent)):
+        for entry in await self._entries(commands.FileList(folders, agent=self.agent_id)):
             inside[os.path.dirname(entry.path)].append(entry)
         return [row for root in self._roots for row in self._branch(root, inside, 0)]
 
@@ -92,7 +98,7 @@ class FilesScreen(WorkspaceBrowser):
 
     async def _search(self) -> None:
         async with self.fetching:
-            if self._asked == self._query.value:
+            if self._listed_query == self._query.value:
                 return
         await self.reload()
 

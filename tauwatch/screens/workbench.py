@@ -49,6 +49,7 @@ class Workbench(Dialog):
         self._options: Mapping[str, str] = {}
         self._unsent: dict[str, str] = {}  # by question: an answer that was left, or came to nothing
         self._held: asyncio.Future[None] | None = None
+        self._latest_action: asyncio.Task[Any] | None = None
 
     @abstractmethod
     def acts(self) -> Mapping[str, Act]:
@@ -120,6 +121,7 @@ class Workbench(Dialog):
         """It goes on if the screen is closed."""
 
         async def see_through() -> None:
+            self._latest_action = asyncio.current_task()
             try:
                 await run()
             except Dismissed:
@@ -127,9 +129,11 @@ class Workbench(Dialog):
             except Failure as failure:
                 self.failed(failure)
             finally:
-                self._release_keys()
+                if self._latest_action is asyncio.current_task():  # a later one holds the keys for itself
+                    self._release_keys()
 
         self._hold_keys()
+        self._latest_action = None
         self.say("")
         self.app.run_worker(see_through())
 

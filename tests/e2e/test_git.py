@@ -205,3 +205,33 @@ def test_undo_of_a_long_paste_and_text_whose_agent_has_moved_away(session, repo)
     terminal.press("\x1a", "!", "\x0f", ".new\r")
     terminal.wait_for("Saved")
     assert (session.home / "shop.wt/sh/a.txt.new").read_text() == f"!{TWENTY}"
+
+
+def slow_down_git(session, wait):
+    """Every `git status` runs this shell command first."""
+    real = (session.bin / "git").resolve()
+    (session.bin / "git").unlink()
+    (session.bin / "git").write_text(f'#!/bin/sh\ncase "$*" in *status*) {wait};; esac\nexec {real} "$@"\n')
+    (session.bin / "git").chmod(0o755)
+
+
+def test_keys_typed_ahead_wait_for_a_slow_screen(session, repo):
+    repo.commit({"api/login.py": "def login(): ...\n"})
+    session.shell("sh")
+    slow_down_git(session, "sleep 2.5")
+    terminal = session.attach()
+    terminal.press(PREFIX + "f/login\re")
+    terminal.wait_for("def login", "save")
+
+
+def test_escape_leaves_a_screen_that_does_not_load(session, repo):
+    session.shell("sh")
+    slow_down_git(session, 'until [ -e "$HOME/go" ]; do sleep 0.1; done')
+    terminal = session.attach()
+    try:
+        terminal.press(PREFIX + "fjj")
+        terminal.wait_for("Loading…")
+        terminal.press(ESCAPE)
+        terminal.wait_until_gone("Loading…")
+    finally:
+        (session.home / "go").touch()
