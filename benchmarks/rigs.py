@@ -17,7 +17,8 @@ import msgspec
 import psutil
 
 from benchmarks.client import PATIENCE, Client
-from tauwatch.protocol import framing, paths, sockets
+from tauwatch.common import paths, sockets
+from tauwatch.protocol import framing
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.parsing import parse
 

@@ -5,7 +5,7 @@ import os
 import sys
 
 from tauwatch.clients.invocation import Invocation
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 
 
 def _dispatch(invocation: Invocation) -> None:

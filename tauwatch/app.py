@@ -9,7 +9,7 @@ from textual.driver import Driver
 from textual.theme import Theme
 
 import tauwatch.screens.pane_routes  # noqa: F401 (registers its routes)
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.screens import routes
 from tauwatch.screens.command_line import command_in
 from tauwatch.screens.main import MainScreen

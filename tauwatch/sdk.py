@@ -12,17 +12,17 @@ import msgspec
 
 from tauwatch.clients import connection, execution
 from tauwatch.clients.following import advance
-from tauwatch.protocol import paths
+from tauwatch.common import paths
+from tauwatch.common.errors import Failure as TauwatchError
 from tauwatch.protocol.commands import TABLE, agents, messages, requests, runs, sessions
 from tauwatch.protocol.commands.base import Command, Place
 from tauwatch.protocol.commands.reports import Report, SessionStats
-from tauwatch.protocol.errors import Failure as TauwatchError
 from tauwatch.protocol.parsing import HelpWanted, parse
-from tauwatch.protocol.results import AgentView as Agent
-from tauwatch.protocol.results import DeliveryView as Delivery
-from tauwatch.protocol.results import RequestView as Request
-from tauwatch.protocol.run_results import Event
-from tauwatch.protocol.run_results import RunView as Run
+from tauwatch.protocol.results.agents import AgentView as Agent
+from tauwatch.protocol.results.messages import DeliveryView as Delivery
+from tauwatch.protocol.results.requests import RequestView as Request
+from tauwatch.protocol.results.runs import Event
+from tauwatch.protocol.results.runs import RunView as Run
 
 __all__ = ["Agent", "Delivery", "Event", "Request", "Run", "Session", "TauwatchError", "connect"]
 _T = TypeVar("_T")

@@ -14,10 +14,11 @@ from collections.abc import Callable, Iterator
 from tauwatch.clients import clipboard
 from tauwatch.clients.connection import CutOff, greeting, reach_to_attach
 from tauwatch.clients.waiting import answers, silence
-from tauwatch.protocol import framing, full_screen, paths
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.full_screen import TERMINAL_VARIABLES
-from tauwatch.protocol.texts import inert
+from tauwatch.common import full_screen, paths
+from tauwatch.common.errors import Failure
+from tauwatch.common.full_screen import TERMINAL_VARIABLES
+from tauwatch.common.texts import inert
+from tauwatch.protocol import framing
 
 _ENDING = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
 _MOST_CRASHES, _CRASHES_WITHIN = 5, 20

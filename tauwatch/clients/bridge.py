@@ -15,9 +15,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from tauwatch.clients import connection, identity
-from tauwatch.protocol import framing, hosts
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.full_screen import TERMINAL_VARIABLES
+from tauwatch.common.errors import Failure
+from tauwatch.common.full_screen import TERMINAL_VARIABLES
+from tauwatch.config import hosts
+from tauwatch.protocol import framing
 
 
 def _write(data: bytes) -> None:

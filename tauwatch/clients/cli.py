@@ -17,18 +17,18 @@ from tauwatch.clients import identity
 from tauwatch.clients.connection import working_directory
 from tauwatch.clients.execution import execute
 from tauwatch.clients.invocation import Invocation
-from tauwatch.protocol import paths
+from tauwatch.common import paths
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import inert
+from tauwatch.formatting.presenting import is_table, present, present_value
 from tauwatch.protocol.commands import table
 from tauwatch.protocol.commands.agents import AgentShow, AgentWatch
 from tauwatch.protocol.commands.base import Command, Place
 from tauwatch.protocol.commands.reports import Report
 from tauwatch.protocol.commands.sessions import Demo, Mcp
 from tauwatch.protocol.commands.setup import ConfigGet, ConfigPath, Doctor
-from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import HelpWanted, parse
-from tauwatch.protocol.presenting import is_table, present, present_value
-from tauwatch.protocol.results import WatchPage
-from tauwatch.protocol.texts import inert
+from tauwatch.protocol.results.agents import WatchPage
 
 _HELP = """\
 usage: tauwatch [-s SESSION] [--host HOST] [--json] [COMMAND]
@@ -56,7 +56,7 @@ def _commands(first_word: str = "") -> dict[str, type[Command]]:
 def run(invocation: Invocation) -> None:
     words = invocation.words
     if words[0] in ("-h", "--help", "help"):
-        from tauwatch.protocol.help import overview
+        from tauwatch.formatting.help import overview
 
         if words[0] != "help" or len(words) == 1:
             return _print(_HELP.format(commands=overview(_commands())))
@@ -138,7 +138,7 @@ def _follow(command: AgentWatch, invocation: Invocation) -> None:
 
 def _follow_events(command: Command, invocation: Invocation) -> None:
     from tauwatch.clients.following import advance
-    from tauwatch.protocol.run_results import Event
+    from tauwatch.protocol.results.runs import Event
 
     asked: Command | None = command
     while asked:
@@ -208,7 +208,7 @@ def _show(command: Command, result: Any, as_json: bool) -> None:
     elif is_table(result := msgspec.convert(result, command.returns)) and sys.stdout.isatty():
         from rich.console import Console
 
-        from tauwatch.protocol.tables import Listing
+        from tauwatch.formatting.tables import Listing
 
         Console(highlight=False).print(Listing(result))
     else:

@@ -7,15 +7,15 @@ import msgspec
 
 from tauwatch.clients import connection
 from tauwatch.clients.invocation import Invocation
-from tauwatch.protocol import paths
+from tauwatch.common import paths
+from tauwatch.common.errors import Failure
+from tauwatch.config.provider_files import provider_names
+from tauwatch.formatting.completion import next_words
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.agents import AgentList
 from tauwatch.protocol.commands.base import Command, Place, Value
 from tauwatch.protocol.commands.teams import TeamList
 from tauwatch.protocol.commands.watchlists import WatchlistList
-from tauwatch.protocol.completion import next_words
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.provider_files import provider_names
 
 SCRIPTS = {
     "bash": """\

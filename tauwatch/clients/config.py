@@ -12,15 +12,15 @@ import tomlkit
 from msgspec import inspect
 from tomlkit.items import InlineTable, Item, Table, Whitespace
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import editing, replace_file
+from tauwatch.config.setting_checks import dangling
+from tauwatch.config.setting_keys import Setting, every_setting, find_setting
+from tauwatch.config.settings import FILE, Settings, read_settings, text_of
+from tauwatch.config.spelling import choice_for
+from tauwatch.config.toml_files import parse_toml
 from tauwatch.protocol.commands import setup as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import editing, replace_file
-from tauwatch.protocol.results import SettingView
-from tauwatch.protocol.setting_checks import dangling
-from tauwatch.protocol.setting_keys import Setting, every_setting, find_setting
-from tauwatch.protocol.settings import FILE, Settings, read_settings, text_of
-from tauwatch.protocol.spelling import choice_for
-from tauwatch.protocol.toml_files import parse_toml
+from tauwatch.protocol.results.setup import SettingView
 
 
 def _value(setting: Setting, text: str) -> Any:

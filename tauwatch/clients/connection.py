@@ -12,9 +12,10 @@ from typing import IO, Any
 from tauwatch import __version__
 from tauwatch.clients.waiting import Note as Note
 from tauwatch.clients.waiting import Wait
-from tauwatch.protocol import framing, paths, roles, sockets
-from tauwatch.protocol.errors import TO_UPGRADE, UNKNOWN_COMMAND, Failure
-from tauwatch.protocol.locks import take_lock
+from tauwatch.common import paths, sockets
+from tauwatch.common.errors import TO_UPGRADE, UNKNOWN_COMMAND, Failure
+from tauwatch.common.locks import take_lock
+from tauwatch.protocol import framing, roles
 
 _START_LOCK = "start.lock"
 

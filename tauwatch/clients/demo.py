@@ -12,12 +12,12 @@ import msgspec
 from tauwatch.clients.attach import attach, require_terminal
 from tauwatch.clients.connection import reach_or_start, request
 from tauwatch.clients.sessions import kill_session
-from tauwatch.protocol import paths
+from tauwatch.common import paths
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.graph import GraphAdd
 from tauwatch.protocol.commands.messages import Send
-from tauwatch.protocol.errors import Failure
 
 # Each agent's project, the agent that it works for, and the messages that it starts with.
 CAST = {

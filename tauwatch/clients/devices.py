@@ -13,11 +13,11 @@ from typing import NamedTuple
 import msgspec
 
 from tauwatch.clients.public_keys import PublicKey, read_key
-from tauwatch.protocol import paths
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import editing, replace_file
-from tauwatch.protocol.names import check_name
-from tauwatch.protocol.results import DeviceView
+from tauwatch.common import paths
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import editing, replace_file
+from tauwatch.common.names import check_name
+from tauwatch.protocol.results.machines import DeviceView
 
 # Other options may have been added to it by hand.
 _LINE = re.compile(

@@ -7,8 +7,8 @@ import sys
 from tauwatch.__main__ import run
 from tauwatch.clients import devices, identity
 from tauwatch.clients.invocation import Invocation
+from tauwatch.common.errors import Failure
 from tauwatch.protocol import roles
-from tauwatch.protocol.errors import Failure
 
 
 def _words(command: str) -> list[str]:

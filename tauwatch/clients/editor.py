@@ -8,10 +8,10 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from tauwatch.protocol import paths
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.file_results import LARGEST_FILE
-from tauwatch.protocol.texts import MAX_TEXT_BYTES, decode_text
+from tauwatch.common import paths
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import MAX_TEXT_BYTES, decode_text
+from tauwatch.protocol.results.files import LARGEST_FILE
 
 
 def _run(path: Path, most: int) -> dict[str, str]:

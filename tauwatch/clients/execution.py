@@ -12,15 +12,15 @@ import msgspec
 
 from tauwatch.clients import connection, identity, sessions
 from tauwatch.clients.waiting import Wait
-from tauwatch.protocol import paths
+from tauwatch.common import paths
+from tauwatch.common.dates import parse_date
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands.agents import AgentList
 from tauwatch.protocol.commands.base import Command, Place
 from tauwatch.protocol.commands.machines import HostList, MachineCommand
 from tauwatch.protocol.commands.reports import JournalPrune, Report
 from tauwatch.protocol.commands.sessions import SessionKill, SessionList, SessionRestart
 from tauwatch.protocol.commands.setup import Completion, ConfigCommand, Doctor
-from tauwatch.protocol.dates import parse_date
-from tauwatch.protocol.errors import Failure
 
 _BACK_WITHIN = 3.0  # after a crash, an attached client needs a moment to start the session
 

@@ -6,12 +6,12 @@ from collections.abc import Callable
 import msgspec
 import tomlkit
 
-from tauwatch.protocol import hosts
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import editing, replace_file
+from tauwatch.config import hosts
+from tauwatch.config.hosts import Host
 from tauwatch.protocol.commands.machines import HostAdd
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import editing, replace_file
-from tauwatch.protocol.hosts import Host
-from tauwatch.protocol.results import HostView
+from tauwatch.protocol.results.machines import HostView
 
 
 def view(name: str, host: Host) -> HostView:

@@ -3,8 +3,9 @@
 import os
 from typing import TYPE_CHECKING
 
-from tauwatch.protocol import paths, roles
-from tauwatch.protocol.errors import Failure
+from tauwatch.common import paths
+from tauwatch.common.errors import Failure
+from tauwatch.protocol import roles
 
 if TYPE_CHECKING:
     from tauwatch.protocol.commands.base import Command
@@ -15,7 +16,7 @@ def is_inbox_only() -> bool:
 
 
 def is_agent() -> bool:
-    from tauwatch.protocol import ancestry  # too slow an import for every command
+    from tauwatch.common import ancestry  # too slow an import for every command
 
     is_marked = os.environ.get("TAUWATCH_ROLE") == "agent"
     return is_marked or ancestry.has_an_agent(ancestry.lineage(os.getpid()), paths.sessions_directory())

@@ -3,8 +3,8 @@
 import json
 import sys
 
-from tauwatch.protocol import paths
-from tauwatch.protocol.errors import Failure
+from tauwatch.common import paths
+from tauwatch.common.errors import Failure
 
 
 class Invocation:
@@ -30,7 +30,7 @@ class Invocation:
         if self.json:
             print(json.dumps({"error": failure.as_json()}), file=sys.stderr)
         else:
-            from tauwatch.protocol.texts import inert
+            from tauwatch.common.texts import inert
 
             print(inert(f"tauwatch: {failure}"), file=sys.stderr)
         return failure.exit_code

@@ -3,9 +3,9 @@
 import os
 
 from tauwatch.clients import devices, hosts, sshd
+from tauwatch.common.paths import from_directory
+from tauwatch.config.hosts import read_hosts
 from tauwatch.protocol.commands import machines as commands
-from tauwatch.protocol.hosts import read_hosts
-from tauwatch.protocol.paths import from_directory
 
 
 def carry_out(command: commands.MachineCommand, session_id: str, config: str, cwd: str) -> object:

@@ -17,8 +17,9 @@ from tauwatch import __version__
 from tauwatch.clients import tools
 from tauwatch.clients.connection import reach, wait_for_start
 from tauwatch.clients.execution import call
-from tauwatch.protocol import framing, paths, sockets
-from tauwatch.protocol.errors import Failure
+from tauwatch.common import paths, sockets
+from tauwatch.common.errors import Failure
+from tauwatch.protocol import framing
 
 VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 _PARSE_ERROR, _INVALID_REQUEST, _NO_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 
-from tauwatch.protocol.durations import exact_duration
+from tauwatch.common.durations import exact_duration
 
 _SLOW, _EVERY = 1.0, 0.2
 _WIPE = "\r\x1b[K"

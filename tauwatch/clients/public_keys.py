@@ -5,8 +5,8 @@ import hashlib
 import re
 from typing import NamedTuple
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import decode_text
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import decode_text
 
 _LARGEST_FILE = 64 * 1024
 _FIELDS = {  # in a key of each type

@@ -9,12 +9,13 @@ import time
 import msgspec
 
 from tauwatch.clients import connection
-from tauwatch.protocol import framing, paths
+from tauwatch.common import paths
+from tauwatch.common.errors import Failure
+from tauwatch.protocol import framing
 from tauwatch.protocol.commands.agents import AgentList
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.sessions import SessionKill, SessionStart
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import SessionView
+from tauwatch.protocol.results.sessions import SessionView
 
 _ANSWER_WITHIN = 2.0
 _OBEYS_WITHIN = 15.0

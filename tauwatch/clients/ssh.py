@@ -14,9 +14,11 @@ import msgspec
 from tauwatch.clients import identity
 from tauwatch.clients.connection import CutOff, Note, exchange
 from tauwatch.clients.waiting import Wait
-from tauwatch.protocol import framing, hosts, paths
+from tauwatch.common import paths
+from tauwatch.common.errors import Failure
+from tauwatch.config import hosts
+from tauwatch.protocol import framing
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.errors import Failure
 
 _LONGEST_PAUSE = 15
 

@@ -12,9 +12,9 @@ import msgspec
 import psutil
 
 from tauwatch.clients import devices
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import CheckView
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line
+from tauwatch.protocol.results.reports import CheckView
 
 # Each setting, the value that is needed, and what goes wrong otherwise.
 _NEEDED = (

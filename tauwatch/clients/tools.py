@@ -5,13 +5,13 @@ from typing import Any, get_origin
 
 import msgspec
 
+from tauwatch.common.durations import parse_duration
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import check_size
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.agents import AGENTS_WAIT
 from tauwatch.protocol.commands.base import Command, Value
-from tauwatch.protocol.durations import parse_duration
-from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import Field, fields
-from tauwatch.protocol.texts import check_size
 
 Tools = dict[str, type[Command]]
 

@@ -6,8 +6,9 @@ import socket
 import time
 from collections.abc import Callable
 
-from tauwatch.protocol import framing, paths, sockets
-from tauwatch.protocol.errors import Failure
+from tauwatch.common import paths, sockets
+from tauwatch.common.errors import Failure
+from tauwatch.protocol import framing
 
 Note = Callable[[str], object] | None  # is given a line for the person who waits
 _GRACE = 2.0  # for the session's own answer to a timeout, which says more

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from tauwatch.common.errors import Failure
 from tauwatch.host.driver import AppHost
 from tauwatch.host.lent_terminal import UNREAD_LIMIT
 from tauwatch.host.probe import Probe
 from tauwatch.host.requests import Hello, bounded, decode_size
 from tauwatch.host.router import Router
 from tauwatch.protocol import framing
-from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.port import Port
 from tauwatch.runtime.runtime import Runtime

@@ -20,8 +20,8 @@ from typing import Any
 
 from ptyprocess import PtyProcess
 
+from tauwatch.common import sockets
 from tauwatch.protocol import keeper as wire
-from tauwatch.protocol import sockets
 
 _KEEPS_ENDINGS_FOR = 24 * 3600  # seconds; exit codes and last output, for a session that may yet come
 _IUTF8 = 0x4000  # termios names it only from Python 3.13; the same bit on Linux and macOS

@@ -8,7 +8,8 @@ import termios
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from tauwatch.protocol import framing, full_screen
+from tauwatch.common import full_screen
+from tauwatch.protocol import framing
 from tauwatch.runtime.terminal.pty_writer import PtyWriter
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from tauwatch.host.log import keep_log
 from tauwatch.host.requests import Request, answer, decode
 from tauwatch.host.session_lock import hold_session_lock
 from tauwatch.host.start_faults import explain
-from tauwatch.protocol.results import SessionView
+from tauwatch.protocol.results.sessions import SessionView
 from tauwatch.runtime.runtime import Runtime
 
 

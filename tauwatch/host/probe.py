@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from tauwatch.protocol.colour_depth import Depth
+from tauwatch.common.colour_depth import Depth
 from tauwatch.runtime.terminal.emulator import Palette
 from tauwatch.widgets.terminal.traits import Traits
 

@@ -8,8 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from tauwatch import __version__
-from tauwatch.protocol import ancestry, framing, roles
-from tauwatch.protocol.errors import TO_UPGRADE, Failure
+from tauwatch.common import ancestry
+from tauwatch.common.errors import TO_UPGRADE, Failure
+from tauwatch.protocol import framing, roles
 from tauwatch.protocol.parsing import from_wire
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.dispatch import Caller

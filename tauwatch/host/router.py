@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 from textual import events
 
+from tauwatch.common.texts import MAX_TEXT_BYTES, inert
+from tauwatch.config.keymap import shortcuts
 from tauwatch.host.driver import AppHost
 from tauwatch.host.input_stream import InputStream, Kind
-from tauwatch.protocol.keymap import shortcuts
-from tauwatch.protocol.texts import MAX_TEXT_BYTES, inert
 from tauwatch.runtime.terminal.keys import Key, Modifier, decode
 from tauwatch.screens.help import KeyHints
 from tauwatch.widgets.terminal.keyboard import Paste, type_into

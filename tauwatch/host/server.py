@@ -13,12 +13,13 @@ import msgspec
 
 import tauwatch.host.report_commands
 import tauwatch.host.session_commands  # noqa: F401 (these register their handlers)
+from tauwatch.common import paths, sockets
+from tauwatch.common.errors import Failure
 from tauwatch.host import lent_terminal
 from tauwatch.host.feed import feed
 from tauwatch.host.requests import G, Greeting, Hello, Mirroring, Request, answer, caller_of, decode
 from tauwatch.host.tap import Tap
-from tauwatch.protocol import framing, paths, roles, sockets
-from tauwatch.protocol.errors import Failure
+from tauwatch.protocol import framing, roles
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.files.recovery import offer_kept_edits

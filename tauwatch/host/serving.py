@@ -12,14 +12,14 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+from tauwatch.common import paths
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import replace_file
 from tauwatch.host.log import keep_log
 from tauwatch.host.server import listen
 from tauwatch.host.session_lock import hold_session_lock
 from tauwatch.host.start_faults import explain
-from tauwatch.protocol import paths
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import replace_file
-from tauwatch.protocol.results import SessionView
+from tauwatch.protocol.results.sessions import SessionView
 from tauwatch.runtime.runtime import Runtime
 
 log = logging.getLogger(__name__)

@@ -8,7 +8,8 @@ from tauwatch.protocol import framing
 from tauwatch.protocol.commands import machines, setup
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.sessions import SessionKill, SessionList, SessionRestart, SessionStart
-from tauwatch.protocol.results import HostView, SessionView
+from tauwatch.protocol.results.machines import HostView
+from tauwatch.protocol.results.sessions import SessionView
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.runtime import Runtime
 

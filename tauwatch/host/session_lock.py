@@ -4,8 +4,8 @@ import fcntl
 import os
 import time
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.locks import take_lock
+from tauwatch.common.errors import Failure
+from tauwatch.common.locks import take_lock
 
 _GONE_WITHIN = 60.0  # the process before may still be pausing its agents
 

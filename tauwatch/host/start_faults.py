@@ -5,7 +5,7 @@ import logging
 import sqlite3
 from pathlib import Path
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.journal import faults
 
 log = logging.getLogger(__name__)

@@ -3,9 +3,9 @@
 import contextlib
 from typing import TYPE_CHECKING
 
+from tauwatch.common.errors import Failure
 from tauwatch.host.requests import decode_size
 from tauwatch.protocol import framing
-from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.hosts.mirror import CONFIRMS_EVERY

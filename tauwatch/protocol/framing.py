@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 from typing import Any
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 
 VERSION = 1
 # JSON can spell one byte of a 1 MiB message as six.

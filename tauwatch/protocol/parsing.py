@@ -9,12 +9,12 @@ from typing import IO, Any, Literal, NoReturn, get_args, get_origin, get_type_hi
 
 import msgspec
 
+from tauwatch.common.durations import parse_duration
+from tauwatch.common.errors import UNKNOWN_COMMAND, Failure
+from tauwatch.common.paths import from_directory
+from tauwatch.common.texts import closest, decode_text, did_you_mean, read_limited
 from tauwatch.protocol.commands import table as command_table
 from tauwatch.protocol.commands.base import Arg, Command, Form, Value
-from tauwatch.protocol.durations import parse_duration
-from tauwatch.protocol.errors import UNKNOWN_COMMAND, Failure
-from tauwatch.protocol.paths import from_directory
-from tauwatch.protocol.texts import closest, decode_text, did_you_mean, read_limited
 
 Table = Mapping[str, type[Command]]
 
@@ -119,7 +119,7 @@ def _find(words: Sequence[str], table: Table, program: str) -> tuple[type[Comman
     for length in (3, 2, 1):
         if command := table.get(" ".join(words[:length])):
             return command, list(words[length:])
-    from tauwatch.protocol.help import overview
+    from tauwatch.formatting.help import overview
 
     if (group := overview(table, f"{words[0]} ")) and {"-h", "--help"} & set(words[1:2]):
         raise HelpWanted(group)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 
 DEVICE = "TAUWATCH_DEVICE"  # NAME:ROLE
 

@@ -3,8 +3,8 @@
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import reports as commands
-from tauwatch.protocol.errors import Failure
 from tauwatch.reports import care, chat, otlp, performance, search, stats, timeline, trace
 from tauwatch.reports.snapshot import Snapshot, opened
 

@@ -11,9 +11,9 @@ from typing import get_args
 
 import msgspec
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.paths import from_directory
-from tauwatch.protocol.results import Backup, CheckView
+from tauwatch.common.errors import Failure
+from tauwatch.common.paths import from_directory
+from tauwatch.protocol.results.reports import Backup, CheckView
 from tauwatch.reports.snapshot import Snapshot, connect
 from tauwatch.runtime.journal.journal import Table
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import inert, one_line
 from tauwatch.protocol.commands.reports import AgentExportChat
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import inert, one_line
 from tauwatch.reports.snapshot import Agent, Snapshot
 from tauwatch.reports.story import PERSON, told
 from tauwatch.reports.writing import SCHEMA_VERSION, json_line, toon, toon_table, well_formed

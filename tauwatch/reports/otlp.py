@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tauwatch import __version__
-from tauwatch.protocol.results import TimelineEntry
+from tauwatch.protocol.results.reports import TimelineEntry
 from tauwatch.reports.performance import usage_of
 from tauwatch.reports.snapshot import Agent, Event, Snapshot
 from tauwatch.reports.stats import TOKENS

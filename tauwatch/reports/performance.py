@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from tauwatch.protocol.results import TimelineEntry
+from tauwatch.protocol.results.reports import TimelineEntry
 from tauwatch.reports.snapshot import Agent, Snapshot
 from tauwatch.reports.stats import TOKENS, Tally, described
 from tauwatch.reports.story import told

@@ -4,11 +4,11 @@ import itertools
 import re
 import time
 
+from tauwatch.common.dates import parse_date
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line
 from tauwatch.protocol.commands.reports import Search
-from tauwatch.protocol.dates import parse_date
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import Hit
-from tauwatch.protocol.texts import one_line
+from tauwatch.protocol.results.reports import Hit
 from tauwatch.reports.snapshot import Event, Snapshot
 from tauwatch.reports.story import Storyteller
 from tauwatch.runtime.stamps import iso_time

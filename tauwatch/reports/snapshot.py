@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.journal import schema
 
 _GAPS = "SELECT agent_id FROM events GROUP BY agent_id HAVING max(seq) - min(seq) + 1 <> count(*)"

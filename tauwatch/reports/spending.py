@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from tauwatch.protocol.results import UsageView
+from tauwatch.protocol.results.agents import UsageView
 from tauwatch.reports.snapshot import Agent, Snapshot, opened
 from tauwatch.runtime.stamps import iso_time
 from tauwatch.runtime.usage.sums import usage_view

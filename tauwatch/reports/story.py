@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tauwatch.protocol.results import TimelineEntry
+from tauwatch.protocol.results.reports import TimelineEntry
 from tauwatch.reports.snapshot import Agent, Event, Snapshot
 from tauwatch.reports.writing import milliseconds
 

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import TimelineEntry
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.reports import TimelineEntry
 from tauwatch.reports.snapshot import Agent, Snapshot
 from tauwatch.reports.story import events_of, told
 from tauwatch.reports.writing import well_formed

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 
 log = logging.getLogger(__name__)
 E = TypeVar("E")

@@ -6,7 +6,7 @@ import logging
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.workers import start_helper
 
 log = logging.getLogger(__name__)

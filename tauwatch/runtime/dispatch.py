@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.paths import from_directory
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.paths import from_directory
 from tauwatch.runtime.stamps import digest, new_id
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakSet, WeakValueDictionary
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol import roles
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.runs import RunEvents
 from tauwatch.protocol.commands.sessions import SessionRestart
-from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.redaction import redacted_command
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.delivery import targets

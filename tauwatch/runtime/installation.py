@@ -8,7 +8,7 @@ from importlib.abc import MetaPathFinder
 from types import ModuleType
 
 import tauwatch
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 
 _STAYS_TRUE_FOR = 0.2  # seconds; the first attach loads a hundred modules
 

@@ -10,26 +10,22 @@ from typing import Any, TypeVar, TypeVarTuple, cast
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tauwatch.common.durations import brief_duration
+from tauwatch.common.errors import Failure
+from tauwatch.config.provider_files import provider_names
+from tauwatch.config.settings import Settings
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.graph import GraphTalk
 from tauwatch.protocol.commands.inbox import InboxRead
 from tauwatch.protocol.commands.messages import MessageList
-from tauwatch.protocol.durations import brief_duration
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.library_results import ClassView
-from tauwatch.protocol.provider_files import provider_names
-from tauwatch.protocol.results import (
-    DeliveryView,
-    HostView,
-    ItemKind,
-    ItemView,
-    SessionView,
-    TalkView,
-    UsageView,
-    WatchlistView,
-    WatchRows,
-)
-from tauwatch.protocol.settings import Settings
+from tauwatch.protocol.results.agents import UsageView
+from tauwatch.protocol.results.graph import TalkView, WatchRows
+from tauwatch.protocol.results.inbox import ItemKind, ItemView
+from tauwatch.protocol.results.library import ClassView
+from tauwatch.protocol.results.machines import HostView
+from tauwatch.protocol.results.messages import DeliveryView
+from tauwatch.protocol.results.sessions import SessionView
+from tauwatch.protocol.results.watchlists import WatchlistView
 from tauwatch.runtime import changes
 from tauwatch.runtime.agents.events import Observed
 from tauwatch.runtime.agents.load import Load as Load

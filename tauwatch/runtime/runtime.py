@@ -26,8 +26,8 @@ import tauwatch.runtime.watch.commands
 import tauwatch.runtime.watch.events
 import tauwatch.runtime.watchlists.commands
 import tauwatch.runtime.worktrees.commands  # noqa: F401 (these register their handlers)
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import SessionView
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.sessions import SessionView
 from tauwatch.runtime.agents.adoption import adopt
 from tauwatch.runtime.agents.launcher import Launcher
 from tauwatch.runtime.agents.navigation import activate_on_prompts

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tauwatch.protocol.results import SessionView
+from tauwatch.protocol.results.sessions import SessionView
 from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.journal.journal import Journal
 from tauwatch.runtime.settings import SettingsFile

@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from tauwatch.protocol import hosts
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import replace_file
-from tauwatch.protocol.settings import FILE, Settings, read_settings
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import replace_file
+from tauwatch.config import hosts
+from tauwatch.config.settings import FILE, Settings, read_settings
 from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.folder_watch import changes_in
 

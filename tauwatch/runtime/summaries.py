@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from tauwatch.protocol.durations import brief_duration
-from tauwatch.protocol.results import AgentView, ItemKind, Reason
+from tauwatch.common.durations import brief_duration
+from tauwatch.protocol.results.agents import AgentView
+from tauwatch.protocol.results.inbox import ItemKind
+from tauwatch.protocol.results.messages import Reason
 from tauwatch.runtime.agents.agent import Agent
 
 if TYPE_CHECKING:

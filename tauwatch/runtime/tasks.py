@@ -8,7 +8,7 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any, TypeVar
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pygit2
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import Git, shown
 

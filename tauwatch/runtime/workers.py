@@ -15,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeVar, TypeVarTuple, cast
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.installation import INSTALLATION
 from tauwatch.runtime.tasks import Tasks
 

@@ -10,7 +10,13 @@ from typing import Any
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from tauwatch.protocol.automation_results import (
+from tauwatch.common.durations import exact_duration, parse_duration
+from tauwatch.common.texts import inert, one_line
+from tauwatch.formatting.presenting import present
+from tauwatch.protocol.commands import automations as commands
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.library import LibraryDelete, LibraryRead
+from tauwatch.protocol.results.automations import (
     AutomationSummary,
     AutomationView,
     BlueprintView,
@@ -18,12 +24,6 @@ from tauwatch.protocol.automation_results import (
     State,
     StepView,
 )
-from tauwatch.protocol.commands import automations as commands
-from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.commands.library import LibraryDelete, LibraryRead
-from tauwatch.protocol.durations import exact_duration, parse_duration
-from tauwatch.protocol.presenting import present
-from tauwatch.protocol.texts import inert, one_line
 from tauwatch.screens.browser import Row, SessionBrowser
 from tauwatch.screens.library import edit_entry
 from tauwatch.screens.workbench import Act

@@ -12,9 +12,9 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import pictured
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import pictured
 from tauwatch.screens.keymap import BARE_BINDINGS
 from tauwatch.screens.workbench import Act, Dismissed, Workbench
 from tauwatch.widgets import labels

@@ -11,12 +11,12 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
+from tauwatch.common.errors import Failure
+from tauwatch.formatting.completion import next_words
+from tauwatch.formatting.help import usage
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.base import Command, Value
 from tauwatch.protocol.commands.git import GitCommand
-from tauwatch.protocol.completion import next_words
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.help import usage
 from tauwatch.protocol.parsing import HelpWanted, parse, words_of
 from tauwatch.protocol.redaction import REDACTED, redacted_command, redacted_line
 from tauwatch.screens.dialog import Dialog

@@ -12,13 +12,13 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 from textual.worker import Worker
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import inert, one_line
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.library import LibraryList
 from tauwatch.protocol.commands.messages import MessageCancel, MessageEdit, MessageMove, MessageRetry, Send
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.library_results import EntryView
-from tauwatch.protocol.results import DeliveryView, Phase
-from tauwatch.protocol.texts import inert, one_line
+from tauwatch.protocol.results.library import EntryView
+from tauwatch.protocol.results.messages import DeliveryView, Phase
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.prompt_picker import PromptPicker

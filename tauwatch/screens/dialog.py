@@ -9,9 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import inert
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import inert
 from tauwatch.widgets.client import Client
 
 _QUICK = 1.0

@@ -10,9 +10,9 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import files as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.file_results import REASONS, FileView, Recovered, Saved
+from tauwatch.protocol.results.files import REASONS, FileView, Recovered, Saved
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.workbench import Act, Workbench
 from tauwatch.widgets import labels

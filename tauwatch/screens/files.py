@@ -10,10 +10,10 @@ from typing import cast
 from rich.text import Text
 from textual.app import ComposeResult
 
+from tauwatch.common.texts import counted
 from tauwatch.protocol.commands import files as commands
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.file_results import DraftView, Entry, FileView
-from tauwatch.protocol.texts import counted
+from tauwatch.protocol.results.files import DraftView, Entry, FileView
 from tauwatch.screens.browser import Row, WorkspaceBrowser
 from tauwatch.screens.editor import open_editor
 from tauwatch.screens.workbench import Act

@@ -10,10 +10,10 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
+from tauwatch.common.texts import one_line
+from tauwatch.config.keymap import Shortcut, label_of, shortcuts
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.base import Place
-from tauwatch.protocol.keymap import Shortcut, label_of, shortcuts
-from tauwatch.protocol.texts import one_line
 from tauwatch.screens.dialog import Dialog
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client

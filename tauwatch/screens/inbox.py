@@ -12,7 +12,7 @@ from textual.widgets import Static
 
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.inbox import InboxDismiss, InboxRead, InboxResolve, InboxUnread
-from tauwatch.protocol.results import ItemView
+from tauwatch.protocol.results.inbox import ItemView
 from tauwatch.runtime.port import Item
 from tauwatch.screens.inbox_detail import LONGEST_BODY, detail
 from tauwatch.screens.list_screen import ListScreen

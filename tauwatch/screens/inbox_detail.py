@@ -5,9 +5,9 @@ import unicodedata
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from tauwatch.protocol.results import ItemKind, ItemView
-from tauwatch.protocol.texts import inert
-from tauwatch.runtime.rendering import markdown
+from tauwatch.common.texts import inert
+from tauwatch.formatting.highlighting import markdown
+from tauwatch.protocol.results.inbox import ItemKind, ItemView
 from tauwatch.widgets import labels
 
 LONGEST_BODY = 20_000  # laying out more would stall every terminal in the session

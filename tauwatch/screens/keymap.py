@@ -2,7 +2,7 @@
 
 from textual.binding import Binding, BindingType
 
-from tauwatch.protocol.keymap import SHORTCUTS
+from tauwatch.config.keymap import SHORTCUTS
 
 BARE_BINDINGS: list[BindingType] = [
     Binding(key, f"app.command({shortcut.command!r})") for shortcut in SHORTCUTS for key in shortcut.bare

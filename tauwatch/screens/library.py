@@ -6,11 +6,11 @@ from typing import Any
 
 from rich.text import Text
 
-from tauwatch.protocol.automation_results import BlueprintView
+from tauwatch.common.texts import counted, one_line, some_of
 from tauwatch.protocol.commands import library as commands
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.library_results import Deployment, EntryView, Kind
-from tauwatch.protocol.texts import counted, one_line, some_of
+from tauwatch.protocol.results.automations import BlueprintView
+from tauwatch.protocol.results.library import Deployment, EntryView, Kind
 from tauwatch.screens.browser import Browser, Row, SessionBrowser
 from tauwatch.screens.editor import Back, open_editor
 from tauwatch.screens.runs import RunsScreen, start_run

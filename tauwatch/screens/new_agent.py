@@ -12,10 +12,10 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Static
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands.agents import AgentSpawn
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.library_results import ClassView
-from tauwatch.protocol.results import AgentView
+from tauwatch.protocol.results.agents import AgentView
+from tauwatch.protocol.results.library import ClassView
 from tauwatch.screens.dialog import Dialog
 from tauwatch.widgets.choice import Choice
 from tauwatch.widgets.client import Client

@@ -6,9 +6,10 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from tauwatch.common.texts import one_line
 from tauwatch.protocol.commands.watchlists import WatchlistSet
-from tauwatch.protocol.results import USUAL_COLUMNS, SortKey, TalkView
-from tauwatch.protocol.texts import one_line
+from tauwatch.protocol.results.graph import TalkView
+from tauwatch.protocol.results.watchlists import USUAL_COLUMNS, SortKey
 from tauwatch.runtime.port import Load, LoadMeter
 from tauwatch.screens.list_screen import ListScreen
 from tauwatch.screens.overview_table import ORDERS, Entry, line

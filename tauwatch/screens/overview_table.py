@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from rich.text import Text
 
-from tauwatch.protocol.results import InputState, SortKey
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.texts import one_line
+from tauwatch.protocol.results.agents import InputState
+from tauwatch.protocol.results.watchlists import SortKey
 from tauwatch.runtime.port import AgentSummary, Load
 from tauwatch.widgets import labels
 

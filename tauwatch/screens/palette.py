@@ -5,11 +5,11 @@ from typing import NamedTuple
 from rich.cells import set_cell_size
 from rich.text import Text
 
+from tauwatch.common.texts import one_line
+from tauwatch.config.keymap import label_of, shortcuts
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.base import Place
-from tauwatch.protocol.keymap import label_of, shortcuts
 from tauwatch.protocol.parsing import fields
-from tauwatch.protocol.texts import one_line
 from tauwatch.screens.command_line import CommandLine
 from tauwatch.screens.finder import Finder
 from tauwatch.screens.stage import Stage

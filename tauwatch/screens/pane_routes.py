@@ -3,11 +3,11 @@
 import asyncio
 import itertools
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import panes as commands
 from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import AgentView, InputState
+from tauwatch.protocol.results.agents import AgentView, InputState
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.screens.stage import Stage, route
 from tauwatch.widgets.terminal import layout

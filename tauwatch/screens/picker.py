@@ -9,8 +9,8 @@ from textual.containers import Vertical
 from textual.fuzzy import Matcher
 from textual.widgets import Static
 
-from tauwatch.protocol.results import Lifecycle
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.texts import one_line
+from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.screens.dialog import Dialog
 from tauwatch.widgets import labels

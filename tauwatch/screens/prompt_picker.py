@@ -5,10 +5,10 @@ from typing import cast
 
 from rich.text import Text
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line
 from tauwatch.protocol.commands.library import LibraryRead
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.library_results import EntryText, EntryView
-from tauwatch.protocol.texts import one_line
+from tauwatch.protocol.results.library import EntryText, EntryView
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.finder import Finder
 from tauwatch.widgets.client import Client

@@ -2,13 +2,13 @@
 
 import asyncio
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import screens as commands
 from tauwatch.protocol.commands.agents import AgentDelete, AgentMode, AgentResume
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.reports import AgentTimeline, Search
 from tauwatch.protocol.commands.sessions import SessionKill
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import Lifecycle
+from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.screens.automations import AutomationsScreen
 from tauwatch.screens.command_line import CommandLine
 from tauwatch.screens.compose import Composer

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from rich.text import Text
 
+from tauwatch.common.texts import one_line
 from tauwatch.protocol.commands import runs as commands
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.library import LibraryList
-from tauwatch.protocol.run_results import Event, RunState, RunView
-from tauwatch.protocol.texts import one_line
+from tauwatch.protocol.results.runs import Event, RunState, RunView
 from tauwatch.screens.browser import Browser, Row, SessionBrowser
 from tauwatch.screens.workbench import Act
 from tauwatch.widgets import labels

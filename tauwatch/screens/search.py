@@ -10,10 +10,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line
 from tauwatch.protocol.commands.reports import Search
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import Hit
-from tauwatch.protocol.texts import one_line
+from tauwatch.protocol.results.reports import Hit
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.timeline import Timeline
 from tauwatch.widgets.client import Client

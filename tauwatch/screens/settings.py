@@ -7,10 +7,10 @@ from functools import partial
 
 from rich.text import Text
 
+from tauwatch.config.settings import FILE
+from tauwatch.formatting.presenting import present_value
 from tauwatch.protocol.commands import setup as commands
-from tauwatch.protocol.presenting import present_value
-from tauwatch.protocol.results import SettingView
-from tauwatch.protocol.settings import FILE
+from tauwatch.protocol.results.setup import SettingView
 from tauwatch.screens.browser import Row, SessionBrowser
 from tauwatch.screens.editor import open_editor
 from tauwatch.screens.workbench import Act

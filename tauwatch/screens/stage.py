@@ -10,20 +10,21 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.app import App
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import inert
+from tauwatch.formatting.presenting import is_table, present
+from tauwatch.formatting.tables import Listing
 from tauwatch.protocol import roles
-from tauwatch.protocol.automation_results import AutomationView
 from tauwatch.protocol.commands.agents import AgentMode, AgentSpawn, AgentWait
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.requests import Ask
 from tauwatch.protocol.commands.screens import Detach, ShowInbox
 from tauwatch.protocol.commands.setup import Doctor
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import Done
-from tauwatch.protocol.presenting import is_table, present
-from tauwatch.protocol.results import AgentView, DeliveryView
-from tauwatch.protocol.run_results import RunView
-from tauwatch.protocol.tables import Listing
-from tauwatch.protocol.texts import inert
+from tauwatch.protocol.results.agents import AgentView
+from tauwatch.protocol.results.automations import AutomationView
+from tauwatch.protocol.results.git import Done
+from tauwatch.protocol.results.messages import DeliveryView
+from tauwatch.protocol.results.runs import RunView
 from tauwatch.screens.confirm import Confirm
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.main import MainScreen

@@ -11,11 +11,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from tauwatch.common.durations import exact_duration
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import inert, one_line
 from tauwatch.protocol.commands.reports import AgentTimeline
-from tauwatch.protocol.durations import exact_duration
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import TimelineEntry
-from tauwatch.protocol.texts import inert, one_line
+from tauwatch.protocol.results.reports import TimelineEntry
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.list_screen import ListScreen
 from tauwatch.widgets import labels

@@ -7,9 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import UsageView
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line
+from tauwatch.protocol.results.agents import UsageView
 from tauwatch.reports.spending import Group, Grouping, Series, read_groups
 from tauwatch.screens.list_screen import ListScreen
 from tauwatch.widgets import labels

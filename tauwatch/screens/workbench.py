@@ -13,9 +13,9 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 from textual.widgets import Static
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import inert
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import inert
 from tauwatch.screens.dialog import Dialog
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import MessageField

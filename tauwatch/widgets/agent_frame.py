@@ -2,8 +2,9 @@
 
 from rich.text import Text
 
-from tauwatch.protocol.results import ItemKind, Lifecycle
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.texts import one_line
+from tauwatch.protocol.results.agents import Lifecycle
+from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client

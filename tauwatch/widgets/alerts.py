@@ -1,7 +1,7 @@
 """Alerts as escape sequences, which is what lets them cross ssh."""
 
-from tauwatch.protocol.results import ItemView
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.texts import one_line
+from tauwatch.protocol.results.inbox import ItemView
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 

@@ -6,9 +6,10 @@ import os
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 
-from tauwatch.protocol.keymap import label_of, shortcuts
-from tauwatch.protocol.results import SortKey, WatchlistView, WatchRows
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.texts import one_line
+from tauwatch.config.keymap import label_of, shortcuts
+from tauwatch.protocol.results.graph import WatchRows
+from tauwatch.protocol.results.watchlists import SortKey, WatchlistView
 from tauwatch.runtime.port import AgentSummary, Port
 from tauwatch.runtime.terminal.display import Seat
 from tauwatch.widgets.terminal import layout as layouts

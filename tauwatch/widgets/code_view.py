@@ -11,11 +11,11 @@ from typing import ClassVar
 from rich.text import Span, Text
 from textual.binding import Binding, BindingType
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import FileDiff, Hunk
-from tauwatch.protocol.texts import one_line, pictured
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line, pictured
+from tauwatch.formatting.highlighting import Spans, highlight
+from tauwatch.protocol.results.git import FileDiff, Hunk
 from tauwatch.runtime.port import Port
-from tauwatch.runtime.rendering import Spans, highlight
 from tauwatch.widgets.row_list import RowList
 
 _CHUNK = 300  # lines

@@ -6,8 +6,8 @@ import os
 from textual import events
 from textual.message import Message
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.widgets.fields import Field
 

@@ -8,7 +8,7 @@ from textual.message import Message
 from textual.widgets import Input, TextArea
 from textual.widgets.text_area import Selection
 
-from tauwatch.protocol.texts import inert
+from tauwatch.common.texts import inert
 
 
 class Field(Input):

@@ -1,9 +1,9 @@
 """A file as a CodeView shows it."""
 
-from tauwatch.protocol.file_results import REASONS, FileView
-from tauwatch.protocol.texts import inert
+from tauwatch.common.texts import inert
+from tauwatch.formatting.highlighting import lay_out
+from tauwatch.protocol.results.files import REASONS, FileView
 from tauwatch.runtime.port import Port
-from tauwatch.runtime.rendering import lay_out
 from tauwatch.widgets import labels
 from tauwatch.widgets.code_view import Section, words
 

@@ -5,23 +5,14 @@ from datetime import datetime
 
 from rich.text import Text
 
-from tauwatch.protocol.dates import clock_time
-from tauwatch.protocol.git_results import Change
-from tauwatch.protocol.results import (
-    AgentView,
-    DeliveryState,
-    DeliveryView,
-    HostView,
-    InputState,
-    ItemKind,
-    Lifecycle,
-    Phase,
-    Reason,
-    UsageView,
-    WorkStatus,
-)
-from tauwatch.protocol.settings import Settings
-from tauwatch.protocol.texts import counted
+from tauwatch.common.dates import clock_time
+from tauwatch.common.texts import counted
+from tauwatch.config.settings import Settings
+from tauwatch.protocol.results.agents import AgentView, InputState, Lifecycle, UsageView, WorkStatus
+from tauwatch.protocol.results.git import Change
+from tauwatch.protocol.results.inbox import ItemKind
+from tauwatch.protocol.results.machines import HostView
+from tauwatch.protocol.results.messages import DeliveryState, DeliveryView, Phase, Reason
 from tauwatch.runtime.port import AgentSummary
 
 # By meaning: an emoji or another two cells, a one-cell symbol, and a colour.

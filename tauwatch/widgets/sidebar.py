@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.texts import one_line
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client

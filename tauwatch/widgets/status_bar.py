@@ -3,8 +3,8 @@
 from rich.text import Text
 from textual.timer import Timer
 
-from tauwatch.protocol.results import InputState
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.texts import one_line
+from tauwatch.protocol.results.agents import InputState
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import Line

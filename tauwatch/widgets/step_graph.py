@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from tauwatch.protocol.automation_results import State, StepView
+from tauwatch.protocol.results.automations import State, StepView
 
 MARKS = {
     State.PENDING: ("○", "dim"),

@@ -5,8 +5,8 @@ from typing import ClassVar, NamedTuple
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from tauwatch.protocol.results import WatchRow
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.texts import one_line
+from tauwatch.protocol.results.graph import WatchRow
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client

@@ -9,7 +9,7 @@ import pytest
 
 from tauwatch.clients.doctor import live
 from tauwatch.clients.doctor.redaction import Redactor
-from tauwatch.protocol.settings import Settings
+from tauwatch.config.settings import Settings
 from tests.support.box import TAUWATCH
 from tests.support.scripts import put_script
 from tests.support.waiting import until

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tauwatch.protocol import full_screen
+from tauwatch.common import full_screen
 from tauwatch.runtime.terminal.emulator import Emulator, Style
 from tests.e2e.test_rendering import size_of
 from tests.support.snapshots import LIGHT

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tests.support.box import approval
 from tests.support.waiting import until
 

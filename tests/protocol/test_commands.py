@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 import tauwatch.host.server  # noqa: F401 (registers every handler)
+from tauwatch.formatting.help import usage
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.base import Place
 from tauwatch.protocol.commands.messages import Send
 from tauwatch.protocol.examples import example
-from tauwatch.protocol.help import usage
 from tauwatch.protocol.parsing import parse
 from tauwatch.runtime.dispatch import HANDLERS
 

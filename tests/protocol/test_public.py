@@ -8,13 +8,13 @@ from msgspec import inspect as shapes
 
 from tauwatch import sdk
 from tauwatch.clients import tools
+from tauwatch.common.errors import EXIT_CODES
+from tauwatch.config.provider_files import Definition
+from tauwatch.config.setting_keys import every_setting
+from tauwatch.config.settings import Settings
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.base import Form
-from tauwatch.protocol.errors import EXIT_CODES
 from tauwatch.protocol.parsing import fields
-from tauwatch.protocol.provider_files import Definition
-from tauwatch.protocol.setting_keys import every_setting
-from tauwatch.protocol.settings import Settings
 from tauwatch.runtime.automations.blueprint import COMMON, KINDS, Blueprint
 from tauwatch.runtime.library.formats import AgentClass, Profile
 

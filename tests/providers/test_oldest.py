@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tauwatch.protocol.versions import OLDEST, version_in
+from tauwatch.config.versions import OLDEST, version_in
 from tests.providers.clis import DRIVERS, base
 from tests.providers.test_permissions import finished, request_for
 

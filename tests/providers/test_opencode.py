@@ -6,8 +6,8 @@ import socket
 import psutil
 import pytest
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.versions import TESTED
+from tauwatch.common.errors import Failure
+from tauwatch.config.versions import TESTED
 from tests.support.model_server import call
 from tests.support.waiting import until
 

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import SessionView
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.sessions import SessionView
 from tauwatch.runtime import tasks as tasks_module
 from tauwatch.runtime.runtime import Runtime
 from tauwatch.runtime.tasks import Tasks

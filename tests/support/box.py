@@ -19,10 +19,11 @@ import tomlkit
 
 from tauwatch.clients.execution import execute
 from tauwatch.clients.sessions import list_sessions
-from tauwatch.protocol import framing, sockets
+from tauwatch.common import sockets
+from tauwatch.common.errors import Failure
+from tauwatch.protocol import framing
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.sessions import SessionStart
-from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import parse
 from tests.support.puppet import Puppet
 from tests.support.terminal import Terminal

@@ -14,7 +14,7 @@ import time
 import tty
 
 from tauwatch.clients.connection import reach, request
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.providers.assistant import HOOK_COMMAND
 
 NAME = os.path.basename(sys.argv[0])

@@ -1,4 +1,4 @@
-from tauwatch.protocol.automation_results import StepView
+from tauwatch.protocol.results.automations import StepView
 from tauwatch.widgets.step_graph import draw
 
 

@@ -7,10 +7,10 @@ import msgspec
 
 from tauwatch.clients.connection import Note
 from tauwatch.clients.doctor import configuration, machine, providers, terminal, tmux
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import counted
 from tauwatch.protocol.commands.setup import Doctor
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import Finding
-from tauwatch.protocol.texts import counted
+from tauwatch.protocol.results.setup import Finding
 
 
 def examine(

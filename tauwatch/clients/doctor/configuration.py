@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.hosts import read_hosts
-from tauwatch.protocol.provider_files import provider_files, read_definition
-from tauwatch.protocol.results import Finding
-from tauwatch.protocol.setting_checks import dangling
-from tauwatch.protocol.settings import FILE, Settings, read_settings
+from tauwatch.common.errors import Failure
+from tauwatch.config.hosts import read_hosts
+from tauwatch.config.provider_files import provider_files, read_definition
+from tauwatch.config.setting_checks import dangling
+from tauwatch.config.settings import FILE, Settings, read_settings
+from tauwatch.protocol.results.setup import Finding
 
 
 def findings(config: Path) -> tuple[Settings, list[Finding]]:

@@ -11,11 +11,13 @@ from tauwatch.clients.doctor import providers
 from tauwatch.clients.doctor.redaction import Redactor
 from tauwatch.clients.doctor.throwaway import throwaway_session
 from tauwatch.clients.doctor.trial import Trial, run_trial
+from tauwatch.common.errors import Failure
+from tauwatch.config.settings import Settings
+from tauwatch.config.versions import TESTED
 from tauwatch.protocol.commands.setup import Doctor
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import Finding, InputState, Lifecycle, Phase
-from tauwatch.protocol.settings import Settings
-from tauwatch.protocol.versions import TESTED
+from tauwatch.protocol.results.agents import InputState, Lifecycle
+from tauwatch.protocol.results.messages import Phase
+from tauwatch.protocol.results.setup import Finding
 
 PATIENCE = 90.0  # for each CLI
 _HTTP_STATUS = re.compile(r"\b(?:40[0-4]|429|50[0-4]|529)\b")

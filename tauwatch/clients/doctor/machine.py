@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tauwatch.clients.doctor.programs import output_of
-from tauwatch.protocol import paths
-from tauwatch.protocol.results import Finding
-from tauwatch.protocol.versions import OLDEST_GIT, is_older, version_in
+from tauwatch.common import paths
+from tauwatch.config.versions import OLDEST_GIT, is_older, version_in
+from tauwatch.protocol.results.setup import Finding
 
 
 def logout(root: Path, user: str) -> Finding:

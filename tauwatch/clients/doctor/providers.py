@@ -10,20 +10,14 @@ import msgspec
 
 from tauwatch.clients import connection
 from tauwatch.clients.doctor.programs import output_of
+from tauwatch.common.errors import Failure
+from tauwatch.config.versions import OLDEST, TESTED, install_command, is_older, unsupported, version_in
 from tauwatch.protocol.commands.agents import AgentExplain, AgentList
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.messages import MessageList
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import (
-    AgentView,
-    DeliveryState,
-    DeliveryView,
-    Finding,
-    InputState,
-    Lifecycle,
-    Reason,
-)
-from tauwatch.protocol.versions import OLDEST, TESTED, install_command, is_older, unsupported, version_in
+from tauwatch.protocol.results.agents import AgentView, InputState, Lifecycle
+from tauwatch.protocol.results.messages import DeliveryState, DeliveryView, Reason
+from tauwatch.protocol.results.setup import Finding
 
 _PATIENCE = 5.0
 

@@ -8,8 +8,8 @@ import tty
 from collections.abc import Iterator, Mapping
 
 from tauwatch.clients import clipboard
-from tauwatch.protocol.colour_depth import Depth, depth_of
-from tauwatch.protocol.results import Finding
+from tauwatch.common.colour_depth import Depth, depth_of
+from tauwatch.protocol.results.setup import Finding
 
 # Kitty keys, modifyOtherKeys, bracketed paste, synchronized output, and last two that every terminal answers.
 _QUESTIONS = b"\x1b[?u\x1b[?4m\x1b[?2004$p\x1b[?2026$p\x1b[>c\x1b[c"

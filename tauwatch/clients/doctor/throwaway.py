@@ -16,11 +16,12 @@ import msgspec
 import psutil
 
 from tauwatch.clients import connection, sessions
-from tauwatch.protocol import framing, paths, sockets
+from tauwatch.common import paths, sockets
+from tauwatch.common.errors import Failure
+from tauwatch.protocol import framing
 from tauwatch.protocol.commands.agents import AgentDelete, AgentList
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.sessions import SessionStart
-from tauwatch.protocol.errors import Failure
 
 _SESSION = "doctor"
 _ANSWER_WITHIN = 30.0

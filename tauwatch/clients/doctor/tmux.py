@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from tauwatch.clients.doctor.programs import output_of
-from tauwatch.protocol.results import Finding
+from tauwatch.protocol.results.setup import Finding
 
 # Each option, the values that will do, what is lost otherwise, and the line for tmux.conf.
 _OPTIONS = (

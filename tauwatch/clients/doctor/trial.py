@@ -9,17 +9,9 @@ from tauwatch.clients.doctor.throwaway import Session
 from tauwatch.protocol.commands.agents import AgentExplain, AgentRead, AgentShow, AgentSpawn
 from tauwatch.protocol.commands.inbox import InboxList
 from tauwatch.protocol.commands.messages import MessageShow, Send
-from tauwatch.protocol.results import (
-    AgentView,
-    DeliveryState,
-    DeliveryView,
-    Explanation,
-    InputState,
-    ItemView,
-    Lifecycle,
-    Phase,
-    WorkStatus,
-)
+from tauwatch.protocol.results.agents import AgentView, Explanation, InputState, Lifecycle, WorkStatus
+from tauwatch.protocol.results.inbox import ItemView
+from tauwatch.protocol.results.messages import DeliveryState, DeliveryView, Phase
 
 PROMPT = "This is a connection test. Call the tauwatch status tool with status done, then answer only: ok"
 _LOOK_EVERY = 0.2

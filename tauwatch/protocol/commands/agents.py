@@ -14,7 +14,7 @@ from tauwatch.protocol.commands.base import (
     positional,
     sensitive,
 )
-from tauwatch.protocol.results import AgentView, Explanation, ScreenText, WatchPage
+from tauwatch.protocol.results.agents import AgentView, Explanation, ScreenText, WatchPage
 
 AGENTS_WAIT = 600.0  # seconds; an agent that waited for ever could not be reached by anyone
 AgentName = Annotated[str, positional("AGENT", "a name, @name or id", Value.AGENT)]

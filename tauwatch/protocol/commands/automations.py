@@ -2,7 +2,9 @@
 
 from typing import Annotated, Any, ClassVar
 
-from tauwatch.protocol.automation_results import (
+from tauwatch.protocol.commands.agents import Timeout
+from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
+from tauwatch.protocol.results.automations import (
     AutomationSummary,
     AutomationView,
     BlueprintView,
@@ -10,8 +12,6 @@ from tauwatch.protocol.automation_results import (
     Overlap,
     ScheduleView,
 )
-from tauwatch.protocol.commands.agents import Timeout
-from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
 
 _Blueprint = Annotated[str, positional("BLUEPRINT", "a file, or a name in automations/")]
 _Run = Annotated[str, positional("RUN", "its id", Value.ID)]

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, ClassVar
 
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
-from tauwatch.protocol.file_results import DraftView, Entry, FileView, Recovered, Saved
+from tauwatch.protocol.results.files import DraftView, Entry, FileView, Recovered, Saved
 
 _Path = Annotated[str, positional("PATH", "from your directory; with --agent, from the agent's")]
 _Text = Annotated[str, positional("TEXT", "the whole file", Value.TEXT)]

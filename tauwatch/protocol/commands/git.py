@@ -4,11 +4,11 @@ from typing import Annotated, Any, ClassVar, Self
 
 from msgspec.structs import replace
 
-from tauwatch.protocol import git_results as results
 from tauwatch.protocol.commands.agents import AgentName
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
-from tauwatch.protocol.file_results import FileView
-from tauwatch.protocol.results import DeliveryView
+from tauwatch.protocol.results import git as results
+from tauwatch.protocol.results.files import FileView
+from tauwatch.protocol.results.messages import DeliveryView
 
 _Path = Annotated[str, positional("PATH", "from your directory; with --agent, from the checkout's root")]
 _Paths = Annotated[tuple[str, ...], positional("PATHS", "files or folders; with --agent, from the root")]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from tauwatch.protocol.commands.agents import AgentName
 from tauwatch.protocol.commands.base import Command, Value, flag, positional
-from tauwatch.protocol.results import EdgeView, TalkView, WatchRows
+from tauwatch.protocol.results.graph import EdgeView, TalkView, WatchRows
 
 Watcher = Annotated[str, positional("WATCHER", "a name, @name or id", Value.AGENT)]
 Target = Annotated[str, positional("TARGET", "the agent that it watches", Value.AGENT)]

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from tauwatch.protocol.commands.agents import Timeout
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
-from tauwatch.protocol.results import ApprovalView, ItemView
+from tauwatch.protocol.results.inbox import ApprovalView, ItemView
 
 ItemId = Annotated[str, positional("ID", "an item id", Value.ID)]
 Body = Annotated[str, positional("TEXT", "up to 4,000 characters", Value.TEXT)]

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, ClassVar
 
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
-from tauwatch.protocol.library_results import ClassView, Deployment, EntryText, EntryView, Kind, Orphan
+from tauwatch.protocol.results.library import ClassView, Deployment, EntryText, EntryView, Kind, Orphan
 
 _Entry = Annotated[str, positional("ENTRY", "such as prompts/review/strict or classes/coder")]
 _Class = Annotated[str, positional("CLASS", "its name")]

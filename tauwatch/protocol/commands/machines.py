@@ -5,7 +5,8 @@ from typing import Annotated, Any, ClassVar, Literal
 from msgspec.structs import replace
 
 from tauwatch.protocol.commands.base import Command, Place, flag, option, positional
-from tauwatch.protocol.results import CheckView, DeviceView, HostView
+from tauwatch.protocol.results.machines import DeviceView, HostView
+from tauwatch.protocol.results.reports import CheckView
 
 
 class MachineCommand(Command, frozen=True):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from tauwatch.protocol.commands.agents import Timeout
 from tauwatch.protocol.commands.base import Command, Value, flag, for_people, option, positional
-from tauwatch.protocol.results import DeliveryView
+from tauwatch.protocol.results.messages import DeliveryView
 
 MessageId = Annotated[str, positional("ID", "a message id", Value.ID)]
 Targets = Annotated[str, positional("TO", "an agent, several as a,b, `all`, class:X or team:X", Value.AGENT)]

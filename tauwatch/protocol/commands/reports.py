@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tauwatch.protocol.commands.agents import AgentName
 from tauwatch.protocol.commands.base import Command, Place, Value, flag, option, positional
-from tauwatch.protocol.results import Backup, CheckView, Hit, Pruned, TimelineEntry
+from tauwatch.protocol.results.reports import Backup, CheckView, Hit, Pruned, TimelineEntry
 
 TraceFormat = Literal[
     "agent-tools-toon", "agent-tools-jsonl", "tau-jsonl", "otlp-json", "agent-performance-jsonl"

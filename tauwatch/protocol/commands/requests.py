@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from tauwatch.protocol.commands.agents import Timeout
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
 from tauwatch.protocol.commands.messages import Targets, Text
-from tauwatch.protocol.results import RequestView
+from tauwatch.protocol.results.requests import RequestView
 
 RequestId = Annotated[str, positional("REQUEST_ID", "as the request gave it", Value.ID)]
 

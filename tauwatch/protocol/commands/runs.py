@@ -3,9 +3,9 @@
 from typing import Annotated, Any, ClassVar
 
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
-from tauwatch.protocol.git_results import FileDiff
-from tauwatch.protocol.results import ItemView
-from tauwatch.protocol.run_results import Event, EventPage, RunFile, RunView
+from tauwatch.protocol.results.git import FileDiff
+from tauwatch.protocol.results.inbox import ItemView
+from tauwatch.protocol.results.runs import Event, EventPage, RunFile, RunView
 
 _Run = Annotated[str, positional("RUN", "its id", Value.ID)]
 _Follow = Annotated[bool, flag("keep printing events as they come")]

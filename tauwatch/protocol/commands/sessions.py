@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from tauwatch.protocol.commands.base import Command, Place, flag, option, positional
-from tauwatch.protocol.results import SessionView
+from tauwatch.protocol.results.sessions import SessionView
 
 
 class Demo(Command, frozen=True, tag="demo"):

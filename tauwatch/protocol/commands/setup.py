@@ -3,7 +3,7 @@
 from typing import Annotated, Any, ClassVar, Literal
 
 from tauwatch.protocol.commands.base import Command, Place, Value, flag, positional
-from tauwatch.protocol.results import Finding, SettingView
+from tauwatch.protocol.results.setup import Finding, SettingView
 
 _Key = Annotated[str, positional("KEY", "such as look.theme", Value.SETTING)]
 

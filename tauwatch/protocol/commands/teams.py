@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar
 
 from tauwatch.protocol.commands.agents import AgentName
 from tauwatch.protocol.commands.base import Command, Value, positional
-from tauwatch.protocol.results import Neighbours, TeamView
+from tauwatch.protocol.results.teams import Neighbours, TeamView
 
 TeamName = Annotated[str, positional("TEAM", "1 to 64 letters, digits, _ and -", Value.TEAM)]
 Members = Annotated[tuple[str, ...], positional("AGENTS", "names, @names or ids", Value.AGENT)]

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar
 from tauwatch.protocol.commands.agents import AgentName
 from tauwatch.protocol.commands.base import Command, Value, option, positional
 from tauwatch.protocol.commands.teams import Members
-from tauwatch.protocol.results import COLUMNS, SortKey, WatchlistView
+from tauwatch.protocol.results.watchlists import COLUMNS, SortKey, WatchlistView
 
 ListName = Annotated[str, positional("LIST", "1 to 64 letters, digits, _ and -", Value.WATCHLIST)]
 

@@ -4,8 +4,8 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from tauwatch.protocol.commands.agents import AgentName
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
-from tauwatch.protocol.git_results import Landing, WorktreeDeleted, WorktreeView
-from tauwatch.protocol.results import AgentView
+from tauwatch.protocol.results.agents import AgentView
+from tauwatch.protocol.results.git import Landing, WorktreeDeleted, WorktreeView
 
 _Path = Annotated[str, positional("PATH", "as `worktree list` shows it")]
 Strategy = Literal["merge", "squash", "rebase"]

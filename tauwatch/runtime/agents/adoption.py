@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from tauwatch.protocol.keeper import BACKLOG_BYTES
-from tauwatch.protocol.results import Lifecycle
+from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import Adopted, AgentsLost, ProcessEnded
 from tauwatch.runtime.agents.keeper_link import Child

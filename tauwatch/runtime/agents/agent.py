@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from tauwatch.protocol.provider_files import Definition
-from tauwatch.protocol.results import Lifecycle, Navigation, UsageView, WorkView
+from tauwatch.config.provider_files import Definition
+from tauwatch.protocol.results.agents import Lifecycle, Navigation, UsageView, WorkView
 from tauwatch.runtime.agents.readiness import Readiness
 from tauwatch.runtime.agents.setbacks import Cut, FailedTurn, Limit
 from tauwatch.runtime.agents.turns import Turn

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import check_length, check_size, check_title
 from tauwatch.protocol.commands import agents as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import AgentView, Lifecycle, Navigation, WorkStatus, WorkView
-from tauwatch.protocol.texts import check_length, check_size, check_title
+from tauwatch.protocol.results.agents import AgentView, Lifecycle, Navigation, WorkStatus, WorkView
 from tauwatch.runtime.agents import environment, navigation, rights
 from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
 from tauwatch.runtime.agents.events import AgentCleared

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import replace_file
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import replace_file
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.services import Services
 

@@ -1,9 +1,9 @@
 """An agent's input state in plain words: the evidence for it, and what would change it."""
 
-from tauwatch.protocol.dates import clock_time
-from tauwatch.protocol.results import InputState
-from tauwatch.protocol.texts import counted
-from tauwatch.protocol.versions import TESTED
+from tauwatch.common.dates import clock_time
+from tauwatch.common.texts import counted
+from tauwatch.config.versions import TESTED
+from tauwatch.protocol.results.agents import InputState
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.readiness import Observation
 from tauwatch.runtime.providers.base import Receipt

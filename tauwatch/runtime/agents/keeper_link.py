@@ -12,9 +12,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from tauwatch.common import sockets
+from tauwatch.common.errors import Failure
 from tauwatch.protocol import keeper as wire
-from tauwatch.protocol import sockets
-from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.installation import INSTALLATION
 
 log = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ import shutil
 
 from msgspec import Struct
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import Lifecycle
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.runtime.agents import environment, readiness
 from tauwatch.runtime.agents.agent import Agent, AgentRecord
 from tauwatch.runtime.agents.events import (

@@ -1,6 +1,6 @@
 """When the picker and the ring offer an agent. Modes are shared by all clients, and never stored."""
 
-from tauwatch.protocol.results import Navigation
+from tauwatch.protocol.results.agents import Navigation
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentChanged
 from tauwatch.runtime.bus import Bus

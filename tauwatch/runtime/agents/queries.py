@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import agents as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import AgentView, Explanation, Lifecycle, ScreenText
+from tauwatch.protocol.results.agents import AgentView, Explanation, Lifecycle, ScreenText
 from tauwatch.runtime.agents import explanation, rights
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.stamps import iso_time

@@ -5,7 +5,8 @@ from enum import StrEnum, auto
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tauwatch.protocol.results import InputState, Reason
+from tauwatch.protocol.results.agents import InputState
+from tauwatch.protocol.results.messages import Reason
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,

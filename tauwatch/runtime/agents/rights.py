@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands.base import Command, Form
-from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import fields
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.names import check_name
-from tauwatch.protocol.results import AgentView, ContextView, InputView, PlanWindow
-from tauwatch.protocol.texts import did_you_mean
+from tauwatch.common.errors import Failure
+from tauwatch.common.names import check_name
+from tauwatch.common.texts import did_you_mean
+from tauwatch.protocol.results.agents import AgentView, ContextView, InputView, PlanWindow
 from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
 from tauwatch.runtime.agents.events import AgentChanged, AgentCreated, AgentDeleted
 from tauwatch.runtime.journal.journal import Row

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from tauwatch.protocol.sockets import LONGEST_ADDRESS
+from tauwatch.common.sockets import LONGEST_ADDRESS
 
 VARIABLE = "SSH_AUTH_SOCK"
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tauwatch.protocol.results import WorkStatus, WorkView
+from tauwatch.protocol.results.agents import WorkStatus, WorkView
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import ProcessEnded
 from tauwatch.runtime.agents.roster import Roster

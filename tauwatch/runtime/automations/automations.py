@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from tauwatch.protocol.automation_results import AutomationSummary, State
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemStatus
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.automations import AutomationSummary, State
+from tauwatch.protocol.results.inbox import ItemStatus
 from tauwatch.runtime.agents import environment
 from tauwatch.runtime.agents.agent import AgentSecrets
 from tauwatch.runtime.automations import loading, notices

@@ -8,7 +8,7 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct, field
 
-from tauwatch.protocol.durations import parse_duration
+from tauwatch.common.durations import parse_duration
 
 MOST_STEPS = 10_000  # in a run, counting every round and every call
 DEEPEST = 8  # loops and calls inside one another

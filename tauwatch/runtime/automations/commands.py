@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.automation_results import (
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import some_of
+from tauwatch.protocol.commands import automations as commands
+from tauwatch.protocol.results.automations import (
     AutomationSummary,
     AutomationView,
     BlueprintView,
     Fault,
     State,
 )
-from tauwatch.protocol.commands import automations as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import some_of
 from tauwatch.runtime.agents.environment import split_assignment
 from tauwatch.runtime.automations import loading, notices
 from tauwatch.runtime.automations.reading import Invalid

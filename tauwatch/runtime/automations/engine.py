@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from tauwatch.protocol.automation_results import State
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.automations import State
 from tauwatch.runtime.automations import loading, notices
 from tauwatch.runtime.automations.blueprint import Plan, Step, seconds
 from tauwatch.runtime.automations.run import Outcome, Run

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.automation_results import BlueprintView
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import MAX_TEXT_BYTES, one_line
-from tauwatch.protocol.toml_files import read_text
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import MAX_TEXT_BYTES, one_line
+from tauwatch.config.toml_files import read_text
+from tauwatch.protocol.results.automations import BlueprintView
 from tauwatch.runtime.automations import lookups, reading, references
 from tauwatch.runtime.automations.blueprint import LONGEST_OUTPUT, MOST_STEPS, Blueprint, Plan, Step
 from tauwatch.runtime.git.program import shown

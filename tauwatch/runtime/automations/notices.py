@@ -2,8 +2,8 @@
 
 import psutil
 
-from tauwatch.protocol.automation_results import State
-from tauwatch.protocol.results import ItemKind, ItemStatus
+from tauwatch.protocol.results.automations import State
+from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.runtime.automations.run import Outcome, Run
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item

@@ -9,11 +9,11 @@ import msgspec
 from msgspec import inspect
 from msgspec.structs import fields
 
-from tauwatch.protocol.automation_results import Fault
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.spelling import choice_for, respelt
-from tauwatch.protocol.texts import closest, counted
-from tauwatch.protocol.toml_files import parse_toml
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import closest, counted
+from tauwatch.config.spelling import choice_for, respelt
+from tauwatch.config.toml_files import parse_toml
+from tauwatch.protocol.results.automations import Fault
 from tauwatch.runtime.automations import blueprint
 from tauwatch.runtime.automations.blueprint import DEEPEST, KINDS, MOST_STEPS, WORKERS, Blueprint, Step
 

@@ -5,7 +5,7 @@ import graphlib
 import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping
 
-from tauwatch.protocol.texts import some_of
+from tauwatch.common.texts import some_of
 from tauwatch.runtime.automations import lookups, quoting
 from tauwatch.runtime.automations.blueprint import STEP_FACTS, Blueprint, Step, in_order
 from tauwatch.runtime.automations.reading import Faults, unknown

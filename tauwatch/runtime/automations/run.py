@@ -5,7 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from tauwatch.protocol.automation_results import AutomationSummary, AutomationView, State, StepView
+from tauwatch.protocol.results.automations import AutomationSummary, AutomationView, State, StepView
 from tauwatch.runtime.automations.blueprint import LONGEST_OUTPUT, Step, in_order
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.services import Services

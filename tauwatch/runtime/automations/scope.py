@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import MAX_TEXT_BYTES
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import MAX_TEXT_BYTES
 from tauwatch.runtime.automations import lookups
 from tauwatch.runtime.automations.blueprint import Step
 from tauwatch.runtime.automations.run import Run

@@ -3,7 +3,7 @@
 import asyncio
 import subprocess
 
-from tauwatch.protocol.texts import inert
+from tauwatch.common.texts import inert
 from tauwatch.runtime.agents import environment
 from tauwatch.runtime.agents.process_tree import end_tree
 from tauwatch.runtime.automations import quoting

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec.structs import replace
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line
 from tauwatch.protocol.commands.agents import AgentPause, AgentResume, AgentSpawn
 from tauwatch.protocol.commands.runs import RunStart
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import DeliveryState, RequestStatus
-from tauwatch.protocol.run_results import RunState
-from tauwatch.protocol.texts import one_line
+from tauwatch.protocol.results.messages import DeliveryState
+from tauwatch.protocol.results.requests import RequestStatus
+from tauwatch.protocol.results.runs import RunState
 from tauwatch.runtime.agents import commands as agents
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.automations.blueprint import Step

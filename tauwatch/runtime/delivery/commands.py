@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import messages as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import DeliveryState, DeliveryView, Phase
+from tauwatch.protocol.results.messages import DeliveryState, DeliveryView, Phase
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.delivery import transaction as tx
 from tauwatch.runtime.delivery.mailbox import Mailbox

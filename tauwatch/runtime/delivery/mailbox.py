@@ -6,7 +6,8 @@ from collections.abc import Callable
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from tauwatch.protocol.results import DeliveryState, InputState, Phase, Reason
+from tauwatch.protocol.results.agents import InputState
+from tauwatch.protocol.results.messages import DeliveryState, Phase, Reason
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.launch import Launch
 from tauwatch.runtime.agents.turns import Outcome

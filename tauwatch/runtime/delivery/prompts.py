@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tauwatch.protocol.results import Phase
+from tauwatch.protocol.results.messages import Phase
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import Observed
 from tauwatch.runtime.agents.roster import Roster

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.services import Services

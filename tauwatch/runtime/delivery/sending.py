@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands.messages import Send
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import DeliveryState, DeliveryView, Phase
+from tauwatch.protocol.results.messages import DeliveryState, DeliveryView, Phase
 from tauwatch.runtime.delivery import targets
 from tauwatch.runtime.delivery.service import RELEASE_HINT, check_message, still_queued
 from tauwatch.runtime.delivery.transaction import Delivery

@@ -8,9 +8,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import DeliveryView, Lifecycle, Phase, Reason
-from tauwatch.protocol.texts import check_size, inert
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import check_size, inert
+from tauwatch.protocol.results.agents import Lifecycle
+from tauwatch.protocol.results.messages import DeliveryView, Phase, Reason
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster

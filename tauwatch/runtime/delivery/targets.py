@@ -1,7 +1,7 @@
 """Which agents a message's TO stands for."""
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import Lifecycle
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster

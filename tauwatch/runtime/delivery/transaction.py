@@ -3,8 +3,8 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tauwatch.protocol.results import DeliveryState as State
-from tauwatch.protocol.results import Phase, Reason
+from tauwatch.protocol.results.messages import DeliveryState as State
+from tauwatch.protocol.results.messages import Phase, Reason
 
 
 class Delivery(Struct, frozen=True, kw_only=True):

@@ -3,8 +3,8 @@
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from tauwatch.protocol.dates import clock_time
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.dates import clock_time
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentChanged, TurnEnded
 from tauwatch.runtime.agents.roster import Roster

@@ -6,10 +6,10 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import counted
 from tauwatch.protocol.commands import files as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.file_results import Entry, FileView, Saved
-from tauwatch.protocol.texts import counted
+from tauwatch.protocol.results.files import Entry, FileView, Saved
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.files import disk, listing
 from tauwatch.runtime.files.content import check_has_text

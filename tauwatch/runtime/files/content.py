@@ -7,8 +7,8 @@ import re
 from collections import defaultdict, deque
 from typing import IO, Any
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.file_results import LARGEST_FILE, REASONS, FileView
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.files import LARGEST_FILE, REASONS, FileView
 from tauwatch.runtime.stamps import sha256
 
 _LINE = re.compile(r"(.*?)(\r?\n)")

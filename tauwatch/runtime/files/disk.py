@@ -11,8 +11,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.file_results import FileView
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.files import FileView
 from tauwatch.runtime.files.content import as_bytes, check_has_text, describe
 from tauwatch.runtime.git.program import shown
 from tauwatch.runtime.stamps import iso_time, sha256

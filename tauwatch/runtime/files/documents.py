@@ -11,8 +11,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.file_results import FileView
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.files import FileView
 from tauwatch.runtime.files import disk
 from tauwatch.runtime.folder_watch import changes_in
 from tauwatch.runtime.services import Services

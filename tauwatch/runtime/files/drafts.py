@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.file_results import DraftView
-from tauwatch.protocol.files import replace_file
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import replace_file
+from tauwatch.protocol.results.files import DraftView
 from tauwatch.runtime.stamps import iso_time
 
 

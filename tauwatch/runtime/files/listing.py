@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.file_results import Entry
-from tauwatch.protocol.git_results import Change
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.files import Entry
+from tauwatch.protocol.results.git import Change
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import Git, shown
 from tauwatch.runtime.git.status import entries

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from tauwatch.protocol import paths
+from tauwatch.common import paths
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import files as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.file_results import DraftView, Recovered
-from tauwatch.protocol.results import ItemKind
+from tauwatch.protocol.results.files import DraftView, Recovered
+from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.files import drafts
 from tauwatch.runtime.files.commands import opened

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import git as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import Done
+from tauwatch.protocol.results.git import Done
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.git import history, reading, remotes, staging, stashes  # noqa: F401 (their operations)
 from tauwatch.runtime.git.operations import OPERATIONS, exchange, perform

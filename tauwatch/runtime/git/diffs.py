@@ -3,8 +3,8 @@
 import io
 from typing import NamedTuple
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import Change, FileDiff, Hunk
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.git import Change, FileDiff, Hunk
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.pairs import LARGEST_SIDE, Pair, as_blobs, content
 from tauwatch.runtime.git.program import shown

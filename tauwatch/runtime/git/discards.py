@@ -10,11 +10,11 @@ from pathlib import Path
 
 import msgspec
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import fingerprint, replace_file
+from tauwatch.common.texts import some_of
 from tauwatch.protocol.commands import git as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import fingerprint, replace_file
-from tauwatch.protocol.git_results import DiscardView, Done
-from tauwatch.protocol.texts import some_of
+from tauwatch.protocol.results.git import DiscardView, Done
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.operations import performs
 from tauwatch.runtime.git.program import shown

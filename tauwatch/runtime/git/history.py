@@ -1,8 +1,8 @@
 """Commits and branches."""
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import git as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import Done
+from tauwatch.protocol.results.git import Done
 from tauwatch.runtime.git import discards, pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.operations import performs

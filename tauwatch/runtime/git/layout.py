@@ -1,6 +1,6 @@
 """Where a directory's checkout is, asked of `git`, for a repository that libgit2 cannot read."""
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import Git, shown
 

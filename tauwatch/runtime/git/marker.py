@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 import msgspec
 
-from tauwatch.protocol.files import replace_file
+from tauwatch.common.files import replace_file
 
 if TYPE_CHECKING:
     from pygit2 import Commit, Repository

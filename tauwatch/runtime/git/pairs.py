@@ -9,8 +9,8 @@ import tempfile
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import Change
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.git import Change
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import NO_HOOKS, terminated
 from tauwatch.runtime.git.status import SUBMODULE, Side, entries

@@ -12,10 +12,10 @@ from typing import IO, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tauwatch.protocol.durations import parse_duration
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.settings import Settings
-from tauwatch.protocol.texts import inert
+from tauwatch.common.durations import parse_duration
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import inert
+from tauwatch.config.settings import Settings
 
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 _UNATTENDED = {

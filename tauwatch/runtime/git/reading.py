@@ -3,10 +3,10 @@
 import io
 import itertools
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import git as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.file_results import LARGEST_FILE, FileView
-from tauwatch.protocol.git_results import BranchView, CommitView, FileDiff, Status
+from tauwatch.protocol.results.files import LARGEST_FILE, FileView
+from tauwatch.protocol.results.git import BranchView, CommitView, FileDiff, Status
 from tauwatch.runtime.files.content import describe
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout

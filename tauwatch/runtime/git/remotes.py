@@ -2,9 +2,9 @@
 
 import os
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import git as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import Done
+from tauwatch.protocol.results.git import Done
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.operations import performs
 from tauwatch.runtime.git.program import Git, shown

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import check_length, one_line
 from tauwatch.protocol.commands import git as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import CommentView
-from tauwatch.protocol.results import DeliveryView
-from tauwatch.protocol.texts import check_length, one_line
+from tauwatch.protocol.results.git import CommentView
+from tauwatch.protocol.results.messages import DeliveryView
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.delivery.service import check_message
 from tauwatch.runtime.dispatch import Caller, handles

@@ -4,11 +4,11 @@ import os
 import re
 from pathlib import Path
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import fingerprint, replace_file
+from tauwatch.common.texts import counted
 from tauwatch.protocol.commands import git as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import fingerprint, replace_file
-from tauwatch.protocol.git_results import Change, Done
-from tauwatch.protocol.texts import counted
+from tauwatch.protocol.results.git import Change, Done
 from tauwatch.runtime.git import discards, pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.diffs import with_hunk

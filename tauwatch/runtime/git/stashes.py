@@ -1,9 +1,9 @@
 """Stashes. All worktrees share them, so an index can shift at any time, and a commit cannot."""
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import some_of
 from tauwatch.protocol.commands import git as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import Change, Done, FileDiff, StashView
-from tauwatch.protocol.texts import some_of
+from tauwatch.protocol.results.git import Change, Done, FileDiff, StashView
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.diffs import diffs

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tauwatch.protocol.git_results import Change, FileStatus, Status
+from tauwatch.protocol.results.git import Change, FileStatus, Status
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import shown
 

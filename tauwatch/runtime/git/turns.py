@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.locks import take_lock
+from tauwatch.common.errors import Failure
+from tauwatch.common.locks import take_lock
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import Git, shown
 

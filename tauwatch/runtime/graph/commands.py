@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tauwatch.protocol.commands import graph as commands
-from tauwatch.protocol.results import EdgeView, TalkView, WatchRows
+from tauwatch.protocol.results.graph import EdgeView, TalkView, WatchRows
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.dispatch import Caller, handles

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import EdgeView, WatchRows, WorkStatus
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.agents import WorkStatus
+from tauwatch.protocol.results.graph import EdgeView, WatchRows
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentCreated, AgentDeleted
 from tauwatch.runtime.agents.roster import Roster

@@ -3,8 +3,10 @@
 import asyncio
 from collections import Counter
 
-from tauwatch.protocol.results import DeliveryState, ItemKind, Lifecycle, Phase, Reason, WorkStatus
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.texts import one_line
+from tauwatch.protocol.results.agents import Lifecycle, WorkStatus
+from tauwatch.protocol.results.inbox import ItemKind
+from tauwatch.protocol.results.messages import DeliveryState, Phase, Reason
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from tauwatch.protocol.results import WatchRow, WatchRows
+from tauwatch.protocol.results.graph import WatchRow, WatchRows
 
 Edges = Mapping[str, Collection[str]]
 MOST_ROWS = 8

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.hosts import FILE, read_hosts
-from tauwatch.protocol.names import DEMO
-from tauwatch.protocol.results import ItemStatus, ItemView
+from tauwatch.common.errors import Failure
+from tauwatch.common.names import DEMO
+from tauwatch.config.hosts import FILE, read_hosts
+from tauwatch.protocol.results.inbox import ItemStatus, ItemView
 from tauwatch.runtime.agents.ssh_agent import SshAgent
 from tauwatch.runtime.hosts import naming
 from tauwatch.runtime.hosts.mirror import Mirror

@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from tauwatch import __version__
-from tauwatch.protocol import framing, hosts
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
+from tauwatch.config import hosts
+from tauwatch.protocol import framing
 
 _LARGEST_FRAME = 256 * 1024 * 1024  # a screen with all its scrollback
 _GREETS_WITHIN = 30

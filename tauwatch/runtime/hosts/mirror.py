@@ -4,8 +4,8 @@ import contextlib
 
 import msgspec
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol import framing
-from tauwatch.protocol.errors import Failure
 from tauwatch.runtime.hosts.link import Channel, Link
 from tauwatch.runtime.hosts.peer import HostChanged, Peer
 from tauwatch.runtime.services import Services

@@ -11,10 +11,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tauwatch.protocol import framing, hosts
+from tauwatch.common.errors import Failure
+from tauwatch.config import hosts
+from tauwatch.protocol import framing
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import HostView, InputState
+from tauwatch.protocol.results.agents import InputState
+from tauwatch.protocol.results.machines import HostView
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.hosts import naming
 from tauwatch.runtime.hosts.link import Channel, Link

@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands.base import Command, Value
 from tauwatch.protocol.commands.messages import Send
 from tauwatch.protocol.commands.requests import Ask
-from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import fields
-from tauwatch.protocol.results import ItemView
+from tauwatch.protocol.results.inbox import ItemView
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.hosts import naming

@@ -8,7 +8,7 @@ from typing import Protocol
 
 import msgspec
 
-from tauwatch.protocol.results import ItemKind, ItemView
+from tauwatch.protocol.results.inbox import ItemKind, ItemView
 from tauwatch.runtime.hosts.hosts import Hosts
 from tauwatch.runtime.hosts.peer import HostChanged
 from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged

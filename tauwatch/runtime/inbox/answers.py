@@ -1,8 +1,8 @@
 """Checks what a person has answered against what an Inbox item takes."""
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import check_length, inert
 from tauwatch.protocol.commands.inbox import InboxResolve
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import check_length, inert
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.providers.evidence import Answer, Topic
 from tauwatch.runtime.providers.question_text import REVISE

@@ -5,10 +5,10 @@ from __future__ import annotations
 import asyncio
 from typing import TYPE_CHECKING
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import check_length, check_title, one_line
 from tauwatch.protocol.commands.inbox import NotifyApproval, NotifyResult
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ApprovalView, ItemKind, ItemStatus
-from tauwatch.protocol.texts import check_length, check_title, one_line
+from tauwatch.protocol.results.inbox import ApprovalView, ItemKind, ItemStatus
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged

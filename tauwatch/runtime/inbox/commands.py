@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import check_length, check_title
 from tauwatch.protocol import roles
 from tauwatch.protocol.commands import inbox as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind, ItemStatus, ItemView
-from tauwatch.protocol.texts import check_length, check_title
+from tauwatch.protocol.results.inbox import ItemKind, ItemStatus, ItemView
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.inbox.answers import checked_answer

@@ -4,9 +4,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind, ItemStatus
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line
+from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster

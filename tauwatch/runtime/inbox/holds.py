@@ -3,8 +3,9 @@
 import asyncio
 import re
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind, ItemStatus, Reason
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
+from tauwatch.protocol.results.messages import Reason
 from tauwatch.runtime.agents import explanation
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentChanged

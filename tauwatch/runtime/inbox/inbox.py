@@ -7,9 +7,9 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind, ItemStatus, ItemView
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line
+from tauwatch.protocol.results.inbox import ItemKind, ItemStatus, ItemView
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.inbox.item import Item, urgency
 from tauwatch.runtime.journal.journal import Row

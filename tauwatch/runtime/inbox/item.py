@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tauwatch.protocol.results import ItemKind, ItemStatus, ItemView
+from tauwatch.protocol.results.inbox import ItemKind, ItemStatus, ItemView
 from tauwatch.runtime.providers.evidence import PermissionAsked, QuestionAsked
 from tauwatch.runtime.stamps import iso_time
 

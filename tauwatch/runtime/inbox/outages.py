@@ -2,9 +2,9 @@
 
 import asyncio
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind
-from tauwatch.protocol.texts import counted
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import counted
+from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.launcher import Launcher

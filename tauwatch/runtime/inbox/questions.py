@@ -1,7 +1,7 @@
 """Takes a person's answer to an agent's question, plan or trust dialog back to the agent."""
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind, ItemStatus
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster

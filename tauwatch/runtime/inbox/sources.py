@@ -1,7 +1,9 @@
 """Which events open and close Inbox items. Screen text never does."""
 
-from tauwatch.protocol.results import DeliveryState, InputState, ItemKind, Lifecycle, Reason
-from tauwatch.protocol.texts import heading_of
+from tauwatch.common.texts import heading_of
+from tauwatch.protocol.results.agents import InputState, Lifecycle
+from tauwatch.protocol.results.inbox import ItemKind
+from tauwatch.protocol.results.messages import DeliveryState, Reason
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.explanation import missing_hooks
 from tauwatch.runtime.agents.readiness import BootOverdue, HookMissed, Launched

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind
-from tauwatch.protocol.versions import OPENCODE_2_PACKAGE, PACKAGES, Unsupported, unsupported, version_in
+from tauwatch.common.errors import Failure
+from tauwatch.config.versions import OPENCODE_2_PACKAGE, PACKAGES, Unsupported, unsupported, version_in
+from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import Outfitted
 from tauwatch.runtime.dispatch import Caller

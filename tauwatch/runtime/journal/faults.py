@@ -3,7 +3,7 @@
 import sqlite3
 from pathlib import Path
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 
 LOCKED = "another program holds its lock"
 _UNLOCK = "End that program's transaction, or close the program."

@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeVar
 import aiosqlite
 import msgspec
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.journal import faults, schema
 from tauwatch.runtime.journal.faults import no_room
 from tauwatch.runtime.slices import in_slices

@@ -6,10 +6,10 @@ import contextlib
 import sqlite3
 from typing import TYPE_CHECKING
 
+from tauwatch.common.dates import parse_date
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands.reports import JournalPrune
-from tauwatch.protocol.dates import parse_date
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import Pruned
+from tauwatch.protocol.results.reports import Pruned
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.journal import faults
 from tauwatch.runtime.stamps import iso_time

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.journal import tallies
 
 MIGRATIONS = [

@@ -5,9 +5,9 @@ from __future__ import annotations
 import contextlib
 from typing import TYPE_CHECKING
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import library as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.library_results import ClassView, EntryView
+from tauwatch.protocol.results.library import ClassView, EntryView
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.library.commands import delete
 from tauwatch.runtime.library.shelf import COMMON, Entry, Shelf

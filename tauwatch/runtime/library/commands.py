@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import check_length, one_line, some_of
 from tauwatch.protocol.commands import library as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.library_results import EntryText, EntryView
-from tauwatch.protocol.texts import check_length, one_line, some_of
+from tauwatch.protocol.results.library import EntryText, EntryView
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.library.index import Notes
 from tauwatch.runtime.library.shelf import Entry

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import library as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.library_results import Deployment, Orphan
+from tauwatch.protocol.results.library import Deployment, Orphan
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.library.index import Notes

@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from tauwatch.protocol.durations import parse_duration
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.library_results import Kind
-from tauwatch.protocol.texts import one_line
-from tauwatch.protocol.toml_files import parse_toml
+from tauwatch.common.durations import parse_duration
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line
+from tauwatch.config.toml_files import parse_toml
+from tauwatch.protocol.results.library import Kind
 from tauwatch.runtime.automations import reading, references
 from tauwatch.runtime.providers import PROVIDERS
 

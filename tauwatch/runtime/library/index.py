@@ -8,8 +8,8 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from tauwatch.protocol.files import editing, replace_file
-from tauwatch.protocol.toml_files import parse_toml, read_text
+from tauwatch.common.files import editing, replace_file
+from tauwatch.config.toml_files import parse_toml, read_text
 
 
 class Notes(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -5,8 +5,8 @@ import contextlib
 
 from msgspec import Struct
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.library_results import EntryView, Kind
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.library import EntryView, Kind
 from tauwatch.runtime.folder_watch import changes_in
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.library import formats

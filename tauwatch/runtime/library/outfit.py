@@ -6,7 +6,7 @@ import os
 import shutil
 from pathlib import Path
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.agents.agent import AgentRecord
 from tauwatch.runtime.library.formats import skill_heading
 from tauwatch.runtime.library.index import Index, Notes

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple, Self, cast, get_args
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import replace_file
-from tauwatch.protocol.library_results import Kind
-from tauwatch.protocol.texts import check_size
-from tauwatch.protocol.toml_files import parse_toml, read_text
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import replace_file
+from tauwatch.common.texts import check_size
+from tauwatch.config.toml_files import parse_toml, read_text
+from tauwatch.protocol.results.library import Kind
 from tauwatch.runtime.library import formats
 
 COMMON = "common"  # the class whose instructions every agent gets

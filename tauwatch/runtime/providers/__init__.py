@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.provider_files import Definition, provider_names, read_definition
+from tauwatch.common.errors import Failure
+from tauwatch.config.provider_files import Definition, provider_names, read_definition
 from tauwatch.runtime.providers.base import Provider
 from tauwatch.runtime.providers.claude import Claude
 from tauwatch.runtime.providers.codex import Codex

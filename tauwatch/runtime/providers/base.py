@@ -11,9 +11,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.provider_files import Definition
-from tauwatch.protocol.texts import inert
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import inert
+from tauwatch.config.provider_files import Definition
 from tauwatch.runtime.providers.evidence import Answer, Evidence, PermissionAsked, QuestionAsked, TurnError
 from tauwatch.runtime.providers.headless import Headless
 from tauwatch.runtime.providers.menu import read_menu

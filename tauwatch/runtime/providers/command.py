@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.providers.base import Observer, Plan, Provider, Receipt, Scene
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer, ComposerSeen, LineEntered
 from tauwatch.runtime.providers.program_status import StatusObserver

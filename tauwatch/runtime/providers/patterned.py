@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 
-from tauwatch.protocol.provider_files import Definition
+from tauwatch.config.provider_files import Definition
 from tauwatch.runtime.providers.assistant import as_task
 from tauwatch.runtime.providers.base import Observer, Plan, Receipt, Scene, Taken
 from tauwatch.runtime.providers.command import AnyCommand

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from tauwatch.protocol.texts import heading_of, one_line
+from tauwatch.common.texts import heading_of, one_line
 from tauwatch.runtime.providers.evidence import QuestionAsked, Topic
 
 APPROVE, REVISE = "approve", "revise"

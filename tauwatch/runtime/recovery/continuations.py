@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.results import DeliveryState, Lifecycle, Phase, Reason
+from tauwatch.protocol.results.agents import Lifecycle
+from tauwatch.protocol.results.messages import DeliveryState, Phase, Reason
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster

@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.dates import clock_time
-from tauwatch.protocol.results import ItemKind, ItemStatus, Reason
+from tauwatch.common.dates import clock_time
+from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
+from tauwatch.protocol.results.messages import Reason
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.setbacks import Limit

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line
 from tauwatch.protocol.commands import requests as commands
 from tauwatch.protocol.commands.agents import AGENTS_WAIT
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import Lifecycle, Reason, RequestStatus, RequestView
-from tauwatch.protocol.texts import one_line
+from tauwatch.protocol.results.agents import Lifecycle
+from tauwatch.protocol.results.messages import Reason
+from tauwatch.protocol.results.requests import RequestStatus, RequestView
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.delivery import targets
 from tauwatch.runtime.delivery.service import RELEASE_HINT, check_message, still_queued

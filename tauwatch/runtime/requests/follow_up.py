@@ -2,8 +2,11 @@
 
 import asyncio
 
-from tauwatch.protocol.results import DeliveryState, ItemKind, Lifecycle, Phase, Reason, RequestStatus
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.texts import one_line
+from tauwatch.protocol.results.agents import Lifecycle
+from tauwatch.protocol.results.inbox import ItemKind
+from tauwatch.protocol.results.messages import DeliveryState, Phase, Reason
+from tauwatch.protocol.results.requests import RequestStatus
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.readiness import Launched

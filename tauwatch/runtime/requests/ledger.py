@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import RequestStatus, RequestView
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.requests import RequestStatus, RequestView
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.requests.request import Request, RequestChanged

@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from tauwatch.protocol.results import Reason, RequestStatus
+from tauwatch.protocol.results.messages import Reason
+from tauwatch.protocol.results.requests import RequestStatus
 
 
 class Request(Struct, frozen=True, kw_only=True):

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import heading_of
 from tauwatch.protocol.commands import runs as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import FileDiff
-from tauwatch.protocol.results import ItemKind, ItemView
-from tauwatch.protocol.run_results import Event, RunFile, RunState, RunView
-from tauwatch.protocol.texts import heading_of
+from tauwatch.protocol.results.git import FileDiff
+from tauwatch.protocol.results.inbox import ItemKind, ItemView
+from tauwatch.protocol.results.runs import Event, RunFile, RunState, RunView
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.runs.run import Run, RunChanged, RunRecord

@@ -8,11 +8,11 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.file_results import REASONS
-from tauwatch.protocol.git_results import Change, FileDiff
-from tauwatch.protocol.run_results import RunFile, RunView
-from tauwatch.protocol.texts import MAX_TEXT_BYTES
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import MAX_TEXT_BYTES
+from tauwatch.protocol.results.files import REASONS
+from tauwatch.protocol.results.git import Change, FileDiff
+from tauwatch.protocol.results.runs import RunFile, RunView
 from tauwatch.runtime.files import disk
 from tauwatch.runtime.git.diffs import diff_of_bytes
 from tauwatch.runtime.git.program import shown

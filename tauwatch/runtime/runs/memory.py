@@ -6,9 +6,9 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import editing
-from tauwatch.protocol.texts import some_of
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import editing
+from tauwatch.common.texts import some_of
 from tauwatch.runtime.git.program import shown
 from tauwatch.runtime.runs.trees import copy_files, fingerprints, flush, sizes, version_of
 

@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from tauwatch.protocol import paths
-from tauwatch.protocol.names import check_name
+from tauwatch.common import paths
+from tauwatch.common.names import check_name
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.library.formats import Profile
 from tauwatch.runtime.providers import PROVIDERS

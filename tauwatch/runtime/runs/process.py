@@ -8,8 +8,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from tauwatch.protocol.results import ItemKind
-from tauwatch.protocol.run_results import RunState
+from tauwatch.protocol.results.inbox import ItemKind
+from tauwatch.protocol.results.runs import RunState
 from tauwatch.runtime.git.program import tail
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.providers.base import Provider

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tauwatch.protocol.results import ItemKind
-from tauwatch.protocol.run_results import RunState, RunView
+from tauwatch.protocol.results.inbox import ItemKind
+from tauwatch.protocol.results.runs import RunState, RunView
 from tauwatch.runtime.agents.process_tree import end_tree
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.journal.journal import Row

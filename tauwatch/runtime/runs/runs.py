@@ -6,10 +6,10 @@ import secrets
 
 from msgspec.structs import replace
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import check_size
 from tauwatch.protocol.commands.runs import RunStart
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.run_results import RunState, RunView
-from tauwatch.protocol.texts import check_size
+from tauwatch.protocol.results.runs import RunState, RunView
 from tauwatch.runtime.agents import environment
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.workspace import Workspace

@@ -6,8 +6,8 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import fingerprint
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import fingerprint
 from tauwatch.runtime.git.program import shown
 
 MOST_FILES, MOST_BYTES = 5000, 64 * 1024 * 1024

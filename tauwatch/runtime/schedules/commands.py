@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.automation_results import AutomationView, ScheduleView, State
+from tauwatch.common.errors import Failure
+from tauwatch.common.names import check_name
 from tauwatch.protocol.commands import automations as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.names import check_name
+from tauwatch.protocol.results.automations import AutomationView, ScheduleView, State
 from tauwatch.runtime.agents.environment import split_assignment
 from tauwatch.runtime.automations import loading
 from tauwatch.runtime.automations.reading import NAME

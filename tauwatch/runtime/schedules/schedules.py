@@ -7,8 +7,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tauwatch.protocol.automation_results import ScheduleView
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.automations import ScheduleView
 from tauwatch.runtime.automations.automations import Automations
 from tauwatch.runtime.automations.run import AutomationChanged, Run
 from tauwatch.runtime.dispatch import Caller

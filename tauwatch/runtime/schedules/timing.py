@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo, available_timezones
 import tzlocal
 from cronsim import CronSim, CronSimError
 
-from tauwatch.protocol.automation_results import ScheduleView
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.automations import ScheduleView
 
 _LONGEST_INTERVAL = 366 * 86400
 

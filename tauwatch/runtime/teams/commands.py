@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import teams as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import Neighbours, TeamView
+from tauwatch.protocol.results.teams import Neighbours, TeamView
 from tauwatch.runtime.dispatch import Caller, handles
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.names import check_name
-from tauwatch.protocol.results import Neighbours, TeamView
+from tauwatch.common.errors import Failure
+from tauwatch.common.names import check_name
+from tauwatch.protocol.results.teams import Neighbours, TeamView
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.journal.journal import Row

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from tauwatch.protocol.files import replace_file
+from tauwatch.common.files import replace_file
 from tauwatch.runtime.terminal.emulator import Palette
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Emulator, Palette, ProgramStatus
 from tauwatch.runtime.terminal.keys import FOCUS_OUT, PASTE_END, PASTE_START

@@ -2,7 +2,8 @@
 
 import asyncio
 
-from tauwatch.protocol.results import ItemKind, UsageView
+from tauwatch.protocol.results.agents import UsageView
+from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentChanged, TurnEnded
 from tauwatch.runtime.agents.roster import Roster

@@ -3,8 +3,8 @@
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from tauwatch.protocol.dates import clock_time
-from tauwatch.protocol.results import ItemKind
+from tauwatch.common.dates import clock_time
+from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tauwatch.protocol.results import UsageView
+from tauwatch.protocol.results.agents import UsageView
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 
-from tauwatch.protocol.settings import Rates
+from tauwatch.config.settings import Rates
 from tauwatch.runtime.journal.tallies import PICO
 from tauwatch.runtime.providers.evidence import Used
 

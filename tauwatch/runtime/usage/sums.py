@@ -1,6 +1,6 @@
 """Tallies as they are shown."""
 
-from tauwatch.protocol.results import UsageView
+from tauwatch.protocol.results.agents import UsageView
 from tauwatch.runtime.journal.tallies import PICO
 
 

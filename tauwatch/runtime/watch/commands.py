@@ -6,9 +6,9 @@ import asyncio
 import codecs
 from typing import TYPE_CHECKING
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands.agents import AgentWatch
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import Lifecycle, WatchEvent, WatchPage
+from tauwatch.protocol.results.agents import Lifecycle, WatchEvent, WatchPage
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.dispatch import Caller, handles

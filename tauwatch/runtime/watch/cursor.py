@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple, Self
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 
 
 class Cursor(NamedTuple):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands.runs import Events
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.run_results import Event, EventPage
+from tauwatch.protocol.results.runs import Event, EventPage
 from tauwatch.runtime.dispatch import Caller, handles
 
 if TYPE_CHECKING:

@@ -1,6 +1,7 @@
 """Which journal events `agent watch` shows, and as what. Pure."""
 
-from tauwatch.protocol.results import DeliveryState, WatchEvent
+from tauwatch.protocol.results.agents import WatchEvent
+from tauwatch.protocol.results.messages import DeliveryState
 from tauwatch.runtime.journal.journal import Event
 
 _LONGEST_TEXT = 32 * 1024  # characters

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.names import check_name
 from tauwatch.protocol.commands import watchlists as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.names import check_name
-from tauwatch.protocol.results import COLUMNS, WatchlistView
+from tauwatch.protocol.results.watchlists import COLUMNS, WatchlistView
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.watchlists.watchlists import Watchlist
 

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import USUAL_COLUMNS, SortKey, WatchlistView
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.watchlists import USUAL_COLUMNS, SortKey, WatchlistView
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.services import Services

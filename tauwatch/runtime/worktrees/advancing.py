@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import Change
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.git import Change
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.marker import Marker

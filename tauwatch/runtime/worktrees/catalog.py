@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.marker import Marker
 from tauwatch.runtime.git.program import Git, shown

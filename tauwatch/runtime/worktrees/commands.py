@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import some_of
 from tauwatch.protocol.commands import worktrees as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import Landing, WorktreeDeleted, WorktreeView
-from tauwatch.protocol.results import AgentView
-from tauwatch.protocol.texts import some_of
+from tauwatch.protocol.results.agents import AgentView
+from tauwatch.protocol.results.git import Landing, WorktreeDeleted, WorktreeView
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.dispatch import Caller, handles
 from tauwatch.runtime.files.recovery import unsaved

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from tauwatch.protocol.files import replace_file
+from tauwatch.common.files import replace_file
 from tauwatch.runtime.git.marker import Marker
 
 

@@ -6,10 +6,10 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import some_of
 from tauwatch.protocol.commands.worktrees import WorktreeLand
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import Landing
-from tauwatch.protocol.texts import some_of
+from tauwatch.protocol.results.git import Landing
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import NO_HOOKS, Git, shown

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import fingerprint
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import fingerprint
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.marker import Marker
 from tauwatch.runtime.git.program import NO_HOOKS, Git, shown

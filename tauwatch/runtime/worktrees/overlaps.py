@@ -4,9 +4,9 @@ import asyncio
 import logging
 from collections import Counter, defaultdict
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind, ItemStatus
-from tauwatch.protocol.texts import one_line, some_of
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line, some_of
+from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.runtime import changes
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentDeleted, Surveyed

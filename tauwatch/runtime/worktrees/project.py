@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from tauwatch.protocol.files import fingerprint
-from tauwatch.protocol.toml_files import parse_toml, read_text
+from tauwatch.common.files import fingerprint
+from tauwatch.config.toml_files import parse_toml, read_text
 from tauwatch.runtime.stamps import sha256
 
 FILE = ".tauwatch.toml"

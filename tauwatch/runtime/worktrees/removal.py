@@ -9,10 +9,10 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.files import fingerprint
-from tauwatch.protocol.git_results import WorktreeDeleted
-from tauwatch.protocol.texts import some_of
+from tauwatch.common.errors import Failure
+from tauwatch.common.files import fingerprint
+from tauwatch.common.texts import some_of
+from tauwatch.protocol.results.git import WorktreeDeleted
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.history import check_head_is_kept

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tauwatch.protocol import paths
-from tauwatch.protocol.durations import parse_duration
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind, ItemStatus
+from tauwatch.common import paths
+from tauwatch.common.durations import parse_duration
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.runtime.agents.agent import Agent, SetUp
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.git.program import finish, tail

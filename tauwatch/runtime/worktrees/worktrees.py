@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.agents.agent import Agent, SetUp
 from tauwatch.runtime.agents.events import AgentCleared
 from tauwatch.runtime.agents.launcher import Launcher

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.services import Services

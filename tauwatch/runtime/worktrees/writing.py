@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar, TypeVarTuple
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import Git, shown
 from tauwatch.runtime.git.turns import turn

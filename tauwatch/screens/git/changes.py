@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import partial
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line, some_of
 from tauwatch.protocol.commands import git as commands
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import Change, CommentView
-from tauwatch.protocol.texts import one_line, some_of
+from tauwatch.protocol.results.git import Change, CommentView
 from tauwatch.screens.browser import Row
 from tauwatch.screens.editor import open_editor
 from tauwatch.screens.git.tab import Tab

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.commands.worktrees import WorktreeCleanUp, WorktreeLand
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import Status, WorktreeDeleted
+from tauwatch.protocol.results.git import Status, WorktreeDeleted
 from tauwatch.screens.workbench import Act
 from tauwatch.widgets import labels
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.commands import worktrees
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import BranchView, CommitView, StashView, WorktreeView
+from tauwatch.protocol.results.git import BranchView, CommitView, StashView, WorktreeView
 from tauwatch.screens.browser import Row
 from tauwatch.screens.git import dialogues
 from tauwatch.screens.git.tab import Tab

@@ -7,11 +7,11 @@ from typing import Any
 from msgspec.structs import replace
 from rich.text import Text
 
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import counted, one_line
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.git_results import CommentView, Done, Status
-from tauwatch.protocol.texts import counted, one_line
+from tauwatch.protocol.results.git import CommentView, Done, Status
 from tauwatch.screens.browser import Row, WorkspaceBrowser
 from tauwatch.screens.git import dialogues
 from tauwatch.screens.git.changes import Base, Changes, Review

@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.errors import Failure
 from tauwatch.screens.browser import Row
 from tauwatch.screens.workbench import Act
 from tauwatch.widgets.code_view import Section

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from rich.color import Color, ColorSystem
 
-from tauwatch.protocol.colour_depth import Depth
+from tauwatch.common.colour_depth import Depth
 from tauwatch.widgets.terminal.contrast import Substitutes
 
 _SGR = re.compile(r"\x1b\[([0-9;:]+)m")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tauwatch.protocol.colour_depth import Depth
+from tauwatch.common.colour_depth import Depth
 from tauwatch.runtime.terminal.emulator import Palette, channels_of
 
 Substitutes = frozenset[tuple[tuple[str, bool], str]]

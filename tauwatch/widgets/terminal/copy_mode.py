@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
 
-from tauwatch.protocol.texts import one_line
+from tauwatch.common.texts import one_line
 from tauwatch.widgets.terminal import motions
 from tauwatch.widgets.terminal.review import Review, Unit
 from tauwatch.widgets.terminal.transcript import Point, Transcript

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from tauwatch.protocol.colour_depth import Depth, depth_of
+from tauwatch.common.colour_depth import Depth, depth_of
 from tauwatch.runtime.terminal.emulator import Palette
 
 

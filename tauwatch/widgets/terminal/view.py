@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from textual.geometry import Region, Size
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import inert
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import inert
 from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Painter, Row
 from tauwatch.widgets.client import Client

@@ -5,9 +5,9 @@ import shlex
 
 import pytest
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.base import Place
-from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.examples import example
 from tests.support.box import TAUWATCH, approval
 from tests.support.waiting import until

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tests.support.box import is_running
 from tests.support.waiting import until
 

@@ -1,7 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tauwatch.protocol.results import InputState, Reason
+from tauwatch.protocol.results.agents import InputState
+from tauwatch.protocol.results.messages import Reason
 from tauwatch.runtime.agents.readiness import BootOverdue, Ended, Lapsed, Launched, Readiness, Submitted, step
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer, ComposerSeen, Reported
 

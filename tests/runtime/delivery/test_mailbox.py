@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tests.support.puppet import pasted
 from tests.support.waiting import until
 

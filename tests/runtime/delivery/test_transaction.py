@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tauwatch.protocol.results import DeliveryState as State
-from tauwatch.protocol.results import Phase, Reason
+from tauwatch.protocol.results.messages import DeliveryState as State
+from tauwatch.protocol.results.messages import Phase, Reason
 from tauwatch.runtime.delivery import transaction as tx
 
 NEW = tx.Delivery(id="m.1", agent_id="a.1", text="hi", created_at=0)

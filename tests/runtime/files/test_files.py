@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tauwatch.protocol.results import SessionView
+from tauwatch.protocol.results.sessions import SessionView
 from tauwatch.runtime.files.content import as_bytes, as_text
 from tauwatch.runtime.runtime import Runtime
 from tests.support.waiting import until

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tauwatch.protocol.results import WatchRow, WatchRows
+from tauwatch.protocol.results.graph import WatchRow, WatchRows
 from tauwatch.runtime.graph.projection import project
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 
-from tauwatch.protocol.versions import OLDEST
+from tauwatch.config.versions import OLDEST
 from tests.support.box import is_running
 from tests.support.scripts import put_script
 from tests.support.waiting import until

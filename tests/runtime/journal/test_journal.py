@@ -6,7 +6,7 @@ from contextlib import closing
 import msgspec
 import pytest
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.journal import schema
 from tauwatch.runtime.journal.journal import Journal, Row
 

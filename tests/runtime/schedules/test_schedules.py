@@ -6,10 +6,10 @@ from datetime import datetime
 import msgspec
 import pytest
 
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import TABLE
-from tauwatch.protocol.errors import Failure
 from tauwatch.protocol.parsing import parse
-from tauwatch.protocol.results import SessionView
+from tauwatch.protocol.results.sessions import SessionView
 from tauwatch.runtime.dispatch import Caller
 from tauwatch.runtime.runtime import Runtime
 from tests.support.waiting import PATIENCE, until

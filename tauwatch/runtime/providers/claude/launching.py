@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.providers import wrappers
 from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import (

@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 
 from tauwatch import __version__
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.providers import wrappers
 from tauwatch.runtime.providers.arguments import Argument, Grammar
 from tauwatch.runtime.providers.assistant import (

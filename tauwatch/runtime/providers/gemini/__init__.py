@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.providers.acp import Acp
 from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import RUN_TOOLS, UNASKED_TOOLS, Assistant

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import inert
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import inert
 from tauwatch.runtime.providers.acp import Acp
 from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import Assistant

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.installation import INSTALLATION
 from tauwatch.runtime.providers.assistant import (
     MCP_COMMAND,

@@ -2,7 +2,7 @@
 
 import re
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 
 _DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]+)?|\.[0-9]+) ?(ms|s|m|h|d|)")
 _SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600, "d": 86400}

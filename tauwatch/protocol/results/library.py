@@ -1,4 +1,4 @@
-"""What the `library`, `class` and `skill` commands return. These names are public: add, never rename."""
+"""What the `library`, `class` and `skill` commands return."""
 
 from typing import Literal
 

@@ -6,32 +6,25 @@ from typing import Any
 
 import msgspec
 
-from tauwatch.protocol.automation_results import (
+from tauwatch.common.dates import clock_time
+from tauwatch.common.texts import inert, one_line, table_cell
+from tauwatch.protocol.results.agents import AgentView, ScreenText, WatchPage
+from tauwatch.protocol.results.automations import (
     AutomationSummary,
     AutomationView,
     BlueprintView,
     ScheduleView,
 )
-from tauwatch.protocol.dates import clock_time
-from tauwatch.protocol.file_results import FileView, Recovered
-from tauwatch.protocol.git_results import CommitView, Done, FileDiff, Status
-from tauwatch.protocol.library_results import ClassView, EntryText
-from tauwatch.protocol.results import (
-    AgentView,
-    DeliveryState,
-    DeliveryView,
-    Finding,
-    Hit,
-    ItemView,
-    RequestView,
-    ScreenText,
-    SettingView,
-    TimelineEntry,
-    WatchPage,
-    WatchRows,
-)
-from tauwatch.protocol.run_results import Event, EventPage, RunView
-from tauwatch.protocol.texts import inert, one_line, table_cell
+from tauwatch.protocol.results.files import FileView, Recovered
+from tauwatch.protocol.results.git import CommitView, Done, FileDiff, Status
+from tauwatch.protocol.results.graph import WatchRows
+from tauwatch.protocol.results.inbox import ItemView
+from tauwatch.protocol.results.library import ClassView, EntryText
+from tauwatch.protocol.results.messages import DeliveryState, DeliveryView
+from tauwatch.protocol.results.reports import Hit, TimelineEntry
+from tauwatch.protocol.results.requests import RequestView
+from tauwatch.protocol.results.runs import Event, EventPage, RunView
+from tauwatch.protocol.results.setup import Finding, SettingView
 
 
 def present(result: object) -> str:

@@ -8,7 +8,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from tauwatch.protocol.presenting import cell, columns, remarks
+from tauwatch.formatting.presenting import cell, columns, remarks
 
 _WRAPS_PAST = 24  # cells; ids and states stay whole
 _GAP = 2

@@ -4,10 +4,10 @@ import os
 import shutil
 from pathlib import Path
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.provider_files import provider_names
-from tauwatch.protocol.settings import Settings
-from tauwatch.protocol.texts import did_you_mean
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import did_you_mean
+from tauwatch.config.provider_files import provider_names
+from tauwatch.config.settings import Settings
 
 
 def dangling(settings: Settings, config: Path) -> dict[str, Failure]:

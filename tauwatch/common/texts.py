@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import IO
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 
 MAX_TEXT_BYTES = 1024 * 1024
 

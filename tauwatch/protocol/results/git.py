@@ -1,4 +1,4 @@
-"""What the `git` and `worktree` commands return. These names and values are public: add, never rename."""
+"""What the `git` and `worktree` commands return."""
 
 from enum import StrEnum
 

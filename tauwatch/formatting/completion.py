@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import get_origin
 
+from tauwatch.config.setting_keys import find_setting, known_keys
 from tauwatch.protocol.commands.base import Command, Form, Value
 from tauwatch.protocol.commands.setup import ConfigSet
 from tauwatch.protocol.parsing import Field, fields
-from tauwatch.protocol.setting_keys import find_setting, known_keys
 
 
 def _next_field(command: type[Command], written: list[str]) -> Field | None:

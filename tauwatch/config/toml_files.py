@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import MAX_TEXT_BYTES, decode_text, did_you_mean
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import MAX_TEXT_BYTES, decode_text, did_you_mean
 
 T = TypeVar("T")
 _MOST_TRIED, _MOST_TRIED_TEXT = 50, 64 * 1024  # each try parses the file again
@@ -47,7 +47,7 @@ def _decode(text: str, kind: type[T]) -> T:
     except msgspec.ValidationError:
         from msgspec import inspect
 
-        from tauwatch.protocol.spelling import respelt
+        from tauwatch.config.spelling import respelt
 
         table = respelt(table, inspect.type_info(kind))
         return msgspec.convert(table, kind, builtin_types=dates, str_keys=True)
@@ -87,7 +87,7 @@ def _suggestion(message: str, kind: object) -> str:
 
 def _in_plain_words(message: str, kind: object) -> tuple[str, str]:
     """What is wrong, and what to do about it."""
-    from tauwatch.protocol.spelling import wrong_type
+    from tauwatch.config.spelling import wrong_type
 
     cause = re.sub(r"^Invalid enum value (.*) - at `\$\.(.*)`$", r"\2 cannot be \1", message)
     return wrong_type(message) or (cause, _suggestion(message, kind) or "Mend the file.")

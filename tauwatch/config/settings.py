@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 from msgspec.structs import asdict
 
-from tauwatch.protocol import keymap
-from tauwatch.protocol.durations import parse_duration
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.results import ItemKind
-from tauwatch.protocol.toml_files import parse_toml, read_text
+from tauwatch.common.durations import parse_duration
+from tauwatch.common.errors import Failure
+from tauwatch.config import keymap
+from tauwatch.config.toml_files import parse_toml, read_text
+from tauwatch.protocol.results.inbox import ItemKind
 
 FILE = "config.toml"
 

@@ -1,10 +1,10 @@
-"""What the `file` commands return. These names and values are public: add, never rename."""
+"""What the `file` commands return."""
 
 from typing import Literal
 
 from msgspec import Struct
 
-from tauwatch.protocol.git_results import Change
+from tauwatch.protocol.results.git import Change
 
 LARGEST_FILE = 16 * 1024 * 1024
 REASONS = {"file_too_large": "It is over 16 MiB.", "unsupported_content": "It is not UTF-8 text."}

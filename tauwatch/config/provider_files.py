@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.texts import decode_text
-from tauwatch.protocol.toml_files import parse_toml
-from tauwatch.protocol.versions import TESTED
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import decode_text
+from tauwatch.config.toml_files import parse_toml
+from tauwatch.config.versions import TESTED
 
 _LARGEST_FILE = 64 * 1024
 Filled = Annotated[str, Meta(min_length=1)]

@@ -6,9 +6,9 @@ import shlex
 
 import msgspec
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.names import check_name
-from tauwatch.protocol.texts import MAX_TEXT_BYTES, decode_text, one_line
+from tauwatch.common.errors import Failure
+from tauwatch.common.names import check_name
+from tauwatch.common.texts import MAX_TEXT_BYTES, decode_text, one_line
 
 FILE = "hosts.toml"
 # What the far end says first. A shell's start-up files may print anything before it.
@@ -66,7 +66,7 @@ def read_text(config: str) -> str:
 
 
 def read_hosts(config: str) -> dict[str, Host]:
-    from tauwatch.protocol.toml_files import parse_toml
+    from tauwatch.config.toml_files import parse_toml
 
     path = os.path.join(config, FILE)
     try:

@@ -1,4 +1,4 @@
-"""What the `run` and `events` commands return. These names and values are public: add, never rename."""
+"""What the `run` and `events` commands return."""
 
 from enum import StrEnum
 from typing import Any

@@ -6,11 +6,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct, inspect
 
-from tauwatch.protocol import keymap
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.settings import Settings
-from tauwatch.protocol.texts import did_you_mean
-from tauwatch.protocol.versions import TESTED
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import did_you_mean
+from tauwatch.config import keymap
+from tauwatch.config.settings import Settings
+from tauwatch.config.versions import TESTED
 
 _ANY = "NAME"
 

@@ -2,7 +2,7 @@
 
 import re
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 
 DEMO = re.compile(r"demo-\d+")  # the session of `tauwatch demo`
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")

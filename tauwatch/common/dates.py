@@ -3,7 +3,7 @@
 import re
 from datetime import datetime, timedelta
 
-from tauwatch.protocol.errors import Failure
+from tauwatch.common.errors import Failure
 
 _AGO = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 

@@ -69,8 +69,8 @@ SHORTCUTS = (
 
 @functools.cache
 def _check_command(line: str) -> None:
+    from tauwatch.common.errors import Failure
     from tauwatch.protocol.commands import TABLE
-    from tauwatch.protocol.errors import Failure
     from tauwatch.protocol.parsing import HelpWanted, parse, words_of
 
     try:

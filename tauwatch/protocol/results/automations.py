@@ -1,4 +1,4 @@
-"""What the `automation` and `schedule` commands return. These names are public: add, never rename."""
+"""What the `automation` and `schedule` commands return."""
 
 from enum import StrEnum
 from typing import Literal

@@ -2,8 +2,8 @@
 
 import os
 
-from tauwatch.protocol.errors import Failure
-from tauwatch.protocol.names import check_name
+from tauwatch.common.errors import Failure
+from tauwatch.common.names import check_name
 
 SOCKET = "session.sock"
 KEPT_EDIT = ".tauwatch-kept"  # a link, beside a copy that $EDITOR changed and no session got

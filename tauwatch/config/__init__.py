@@ -1,0 +1,1 @@
+"""The files that a user writes: settings, key bindings, hosts and providers."""

@@ -1,0 +1,1 @@
+"""What a person reads: help, tables, results as text, completions and highlighted code."""

@@ -1,0 +1,1 @@
+"""What commands return, by family. Field names and values are public: add, never rename."""

@@ -1,0 +1,146 @@
+"""What the `agent` commands return."""
+
+from enum import StrEnum
+
+from msgspec import Struct, field
+
+from tauwatch.protocol.results.messages import Reason
+
+
+class Lifecycle(StrEnum):
+    LIVE = "live"
+    PAUSED = "paused"
+    EXITED = "exited"
+
+
+class InputState(StrEnum):
+    BOOTING = "booting"
+    READY = "ready"
+    BUSY = "busy"
+    ACTION_REQUIRED = "action_required"
+    UNKNOWN = "unknown"
+    UNAVAILABLE = "unavailable"
+
+    @property
+    def is_running(self) -> bool:
+        return self in (InputState.BUSY, InputState.ACTION_REQUIRED)
+
+
+class InputView(Struct, frozen=True):
+    generation: int
+    state: InputState
+    ready_evidence: str | None
+    observed_at: str
+
+
+class WorkStatus(StrEnum):
+    UNREPORTED = "unreported"
+    WORKING = "working"
+    WAITING = "waiting"
+    BLOCKED = "blocked"
+    DONE = "done"
+    UNKNOWN = "unknown"
+
+
+class WorkView(Struct, frozen=True):
+    status: WorkStatus = WorkStatus.UNREPORTED
+    title: str | None = None
+
+
+class UsageView(Struct, frozen=True):
+    tokens: int = 0
+    cost: float | None = None  # dollars, of the calls whose model has a known price
+    cost_is_complete: bool = True
+
+
+class ContextView(Struct, frozen=True):
+    """How full the model's context window is, in tokens."""
+
+    used: int
+    size: int | None
+
+
+class PlanWindow(Struct, frozen=True):
+    """How much of one period's allowance an account has used."""
+
+    window: str  # its length, such as 5h or 7d
+    used_percent: float
+    resets_at: str | None
+
+
+class Navigation(StrEnum):
+    ACTIVE = "active"
+    ACTIVE_AUTO = "active-auto"
+    SUSPENDED = "suspended"
+
+
+class AgentView(Struct, frozen=True, kw_only=True):
+    id: str
+    name: str
+    provider: str
+    cwd: str
+    pid: int | None
+    lifecycle: Lifecycle
+    input: InputView
+    work: WorkView = WorkView()
+    navigation: Navigation
+    parent: str | None
+    model: str | None
+    conversation_id: str | None
+    exit_code: int | None
+    agent_class: str | None = field(name="class", default=None)
+    usage: UsageView = UsageView()
+    host: str | None = None
+    budget: float | None = None  # its own, in dollars
+    limited_until: str | None = None  # when its account's usage limit resets, or is next tried
+    retrying: str | None = None  # what its CLI says while it waits for the model
+    active_model: str | None = None
+    context: ContextView | None = None
+    plan: tuple[PlanWindow, ...] | None = None
+    background_jobs: int = 0  # commands and subagents of its CLI that run on between turns
+
+    @property
+    def is_running(self) -> bool:
+        return self.input.state.is_running
+
+    @property
+    def is_offered(self) -> bool:
+        """By the picker and the ring."""
+        return self.navigation is Navigation.ACTIVE or (
+            self.navigation is Navigation.ACTIVE_AUTO and self.is_running
+        )
+
+
+class ScreenText(Struct, frozen=True):
+    agent: str
+    text: str
+
+
+class Explanation(Struct, frozen=True):
+    agent: str
+    provider: str
+    state: InputState
+    since: str
+    why: str
+    evidence: dict[str, str]
+    queued: int
+    next_message: str | None
+    waits_for: Reason | None
+
+
+class WatchEvent(Struct, frozen=True, kw_only=True):
+    cursor: str
+    at: str
+    kind: str  # status, transcript, delivery or output
+    event: str
+    state: str | None = None
+    id: str | None = None  # of a message or a request
+    text: str | None = None
+
+
+class WatchPage(Struct, frozen=True):
+    agent: str
+    cursor: str
+    events: list[WatchEvent]
+    more: bool  # further events are already there
+    reached: bool  # the state that was waited for
