@@ -56,7 +56,7 @@ def _commands(first_word: str = "") -> dict[str, type[Command]]:
 def run(invocation: Invocation) -> None:
     words = invocation.words
     if words[0] in ("-h", "--help", "help"):
-        from tauwatch.formatting.help import overview
+        from tauwatch.protocol.overview import overview
 
         if words[0] != "help" or len(words) == 1:
             return _print(_HELP.format(commands=overview(_commands())))

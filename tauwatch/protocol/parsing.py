@@ -71,9 +71,7 @@ class _Parser(argparse.ArgumentParser):
         )
 
     def print_help(self, file: object = None) -> NoReturn:
-        from tauwatch.protocol.examples import example
-
-        raise HelpWanted(f"{self.format_help()}\nexample:\n  {self.program}{example(self.command)}\n")
+        raise HelpWanted(f"{self.format_help()}\nexample:\n  {self.program}{self.command.example_call()}\n")
 
 
 def parser_for(command: type[Command], program: str) -> argparse.ArgumentParser:
@@ -119,7 +117,7 @@ def _find(words: Sequence[str], table: Table, program: str) -> tuple[type[Comman
     for length in (3, 2, 1):
         if command := table.get(" ".join(words[:length])):
             return command, list(words[length:])
-    from tauwatch.formatting.help import overview
+    from tauwatch.protocol.overview import overview
 
     if (group := overview(table, f"{words[0]} ")) and {"-h", "--help"} & set(words[1:2]):
         raise HelpWanted(group)

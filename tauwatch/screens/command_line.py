@@ -13,7 +13,7 @@ from textual.widgets import Static
 
 from tauwatch.common.errors import Failure
 from tauwatch.formatting.completion import next_words
-from tauwatch.formatting.help import usage
+from tauwatch.formatting.usage import usage
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.base import Command, Value
 from tauwatch.protocol.commands.git import GitCommand

@@ -6,12 +6,11 @@ from pathlib import Path
 import pytest
 
 import tauwatch.host.server  # noqa: F401 (registers every handler)
-from tauwatch.formatting.help import usage
+from tauwatch.formatting.usage import usage
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.base import Place
 from tauwatch.protocol.commands.messages import Send
-from tauwatch.protocol.examples import example
 from tauwatch.protocol.parsing import parse
 from tauwatch.runtime.dispatch import HANDLERS
 
@@ -60,5 +59,5 @@ def test_every_command_has_an_example_that_parses(tmp_path):
     for name in ("new.md", "review.md"):
         (tmp_path / name).write_text("text")
     for command in TABLE.values():
-        words = shlex.split(example(command).partition(" > ")[0])
+        words = shlex.split(command.example_call().partition(" > ")[0])
         assert type(parse(words, TABLE, cwd=str(tmp_path))) is command

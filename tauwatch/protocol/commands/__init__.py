@@ -46,6 +46,12 @@ def table(first_word: str = "") -> dict[str, type[Command]]:
     return _load([module for module, words in _MODULES.items() if first_word in words] or _MODULES)
 
 
+def group_summaries() -> dict[str, str]:
+    """The help for each first word that several commands share, from the modules' `GROUPS`."""
+    modules = (importlib.import_module(f"{__name__}.{module}") for module in _MODULES)
+    return {word: text for module in modules for word, text in getattr(module, "GROUPS", {}).items()}
+
+
 TABLE: dict[str, type[Command]]
 
 

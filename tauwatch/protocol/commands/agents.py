@@ -16,6 +16,8 @@ from tauwatch.protocol.commands.base import (
 )
 from tauwatch.protocol.results.agents import AgentView, Explanation, ScreenText, WatchPage
 
+GROUPS = {"agent": "Start, watch, pause and change agents; export what they did."}
+
 AGENTS_WAIT = 600.0  # seconds; an agent that waited for ever could not be reached by anyone
 AgentName = Annotated[str, positional("AGENT", "a name, @name or id", Value.AGENT)]
 Timeout = Annotated[float | None, option("DURATION", "give up after this long, with exit 5", Value.DURATION)]
@@ -27,6 +29,7 @@ class AgentSpawn(Command, frozen=True, tag="agent spawn"):
     It returns at once. Give the new agent its task as `prompt`, or `ask` it to get a reply.
     """
 
+    example = 'api --provider claude --worktree --prompt "Add rate limiting"'
     returns = AgentView
     starts_session = True
     tool = "spawn"
@@ -76,6 +79,7 @@ class AgentList(Command, frozen=True, tag="agent list"):
 class AgentShow(Command, frozen=True, tag="agent show"):
     """Show one agent."""
 
+    example = "api"
     returns = AgentView
     only_looks = True
     for_agents = True
@@ -86,6 +90,7 @@ class AgentShow(Command, frozen=True, tag="agent show"):
 class AgentExplain(Command, frozen=True, tag="agent explain"):
     """Show the evidence for an agent's state, and what its next message waits for."""
 
+    example = "api"
     returns = Explanation
     only_looks = True
     for_agents = True
@@ -99,6 +104,7 @@ class AgentWatch(Command, frozen=True, tag="agent watch"):
     Pass the result's `cursor` as `since` to get only what is new.
     """
 
+    example = "api --follow"
     returns = WatchPage
     only_looks = True
     tool = "watch"
@@ -122,6 +128,7 @@ class AgentWatch(Command, frozen=True, tag="agent watch"):
 class AgentWait(Command, frozen=True, tag="agent wait"):
     """Wait until an agent is in a state."""
 
+    example = "api --until ready --timeout 10m"
     returns = AgentView
     only_looks = True
     for_agents = True
@@ -141,6 +148,7 @@ class AgentWait(Command, frozen=True, tag="agent wait"):
 class AgentRead(Command, frozen=True, tag="agent read"):
     """Print an agent's terminal as plain text."""
 
+    example = "api --scrollback"
     returns = ScreenText
     only_looks = True
     for_agents = True
@@ -152,6 +160,7 @@ class AgentRead(Command, frozen=True, tag="agent read"):
 class AgentInput(Command, frozen=True, tag="agent input"):
     """Type into an agent's terminal, with no check and no receipt."""
 
+    example = "api y"
     stores = False
 
     agent: AgentName
@@ -161,6 +170,7 @@ class AgentInput(Command, frozen=True, tag="agent input"):
 class AgentInterrupt(Command, frozen=True, tag="agent interrupt"):
     """Cut an agent's turn short, as its own interrupt key does."""
 
+    example = "api"
     returns = AgentView
     stores = False
 
@@ -170,6 +180,7 @@ class AgentInterrupt(Command, frozen=True, tag="agent interrupt"):
 class AgentPause(Command, frozen=True, tag="agent pause"):
     """End an agent's process, keeping its conversation and mailbox."""
 
+    example = "api"
     returns = AgentView
     for_agents = True
 
@@ -179,6 +190,7 @@ class AgentPause(Command, frozen=True, tag="agent pause"):
 class AgentResume(Command, frozen=True, tag="agent resume"):
     """Start a paused or exited agent again, in the same conversation."""
 
+    example = "--all"
     returns = AgentView | list[AgentView]
     for_agents = True
 
@@ -189,6 +201,7 @@ class AgentResume(Command, frozen=True, tag="agent resume"):
 class AgentClear(Command, frozen=True, tag="agent clear"):
     """Restart an agent in a fresh conversation."""
 
+    example = "api"
     returns = AgentView
     for_agents = True
 
@@ -198,6 +211,7 @@ class AgentClear(Command, frozen=True, tag="agent clear"):
 class AgentMode(Command, frozen=True, tag="agent mode"):
     """Choose when the picker and the ring offer an agent."""
 
+    example = "api auto"
     returns = AgentView
     for_agents = True
 
@@ -210,6 +224,7 @@ class AgentMode(Command, frozen=True, tag="agent mode"):
 class AgentRename(Command, frozen=True, tag="agent rename"):
     """Give an agent a new name."""
 
+    example = "api login"
     returns = AgentView
     for_agents = True
 
@@ -220,6 +235,7 @@ class AgentRename(Command, frozen=True, tag="agent rename"):
 class AgentMove(Command, frozen=True, tag="agent move"):
     """Change an agent's place in the sidebar."""
 
+    example = "docs --before api"
     returns = AgentView
     for_agents = True
 
@@ -230,6 +246,7 @@ class AgentMove(Command, frozen=True, tag="agent move"):
 class AgentSet(Command, frozen=True, tag="agent set"):
     """Change how an agent is launched next time, or its budget."""
 
+    example = "api budget=5"
     returns = AgentView
 
     agent: AgentName
@@ -245,6 +262,7 @@ class AgentSet(Command, frozen=True, tag="agent set"):
 class AgentDelete(Command, frozen=True, tag="agent delete"):
     """Remove an agent. Its files and its journal stay."""
 
+    example = "api --force"
     returns = AgentView
     for_agents = True
 
@@ -255,6 +273,7 @@ class AgentDelete(Command, frozen=True, tag="agent delete"):
 class Status(Command, frozen=True, tag="status"):
     """Report how an agent's work stands."""
 
+    example = 'working "rate limiting" --agent api'
     returns = AgentView
     tool = "status"
     for_agents = True

@@ -13,6 +13,11 @@ from tauwatch.protocol.results.automations import (
     ScheduleView,
 )
 
+GROUPS = {
+    "automation": "Run workflows of agents, commands and approvals.",
+    "schedule": "Run automations at set times.",
+}
+
 _Blueprint = Annotated[str, positional("BLUEPRINT", "a file, or a name in automations/")]
 _Run = Annotated[str, positional("RUN", "its id", Value.ID)]
 _Inputs = Annotated[tuple[str, ...], option("K=V", "the value of an input")]
@@ -40,6 +45,7 @@ class AutomationList(AutomationCommand, frozen=True, tag="automation list"):
 class AutomationNew(AutomationCommand, frozen=True, tag="automation new"):
     """Make a blueprint in automations/, as a copy of an example."""
 
+    example = "nightly --from nightly-tests"
     returns = BlueprintView
     starts_session = True
     stores = False
@@ -51,6 +57,7 @@ class AutomationNew(AutomationCommand, frozen=True, tag="automation new"):
 class AutomationValidate(AutomationCommand, frozen=True, tag="automation validate"):
     """Report every fault of a blueprint, and of those that it calls."""
 
+    example = "ship.toml"
     returns = BlueprintView
     starts_session = only_looks = True
     for_agents = True
@@ -61,6 +68,7 @@ class AutomationValidate(AutomationCommand, frozen=True, tag="automation validat
 class AutomationRun(AutomationCommand, frozen=True, tag="automation run"):
     """Run a blueprint in this directory, and start the session if needed."""
 
+    example = 'implement-review-approve --input task="Fix the login test"'
     starts_session = waits = takes_key = True
 
     blueprint: _Blueprint
@@ -72,6 +80,7 @@ class AutomationRun(AutomationCommand, frozen=True, tag="automation run"):
 class AutomationRuns(AutomationCommand, frozen=True, tag="automation runs"):
     """List runs of blueprints, oldest first."""
 
+    example = "--latest 10"
     returns = list[AutomationSummary]
     only_looks = True
 
@@ -81,6 +90,7 @@ class AutomationRuns(AutomationCommand, frozen=True, tag="automation runs"):
 class AutomationShow(AutomationCommand, frozen=True, tag="automation show"):
     """Show a run and its steps."""
 
+    example = "auto.6d28f1b7e0 --wait"
     only_looks = True
 
     run: _Run
@@ -91,6 +101,8 @@ class AutomationShow(AutomationCommand, frozen=True, tag="automation show"):
 class AutomationApprove(AutomationCommand, frozen=True, tag="automation approve"):
     """Decide the approval that a run waits for."""
 
+    example = "auto.6d28f1b7e0"
+
     run: _Run
     reject: Annotated[bool, flag("say no, which fails the step")] = False
     step: Annotated[str | None, option("STEP", "which, if several wait")] = None
@@ -99,6 +111,7 @@ class AutomationApprove(AutomationCommand, frozen=True, tag="automation approve"
 class AutomationResume(AutomationCommand, frozen=True, tag="automation resume"):
     """Try a failed run's failed steps again, and go on from there."""
 
+    example = "auto.6d28f1b7e0"
     waits = True
 
     run: _Run
@@ -109,6 +122,7 @@ class AutomationResume(AutomationCommand, frozen=True, tag="automation resume"):
 class AutomationCancel(AutomationCommand, frozen=True, tag="automation cancel"):
     """End a run for good: stop its processes and withdraw its queued messages."""
 
+    example = "auto.6d28f1b7e0"
     stores = False
 
     run: _Run
@@ -121,6 +135,8 @@ class ScheduleCommand(Command, frozen=True):
 
 class ScheduleCreate(ScheduleCommand, frozen=True, tag="schedule create"):
     """Have a blueprint run in this directory by --cron, --every or --at."""
+
+    example = "night nightly-tests --cron '0 3 * * *' --zone Europe/Paris"
 
     name: _Schedule
     blueprint: _Blueprint
@@ -135,6 +151,8 @@ class ScheduleCreate(ScheduleCommand, frozen=True, tag="schedule create"):
 
 class ScheduleUpdate(ScheduleCommand, frozen=True, tag="schedule update"):
     """Change what is given of a schedule."""
+
+    example = "night --every 12h"
 
     name: _Schedule
     blueprint: Annotated[str | None, option("BLUEPRINT", "another one, which drops the inputs")] = None
@@ -159,11 +177,15 @@ class ScheduleList(ScheduleCommand, frozen=True, tag="schedule list"):
 class SchedulePause(ScheduleCommand, frozen=True, tag="schedule pause"):
     """Start no more runs. One that has begun goes on."""
 
+    example = "night"
+
     name: _Schedule
 
 
 class ScheduleResume(ScheduleCommand, frozen=True, tag="schedule resume"):
     """Go on from the next time after now."""
+
+    example = "night"
 
     name: _Schedule
 
@@ -171,12 +193,15 @@ class ScheduleResume(ScheduleCommand, frozen=True, tag="schedule resume"):
 class ScheduleRemove(ScheduleCommand, frozen=True, tag="schedule remove"):
     """Delete a schedule. Its runs stay."""
 
+    example = "night"
+
     name: _Schedule
 
 
 class ScheduleRunNow(ScheduleCommand, frozen=True, tag="schedule run-now"):
     """Start one run, and leave the next time as it is."""
 
+    example = "night"
     returns = AutomationView
 
     name: _Schedule

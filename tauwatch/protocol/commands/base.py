@@ -81,6 +81,7 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
     Defaults are not sent, so that a session from before a field was added still takes the command.
     """
 
+    example: ClassVar[str] = ""  # the arguments of one call, for its help
     returns: ClassVar[Any] = None
     place: ClassVar[Place] = Place.SESSION
     starts_session: ClassVar[bool] = False
@@ -111,6 +112,10 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
     @classmethod
     def words(cls) -> str:
         return str(cls.__struct_config__.tag)
+
+    @classmethod
+    def example_call(cls) -> str:
+        return f"{cls.words()} {cls.example}".strip()
 
     @classmethod
     def summary(cls) -> str:

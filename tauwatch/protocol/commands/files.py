@@ -5,6 +5,8 @@ from typing import Annotated, Any, ClassVar
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
 from tauwatch.protocol.results.files import DraftView, Entry, FileView, Recovered, Saved
 
+GROUPS = {"file": "Read and save files without overwriting an agent's changes."}
+
 _Path = Annotated[str, positional("PATH", "from your directory; with --agent, from the agent's")]
 _Text = Annotated[str, positional("TEXT", "the whole file", Value.TEXT)]
 _Revision = Annotated[int, option("N", "the revision that the text started from")]
@@ -21,6 +23,7 @@ class FileCommand(Command, frozen=True, kw_only=True):
 class FileList(FileCommand, frozen=True, tag="file list"):
     """List folders' entries with their Git marks; with --agent alone, the agent's directories."""
 
+    example = "src --agent api"
     returns = list[Entry]
     only_looks = True
 
@@ -30,6 +33,7 @@ class FileList(FileCommand, frozen=True, tag="file list"):
 class FileFind(FileCommand, frozen=True, tag="file find"):
     """Find files by a few letters of their paths."""
 
+    example = "login --agent api"
     returns = list[Entry]
     only_looks = True
 
@@ -39,6 +43,7 @@ class FileFind(FileCommand, frozen=True, tag="file find"):
 class FileOpen(FileCommand, frozen=True, tag="file open"):
     """Give a file's revision and text, or its metadata and why it has no text."""
 
+    example = "README.md"
     only_looks = True
 
     path: _Path
@@ -47,6 +52,7 @@ class FileOpen(FileCommand, frozen=True, tag="file open"):
 class FileRead(FileCommand, frozen=True, tag="file read"):
     """Read an open file, or one of an agent's, and fail if it has no text."""
 
+    example = "README.md"
     only_looks = True
 
     path: _Path
@@ -55,6 +61,7 @@ class FileRead(FileCommand, frozen=True, tag="file read"):
 class FileSave(FileCommand, frozen=True, tag="file save"):
     """Replace a file's text, unless it has changed since a revision."""
 
+    example = "README.md --file new.md --revision 1"
     returns = Saved
 
     path: _Path
@@ -65,6 +72,7 @@ class FileSave(FileCommand, frozen=True, tag="file save"):
 class FileSaveAs(FileCommand, frozen=True, tag="file save-as"):
     """Write text to a new file, with an open file's mode, line ends and BOM."""
 
+    example = "README.md notes.md --file new.md"
     returns = Saved
 
     path: _Path
@@ -75,6 +83,7 @@ class FileSaveAs(FileCommand, frozen=True, tag="file save-as"):
 class FileDelete(FileCommand, frozen=True, tag="file delete"):
     """Delete a file, a link or a folder for good."""
 
+    example = "notes.md --agent api"
     returns = Entry
     asks_first = True
 
@@ -85,6 +94,7 @@ class FileDelete(FileCommand, frozen=True, tag="file delete"):
 class FileDraftKeep(FileCommand, frozen=True, tag="file draft keep"):
     """Checkpoint unsaved text, with the revision that it started from."""
 
+    example = "mine README.md --file new.md --revision 1"
     returns = DraftView
 
     draft: _Draft
@@ -105,6 +115,7 @@ class FileDraftList(FileCommand, frozen=True, tag="file draft list"):
 class FileDraftRestore(FileCommand, frozen=True, tag="file draft restore"):
     """Print an unsaved text. The file is not written."""
 
+    example = "mine --merge"
     returns = Recovered
     only_looks = True
 
@@ -115,6 +126,7 @@ class FileDraftRestore(FileCommand, frozen=True, tag="file draft restore"):
 class FileDraftDiscard(FileCommand, frozen=True, tag="file draft discard"):
     """Forget an unsaved text."""
 
+    example = "mine"
     returns = None
 
     draft: _Draft

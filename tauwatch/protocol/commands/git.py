@@ -10,6 +10,11 @@ from tauwatch.protocol.results import git as results
 from tauwatch.protocol.results.files import FileView
 from tauwatch.protocol.results.messages import DeliveryView
 
+GROUPS = {
+    "git": "Work on an agent's checkout.",
+    "review": "Comment on lines, and send the comments to an agent.",
+}
+
 _Path = Annotated[str, positional("PATH", "from your directory; with --agent, from the checkout's root")]
 _Paths = Annotated[tuple[str, ...], positional("PATHS", "files or folders; with --agent, from the root")]
 _Hunk = Annotated[str | None, option("ID", "only this hunk of one file, as `git diff --json` names it")]
@@ -26,6 +31,7 @@ class GitCommand(Command, frozen=True, kw_only=True):
 class GitStatus(GitCommand, frozen=True, tag="git status"):
     """Show the branch and the changed files."""
 
+    example = "--agent api"
     returns = results.Status
     only_looks = True
 
@@ -33,6 +39,7 @@ class GitStatus(GitCommand, frozen=True, tag="git status"):
 class GitDiff(GitCommand, frozen=True, tag="git diff"):
     """Show what is changed and not staged, new files too."""
 
+    example = "--base --agent api"
     returns = list[results.FileDiff]
     only_looks = True
 
@@ -47,6 +54,7 @@ class GitDiff(GitCommand, frozen=True, tag="git diff"):
 class GitLog(GitCommand, frozen=True, tag="git log"):
     """List commits, the newest first."""
 
+    example = "--limit 5"
     returns = list[results.CommitView]
     only_looks = True
 
@@ -57,6 +65,7 @@ class GitLog(GitCommand, frozen=True, tag="git log"):
 class GitShow(GitCommand, frozen=True, tag="git show"):
     """Print a file as it was at a revision."""
 
+    example = "HEAD~1 README.md"
     returns = FileView
     only_looks = True
 
@@ -67,6 +76,8 @@ class GitShow(GitCommand, frozen=True, tag="git show"):
 class GitStage(GitCommand, frozen=True, tag="git stage"):
     """Stage files, or one hunk."""
 
+    example = "src/login.py"
+
     paths: _Paths
     hunk: _Hunk = None
 
@@ -74,12 +85,16 @@ class GitStage(GitCommand, frozen=True, tag="git stage"):
 class GitUnstage(GitCommand, frozen=True, tag="git unstage"):
     """Unstage files, or one hunk."""
 
+    example = "src/login.py"
+
     paths: _Paths
     hunk: _Hunk = None
 
 
 class GitDiscard(GitCommand, frozen=True, tag="git discard"):
     """Take back unstaged changes to files, or one hunk. A copy is kept."""
+
+    example = "src/login.py"
 
     paths: _Paths
     hunk: _Hunk = None
@@ -101,11 +116,15 @@ class GitUndoDiscard(GitCommand, frozen=True, tag="git undo-discard"):
 class GitIgnore(GitCommand, frozen=True, tag="git ignore"):
     """Add exactly this file or folder to .gitignore."""
 
+    example = "build/"
+
     path: _Path
 
 
 class GitCommit(GitCommand, frozen=True, tag="git commit"):
     """Commit what is staged."""
+
+    example = '"Limit logins" --all'
 
     message: Annotated[str | None, positional("TEXT", "optional with --amend", Value.TEXT)] = None
     all: Annotated[bool, flag("with every change to a tracked file")] = False
@@ -130,6 +149,8 @@ class GitBranchList(GitCommand, frozen=True, tag="git branch list"):
 class GitBranchCreate(GitCommand, frozen=True, tag="git branch create"):
     """Make a branch."""
 
+    example = "login --switch"
+
     branch: Annotated[str, positional("BRANCH", "its name")]
     start: Annotated[str | None, positional("REV", "HEAD by default")] = None
     switch: Annotated[bool, flag("and switch to it")] = False
@@ -138,11 +159,15 @@ class GitBranchCreate(GitCommand, frozen=True, tag="git branch create"):
 class GitBranchSwitch(GitCommand, frozen=True, tag="git branch switch"):
     """Check out a branch, unless that would lose a change."""
 
+    example = "main"
+
     branch: Annotated[str, positional("BRANCH", "for a remote one, a local one is made")]
 
 
 class GitStashPush(GitCommand, frozen=True, tag="git stash push"):
     """Put changes aside."""
+
+    example = '"half done" --untracked'
 
     message: Annotated[str | None, positional("MESSAGE", "to know it by")] = None
     staged: Annotated[bool, flag("only what is staged")] = False
@@ -159,6 +184,7 @@ class GitStashList(GitCommand, frozen=True, tag="git stash list"):
 class GitStashShow(GitCommand, frozen=True, tag="git stash show"):
     """Show what a stash holds."""
 
+    example = "0"
     returns = list[results.FileDiff]
     only_looks = True
 
@@ -167,6 +193,8 @@ class GitStashShow(GitCommand, frozen=True, tag="git stash show"):
 
 class GitStashApply(GitCommand, frozen=True, tag="git stash apply"):
     """Apply a stash, and keep it."""
+
+    example = "0"
 
     stash: _Stash = "0"
 
@@ -179,6 +207,8 @@ class GitStashPop(GitCommand, frozen=True, tag="git stash pop"):
 
 class GitStashDrop(GitCommand, frozen=True, tag="git stash drop"):
     """Drop a stash."""
+
+    example = "0"
 
     stash: _Stash = "0"
 
@@ -202,11 +232,15 @@ class GitFetch(GitCommand, frozen=True, tag="git fetch"):
 class GitPull(GitCommand, frozen=True, tag="git pull"):
     """Bring in the upstream's commits, as your Git config says."""
 
+    example = "--rebase"
+
     rebase: Annotated[bool, flag("put your commits on top of them")] = False
 
 
 class GitPush(GitCommand, frozen=True, tag="git push"):
     """Push the branch, and give it an upstream if it has none. Never forced."""
+
+    example = "--agent api"
 
 
 class GitAbortRebase(GitCommand, frozen=True, tag="git abort-rebase"):
@@ -216,11 +250,15 @@ class GitAbortRebase(GitCommand, frozen=True, tag="git abort-rebase"):
 class GitInit(GitCommand, frozen=True, tag="git init"):
     """Make a repository."""
 
+    example = "shop"
+
     directory: Annotated[str, positional("DIR", "your directory, or the agent's, by default")] = "."
 
 
 class GitClone(GitCommand, frozen=True, tag="git clone"):
     """Clone a repository."""
+
+    example = "git@example.com:shop.git"
 
     url: Annotated[str, positional("URL", "or a path")]
     directory: Annotated[str | None, positional("DIR", "named after it by default")] = None
@@ -233,6 +271,8 @@ class ReviewCommand(Command, frozen=True):
 class ReviewAdd(ReviewCommand, frozen=True, tag="review add"):
     """Comment on a line of an agent's work. It waits for `review send`."""
 
+    example = 'api src/login.py 42 "Say when to retry"'
+
     agent: AgentName
     path: Annotated[str, positional("PATH", "from the checkout's root")]
     line: Annotated[int, positional("LINE", "its number")]
@@ -244,6 +284,7 @@ class ReviewAdd(ReviewCommand, frozen=True, tag="review add"):
 class ReviewList(ReviewCommand, frozen=True, tag="review list"):
     """List the comments that are not yet sent."""
 
+    example = "api"
     returns = list[results.CommentView]
     only_looks = True
 
@@ -253,12 +294,15 @@ class ReviewList(ReviewCommand, frozen=True, tag="review list"):
 class ReviewRemove(ReviewCommand, frozen=True, tag="review remove"):
     """Take back a comment that is not yet sent."""
 
+    example = "c.77a0d3e1f4"
+
     id: Annotated[str, positional("ID", "from `review list`", Value.ID)]
 
 
 class ReviewSend(ReviewCommand, frozen=True, tag="review send"):
     """Send an agent its comments, as one message."""
 
+    example = "api"
     returns = list[DeliveryView]
 
     agent: AgentName

@@ -6,6 +6,8 @@ from tauwatch.protocol.commands.agents import AgentName
 from tauwatch.protocol.commands.base import Command, Value, flag, positional
 from tauwatch.protocol.results.graph import EdgeView, TalkView, WatchRows
 
+GROUPS = {"graph": "Say who watches whom."}
+
 Watcher = Annotated[str, positional("WATCHER", "a name, @name or id", Value.AGENT)]
 Target = Annotated[str, positional("TARGET", "the agent that it watches", Value.AGENT)]
 
@@ -13,6 +15,7 @@ Target = Annotated[str, positional("TARGET", "the agent that it watches", Value.
 class GraphAdd(Command, frozen=True, tag="graph add"):
     """Have one agent watch another, and hear when it finishes, is blocked or exits."""
 
+    example = "lead api"
     returns = EdgeView
     for_agents = True
 
@@ -24,6 +27,7 @@ class GraphAdd(Command, frozen=True, tag="graph add"):
 class GraphRemove(Command, frozen=True, tag="graph remove"):
     """Stop one agent from watching another."""
 
+    example = "lead api"
     returns = EdgeView
     for_agents = True
 
@@ -42,6 +46,7 @@ class GraphList(Command, frozen=True, tag="graph list"):
 class GraphRows(Command, frozen=True, tag="graph rows"):
     """List the watch rows that show under an agent."""
 
+    example = "lead"
     returns = WatchRows
     only_looks = True
     for_agents = True

@@ -6,6 +6,11 @@ from tauwatch.protocol.commands.agents import Timeout
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
 from tauwatch.protocol.results.inbox import ApprovalView, ItemView
 
+GROUPS = {
+    "notify": "From an agent: tell the user, or ask for a decision.",
+    "inbox": "Read and answer what needs you.",
+}
+
 ItemId = Annotated[str, positional("ID", "an item id", Value.ID)]
 Body = Annotated[str, positional("TEXT", "up to 4,000 characters", Value.TEXT)]
 Title = Annotated[str, option("T", "one line of up to 160 characters")]
@@ -18,6 +23,7 @@ class NotifyUpdate(Command, frozen=True, tag="notify update"):
     Use it for what the user should know without opening your terminal. It gets no answer.
     """
 
+    example = '"40 of 90 files done" --title Migration'
     returns = ItemView
     tool = "notify"
     for_agents = True
@@ -32,6 +38,7 @@ class NotifyApproval(Command, frozen=True, tag="notify approval"):
     Only the status `decided` carries a choice. No answer is no approval.
     """
 
+    example = "Done --title Ship --action deploy --risk outage --choice yes --choice no --expires-in 1h"
     returns = ApprovalView
     waits = takes_key = True
     tool = "approval"
@@ -49,6 +56,7 @@ class NotifyApproval(Command, frozen=True, tag="notify approval"):
 class NotifyResult(Command, frozen=True, tag="notify result"):
     """Show what became of an approval."""
 
+    example = "i.c41d7e09a2 --wait"
     returns = ApprovalView
     only_looks = True
     tool = "approval_result"
@@ -62,6 +70,7 @@ class NotifyResult(Command, frozen=True, tag="notify result"):
 class InboxList(Command, frozen=True, tag="inbox list"):
     """List what needs you, most urgent first."""
 
+    example = "--unread"
     returns = list[ItemView]
     only_looks = True
     for_agents = True
@@ -78,6 +87,7 @@ class InboxList(Command, frozen=True, tag="inbox list"):
 class InboxResolve(Command, frozen=True, tag="inbox resolve"):
     """Answer an Inbox item: a permission request, a question, a plan or a problem."""
 
+    example = "i.c41d7e09a2 allow"
     returns = ItemView
 
     id: ItemId
@@ -91,6 +101,7 @@ class InboxResolve(Command, frozen=True, tag="inbox resolve"):
 class InboxRead(Command, frozen=True, tag="inbox read"):
     """Mark an Inbox item as read."""
 
+    example = "i.c41d7e09a2"
     returns = ItemView
 
     id: ItemId
@@ -99,6 +110,7 @@ class InboxRead(Command, frozen=True, tag="inbox read"):
 class InboxUnread(Command, frozen=True, tag="inbox unread"):
     """Mark an Inbox item as unread."""
 
+    example = "i.c41d7e09a2"
     returns = ItemView
 
     id: ItemId
@@ -107,6 +119,7 @@ class InboxUnread(Command, frozen=True, tag="inbox unread"):
 class InboxDismiss(Command, frozen=True, tag="inbox dismiss"):
     """Close an Inbox item."""
 
+    example = "i.c41d7e09a2"
     returns = ItemView
 
     id: ItemId

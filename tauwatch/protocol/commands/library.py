@@ -5,6 +5,12 @@ from typing import Annotated, Any, ClassVar
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
 from tauwatch.protocol.results.library import ClassView, Deployment, EntryText, EntryView, Kind, Orphan
 
+GROUPS = {
+    "library": "Keep prompts, skills and profiles.",
+    "skill": "Give skills to agents.",
+    "class": "Keep roles for agents.",
+}
+
 _Entry = Annotated[str, positional("ENTRY", "such as prompts/review/strict or classes/coder")]
 _Class = Annotated[str, positional("CLASS", "its name")]
 _Skill = Annotated[str, positional("SKILL", "its path under skills/")]
@@ -21,6 +27,7 @@ class LibraryCommand(Command, frozen=True):
 class LibraryList(LibraryCommand, frozen=True, tag="library list"):
     """List classes, prompts, skills, profiles and blueprints, with any fault."""
 
+    example = "prompts --starred"
     returns = list[EntryView]
     only_looks = True
 
@@ -32,6 +39,7 @@ class LibraryList(LibraryCommand, frozen=True, tag="library list"):
 class LibraryRead(LibraryCommand, frozen=True, tag="library read"):
     """Print an entry's file."""
 
+    example = "prompts/review"
     returns = EntryText
     only_looks = True
 
@@ -42,6 +50,8 @@ class LibraryRead(LibraryCommand, frozen=True, tag="library read"):
 class LibrarySave(LibraryCommand, frozen=True, tag="library save"):
     """Write an entry's file, if the text is valid."""
 
+    example = "prompts/review --file review.md"
+
     entry: _Entry
     text: Annotated[str, positional("TEXT", "the whole file", Value.TEXT)]
     new: Annotated[bool, flag("refuse if it exists")] = False
@@ -51,6 +61,8 @@ class LibrarySave(LibraryCommand, frozen=True, tag="library save"):
 class LibraryRename(LibraryCommand, frozen=True, tag="library rename"):
     """Rename or move an entry, with its tags, star and deployments."""
 
+    example = "prompts/review prompts/daily/review"
+
     entry: _Entry
     new: Annotated[str, positional("NEW", "of the same kind")]
 
@@ -58,6 +70,7 @@ class LibraryRename(LibraryCommand, frozen=True, tag="library rename"):
 class LibraryDelete(LibraryCommand, frozen=True, tag="library delete"):
     """Delete an entry. Of a shipped one, only your changes."""
 
+    example = "prompts/review"
     asks_first = True
 
     entry: _Entry
@@ -67,12 +80,16 @@ class LibraryDelete(LibraryCommand, frozen=True, tag="library delete"):
 class LibraryTag(LibraryCommand, frozen=True, tag="library tag"):
     """Replace an entry's tags."""
 
+    example = "prompts/review daily strict"
+
     entry: _Entry
     tags: Annotated[tuple[str, ...], positional("TAGS", "none clears them")] = ()
 
 
 class LibraryStar(LibraryCommand, frozen=True, tag="library star"):
     """Star an entry, which lists it first."""
+
+    example = "prompts/review"
 
     entry: _Entry
     off: Annotated[bool, flag("take the star away")] = False
@@ -81,6 +98,7 @@ class LibraryStar(LibraryCommand, frozen=True, tag="library star"):
 class LibraryOrphans(LibraryCommand, frozen=True, tag="library orphans"):
     """List deployments, tags and stars whose entry or class is gone."""
 
+    example = "--remove"
     returns = list[Orphan]
 
     remove: Annotated[bool, flag("and remove them")] = False
@@ -89,6 +107,7 @@ class LibraryOrphans(LibraryCommand, frozen=True, tag="library orphans"):
 class SkillDeploy(LibraryCommand, frozen=True, tag="skill deploy"):
     """Give agents a skill from their next launch on."""
 
+    example = "pdf class:coder"
     returns = Deployment
 
     skill: _Skill
@@ -98,6 +117,7 @@ class SkillDeploy(LibraryCommand, frozen=True, tag="skill deploy"):
 class SkillWithdraw(LibraryCommand, frozen=True, tag="skill withdraw"):
     """Take back a deployment."""
 
+    example = "pdf class:coder"
     returns = Deployment
 
     skill: _Skill
@@ -107,6 +127,7 @@ class SkillWithdraw(LibraryCommand, frozen=True, tag="skill withdraw"):
 class SkillDeployments(LibraryCommand, frozen=True, tag="skill deployments"):
     """List where skills are deployed."""
 
+    example = "--target api"
     returns = list[Deployment]
     only_looks = True
 
@@ -125,6 +146,7 @@ class ClassList(LibraryCommand, frozen=True, tag="class list"):
 class ClassShow(LibraryCommand, frozen=True, tag="class show"):
     """Show a class."""
 
+    example = "reviewer"
     returns = ClassView
     only_looks = True
     for_agents = True
@@ -146,13 +168,19 @@ class _ClassChange(LibraryCommand, frozen=True):
 class ClassCreate(_ClassChange, frozen=True, tag="class create"):
     """Make a class."""
 
+    example = 'dba --provider codex --instructions "Check migrations for locks"'
+
 
 class ClassEdit(_ClassChange, frozen=True, tag="class edit"):
     """Change a class. Its agents get that at their next launch."""
 
+    example = 'dba --description "Reviews migrations"'
+
 
 class ClassDelete(LibraryCommand, frozen=True, tag="class delete"):
     """Delete a class of your own that no agent has."""
+
+    example = "dba"
 
     name: _Class
 
@@ -160,6 +188,7 @@ class ClassDelete(LibraryCommand, frozen=True, tag="class delete"):
 class ClassReset(LibraryCommand, frozen=True, tag="class reset"):
     """Put a shipped class back as it came."""
 
+    example = "reviewer"
     returns = list[ClassView]
 
     name: Annotated[str | None, positional("CLASS", "its name")] = None

@@ -8,6 +8,8 @@ from tauwatch.protocol.commands.base import Command, Place, flag, option, positi
 from tauwatch.protocol.results.machines import DeviceView, HostView
 from tauwatch.protocol.results.reports import CheckView
 
+GROUPS = {"host": "Show other machines' agents here.", "remote": "Pair a phone or another device."}
+
 
 class MachineCommand(Command, frozen=True):
     place: ClassVar[Place] = Place.CLIENT
@@ -17,6 +19,7 @@ class MachineCommand(Command, frozen=True):
 class HostAdd(MachineCommand, frozen=True, tag="host add"):
     """Show another machine's agents and Inbox beside these."""
 
+    example = "me@devbox --name dev"
     returns = HostView
 
     destination: Annotated[str, positional("DESTINATION", "anything that ssh knows, such as dev or me@dev")]
@@ -35,6 +38,7 @@ class HostList(MachineCommand, frozen=True, tag="host list"):
 class HostRemove(MachineCommand, frozen=True, tag="host remove"):
     """Forget a host. Its agents run on."""
 
+    example = "dev"
     returns = HostView
 
     name: Annotated[str, positional("NAME", "the host's name")]
@@ -43,6 +47,7 @@ class HostRemove(MachineCommand, frozen=True, tag="host remove"):
 class RemotePair(MachineCommand, frozen=True, tag="remote pair"):
     """Let a device's ssh key reach tauwatch on this machine, and nothing else."""
 
+    example = "phone --key phone.pub --role inbox"
     returns = DeviceView
     asks_first = True
 
@@ -66,6 +71,7 @@ class RemoteList(MachineCommand, frozen=True, tag="remote list"):
 class RemoteRevoke(MachineCommand, frozen=True, tag="remote revoke"):
     """Remove a device's key, and drop its connections."""
 
+    example = "phone"
     returns = DeviceView
 
     name: Annotated[str, positional("NAME", "the device's name")]

@@ -6,6 +6,8 @@ from tauwatch.protocol.commands.agents import Timeout
 from tauwatch.protocol.commands.base import Command, Value, flag, for_people, option, positional
 from tauwatch.protocol.results.messages import DeliveryView
 
+GROUPS = {"message": "See and change agents' queues."}
+
 MessageId = Annotated[str, positional("ID", "a message id", Value.ID)]
 Targets = Annotated[str, positional("TO", "an agent, several as a,b, `all`, class:X or team:X", Value.AGENT)]
 Text = Annotated[str, positional("TEXT", "up to 1 MiB", Value.TEXT)]
@@ -18,6 +20,7 @@ class Send(Command, frozen=True, tag="send"):
     It returns once the message is queued. To get an answer, use `ask`.
     """
 
+    example = 'api "Now cover it with tests" --wait answered'
     returns = list[DeliveryView]
     waits = takes_key = True
     tool = "send"
@@ -39,6 +42,7 @@ class Send(Command, frozen=True, tag="send"):
 class MessageList(Command, frozen=True, tag="message list"):
     """List messages, oldest first."""
 
+    example = "--agent api"
     returns = list[DeliveryView]
     only_looks = True
     for_agents = True
@@ -50,6 +54,7 @@ class MessageList(Command, frozen=True, tag="message list"):
 class MessageShow(Command, frozen=True, tag="message show"):
     """Show one message and what became of it."""
 
+    example = "m.3f9a1c22b0"
     returns = DeliveryView
     only_looks = True
     for_agents = True
@@ -60,6 +65,7 @@ class MessageShow(Command, frozen=True, tag="message show"):
 class MessageCancel(Command, frozen=True, tag="message cancel"):
     """Withdraw a message that is still queued."""
 
+    example = "m.3f9a1c22b0"
     returns = DeliveryView
     for_agents = True
 
@@ -69,6 +75,7 @@ class MessageCancel(Command, frozen=True, tag="message cancel"):
 class MessageEdit(Command, frozen=True, tag="message edit"):
     """Replace the text of a message that is still queued."""
 
+    example = 'm.3f9a1c22b0 "Cover only /login"'
     returns = DeliveryView
     for_agents = True
 
@@ -79,6 +86,7 @@ class MessageEdit(Command, frozen=True, tag="message edit"):
 class MessageMove(Command, frozen=True, tag="message move"):
     """Change a queued message's place; by default, to the front."""
 
+    example = "m.3f9a1c22b0 --before m.81d07e4a55"
     returns = DeliveryView
 
     id: MessageId
@@ -89,6 +97,7 @@ class MessageMove(Command, frozen=True, tag="message move"):
 class MessageRetry(Command, frozen=True, tag="message retry"):
     """Queue a failed or cancelled message again."""
 
+    example = "m.3f9a1c22b0"
     returns = DeliveryView
     for_agents = True
 

@@ -48,11 +48,15 @@ class Zoom(ScreenCommand, frozen=True, tag="zoom"):
 class FocusPane(ScreenCommand, frozen=True, tag="focus-pane"):
     """Go to another pane."""
 
+    example = "left"
+
     way: Way
 
 
 class ResizePane(ScreenCommand, frozen=True, tag="resize-pane"):
     """Move the pane's divider."""
+
+    example = "left"
 
     way: Way
 

@@ -8,6 +8,8 @@ from tauwatch.protocol.commands.agents import AgentName
 from tauwatch.protocol.commands.base import Command, Place, Value, flag, option, positional
 from tauwatch.protocol.results.reports import Backup, CheckView, Hit, Pruned, TimelineEntry
 
+GROUPS = {"journal": "Check, back up and prune the journal."}
+
 TraceFormat = Literal[
     "agent-tools-toon", "agent-tools-jsonl", "tau-jsonl", "otlp-json", "agent-performance-jsonl"
 ]
@@ -27,6 +29,7 @@ class Report(Command, frozen=True):
 class SessionStats(Report, frozen=True, tag="session stats"):
     """Count turns, tool calls, tokens and cost, for each agent and in all."""
 
+    example = "--format json"
     returns = str
     for_agents = True
 
@@ -39,6 +42,7 @@ class SessionStats(Report, frozen=True, tag="session stats"):
 class AgentTrace(Report, frozen=True, tag="agent trace"):
     """Print all that an agent was told, thought and did."""
 
+    example = "api --format otlp-json"
     returns = str
     for_agents = True
 
@@ -54,6 +58,7 @@ class AgentTrace(Report, frozen=True, tag="agent trace"):
 class AgentTimeline(Report, frozen=True, tag="agent timeline"):
     """List the latest turns, tool calls, receipts and decisions of an agent."""
 
+    example = "api"
     returns = list[TimelineEntry]
     for_agents = True
 
@@ -64,6 +69,7 @@ class AgentTimeline(Report, frozen=True, tag="agent timeline"):
 class AgentExportChat(Report, frozen=True, tag="agent export chat"):
     """Print people's prompts to an agent, and its answers."""
 
+    example = "api"
     returns = str
     for_agents = True
 
@@ -79,6 +85,7 @@ class AgentExportChat(Report, frozen=True, tag="agent export chat"):
 class Search(Report, frozen=True, tag="search"):
     """Find words in every agent's history, the latest first."""
 
+    example = '"rate limit" --since 7d'
     returns = list[Hit]
     for_agents = True
 
@@ -102,6 +109,7 @@ class JournalCheck(Report, frozen=True, tag="journal check"):
 class JournalBackup(Report, frozen=True, tag="journal backup"):
     """Copy the journal, also while the session runs."""
 
+    example = "before-upgrade.sqlite3"
     returns = Backup
 
     path: Annotated[str | None, positional("FILE", "a new file; by default, a dated one here")] = None
@@ -110,6 +118,7 @@ class JournalBackup(Report, frozen=True, tag="journal backup"):
 class JournalPrune(Command, frozen=True, tag="journal prune"):
     """Erase old history. Totals stay right."""
 
+    example = "--before 90d"
     returns = Pruned
     works_offline = asks_first = True
     stores = False

@@ -7,6 +7,8 @@ from tauwatch.protocol.commands.base import Command, Value, flag, option, positi
 from tauwatch.protocol.commands.messages import Targets, Text
 from tauwatch.protocol.results.requests import RequestView
 
+GROUPS = {"request": "See and cancel what was asked."}
+
 RequestId = Annotated[str, positional("REQUEST_ID", "as the request gave it", Value.ID)]
 
 
@@ -16,6 +18,7 @@ class Ask(Command, frozen=True, tag="ask"):
     An agent waits ten minutes unless it says otherwise. A reply that comes later is sent to it as a message.
     """
 
+    example = 'review "Is the change safe to merge?" --timeout 10m'
     returns = list[RequestView]
     waits = takes_key = True
     tool = "ask"
@@ -30,6 +33,7 @@ class Ask(Command, frozen=True, tag="ask"):
 class Reply(Command, frozen=True, tag="reply"):
     """Answer a request. Nothing else completes it."""
 
+    example = 'r.5b2e90c7d1 "Yes, the tests pass"'
     returns = RequestView
     tool = "reply"
     for_agents = True
@@ -42,6 +46,7 @@ class Reply(Command, frozen=True, tag="reply"):
 class RequestList(Command, frozen=True, tag="request list"):
     """List requests, oldest first."""
 
+    example = "--agent review"
     returns = list[RequestView]
     only_looks = True
     for_agents = True
@@ -52,6 +57,7 @@ class RequestList(Command, frozen=True, tag="request list"):
 class RequestShow(Command, frozen=True, tag="request show"):
     """Show one request and its reply."""
 
+    example = "r.5b2e90c7d1"
     returns = RequestView
     only_looks = True
     for_agents = True
@@ -62,6 +68,7 @@ class RequestShow(Command, frozen=True, tag="request show"):
 class RequestCancel(Command, frozen=True, tag="request cancel"):
     """Withdraw a request that has no reply yet."""
 
+    example = "r.5b2e90c7d1"
     returns = RequestView
     for_agents = True
 

@@ -7,6 +7,8 @@ from tauwatch.protocol.results.git import FileDiff
 from tauwatch.protocol.results.inbox import ItemView
 from tauwatch.protocol.results.runs import Event, EventPage, RunFile, RunView
 
+GROUPS = {"run": "Do a profile's task in the background."}
+
 _Run = Annotated[str, positional("RUN", "its id", Value.ID)]
 _Follow = Annotated[bool, flag("keep printing events as they come")]
 
@@ -18,6 +20,7 @@ class RunCommand(Command, frozen=True):
 class RunStart(RunCommand, frozen=True, tag="run start"):
     """Start a profile's task in a workspace of its own, and the session if needed."""
 
+    example = "summarizer --agent api --wait"
     starts_session = waits = takes_key = True
 
     profile: Annotated[str, positional("PROFILE", "its file's name in profiles/")]
@@ -35,6 +38,7 @@ class RunStart(RunCommand, frozen=True, tag="run start"):
 class RunList(RunCommand, frozen=True, tag="run list"):
     """List runs, oldest first."""
 
+    example = "--latest 10"
     returns = list[RunView]
     only_looks = True
     for_agents = True
@@ -45,6 +49,7 @@ class RunList(RunCommand, frozen=True, tag="run list"):
 class RunShow(RunCommand, frozen=True, tag="run show"):
     """Show one run."""
 
+    example = "run.9e14b6a03c"
     only_looks = True
     for_agents = True
 
@@ -54,6 +59,7 @@ class RunShow(RunCommand, frozen=True, tag="run show"):
 class RunEvents(RunCommand, frozen=True, tag="run events"):
     """List a run's events, in order."""
 
+    example = "run.9e14b6a03c --follow"
     returns = list[Event]
     only_looks = True
     for_agents = True
@@ -66,6 +72,7 @@ class RunEvents(RunCommand, frozen=True, tag="run events"):
 class RunFiles(RunCommand, frozen=True, tag="run files"):
     """List the files in a run's workspace."""
 
+    example = "run.9e14b6a03c"
     returns = list[RunFile]
     only_looks = True
     for_agents = True
@@ -76,6 +83,7 @@ class RunFiles(RunCommand, frozen=True, tag="run files"):
 class RunRead(RunCommand, frozen=True, tag="run read"):
     """Print a text file from a run's workspace."""
 
+    example = "run.9e14b6a03c persist/summary.md"
     returns = str
     only_looks = True
     for_agents = True
@@ -87,6 +95,7 @@ class RunRead(RunCommand, frozen=True, tag="run read"):
 class RunDiff(RunCommand, frozen=True, tag="run diff"):
     """Show what a run did to its persist/."""
 
+    example = "run.9e14b6a03c"
     returns = list[FileDiff]
     only_looks = True
     for_agents = True
@@ -97,6 +106,7 @@ class RunDiff(RunCommand, frozen=True, tag="run diff"):
 class RunCancel(RunCommand, frozen=True, tag="run cancel"):
     """End a run's processes. What it has committed stays."""
 
+    example = "run.9e14b6a03c"
     stores = False
 
     run: _Run
@@ -105,12 +115,15 @@ class RunCancel(RunCommand, frozen=True, tag="run cancel"):
 class RunRollback(RunCommand, frozen=True, tag="run rollback"):
     """Undo what a completed run wrote back, unless those files have changed since."""
 
+    example = "run.9e14b6a03c"
+
     run: _Run
 
 
 class RunDelete(RunCommand, frozen=True, tag="run delete"):
     """Remove an ended run and its workspace. The scope's memory stays."""
 
+    example = "run.9e14b6a03c"
     stores = False
 
     run: _Run
@@ -122,6 +135,7 @@ class RunCommit(RunCommand, frozen=True, tag="run commit"):
     Write the file first. A foreground run must do this at least once before `finish`.
     """
 
+    example = "output/report.md"
     returns = ItemView
     run_tool = "commit"
     for_agents = True
@@ -142,6 +156,7 @@ class RunFinish(RunCommand, frozen=True, tag="run finish"):
 class Events(Command, frozen=True, tag="events"):
     """List what has happened to agents, messages, the Inbox and runs."""
 
+    example = "--follow"
     returns = EventPage
     only_looks = True
 

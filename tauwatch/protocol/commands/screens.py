@@ -29,11 +29,15 @@ class PickAgentAll(ScreenCommand, frozen=True, tag="pick-agent-all"):
 class AgentSuspend(ScreenCommand, frozen=True, tag="agent suspend"):
     """Leave an agent out of the picker and the ring."""
 
+    example = "api"
+
     agent: AgentName
 
 
 class AgentAuto(ScreenCommand, frozen=True, tag="agent auto"):
     """Offer an agent in the picker and the ring only while it is running."""
+
+    example = "api"
 
     agent: AgentName
 
@@ -111,6 +115,8 @@ class ShowPalette(ScreenCommand, frozen=True, tag="palette"):
 class FileEdit(ScreenCommand, frozen=True, tag="file edit"):
     """Edit exactly this file, wherever it is."""
 
+    example = "README.md"
+
     path: Annotated[str, positional("PATH", "from your directory")]
 
 
@@ -128,6 +134,8 @@ class NextWatchlist(ScreenCommand, frozen=True, tag="next-watchlist"):
 
 class WatchlistUse(ScreenCommand, frozen=True, tag="watchlist use"):
     """Show only a watchlist's agents; with no name, all of them."""
+
+    example = "today"
 
     watchlist: Annotated[str | None, positional("LIST", "a watchlist's name", Value.WATCHLIST)] = None
 

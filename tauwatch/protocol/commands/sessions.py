@@ -5,6 +5,8 @@ from typing import Annotated
 from tauwatch.protocol.commands.base import Command, Place, flag, option, positional
 from tauwatch.protocol.results.sessions import SessionView
 
+GROUPS = {"session": "Start, list, restart and stop sessions, and count their usage."}
+
 
 class Demo(Command, frozen=True, tag="demo"):
     """Try tauwatch with scripted agents, in a session that is removed on exit."""
@@ -42,6 +44,7 @@ class SessionRestart(Command, frozen=True, tag="session restart"):
 class SessionList(Command, frozen=True, tag="session list"):
     """List the running sessions."""
 
+    example = "--dir ."
     returns = list[SessionView]
     only_looks = True
     place = Place.CLIENT
@@ -53,6 +56,7 @@ class SessionList(Command, frozen=True, tag="session list"):
 class SessionKill(Command, frozen=True, tag="session kill"):
     """Stop a session and pause its agents. Its history stays."""
 
+    example = "main"
     returns = SessionView
     place = Place.CLIENT
     stores = False

@@ -5,6 +5,8 @@ from typing import Annotated, Any, ClassVar, Literal
 from tauwatch.protocol.commands.base import Command, Place, Value, flag, positional
 from tauwatch.protocol.results.setup import Finding, SettingView
 
+GROUPS = {"config": "Show and change settings."}
+
 _Key = Annotated[str, positional("KEY", "such as look.theme", Value.SETTING)]
 
 
@@ -17,6 +19,7 @@ class ConfigCommand(Command, frozen=True):
 class ConfigShow(ConfigCommand, frozen=True, tag="config show"):
     """List the settings and their values."""
 
+    example = "--changed"
     returns = list[SettingView]
     only_looks = True
 
@@ -26,6 +29,7 @@ class ConfigShow(ConfigCommand, frozen=True, tag="config show"):
 class ConfigGet(ConfigCommand, frozen=True, tag="config get"):
     """Print one setting's value."""
 
+    example = "keys.prefix"
     returns = Any
     only_looks = True
 
@@ -35,12 +39,16 @@ class ConfigGet(ConfigCommand, frozen=True, tag="config get"):
 class ConfigSet(ConfigCommand, frozen=True, tag="config set"):
     """Change a setting. Running sessions follow at once."""
 
+    example = "keys.bindings.inbox I"
+
     key: _Key
     value: Annotated[str, positional("VALUE", "after -- if it starts with a dash")]
 
 
 class ConfigUnset(ConfigCommand, frozen=True, tag="config unset"):
     """Go back to a setting's default."""
+
+    example = "look.theme"
 
     key: _Key
 
@@ -70,6 +78,7 @@ class Doctor(Command, frozen=True, tag="doctor"):
 class Completion(Command, frozen=True, tag="completion"):
     """Print the script that makes a shell complete commands and agents' names."""
 
+    example = "fish > ~/.config/fish/completions/tauwatch.fish"
     returns = str
     place = Place.CLIENT
     only_looks = True

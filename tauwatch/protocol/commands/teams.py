@@ -6,6 +6,8 @@ from tauwatch.protocol.commands.agents import AgentName
 from tauwatch.protocol.commands.base import Command, Value, positional
 from tauwatch.protocol.results.teams import Neighbours, TeamView
 
+GROUPS = {"team": "Group agents."}
+
 TeamName = Annotated[str, positional("TEAM", "1 to 64 letters, digits, _ and -", Value.TEAM)]
 Members = Annotated[tuple[str, ...], positional("AGENTS", "names, @names or ids", Value.AGENT)]
 Other = Annotated[str, positional("OTHER", "a name, @name or id", Value.AGENT)]
@@ -19,12 +21,16 @@ class _Change(Command, frozen=True):
 class TeamCreate(_Change, frozen=True, tag="team create"):
     """Name a group of agents, and make them neighbours."""
 
+    example = "web api docs"
+
     team: TeamName
     agents: Members = ()
 
 
 class TeamAdd(_Change, frozen=True, tag="team add"):
     """Put agents in a team."""
+
+    example = "web review"
 
     team: TeamName
     agents: Members
@@ -33,12 +39,16 @@ class TeamAdd(_Change, frozen=True, tag="team add"):
 class TeamRemove(_Change, frozen=True, tag="team remove"):
     """Take agents out of a team."""
 
+    example = "web docs"
+
     team: TeamName
     agents: Members
 
 
 class TeamSplit(_Change, frozen=True, tag="team split"):
     """Move some of a team's members to a new team."""
+
+    example = "web backend api"
 
     team: TeamName
     new: Annotated[str, positional("NEW", "the new team's name")]
@@ -48,12 +58,15 @@ class TeamSplit(_Change, frozen=True, tag="team split"):
 class TeamDelete(_Change, frozen=True, tag="team delete"):
     """Dissolve a team. Its agents stay."""
 
+    example = "web"
+
     team: TeamName
 
 
 class TeamLink(_Change, frozen=True, tag="team link"):
     """Make two agents neighbours, whatever their teams."""
 
+    example = "api review"
     returns = Neighbours
 
     agent: AgentName
@@ -63,6 +76,7 @@ class TeamLink(_Change, frozen=True, tag="team link"):
 class TeamUnlink(_Change, frozen=True, tag="team unlink"):
     """Part two neighbours. No team links them again."""
 
+    example = "api review"
     returns = Neighbours
 
     agent: AgentName

@@ -7,6 +7,8 @@ from tauwatch.protocol.commands.base import Command, Value, flag, option, positi
 from tauwatch.protocol.results.agents import AgentView
 from tauwatch.protocol.results.git import Landing, WorktreeDeleted, WorktreeView
 
+GROUPS = {"worktree": "Give agents checkouts of their own, and land their branches."}
+
 _Path = Annotated[str, positional("PATH", "as `worktree list` shows it")]
 Strategy = Literal["merge", "squash", "rebase"]
 
@@ -27,12 +29,16 @@ class WorktreeList(WorktreeCommand, frozen=True, tag="worktree list"):
 class WorktreeEnable(WorktreeCommand, frozen=True, tag="worktree enable"):
     """Move an agent to a new worktree and branch, in a fresh conversation."""
 
+    example = "api --name login"
+
     agent: AgentName
     name: Annotated[str | None, option("NAME", "for both; the agent's by default")] = None
 
 
 class WorktreeJoin(WorktreeCommand, frozen=True, tag="worktree join"):
     """Move an agent to a worktree that exists, in a fresh conversation."""
+
+    example = "review ../shop.wt/login"
 
     agent: AgentName
     path: _Path
@@ -41,12 +47,15 @@ class WorktreeJoin(WorktreeCommand, frozen=True, tag="worktree join"):
 class WorktreeDisable(WorktreeCommand, frozen=True, tag="worktree disable"):
     """Move an agent back to the source checkout, in a fresh conversation. The worktree stays."""
 
+    example = "api"
+
     agent: AgentName
 
 
 class WorktreeDelete(WorktreeCommand, frozen=True, tag="worktree delete"):
     """Remove a clean worktree that no agent is in, and its branch if that has landed."""
 
+    example = "../shop.wt/login"
     returns = WorktreeDeleted
     stores = False
 
@@ -56,6 +65,7 @@ class WorktreeDelete(WorktreeCommand, frozen=True, tag="worktree delete"):
 class WorktreeLand(WorktreeCommand, frozen=True, tag="worktree land"):
     """Put a worktree's branch into its base. A conflict changes nothing."""
 
+    example = "api --by squash --clean-up"
     returns = Landing
 
     agent: Annotated[str | None, positional("AGENT", "whose; your directory's by default", Value.AGENT)] = (
@@ -72,6 +82,7 @@ class WorktreeLand(WorktreeCommand, frozen=True, tag="worktree land"):
 class WorktreeCleanUp(WorktreeCommand, frozen=True, tag="worktree clean-up"):
     """Move everyone in an agent's worktree back to the source checkout, and delete it."""
 
+    example = "api"
     returns = WorktreeDeleted
 
     agent: AgentName

@@ -8,7 +8,6 @@ import pytest
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.base import Place
-from tauwatch.protocol.examples import example
 from tests.support.box import TAUWATCH, approval
 from tests.support.waiting import until
 
@@ -31,7 +30,7 @@ SECRET = "hunter2"
 
 
 def words_of(command):
-    return shlex.split(example(command).partition(" > ")[0])
+    return shlex.split(command.example_call().partition(" > ")[0])
 
 
 def test_only_the_listed_commands_are_open_to_agents():
