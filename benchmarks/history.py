@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.rigs import TAUWATCH, Tauwatch
-from tauwatch.runtime.stamps import iso_time
+from tauwatch.common.dates import iso_time
 
 _AGENTS = 10
 _YEAR = 365 * 86400

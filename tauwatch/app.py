@@ -8,12 +8,12 @@ from textual.app import App
 from textual.driver import Driver
 from textual.theme import Theme
 
-import tauwatch.screens.pane_routes  # noqa: F401 (registers its routes)
+import tauwatch.navigation.pane_routes  # noqa: F401 (registers its routes)
 from tauwatch.common.errors import Failure
-from tauwatch.screens import routes
+from tauwatch.navigation import routes
+from tauwatch.navigation.navigator import Stage
 from tauwatch.screens.command_line import command_in
 from tauwatch.screens.main import MainScreen
-from tauwatch.screens.stage import Stage
 from tauwatch.widgets.alerts import TerminalAlerts
 from tauwatch.widgets.client import Client
 
@@ -68,13 +68,13 @@ class TauwatchApp(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self._following.callback(self.client.port.subscribe(self._redraw))
-        self._following.callback(self.client.port.hear_alerts(self._alerts))
+        self._following.callback(self.client.port.inbox.hear_alerts(self._alerts))
         self._alerts.show_count()
         self.set_interval(_AGES_EVERY, self._redraw)
         self.client.announce(self.client.first_notice)
         if self.client.port.caller.inbox_only:
             self.action_command("inbox")
-        elif not (self.client.agents or self.client.port.hosts()):
+        elif not (self.client.agents or self.client.port.agents.hosts()):
             self.action_command("new")
 
     def release(self) -> None:

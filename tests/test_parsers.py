@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tauwatch.common.errors import Failure
 from tauwatch.host.input_stream import InputStream
 from tauwatch.protocol import framing
-from tauwatch.runtime.automations import lookups, quoting
+from tauwatch.runtime.library.blueprints import lookups, quoting
 from tauwatch.runtime.providers.records import claude, codex, gemini
 from tauwatch.runtime.providers.records.base import read_last_turn
 from tauwatch.runtime.terminal import keys

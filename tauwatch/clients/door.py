@@ -4,8 +4,8 @@ import os
 import shlex
 import sys
 
-from tauwatch.__main__ import run
 from tauwatch.clients import devices, identity
+from tauwatch.clients.entry import run
 from tauwatch.clients.invocation import Invocation
 from tauwatch.common.errors import Failure
 from tauwatch.protocol import roles

@@ -1,7 +1,7 @@
 """Dates as people write and read them."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from tauwatch.common.errors import Failure
 
@@ -26,3 +26,7 @@ def clock_time(iso: str) -> str:
     ahead = moment - datetime.now().astimezone()
     day = "" if ahead < timedelta(hours=20) else "%a " if ahead < timedelta(days=6) else "%b %d "
     return moment.strftime(f"{day}%H:%M")
+
+
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

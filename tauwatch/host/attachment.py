@@ -4,27 +4,25 @@ import asyncio
 import functools
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from tauwatch.common.errors import Failure
+from tauwatch.host.connection import Connection
 from tauwatch.host.driver import AppHost
+from tauwatch.host.latest_client import LatestClient
 from tauwatch.host.lent_terminal import UNREAD_LIMIT
 from tauwatch.host.probe import Probe
 from tauwatch.host.requests import Hello, bounded, decode_size
 from tauwatch.host.router import Router
+from tauwatch.navigation import bookmark
 from tauwatch.protocol import framing
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.handlers.executor import Executor
 from tauwatch.runtime.port import Port
-from tauwatch.runtime.runtime import Runtime
-from tauwatch.screens import bookmark
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.terminal.outer import OuterTerminal
 from tauwatch.widgets.terminal.traits import Traits
-
-if TYPE_CHECKING:
-    from tauwatch.host.server import Connection
 
 
 class Edited(msgspec.Struct):
@@ -33,21 +31,31 @@ class Edited(msgspec.Struct):
 
 
 class Attachment:
-    def __init__(self, connection: "Connection", runtime: Runtime, caller: Caller, hello: Hello) -> None:
-        self._connection, self._runtime = connection, runtime
+    def __init__(
+        self,
+        connection: Connection,
+        executor: Executor,
+        caller: Caller,
+        hello: Hello,
+        latest_client: LatestClient,
+        fail: Callable[[], object],
+    ) -> None:
+        self._connection = connection
+        self._runtime = executor.runtime
+        self._latest = latest_client
         self._terminal = terminal = connection.terminal
         traits = Traits.guess(hello.environment)
         self._outer = OuterTerminal(terminal.show if terminal else self._relay, traits)
         self._probe = Probe(traits, self._adapt)
-        self._port = Port(runtime, caller)
+        self._port = Port(executor, caller)
         self._client = client = Client(self._port, self._outer, self._edit)
-        client.fail, client.first_notice = lambda: connection.fail(hello), hello.upgrade_note
+        client.fail, client.first_notice = fail, hello.upgrade_note
         self._bookmark, self._edits_files = b"", hello.edits_files
         if hello.has_clipboard:
             client.copy_locally = self._copy
         if hello.keeps_view:
             client.moved = self._send_bookmark
-        if (latest := connection.visitors.latest) and not caller.inbox_only:
+        if (latest := latest_client.client) and not caller.inbox_only:
             client.layout, client.selected_id, client.copied = (
                 latest.layout,
                 latest.selected_id,
@@ -82,7 +90,7 @@ class Attachment:
         self._outer.tell(self._probe.ask())
         app = asyncio.create_task(self._run_app())
         routing = asyncio.create_task(self._route())
-        stopping = asyncio.create_task(self._runtime.stop_requested.wait())
+        stopping = asyncio.create_task(self._runtime.services.stop_requested.wait())
         try:
             for frame in early_frames:
                 self._on_frame(*frame)
@@ -107,7 +115,9 @@ class Attachment:
         try:
             await self._host.run()
         except Failure:
-            if not self._runtime.stop_requested.is_set():  # from then on, a screen's questions are refused
+            if (
+                not self._runtime.services.stop_requested.is_set()
+            ):  # from then on, a screen's questions are refused
                 raise
 
     async def _route(self) -> None:
@@ -124,7 +134,7 @@ class Attachment:
             if kind == framing.TERMINAL:
                 self._router.feed(payload)
                 if not self._port.caller.inbox_only:
-                    self._connection.visitors.latest = self._client
+                    self._latest.client = self._client
             elif kind == framing.RESIZE:
                 self._size = decode_size(payload)
                 if self._host.started.is_set():
@@ -154,7 +164,7 @@ class Attachment:
         if self._outer.adapt(traits):
             self._host.repaint()
         if traits.colours and traits.colours.background:
-            self._port.offer_colours(traits.colours)
+            self._port.agents.offer_colours(traits.colours)
 
     def _copy(self, text: str, done: Callable[[bool], object]) -> None:
         self._copies.append(done)

@@ -2,25 +2,23 @@
 
 import asyncio
 import contextlib
-from typing import TYPE_CHECKING
 
 import msgspec
 
+from tauwatch.host.connection import Connection
 from tauwatch.protocol import framing
 from tauwatch.runtime.agents.events import Observed
+from tauwatch.runtime.agents.summary import AgentSummary
 from tauwatch.runtime.hosts.news import AT_LEAST_EVERY, News
 from tauwatch.runtime.hosts.peer import HostChanged
 from tauwatch.runtime.inbox.item import Item
+from tauwatch.runtime.port.summaries import summarise
 from tauwatch.runtime.runtime import Runtime
-from tauwatch.runtime.summaries import AgentSummary, summarise
-
-if TYPE_CHECKING:
-    from tauwatch.host.server import Connection
 
 _LEAST_INTERVAL = 0.1
 
 
-async def feed(connection: "Connection", runtime: Runtime) -> None:
+async def feed(connection: Connection, runtime: Runtime) -> None:
     changed, is_read = asyncio.Event(), asyncio.Event()
     is_read.set()
     connection.on_stall = lambda stalled: is_read.clear() if stalled else is_read.set()

@@ -6,14 +6,11 @@ import os
 import socket
 import termios
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from tauwatch.common import full_screen
 from tauwatch.protocol import framing
 from tauwatch.runtime.terminal.pty_writer import PtyWriter
-
-if TYPE_CHECKING:
-    from tauwatch.host.server import Connection
 
 UNREAD_LIMIT = 64 * 1024
 
@@ -28,10 +25,22 @@ def receive(transport: asyncio.Transport) -> int | None:
     return None
 
 
+class Lender(Protocol):
+    """The connection that a terminal came with."""
+
+    on_frame: Callable[[bytes, bytes], None]
+
+    def pause_writing(self) -> None: ...
+
+    def resume_writing(self) -> None: ...
+
+    def finish(self, result: object) -> None: ...
+
+
 class LentTerminal:
     """Tells the connection of keys and stalls as if they had come over its socket."""
 
-    def __init__(self, fd: int, connection: "Connection") -> None:
+    def __init__(self, fd: int, connection: Lender) -> None:
         os.set_blocking(fd, False)
         self._fd, self._connection = fd, connection
         self._writer = PtyWriter(fd)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.reports import Report
-from tauwatch.runtime.dispatch import HANDLERS, Caller
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.handlers.registry import HANDLERS
 from tauwatch.runtime.runtime import Runtime
 
 _LONGEST = 64 * 1024  # characters; more would take the loop's time, and nobody reads it on a screen

@@ -13,7 +13,8 @@ from tauwatch.common.errors import TO_UPGRADE, Failure
 from tauwatch.protocol import framing, roles
 from tauwatch.protocol.parsing import from_wire
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.handlers.executor import Executor
 from tauwatch.runtime.runtime import Runtime
 
 G = TypeVar("G", bound="Greeting")
@@ -104,10 +105,10 @@ def caller_of(greeting: Greeting, runtime: Runtime, pid: int) -> Caller:
 
 
 async def answer(
-    request: Request, runtime: Runtime, pid: int, send: Callable[[bytes], object] | None = None
+    request: Request, executor: Executor, pid: int, send: Callable[[bytes], object] | None = None
 ) -> object:
     """`send` takes the frames that go ahead of the response."""
-    caller = caller_of(request, runtime, pid)
+    caller = caller_of(request, executor.runtime, pid)
     if send and request.takes_notes:
         caller = replace(caller, note=lambda line: send(framing.frame(framing.NOTE, line.encode())))
-    return await runtime.executor.execute(from_wire(request.command), caller)
+    return await executor.execute(from_wire(request.command), caller)

@@ -16,10 +16,11 @@ from tauwatch.common import paths
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import replace_file
 from tauwatch.host.log import keep_log
-from tauwatch.host.server import listen
+from tauwatch.host.server import Server
 from tauwatch.host.session_lock import hold_session_lock
 from tauwatch.host.start_faults import explain
 from tauwatch.protocol.results.sessions import SessionView
+from tauwatch.runtime.handlers.executor import Executor
 from tauwatch.runtime.runtime import Runtime
 
 log = logging.getLogger(__name__)
@@ -58,13 +59,14 @@ async def serve(session: SessionView, directory: Path, config: Path) -> None:
     try:
         runtime = await Runtime.open(session, directory, config)
         replace_file(str(running), os.fsencode(session.project_root))
+        executor = Executor(runtime)
         await runtime.start()
-        server = await listen(runtime)
+        server = await Server(executor).listen()
     except Exception as error:
         _give_up(explain(error, directory))
-    loop.add_signal_handler(signal.SIGTERM, runtime.stop_requested.set)
+    loop.add_signal_handler(signal.SIGTERM, runtime.services.stop_requested.set)
     _announce(None)
-    await runtime.stop_requested.wait()
+    await runtime.services.stop_requested.wait()
     server.close()
     if runtime.services.handing_over.is_set():
         await runtime.hand_over()

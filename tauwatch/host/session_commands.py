@@ -10,7 +10,8 @@ from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.sessions import SessionKill, SessionList, SessionRestart, SessionStart
 from tauwatch.protocol.results.machines import HostView
 from tauwatch.protocol.results.sessions import SessionView
-from tauwatch.runtime.dispatch import Caller, handles
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.runtime import Runtime
 
 
@@ -30,7 +31,7 @@ async def list_sessions(runtime: Runtime, caller: Caller, command: SessionList) 
 async def kill(runtime: Runtime, caller: Caller, command: SessionKill) -> SessionView:
     if command.id != runtime.services.session.session_id:
         return await asyncio.to_thread(sessions.kill_session, command.id)
-    runtime.stop_requested.set()
+    runtime.services.stop_requested.set()
     return runtime.services.session
 
 

@@ -1,20 +1,17 @@
 """Shows one agent's terminal to another host, and types that host's keys into it."""
 
 import contextlib
-from typing import TYPE_CHECKING
 
 from tauwatch.common.errors import Failure
+from tauwatch.host.connection import Connection
 from tauwatch.host.requests import decode_size
 from tauwatch.protocol import framing
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.core.bus import Bus
 from tauwatch.runtime.hosts.mirror import CONFIRMS_EVERY
 from tauwatch.runtime.terminal.display import Seat
 from tauwatch.runtime.terminal.keys import REPORT
 from tauwatch.runtime.terminal.pane import Pane
-
-if TYPE_CHECKING:
-    from tauwatch.host.server import Connection
 
 _MOST_ON_THE_WAY = 128 * 1024  # bytes; ssh would queue megabytes, and a Ctrl-C would show late
 
@@ -22,7 +19,7 @@ _MOST_ON_THE_WAY = 128 * 1024  # bytes; ssh would queue megabytes, and a Ctrl-C 
 class Tap:
     """Output for a host that is behind is dropped, and it gets the whole screen once it has caught up."""
 
-    def __init__(self, connection: "Connection", agent: Agent) -> None:
+    def __init__(self, connection: Connection, agent: Agent) -> None:
         self._connection, self._agent, self._seat = connection, agent, Seat()
         self._pane: Pane | None = None
         self._shows: tuple[Pane | None, bool] | None = None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import reports as commands
-from tauwatch.reports import care, chat, otlp, performance, search, stats, timeline, trace
+from tauwatch.reports import chat, maintenance, otlp, performance, search, stats, timeline, trace
 from tauwatch.reports.snapshot import Snapshot, opened
 
 
@@ -46,11 +46,11 @@ def result(command: commands.Report, directory: Path, cwd: str, for_an_agent: bo
     if command.returns is str:
         return "".join(pieces(command, directory, for_an_agent))
     if isinstance(command, commands.JournalBackup):
-        return care.back_up(directory, command.path, cwd)
+        return maintenance.back_up(directory, command.path, cwd)
     with opened(directory, for_an_agent) as snapshot:
         match command:
             case commands.Search():
                 return search.hits(snapshot, command)
             case commands.AgentTimeline():
                 return timeline.page(snapshot, snapshot.agent(command.agent), command.around)
-        return care.check(snapshot)
+        return maintenance.check(snapshot)

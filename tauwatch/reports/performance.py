@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from tauwatch.common.dates import iso_time
 from tauwatch.protocol.results.reports import TimelineEntry
 from tauwatch.reports.snapshot import Agent, Snapshot
 from tauwatch.reports.stats import TOKENS, Tally, described
 from tauwatch.reports.story import told
 from tauwatch.reports.writing import SCHEMA_VERSION, dollars, json_line, milliseconds
-from tauwatch.runtime.stamps import iso_time
 
 _INTERVALS = {"turn_ended": "turn", "tool_result": "tool", "waited": "wait"}
 

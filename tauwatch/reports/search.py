@@ -4,14 +4,13 @@ import itertools
 import re
 import time
 
-from tauwatch.common.dates import parse_date
+from tauwatch.common.dates import iso_time, parse_date
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line
 from tauwatch.protocol.commands.reports import Search
 from tauwatch.protocol.results.reports import Hit
 from tauwatch.reports.snapshot import Event, Snapshot
 from tauwatch.reports.story import Storyteller
-from tauwatch.runtime.stamps import iso_time
 
 _LONGEST_QUERY, _MOST_HITS = 1000, 1000
 _FOUND = """

@@ -8,9 +8,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from tauwatch.common.dates import iso_time
 from tauwatch.protocol.results.agents import UsageView
 from tauwatch.reports.snapshot import Agent, Snapshot, opened
-from tauwatch.runtime.stamps import iso_time
 from tauwatch.runtime.usage.sums import usage_view
 
 Grouping = Literal["agent", "model", "project"]

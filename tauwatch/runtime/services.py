@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tauwatch.protocol.results.sessions import SessionView
-from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.core.bus import Bus
+from tauwatch.runtime.core.pacing import Pacing
+from tauwatch.runtime.core.settings_file import SettingsFile
+from tauwatch.runtime.core.tasks import Tasks
+from tauwatch.runtime.core.workers import Workers
 from tauwatch.runtime.journal.journal import Journal
-from tauwatch.runtime.settings import SettingsFile
-from tauwatch.runtime.tasks import Tasks
-from tauwatch.runtime.terminal.pacing import Pacing
-from tauwatch.runtime.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -25,4 +25,5 @@ class Services:
     settings: SettingsFile
     now: Callable[[], float]
     pacing: Pacing = field(default_factory=Pacing)
+    stop_requested: asyncio.Event = field(default_factory=asyncio.Event)
     handing_over: asyncio.Event = field(default_factory=asyncio.Event)  # to the next session process

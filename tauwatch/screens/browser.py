@@ -15,9 +15,9 @@ from textual.binding import BindingType
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import pictured
 from tauwatch.protocol.commands.base import Command
-from tauwatch.screens.keymap import BARE_BINDINGS
 from tauwatch.screens.workbench import Act, Dismissed, Workbench
 from tauwatch.widgets import labels
+from tauwatch.widgets.bindings import BARE_BINDINGS
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.code_view import CodeView, Section, words
 from tauwatch.widgets.line import Line
@@ -219,7 +219,7 @@ class WorkspaceBrowser(Browser):
 
     @property
     def agent_name(self) -> str:
-        return f"@{self.client.port.name_of(self.agent_id)}"
+        return f"@{self.client.port.agents.name_of(self.agent_id)}"
 
     def redraw(self) -> None:
         if (agent := self.client.agent(self.agent_id)) and agent.view.cwd != self.directory:
@@ -232,6 +232,6 @@ class WorkspaceBrowser(Browser):
 
     async def _follow(self) -> None:
         try:
-            await self.client.port.follow_directories(self.agent_id, self.reload)
+            await self.client.port.files.follow_directories(self.agent_id, self.reload)
         except Failure as failure:
             self.say(f"{failure} Ctrl-r refreshes.", "dim")

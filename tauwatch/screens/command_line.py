@@ -66,11 +66,11 @@ class CommandLine(Dialog):
             case Value.AGENT:
                 return [agent.view.name for agent in self.client.agents]
             case Value.PROVIDER:
-                return [offer.name for offer in port.providers()]
+                return [offer.name for offer in port.catalog.providers()]
             case Value.TEAM:
-                return list(port.team_names())
+                return list(port.groups.team_names())
             case Value.WATCHLIST:
-                return list(port.watchlists())
+                return list(port.groups.watchlists())
         return []
 
     def _next_words(self) -> list[str]:

@@ -122,7 +122,7 @@ class Composer(Dialog):
         agent_id = next((agent.view.id for agent in self.client.agents if agent.view.name == first), None)
         messages, empty = [], "Nothing has been sent yet."
         try:
-            messages = await self.client.port.recent_messages(agent_id, _HISTORY) if agent_id else []
+            messages = await self.client.port.agents.recent_messages(agent_id, _HISTORY) if agent_id else []
         except Failure as failure:
             empty = one_line(failure.message)
         if self.is_attached:

@@ -118,7 +118,7 @@ class Editor(Workbench):
     def _follow(self) -> None:
         self._unfollow()
         if "@" not in (self._agent or ""):
-            self._unfollow = self.client.port.follow_file(
+            self._unfollow = self.client.port.files.follow_file(
                 self._path, lambda revision: self.call_later(self._changed, revision)
             )
 

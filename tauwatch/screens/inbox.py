@@ -14,11 +14,11 @@ from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.inbox import InboxDismiss, InboxRead, InboxResolve, InboxUnread
 from tauwatch.protocol.results.inbox import ItemView
 from tauwatch.runtime.port import Item
-from tauwatch.screens.inbox_detail import LONGEST_BODY, detail
 from tauwatch.screens.list_screen import ListScreen
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import Field
+from tauwatch.widgets.inbox_detail import LONGEST_BODY, detail
 from tauwatch.widgets.line import Line
 from tauwatch.widgets.row_list import RowList
 
@@ -62,13 +62,13 @@ class InboxScreen(ListScreen[Item]):
         return row.agent_id
 
     def heading(self, width: int) -> Text:
-        news = self.client.port.news
+        news = self.client.port.inbox.news
         counts = [f"{words} {news[kind]}" for kind, (_, words, _) in labels.KINDS.items() if news[kind]]
         title = " Inbox, unread " if self._only_unread else " Inbox "
         return Text.assemble(
             (title, "reverse bold"),
             " ",
-            labels.outages(self.client.port.hosts()),
+            labels.outages(self.client.port.agents.hosts()),
             (" · ".join(counts), "dim"),
         )
 
@@ -94,7 +94,7 @@ class InboxScreen(ListScreen[Item]):
     def _answer_keys(self, item: Item) -> list[tuple[str, str]]:
         if item.permission:
             return [("y", "allow"), ("n", "deny")] if item.choices else []
-        view = self.client.port.view(item)
+        view = self.client.port.inbox.view(item)
         digits = "1" if len(item.choices) == 1 else f"1-{min(len(item.choices), 9)}"
         keys = [(digits, "tick"), ("s", "send")] if view.takes_several else [(digits, "choose")]
         keys = keys if item.choices else []
@@ -103,7 +103,7 @@ class InboxScreen(ListScreen[Item]):
         return keys
 
     def _sender(self, item: Item) -> str:
-        name = self.client.port.name_of(item.agent_id)
+        name = self.client.port.agents.name_of(item.agent_id)
         return f"@{name}" if name else "session"
 
     def _row(self, item: Item, width: int) -> Text:
@@ -114,10 +114,12 @@ class InboxScreen(ListScreen[Item]):
             (f"{self._sender(item):<11} ", "" if item.is_read else "bold"),
             item.title,
         )
-        return labels.spread(left, Text.assemble((f" {self.client.port.timing(item):>3}", "dim")), width)
+        return labels.spread(
+            left, Text.assemble((f" {self.client.port.inbox.timing(item):>3}", "dim")), width
+        )
 
     def redraw(self) -> None:
-        items, wanted, current = self.client.port.inbox(), self.wanted, self.rows.current
+        items, wanted, current = self.client.port.inbox.open_items(), self.wanted, self.rows.current
         if wanted or self._only_unread:
             items = [
                 item
@@ -126,7 +128,7 @@ class InboxScreen(ListScreen[Item]):
                 and wanted in f"{self._sender(item)} {labels.KINDS[item.kind][1]} {item.title}".lower()
             ]
         # A request that closes keeps its place, or a key meant for it would answer the next one.
-        keeps = bool(current and current.takes_an_answer and not self.client.port.is_open(current))
+        keeps = bool(current and current.takes_an_answer and not self.client.port.inbox.is_open(current))
         empty = "Nothing matches." if wanted else "Nothing needs you. Esc goes back."
         self.rows.show(items, empty=empty, keep_current=keeps)
         if (
@@ -140,7 +142,7 @@ class InboxScreen(ListScreen[Item]):
         super().redraw()
 
     def on_row_list_highlighted(self) -> None:
-        item = self.client.port.view(self.rows.current) if self.rows.current else None
+        item = self.client.port.inbox.view(self.rows.current) if self.rows.current else None
         if item != self._detailed:
             if not (item and self._detailed and item.id == self._detailed.id):
                 self._pane.scroll_home(animate=False)
@@ -203,7 +205,7 @@ class InboxScreen(ListScreen[Item]):
         elif (
             choice == "allow"
             and not unread
-            and (lines := self._lines_unseen(self.client.port.view(item))) > 0
+            and (lines := self._lines_unseen(self.client.port.inbox.view(item))) > 0
         ):
             self.say(f"{lines} more line(s). Space reads on; Y allows it unread.")
         elif choice == "allow" and not unread and len(item.body) > LONGEST_BODY:
@@ -216,7 +218,7 @@ class InboxScreen(ListScreen[Item]):
         if not (item and not item.permission and index < len(item.choices) and self._has_been_seen(item)):
             return
         choice = item.choices[index]
-        if self.client.port.view(item).takes_several:
+        if self.client.port.inbox.view(item).takes_several:
             ticked = set(self._ticked.get(item.id, ())) ^ {choice}
             self._ticked = {item.id: tuple(each for each in item.choices if each in ticked)}
             self._show_detail()
@@ -231,7 +233,7 @@ class InboxScreen(ListScreen[Item]):
         item = self.rows.current
         if self.client.port.caller.inbox_only:
             self.say("This device may pick among choices, and type no text.")
-        elif item and self.client.port.view(item).takes_text and self._has_been_seen(item):
+        elif item and self.client.port.inbox.view(item).takes_text and self._has_been_seen(item):
             self._set_typing(item)
 
     def _set_typing(self, item: Item | None) -> None:

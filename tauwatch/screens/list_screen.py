@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 
 from tauwatch.protocol import roles
 from tauwatch.screens.dialog import Dialog
-from tauwatch.screens.keymap import BARE_BINDINGS
+from tauwatch.widgets.bindings import BARE_BINDINGS
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import Field
 from tauwatch.widgets.line import Line

@@ -9,8 +9,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 
-from tauwatch.screens.keymap import BARE_BINDINGS
 from tauwatch.widgets import agent_frame, labels
+from tauwatch.widgets.bindings import BARE_BINDINGS
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import Line
 from tauwatch.widgets.row_list import RowList
@@ -87,7 +87,7 @@ class MainScreen(Screen[None]):
         client = self._client
         client.in_sight = self.tiles.places if self.is_active else ()
         if client.has_focus:
-            client.port.mark_seen(client.in_sight)
+            client.port.inbox.mark_seen(client.in_sight)
 
     def on_screen_suspend(self) -> None:
         self._client.in_sight = ()

@@ -33,14 +33,14 @@ class NewAgent(Dialog):
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
-        self._offers = client.port.providers()
+        self._offers = client.port.catalog.providers()
         caller = client.port.caller
         self._name_field = Field(max_length=64)
         self._provider = Choice([offer.name for offer in self._offers])
         self._directory = DirectoryField(client.short_path(caller.cwd), caller)
         self._arguments = Field()
         self._prompt = MessageField(placeholder="optional; sent once it is ready")
-        self._roles = client.port.classes()
+        self._roles = client.port.catalog.classes()
         self._class = Choice(["none", *(each.name for each in self._roles)])
         self._worktree = Choice(["no", "its own checkout and branch"])
         self._starting: asyncio.Task[None] | None = None

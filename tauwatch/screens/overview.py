@@ -12,10 +12,10 @@ from tauwatch.protocol.results.graph import TalkView
 from tauwatch.protocol.results.watchlists import USUAL_COLUMNS, SortKey
 from tauwatch.runtime.port import Load, LoadMeter
 from tauwatch.screens.list_screen import ListScreen
-from tauwatch.screens.overview_table import ORDERS, Entry, line
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import KeyFooter, Line
+from tauwatch.widgets.overview_table import ORDERS, Entry, line
 from tauwatch.widgets.row_list import RowList
 
 _FIRST_SAMPLE, _SAMPLE_EVERY = 0.5, 2  # a share of the CPU takes two
@@ -61,7 +61,10 @@ class Overview(ListScreen[Entry]):
         running = sum(entry.agent.view.is_running for entry in self.rows.rows)
         facts = f"{name}{running} of {len(self.rows.rows)} at work · by {self._sort}"
         return Text.assemble(
-            (" Overview ", "reverse bold"), " ", labels.outages(self.client.port.hosts()), (facts, "dim")
+            (" Overview ", "reverse bold"),
+            " ",
+            labels.outages(self.client.port.agents.hosts()),
+            (facts, "dim"),
         )
 
     def _row(self, entry: Entry | None, width: int) -> Text:
@@ -84,7 +87,7 @@ class Overview(ListScreen[Entry]):
     def _company(self, width: int) -> Text:
         if (entry := self.rows.current) is None:
             return Text()
-        neighbours = " ".join(f"@{name}" for name in self.client.port.neighbours(entry.agent.view.id))
+        neighbours = " ".join(f"@{name}" for name in self.client.port.groups.neighbours(entry.agent.view.id))
         return Text.assemble(
             ("Team ", "dim"), entry.teams or "none", ("  Neighbours ", "dim"), neighbours or "none"
         )
@@ -105,13 +108,13 @@ class Overview(ListScreen[Entry]):
         self.call_after_refresh(self._sample)
 
     async def _sample(self) -> None:
-        self._loads = await self.client.port.loads(self._meter)
-        self._talk = await self.client.port.talk()
+        self._loads = await self.client.port.agents.loads(self._meter)
+        self._talk = await self.client.port.groups.talk()
         if self.is_attached:
             self.redraw()
 
     def redraw(self) -> None:
-        client, teams = self.client, self.client.port.teams_by_agent()
+        client, teams = self.client, self.client.port.groups.teams_by_agent()
         entries = [
             Entry(agent, self._loads.get(agent.view.id, Load(None, 0)), ", ".join(teams[agent.view.id]))
             for agent in client.listed

@@ -1,5 +1,6 @@
 """Every command, with its key."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from rich.cells import set_cell_size
@@ -8,11 +9,11 @@ from rich.text import Text
 from tauwatch.common.texts import one_line
 from tauwatch.config.keymap import label_of, shortcuts
 from tauwatch.protocol.commands import TABLE
-from tauwatch.protocol.commands.base import Place
+from tauwatch.protocol.commands.base import Command, Place
 from tauwatch.protocol.parsing import fields
 from tauwatch.screens.command_line import CommandLine
 from tauwatch.screens.finder import Finder
-from tauwatch.screens.stage import Stage
+from tauwatch.widgets.client import Client
 
 
 class Entry(NamedTuple):
@@ -35,10 +36,11 @@ def _begins_words(entry: Entry, words: list[str]) -> bool:
 class Palette(Finder[Entry]):
     heading, placeholder, verb = "Commands", "a few words", "choose"
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage.client, _draw, lambda entry: entry.line)
-        self._stage, self._entries = stage, {}
-        for each in shortcuts(stage.client.port.settings.keys.bindings):
+    def __init__(self, client: Client, run: Callable[[Command], None]) -> None:
+        super().__init__(client, _draw, lambda entry: entry.line)
+        self._run = run
+        self._entries = {}
+        for each in shortcuts(client.port.settings.keys.bindings):
             command = TABLE.get(each.command) or TABLE.get(each.command.split()[0])
             key = label_of(each.after_prefix[0]) if each.after_prefix else ""
             self._entries[each.command] = Entry(each.command, key, command.summary() if command else "", True)
@@ -60,4 +62,4 @@ class Palette(Finder[Entry]):
             self.action_close()
             await self.run_action(f"app.command({row.line!r})")
         else:
-            self._stage.open(CommandLine(self.client, self._stage.run, f"{row.line} "))
+            self.app.switch_screen(CommandLine(self.client, self._run, f"{row.line} "))

@@ -89,7 +89,7 @@ class Picker(Dialog):
 
     def on_row_list_highlighted(self) -> None:
         agent = self._agents.current
-        self._preview.show(self.client.port.pane(agent.view.id) if agent else None)
+        self._preview.show(self.client.port.agents.pane(agent.view.id) if agent else None)
 
     def _row(self, agent: AgentSummary, width: int) -> Text:
         left = Text.assemble(

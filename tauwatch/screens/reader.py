@@ -10,7 +10,7 @@ from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 
 from tauwatch.screens.dialog import Dialog
-from tauwatch.screens.keymap import BARE_BINDINGS
+from tauwatch.widgets.bindings import BARE_BINDINGS
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import KeyFooter
 

@@ -101,7 +101,7 @@ class Timeline(ListScreen[TimelineEntry]):
 
     def agent_of(self, row: TimelineEntry) -> str:
         try:
-            return self.client.port.find(self._agent)
+            return self.client.port.agents.find(self._agent)
         except Failure:
             return ""
 

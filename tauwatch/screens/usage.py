@@ -83,8 +83,8 @@ class UsageScreen(ListScreen[Group]):
 
     def redraw(self) -> None:
         port = self.client.port
-        start = (port.now() // _HOUR + 1 - self._span.bars * self._span.hours) * _HOUR
-        if (wanted := (self._by, self._span, port.usage, start)) != self._loaded:
+        start = (port.history.now() // _HOUR + 1 - self._span.bars * self._span.hours) * _HOUR
+        if (wanted := (self._by, self._span, port.history.usage, start)) != self._loaded:
             self._loaded = wanted
             self.run_worker(self._load, exclusive=True)  # type: ignore[arg-type]
         self.rows.show(
@@ -97,7 +97,7 @@ class UsageScreen(ListScreen[Group]):
         by, _, _, start = self._loaded
         projects = {agent.view.id: agent.project for agent in self.client.agents}
         try:
-            self._groups = await self.client.port.read_journal(
+            self._groups = await self.client.port.history.read_journal(
                 lambda folder: read_groups(folder, by, start, projects)
             )
         except Failure as failure:

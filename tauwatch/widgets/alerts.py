@@ -28,7 +28,9 @@ class TerminalAlerts:
 
     def show_count(self) -> None:
         port = self._client.port
-        count = sum(number for kind, number in port.news.items() if port.settings.inbox.of(kind) == "alert")
+        count = sum(
+            number for kind, number in port.inbox.news.items() if port.settings.inbox.of(kind) == "alert"
+        )
         title = f"({count}) " * bool(count) + f"tauwatch {port.session.session_id}"
         if port.settings.alerts.title:
             self._client.outer.set_title(title)

@@ -59,10 +59,12 @@ class Client:
         return layouts.agents(self.layout) if self.layout else []
 
     def reload(self) -> None:
-        self.agents = self.port.agents()
-        self.watchlist = self.watchlist and self.port.watchlists().get(self.watchlist.name)
+        self.agents = self.port.agents.listed()
+        self.watchlist = self.watchlist and self.port.groups.watchlists().get(self.watchlist.name)
         # After a restart, a host's agents are unknown for a moment. Keys must not go to another meanwhile.
-        self.keep({agent.view.id for agent in self.agents} | set(filter(self.port.may_appear, self.shown)))
+        self.keep(
+            {agent.view.id for agent in self.agents} | set(filter(self.port.agents.may_appear, self.shown))
+        )
 
     @property
     def listed(self) -> list[AgentSummary]:
@@ -74,7 +76,7 @@ class Client:
 
     def next_watchlist(self) -> None:
         self.reload()
-        cycle = [None, *self.port.watchlists().values(), None]
+        cycle = [None, *self.port.groups.watchlists().values(), None]
         self.watchlist = cycle[cycle.index(self.watchlist) + 1]
 
     def keep(self, agent_ids: Collection[str]) -> None:
@@ -86,7 +88,7 @@ class Client:
             self.selected_id = self.previous_id if self.previous_id in choices else next(iter(choices), None)
             self.layout, self.is_zoomed = self.layout or self.selected_id, False
         self.broadcast.intersection_update(shown)
-        self.watched = self.port.watch_rows(self.selected_id)
+        self.watched = self.port.groups.watch_rows(self.selected_id)
 
     def select(self, agent_id: str | None) -> None:
         """Go to the agent's pane, or show it in this one. An agent that has gone leaves the view alone."""
@@ -102,7 +104,7 @@ class Client:
                 self.layout = layouts.replaced(self.layout, self.selected_id, agent_id)
                 self.broadcast.discard(self.selected_id)
             self.previous_id, self.selected_id = self.selected_id, agent_id
-            self.watched = self.port.watch_rows(agent_id)
+            self.watched = self.port.groups.watch_rows(agent_id)
 
     def copy(self, text: str) -> None:
         if text:

@@ -8,7 +8,7 @@ from textual.message import Message
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.port import Caller
 from tauwatch.widgets.fields import Field
 
 

@@ -33,11 +33,11 @@ class StatusBar(Line):
 
     def _line(self, width: int) -> Text:
         client = self._client
-        news = sum(client.port.news.values())
-        urgent = sum(count for kind, count in client.port.news.items() if kind.blocks)
+        news = sum(client.port.inbox.news.values())
+        urgent = sum(count for kind, count in client.port.inbox.news.items() if kind.blocks)
         busy = sum(agent.view.input.state is InputState.BUSY for agent in client.agents)
         left = Text.assemble((f" {client.port.session.session_id} ", "reverse bold"), " ")
-        left += labels.outages(client.port.hosts())
+        left += labels.outages(client.port.agents.hosts())
         left.append(f"Inbox {news}", "bold" if news else "dim")
         if urgent:
             left.append(f" ({urgent} need{'s' * (urgent == 1)} you)", "bold red")
@@ -59,7 +59,9 @@ class StatusBar(Line):
         accounts = {(each.view.host, each.account): each.view for each in client.agents if each.view.plan}
         for (host, account), view in accounts.items():
             left.append(f" · {account}{f' on {host}' if host else ''} {labels.plan_share(view)}", "dim")
-        if cost := labels.cost(client.port.usage, is_on_a_plan=any(host is None for host, _ in accounts)):
+        if cost := labels.cost(
+            client.port.history.usage, is_on_a_plan=any(host is None for host, _ in accounts)
+        ):
             left.append(f" · {cost}", "dim")
         keys = (Text.assemble((each, "bold")) for each in client.key_for("help").split())
         hint = Text.assemble(Text.assemble((" then ", "dim")).join(keys), (" for keys ", "dim"))

@@ -14,7 +14,7 @@ from tests.support.repository import Repository
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.faults
-MOVED = {"runtime.git": "runtime.vcs", "runtime.workers": "runtime.pool", "screens": "views"}
+MOVED = {"runtime.git": "runtime.vcs", "runtime.core.workers": "runtime.core.pool", "screens": "views"}
 
 
 @pytest.fixture

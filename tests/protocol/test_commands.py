@@ -12,7 +12,7 @@ from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.base import Place
 from tauwatch.protocol.commands.messages import Send
 from tauwatch.protocol.parsing import parse
-from tauwatch.runtime.dispatch import HANDLERS
+from tauwatch.runtime.handlers.registry import HANDLERS
 
 REFERENCE = Path(__file__).parents[2] / "docs" / "commands.md"
 

@@ -15,7 +15,7 @@ from tauwatch.config.settings import Settings
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.base import Form
 from tauwatch.protocol.parsing import fields
-from tauwatch.runtime.automations.blueprint import COMMON, KINDS, Blueprint
+from tauwatch.runtime.library.blueprints.blueprint import COMMON, KINDS, Blueprint
 from tauwatch.runtime.library.formats import AgentClass, Profile
 
 LISTING = Path(__file__).with_name("public.txt")

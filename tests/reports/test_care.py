@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tauwatch.runtime.stamps import iso_time
+from tauwatch.common.dates import iso_time
 from tests.support.box import approval
 from tests.support.transcript import Transcript, response
 from tests.support.waiting import until

@@ -1,7 +1,7 @@
 import json
 import time
 
-from tauwatch.runtime.stamps import iso_time
+from tauwatch.common.dates import iso_time
 from tests.support.puppet import COMPOSER, Puppet
 from tests.support.terminal import PREFIX
 from tests.support.transcript import Transcript, response

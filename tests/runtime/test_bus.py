@@ -1,6 +1,6 @@
 import asyncio
 
-from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.core.bus import Bus
 
 
 def test_every_subscriber_hears_events_in_order_when_one_of_them_publishes():

@@ -3,8 +3,8 @@ import contextlib
 import psutil
 import pytest
 
-from tauwatch.runtime.bus import Bus
-from tauwatch.runtime.settings import SettingsFile, SettingsRead
+from tauwatch.runtime.core.bus import Bus
+from tauwatch.runtime.core.settings_file import SettingsFile, SettingsRead
 from tests.support.waiting import until
 
 CLEAN = '# réglages\n[delivery]\nreceipt_timeout = "3s"\n'

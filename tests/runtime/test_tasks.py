@@ -4,9 +4,9 @@ import pytest
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.sessions import SessionView
-from tauwatch.runtime import tasks as tasks_module
+from tauwatch.runtime.core import tasks as tasks_module
+from tauwatch.runtime.core.tasks import Tasks
 from tauwatch.runtime.runtime import Runtime
-from tauwatch.runtime.tasks import Tasks
 from tests.support.waiting import PATIENCE
 
 

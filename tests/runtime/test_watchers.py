@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from tauwatch.runtime import changes
+from tauwatch.runtime.files import tree_watch
 from tests.support.processes import end, helpers
 from tests.support.repository import Repository
 from tests.support.waiting import PATIENCE, until
@@ -35,7 +35,7 @@ async def followed(box):
     """Three repositories, once their watch has begun."""
     roots = [Repository.create(box, box.home / name).path for name in "abc"]
     followed = Followed(roots)
-    task = asyncio.create_task(changes.follow(list(map(str, roots)), followed.reports.put, pause=0.01))
+    task = asyncio.create_task(tree_watch.follow(list(map(str, roots)), followed.reports.put, pause=0.01))
     assert await followed.next() == set(map(str, roots))
     yield followed
     task.cancel()

@@ -10,7 +10,7 @@ def helpers(session, kind):
     found = []
     for child in psutil.Process(session.pid).children():
         with contextlib.suppress(psutil.Error):
-            if f"tauwatch.runtime.{kind}" in " ".join(child.cmdline()):
+            if any(word.startswith("tauwatch.") and word.endswith(f".{kind}") for word in child.cmdline()):
                 found.append(child)
     return found
 

@@ -3,7 +3,8 @@
 import json
 import time
 
-from tauwatch.runtime.stamps import iso_time, new_id
+from tauwatch.common.dates import iso_time
+from tauwatch.runtime.core.ids import new_id
 
 HAIKU = "claude-haiku-4-5"  # $1 in, $0.10 cached, $1.25 written and $5 out, for a million
 

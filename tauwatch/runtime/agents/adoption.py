@@ -11,10 +11,10 @@ from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import Adopted, AgentsLost, ProcessEnded
 from tauwatch.runtime.agents.keeper_link import Child
 from tauwatch.runtime.agents.launcher import Launcher, key_of
-from tauwatch.runtime.agents.process_tree import carries
 from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.readiness import Readiness
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.core.process_tree import carries
 from tauwatch.runtime.providers.evidence import Activity, Reported
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.ring import Ring

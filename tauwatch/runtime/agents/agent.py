@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from tauwatch.config.provider_files import Definition
 from tauwatch.protocol.results.agents import Lifecycle, Navigation, UsageView, WorkView
+from tauwatch.runtime.agents.failures import Cut, FailedTurn, Limit
 from tauwatch.runtime.agents.readiness import Readiness
-from tauwatch.runtime.agents.setbacks import Cut, FailedTurn, Limit
 from tauwatch.runtime.agents.turns import Turn
 from tauwatch.runtime.agents.workspace import Workspace
 from tauwatch.runtime.providers import stored_provider

@@ -1,6 +1,6 @@
 """An agent's input state in plain words: the evidence for it, and what would change it."""
 
-from tauwatch.common.dates import clock_time
+from tauwatch.common.dates import clock_time, iso_time
 from tauwatch.common.texts import counted
 from tauwatch.config.versions import TESTED
 from tauwatch.protocol.results.agents import InputState
@@ -8,7 +8,6 @@ from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.readiness import Observation
 from tauwatch.runtime.providers.base import Receipt
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer
-from tauwatch.runtime.stamps import iso_time
 
 _BOX = {Composer.EMPTY: "empty", Composer.DRAFT: "holds a draft", Composer.ABSENT: "not seen"}
 _RECEIPTS = {

@@ -15,7 +15,7 @@ from msgspec import Struct
 from tauwatch.common import sockets
 from tauwatch.common.errors import Failure
 from tauwatch.protocol import keeper as wire
-from tauwatch.runtime.installation import INSTALLATION
+from tauwatch.runtime.core.installation import INSTALLATION
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from tauwatch.runtime.agents import readiness, turns
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentChanged, Observed, TurnEnded
 from tauwatch.runtime.agents.keeper_link import Child
+from tauwatch.runtime.agents.observer_driver import Witness
 from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.spool import Spool
-from tauwatch.runtime.agents.witness import Witness
 from tauwatch.runtime.providers.base import Receipt, Scene, Taken
 from tauwatch.runtime.providers.evidence import (
     Activity,

@@ -3,6 +3,8 @@
 import asyncio
 import os
 import shutil
+from pathlib import Path
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -20,13 +22,11 @@ from tauwatch.runtime.agents.events import (
 )
 from tauwatch.runtime.agents.keeper_link import Child, KeeperLink
 from tauwatch.runtime.agents.launch import Launch
-from tauwatch.runtime.agents.process_tree import carries, end_tree
 from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.spool import Spool
 from tauwatch.runtime.agents.workspace import Workspace
-from tauwatch.runtime.library.outfit import copy_skills, instructions_for
-from tauwatch.runtime.library.shelf import Shelf
+from tauwatch.runtime.core.process_tree import carries, end_tree
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.providers.base import Plan, Provider
 from tauwatch.runtime.providers.evidence import Activity, ConversationChanged, ModeChanged, Moved, Reported
@@ -48,13 +48,22 @@ class Start(Struct, frozen=True):
     cwd: str
 
 
+class LaunchFiles(Protocol):
+    """What the library gives an agent as it is launched."""
+
+    def instructions_for(self, record: AgentRecord) -> str: ...
+
+    def copy_skills(self, record: AgentRecord, folder: Path, can_take: bool) -> list[str]: ...
+
+
 def key_of(agent: Agent, generation: int) -> str:
     return f"{agent.id}.{generation}"
 
 
 class Launcher:
-    def __init__(self, services: Services, roster: Roster) -> None:
+    def __init__(self, services: Services, roster: Roster, library: LaunchFiles) -> None:
         self._services, self._roster = services, roster
+        self._library = library
         self.keeper = KeeperLink(services.directory, lambda: services.bus.publish(KeeperLost()))
         self.files, self.spools = services.directory / "agents", services.directory / "hooks"
         for directory in (self.files, self.spools):
@@ -103,11 +112,11 @@ class Launcher:
             env["PATH"] = os.pathsep.join(filter(None, (env["PATH"], path, os.environ.get("PATH"))))
             program = provider.locate(args, env, record.cwd)
         agent.long_messages.mkdir(parents=True, exist_ok=True)
-        shelf, skills = Shelf(self._services.settings.directory), agent.folder / "library" / "skills"
-        instructions = instructions_for(record, shelf)
+        skills = agent.folder / "library" / "skills"
+        instructions = self._library.instructions_for(record)
         if "\0" in instructions:
             raise Failure("bad_input", "The instructions hold a NUL character.")
-        left_out = await asyncio.to_thread(copy_skills, record, shelf, skills, provider.takes_skills)
+        left_out = await asyncio.to_thread(self._library.copy_skills, record, skills, provider.takes_skills)
         plan = Plan(
             cwd=record.cwd,
             args=args,

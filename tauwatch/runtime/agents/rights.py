@@ -7,7 +7,7 @@ from tauwatch.protocol.commands.base import Command, Form
 from tauwatch.protocol.parsing import fields
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.core.caller import Caller
 
 
 def refusal(deed: str) -> Failure:
@@ -27,6 +27,13 @@ def check_command(caller: Caller, command: Command) -> None:
 def check_own(caller: Caller, owner_id: str | None, deed: str) -> None:
     if caller.is_agent and (caller.agent_id is None or caller.agent_id != owner_id):
         raise refusal(deed)
+
+
+def own_agent(caller: Caller, roster: Roster, reference: str) -> Agent:
+    """The agent, if the caller may change it."""
+    agent = roster.find(reference)
+    check_own(caller, agent.record.spawned_by, f"change @{agent.name}, which it did not spawn")
+    return agent
 
 
 def live_agent(caller: Caller, roster: Roster) -> Agent:

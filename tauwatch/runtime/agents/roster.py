@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.common.names import check_name
 from tauwatch.common.texts import did_you_mean
@@ -15,7 +16,6 @@ from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.providers import stored_provider
 from tauwatch.runtime.providers.evidence import Window
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.stamps import iso_time
 
 
 def _row(record: AgentRecord) -> Row:

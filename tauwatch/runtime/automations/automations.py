@@ -1,37 +1,37 @@
 """The session's runs of blueprints: starting, resuming and cancelling them, and taking them up again."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import msgspec
 
+from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.automations import AutomationSummary, State
 from tauwatch.protocol.results.inbox import ItemStatus
 from tauwatch.runtime.agents import environment
 from tauwatch.runtime.agents.agent import AgentSecrets
+from tauwatch.runtime.agents.ssh_agent import SshAgent
 from tauwatch.runtime.automations import loading, notices
-from tauwatch.runtime.automations.blueprint import Plan
+from tauwatch.runtime.automations.context import StepContext
 from tauwatch.runtime.automations.engine import Engine
 from tauwatch.runtime.automations.run import Outcome, Run, RunRecord, StepRecord
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.core.ids import sha256
 from tauwatch.runtime.git.program import shown
 from tauwatch.runtime.inbox.inbox import InboxChanged
 from tauwatch.runtime.journal.journal import Row
-from tauwatch.runtime.stamps import iso_time, sha256
-
-if TYPE_CHECKING:
-    from tauwatch.runtime.runtime import Runtime
+from tauwatch.runtime.library.blueprints.blueprint import Plan
+from tauwatch.runtime.library.store import Shelf
 
 MOST_AT_ONCE = 100
 
 
 class Automations:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime, self._services, self._inbox = runtime, runtime.services, runtime.inbox
+    def __init__(self, context: StepContext, store: Shelf, ssh_agent: SshAgent) -> None:
+        self._store = store
+        self._ssh_agent = ssh_agent
+        self._context, self._services, self._inbox = context, context.services, context.inbox
         self._engines: dict[str, Engine] = {}  # of the open runs
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self.changing = asyncio.Lock()  # held from reading a run that has ended to changing it
@@ -54,10 +54,10 @@ class Automations:
         return secrets.environment
 
     def inherited(self, caller: Caller) -> dict[str, str]:
-        return environment.inherited(self._runtime.ssh_agent.linked(caller.environment), ())
+        return environment.inherited(self._ssh_agent.linked(caller.environment), ())
 
     async def plan(self, reference: str, caller: Caller) -> Plan:
-        shelf = self._runtime.library.shelf
+        shelf = self._store
         return await asyncio.to_thread(
             loading.load, shelf, loading.locate(shelf, reference, caller.path(reference))
         )
@@ -111,7 +111,7 @@ class Automations:
         run.store("automation_started")
         self._inbox.close("", f"schedule {schedule or ''}")
         run.lay_out(plan.blueprint.steps, "", None)
-        self._set_going(Engine(run, plan, Caller(directory, variables), self._runtime))
+        self._set_going(Engine(run, plan, Caller(directory, variables), self._context))
         return run
 
     def note_failed_launch(self, run_id: str, name: str, directory: str, schedule: str, error: str) -> Run:
@@ -124,7 +124,7 @@ class Automations:
     async def _engine_for(self, run: Run) -> Engine:
         (plan,) = await self._services.journal.load("plans", Plan, id=run.record.plan_id)
         caller = Caller(run.record.summary.directory, await self.environment_of(run.id))
-        return Engine(run, plan, caller, self._runtime)
+        return Engine(run, plan, caller, self._context)
 
     def _set_going(self, engine: Engine) -> None:
         run = engine.run
@@ -139,7 +139,7 @@ class Automations:
         run, outcome = engine.run, await engine.walk()
         del self._engines[run.id], self._tasks[run.id]
         run.end(State.FAILED if outcome.error else State.COMPLETED, outcome.error)
-        self._services.tasks.start(engine.workers.dismiss(at_once=False))
+        self._services.tasks.start(self._dismiss_agents(engine, at_once=False))
         if not outcome.error:
             self.keep_environment(run.id, {})
         elif outcome.cause != "rejected" and notices.failure_of(self._inbox, run):
@@ -151,13 +151,16 @@ class Automations:
             await asyncio.wait([walk])
         await self._services.journal.settled()
         await engine.stop(None)
-        await engine.workers.dismiss(at_once=True)
+        await self._dismiss_agents(engine, at_once=True)
         for each in run.under(None):
             if each.view.state is State.PENDING:
                 run.finish(each.path, Outcome(), State.CANCELLED)
         del self._engines[run.id], self._tasks[run.id]
         self.keep_environment(run.id, {})
         run.store(is_open=False)
+
+    async def _dismiss_agents(self, engine: Engine, at_once: bool) -> None:
+        await engine.agent_steps.dismiss(at_once, lambda: any(run.id == engine.run.id for run in self.going))
 
     async def resume(self, run_id: str) -> Run:
         async with self.changing:

@@ -1,29 +1,24 @@
 """Walks a run's steps. Each decision follows from the stored state, so any session can take the walk up."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import logging
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.automations import State
 from tauwatch.runtime.automations import loading, notices
-from tauwatch.runtime.automations.blueprint import Plan, Step, seconds
+from tauwatch.runtime.automations.agent_steps import AgentSteps
+from tauwatch.runtime.automations.context import StepContext
 from tauwatch.runtime.automations.run import Outcome, Run
 from tauwatch.runtime.automations.scope import Scope
 from tauwatch.runtime.automations.shell import Shells
-from tauwatch.runtime.automations.workers import Workers
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.journal.journal import Row
-from tauwatch.runtime.stamps import digest
-
-if TYPE_CHECKING:
-    from tauwatch.runtime.runtime import Runtime
+from tauwatch.runtime.library.blueprints.blueprint import Plan, Step, seconds
 
 log = logging.getLogger(__name__)
 _SHELLS_AT_ONCE = 32
@@ -38,9 +33,9 @@ class Kept(Struct, frozen=True):
 
 
 class Engine:
-    def __init__(self, run: Run, plan: Plan, caller: Caller, runtime: Runtime) -> None:
-        self.run, self._plan, self._runtime, self._services = run, plan, runtime, runtime.services
-        self._shells, self.workers = Shells(run, caller, self._services), Workers(run, caller, runtime)
+    def __init__(self, run: Run, plan: Plan, caller: Caller, context: StepContext) -> None:
+        self.run, self._plan, self._context, self._services = run, plan, context, context.services
+        self._shells, self.agent_steps = Shells(run, caller, self._services), AgentSteps(run, caller, context)
         self._room = asyncio.Semaphore(_SHELLS_AT_ONCE)
 
     async def walk(self) -> Outcome:
@@ -48,7 +43,7 @@ class Engine:
         await self.end_processes()
         for path in cut_off:
             self.run.finish(path, _UNKNOWN)
-            notices.report_failure(self._runtime.inbox, self.run, f"{path}: {_UNKNOWN.error}")
+            notices.report_failure(self._context.inbox, self.run, f"{path}: {_UNKNOWN.error}")
         return await self._all(Scope(self.run, first.name, self.run.record.inputs, first.steps), None)
 
     async def _all(self, scope: Scope, output: str | None) -> Outcome:
@@ -102,15 +97,15 @@ class Engine:
             else:
                 run.finish(path, outcome)
             if step.kind == "approval":
-                notices.withdraw(self._runtime.inbox, run, path)
+                notices.withdraw(self._context.inbox, run, path)
         record = run.steps[path]
         if not record.lets_pass and (record.cause == "unknown" or not (record.cause or scope.is_guarded)):
-            notices.report_failure(self._runtime.inbox, run, f"{path}: {record.view.error}")
+            notices.report_failure(self._context.inbox, run, f"{path}: {record.view.error}")
 
     async def _attempt(self, path: str, step: Step, scope: Scope) -> Outcome:
         run, services = self.run, self._services
         if is_new := run.steps[path].view.state is State.PENDING:
-            if self._runtime.stop_requested.is_set():
+            if self._services.stop_requested.is_set():
                 await asyncio.Future()  # it is left to the next session
             run.begin(path)
             await services.journal.stored()
@@ -137,12 +132,12 @@ class Engine:
 
     async def _act(self, path: str, step: Step, scope: Scope, is_new: bool) -> Outcome:
         """What changes only the journal does so last, and so in one transaction with the step's end."""
-        run, inbox = self.run, self._runtime.inbox
+        run, inbox = self.run, self._context.inbox
         match step.kind:
             case "shell":
                 return await self._shells.execute(path, step, scope)
             case "task" | "decision":
-                return await self.workers.execute(path, step, scope, is_new)
+                return await self.agent_steps.execute(path, step, scope, is_new)
             case "approval":
                 if path not in run.asking:
                     notices.ask(inbox, run, path, scope.expand(step.prompt).strip() or f"Go on with {path}?")
@@ -186,10 +181,10 @@ class Engine:
         """Nothing more is approved or delivered for the steps under `path`. Returns the active ones."""
         active = [each.path for each in self.run.under(path) if each.view.state.is_active]
         for each in active:
-            self.workers.withdraw(each)
+            self.agent_steps.withdraw(each)
             if each in self.run.asking and each != path:
                 self.run.finish(each, Outcome(), State.CANCELLED)
-                notices.withdraw(self._runtime.inbox, self.run, each)
+                notices.withdraw(self._context.inbox, self.run, each)
         return active
 
     async def end_processes(self) -> None:
@@ -205,7 +200,7 @@ class Engine:
         steps, active = self.run.steps, self.call_off(path)
         await asyncio.gather(
             *(
-                (self._shells if steps[each].view.kind == "shell" else self.workers).stop(each)
+                (self._shells if steps[each].view.kind == "shell" else self.agent_steps).stop(each)
                 for each in active
             )
         )

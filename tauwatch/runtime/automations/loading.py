@@ -10,10 +10,10 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import MAX_TEXT_BYTES, one_line
 from tauwatch.config.toml_files import read_text
 from tauwatch.protocol.results.automations import BlueprintView
-from tauwatch.runtime.automations import lookups, reading, references
-from tauwatch.runtime.automations.blueprint import LONGEST_OUTPUT, MOST_STEPS, Blueprint, Plan, Step
 from tauwatch.runtime.git.program import shown
-from tauwatch.runtime.library.shelf import Entry, Shelf
+from tauwatch.runtime.library.blueprints import lookups, reading, references
+from tauwatch.runtime.library.blueprints.blueprint import LONGEST_OUTPUT, MOST_STEPS, Blueprint, Plan, Step
+from tauwatch.runtime.library.store import Entry, Shelf
 from tauwatch.runtime.providers import find_provider
 
 

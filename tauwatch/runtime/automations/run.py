@@ -5,11 +5,11 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from tauwatch.common.dates import iso_time
 from tauwatch.protocol.results.automations import AutomationSummary, AutomationView, State, StepView
-from tauwatch.runtime.automations.blueprint import LONGEST_OUTPUT, Step, in_order
 from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.library.blueprints.blueprint import LONGEST_OUTPUT, Step, in_order
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.stamps import iso_time
 
 Cause = Literal["unknown", "rejected"]  # of failures that no retry is made for
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import MAX_TEXT_BYTES
-from tauwatch.runtime.automations import lookups
-from tauwatch.runtime.automations.blueprint import Step
 from tauwatch.runtime.automations.run import Run
+from tauwatch.runtime.library.blueprints import lookups
+from tauwatch.runtime.library.blueprints.blueprint import Step
 
 
 @dataclass(frozen=True)

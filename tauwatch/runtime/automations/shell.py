@@ -5,12 +5,12 @@ import subprocess
 
 from tauwatch.common.texts import inert
 from tauwatch.runtime.agents import environment
-from tauwatch.runtime.agents.process_tree import end_tree
-from tauwatch.runtime.automations import quoting
-from tauwatch.runtime.automations.blueprint import LONGEST_OUTPUT, Step
 from tauwatch.runtime.automations.run import Outcome, Run
 from tauwatch.runtime.automations.scope import Scope
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.core.process_tree import end_tree
+from tauwatch.runtime.library.blueprints import quoting
+from tauwatch.runtime.library.blueprints.blueprint import LONGEST_OUTPUT, Step
 from tauwatch.runtime.services import Services
 
 _LONGEST_ERROR = 2000  # bytes, from the end of stderr

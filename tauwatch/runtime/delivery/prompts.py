@@ -6,7 +6,7 @@ from tauwatch.protocol.results.messages import Phase
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import Observed
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.core.bus import Bus
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.providers.evidence import Activity, LineEntered, PromptTaken

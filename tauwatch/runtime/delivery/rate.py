@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tauwatch.common.errors import Failure
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.services import Services
 
 _HOUR = 3600

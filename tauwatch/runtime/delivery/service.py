@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import check_size, inert
 from tauwatch.protocol.results.agents import Lifecycle
@@ -15,17 +16,17 @@ from tauwatch.protocol.results.messages import DeliveryView, Phase, Reason
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.core.ids import new_id
+from tauwatch.runtime.core.slices import in_slices
 from tauwatch.runtime.delivery import transaction as tx
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged, Mailbox, Queue, row
 from tauwatch.runtime.delivery.rate import RateLimit
 from tauwatch.runtime.delivery.transaction import Delivery
-from tauwatch.runtime.disk import DiskChanged
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.journal.disk import DiskChanged
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.providers.evidence import Cause
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.slices import in_slices
-from tauwatch.runtime.stamps import iso_time, new_id
 
 
 def still_queued(agent_name: str | None) -> str:

@@ -5,7 +5,7 @@ from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.teams.teams import Teams
 
 

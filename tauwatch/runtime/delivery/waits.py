@@ -3,14 +3,13 @@
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from tauwatch.common.dates import clock_time
+from tauwatch.common.dates import clock_time, iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentChanged, TurnEnded
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.bus import Bus
-from tauwatch.runtime.dispatch import Caller
-from tauwatch.runtime.stamps import iso_time
+from tauwatch.runtime.core.bus import Bus
+from tauwatch.runtime.core.caller import Caller
 
 Awaited = Callable[[], Iterable[str]]
 

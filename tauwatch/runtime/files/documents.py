@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.files import FileView
+from tauwatch.runtime.core.folder_watch import changes_in
 from tauwatch.runtime.files import disk
-from tauwatch.runtime.folder_watch import changes_in
 from tauwatch.runtime.services import Services
 
 _MOST_IDLE = 1000

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
+from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import replace_file
 from tauwatch.protocol.results.files import DraftView
-from tauwatch.runtime.stamps import iso_time
 
 
 class _Heading(msgspec.Struct, frozen=True):

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.git import Change, FileDiff, Hunk
+from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.pairs import LARGEST_SIDE, Pair, as_blobs, content
 from tauwatch.runtime.git.program import shown
 from tauwatch.runtime.git.status import MOST_FILES, SUBMODULE
-from tauwatch.runtime.stamps import digest
 
 MOST_LINES = 200_000
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import fingerprint, replace_file
 from tauwatch.common.texts import some_of
@@ -18,7 +19,6 @@ from tauwatch.protocol.results.git import DiscardView, Done
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.operations import performs
 from tauwatch.runtime.git.program import shown
-from tauwatch.runtime.stamps import iso_time
 
 _KEPT_FOR = 30 * 24 * 3600
 

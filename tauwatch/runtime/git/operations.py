@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 from tauwatch.protocol.commands.git import GitCommand
 from tauwatch.runtime.git.checkout import Checkout
+from tauwatch.runtime.git.lock import turn
 from tauwatch.runtime.git.program import Git
-from tauwatch.runtime.git.turns import turn
 
 Operation = Callable[[Checkout, Any], object]
 F = TypeVar("F", bound=Operation)

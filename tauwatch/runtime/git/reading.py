@@ -3,18 +3,18 @@
 import io
 import itertools
 
+from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.results.files import LARGEST_FILE, FileView
 from tauwatch.protocol.results.git import BranchView, CommitView, FileDiff, Status
-from tauwatch.runtime.files.content import describe
+from tauwatch.runtime.core.file_content import describe
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.diffs import diffs
 from tauwatch.runtime.git.operations import performs
 from tauwatch.runtime.git.program import shown
 from tauwatch.runtime.git.status import is_under, status
-from tauwatch.runtime.stamps import iso_time
 
 _MOST_COMMITS = 100_000
 

@@ -9,13 +9,13 @@ from tauwatch.common.names import DEMO
 from tauwatch.config.hosts import FILE, read_hosts
 from tauwatch.protocol.results.inbox import ItemStatus, ItemView
 from tauwatch.runtime.agents.ssh_agent import SshAgent
+from tauwatch.runtime.agents.summary import AgentSummary
 from tauwatch.runtime.hosts import naming
 from tauwatch.runtime.hosts.mirror import Mirror
 from tauwatch.runtime.hosts.peer import HostChanged, Peer
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.summaries import AgentSummary
 
 _FAULT = "hosts"
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from tauwatch.runtime.agents.summary import AgentSummary
 from tauwatch.runtime.inbox.item import Item
-from tauwatch.runtime.summaries import AgentSummary
 
 # The fields of results that hold an agent's name, or an id that a command takes.
 _REFERENCES = {

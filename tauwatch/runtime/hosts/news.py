@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from tauwatch.runtime.agents.summary import AgentSummary
 from tauwatch.runtime.inbox.item import Item
-from tauwatch.runtime.summaries import AgentSummary
 
 AT_LEAST_EVERY = 10.0  # seconds, so that a session that hangs is noticed
 

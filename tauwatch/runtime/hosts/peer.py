@@ -17,13 +17,13 @@ from tauwatch.protocol import framing
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.results.agents import InputState
 from tauwatch.protocol.results.machines import HostView
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.agents.summary import AgentSummary
+from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.hosts import naming
 from tauwatch.runtime.hosts.link import Channel, Link
 from tauwatch.runtime.hosts.news import AT_LEAST_EVERY, News
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.summaries import AgentSummary
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 60.0
 _AFTER_A_REFUSAL = 600.0  # a server may ban an address whose logins keep failing

@@ -14,7 +14,7 @@ from tauwatch.protocol.commands.requests import Ask
 from tauwatch.protocol.parsing import fields
 from tauwatch.protocol.results.inbox import ItemView
 from tauwatch.runtime.agents import rights
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.hosts import naming
 from tauwatch.runtime.hosts.hosts import Hosts
 

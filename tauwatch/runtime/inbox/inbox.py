@@ -11,10 +11,10 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line
 from tauwatch.protocol.results.inbox import ItemKind, ItemStatus, ItemView
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.core.ids import new_id
 from tauwatch.runtime.inbox.item import Item, urgency
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.stamps import new_id
 
 
 class InboxChanged(Struct, frozen=True):

@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
+from tauwatch.common.dates import iso_time
 from tauwatch.protocol.results.inbox import ItemKind, ItemStatus, ItemView
 from tauwatch.runtime.providers.evidence import PermissionAsked, QuestionAsked
-from tauwatch.runtime.stamps import iso_time
 
 _RANKS = {kind: 0 if kind.blocks else rank for rank, kind in enumerate(ItemKind)}
 

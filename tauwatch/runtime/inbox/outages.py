@@ -9,9 +9,9 @@ from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.launcher import Launcher
 from tauwatch.runtime.agents.readiness import AdapterFailed, Launched
-from tauwatch.runtime.disk import DiskChanged
+from tauwatch.runtime.core.installation import INSTALLATION
 from tauwatch.runtime.inbox.inbox import Inbox
-from tauwatch.runtime.installation import INSTALLATION
+from tauwatch.runtime.journal.disk import DiskChanged
 from tauwatch.runtime.journal.faults import remedy
 from tauwatch.runtime.services import Services
 
@@ -28,6 +28,12 @@ def _names(agents: list[Agent]) -> str:
 class Outages:
     def __init__(self, services: Services, inbox: Inbox, launcher: Launcher) -> None:
         self._inbox, self._launcher, self._log = inbox, launcher, services.directory / "session.log"
+        self._services = services
+        self._journal = services.journal
+
+    def start(self) -> None:
+        services = self._services
+        inbox = self._inbox
         services.bus.subscribe(events.KeeperLost, lambda _: self._keeper_lost())
         services.bus.subscribe(events.AgentsLost, lambda event: self._agents_lost(event.agents))
         services.bus.subscribe(events.ProcessEnded, self._process_ended)
@@ -41,7 +47,6 @@ class Outages:
         for item in inbox.items_of(""):
             if item.evidence_source == _TASK:  # of the last session process
                 inbox.close("", item.subject)
-        self._journal = services.journal
         self._journal.on_damage = self._damage_found
         inbox.close("", _DAMAGE)
         self._damage_found()

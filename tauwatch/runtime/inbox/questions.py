@@ -5,7 +5,8 @@ from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.core.bus import Bus
+from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.delivery.prompts import Prompted
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.inbox.answers import in_words
@@ -13,7 +14,6 @@ from tauwatch.runtime.inbox.dialogs import Dialogs
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.providers.evidence import Answer, QuestionAsked
-from tauwatch.runtime.stamps import digest
 
 
 class Questions:

@@ -7,13 +7,13 @@ from tauwatch.protocol.results.messages import DeliveryState, Reason
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.explanation import missing_hooks
 from tauwatch.runtime.agents.readiness import BootOverdue, HookMissed, Launched
-from tauwatch.runtime.bus import Bus
+from tauwatch.runtime.core.bus import Bus
+from tauwatch.runtime.core.settings_file import SettingsRead
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.rate import RateChecked
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.providers.evidence import Activity, PromptTaken
 from tauwatch.runtime.providers.menu import lines_of
-from tauwatch.runtime.settings import SettingsRead
 
 _SILENCE, _HOOKS, _EXIT = "silence", "hooks", "exit"
 _ANSWER, _ERROR, _SETTINGS = "answer", "error", "settings"
@@ -22,6 +22,10 @@ _ANSWER, _ERROR, _SETTINGS = "answer", "error", "settings"
 class Sources:
     def __init__(self, inbox: Inbox, bus: Bus) -> None:
         self._inbox = inbox
+        self._bus = bus
+
+    def start(self) -> None:
+        bus = self._bus
         bus.subscribe(events.Observed, self._observed)
         bus.subscribe(events.TurnEnded, self._turn_ended)
         bus.subscribe(events.ProcessEnded, self._process_ended)

@@ -16,7 +16,7 @@ from tauwatch.config.versions import OPENCODE_2_PACKAGE, PACKAGES, Unsupported, 
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import Outfitted
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.providers import wrappers
 from tauwatch.runtime.services import Services

@@ -13,12 +13,12 @@ from typing import Any, Literal, NamedTuple, Self, TypeVar
 import aiosqlite
 import msgspec
 
+from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
+from tauwatch.runtime.core.pacing import Pacing
+from tauwatch.runtime.core.slices import in_slices
 from tauwatch.runtime.journal import faults, schema
 from tauwatch.runtime.journal.faults import no_room
-from tauwatch.runtime.slices import in_slices
-from tauwatch.runtime.stamps import iso_time
-from tauwatch.runtime.terminal.pacing import Pacing
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

@@ -10,7 +10,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line
 from tauwatch.config.toml_files import parse_toml
 from tauwatch.protocol.results.library import Kind
-from tauwatch.runtime.automations import reading, references
+from tauwatch.runtime.library.blueprints import reading, references
 from tauwatch.runtime.providers import PROVIDERS
 
 LONGEST_INSTRUCTIONS = 8000  # the three layers must fit one variable, at four bytes a character

@@ -2,16 +2,18 @@
 
 import asyncio
 import contextlib
+from pathlib import Path
 
 from msgspec import Struct
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.library import EntryView, Kind
-from tauwatch.runtime.folder_watch import changes_in
+from tauwatch.runtime.agents.agent import AgentRecord
+from tauwatch.runtime.core.folder_watch import changes_in
 from tauwatch.runtime.inbox.inbox import Inbox
-from tauwatch.runtime.library import formats
+from tauwatch.runtime.library import formats, launch_files
 from tauwatch.runtime.library.index import Index, Notes
-from tauwatch.runtime.library.shelf import Entry, Shelf
+from tauwatch.runtime.library.store import Entry, Shelf
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.services import Services
 
@@ -26,6 +28,12 @@ class Library:
     def __init__(self, services: Services, inbox: Inbox) -> None:
         self._bus, self._inbox = services.bus, inbox
         self.shelf, self.index = Shelf(services.settings.directory), Index(services.settings.directory)
+
+    def instructions_for(self, record: AgentRecord) -> str:
+        return launch_files.instructions_for(record, self.shelf)
+
+    def copy_skills(self, record: AgentRecord, folder: Path, can_take: bool) -> list[str]:
+        return launch_files.copy_skills(record, self.shelf, folder, can_take)
 
     def notes(self) -> dict[str, Notes]:
         with contextlib.suppress(Failure):  # it is reported, and the entries work without it

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from tauwatch.runtime.core.ids import new_id
 from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
 from tauwatch.runtime.providers.evidence import PermissionAsked
-from tauwatch.runtime.stamps import new_id
 from tauwatch.runtime.terminal.emulator import Emulator
 from tauwatch.runtime.terminal.pane import Pane
 

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.failures import Limit
 from tauwatch.runtime.agents.readiness import Launched
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.agents.setbacks import Limit
+from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.providers.evidence import Window
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.stamps import digest
 
 
 class Account(Struct, frozen=True):

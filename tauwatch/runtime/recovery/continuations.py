@@ -6,9 +6,10 @@ from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.protocol.results.messages import DeliveryState, Phase, Reason
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.failures import Cut
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.agents.setbacks import Cut
 from tauwatch.runtime.agents.turns import Outcome
+from tauwatch.runtime.core.settings_file import SettingsRead
 from tauwatch.runtime.delivery import transaction as tx
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.service import DeliveryService
@@ -19,7 +20,6 @@ from tauwatch.runtime.recovery.alarms import Alarms
 from tauwatch.runtime.recovery.failures import Failures
 from tauwatch.runtime.recovery.limits import Limits
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.settings import SettingsRead
 
 PAUSES = (5, 15, 45)  # seconds before each continuation after a passing failure
 _OWN_CONTINUATION_WITHIN = 150  # seconds after a reset; Claude Code waits a random while

@@ -7,16 +7,16 @@ from tauwatch.common.texts import one_line
 from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.failures import FailedTurn
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.agents.setbacks import FailedTurn
+from tauwatch.runtime.core.ids import new_id
+from tauwatch.runtime.core.settings_file import SettingsRead
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
 from tauwatch.runtime.providers.evidence import Activity, PromptTaken, TurnError
 from tauwatch.runtime.recovery import wording
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.settings import SettingsRead
-from tauwatch.runtime.stamps import new_id
 
 SUBJECT = "error"
 RETRY, SKIP = "retry", "skip"

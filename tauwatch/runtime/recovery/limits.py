@@ -2,12 +2,13 @@
 
 from msgspec.structs import replace
 
-from tauwatch.common.dates import clock_time
+from tauwatch.common.dates import clock_time, iso_time
 from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.protocol.results.messages import Reason
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.setbacks import Limit
+from tauwatch.runtime.agents.failures import Limit
+from tauwatch.runtime.core.settings_file import SettingsRead
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
 from tauwatch.runtime.providers.evidence import (
@@ -21,8 +22,6 @@ from tauwatch.runtime.providers.evidence import (
 from tauwatch.runtime.recovery.accounts import Accounts
 from tauwatch.runtime.recovery.alarms import Alarms
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.settings import SettingsRead
-from tauwatch.runtime.stamps import iso_time
 
 TRY_NOW = "try now"
 _FIRST_INTERVAL, _LONGEST_INTERVAL = 15, 30 * 60  # seconds between tries; it doubles

@@ -5,13 +5,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.requests import RequestStatus, RequestView
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.requests.request import Request, RequestChanged
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.stamps import iso_time
 
 
 class Ledger:

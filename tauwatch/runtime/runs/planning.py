@@ -7,13 +7,13 @@ from pathlib import Path
 from tauwatch.common import paths
 from tauwatch.common.names import check_name
 from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.library.formats import Profile
 from tauwatch.runtime.providers import PROVIDERS
 from tauwatch.runtime.providers.assistant import as_task
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.runs.process import Start
 from tauwatch.runtime.runs.run import Run
-from tauwatch.runtime.stamps import digest
 
 
 def scope_of(name: str | None, agent: Agent | None, project: str) -> tuple[str, str]:

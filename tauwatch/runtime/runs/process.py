@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.protocol.results.runs import RunState
+from tauwatch.runtime.core.ids import new_id
 from tauwatch.runtime.git.program import tail
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.providers.base import Provider
@@ -18,7 +19,6 @@ from tauwatch.runtime.providers.evidence import Cause
 from tauwatch.runtime.providers.headless import Asks, Headless, Json, Over, Said, Step, ToolBegan, ToolEnded
 from tauwatch.runtime.runs.run import Run
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.stamps import new_id
 
 _TIME_TO_LEAVE = 10  # seconds, after the run has ended
 _LONGEST_TEXT, _LONGEST_LINE = 4000, 64 * 1024 * 1024

@@ -6,14 +6,14 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tauwatch.common.dates import iso_time
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.protocol.results.runs import RunState, RunView
-from tauwatch.runtime.agents.process_tree import end_tree
+from tauwatch.runtime.core.process_tree import end_tree
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.runs.folder import Folder
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.stamps import iso_time
 
 
 class RunChanged(Struct, frozen=True):

@@ -6,6 +6,7 @@ import secrets
 
 from msgspec.structs import replace
 
+from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import check_size
 from tauwatch.protocol.commands.runs import RunStart
@@ -13,17 +14,16 @@ from tauwatch.protocol.results.runs import RunState, RunView
 from tauwatch.runtime.agents import environment
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.workspace import Workspace
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.git.program import shown
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.library.formats import Profile
-from tauwatch.runtime.library.shelf import Shelf
+from tauwatch.runtime.library.store import Shelf
 from tauwatch.runtime.providers import PROVIDERS
 from tauwatch.runtime.runs import planning
 from tauwatch.runtime.runs.process import Attendant
 from tauwatch.runtime.runs.run import Run, RunRecord
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.stamps import iso_time
 
 MOST_AT_ONCE = 32
 

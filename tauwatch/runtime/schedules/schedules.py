@@ -11,11 +11,11 @@ from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.automations import ScheduleView
 from tauwatch.runtime.automations.automations import Automations
 from tauwatch.runtime.automations.run import AutomationChanged, Run
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.core.ids import new_id
 from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.schedules import timing
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.stamps import new_id
 
 LONGEST_SLEEP = 60.0  # timers stand still while a machine sleeps, and do not follow a clock that is set
 MISSED_AFTER = 2 * LONGEST_SLEEP

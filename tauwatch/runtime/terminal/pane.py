@@ -11,10 +11,10 @@ from functools import partial
 from typing import Protocol
 
 from tauwatch.common.errors import Failure
+from tauwatch.runtime.core.pacing import Pacing
 from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Emulator, Palette, ProgramStatus
 from tauwatch.runtime.terminal.keys import FOCUS_OUT, PASTE_END, PASTE_START
-from tauwatch.runtime.terminal.pacing import Pacing
 from tauwatch.runtime.terminal.pty_writer import PtyWriter
 from tauwatch.runtime.terminal.ring import Mark, Ring
 

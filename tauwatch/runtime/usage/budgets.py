@@ -7,9 +7,9 @@ from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentChanged, TurnEnded
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.core.settings_file import SettingsRead
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.settings import SettingsRead
 from tauwatch.runtime.usage.capture import Capture
 from tauwatch.runtime.usage.meter import Meter, Spent
 
@@ -28,10 +28,14 @@ class Budgets:
         self._capture = capture
         self._services, self._roster, self._meter, self._inbox = services, roster, meter, inbox
         self._passed: dict[str, float] = {}  # the limits that have been reported; '' is the session's
-        services.bus.subscribe(TurnEnded, self._turn_ended)
-        services.bus.subscribe(Spent, lambda _: self.check_all())
-        services.bus.subscribe(SettingsRead, lambda _: self.check_all())
-        services.bus.subscribe(AgentChanged, lambda event: self._check(event.agent))
+
+    def start(self) -> None:
+        bus = self._services.bus
+        bus.subscribe(TurnEnded, self._turn_ended)
+        bus.subscribe(Spent, lambda _: self.check_all())
+        bus.subscribe(SettingsRead, lambda _: self.check_all())
+        bus.subscribe(AgentChanged, lambda event: self._check(event.agent))
+        self.check_all()
 
     def _turn_ended(self, event: TurnEnded) -> None:
         """The next automatic message waits until this turn's cost is known."""

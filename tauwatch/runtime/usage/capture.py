@@ -10,7 +10,7 @@ from functools import partial
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.folder_watch import changes_in
+from tauwatch.runtime.core.folder_watch import changes_in
 from tauwatch.runtime.providers.evidence import Entry, Transcribed
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.usage.audit import Audit

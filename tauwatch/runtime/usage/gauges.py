@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from tauwatch.common.dates import clock_time
+from tauwatch.common.dates import clock_time, iso_time
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
@@ -13,7 +13,6 @@ from tauwatch.runtime.journal.journal import Row
 from tauwatch.runtime.providers.evidence import ConversationChanged, Gauged, Window
 from tauwatch.runtime.recovery.accounts import Accounts
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.stamps import iso_time
 
 NEAR_THE_END = 90  # percent of a window
 _SAME_RESET = 120  # seconds by which two readings of one period may differ

@@ -7,17 +7,17 @@ from collections import Counter, defaultdict
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line, some_of
 from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
-from tauwatch.runtime import changes
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentDeleted, Surveyed
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.core.ids import digest
+from tauwatch.runtime.files import tree_watch
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import Git, shown
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.stamps import digest
 from tauwatch.runtime.worktrees.removal import has_landed, uncommitted
 
 log = logging.getLogger(__name__)
@@ -63,8 +63,10 @@ class Overlaps:
         self._files: dict[str, set[str]] = {}
         self._warned: dict[str, set[str]] = {}
         self._following: asyncio.Task[None] | None = None
-        services.bus.subscribe(Surveyed, self._regroup)
-        services.bus.subscribe(AgentDeleted, self._regroup)
+
+    def start(self) -> None:
+        self._services.bus.subscribe(Surveyed, self._regroup)
+        self._services.bus.subscribe(AgentDeleted, self._regroup)
 
     def _regroup(self, _: object) -> None:
         inside = {
@@ -83,7 +85,7 @@ class Overlaps:
             await self._look(set())
         while self._agents:
             try:
-                await changes.follow(list(self._agents), self._look, pause=2)
+                await tree_watch.follow(list(self._agents), self._look, pause=2)
             except (Failure, OSError) as error:
                 log.warning("Worktrees are not compared, since they cannot be watched")
                 if not self._inbox.get("", _UNWATCHED):

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from tauwatch.common.files import fingerprint
 from tauwatch.config.toml_files import parse_toml, read_text
-from tauwatch.runtime.stamps import sha256
+from tauwatch.runtime.core.ids import sha256
 
 FILE = ".tauwatch.toml"
 

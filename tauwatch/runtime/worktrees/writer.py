@@ -8,10 +8,10 @@ from typing import TypeVar, TypeVarTuple
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.inbox import ItemKind
+from tauwatch.runtime.core.ids import digest, new_id
 from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.stamps import digest, new_id
 from tauwatch.runtime.worktrees import writing
 
 log = logging.getLogger(__name__)

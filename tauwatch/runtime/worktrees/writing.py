@@ -5,8 +5,8 @@ from typing import TypeVar, TypeVarTuple
 
 from tauwatch.common.errors import Failure
 from tauwatch.runtime.git.checkout import Checkout
+from tauwatch.runtime.git.lock import turn
 from tauwatch.runtime.git.program import Git, shown
-from tauwatch.runtime.git.turns import turn
 from tauwatch.runtime.worktrees import advancing, intents, landing, making, removal
 
 T = TypeVar("T")

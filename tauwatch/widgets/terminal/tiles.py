@@ -91,7 +91,7 @@ class Tiles(Widget):
         client.outer.update()
 
     def _follow_panes(self) -> None:
-        panes = {agent_id: self._client.port.pane(agent_id) for agent_id in self.places}
+        panes = {agent_id: self._client.port.agents.pane(agent_id) for agent_id in self.places}
         for agent_id in [each for each, view in self.views.items() if view.pane is not panes.get(each)]:
             view = self.views.pop(agent_id)
             view.close()

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from tauwatch.runtime.automations import lookups, quoting
+from tauwatch.runtime.library.blueprints import lookups, quoting
 
 # Each prints the value between < and >.
 PLACES = [

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tauwatch.runtime.automations import reading
+from tauwatch.runtime.library.blueprints import reading
 
 FAULTY = """
 nme = "x"

@@ -3,8 +3,8 @@
 import asyncio
 import itertools
 
-from tauwatch.runtime.slices import in_slices, sorted_in_slices
-from tauwatch.runtime.terminal.pacing import Pacing
+from tauwatch.runtime.core.pacing import Pacing
+from tauwatch.runtime.core.slices import in_slices, sorted_in_slices
 
 COPY = """
     WITH RECURSIVE numbers (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM numbers WHERE i < ?)

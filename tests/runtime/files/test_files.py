@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tauwatch.protocol.results.sessions import SessionView
-from tauwatch.runtime.files.content import as_bytes, as_text
+from tauwatch.runtime.core.file_content import as_bytes, as_text
 from tauwatch.runtime.runtime import Runtime
 from tests.support.waiting import until
 

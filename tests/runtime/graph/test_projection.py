@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tauwatch.protocol.results.graph import WatchRow, WatchRows
-from tauwatch.runtime.graph.projection import project
+from tauwatch.runtime.supervision.projection import project
 
 
 def paths_from(pairs, path):

@@ -239,7 +239,7 @@ def hook(event, arguments):
             if VICTIMS == "both":
                 os.kill(os.getpid(), signal.SIGKILL)
 is_begun = []
-if "tauwatch.runtime.workers" in sys.orig_argv:
+if "tauwatch.runtime.core.workers" in sys.orig_argv:
     sys.addaudithook(hook)
 """
 

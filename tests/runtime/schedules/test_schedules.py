@@ -10,7 +10,8 @@ from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.parsing import parse
 from tauwatch.protocol.results.sessions import SessionView
-from tauwatch.runtime.dispatch import Caller
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.handlers.executor import Executor
 from tauwatch.runtime.runtime import Runtime
 from tests.support.waiting import PATIENCE, until
 
@@ -36,7 +37,7 @@ class Bench:
     async def call(self, line, *words):
         command = parse([*line.split(), *words], TABLE, cwd=str(self.directory))
         return msgspec.to_builtins(
-            await self.runtime.executor.execute(command, Caller(str(self.directory), {}))
+            await Executor(self.runtime).execute(command, Caller(str(self.directory), {}))
         )
 
     async def rest(self):

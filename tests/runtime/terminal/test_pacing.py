@@ -1,6 +1,6 @@
 import pytest
 
-from tauwatch.runtime.terminal.pacing import Pacing
+from tauwatch.runtime.core.pacing import Pacing
 
 NEVER = float("-inf")
 

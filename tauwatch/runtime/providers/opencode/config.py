@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tauwatch.common.errors import Failure
-from tauwatch.runtime.installation import INSTALLATION
+from tauwatch.runtime.core.installation import INSTALLATION
 from tauwatch.runtime.providers.assistant import (
     MCP_COMMAND,
     MCP_TIMEOUT,

@@ -5,11 +5,11 @@ from collections import Counter
 from itertools import compress, count, repeat
 from operator import ne, or_
 
+from tauwatch.runtime.terminal.emulator.cell_writer import FLAG_HALVES, UNRULY, Stylus, widest
 from tauwatch.runtime.terminal.emulator.cells import TAIL, crop
 from tauwatch.runtime.terminal.emulator.emulator import Emulator
 from tauwatch.runtime.terminal.emulator.legend import PLAIN, Legend
 from tauwatch.runtime.terminal.emulator.row import Row
-from tauwatch.runtime.terminal.emulator.stylus import FLAG_HALVES, UNRULY, Stylus, widest
 
 _Line = tuple[str, str, Legend]
 """A row's cells and inks, and what they stand for."""

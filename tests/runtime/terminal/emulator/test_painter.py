@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tauwatch.runtime.terminal.emulator import Emulator, Painter, Style
-from tauwatch.runtime.terminal.emulator.stylus import widest
+from tauwatch.runtime.terminal.emulator.cell_writer import widest
 from tests.runtime.terminal.emulator.harness import EVERY_VOCABULARY, after, cursor, hostile_output
 from tests.support.oracle import RECORDINGS, Ghostty, cells, generate
 

@@ -1,0 +1,1 @@
+"""How one client moves between screens and panes: routes, the navigator and bookmarks."""

@@ -1,0 +1,1 @@
+"""Calls the user's attention to new Inbox items."""

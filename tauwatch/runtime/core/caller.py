@@ -1,0 +1,42 @@
+"""Who is running a command."""
+
+import os
+from collections.abc import Callable, Mapping
+
+from msgspec import Struct
+
+from tauwatch.common.errors import Failure
+from tauwatch.common.paths import from_directory
+from tauwatch.runtime.core.ids import digest, new_id
+
+
+class Caller(Struct, frozen=True):
+    cwd: str
+    environment: Mapping[str, str]
+    agent_id: str | None = None
+    is_agent: bool = False  # also one with no id here: deleted, of another session, or any MCP client
+    key: str | None = None  # the same when a client repeats a request whose answer it never got
+    device: str | None = None  # the paired key that it came in with
+    inbox_only: bool = False
+    note: Callable[[str], object] | None = None  # shows it a line while its command waits
+
+    def id_for(self, prefix: str, subject: str = "") -> str:
+        """An id for what this request makes, which its repeat arrives at too."""
+        return new_id(prefix) if self.key is None else f"{prefix}.{digest(prefix, self.key, subject)[:10]}"
+
+    def path(self, path: str, start: str | None = None) -> str:
+        """As the caller's own shell would name it, with no link followed."""
+        if "\0" in path:
+            raise Failure("bad_input", "A path cannot hold a NUL character.")
+        home = self.environment.get("HOME")
+        return from_directory(
+            start or self.cwd, home + path[1:] if home and f"{path}/".startswith("~/") else path
+        )
+
+    def directory(self, path: str) -> str:
+        """An existing directory, by its real path."""
+        found = os.path.realpath(self.path(path))
+        if not os.path.isdir(found):
+            fault = "is not a directory" if os.path.exists(found) else "does not exist"
+            raise Failure("bad_input", f"{path!r} {fault}.", "Give a directory that exists.")
+        return found

@@ -1,0 +1,19 @@
+"""The changes that commands have begun, which a stop or a restart lets finish."""
+
+import asyncio
+from weakref import WeakSet
+
+_FINISH_WITHIN = 5
+
+
+class InFlight:
+    def __init__(self) -> None:
+        self._changes: WeakSet[asyncio.Future[object]] = WeakSet()
+
+    def add(self, *changes: asyncio.Future[object]) -> None:
+        self._changes.update(changes)
+
+    async def finished(self) -> None:
+        """Return once no change is half made or unanswered, or they have had their time."""
+        if changes := list(self._changes):
+            await asyncio.wait(changes, timeout=_FINISH_WITHIN)

@@ -1,1 +1,0 @@
-"""Who watches whom, what that shows, and what a watcher hears."""

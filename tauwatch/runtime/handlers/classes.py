@@ -1,0 +1,72 @@
+"""Handlers of the `class` commands."""
+
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.commands import library as commands
+from tauwatch.protocol.results.library import ClassView, EntryView
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.handlers.library import delete
+from tauwatch.runtime.handlers.registry import handles
+from tauwatch.runtime.library.classes import class_view, class_views
+from tauwatch.runtime.library.store import COMMON, Entry
+from tauwatch.runtime.providers import find_provider
+from tauwatch.runtime.runtime import Runtime
+
+
+@handles(commands.ClassList)
+async def list_classes(runtime: Runtime, caller: Caller, command: commands.ClassList) -> list[ClassView]:
+    return class_views(runtime.library.shelf)
+
+
+@handles(commands.ClassShow)
+async def show(runtime: Runtime, caller: Caller, command: commands.ClassShow) -> ClassView:
+    return class_view(runtime.library.shelf, command.name, command.default)
+
+
+@handles(commands.ClassCreate)
+@handles(commands.ClassEdit)
+async def change(
+    runtime: Runtime, caller: Caller, command: commands.ClassCreate | commands.ClassEdit
+) -> ClassView:
+    import tomlkit
+
+    shelf, entry = runtime.library.shelf, Entry.named("classes", command.name)
+    if isinstance(command, commands.ClassEdit):
+        shelf.agent_class(entry.name)
+    elif shelf.has(entry):
+        raise Failure("name_in_use", f"There is already a class {entry.name!r}.", "See `class edit`.")
+    if command.provider:
+        find_provider(command.provider, shelf.config)
+    document = tomlkit.parse(shelf.text(entry) if shelf.has(entry) else "")
+    if command.provider not in (None, document.get("provider")):
+        document.pop("model", None)  # it was the other provider's
+    for key in ("description", "provider", "model", "instructions"):
+        if value := getattr(command, key):
+            text = value.replace("\r\n", "\n")
+            document[key] = tomlkit.string(text, multiline="\n" in text)
+        elif value is not None:
+            document.pop(key, None)
+    shelf.save(entry, tomlkit.dumps(document))
+    return class_view(shelf, entry.name)
+
+
+@handles(commands.ClassDelete)
+async def delete_class(runtime: Runtime, caller: Caller, command: commands.ClassDelete) -> EntryView:
+    if (entry := Entry.named("classes", command.name)).shipped:
+        raise Failure(
+            "conflict", f"{entry.name} is shipped with tauwatch.", "`class reset` drops your changes."
+        )
+    return await delete(runtime, caller, commands.LibraryDelete(str(entry), yes=True))
+
+
+@handles(commands.ClassReset)
+async def reset(runtime: Runtime, caller: Caller, command: commands.ClassReset) -> list[ClassView]:
+    shelf = runtime.library.shelf
+    if (command.name is None) != command.all:
+        raise Failure("bad_usage", "Give a class or --all.", "See `class reset --help`.")
+    names = [each.name for each in shelf.entries("classes") if each.shipped and each.name != COMMON]
+    views = [
+        class_view(shelf, name, default=True) for name in (names if command.name is None else [command.name])
+    ]
+    for each in views:
+        shelf.delete(Entry("classes", each.name))
+    return views

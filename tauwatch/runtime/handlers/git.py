@@ -1,0 +1,61 @@
+"""Handlers of the `git` commands."""
+
+from msgspec.structs import replace
+
+from tauwatch.common.errors import Failure
+from tauwatch.protocol.commands import git as commands
+from tauwatch.protocol.results.git import Done
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.git import history, reading, remotes, staging, stashes  # noqa: F401 (their operations)
+from tauwatch.runtime.git.operations import OPERATIONS, exchange, perform
+from tauwatch.runtime.git.program import Git
+from tauwatch.runtime.handlers.registry import handles
+from tauwatch.runtime.runtime import Runtime
+from tauwatch.runtime.worktrees.writing import write
+
+
+def git_for(runtime: Runtime, caller: Caller, agent: str | None) -> Git:
+    """In the agent's directory or the caller's, with the caller's keys and config."""
+    directory = caller.directory(".") if agent is None else runtime.roster.find(agent).record.cwd
+    return Git.at(directory, caller.environment, runtime.services.settings.current)
+
+
+async def _in_checkout(runtime: Runtime, caller: Caller, command: commands.GitCommand) -> object:
+    git = git_for(runtime, caller, command.agent)
+    if "" in getattr(command, "paths", ()):
+        raise Failure("bad_input", "A path is empty.", "Write . for everything.")
+    if command.agent is None and hasattr(command, "paths"):
+        command = replace(command, paths=tuple(map(caller.path, command.paths)))
+    elif command.agent is None and hasattr(command, "path"):
+        command = replace(command, path=caller.path(command.path))
+    workers = runtime.services.workers
+    operation = OPERATIONS[type(command)]
+    try:
+        if command.only_looks:
+            return await workers.run(perform, git, operation, command)
+        if isinstance(command, commands.GitFetch | commands.GitPush):
+            return await workers.run_long(exchange, git, operation, command)
+        return await workers.run_long(write, git, perform, operation, command)
+    finally:
+        if command.agent and not command.only_looks:
+            runtime.launcher.survey(runtime.roster.find(command.agent))
+
+
+for _command in OPERATIONS:
+    handles(_command)(_in_checkout)
+
+
+@handles(commands.GitInit)
+async def init(runtime: Runtime, caller: Caller, command: commands.GitInit) -> Done:
+    git = git_for(runtime, caller, command.agent)
+    return await runtime.services.workers.run(
+        remotes.init, git, caller.path(command.directory, git.directory)
+    )
+
+
+@handles(commands.GitClone)
+async def clone(runtime: Runtime, caller: Caller, command: commands.GitClone) -> Done:
+    git = git_for(runtime, caller, command.agent)
+    url = caller.path(command.url) if command.url.startswith("~/") else command.url
+    directory = command.directory and caller.path(command.directory, git.directory)
+    return await runtime.services.workers.run_long(remotes.clone, git, url, directory)

@@ -1,0 +1,97 @@
+"""Handlers of `notify update` and the `inbox` commands."""
+
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import check_length, check_title
+from tauwatch.protocol import roles
+from tauwatch.protocol.commands import inbox as commands
+from tauwatch.protocol.results.inbox import ItemKind, ItemStatus, ItemView
+from tauwatch.runtime.agents import rights
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.core.ids import new_id
+from tauwatch.runtime.core.slices import in_slices, sorted_in_slices
+from tauwatch.runtime.handlers.registry import handles
+from tauwatch.runtime.inbox.answers import checked_answer
+from tauwatch.runtime.inbox.item import Item, urgency
+from tauwatch.runtime.runtime import Runtime
+
+_MOST_UPDATES = 20  # unread at once, for each agent
+
+
+async def _may_see(runtime: Runtime, caller: Caller, item: Item) -> bool:
+    is_of_a_run = caller.is_agent and item.evidence_source == "run"
+    agent_id = await runtime.runs.agent_id_of(item.evidence_id) if is_of_a_run else item.agent_id
+    return rights.may_see(caller, agent_id, runtime.roster)
+
+
+@handles(commands.InboxList)
+async def list_items(runtime: Runtime, caller: Caller, command: commands.InboxList) -> list[ItemView]:
+    agent_id = None if command.agent is None else runtime.roster.find(command.agent).id
+    items = await runtime.inbox.all_items() if command.all else runtime.inbox.open_items()
+    elsewhere = [] if caller.is_agent else runtime.hosts.items
+    pacing = runtime.services.pacing
+    return [
+        runtime.hosts.view(item)
+        async for item in in_slices(await sorted_in_slices(items + elsewhere, urgency, pacing), pacing)
+        if command.kind in (None, item.kind) and agent_id in (None, item.agent_id)
+        if not (command.unread and item.is_read) and await _may_see(runtime, caller, item)
+    ]
+
+
+@handles(commands.InboxRead)
+@handles(commands.InboxUnread)
+async def mark(
+    runtime: Runtime, caller: Caller, command: commands.InboxRead | commands.InboxUnread
+) -> ItemView:
+    inbox, is_read = runtime.inbox, isinstance(command, commands.InboxRead)
+    return inbox.view(inbox.change(await inbox.find(command.id), "inbox_marked", is_read=is_read))
+
+
+@handles(commands.InboxDismiss)
+async def dismiss(runtime: Runtime, caller: Caller, command: commands.InboxDismiss) -> ItemView:
+    item = await runtime.inbox.find(command.id)
+    if item.status is ItemStatus.OPEN:
+        item = runtime.inbox.change(item, "inbox_closed", status=ItemStatus.DISMISSED, device=caller.device)
+    return runtime.inbox.view(item)
+
+
+@handles(commands.InboxResolve)
+async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResolve) -> ItemView:
+    inbox = runtime.inbox
+    runtime.expiry.check(await inbox.find(command.id))  # timers stand still while a machine sleeps
+    item = await inbox.find(command.id)
+    if item.status is not ItemStatus.OPEN:
+        outcome = f"decided: {item.choice}" if item.choice else item.status
+        raise Failure("conflict", f"That item is already {outcome}.", "Nothing was sent.")
+    if command.text and caller.inbox_only:
+        raise Failure("unauthorized", "This device may pick among choices, and type no text.")
+    answer = checked_answer(item, command)
+    if item.screen is not None:
+        if caller.inbox_only:
+            raise roles.inbox_only()
+        return inbox.view(await runtime.holds.resolve(item, command.choice, caller.device))
+    if item.question:
+        return inbox.view(await runtime.questions.answer(item, answer, caller.device))
+    if item.permission and item.agent_id:  # a run fetches the decision itself
+        return inbox.view(
+            await runtime.dialogs.decide(
+                runtime.roster.find(item.agent_id), item, command.choice, caller.device
+            )
+        )
+    return inbox.view(
+        inbox.change(
+            item, "approval_decided", status=ItemStatus.DECIDED, choice=command.choice, device=caller.device
+        )
+    )
+
+
+@handles(commands.NotifyUpdate)
+async def notify(runtime: Runtime, caller: Caller, command: commands.NotifyUpdate) -> ItemView:
+    inbox, agent = runtime.inbox, rights.live_agent(caller, runtime.roster)
+    title, body = check_title(command.title), check_length(command.text, 4000, "The text")
+    if (
+        sum(item.kind is ItemKind.UPDATE and not item.is_read for item in inbox.items_of(agent.id))
+        >= _MOST_UPDATES
+    ):
+        message = f"The user has yet to read your last {_MOST_UPDATES} updates."
+        raise Failure("rate_limited", message, "Carry on without.")
+    return inbox.view(inbox.post(agent.id, new_id("u"), ItemKind.UPDATE, title, body, "notify"))

@@ -1,0 +1,180 @@
+"""Handlers of the `worktree` commands."""
+
+import os
+
+from msgspec.structs import replace
+
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import some_of
+from tauwatch.protocol.commands import worktrees as commands
+from tauwatch.protocol.results.agents import AgentView
+from tauwatch.protocol.results.git import Landing, WorktreeDeleted, WorktreeView
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.handlers.git import git_for
+from tauwatch.runtime.handlers.registry import handles
+from tauwatch.runtime.handlers.review import check_reads_words
+from tauwatch.runtime.runtime import Runtime
+from tauwatch.runtime.worktrees import catalog, landing, making, removal
+from tauwatch.runtime.worktrees.catalog import Worktree
+
+
+async def _find(runtime: Runtime, git: Git, path: str) -> Worktree:
+    return await runtime.services.workers.run(catalog.find, git, os.path.realpath(path))
+
+
+async def _named(runtime: Runtime, git: Git, path: str) -> Worktree:
+    worktree = await _find(runtime, git, path)
+    if worktree.path != os.path.realpath(path):
+        raise Failure("not_found", f"{shown(path)} is only a part of the worktree {shown(worktree.path)}.")
+    return worktree
+
+
+async def _send_home(runtime: Runtime, agent: Agent, worktree: Worktree) -> None:
+    await runtime.worktrees.move(
+        agent, making.same_folder(agent.record.cwd, worktree.path, worktree.source), None
+    )
+
+
+@handles(commands.WorktreeList)
+async def list_worktrees(
+    runtime: Runtime, caller: Caller, command: commands.WorktreeList
+) -> list[WorktreeView]:
+    git, views = git_for(runtime, caller, command.agent), []
+    directories = [git.directory, *(() if command.agent else (agent.record.cwd for agent in runtime.roster))]
+    for each in await runtime.services.workers.run(catalog.around, git, directories):
+        names, marker = [agent.name for agent in runtime.worktrees.agents_in(each)], each.marker
+        facts = (
+            bool(marker),
+            names,
+            bool(marker) and not names,
+            shown(each.source),
+            marker.base if marker else None,
+        )
+        views.append(WorktreeView(shown(each.path), each.branch and shown(each.branch), *facts))
+    return views
+
+
+@handles(commands.WorktreeEnable)
+async def enable(runtime: Runtime, caller: Caller, command: commands.WorktreeEnable) -> AgentView:
+    agent, git = runtime.roster.find(command.agent), git_for(runtime, caller, command.agent)
+    around = await runtime.services.workers.run(catalog.around, git, [git.directory])
+    if any(each.marker and each.holds(git.directory) for each in around):
+        raise Failure("conflict", f"@{agent.name} is in a worktree already.", "Use `worktree disable` first.")
+    name = agent.name if command.name is None else command.name
+    async with runtime.worktrees.made_for(agent, git, name) as (cwd, setup):
+        await runtime.worktrees.move(agent, cwd, setup)
+    return runtime.roster.view(agent)
+
+
+@handles(commands.WorktreeJoin)
+async def join(runtime: Runtime, caller: Caller, command: commands.WorktreeJoin) -> AgentView:
+    agent, worktrees = runtime.roster.find(command.agent), runtime.worktrees
+    async with worktrees.changing:
+        worktree = await _named(runtime, git_for(runtime, caller, None), caller.path(command.path))
+        if worktree.holds(agent.record.cwd):
+            raise Failure("conflict", f"@{agent.name} is there already.")
+        cwd = making.same_folder(agent.record.cwd, agent.workspace.root, caller.directory(worktree.path))
+        await worktrees.move(agent, cwd, worktrees.setups.pending(worktree.path))
+    return runtime.roster.view(agent)
+
+
+@handles(commands.WorktreeDisable)
+async def disable(runtime: Runtime, caller: Caller, command: commands.WorktreeDisable) -> AgentView:
+    agent = runtime.roster.find(command.agent)
+    async with runtime.worktrees.changing:
+        await _send_home(
+            runtime, agent, await _find(runtime, git_for(runtime, caller, None), agent.record.cwd)
+        )
+    return runtime.roster.view(agent)
+
+
+async def _check_no_draft(runtime: Runtime, worktree: Worktree) -> None:
+    if paths := [each.path for each in await runtime.drafts.unsaved() if worktree.holds(each.path)]:
+        raise Failure("conflict", f"You have unsaved changes to {some_of(paths)}.", "See `file draft list`.")
+
+
+async def _delete(runtime: Runtime, git: Git, worktree: Worktree) -> WorktreeDeleted:
+    if names := [f"@{agent.name}" for agent in runtime.worktrees.agents_in(worktree)]:
+        message = f"{shown(worktree.path)} is assigned to {some_of(names)}."
+        raise Failure("conflict", message, "Use `worktree disable` first, or `worktree clean-up`.")
+    if runtime.worktrees.setups.is_running(worktree.path):
+        raise Failure("conflict", "The worktree's set-up command is still running.", "Wait for it.")
+    await _check_no_draft(runtime, worktree)
+    return await runtime.worktrees.writer.run(git.within(worktree.source), removal.remove, worktree)
+
+
+@handles(commands.WorktreeDelete)
+async def delete(runtime: Runtime, caller: Caller, command: commands.WorktreeDelete) -> WorktreeDeleted:
+    git = git_for(runtime, caller, None)
+    async with runtime.worktrees.changing:
+        return await _delete(runtime, git, await _named(runtime, git, caller.path(command.path)))
+
+
+async def _clean_up(runtime: Runtime, git: Git, worktree: Worktree) -> WorktreeDeleted:
+    async with runtime.worktrees.changing:
+        await runtime.services.workers.run_long(removal.check_removable, git, worktree)
+        await _check_no_draft(runtime, worktree)
+        agents = runtime.worktrees.agents_in(worktree)
+        for agent in agents:
+            if agent.readiness.state.is_running:
+                raise Failure("conflict", f"@{agent.name} is at work there.", "Wait for it, or pause it.")
+            if not worktree.holds(agent.record.cwd):
+                raise Failure(
+                    "conflict", f"@{agent.name} uses the worktree too.", "See `agent set add_dir=`."
+                )
+        for agent in agents:
+            await _send_home(runtime, agent, worktree)
+        return await _delete(runtime, git, worktree)
+
+
+@handles(commands.WorktreeCleanUp)
+async def clean_up(runtime: Runtime, caller: Caller, command: commands.WorktreeCleanUp) -> WorktreeDeleted:
+    git = git_for(runtime, caller, command.agent)
+    if command.path is not None:
+        return await _clean_up(runtime, git, await _named(runtime, git, caller.path(command.path)))
+    return await _clean_up(runtime, git, await _find(runtime, git, git.directory))
+
+
+def _task_for(failed: Landing, by: str) -> str:
+    deed = f"Rebase it onto {failed.base}" if by == "rebase" else f"Merge {failed.base} into it"
+    files = "\n".join(f"- {path}" for path in failed.conflicts[:200])
+    return (
+        f"Your branch {failed.branch} cannot land, because it conflicts with {failed.base} in:\n{files}\n\n"
+        f"{deed}, resolve the conflicts, run the tests and commit. Do not change {failed.base} itself."
+    )
+
+
+@handles(commands.WorktreeLand)
+async def land(runtime: Runtime, caller: Caller, command: commands.WorktreeLand) -> Landing:
+    git = git_for(runtime, caller, command.agent)
+    agent = runtime.roster.find(command.agent) if command.agent else None
+    if command.hand_over:
+        if agent is None:
+            raise Failure("bad_usage", "--hand-over needs an agent.")
+        check_reads_words(agent)
+    if command.message is not None and command.by == "rebase":
+        raise Failure("bad_usage", "A rebase makes no commit of its own, so it takes no message.")
+    worktree = await _find(runtime, git, git.directory)
+    try:
+        landed = await runtime.worktrees.writer.run(
+            git.within(worktree.source), landing.land, worktree, command
+        )
+    except Failure as failure:
+        if agent and command.hand_over and isinstance(failure.result, Landing):
+            await runtime.deliveries.send(
+                runtime.deliveries.draft(agent, _task_for(failure.result, command.by), caller)
+            )
+            failure.hint = f"@{agent.name} has been asked to resolve it."
+        raise
+    if command.clean_up:
+        try:
+            await _clean_up(runtime, git, worktree)
+        except Failure as failure:
+            failure.message, failure.result = (
+                f"It has landed, but the worktree stays. {failure.message}",
+                landed,
+            )
+            raise
+    return replace(landed, cleaned_up=command.clean_up)

@@ -1,0 +1,49 @@
+"""A full disk: what is refused meanwhile, and how the session finds that space has returned."""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+from msgspec import Struct
+
+from tauwatch.runtime.core.bus import Bus
+from tauwatch.runtime.core.tasks import Tasks
+from tauwatch.runtime.journal.faults import no_room
+from tauwatch.runtime.journal.journal import RETRY_EVERY, Journal
+
+_LEAST_FREE = 256 * 1024  # bytes; with less, a command could be cut off half stored
+
+
+class DiskChanged(Struct, frozen=True):
+    fault: str | None
+
+
+class Disk:
+    def __init__(self, directory: Path, journal: Journal, bus: Bus, tasks: Tasks) -> None:
+        self._directory = directory
+        self._journal = journal
+        self._bus = bus
+        self._tasks = tasks
+        self._journal.on_fault = self._changed
+
+    def _changed(self) -> None:
+        self._bus.publish(DiskChanged(self._journal.fault))
+        if self._journal.fault:
+            self._tasks.start(self._keep_trying())
+
+    async def _keep_trying(self) -> None:
+        while self._journal.fault:
+            await asyncio.sleep(RETRY_EVERY)  # no event says that space has been freed
+            self._journal.retry()
+
+    async def recheck(self) -> None:
+        if self._journal.fault:
+            self._journal.retry()
+            await self._journal.settled()
+
+    def check_room(self) -> None:
+        if self._journal.fault:
+            raise no_room(self._journal.fault, is_done=False)
+        usage = shutil.disk_usage(self._directory)
+        if usage.total and usage.free < _LEAST_FREE:
+            raise no_room("the disk is full", is_done=False)

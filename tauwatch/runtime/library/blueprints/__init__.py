@@ -1,0 +1,1 @@
+"""The format of an automation's blueprint: reading it, and checking it."""

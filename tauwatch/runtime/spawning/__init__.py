@@ -1,0 +1,1 @@
+"""Creating, resuming and pausing agents, for commands and automations alike."""

@@ -1,0 +1,145 @@
+"""Creates agents, and stops and starts them again."""
+
+import contextlib
+import secrets
+from collections.abc import AsyncIterator
+
+from msgspec.structs import replace
+
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import check_length
+from tauwatch.protocol.commands import agents as commands
+from tauwatch.runtime.agents import environment, rights
+from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
+from tauwatch.runtime.agents.events import AgentCleared
+from tauwatch.runtime.agents.launcher import Launcher
+from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.agents.ssh_agent import SshAgent
+from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.core.ids import new_id
+from tauwatch.runtime.delivery.service import DeliveryService, check_message
+from tauwatch.runtime.git.program import Git
+from tauwatch.runtime.inbox.versions import VersionWarnings
+from tauwatch.runtime.library.formats import LONGEST_INSTRUCTIONS, AgentClass
+from tauwatch.runtime.library.store import Shelf
+from tauwatch.runtime.providers import find_provider
+from tauwatch.runtime.services import Services
+from tauwatch.runtime.worktrees.worktrees import Worktrees
+
+
+def check_options(agent: Agent, record: AgentRecord) -> None:
+    if (record.model or record.add_dirs) and not agent.provider.is_assistant:
+        raise Failure("bad_usage", f"The {record.provider} provider takes no model or further directory.")
+    if record.instructions:
+        check_length(record.instructions, LONGEST_INSTRUCTIONS, "The instructions")
+
+
+def _search_path(caller: Caller) -> str | None:
+    """An agent could set its PATH for one command, and so choose the program."""
+    return None if caller.is_agent else caller.environment.get("PATH")
+
+
+class Spawner:
+    """Spawns, pauses, resumes and clears agents on a caller's behalf, within that caller's rights."""
+
+    def __init__(
+        self,
+        services: Services,
+        roster: Roster,
+        launcher: Launcher,
+        deliveries: DeliveryService,
+        store: Shelf,
+        worktrees: Worktrees,
+        ssh_agent: SshAgent,
+        versions: VersionWarnings,
+    ) -> None:
+        self._services = services
+        self._roster = roster
+        self._launcher = launcher
+        self._deliveries = deliveries
+        self._store = store
+        self._worktrees = worktrees
+        self._ssh_agent = ssh_agent
+        self._versions = versions
+
+    @contextlib.asynccontextmanager
+    async def changing(self, caller: Caller, reference: str) -> AsyncIterator[Agent]:
+        """The caller's own agent, which nothing else starts or stops meanwhile."""
+        agent = rights.own_agent(caller, self._roster, reference)
+        async with agent.changing:
+            yield self._roster.find(agent.id)  # it may have been deleted meanwhile
+
+    async def spawn(self, caller: Caller, command: commands.AgentSpawn) -> Agent:
+        role = AgentClass() if command.class_ is None else self._store.role(command.class_)
+        usual = role.provider or self._services.settings.current.agents.default_provider or None
+        if (provider := usual if command.provider is None else command.provider) is None:
+            hint = "Or choose one for good, with `config set agents.default_provider claude`."
+            raise Failure("bad_usage", "Give --provider, or a --class that names one.", hint)
+        record = AgentRecord(
+            id=new_id("a"),
+            name=self._roster.check_free(rights.check_new_name(caller, command.name)),
+            provider=provider,
+            definition=find_provider(provider, self._services.settings.directory).definition,
+            cwd=caller.directory(command.cwd or "."),
+            args=command.args,
+            has_new_args=bool(command.args),
+            add_dirs=tuple(map(caller.directory, command.add_dir)),
+            model=command.model or (role.model if provider == role.provider else None),
+            transient=command.transient,
+            parent_id=self._roster.find(command.parent).id if command.parent else caller.agent_id,
+            agent_class=command.class_,
+            instructions=command.instructions or "",
+            spawned_by=caller.agent_id or "" if caller.is_agent else None,
+        )
+        if command.prompt is not None:
+            check_message(command.prompt)
+        # An agent can set its own variables, and so PATH, for one command. Its child gets those it was given.
+        spawner = self._roster.get(caller.agent_id or "")
+        variables = (
+            spawner.secrets.environment
+            if spawner
+            else environment.inherited(self._ssh_agent.linked(caller.environment), command.env)
+        )
+        agent = Agent(record, AgentSecrets(record.id, secrets.token_hex(16), variables), self._services)
+        rights.check_spawn(caller, agent, self._roster)
+        check_options(agent, record)
+        one_at_a_time = self._roster.spawning if caller.is_agent else contextlib.nullcontext()
+        async with one_at_a_time, agent.changing:
+            rights.check_room(caller, self._roster, self._services.settings.current.agents.max_spawned)
+            start = await self._launcher.prepare(agent)
+            if command.worktree:
+                git = Git.at(record.cwd, variables, self._services.settings.current)
+                own = rights.own_directories(caller, self._roster) if caller.is_agent else None
+                async with self._worktrees.made_for(agent, git, record.name, own) as (cwd, setup):
+                    agent.record = replace(record, cwd=cwd, setup=setup)
+                    await self._launcher.start(agent, await self._launcher.prepare(agent))
+            else:
+                await self._launcher.start(agent, start)
+        if command.prompt is not None:
+            await self._deliveries.send(self._deliveries.draft(agent, command.prompt, caller))
+        await self._versions.tell(caller, agent)
+        return agent
+
+    async def pause(self, caller: Caller, reference: str) -> Agent:
+        async with self.changing(caller, reference) as agent:
+            await self._launcher.stop(agent)
+            return agent
+
+    async def resume(self, caller: Caller, reference: str) -> Agent:
+        async with self.changing(caller, reference) as agent:
+            if agent.launch is None:
+                fresh = agent.record.was_cut_off and self._services.settings.current.agents.restore == "fresh"
+                start = await self._launcher.prepare(agent, fresh=fresh, path=_search_path(caller))
+                if fresh:
+                    self._services.bus.publish(AgentCleared(agent))
+                await self._launcher.start(agent, start, fresh=fresh)
+            return agent
+
+    async def clear(self, caller: Caller, reference: str) -> Agent:
+        """Start the agent again, in a new conversation."""
+        async with self.changing(caller, reference) as agent:
+            start = await self._launcher.prepare(agent, fresh=True, path=_search_path(caller))
+            await self._launcher.stop(agent)
+            self._services.bus.publish(AgentCleared(agent))
+            await self._launcher.start(agent, start, fresh=True)
+            return agent

@@ -1,1 +1,0 @@
-"""Following what an agent does."""

@@ -1,1 +1,0 @@
-"""Named, ordered sets of agents that filter the UI."""
