@@ -17,6 +17,7 @@ from tauwatch import __version__
 from tauwatch.clients import tools
 from tauwatch.clients.connection import reach, wait_for_start
 from tauwatch.clients.execution import call
+from tauwatch.clients.waiting import Wait
 from tauwatch.protocol import framing, paths, sockets
 from tauwatch.protocol.errors import Failure
 
@@ -95,17 +96,18 @@ class Server:
         except Failure as failure:
             return self._conclude(id, None, failure)
         self._calls[id] = None
+        patience = Wait(self._directory, getattr(command, "timeout", None))
 
         def connect() -> socket.socket:
             if id not in self._calls:
                 raise Failure("failed", "The call was cancelled.")
-            connection = self._calls[id] = self._connect()
+            connection = self._calls[id] = self._connect(patience)
             return connection
 
         def wait() -> None:
             result = failure = None
             try:
-                result = call(command, self._directory, connect)
+                result = call(command, self._directory, connect, wait=patience)
             except Failure as error:
                 result, failure = error.result, error
             if self._calls.pop(id, False) is not False:
@@ -125,8 +127,8 @@ class Server:
             else paths.session_directory(self._session_id)
         )
 
-    def _connect(self) -> socket.socket:
-        wait_for_start(self._directory)
+    def _connect(self, wait: Wait) -> socket.socket:
+        wait_for_start(self._directory, wait)
         with contextlib.suppress(OSError):
             return sockets.connect(os.path.join(self._directory, paths.SOCKET), None)
         return reach(self._session_id)

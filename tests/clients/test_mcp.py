@@ -2,13 +2,14 @@
 
 import asyncio
 import contextlib
+import fcntl
 import json
 import re
 
 from mcp import Client, StdioServerParameters
 
 from tests.support.box import TAUWATCH
-from tests.support.waiting import until
+from tests.support.waiting import PATIENCE, until
 
 
 def connect(environment):
@@ -91,3 +92,11 @@ def test_text_that_cannot_be_sent_fails_its_own_call(session):
         line = json.dumps({"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": params})
         response = json.loads(session.run("mcp", stdin=line.encode()).stdout)
         assert (response["id"], code in response["result"]["content"][0]["text"]) == (7, True)
+
+
+async def test_call_keeps_its_timeout_while_a_start_never_ends(session):
+    with open(session.session_directory / "start.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        async with connect(session.environment) as client:
+            asking = call(client, "ask", to="bob", text="ready?", timeout=0.1)
+            assert await asyncio.wait_for(asking, PATIENCE) == "timed_out"
