@@ -1,6 +1,8 @@
 """Fetch, pull, push, clone and init."""
 
+import contextlib
 import os
+import re
 
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.errors import Failure
@@ -55,11 +57,27 @@ def push(checkout: Checkout, command: commands.GitPush) -> Done:
     if (branch := checkout.branch) is None:
         raise Failure("conflict", "HEAD is detached.", "Make a branch to push.")
     if git.maybe("config", f"branch.{branch}.merge"):
-        return Done(f"Pushed {shown(branch)}.", git.do("push"))
+        return Done(f"Pushed {shown(branch)}.", _push(git))
     remote = git.maybe("config", "remote.pushDefault") or ("origin" if "origin" in remotes else remotes[0])
-    return Done(
-        f"Pushed {shown(branch)} to {remote}.", git.do("push", "--set-upstream", "--", remote, "HEAD")
-    )
+    return Done(f"Pushed {shown(branch)} to {remote}.", _push(git, "--set-upstream", "--", remote, "HEAD"))
+
+
+def _push(git: Git, *words: str) -> str:
+    """Pushes. If git fails, the remote is asked whether it has everything all the same."""
+
+    def is_pushed() -> bool:
+        try:
+            # A dry run goes to the same URLs and branches, whatever the user has configured.
+            report = git.text("push", "--dry-run", "--porcelain", "--no-verify", *words)
+        except Failure:
+            return False
+        if {line[0] for line in report.splitlines() if "\t" in line} != {"="}:  # "up to date"
+            return False
+        with contextlib.suppress(Failure):
+            git.do("push", *words)  # with nothing left to send, it only notes the remote's branch here
+        return True
+
+    return git.achieve(is_pushed, "push", *words)
 
 
 def init(git: Git, directory: str) -> Done:
@@ -69,5 +87,28 @@ def init(git: Git, directory: str) -> Done:
     return Done(f"Made a repository in {shown(os.path.normpath(directory))}.")
 
 
+def _folder_name(url: str) -> str:
+    """The name that git gives a clone of `url`."""
+    return re.split("[/:]", re.sub(r"(/*\.git|\.bundle)?/*$", "", url))[-1]
+
+
+def _is_checked_out(git: Git) -> bool:
+    """Whether every file of HEAD is there, and every submodule."""
+    if not git.maybe("rev-parse", "--verify", "HEAD"):
+        return False
+    if git.maybe("status", "--porcelain", "--untracked-files=no") != "":
+        return False
+    submodules = git.maybe("submodule", "status", "--recursive")
+    return submodules is not None and all(line.startswith(" ") for line in submodules.splitlines())
+
+
 def clone(git: Git, url: str, directory: str | None) -> Done:
-    return Done("Cloned.", git.do("clone", "--recurse-submodules", "--", url, *filter(None, [directory])))
+    target = os.path.join(git.directory, directory or _folder_name(url))
+    repository = os.path.join(target, ".git")
+    was_there = os.path.lexists(repository)
+
+    def is_cloned() -> bool:
+        return not was_there and os.path.isdir(repository) and _is_checked_out(git.within(target))
+
+    words = ("clone", "--recurse-submodules", "--", url, *filter(None, [directory]))
+    return Done("Cloned.", git.achieve(is_cloned, *words))

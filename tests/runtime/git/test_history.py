@@ -173,3 +173,36 @@ def test_stash_and_pull_overwrite_nothing_that_git_does_not_hold(session, repo):
 def test_unsupported_repository_is_refused_clearly(session):
     Repository.create(session, None, "--object-format=sha256").commit({"a": "1"})
     assert "SHA-256" in session.refusal("git log").message
+
+
+def test_clone_is_judged_by_what_it_left(session, repo):
+    hub = Repository.create(session, session.home / "hub.git", "--bare")
+    repo.git("push", hub.path, "main")
+    repo.script("../hooks/post-checkout", "echo the hook objects; exit 1")
+    repo.git("config", "--global", "core.hooksPath", session.home / "hooks")
+    assert "the hook objects" in session.call("git clone", "~/hub.git")["output"]
+    assert Repository(session, repo / "hub").head == repo.head
+    assert session.call("git clone", "~/hub.git", "~/named")["summary"] == "Cloned."
+    assert "already exists" in session.refusal("git clone", "~/hub.git").message
+
+    outer = Repository.create(session, session.home / "outer")
+    outer.git("-c", "core.hooksPath=/dev/null", "submodule", "add", hub.path)
+    outer.commit({})
+    assert session.refusal("git clone", "~/outer").code == "git_failed"  # its submodule is missing
+
+
+def test_push_is_judged_by_what_the_remote_has(session, repo):
+    hub = Repository.create(session, session.home / "hub", "--bare")
+    repo.git("remote", "add", "origin", hub.path)
+    repo.script("../receive", 'git receive-pack "$@"; exit 1')  # as a connection that drops at the end
+    repo.git("config", "remote.origin.receivepack", session.home / "receive")
+    hub.script(
+        "hooks/post-receive", f"cd {repo.path}; git --git-dir .git config --unset remote.origin.receivepack"
+    )
+    done = session.call("git push")
+    assert (done["summary"], "git push failed" in done["output"]) == ("Pushed main to origin.", True)
+    assert hub.head == repo.head == repo.git("rev-parse", "@{upstream}")
+
+    repo.commit({"b": "1"})
+    hub.script("hooks/pre-receive", "exit 1")
+    assert "declined" in session.refusal("git push").message
