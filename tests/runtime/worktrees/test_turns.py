@@ -138,3 +138,23 @@ def test_twelve_set_ups_leave_room_for_short_work(session, repo, gate):
         until(lambda: len(list(session.home.glob("shop.wt/*/begun"))) == 12)
         assert session.call("file open", "a.txt")["text"] == TWENTY
         session.call("git branch create", "topic")
+
+
+def test_index_lock_that_a_killed_git_left_is_named_in_the_inbox(session, repo, tree, gate):
+    tree.commit({"a.txt": "changed", "z.slow": "1"})
+    # Git holds the index's lock while it writes the files, and z.slow comes after a.txt.
+    repo.write({".git/info/attributes": "*.slow filter=slow"})
+    repo.git("config", "filter.slow.smudge", f'test "$PWD" != {repo.path} || cat {gate}; cat')
+    session.later("worktree land", "bot")
+    with open(gate, "w"):
+        crash(session, with_git=True)
+    repo.git("config", "--unset", "filter.slow.smudge")
+    session.start()
+    (item,) = until(lambda: session.inbox("problem"))
+    lock = repo / ".git/index.lock"
+    assert (item["title"], str(lock) in item["body"]) == ("a change to a repository was cut short", True)
+    assert str(lock) in session.refusal("git branch create", "topic").message
+    lock.unlink()
+    wait_until_settled(session.restart())
+    assert (session.inbox("problem"), repo.git("status", "--short")) == ([], "")
+    assert session.call("worktree land", "bot")["commit"] == repo.head
