@@ -32,6 +32,7 @@ from tauwatch.runtime.agents.adoption import adopt
 from tauwatch.runtime.agents.launcher import Launcher
 from tauwatch.runtime.agents.navigation import activate_on_prompts
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.agents.set_aside import SetAsideProcess
 from tauwatch.runtime.agents.ssh_agent import SshAgent
 from tauwatch.runtime.agents.work import Work
 from tauwatch.runtime.automations.automations import Automations
@@ -120,6 +121,7 @@ class Runtime:
         self.schedules = Schedules(services, self.automations)
         self.executor = Executor(self)
         self.stop_requested = asyncio.Event()
+        self._set_aside: list[SetAsideProcess] = []
 
     @classmethod
     async def open(
@@ -171,7 +173,7 @@ class Runtime:
         await self.deliveries.load()
         for request in self.requests.unreported:
             self.follow_up.pass_on(request)
-        await adopt(services, self.roster, self.launcher)
+        self._set_aside = await adopt(services, self.roster, self.launcher)
         notices.adopt()
         self.limits.start()
         self.failures.start()
@@ -223,6 +225,7 @@ class Runtime:
         self.stop_requested.set()
         self.schedules.stop()
         await self.automations.stop_all()
+        await asyncio.gather(*(each.stop() for each in self._set_aside))
         await asyncio.gather(self.launcher.stop_all(), self.runs.stop_all())
         await self.executor.finished()
         await self.capture.finish(self.roster)

@@ -15,6 +15,7 @@ from tauwatch.runtime.agents.process_tree import carries
 from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.readiness import Readiness
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.agents.set_aside import SetAsideProcess
 from tauwatch.runtime.providers.evidence import Activity, Reported
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.ring import Ring
@@ -22,7 +23,8 @@ from tauwatch.runtime.terminal.ring import Ring
 log = logging.getLogger(__name__)
 
 
-async def adopt(services: Services, roster: Roster, launcher: Launcher) -> None:
+async def adopt(services: Services, roster: Roster, launcher: Launcher) -> list[SetAsideProcess]:
+    """Returns the processes that run on without an agent, since its record cannot be read."""
     stored = {
         each.agent_id: each for each in await services.journal.load("progress", Progress, only_open=True)
     }
@@ -43,10 +45,20 @@ async def adopt(services: Services, roster: Roster, launcher: Launcher) -> None:
             lost.append(agent)
     if lost:
         services.bus.publish(AgentsLost(lost))
-    for child in children.values():  # ended, or spawned but never acknowledged to anyone
-        os.close(child.fd)
-        launcher.keeper.release(child.key)
+    set_aside = []
+    for child in children.values():
+        if _is_set_aside(child.key, roster):
+            set_aside.append(SetAsideProcess(child, launcher.keeper, launcher.files))
+        else:  # ended, or spawned but never acknowledged to anyone
+            os.close(child.fd)
+            launcher.keeper.release(child.key)
     _tidy(roster, launcher.files, launcher.spools)
+    return set_aside
+
+
+def _is_set_aside(name: str, roster: Roster) -> bool:
+    """Whether a launch's key, or a file's name, is that of an agent whose record cannot be read."""
+    return any(f"{name}.".startswith(f"{agent_id}.") for agent_id in roster.set_aside)
 
 
 def _take_over(
@@ -75,6 +87,8 @@ def _tidy(roster: Roster, *directories: Path) -> None:
     folders = {agent.id for agent in roster}
     launches = {agent.launch.child.key for agent in roster if agent.launch}
     for path in (each for directory in directories for each in directory.iterdir()):
+        if _is_set_aside(path.name, roster):
+            continue
         if path.is_dir():
             if path.name not in folders | launches:
                 shutil.rmtree(path)

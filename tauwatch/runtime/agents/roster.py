@@ -12,7 +12,7 @@ from tauwatch.protocol.texts import did_you_mean
 from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
 from tauwatch.runtime.agents.events import AgentChanged, AgentCreated, AgentDeleted
 from tauwatch.runtime.journal.journal import Row
-from tauwatch.runtime.providers import stored_provider
+from tauwatch.runtime.providers import PROVIDERS, stored_provider
 from tauwatch.runtime.providers.evidence import Window
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.stamps import iso_time
@@ -40,6 +40,7 @@ class Roster:
         self._agents: dict[str, Agent] = {}
         self._former_names: dict[str, str] = {}
         self._shells: set[str] = set()  # also those that were deleted
+        self.set_aside: set[str] = set()  # the ids of agents whose record or secrets cannot be read
         self.spawning = asyncio.Lock()  # held by agents, so that several at once cannot pass their limit
 
     async def load(self) -> None:
@@ -48,14 +49,29 @@ class Roster:
             each.agent_id: each for each in await journal.load("secrets", AgentSecrets, only_open=True)
         }
         for record in sorted(await journal.load("agents", AgentRecord), key=lambda each: each.position):
+            if record.definition is None and record.provider not in PROVIDERS:
+                journal.note_damage("agents", record.id)
+                continue
             if stored_provider(record.provider, record.definition).is_personal:
                 self._shells.add(record.id)
             if record.deleted:
                 self._former_names[record.id] = record.name
             elif record.id not in secrets:
-                raise journal.missing("secrets", record.id)
+                journal.note_damage("secrets", record.id)
+                self._former_names[record.id] = record.name
             else:
                 self._agents[record.id] = Agent(record, secrets[record.id], self._services)
+        stored = await journal.read("SELECT id FROM agents WHERE is_open")
+        self.set_aside = {agent_id for (agent_id,) in stored} - set(self._agents)
+        # Any that is unreadable may have been a person's shell, whose history no agent may see.
+        self._shells |= {agent_id for table, agent_id in journal.damage if table == "agents"}
+
+    def _check_readable(self, reference: str) -> None:
+        """Fails for the id or the name of an agent that is set aside."""
+        for agent_id in self.set_aside:
+            name = self._former_names.get(agent_id)
+            if reference in (agent_id, name):
+                raise self._services.journal.note_damage("secrets" if name else "agents", agent_id)
 
     def __iter__(self) -> Iterator[Agent]:
         return iter(list(self._agents.values()))
@@ -66,6 +82,8 @@ class Roster:
     def find(self, reference: str) -> Agent:
         name = reference.removeprefix("@")
         found = self._agents.get(name) or next((agent for agent in self if agent.name == name), None)
+        if found is None:
+            self._check_readable(name)
         if found is None and "@" in name:
             raise Failure(
                 "not_found", f"{reference[:80]!r} is not one of this session's own agents, as this needs."
@@ -92,6 +110,7 @@ class Roster:
     def check_free(self, name: str) -> str:
         if any(agent.name == check_name(name, "agent") for agent in self._agents.values()):
             raise Failure("name_in_use", f"There is already an agent named {name!r}.", "Pick another name.")
+        self._check_readable(name)
         return check_name(name, "agent")
 
     def add(self, agent: Agent) -> asyncio.Future[None]:

@@ -50,7 +50,7 @@ class Automations:
         self._services.journal.put(Row("secrets", owner_id, owner_id, False, secrets))
 
     async def environment_of(self, owner_id: str) -> Mapping[str, str]:
-        (secrets,) = await self._services.journal.load("secrets", AgentSecrets, id=owner_id)
+        secrets = await self._services.journal.require("secrets", AgentSecrets, owner_id)
         return secrets.environment
 
     def inherited(self, caller: Caller) -> dict[str, str]:
@@ -66,7 +66,8 @@ class Automations:
         journal = self._services.journal
         if run_id not in self._engines:
             records = await journal.load("automations", RunRecord, id=run_id)
-            steps = await journal.load("steps", StepRecord, agent_id=run_id)
+            # A step that was left out would be taken for one that has yet to run.
+            steps = await journal.load("steps", StepRecord, agent_id=run_id, all_or_none=True)
             if run_id not in self._engines:
                 return Run(records[0], steps, self._services) if records else None
         return self._engines[run_id].run
@@ -122,7 +123,7 @@ class Automations:
         return run
 
     async def _engine_for(self, run: Run) -> Engine:
-        (plan,) = await self._services.journal.load("plans", Plan, id=run.record.plan_id)
+        plan = await self._services.journal.require("plans", Plan, run.record.plan_id)
         caller = Caller(run.record.summary.directory, await self.environment_of(run.id))
         return Engine(run, plan, caller, self._runtime)
 
@@ -205,8 +206,13 @@ class Automations:
             notices.decide(self._inbox, engine.run, path, item.choice == "approve", item.device)
 
     async def recover(self) -> None:
+        """Take up the open runs. One with a damaged record stays as it is, and the Inbox names the record."""
         for record in await self._services.journal.load("automations", RunRecord, only_open=True):
-            self._set_going(await self._engine_for(await self.find(record.summary.run_id)))
+            try:
+                self._set_going(await self._engine_for(await self.find(record.summary.run_id)))
+            except Failure as failure:
+                if failure.code != "corrupt_journal":
+                    raise
 
     async def stop_all(self) -> None:
         """The runs stay as they are, for the next session."""

@@ -19,6 +19,15 @@ _KEEPER, _LOST, _STRAY, _DISK, _ADAPTER = "keeper", "lost", "stray", "disk", "ad
 _UPGRADE = "upgrade"
 _TASK = "task"
 _DAMAGE = "damage"
+_MOST_NAMED = 20
+_RUN_WAITS = "Its automation stands still, so that no step runs twice."
+_EFFECTS = {
+    "agents": "That agent is set aside. If it was running, it runs on until the session is stopped.",
+    "secrets": "Its agent is set aside and is not stopped, or its automation or schedule cannot run.",
+    "links": "Those two agents are not neighbours meanwhile.",
+    "steps": _RUN_WAITS,
+    "plans": _RUN_WAITS,
+}
 
 
 def _names(agents: list[Agent]) -> str:
@@ -50,9 +59,15 @@ class Outages:
         if not (damage := self._journal.damage):
             return
         title = f"the journal has {counted(len(damage), 'damaged record')}"
-        body = f"What is damaged is left out, and the rest works. {next(iter(damage.values()))}"
+        named = list(damage.items())[:_MOST_NAMED]
+        records = (
+            f"{failure.message} Its id is {row_id!a}. {_EFFECTS.get(table, '')}".strip()
+            for (table, row_id), failure in named
+        )
+        advice = f"{named[0][1].hint} Then run `tauwatch session restart`."
+        body = "\n\n".join(("What is damaged is left out, and the rest works.", *records, advice))
         if item := self._inbox.get("", _DAMAGE):
-            self._inbox.change(item, "inbox_changed", title=title)
+            self._inbox.change(item, "inbox_changed", title=title, body=body)
         else:
             self._inbox.post("", _DAMAGE, ItemKind.PROBLEM, title, body, "journal")
 

@@ -30,8 +30,6 @@ Table = Literal[
 Statement = tuple[str, dict[str, str] | tuple[object, ...]]
 RETRY_EVERY = 1.0
 _PAGE = 500  # rows read at a time, so that commits come between
-# To go on without one of these would end an agent, lift a restriction or do a step twice.
-_INDISPENSABLE = ("agents", "secrets", "links", "steps", "plans", "kept")
 
 _APPEND = """
     INSERT INTO events (agent_id, seq, at, kind, payload)
@@ -101,7 +99,7 @@ class Journal:
         self._writer: asyncio.Task[None] | None = None
         self.fault: str | None = None  # why the last commit failed; what waits is kept for `retry`
         self.on_fault: Callable[[], object] = lambda: None  # called as one begins or ends
-        self.damage: dict[tuple[Table, int], Failure] = {}  # the records that `load` has left out
+        self.damage: dict[tuple[Table, str], Failure] = {}  # the records that cannot be read, by id
         self.on_damage: Callable[[], object] = lambda: None
 
     @classmethod
@@ -246,45 +244,51 @@ class Journal:
         id: str | None = None,
         agent_id: str | None = None,
         latest: int = -1,
+        all_or_none: bool = False,
     ) -> list[T]:
         """Records in the order of their creation, with everything recorded before this call.
 
-        A damaged one is left out and noted in `damage`, unless it is asked for by id or is indispensable.
+        A damaged one is noted in `damage` and left out. With `id` or `all_or_none`, it fails the call.
         """
         given = {name: value for name, value in (("id", id), ("agent_id", agent_id)) if value is not None}
         conditions = [f"{name} = :{name}" for name in given]
         conditions += ["is_open"] * only_open + ["NOT is_open"] * only_closed
         # As bytes, since SQLite's own decoding would fail the whole page for one bad byte.
         sql = f"""
-            SELECT n, CAST(record AS BLOB) FROM {table} WHERE {" AND ".join([*conditions, "n < :below"])}
+            SELECT n, CAST(id AS BLOB), CAST(record AS BLOB) FROM {table}
+            WHERE {" AND ".join([*conditions, "n < :below"])}
             ORDER BY n DESC LIMIT :most
         """
         records: list[T] = []
         below = sys.maxsize
         while most := _PAGE if latest < 0 else min(_PAGE, latest - len(records)):
             page = list(await self.read(sql, {**given, "below": below, "most": most}))
-            async for number, record in in_slices(page, self.pacing):
+            async for number, row_id, record in in_slices(page, self.pacing):
                 try:
                     records.append(msgspec.convert(json.loads(record), kind))
-                except (ValueError, msgspec.ValidationError):
-                    failure = faults.damaged(self._path, table, number)
-                    if id is not None or table in _INDISPENSABLE:
+                except (ValueError, RecursionError, msgspec.ValidationError):
+                    failure = self.note_damage(table, row_id.decode(errors="replace"), number)
+                    if id is not None or all_or_none:
                         raise failure from None
-                    self._note_damage(table, number, failure)
             if len(page) < most:
                 break
             below = page[-1][0]
         return records[::-1]
 
-    def missing(self, table: Table, id: str) -> Failure:
-        """The failure for a record that another one refers to, and that is not there."""
-        return faults.damaged(self._path, table, f"for {id!a}")
+    async def require(self, table: Table, kind: type[T], id: str) -> T:
+        """A record that another one refers to, so that its absence is damage too."""
+        if found := await self.load(table, kind, id=id):
+            return found[0]
+        raise self.note_damage(table, id)
 
-    def _note_damage(self, table: Table, number: int, failure: Failure) -> None:
-        if (table, number) not in self.damage:
-            log.warning("Row %s of the journal's table %s is damaged", number, table)
-            self.damage[table, number] = failure
+    def note_damage(self, table: Table, id: str, number: int | None = None) -> Failure:
+        """Note a record that is unreadable or missing. Returns the failure for whatever needs it."""
+        row = f"for {id!a}" if number is None else number
+        if (table, id) not in self.damage:
+            log.warning("Row %s of the journal's table %s is damaged", row, table)
+            self.damage[table, id] = faults.damaged(self._path, table, row)
             self.on_damage()
+        return self.damage[table, id].with_traceback(None)
 
     async def events(self, agent_id: str, after: int, most: int) -> list[Event]:
         """An agent's next events, with everything recorded before this call."""

@@ -118,8 +118,8 @@ class Schedules:
     async def launch(self, name: str, was_queued: bool = False) -> Run:
         """Hold `changing`. The blueprint is read afresh."""
         automations, view, run_id = self._automations, self.all[name].view, new_id("auto")
-        caller = Caller(view.directory, await automations.environment_of(self.all[name].id))
         try:
+            caller = Caller(view.directory, await automations.environment_of(self.all[name].id))
             run = automations.start(
                 run_id, await automations.plan(view.blueprint, caller), view.inputs, caller, name
             )

@@ -41,6 +41,9 @@ class Teams:
         journal = self._services.journal
         self._teams = {team.name: team for team in await journal.load("teams", Team, only_open=True)}
         self._links = {link.ends: link.is_linked for link in await journal.load("links", Link)}
+        for table, row_id in journal.damage:
+            if table == "links":  # it may have kept the two apart, which their team must not undo
+                self._links[frozenset(row_id.split())] = False
 
     def __iter__(self) -> Iterator[Team]:
         return iter(self._teams.values())

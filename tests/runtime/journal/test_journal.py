@@ -119,15 +119,17 @@ def test_damaged_message_is_named_and_left_out(session, damage):
     assert session.refusal("message show", first["message_id"]).code == "corrupt_journal"
 
 
-def test_start_that_fails_on_a_damaged_agent_says_so_and_frees_the_lock(session):
+def test_start_that_fails_on_the_journal_says_so_and_frees_the_lock(session):
     session.shell("sh")
     session.stop()
-    session.query("UPDATE agents SET record = '[' || substr(record, 2)")
+    path = session.session_directory / "journal.sqlite3"
+    whole = path.read_bytes()
+    path.write_bytes(b"not a database" * 100)
     for command in ("session start", "journal prune --before 1d --yes", "session start"):
         done = session.run(*command.split())
         assert done.returncode != 0
-    assert "journal.sqlite3 has a damaged record: row 1 of the table agents" in done.stderr
-    session.query("UPDATE agents SET record = '{' || substr(record, 2)")
+    assert f"Cannot open {path}" in done.stderr
+    path.write_bytes(whole)
     assert session.start().agent("sh")["lifecycle"] == "paused"
 
 
