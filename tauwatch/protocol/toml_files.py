@@ -3,7 +3,7 @@
 import datetime
 import re
 import tomllib
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +14,18 @@ from tauwatch.protocol.texts import MAX_TEXT_BYTES, decode_text, did_you_mean
 
 T = TypeVar("T")
 _MOST_TRIED, _MOST_TRIED_TEXT = 50, 64 * 1024  # each try parses the file again
+_MOST_PARTS = 20_000  # the session parses most files on its loop, and tomllib takes up to 30 µs for each
+_PART = re.compile(
+    r"""
+      "{3} (?: [^"\\]++ | \\. | "(?!"") )*+ "{0,5}  # the four kinds of string, closed or not
+    | '{3} (?: [^']++ | '(?!'') )*+ '{0,5}
+    | " (?: [^"\\\n]++ | \\. )*+ "?
+    | ' [^'\n]*+ '?
+    | \# [^\n]*+ \n?                                # a comment
+    | [=,.[\n]                                      # what comes with each key, value, table and line
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _DEEP_KEY = re.compile(rf"(?:^|[{{,])[ \t[]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{100}}", re.MULTILINE)
 _LONG_NUMBER = re.compile(r"(?:^|[=,[])[ \t]*+[-+]?(?:0[xob])?[0-9A-Fa-f_]{17}", re.MULTILINE)
@@ -27,6 +39,11 @@ def read_text(path: Path) -> str:
     if len(data) > MAX_TEXT_BYTES:
         raise Failure("too_large", f"{path} is over 1 MiB.", "Shorten it.")
     return decode_text(data, str(path)).replace("\r\n", "\n")
+
+
+def _count_parts(text: str, most: int) -> int:
+    """A measure of the work of parsing the text. It stops counting beyond `most`."""
+    return sum(1 for _ in islice(_PART.finditer(text), most + 1))
 
 
 def _check_numbers(value: object) -> None:
@@ -66,7 +83,8 @@ def _line_of(message: str, text: str, kind: object) -> str:
     for pattern in (r"unknown field `([^`]+)`", r"^(\w+):", r"at `\$.*?(\w+)(?:\[[^]]*])*`"):
         if key := re.search(pattern, message):
             starts = [each.start() for each in re.finditer(rf"(?m)^[ \t[]*{re.escape(key[1])}\b", text)]
-            tried = pairwise(starts[:_MOST_TRIED] if len(text) < _MOST_TRIED_TEXT else ())
+            tries = min(_MOST_TRIED, _MOST_PARTS // (_count_parts(text, _MOST_PARTS) + 1))
+            tried = pairwise(starts[:tries] if len(text) < _MOST_TRIED_TEXT else ())
             first = (start for start, end in tried if _fault(text[:end], kind) == message)
             if starts:
                 return f", line {text.count(chr(10), 0, next(first, starts[-1])) + 1}"
@@ -93,9 +111,12 @@ def _in_plain_words(message: str, kind: object) -> tuple[str, str]:
     return wrong_type(message) or (cause, _suggestion(message, kind) or "Mend the file.")
 
 
-def parse_toml(text: str, kind: type[T], source: object) -> T:
+def parse_toml(text: str, kind: type[T], source: object, most_parts: int = _MOST_PARTS) -> T:
     if _DEEP_KEY.search(text):  # tomllib's time and memory grow with the square of a key's depth
         raise Failure("too_large", f"{source} has a key that is nested over 100 deep.", "Mend the file.")
+    if _count_parts(text, most_parts) > most_parts:
+        message = f"{source} has over {most_parts:,} lines, keys and values."
+        raise Failure("too_large", message, "Shorten it.")
     try:
         return _decode(text, kind)
     except msgspec.ValidationError as error:

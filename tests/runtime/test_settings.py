@@ -45,6 +45,9 @@ def test_file_reads_the_same_however_it_was_saved(tmp_path, data):
         (b'"a b".' * 50_000 + b"x=1", "nested over 100 deep"),
         (b"[" + b"'a' \t.  " * 50_000 + b"x]", "nested over 100 deep"),
         (b"x = {" + b'"\\"".' * 50_000 + b"x=1}", "nested over 100 deep"),
+        (b"x = [" + b"1," * 500_000 + b"]", "over 20,000 lines, keys and values"),
+        (b"".join(b"k%d%b=1\n" % (n, b".a" * 98) for n in range(5000)), "over 20,000 lines, keys and values"),
+        (b'x = """' + b"a.b = [1, 2]\n" * 50_000 + b'"""', "unknown field `x`"),  # a long text is one value
         (b'budget.session = "50.5"', "budget.session must be a number, not text. Write it without quotes"),
         (b'look.theme = "pink"', "look.theme cannot be 'pink'. Use one of"),
         (b"[delivery", "line|end of document"),

@@ -50,10 +50,12 @@ async def list_blueprints(
 @handles(commands.AutomationNew)
 async def new(runtime: Runtime, caller: Caller, command: commands.AutomationNew) -> BlueprintView:
     shelf, entry = runtime.library.shelf, Entry.named("automations", command.name)
-    if shelf.has_own(entry):
-        raise Failure("name_in_use", f"There is already {entry}.", "Pick another name.")
-    example = shelf.text(Entry.named("automations", command.from_))
-    shelf.save(entry, re.sub(r"(?m)^name *=.*", f'name = "{command.name}"', example, count=1))
+    async with runtime.library.saving:
+        if shelf.has_own(entry):
+            raise Failure("name_in_use", f"There is already {entry}.", "Pick another name.")
+        example = shelf.text(Entry.named("automations", command.from_))
+        text = re.sub(r"(?m)^name *=.*", f'name = "{command.name}"', example, count=1)
+        await asyncio.to_thread(shelf.save, entry, text)
     return await asyncio.to_thread(_view, shelf, entry)
 
 

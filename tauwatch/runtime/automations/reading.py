@@ -19,6 +19,7 @@ from tauwatch.runtime.automations.blueprint import DEEPEST, KINDS, MOST_STEPS, W
 
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _MOST_FAULTS = 200
+_MOST_PARTS = 300_000  # room for 10,000 steps, so blueprints are read in a thread
 _FIELDS = functools.cache(lambda kind: {each.encode_name: each for each in fields(kind)})
 _SHAPE = functools.cache(inspect.type_info)
 
@@ -151,7 +152,7 @@ class _Reader:
 
 def read(text: str, file: str, faults: Faults) -> Blueprint:
     try:
-        table = parse_toml(text, dict[str, Any], file)
+        table = parse_toml(text, dict[str, Any], file, _MOST_PARTS)
     except Failure as failure:
         if failure.code == "too_large":
             raise

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 from typing import TYPE_CHECKING
 
@@ -32,7 +33,7 @@ def class_views(shelf: Shelf) -> list[ClassView]:
 
 @handles(commands.ClassList)
 async def list_classes(runtime: Runtime, caller: Caller, command: commands.ClassList) -> list[ClassView]:
-    return class_views(runtime.library.shelf)
+    return await asyncio.to_thread(class_views, runtime.library.shelf)
 
 
 @handles(commands.ClassShow)

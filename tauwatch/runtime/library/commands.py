@@ -37,12 +37,13 @@ async def read(runtime: Runtime, caller: Caller, command: commands.LibraryRead) 
 @handles(commands.LibrarySave)
 async def save(runtime: Runtime, caller: Caller, command: commands.LibrarySave) -> EntryView:
     shelf, entry = runtime.library.shelf, Entry.parse(command.entry)
-    if command.new and shelf.has(entry):
-        raise Failure("name_in_use", f"There is already {entry}.", "Pick another name.")
-    if command.sha256 is not None and sha256(shelf.text(entry).encode()) != command.sha256:
-        raise Failure("stale_revision", f"{entry} has changed, so nothing was written.", "Read it again.")
-    shelf.save(entry, command.text)
-    return runtime.library.view(entry)
+    async with runtime.library.saving:
+        if command.new and shelf.has(entry):
+            raise Failure("name_in_use", f"There is already {entry}.", "Pick another name.")
+        if command.sha256 is not None and sha256(shelf.text(entry).encode()) != command.sha256:
+            raise Failure("stale_revision", f"{entry} has changed, so nothing was written.", "Read it again.")
+        await asyncio.to_thread(shelf.save, entry, command.text)
+    return await asyncio.to_thread(runtime.library.view, entry)
 
 
 def _carry_over(runtime: Runtime, notes: dict[str, Notes], entry: Entry, new: Entry | None) -> None:
@@ -69,14 +70,14 @@ async def rename(runtime: Runtime, caller: Caller, command: commands.LibraryRena
     with library.index.changing() as notes:
         library.shelf.rename(entry, new)
         _carry_over(runtime, notes, entry, new)
-    return library.view(new)
+    return await asyncio.to_thread(library.view, new)
 
 
 @handles(commands.LibraryDelete)
 async def delete(runtime: Runtime, caller: Caller, command: commands.LibraryDelete) -> EntryView:
     library, entry = runtime.library, Entry.parse(command.entry)
     library.shelf.source(entry)
-    view = library.view(entry)
+    view = await asyncio.to_thread(library.view, entry)
     if view.origin == "shipped":
         raise Failure("conflict", f"{entry} is shipped with tauwatch, and you have not changed it.")
     holders = [f"@{agent.name}" for agent in runtime.roster if entry == ("classes", agent.record.agent_class)]
@@ -112,4 +113,4 @@ async def mark(
         else:
             tags = (one_line(check_length(each, 64, "A tag")) for each in command.tags)
             notes[str(entry)] = replace(own, tags=tuple(dict.fromkeys(tags)))
-    return library.view(entry)
+    return await asyncio.to_thread(library.view, entry)

@@ -26,6 +26,7 @@ class Library:
     def __init__(self, services: Services, inbox: Inbox) -> None:
         self._bus, self._inbox = services.bus, inbox
         self.shelf, self.index = Shelf(services.settings.directory), Index(services.settings.directory)
+        self.saving = asyncio.Lock()  # held from looking at an entry to writing it, which a thread does
 
     def notes(self) -> dict[str, Notes]:
         with contextlib.suppress(Failure):  # it is reported, and the entries work without it
