@@ -339,6 +339,7 @@ class ItemView(Struct, frozen=True):
     takes_several: bool = False  # of its choices
     takes_text: bool = False
     count: int = 1  # how often its cause has come up
+    evidence_ids: tuple[str, ...] = ()  # of each message or run that it stands for
 
 
 class ApprovalView(Struct, frozen=True):

@@ -110,7 +110,8 @@ class Desk:
         messages = {each["text"].split()[0]: each for each in stored}
         requests = {each["subject"].split()[0]: each for each in box.call("request list")}
         items = box.call("inbox list", "--all")
-        bodies, problems = Counter(item["body"] for item in items), {item["evidence_id"] for item in items}
+        bodies = Counter(item["body"] for item in items)
+        problems = {each for item in items for each in item["evidence_ids"]}
         approvals = [(item["title"], item["choice"]) for item in items if item["kind"] == "approval"]
         accepted = {tag for tag, each in messages.items() if each["delivery_state"] == "provider_accepted"}
         unconfirmed = {

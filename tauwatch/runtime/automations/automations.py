@@ -172,7 +172,7 @@ class Automations:
             engine = await self._engine_for(run)
             run.store("automation_resumed", state=State.RUNNING, error=None, ended_at=None, is_open=True)
             run.reopen(None)
-            notices.close_failure(self._inbox, run)
+            notices.close_failure(self._inbox, run, self.going)
             self._set_going(engine)
             return run
 
@@ -187,7 +187,7 @@ class Automations:
                     walk.cancel()
                 run.end(State.CANCELLED, is_open=True)
                 engine.call_off(None)
-                notices.close_failure(self._inbox, run)
+                notices.close_failure(self._inbox, run, self.going)
                 self._set_going(engine)
         await self._services.bus.until(lambda: not run.record.is_open, None, "")
         return run
@@ -199,6 +199,7 @@ class Automations:
         run_id, _, path = item.subject.partition(" ")
         engine = self._engines.get(run_id)
         if item.choice == "resume":
+            notices.drop_failure(self._inbox, item, item.evidence_id, self.going)
             self._services.tasks.start(self.resume(item.evidence_id))
         elif (
             engine and path in engine.run.asking and item.status in (ItemStatus.DECIDED, ItemStatus.DISMISSED)

@@ -1,14 +1,18 @@
 """What a run shows in the Inbox. The run's own state decides, and its items follow."""
 
+from collections.abc import Sequence
+
 import psutil
 
 from tauwatch.protocol.automation_results import State
 from tauwatch.protocol.results import ItemKind, ItemStatus
 from tauwatch.runtime.automations.run import Outcome, Run
 from tauwatch.runtime.inbox.inbox import Inbox
-from tauwatch.runtime.inbox.item import Item
+from tauwatch.runtime.inbox.item import Item, listed
+from tauwatch.runtime.stamps import digest
 
 SOURCE = "automation"
+_RESUME = ("resume",)
 
 
 def ask(inbox: Inbox, run: Run, path: str, prompt: str) -> None:
@@ -40,30 +44,57 @@ def tell(inbox: Inbox, run: Run, path: str, title: str, text: str) -> None:
     inbox.post("", f"{run.id} {path}", ItemKind.UPDATE, f"{run.name}: {title or text}", text, SOURCE, run.id)
 
 
-def _failure_subject(run: Run) -> str:
-    """A schedule's runs share one."""
-    schedule = run.record.summary.schedule
-    return f"runs of {schedule}" if schedule else run.id
-
-
 def failure_of(inbox: Inbox, run: Run) -> Item | None:
     """The open item that tells of this run's failure."""
-    item = inbox.get("", run.id) or inbox.get("", _failure_subject(run))
-    return item if item and item.evidence_id == run.id else None
+    return inbox.problem_about("", SOURCE, run.id)
 
 
-def close_failure(inbox: Inbox, run: Run) -> None:
+def _body(error: str, run_ids: Sequence[str]) -> str:
+    advice = f"See `tauwatch automation show {run_ids[-1]}`."
+    if len(run_ids) > 1:
+        advice += f" Resuming takes that run, and this item stays for the others: {listed(run_ids[:-1])}."
+    return f"{error}\n\n{advice}"
+
+
+def _regather(inbox: Inbox, item: Item, run_ids: Sequence[str], choices: tuple[str, ...]) -> None:
+    """Let the item stand for these runs. Its choice is for the last."""
+    error = item.body.rpartition("\n\n")[0]
+    body = _body(error, run_ids) if run_ids else ""
+    inbox.gather_problem("", item.subject, item.bare_title, body, SOURCE, run_ids, choices)
+
+
+def drop_failure(inbox: Inbox, item: Item, run_id: str, going: Sequence[Run]) -> None:
+    """Take one run out of its item, which stays for any others."""
+    others = [each for each in item.evidence_ids if each != run_id]
+    can_resume = others and all(run.id != others[-1] for run in going)
+    _regather(inbox, item, others, _RESUME if can_resume else ())
+
+
+def close_failure(inbox: Inbox, run: Run, going: Sequence[Run]) -> None:
     if item := failure_of(inbox, run):
-        inbox.close("", item.subject)
+        drop_failure(inbox, item, run.id, going)
 
 
 def report_failure(inbox: Inbox, run: Run, error: str) -> None:
-    """One item for a run, from its first failure on. It offers to resume once that can be done."""
-    choices = ("resume",) if run.state is State.FAILED else ()
-    if item := failure_of(inbox, run):
+    """A run is in one item from its first failure on, which offers to resume it once that can be done.
+
+    A schedule's runs share an item. So do other runs of one blueprint in one directory that fail alike.
+    """
+    summary = run.record.summary
+    choices = _RESUME if run.state is State.FAILED else ()
+    title = f"{run.name} failed: {error}"
+    body = _body(error, [run.id])
+    item = failure_of(inbox, run)
+    if summary.schedule and item:
         inbox.change(item, "inbox_changed", choices=choices)
+    elif summary.schedule:
+        inbox.tally_problem(f"runs of {summary.schedule}", title, body, SOURCE, run.id, choices)
     else:
-        body = f"{error}\n\nSee `tauwatch automation show {run.id}`."
-        inbox.tally_problem(
-            _failure_subject(run), f"{run.name} failed: {error}", body, SOURCE, run.id, choices
-        )
+        subject = f"failures {digest(run.name, summary.directory, error)}"
+        if item := item or inbox.get("", subject):
+            others = [each for each in item.evidence_ids if each != run.id]
+            # One that still goes cannot be resumed, and must not hide one that can.
+            run_ids = [*others, run.id] if choices else [run.id, *others]
+            _regather(inbox, item, run_ids, choices or item.choices)
+        else:
+            inbox.gather_problem("", subject, title, body, SOURCE, [run.id], choices)

@@ -2,6 +2,7 @@
 
 import bisect
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -126,6 +127,38 @@ class Inbox:
             evidence_id=evidence_id,
             choices=choices,
         )
+
+    def gather_problem(
+        self,
+        agent_id: str,
+        subject: str,
+        title: str,
+        body: str,
+        source: str,
+        evidence_ids: Sequence[str],
+        choices: tuple[str, ...] = (),
+    ) -> None:
+        """One item for all the messages or runs that one cause has failed. With none left, it closes.
+
+        Unlike a tally, it knows each of them, so that each can be dealt with by itself.
+        """
+        if not evidence_ids:
+            self.close(agent_id, subject)
+            return
+        count = len(evidence_ids)
+        title = one_line(f"{count:,} times: {title}" if count > 1 else title)
+        latest = evidence_ids[-1]
+        details: dict[str, Any] = {"count": count, "gathered": tuple(evidence_ids), "choices": choices}
+        if item := self.get(agent_id, subject):
+            self.change(item, "inbox_changed", title=title, body=body, evidence_id=latest, **details)
+        else:
+            self.post(agent_id, subject, ItemKind.PROBLEM, title, body, source, latest, **details)
+
+    def problem_about(self, agent_id: str, source: str, evidence_id: str) -> Item | None:
+        """The open problem that stands for that message or run, perhaps among others."""
+        problems = (item for item in self.items_of(agent_id) if item.kind is ItemKind.PROBLEM)
+        of_source = (item for item in problems if item.evidence_source == source)
+        return next((item for item in of_source if evidence_id in item.evidence_ids), None)
 
     def note_file_fault(self, subject: str, file_name: str, fault: str | None) -> None:
         """One item while a config file has a fault, and a new one only for another fault."""

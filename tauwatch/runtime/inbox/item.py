@@ -1,11 +1,14 @@
 """One thing in the Inbox."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from tauwatch.protocol.results import ItemKind, ItemStatus, ItemView
 from tauwatch.runtime.providers.evidence import PermissionAsked, QuestionAsked
 from tauwatch.runtime.stamps import iso_time
 
+_MOST_LISTED = 50
 _RANKS = {kind: 0 if kind.blocks else rank for rank, kind in enumerate(ItemKind)}
 
 
@@ -33,6 +36,16 @@ class Item(Struct, frozen=True, kw_only=True):
     risk: str | None = None
     expires_at: float | None = None
     count: int = 1  # how often its cause has come up
+    gathered: tuple[str, ...] = ()  # the messages or runs that it stands for, `evidence_id` last
+
+    @property
+    def evidence_ids(self) -> tuple[str, ...]:
+        return self.gathered or (self.evidence_id,)
+
+    @property
+    def bare_title(self) -> str:
+        """The title without the count."""
+        return self.title.removeprefix(f"{self.count:,} times: ")
 
     @property
     def is_news(self) -> bool:
@@ -72,7 +85,14 @@ class Item(Struct, frozen=True, kw_only=True):
             takes_several=bool(self.question and self.question.takes_several),
             takes_text=bool(self.question and self.question.takes_text),
             count=self.count,
+            evidence_ids=self.evidence_ids,
         )
+
+
+def listed(ids: Sequence[str]) -> str:
+    """The latest of an item's messages or runs, for its body."""
+    earlier = f"{len(ids) - _MOST_LISTED:,} earlier ones, " if len(ids) > _MOST_LISTED else ""
+    return earlier + ", ".join(ids[-_MOST_LISTED:])
 
 
 def urgency(item: Item) -> tuple[bool, int, float, str]:

@@ -1,5 +1,7 @@
 """Which events open and close Inbox items. Screen text never does."""
 
+from collections.abc import Sequence
+
 from tauwatch.protocol.results import DeliveryState, InputState, ItemKind, Lifecycle, Reason
 from tauwatch.protocol.texts import heading_of
 from tauwatch.runtime.agents import events
@@ -8,13 +10,19 @@ from tauwatch.runtime.agents.readiness import BootOverdue, HookMissed, Launched
 from tauwatch.runtime.bus import Bus
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.rate import RateChecked
+from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.inbox.item import listed
 from tauwatch.runtime.providers.evidence import Activity, PromptTaken
 from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.settings import SettingsRead
 
 _SILENCE, _HOOKS, _EXIT = "silence", "hooks", "exit"
 _ANSWER, _ERROR, _SETTINGS = "answer", "error", "settings"
+
+
+def _each_message(ids: Sequence[str]) -> str:
+    return f"`message show ID` and `message retry ID` reach each: {listed(ids)}."
 
 
 class Sources:
@@ -102,24 +110,30 @@ class Sources:
 
     def _delivery_changed(self, event: DeliveryChanged) -> None:
         delivery = event.delivery
-        if delivery.state in (DeliveryState.ACCEPTED, DeliveryState.QUEUED):
-            self._inbox.close(delivery.agent_id, delivery.id)
+        item = self._inbox.problem_about(delivery.agent_id, "delivery", delivery.id)
+        if item and delivery.state in (DeliveryState.ACCEPTED, DeliveryState.QUEUED):
+            others = [each for each in item.evidence_ids if each != delivery.id]
+            advice = item.body.partition("\n\n")[0]
+            body = f"{advice}\n\n{_each_message(others)}"
+            self._inbox.gather_problem(item.agent_id, item.subject, item.bare_title, body, "delivery", others)
         # A refusal under the `live` policy is the answer that its sender asked for.
         unasked = delivery.touched or delivery.reason is Reason.LINE_MODE
-        if delivery.state is DeliveryState.FAILED and unasked and delivery.reason:
-            if self._inbox.get(delivery.agent_id, delivery.id):
-                return
-            verdict = "not delivered" if delivery.retry_safe else "unconfirmed"
-            title = f"message {verdict}: {delivery.reason.explanation}"
-            advice = (
-                "Nothing was typed."
-                if delivery.retry_safe
-                else "It may have arrived, so it is not sent again."
-            )
-            body = f"{advice}\n\n{delivery.text[:4000]}"
-            self._inbox.post(
-                delivery.agent_id, delivery.id, ItemKind.PROBLEM, title, body, "delivery", delivery.id
-            )
+        if item is None and delivery.state is DeliveryState.FAILED and unasked and delivery.reason:
+            self._message_failed(delivery, delivery.reason)
+
+    def _message_failed(self, delivery: Delivery, reason: Reason) -> None:
+        """An agent's messages that fail for one reason share an item."""
+        verdict = "not delivered" if delivery.retry_safe else "unconfirmed"
+        subject = f"messages {verdict} {reason}"
+        title = f"message {verdict}: {reason.explanation}"
+        advice = (
+            "Nothing was typed." if delivery.retry_safe else "It may have arrived, so it is not sent again."
+        )
+        item = self._inbox.get(delivery.agent_id, subject)
+        ids = (*item.evidence_ids, delivery.id) if item else (delivery.id,)
+        others = f"{_each_message(ids)} The latest:\n\n" if item else ""
+        body = f"{advice}\n\n{others}{delivery.text[:4000]}"
+        self._inbox.gather_problem(delivery.agent_id, subject, title, body, "delivery", ids)
 
     def _rate_checked(self, event: RateChecked) -> None:
         subject = f"rate to {event.recipient.id}"

@@ -31,7 +31,8 @@ _IS_OLD = """NOT is_open AND json_extract(record, '$.created_at') < ? AND id NOT
         AND kind NOT IN ('assistant_said', 'assistant_reasoned', 'tool_started', 'tool_ended')
 )"""  # a later event may refer to it
 _OLD_RUNS = """SELECT id FROM automations WHERE NOT is_open AND json_extract(record, '$.created_at') < ?
-    AND id NOT IN (SELECT json_extract(record, '$.evidence_id') FROM inbox WHERE is_open)"""
+    AND id NOT IN (SELECT json_extract(record, '$.evidence_id') FROM inbox WHERE is_open)
+    AND id NOT IN (SELECT value FROM inbox, json_each(inbox.record, '$.gathered') WHERE is_open)"""
 _CLOSED = (
     f"DELETE FROM inbox WHERE {_IS_OLD}",
     f"DELETE FROM requests WHERE {_IS_OLD}",

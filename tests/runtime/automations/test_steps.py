@@ -303,3 +303,27 @@ def test_agent_that_a_run_started_is_paused_when_it_is_rejected(session):
         session.wait_for_automation(run_id, "awaiting_approval")
         session.call("automation approve", run_id, "--reject")
         session.wait(request["agent"], "paused")
+
+
+def test_runs_that_fail_alike_are_one_item_from_which_each_is_resumed(session):
+    runs = []
+    for _ in range(4):
+        runs.append(session.automate({"check": {"run": "cat mended"}}))
+        session.wait_for_automation(runs[-1], "failed")
+    (item,) = session.inbox()
+    assert (item["count"], item["title"].startswith("4 times: flow failed: check")) == (4, True)
+    assert all(run_id in item["body"] for run_id in runs)
+    session.call("automation cancel", runs.pop(1))
+    session.call("journal prune", "--before", "2999-01-01", "--yes")
+    session.restart()
+    (session.project / "mended").touch()
+    while runs:
+        (item,) = session.inbox()
+        assert (item["count"], item["evidence_id"]) == (len(runs), runs[-1])
+        session.call("inbox resolve", item["id"], "resume")
+        session.wait_for_automation(runs.pop(), "completed")
+    assert session.inbox() == []
+
+    for status in (1, 2):
+        session.wait_for_automation(session.automate({"check": {"run": f"exit {status}"}}), "failed")
+    assert [item["count"] for item in session.inbox()] == [1, 1]

@@ -186,3 +186,30 @@ def test_program_that_reads_lines_is_not_sent_several_as_one_message(session):
     (delivery,) = session.call("message list")
     session.wait_for_delivery(delivery, delivery_state="failed", reason="line_mode", retry_safe=True)
     assert len(session.inbox("problem")) == 1
+
+
+def test_unconfirmed_messages_are_one_item_that_each_leaves_by_itself(box):
+    box.configure('[delivery]\nreceipt_timeout = "100ms"')
+    bot = box.start().puppet()
+    ids = []
+    for number, text in enumerate(("one", "two", "three"), start=1):
+        if ids:
+            box.call("agent clear", "bot")
+            bot.wait_for_launch()
+            bot.report("idle")
+        lost = box.send("bot", text)
+        box.wait_for_delivery(lost, delivery_state="failed", reason="no_receipt")
+        assert bot.prompt(number) == text
+        ids.append(lost["message_id"])
+    (item,) = box.inbox("problem")
+    assert (item["count"], item["title"].startswith("3 times: message unconfirmed")) == (3, True)
+    assert item["evidence_ids"] == ids and all(each in item["body"] for each in (*ids, "three"))
+
+    bot.report("working")  # a late receipt for the last
+    box.wait_for_delivery(lost, delivery_state="provider_accepted")
+    box.call("message retry", ids[0], "--force")
+    (left,) = box.inbox("problem")
+    assert (left["id"], left["count"], left["evidence_id"]) == (item["id"], 1, ids[1])
+    assert left["title"].startswith("message unconfirmed") and ids[0] not in left["body"]
+    box.call("message retry", ids[1], "--force")
+    assert box.inbox("problem") == []
