@@ -12,6 +12,7 @@ from tauwatch.protocol.results.sessions import SessionView
 from tauwatch.runtime.agents.adoption import adopt
 from tauwatch.runtime.agents.launcher import Launcher
 from tauwatch.runtime.agents.roster import Roster
+from tauwatch.runtime.agents.set_aside import SetAsideProcess
 from tauwatch.runtime.agents.ssh_agent import SshAgent
 from tauwatch.runtime.alerts.alerts import Alerts
 from tauwatch.runtime.automations.automations import Automations
@@ -75,6 +76,7 @@ class Runtime:
         bus = services.bus
         self.services = services
         self.in_flight = InFlight()
+        self._set_aside: list[SetAsideProcess] = []
         self.disk = Disk(services.directory, services.journal, bus, services.tasks)
         self.ssh_agent = SshAgent(services.directory)
         self.documents = Documents(services)
@@ -169,7 +171,7 @@ class Runtime:
         """Take up where the last session process left off. Each stage needs the one before it."""
         self._listen()
         await self._restore()
-        await adopt(self.services, self.roster, self.launcher)
+        self._set_aside = await adopt(self.services, self.roster, self.launcher)
         await self._go_on()
 
     def _listen(self) -> None:
@@ -247,6 +249,7 @@ class Runtime:
         self.services.stop_requested.set()
         self.schedules.stop()
         await self.automations.stop_all()
+        await asyncio.gather(*(each.stop() for each in self._set_aside))
         await asyncio.gather(self.launcher.stop_all(), self.runs.stop_all())
         await self.in_flight.finished()
         await self.capture.finish(self.roster)

@@ -1,5 +1,7 @@
 """Handlers of the `class` commands."""
 
+import asyncio
+
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import library as commands
 from tauwatch.protocol.results.library import ClassView, EntryView
@@ -14,7 +16,7 @@ from tauwatch.runtime.runtime import Runtime
 
 @handles(commands.ClassList)
 async def list_classes(runtime: Runtime, caller: Caller, command: commands.ClassList) -> list[ClassView]:
-    return class_views(runtime.library.shelf)
+    return await asyncio.to_thread(class_views, runtime.library.shelf)
 
 
 @handles(commands.ClassShow)

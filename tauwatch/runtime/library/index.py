@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tauwatch.common.files import editing, replace_file
+from tauwatch.common.texts import MAX_TEXT_BYTES
 from tauwatch.config.toml_files import parse_toml, read_text
 
 
@@ -26,7 +27,8 @@ class Index:
         return read_text(self.path) if self.path.exists() else ""
 
     def read(self) -> dict[str, Notes]:
-        return parse_toml(self._text(), dict[str, Notes], self.path)
+        # tauwatch writes this file itself, so whatever fits in it must open again.
+        return parse_toml(self._text(), dict[str, Notes], self.path, most_parts=MAX_TEXT_BYTES)
 
     @contextlib.contextmanager
     def changing(self) -> Iterator[dict[str, Notes]]:

@@ -28,6 +28,7 @@ class Library:
     def __init__(self, services: Services, inbox: Inbox) -> None:
         self._bus, self._inbox = services.bus, inbox
         self.shelf, self.index = Shelf(services.settings.directory), Index(services.settings.directory)
+        self.saving = asyncio.Lock()  # held from looking at an entry to writing it, which a thread does
 
     def instructions_for(self, record: AgentRecord) -> str:
         return launch_files.instructions_for(record, self.shelf)
