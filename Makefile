@@ -38,7 +38,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 snapshots: .venv/.installed-dev
-	UPDATE_SNAPSHOTS=1 $(PYTEST) tests/e2e/test_snapshots.py tests/protocol tests/runtime/journal/test_formats.py
+	UPDATE_SNAPSHOTS=1 $(PYTEST) tests/e2e/test_snapshots.py tests/e2e/test_guide.py tests/protocol tests/runtime/journal/test_formats.py
 
 bench: .venv/.installed
 	@$(BIN)/python -m benchmarks $(ARGS)
