@@ -1,4 +1,4 @@
-"""The steps of docs/guide.md, key by key, with a puppet in Claude Code's place. Takes the guide's pictures."""
+"""Walks the main steps of docs/guide.md, with a puppet in Claude Code's place, and takes its pictures."""
 
 import pytest
 
@@ -80,6 +80,7 @@ def test_first_task(box, agent):
     terminal.press("y")
     until(lambda: agent.received.endswith(b"1"), lambda: terminal.text)
     agent.report("working")
+    box.wait("api", "busy")
     tree.write({"api/login.py": LIMITED_LOGIN})
     answer(agent, "Logins are limited to five attempts.")
     accept(agent, FOLLOW_UP)
