@@ -5,6 +5,7 @@ import signal
 import pytest
 
 from tests.support.model_server import call, together
+from tests.support.repository import Repository
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
@@ -144,6 +145,17 @@ def test_trust_dialog_names_the_folder_and_takes_yes_or_no(box, install, name):
     settings = (".claude.json", ".codex/config.toml", ".gemini/trustedFolders.json")
     stored = "".join(path.read_text() for each in settings if (path := box.home / each).exists())
     assert "new-yes" in stored and ("new-no" not in stored or "DO_NOT_TRUST" in stored or name == "claude")
+
+
+def test_trust_dialog_of_claude_code_in_a_worktree_says_that_it_is_for_the_repository(box, install):
+    cli = install("claude")
+    repo = Repository.create(box, box.home / "new")
+    repo.commit({"a.txt": "a"})
+    cli.spawn("--cwd", repo.path, "--worktree")
+    item = shown(box, "whether you trust", cli.agent)
+    assert "Yes trusts this repository" in item["body"]
+    assert box.call("inbox resolve", item["id"], "yes")["status"] == "decided"
+    assert cli.ask("[[say trusted]]")["answer"] == "trusted"
 
 
 def test_dialog_that_codex_does_not_report_is_an_item_with_its_lines(box, install):

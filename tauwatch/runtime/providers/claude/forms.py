@@ -9,7 +9,8 @@ from tauwatch.runtime.providers.menu import Menu, last_block, lines_of, read_men
 from tauwatch.runtime.providers.question_text import NO_COMMENT, REVISE, YES, Question
 
 WAIT = "Stop and wait for limit to reset"
-_TRUSTS, _EXITS = "Yes, I trust this folder", "No, "
+_TRUSTS = "Yes, I trust this "  # folder, repository, or either and something more
+_EXITS = "No, "
 
 
 def _question(question: Question) -> Form:
@@ -57,6 +58,9 @@ def _trust(display: Sequence[str], cwd: str) -> Form | None:
     if len(rows) != 2 or _TRUSTS not in "".join(rows):
         return None
     lines = lines_of(display).partition(rows[0])[0].rstrip()
+    scope = next(row for row in rows if _TRUSTS in row).partition(_TRUSTS)[2]
+    if scope != "folder":
+        lines += f"\n\nYes trusts this {scope}."
 
     async def fill(keyboard: Keyboard, answer: Answer) -> None:
         index = next(y for y, row in enumerate(rows) if (_TRUSTS in row) == (answer.choices == (YES,)))
