@@ -10,6 +10,7 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
 OPENING = {"claude": [], "codex": [], "gemini": ["-i"], "opencode": ["--prompt"]}
+FIRST_MODEL = {"claude": "sonnet", "codex": "gpt-5", "gemini": "gemini-2.5-pro", "opencode": "mock/gpt-5"}
 
 
 def relaunch(box):
@@ -21,6 +22,41 @@ def relaunch(box):
 
 def command(box, text):
     box.send("bot", text, "--as-command", "--wait", "answered")
+
+
+def wait_for_event(box, kind):
+    until(lambda: box.query(f"SELECT 1 FROM events WHERE kind = '{kind}'"), lambda: box.read("bot"))
+
+
+def model_in_use(cli, model):
+    """The model that its next prompt goes to."""
+    cli.ask("which model")
+    if cli.name == "gemini":  # its requests have no model in their body
+        return until(lambda: re.search(r"(gemini-\S+-(pro|flash))\s*\Z", cli.box.read("bot")))[1]
+    return model.requests[-1].body["model"]
+
+
+def switch_model(box, cli):
+    """Choose another model as a person would. Returns a part of its name."""
+    if cli.name == "claude":
+        box.send("bot", "/model haiku", "--as-command")
+        cli.choose("Yes, switch")
+        return "haiku"
+    if cli.name == "gemini":
+        box.send("bot", "/model set gemini-2.5-flash", "--as-command")
+        return "flash"
+    box.send("bot", cli.menu[0], "--as-command")
+    box.wait_for_text("bot", cli.menu[1])
+    if cli.name == "opencode":
+        cli.press("two")
+        until(lambda: not re.search(r"\bone\b", box.read("bot")), lambda: box.read("bot"))
+        cli.press("\r")
+        box.wait_for_text("bot", "two mock")
+        return "two"
+    cli.press("2")
+    box.wait_for_text("bot", "Select Reasoning Level")
+    cli.press("s")  # for this session only, so that its configuration does not keep it
+    return until(lambda: re.search(r"Model changed to (\S+) ", box.read("bot")), lambda: box.read("bot"))[1]
 
 
 def test_prompt_among_its_arguments_runs_once(box, model, cli):
@@ -63,7 +99,7 @@ def test_claude_resumes_in_the_directory_and_the_branch_that_commands_took_it_to
     before = box.agent("bot")["conversation_id"]
     command(box, "/branch")
     command(box, "/cd part")
-    until(lambda: box.query("SELECT 1 FROM events WHERE kind = 'directory_changed'"), lambda: box.read("bot"))
+    wait_for_event(box, "directory_changed")
     assert relaunch(box)["conversation_id"] != before
     assert "/part" in cli.ask("[[run pwd]]")["answer"]
 
@@ -91,8 +127,11 @@ def test_permission_mode_that_a_person_has_switched_to_stays(box, install, name,
     cli.ask("hello")
     box.wait("bot", "ready")
     cli.press("\x1b[Z")
-    until(lambda: box.query("SELECT 1 FROM events WHERE kind = 'mode_changed'"), lambda: box.read("bot"))
+    wait_for_event(box, "mode_changed")
     relaunch(box)
+    box.wait_for_text("bot", shown)
+    box.call("agent clear", "bot")
+    box.wait("bot", "ready")
     box.wait_for_text("bot", shown)
     box.call("agent set", "bot", f"args={' '.join(cli.ask_first)}")
     relaunch(box)
@@ -108,9 +147,118 @@ def test_codex_that_a_person_has_reined_in_does_not_get_its_first_rights_back(bo
     cli.press("4")
     cli.ask("hello again")
     relaunch(box)
+    cli.ask("hello once more")
+    relaunch(box)
     box.send("bot", "[[run touch made]]")
     box.wait("bot", "action_required")
     assert not (box.project / "made").exists()
+
+
+@pytest.mark.parametrize(("args", "has_had_a_prompt"), [(["--yolo"], True), (["--yolo"], False), ([], True)])
+def test_codex_stays_reined_in_after_a_clear(box, install, args, has_had_a_prompt):
+    cli = install("codex")
+    cli.start(args=args)
+    if has_had_a_prompt:
+        cli.ask("hello")
+    box.send("bot", "/permissions", "--as-command")
+    box.wait_for_text("bot", "4. Read Only")
+    cli.press("4")
+    cli.ask("hello again")
+    wait_for_event(box, "mode_changed")
+    box.call("agent clear", "bot")
+    cli.ask("hello anew")
+    relaunch(box)
+    cli.ask("hello once more")
+    rows = map(json.loads, max(box.home.glob(".codex/sessions/**/*.jsonl")).read_text().splitlines())
+    turns = [row["payload"] for row in rows if row["type"] == "turn_context"]
+    assert [turn["sandbox_policy"]["type"] for turn in turns] == ["read-only", "read-only"]
+
+
+def test_claude_stays_in_plan_mode_in_a_new_directory(box, install):
+    cli = install("claude")
+    (box.project / "part").mkdir()
+    cli.ask_first = ("--permission-mode", "acceptEdits")
+    cli.start()
+    cli.ask("hello")
+    box.wait("bot", "ready")
+    cli.press("\x1b[Z")
+    wait_for_event(box, "mode_changed")
+    box.call("agent set", "bot", f"cwd={box.project / 'part'}")
+    relaunch(box)
+    box.wait_for_text("bot", "plan mode on")
+
+
+def test_opencode_stays_in_plan_mode_after_a_clear(box, model, install):
+    cli = install("opencode")
+    cli.start()
+    cli.press("\t")
+    box.wait_for_text("bot", "Plan ·")
+    cli.ask("hello")
+    box.call("agent clear", "bot")
+    cli.ask("hello anew")
+    assert "Plan mode ACTIVE" in "".join(model.requests[-1].texts)
+
+
+@pytest.mark.parametrize("name", FIRST_MODEL)
+def test_model_that_a_person_has_switched_to_stays_until_another_is_set(box, model, install, name):
+    cli = install(name)
+    cli.start(args=["--model", FIRST_MODEL[name]])
+    first = model_in_use(cli, model)
+    chosen = switch_model(box, cli)
+    if name == "opencode":  # it tells of a switch with the next prompt
+        cli.ask("hello")
+    wait_for_event(box, "model_changed")
+    relaunch(box)
+    assert chosen in model_in_use(cli, model)
+    box.call("agent clear", "bot")
+    assert chosen in model_in_use(cli, model)
+    box.call("agent set", "bot", f"model={FIRST_MODEL[name]}")
+    box.call("agent clear", "bot")
+    assert model_in_use(cli, model) == first
+
+
+def test_codex_keeps_a_model_that_was_chosen_before_its_first_prompt(box, model, install):
+    cli = install("codex")
+    cli.start("--model", "gpt-5")
+    chosen = switch_model(box, cli)
+    cli.ask("hello")
+    wait_for_event(box, "model_changed")
+    relaunch(box)
+    assert model_in_use(cli, model) == chosen
+
+
+@pytest.mark.parametrize("name", FIRST_MODEL)
+def test_nothing_counts_as_a_switch_unless_a_person_made_it(box, install, name):
+    cli = install(name)
+    cli.start("--model", FIRST_MODEL[name])
+    cli.ask("hello")
+    relaunch(box)
+    cli.ask("hello again")
+    box.call("agent pause", "bot")
+    assert not box.query("SELECT 1 FROM events WHERE kind IN ('model_changed', 'mode_changed')")
+
+
+def test_gemini_keeps_a_model_that_was_chosen_in_its_dialog(box, model, install):
+    cli = install("gemini")
+    cli.start("--model", "gemini-2.5-pro")
+    box.send("bot", "/model", "--as-command")
+    box.wait_for_text("bot", "1. Auto")
+    cli.press("1")
+    wait_for_event(box, "model_changed")
+    relaunch(box)
+    box.wait_for_text("bot", "  Auto")
+
+
+def test_claude_keeps_a_model_that_was_chosen_in_its_dialog(box, model, install):
+    cli = install("claude")
+    cli.start("--model", "haiku")
+    box.send("bot", "/model", "--as-command")
+    cli.choose("Default")
+    wait_for_event(box, "model_changed")
+    chosen = model_in_use(cli, model)
+    relaunch(box)
+    assert model_in_use(cli, model) == chosen
+    assert "haiku" not in chosen
 
 
 def test_cli_that_has_moved_to_another_folder_of_the_path_resumes(box, cli):

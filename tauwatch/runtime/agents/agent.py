@@ -63,6 +63,7 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     has_new_args: bool = False  # no turn has run with them yet
     last_directory: str | None = None  # where its CLI has moved to, from `launched_in`
     mode: str | None = None  # the permission mode that a person has switched its CLI to
+    switched_model: str | None = None  # the same for the model; it outranks `model` and `args`
     cut: Cut | None = None
     passing_failures: int = 0  # of its present task
     failed_turn: FailedTurn | None = None

@@ -225,7 +225,7 @@ async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet
         variables = dict(agent.secrets.environment)
         for key, value in map(environment.split_assignment, command.settings):
             if key == "model":
-                changes["model"] = value or None
+                changes |= {"model": value or None, "switched_model": None}
             elif key == "class":
                 changes["agent_class"] = value if value and runtime.library.shelf.role(value) else None
             elif key == "instructions":
@@ -233,7 +233,7 @@ async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet
             elif key == "cwd":
                 changes["cwd"] = caller.directory(value or ".")
             elif key == "args":
-                changes |= {"args": _words(value), "has_new_args": True, "mode": None}
+                changes |= {"args": _words(value), "has_new_args": True, "mode": None, "switched_model": None}
             elif key == "budget":
                 changes["budget"] = _dollars(value) if value else None
             elif key in ("add_dir", "add-dir"):

@@ -29,7 +29,14 @@ from tauwatch.runtime.library.outfit import copy_skills, instructions_for
 from tauwatch.runtime.library.shelf import Shelf
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.providers.base import Plan, Provider
-from tauwatch.runtime.providers.evidence import Activity, ConversationChanged, ModeChanged, Moved, Reported
+from tauwatch.runtime.providers.evidence import (
+    Activity,
+    ConversationChanged,
+    ModeChanged,
+    ModelChanged,
+    Moved,
+    Reported,
+)
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.emulator import Emulator
 from tauwatch.runtime.terminal.known_colours import KnownColours
@@ -92,7 +99,8 @@ class Launcher:
             env["SHELL"] = os.path.expanduser(settings.terminal.shell)
         if record.provider in settings.providers and not provider.takes_program:
             args = (*settings.providers[record.provider].args, *args)
-        if any("\0" in word for word in (*args, record.model or "", *env, *env.values())):
+        model = record.switched_model or record.model
+        if any("\0" in word for word in (*args, model or "", *env, *env.values())):
             raise Failure("bad_input", "An argument or variable holds a NUL character.")
         try:
             program = provider.locate(args, env, record.cwd)
@@ -112,13 +120,14 @@ class Launcher:
             cwd=record.cwd,
             args=args,
             add_dirs=record.add_dirs,
-            model=record.model,
+            model=model,
+            has_switched_model=record.switched_model is not None,
             conversation_id=None if fresh else record.resumable_conversation,
             is_first=record.generation == 0,
             resumes=resumes,
             has_new_args=record.has_new_args,
             has_moved=cwd is not None,
-            mode=record.mode if resumes else None,
+            mode=record.mode,
             environment=env,
             folder=agent.folder,
             long_messages=agent.long_messages,
@@ -167,7 +176,6 @@ class Launcher:
             conversation_id=None if fresh else agent.record.resumable_conversation,
             launched_in=agent.record.cwd,
             last_directory=None if start.cwd == agent.record.cwd else start.cwd,
-            mode=None if fresh or agent.record.launched_in != agent.record.cwd else agent.record.mode,
             definition=start.provider.definition,
         )
         launch = self.begin(agent, child, ring, self.new_screen(size))
@@ -270,5 +278,7 @@ class Launcher:
                 self._roster.store(agent, "directory_changed", last_directory=moved)
             case ModeChanged(mode):
                 self._roster.store(agent, "mode_changed", mode=mode)
+            case ModelChanged(model) if model != record.switched_model:
+                self._roster.store(agent, "model_changed", switched_model=model)
             case Reported(Activity.WORKING) if record.has_new_args:
                 self._roster.store(agent, "arguments_used", has_new_args=False)

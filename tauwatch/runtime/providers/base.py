@@ -54,6 +54,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     skills: Path | None = None  # a private folder with one folder for each
     has_new_args: bool = False  # no turn has run with them, so a prompt among them is still to come
     has_moved: bool = False  # it is launched in another directory than `cwd`, where it last worked
+    has_switched_model: bool = False  # a person chose `model` in the CLI, so it outranks one among `args`
     mode: str | None = None  # the permission mode that a person has switched to
     missing: list[str] = []  # its provider adds a sentence for each thing that it had to leave out
 

@@ -14,6 +14,7 @@ from tauwatch.runtime.providers.evidence import (
     Composer,
     ComposerSeen,
     ModeChanged,
+    ModelChanged,
     RanWithoutTurn,
     TurnError,
 )
@@ -180,6 +181,12 @@ class ComposerObserver(StatusObserver, ABC):
         if mode and self.memory.setdefault("mode", mode) != mode:
             self.memory["mode"] = mode
             self.tell(ModeChanged(mode))
+
+    def note_model(self, model: str | None) -> None:
+        """Report a switch of the selected model. The first that it shows is no switch."""
+        if model and self.memory.setdefault("model", model) != model:
+            self.memory["model"] = model
+            self.tell(ModelChanged(model))
 
     def bindings(self) -> Keys:
         """As the user has set them now."""

@@ -140,6 +140,12 @@ class ModeChanged(Evidence, frozen=True):
     mode: str
 
 
+class ModelChanged(Evidence, frozen=True):
+    """A person has switched its model, to one by the name that its flag takes. A fallback is no switch."""
+
+    model: str
+
+
 class BackgroundJobs(Evidence, frozen=True):
     """How many commands and subagents of its own run on while it is at rest."""
 

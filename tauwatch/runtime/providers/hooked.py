@@ -44,6 +44,7 @@ class Payload(msgspec.Struct, frozen=True):
     tool_name: str = "a tool"
     tool_input: Any = None
     permission_mode: str | None = None
+    requested_model: str | None = None
     background_tasks: list[Any] | None = None
 
     def text(self, field: str) -> str:

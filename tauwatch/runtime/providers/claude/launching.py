@@ -50,6 +50,7 @@ _FIRST_ONLY = (
     *("--worktree", "-w", "--tmux", "--name", "-n"),
 )
 _MERGED = ("--settings", "--append-system-prompt", "--append-system-prompt-file")
+_EVENTS = (*EVENTS, "PostModelSwitch")
 _HOOKS = {"hooks": [{"type": "command", "command": HOOK_COMMAND, "timeout": HOOK_TIMEOUT}]}
 _POLICY = "Your organisation's policy for Claude Code"
 
@@ -58,6 +59,8 @@ def _users_arguments(plan: Plan) -> list[str]:
     words = _GRAMMAR.without(plan.args, *_MERGED, *(() if plan.is_first else _FIRST_ONLY))
     if not (plan.is_first or plan.has_new_args):
         words = _GRAMMAR.without(words, None, "--file")
+    if plan.has_switched_model:
+        words = _GRAMMAR.without(words, "--model")
     if plan.mode:
         may_bypass = _BYPASS in words or "bypassPermissions" in _GRAMMAR.values(words, "--permission-mode")
         if plan.mode != "bypassPermissions" or may_bypass or _MAY_BYPASS in words:
@@ -116,7 +119,7 @@ def _settings(plan: Plan, given: str, added: list[str]) -> list[str]:
     settings = _read_settings(given, plan.cwd) if given else {}
     # Its agent view moves conversations into one shared daemon, where all would pass for the first agent.
     settings["disableAgentView"] = True
-    for event in EVENTS:
+    for event in _EVENTS:
         settings.setdefault("hooks", {}).setdefault(event, []).append(_HOOKS)
     settings.setdefault("permissions", {}).setdefault("allow", []).extend(_allowed(plan))
     if _BYPASS in added and plan.mode not in (None, "bypassPermissions"):
@@ -134,7 +137,7 @@ def _settings(plan: Plan, given: str, added: list[str]) -> list[str]:
 def _without_settings(plan: Plan, given: str, may_sideload: bool) -> list[str]:
     """Ours could take the place of settings that a wrapper passes, with their permission rules."""
     plan.missing.append("What the `claude` on your PATH passes on cannot be told, so there are no gauges.")
-    hooks = {event: [_HOOKS] for event in EVENTS}
+    hooks = {event: [_HOOKS] for event in _EVENTS}
     return [
         *([_plugin(plan.folder / "hooks", "tauwatch", hooks=hooks)] if may_sideload else ()),
         *(f"--allowedTools={each}" for each in _allowed(plan)),

@@ -16,6 +16,7 @@ from tauwatch.runtime.providers.evidence import (
     BackgroundJobs,
     Cause,
     Composer,
+    ModelChanged,
     Moved,
     Transcribed,
     TurnError,
@@ -43,6 +44,7 @@ _MODES = {
     "bypass permissions": "bypassPermissions",
 }
 _MODE = re.compile(rf"  (?:-- \w+ -- )?(?:⏸|⏵⏵) ({'|'.join(_MODES)}) on\b")
+_SWITCHES_BY_A_PERSON = ("command", "picker")  # it also reports a fallback, and a resume
 _MENU_OPENS_WITHIN = 3  # seconds
 _STASHED = re.compile(r"(?:  |· )draft stashed(?: ·|\s*$)")
 _SCREEN_READER_PROMPT = "$"
@@ -71,6 +73,8 @@ class ClaudeObserver(HookedObserver):
     def hear(self, event: Payload) -> None:
         if not event.agent_id:
             self.note_mode(event.permission_mode)
+            if event.hook_event_name == "PostModelSwitch" and event.source in _SWITCHES_BY_A_PERSON:
+                self.tell(ModelChanged(event.requested_model or "default"))
             if event.background_tasks is not None:
                 self.memory["jobs"] = len(event.background_tasks)
                 self.tell(BackgroundJobs(self.memory["jobs"]))

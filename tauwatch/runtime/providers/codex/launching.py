@@ -24,22 +24,20 @@ from tauwatch.runtime.providers.assistant import (
 )
 from tauwatch.runtime.providers.base import Plan
 from tauwatch.runtime.providers.codex.files import find_transcript, given_since, save_keymap
+from tauwatch.runtime.providers.codex.modes import flags_for, mode_of
 from tauwatch.runtime.providers.hooked import EVENTS
+from tauwatch.runtime.providers.launch_choices import LaunchChoices
 from tauwatch.runtime.providers.records.codex import last_settings
 
 # What a SessionStart hook prints is added to the user's own instructions. A setting would replace them.
 _INSTRUCT = 'printf %s "$TAUWATCH_INSTRUCTIONS"'
 _ANSWER_WITHIN = 30
 _CONFIG = ("-c", "--config")
-_WIDE = ("--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo", "--full-auto")
+_BYPASS = ("--dangerously-bypass-approvals-and-sandbox", "--yolo")
+_WIDE = ("--approve-for-me", *_BYPASS, "--full-auto")
 _PERMISSIONS = ("-s", "--sandbox", "-a", "--ask-for-approval", *_WIDE)
 _PROFILE = ("-p", "--profile")
 _PERMISSION_KEYS = ("sandbox_mode", "approval_policy", "approvals_reviewer")
-_SANDBOXES = {
-    ":read-only": "read-only",
-    ":workspace": "workspace-write",
-    ":danger-full-access": "danger-full-access",
-}
 GRAMMAR = Grammar(
     switches={
         *_WIDE,
@@ -166,24 +164,32 @@ def _taken_back(settings: dict[str, Any], config: dict[str, Any], given: list[st
     return [word for key in usual for word in ("-c", f"{key}={_inline(config.get(key) or usual[key])}")]
 
 
+def _thread_settings(plan: Plan) -> tuple[dict[str, Any], float]:
+    """The settings of the conversation that it resumes, and when they were applied."""
+    path = find_transcript(plan.environment, plan.conversation_id) if plan.conversation_id else None
+    return last_settings(path or "")
+
+
+def _in_mode(mode: str | None, words: list[str]) -> list[str]:
+    if mode is None:
+        return words
+    others = [word for each in GRAMMAR.read(words) if not _is_permission(each) for word in each.words]
+    return [*flags_for(mode), *others]
+
+
 def _permissions(plan: Plan, words: list[str], added: list[str], config: dict[str, Any]) -> list[str]:
     """It resumes with the permissions that a person last chose, unless its arguments name others."""
     given = [word for each in GRAMMAR.read([*added, *words]) if _is_permission(each) for word in each.words]
     since = given_since(plan.folder, given)
-    if not plan.conversation_id:
-        return words
-    settings, chosen_at = last_settings(find_transcript(plan.environment, plan.conversation_id) or "")
+    settings, chosen_at = _thread_settings(plan)
+    # A mode that flags have set, as at an earlier resume, has no profile in the conversation.
+    if not plan.conversation_id or (plan.mode and not settings.get("active_permission_profile")):
+        return _in_mode(plan.mode, words)
     if chosen_at < since:
         return [*_taken_back(settings, config, [*added, *words]), *words]
     if not given or plan.has_new_args:
         return words
-    sandbox = _SANDBOXES.get((settings.get("active_permission_profile") or {}).get("id", ""))
-    if sandbox is None or not isinstance(policy := settings.get("approval_policy"), str):
-        return words
-    reviewer = f"approvals_reviewer={json.dumps(settings.get('approvals_reviewer') or 'user')}"
-    chosen = ["-s", sandbox, "-c", f"approval_policy={json.dumps(policy)}", "-c", reviewer]
-    others = [word for each in GRAMMAR.read(words) if not _is_permission(each) for word in each.words]
-    return [*chosen, *others]
+    return _in_mode(mode_of(settings), words)
 
 
 def _users_arguments(plan: Plan) -> tuple[list[str], list[str]]:
@@ -201,6 +207,8 @@ def _users_arguments(plan: Plan) -> tuple[list[str], list[str]]:
         )
     if not (plan.is_first or plan.has_new_args):
         words = GRAMMAR.without(words, None, "-i", "--image")
+    if plan.has_switched_model:
+        words = GRAMMAR.without(words, "--model", "-m")
     kept = (each for each in GRAMMAR.read(words) if not (each.option in _CONFIG and _sets_hooks(each.value)))
     return subcommand, [word for each in kept for word in each.words]
 
@@ -216,11 +224,26 @@ def _model(plan: Plan, given: list[str]) -> list[str]:
     return ["--model", plan.model] if plan.model and not named else []
 
 
+def _effort(plan: Plan) -> list[str]:
+    """The effort that was chosen with a switched model. --model alone would reset it."""
+    effort = _thread_settings(plan)[0].get("reasoning_effort") if plan.has_switched_model else None
+    return ["-c", f"model_reasoning_effort={json.dumps(effort)}"] if effort else []
+
+
+def _choices(given: list[str], config: dict[str, Any]) -> LaunchChoices:
+    """The model and the sandbox with which a new conversation begins."""
+    configured = None if GRAMMAR.values(given, *_PROFILE, "--oss") else config.get("model")
+    models = [configured, *GRAMMAR.values(given, "--model", "-m")]
+    sandboxes = [config.get("sandbox_mode") or "workspace-write", *GRAMMAR.values(given, "-s", "--sandbox")]
+    sandbox = "danger-full-access" if GRAMMAR.values(given, *_BYPASS) else sandboxes[-1]
+    return LaunchChoices(models[-1], sandbox)
+
+
 async def interactive(program: str, plan: Plan) -> list[str]:
     subcommand, others = _users_arguments(plan)
     added = await wrappers.added_arguments(program, plan, "app-server") or []
     hooks, config = await _trusted_hooks(program, plan, added)
-    return [
+    arguments = [
         *subcommand,
         *["--no-daemon"] * ("--no-daemon" not in (*added, *others)),  # a shared server outlives the agent
         *hooks,
@@ -228,8 +251,12 @@ async def interactive(program: str, plan: Plan) -> list[str]:
         *("-c", 'tui.terminal_title=["thread-id","run-state"]'),
         *(f"--add-dir={directory}" for directory in plan.add_dirs),
         *_model(plan, [*added, *others]),
+        *_effort(plan),
         *_permissions(plan, others, added, config),
     ]
+    choices = LaunchChoices() if subcommand else _choices([*added, *arguments], config)
+    choices.save(plan.folder)
+    return arguments
 
 
 def headless(plan: Plan) -> list[str]:

@@ -1,5 +1,7 @@
 """Follows Codex: by OSC 7501 and its hooks, and where those fail, by its window title and transcript."""
 
+import contextlib
+import os
 import re
 import time
 from functools import partial
@@ -7,12 +9,14 @@ from functools import partial
 from tauwatch.runtime.providers.base import Scene
 from tauwatch.runtime.providers.codex import dialog, forms
 from tauwatch.runtime.providers.codex.files import find_transcript, read_keys, thread_of
+from tauwatch.runtime.providers.codex.modes import is_narrower, mode_of
 from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
     BackgroundJobs,
     Composer,
+    ModeChanged,
     Moved,
     Transcribed,
     TurnError,
@@ -20,8 +24,9 @@ from tauwatch.runtime.providers.evidence import (
 from tauwatch.runtime.providers.forms import Form
 from tauwatch.runtime.providers.hooked import HookedObserver, Payload, has_typed_text
 from tauwatch.runtime.providers.keybindings import Keys
+from tauwatch.runtime.providers.launch_choices import LaunchChoices
 from tauwatch.runtime.providers.records.base import LastTurn, read_last_turn
-from tauwatch.runtime.providers.records.codex import last_plan, last_turn
+from tauwatch.runtime.providers.records.codex import is_a_subagents, last_plan, last_turn, settings_since
 from tauwatch.runtime.terminal.emulator import Emulator
 
 _THREAD = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{15,}")
@@ -42,12 +47,39 @@ class CodexObserver(HookedObserver):
         self._folder = scene.folder
         self._thread = ""  # the start of its id
         self._plan_may_come_until = 0.0
+        self._launched_with = LaunchChoices.read(scene.folder)
+        self._settings_read: tuple[str, int] | None = None  # the transcript, and its size then
         super().__init__(scene)
+        self.memory.setdefault("launched_at", time.time())
+        if self._launched_with.model:
+            self.memory.setdefault("model", self._launched_with.model)
 
     def hear(self, event: Payload) -> None:
         if event.cwd and not event.agent_id and event.hook_event_name in ("UserPromptSubmit", "Stop"):
             self.tell(Moved(event.cwd))
         super().hear(event)
+        if event.hook_event_name in ("UserPromptSubmit", "Stop"):
+            self._follow_settings()
+
+    def _follow_settings(self) -> None:
+        """Report a switch of model or of permissions, which only its transcript tells of."""
+        path = self.memory.get("transcript", "")
+        settings = []
+        with contextlib.suppress(OSError):
+            if (read := (path, os.path.getsize(path))) != self._settings_read:
+                self._settings_read = read
+                settings = settings_since(path, self.memory["launched_at"])
+        if not settings or is_a_subagents(path):
+            return
+        if "mode" not in self.memory:
+            first_mode = mode_of(settings[0]) or ""  # one that flags have set has no name
+            self.memory["mode"] = first_mode
+            if is_narrower(first_mode, self._launched_with.mode):  # chosen before it had a transcript
+                self.tell(ModeChanged(first_mode))
+        if "model" not in self.memory:
+            self.note_model(settings[0].get("model"))
+        self.note_mode(mode_of(settings[-1]))
+        self.note_model(settings[-1].get("model"))
 
     def output(self, data: bytes) -> None:
         # No hook follows /new, /resume or /fork, but the title, which we set to the thread's id, changes.
@@ -93,6 +125,8 @@ class CodexObserver(HookedObserver):
 
     def glance(self) -> None:
         super().glance()
+        if self.activity in AT_REST:
+            self._follow_settings()
         if self.activity in AT_REST and self.read() is not Composer.ABSENT:
             emulator = self.pane.emulator
             rows = map(emulator.text, range(max(emulator.cursor.y - 4, 0), emulator.cursor.y))

@@ -49,6 +49,8 @@ def _users_arguments(plan: Plan) -> list[str]:
     )
     if not (plan.is_first or plan.has_new_args):
         words = _GRAMMAR.without(words, None, "-i", "--prompt-interactive")
+    if plan.has_switched_model:
+        words = _GRAMMAR.without(words, "--model", "-m")
     if plan.mode:
         others = _GRAMMAR.without(words, "--approval-mode", "--yolo", "-y")
         # It refuses a mode beside the --yolo that a wrapper may pass.

@@ -303,7 +303,15 @@ class GeminiObserver(GeminiComposer):
             self._has_shown_work, self._has_lulled = True, False
         if not self.pane.emulator.in_frame:
             self._say(self._judge(title))
+            self._follow_model()
         super().output(data)
+
+    def _follow_model(self) -> None:
+        """Report a change of model between turns. One during a turn is a fallback."""
+        if self._in_turn or self.activity is Activity.WORKING:
+            self.memory.pop("model", None)
+        elif self.activity in AT_REST:
+            self.note_model(screen.selected_model(self.pane.emulator))
 
     def _activity_shown(self) -> Activity | None:
         """By its title, which a user can turn off; or else by the timer above its prompt box."""

@@ -17,6 +17,9 @@ _FOR_A_SCREEN_READER = re.compile(r"[>*] +(?:(Type your message|Press '\w+' for 
 _AT_WORK = re.compile(r"\(\S+ to cancel, \d")
 _MODES = {"auto-accept edits": "auto_edit", "plan": "plan", "YOLO": "yolo"}
 _MODE = re.compile(rf" ?(?:({'|'.join(_MODES)}) \S+(?: to \w+)?|\S+ to accept edits)(?:  |$| \d)")
+_MODEL_LABEL = re.compile(r"(?<!\S)/model(?!\S)")
+_FOOTER_CELL = re.compile(r"\S+(?: \S+)*")
+_MODEL_NAME = re.compile(r"\w[\w./:@-]*")
 _COMPRESSING = re.compile(r"\s*[\u2800-\u28ff] Compressing chat")
 _STATUS_ROWS = 12  # above the prompt box, in which its spinner is
 _RESUME = re.compile(r"\s*\S Resuming session|✦| > \S")  # its spinner, or an earlier answer or prompt
@@ -79,6 +82,20 @@ def screen_activity(emulator: Emulator) -> Activity | None:
 def approval_mode(emulator: Emulator) -> str | None:
     found = next(filter(None, map(_MODE.match, _status_rows(emulator)[:3])), None)
     return _MODES.get(found[1], "default") if found else None
+
+
+def selected_model(emulator: Emulator) -> str | None:
+    """The model that its footer names. None in the middle of a redraw, when a name may be cut short."""
+    if prompt_box(emulator) is not Composer.EMPTY:
+        return None
+    for y in range(emulator.cursor.y + 1, emulator.lines - 1):
+        if label := _MODEL_LABEL.search(emulator.text(y)):
+            cells = _FOOTER_CELL.finditer(emulator.text(y + 1))
+            name = next((each[0] for each in cells if each.end() > label.start()), "")
+            if name.partition(" ")[0] == "Auto":
+                return "auto"
+            return name if _MODEL_NAME.fullmatch(name) else None
+    return None
 
 
 def blank_rows(emulator: Emulator) -> int:

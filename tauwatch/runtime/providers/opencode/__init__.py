@@ -13,6 +13,7 @@ from tauwatch.runtime.providers.acp import Acp
 from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import Assistant
 from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.launch_choices import LaunchChoices
 from tauwatch.runtime.providers.opencode import config
 from tauwatch.runtime.providers.opencode.observer import INTERRUPT_KEYS, OpenCodeObserver
 
@@ -20,12 +21,14 @@ _GRAMMAR = Grammar(
     switches={"--print-logs", "--pure", "--mdns", "-c", "--continue", "--fork", "--auto", "--mini"}
 )
 _FIRST_ONLY = ("--session", "-s", "--continue", "-c", "--fork")  # tauwatch chooses the later conversations
+_USUAL_AGENT = "build"
 _ENDS_IN_ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|pdf)[/'\"]*[\s\ufeff]*\Z", re.IGNORECASE)
 
 
 def _split(plan: Plan) -> tuple[str | None, list[str]]:
     """The model, which must be named only once, and the user's other arguments."""
-    model = [plan.model, *_GRAMMAR.values(plan.args, "--model", "-m")][-1]
+    named = _GRAMMAR.values(plan.args, "--model", "-m")
+    model = named[-1] if named and not plan.has_switched_model else plan.model
     if model is not None and not all(model.partition("/")):  # it would quietly use its default
         hint = "Write it as PROVIDER/MODEL; `opencode models` lists them."
         raise Failure("bad_input", f"OpenCode has no model {model[:80]!r}.", hint)
@@ -33,6 +36,8 @@ def _split(plan: Plan) -> tuple[str | None, list[str]]:
     if not (plan.is_first or plan.has_new_args):
         # A conversation brings back the agent, such as Plan, that it was left in.
         words = _GRAMMAR.without(words, "--prompt", *(["--agent"] if plan.conversation_id else ()))
+    if plan.mode and not plan.conversation_id:
+        words = [f"--agent={plan.mode}", *_GRAMMAR.without(words, "--agent")]
     return model, words
 
 
@@ -64,6 +69,8 @@ class OpenCode(Assistant):
 
     async def arguments(self, program: str, plan: Plan) -> list[str]:
         model, others = _split(plan)
+        mode = plan.mode or [_USUAL_AGENT, *_GRAMMAR.values(plan.args, "--agent")][-1]
+        LaunchChoices(mode=mode).save(plan.folder)
         if "--pure" in others or plan.environment.get("OPENCODE_PURE") in ("1", "true"):
             plan.missing.append(
                 "OpenCode loads no plugins, so it has none of tauwatch's tools, instructions or skills, "

@@ -32,6 +32,7 @@ from tauwatch.runtime.providers.evidence import (
     Used,
 )
 from tauwatch.runtime.providers.keybindings import Keys
+from tauwatch.runtime.providers.launch_choices import LaunchChoices
 from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.providers.opencode import screen
 from tauwatch.runtime.providers.opencode.config import DECISION_FILE
@@ -76,6 +77,8 @@ class Note(msgspec.Struct, frozen=True, tag=True):
 
 class Prompt(Note, frozen=True):
     text: str
+    agent: str | None = None  # such as `plan`, which is its permission mode
+    model: str | None = None
 
 
 class Reply(Note, frozen=True, tag="Answer"):
@@ -150,6 +153,8 @@ class OpenCodeObserver(RecordedObserver):
         self._conversation: str | None = None  # as last shown, so that a resume that fails changes nothing
         self._is_choosing = False  # a command is on its way, and may be picked from the completions
         super().__init__(scene)
+        if mode := LaunchChoices.read(scene.folder).mode:
+            self.memory.setdefault("mode", mode)
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
         """OpenCode makes no such reports, so this one is some other program's."""
@@ -165,7 +170,9 @@ class OpenCodeObserver(RecordedObserver):
                     self.tell(entry)
         for note in self._unheard(report):
             match note:
-                case Prompt(text):
+                case Prompt(text, agent, model):
+                    self.note_mode(agent)
+                    self.note_model(model)
                     self._is_choosing, self._has_sent = False, True
                     self.hook_took_prompt(text)
                 case Reply(text):

@@ -1,6 +1,8 @@
 """Codex tells most things twice, as a response item and as an event. Its input includes cached tokens."""
 
+import contextlib
 import glob
+import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,7 @@ from tauwatch.runtime.providers.evidence import (
     Window,
 )
 from tauwatch.runtime.providers.records.base import (
+    UNKNOWN_FORM,
     Context,
     Ending,
     LastTurn,
@@ -163,6 +166,28 @@ def last_settings(path: str) -> tuple[dict[str, Any], float]:
             case {"payload": {"type": "thread_settings_applied", "thread_settings": dict(settings)}}:
                 return settings, time_of(row)
     return {}, 0
+
+
+def is_a_subagents(path: str) -> bool:
+    """Whether the transcript is a subagent's, which a person can look at in place of the agent's own."""
+    with contextlib.suppress(OSError, *UNKNOWN_FORM), open(path, "rb") as file:
+        return bool(json.loads(file.readline())["payload"].get("parent_thread_id"))
+    return False
+
+
+def settings_since(path: str, since: float) -> list[dict[str, Any]]:
+    """The settings that a thread has had after that time, oldest first. Each turn repeats them."""
+    found = []
+    with contextlib.suppress(*UNKNOWN_FORM):
+        for row in latest_rows(path):
+            if time_of(row) <= since:
+                break
+            match row:
+                case {"payload": {"type": "thread_settings_applied", "thread_settings": dict(settings)}}:
+                    found.append(settings)
+                case {"type": "turn_context", "payload": dict(settings)}:
+                    found.append(settings)
+    return found[::-1]
 
 
 def last_plan(path: str) -> str:

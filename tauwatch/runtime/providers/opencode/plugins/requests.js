@@ -9,6 +9,9 @@ const promptOf = {
   summarize: () => undefined,
 }
 
+// What is selected in the interface. A command or a subagent may run on something else.
+const selectionOf = ({ agent, model }) => ({ agent, model: model && `${model.providerID}/${model.modelID}` })
+
 // Calls `sent` with each request, and `settled` once its turn is over. Returns what stops that.
 // The caller sets `hasEvents` on a request when the events of its turn begin.
 export function watchRequests(session, sent, settled) {
@@ -16,7 +19,11 @@ export function watchRequests(session, sent, settled) {
   for (const [name, send] of Object.entries(originals)) {
     session[name] = (parameters, ...rest) => {
       const response = send.call(session, parameters, ...rest)
-      const request = { sessionID: parameters?.sessionID, prompt: () => promptOf[name](parameters) }
+      const request = {
+        sessionID: parameters?.sessionID,
+        prompt: () => promptOf[name](parameters),
+        selection: () => (name === "prompt" ? selectionOf(parameters) : {}),
+      }
       // A quick turn's response can overtake all of its events, and a refused prompt has none.
       const settle = (error) =>
         request.hasEvents ? settled(request, error) : setTimeout(settled, EVENT_LAG, request, error)

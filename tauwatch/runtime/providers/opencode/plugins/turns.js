@@ -48,7 +48,7 @@ export class Turns {
   sent(request) {
     this.#requests.add(request)
     const text = request.prompt() // as it was entered: a plugin of the user's may rewrite what is stored
-    if (text) this.#post({ type: "Prompt", text })
+    if (text) this.#post({ type: "Prompt", text, ...request.selection() })
   }
 
   settled(request, error) {
