@@ -184,8 +184,9 @@ def test_claude_stays_in_plan_mode_in_a_new_directory(box, install):
     cli.press("\x1b[Z")
     wait_for_event(box, "mode_changed")
     box.call("agent set", "bot", f"cwd={box.project / 'part'}")
-    relaunch(box)
-    box.wait_for_text("bot", "plan mode on")
+    for _ in range(2):
+        relaunch(box)
+        box.wait_for_text("bot", "plan mode on")
 
 
 def test_opencode_stays_in_plan_mode_after_a_clear(box, model, install):
@@ -247,6 +248,19 @@ def test_gemini_keeps_a_model_that_was_chosen_in_its_dialog(box, model, install)
     wait_for_event(box, "model_changed")
     relaunch(box)
     box.wait_for_text("bot", "  Auto")
+
+
+def test_geminis_fallback_at_a_limit_is_no_switch_and_keeps_the_conversation(box, model, install):
+    cli = install("gemini")
+    cli.start("--model", "pro")
+    box.send("bot", "[[limit 900]] [[say one]]")
+    box.wait_for_text("bot", "Switch to")
+    model.resets.clear()
+    cli.choose("Switch to")
+    box.wait("bot", "ready")
+    until(lambda: re.search(r"-flash\S*\s*\Z", box.read("bot")), lambda: box.read("bot"))
+    relaunch(box)
+    until(lambda: re.search(r"-pro\S*\s*\Z", box.read("bot")), lambda: box.read("bot"))
 
 
 def test_claude_keeps_a_model_that_was_chosen_in_its_dialog(box, model, install):

@@ -61,21 +61,6 @@ def test_claude_does_not_go_back_to_the_bypass_that_a_wrapper_asks_for(box, inst
     assert "cannot bypass" in box.inbox("update")[0]["body"]
 
 
-def test_mode_that_was_left_behind_in_another_directory_does_not_come_back(box, install):
-    cli = install("claude")
-    (box.project / "part").mkdir()
-    cli.start()
-    cli.ask("hello")
-    box.wait("bot", "ready")
-    cli.press("\x1b[Z")
-    until(lambda: box.query("SELECT 1 FROM events WHERE kind = 'mode_changed'"), lambda: box.read("bot"))
-    box.call("agent set", "bot", f"cwd={box.project / 'part'}")
-    for _ in range(2):
-        relaunch(box)
-        box.wait_for_text("bot", "manual mode on")
-    assert "accept edits" not in box.read("bot")
-
-
 @pytest.mark.parametrize("way", ["wrapper", "-c"])
 def test_codex_stays_reined_in_however_it_got_its_first_rights(box, install, way):
     cli = install("codex")

@@ -34,7 +34,7 @@ from tauwatch.runtime.providers.gemini.home import Home
 from tauwatch.runtime.providers.gemini.keys import read_keys
 from tauwatch.runtime.providers.gemini.requests import Call, request_in
 from tauwatch.runtime.providers.gemini.startup import Startup
-from tauwatch.runtime.providers.gemini.transcript import Ending, read_ending
+from tauwatch.runtime.providers.gemini.transcript import Ending, read_conversation_id, read_ending
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.providers.pause import Pause
@@ -76,6 +76,11 @@ def _ending(event: Payload) -> Ending:
     ending = read_ending(event.transcript_path) or Ending(event.prompt_response)
     # Then any answer in the transcript is an earlier turn's.
     return Ending(error=ending.error) if event.prompt_response == _NO_TEXT else ending
+
+
+def _conversation_id(event: Payload) -> str | None:
+    """The id to resume. After a fallback model its hooks have a new one, which no transcript has."""
+    return read_conversation_id(event.transcript_path) or event.session_id
 
 
 def _has_editor(pid: int) -> bool:
@@ -145,10 +150,10 @@ class GeminiObserver(GeminiComposer):
                 if (turn := read_last_turn(event.transcript_path, last_turn)) and (
                     turn.prompt or turn.ending
                 ):
-                    self.tell(ConversationChanged(event.session_id))
+                    self.tell(ConversationChanged(_conversation_id(event)))
             case "BeforeAgent":
                 self._is_concluded, self._subagents, self._calls = False, 0, []
-                self.tell(ConversationChanged(event.session_id))
+                self.tell(ConversationChanged(_conversation_id(event)))
                 if event.cwd:
                     self.tell(Moved(event.cwd))
                 if not screen.title_activity(self.pane.emulator):
@@ -174,7 +179,7 @@ class GeminiObserver(GeminiComposer):
             case "Notification" if event.notification_type == "ToolPermission":
                 self.permissions.asked(*request_in(event.details, event.cwd, self._calls))
             case "AfterAgent" if self._in_turn:
-                self.tell(ConversationChanged(event.session_id))  # a change of model gives it a new one
+                self.tell(ConversationChanged(_conversation_id(event)))
                 self._conclude_by_hook(_ending(event), event.stop_hook_active)
         self.output(b"")
 

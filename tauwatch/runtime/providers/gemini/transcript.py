@@ -14,6 +14,10 @@ class Ending(msgspec.Struct, frozen=True):
     error: str | None = None
 
 
+class _Header(msgspec.Struct, frozen=True, rename="camel"):
+    session_id: str | None = None
+
+
 class _Row(msgspec.Struct, frozen=True, rename="camel"):
     type: str = ""
     content: Any = None
@@ -28,6 +32,15 @@ def _lines_backwards(file: BinaryIO) -> Iterator[bytes]:
         yield from reversed(lines)
         end = start
     yield rest
+
+
+def read_conversation_id(path: str) -> str | None:
+    """The id under which the transcript can be resumed. None if it is missing, or has none."""
+    try:
+        with open(path, "rb") as file:
+            return msgspec.json.decode(file.readline(), type=_Header).session_id
+    except (OSError, ValueError):
+        return None
 
 
 def read_ending(path: str) -> Ending | None:
