@@ -11,7 +11,7 @@ from textual.theme import Theme
 import tauwatch.navigation.pane_routes  # noqa: F401 (registers its routes)
 from tauwatch.common.errors import Failure
 from tauwatch.navigation import routes
-from tauwatch.navigation.navigator import Stage
+from tauwatch.navigation.navigator import Navigator
 from tauwatch.screens.command_line import command_in
 from tauwatch.screens.main import MainScreen
 from tauwatch.widgets.alerts import TerminalAlerts
@@ -62,13 +62,13 @@ class TauwatchApp(App[None], inherit_bindings=False):
         return {"rule": "ansi_bright_black"}
 
     def get_default_screen(self) -> MainScreen:
-        self.stage = Stage(self, self.client)
-        self.client.announce = self.stage.main.status_bar.announce
-        return self.stage.main
+        self.navigator = Navigator(self, self.client)
+        self.client.announce = self.navigator.main.status_bar.announce
+        return self.navigator.main
 
     def on_mount(self) -> None:
         self._following.callback(self.client.port.subscribe(self._redraw))
-        self._following.callback(self.client.port.inbox.hear_alerts(self._alerts))
+        self._following.callback(self.client.port.inbox.subscribe_alerts(self._alerts))
         self._alerts.show_count()
         self.set_interval(_AGES_EVERY, self._redraw)
         self.client.announce(self.client.first_notice)
@@ -89,23 +89,23 @@ class TauwatchApp(App[None], inherit_bindings=False):
                 self._colours = theme
                 self.screen.refresh()
             self.client.outer.set_mouse(self.client.port.settings.terminal.mouse)
-            self.stage.main.redraw()
+            self.navigator.main.redraw()
             self._alerts.show_count()
-            if (dialog := self.stage.dialog) and dialog.is_mounted:
+            if (dialog := self.navigator.dialog) and dialog.is_mounted:
                 dialog.redraw()
 
     def action_command(self, words: str) -> None:
         try:
-            self.stage.run(command_in(words, self.client))
+            self.navigator.run(command_in(words, self.client))
         except Failure as failure:  # it needs an agent, and there is none
-            self.stage.announce(str(failure))
+            self.navigator.announce(str(failure))
 
     def action_resume_viewed(self) -> None:
-        routes.resume_viewed(self.stage)
+        routes.resume_viewed(self.navigator)
 
     def action_resume_all(self) -> None:
         if not ((agent := self.client.selected) and agent.view.host):
             self.action_command("agent resume --all")
 
     def action_delete_viewed(self) -> None:
-        routes.delete_viewed(self.stage)
+        routes.delete_viewed(self.navigator)

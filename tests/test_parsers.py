@@ -14,7 +14,7 @@ from tauwatch.runtime.providers.records import claude, codex, gemini
 from tauwatch.runtime.providers.records.base import read_last_turn
 from tauwatch.runtime.terminal import keys
 from tauwatch.runtime.terminal.emulator import Emulator
-from tauwatch.runtime.usage.transcripts import Transcript, read_on
+from tauwatch.runtime.usage.transcripts import TranscriptPosition, read_on
 from tests.runtime.terminal.emulator.harness import FRAGMENTS, Recorder
 
 many = settings(max_examples=300)
@@ -166,7 +166,7 @@ LINES = (ROWS | VALUES).map(lambda row: json.dumps(row).encode()) | st.binary(ma
 def test_transcript_is_read_to_its_end_whatever_it_holds(tmp_path_factory, provider, lines):
     path = tmp_path_factory.mktemp("transcript") / "rows.jsonl"
     path.write_bytes(b"".join(line + b"\n" for line in lines))
-    addition = read_on(Transcript("a.1", str(path)), provider.RECORDS)
+    addition = read_on(TranscriptPosition("a.1", str(path)), provider.RECORDS)
     assert (addition.after.offset, addition.has_more) == (path.stat().st_size, False)
     turn = read_last_turn(str(path), provider.last_turn)
     assert turn is None or len(turn) == 2

@@ -17,7 +17,7 @@ from tauwatch.clients.waiting import answers, silence
 from tauwatch.common import full_screen, paths
 from tauwatch.common.errors import Failure
 from tauwatch.common.full_screen import TERMINAL_VARIABLES
-from tauwatch.common.texts import inert
+from tauwatch.common.texts import safe_text
 from tauwatch.protocol import framing
 
 _ENDING = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
@@ -72,7 +72,7 @@ def attach_over_ssh(host: str, session_id: str | None) -> str:
         began = time.monotonic()
         try:
             with ssh.connect() as connection:
-                return inert(visit.show(connection, may_lend=False))
+                return safe_text(visit.show(connection, may_lend=False))
         except CutOff:
             trouble = f"The connection to {host} was cut."
         except Failure as failure:
@@ -86,7 +86,7 @@ def attach_over_ssh(host: str, session_id: str | None) -> str:
 
 
 def _say(words: str) -> None:
-    print(f"[{inert(words)}]", flush=True)
+    print(f"[{safe_text(words)}]", flush=True)
 
 
 def _is_alive(connection: socket.socket) -> bool:

@@ -19,7 +19,7 @@ from tauwatch.clients.execution import execute
 from tauwatch.clients.invocation import Invocation
 from tauwatch.common import paths
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import inert
+from tauwatch.common.texts import safe_text
 from tauwatch.formatting.presenting import is_table, present, present_value
 from tauwatch.protocol.commands import table
 from tauwatch.protocol.commands.agents import AgentShow, AgentWatch
@@ -149,7 +149,7 @@ def _follow_events(command: Command, invocation: Invocation) -> None:
 
 def _note(line: str) -> None:
     wipe = "\r\x1b[K" if sys.stderr.isatty() else ""  # the line that shows progress
-    print(f"{wipe}tauwatch: {inert(line)}", file=sys.stderr, flush=True)
+    print(f"{wipe}tauwatch: {safe_text(line)}", file=sys.stderr, flush=True)
 
 
 def _execute(command: Command, invocation: Invocation) -> Any:
@@ -166,7 +166,7 @@ def _confirmed(command: Command, invocation: Invocation) -> Command:
     except Failure as failure:
         if failure.code != "unconfirmed":
             raise
-        print(inert(failure.message), "Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+        print(safe_text(failure.message), "Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
         if not sys.stdin or sys.stdin.buffer.readline(64).strip().lower() not in (b"y", b"yes"):
             raise Failure("unconfirmed", "Nothing was done.", "Answer y, or give --yes.") from None
         return command.confirmed(failure.result)
@@ -217,7 +217,7 @@ def _show(command: Command, result: Any, as_json: bool) -> None:
 
 def _write(text: str) -> None:
     """A terminal gets no sequence that it would act on. A file or a pipe gets the text as it is."""
-    sys.stdout.buffer.write((inert(text) if sys.stdout.isatty() else text).encode())
+    sys.stdout.buffer.write((safe_text(text) if sys.stdout.isatty() else text).encode())
 
 
 def _print(text: str) -> None:

@@ -108,7 +108,7 @@ def _view(setting: Setting, settings: Settings) -> SettingView:
     )
 
 
-def carry_out(command: commands.ConfigCommand, directory: str) -> object:
+def run_command(command: commands.ConfigCommand, directory: str) -> object:
     path = Path(directory, FILE)
     match command:
         case commands.ConfigPath():

@@ -48,16 +48,16 @@ def execute(
         case HostList() if connection.is_running(session_id):
             pass  # which knows how each stands
         case MachineCommand():
-            from tauwatch.clients.machines import carry_out
+            from tauwatch.clients.machines import run_command
 
             where = paths.config_directory(), connection.working_directory()
-            return msgspec.to_builtins(carry_out(command, session_id, *where))
+            return msgspec.to_builtins(run_command(command, session_id, *where))
         case ConfigCommand() | Doctor() | Completion():
             from tauwatch.clients import setup
 
             config = paths.config_directory()
             cwd = connection.working_directory()
-            return msgspec.to_builtins(setup.carry_out(command, session_id, config, os.environ, cwd, note))
+            return msgspec.to_builtins(setup.run_command(command, session_id, config, os.environ, cwd, note))
         case Report():
             from pathlib import Path
 

@@ -30,7 +30,7 @@ class Invocation:
         if self.json:
             print(json.dumps({"error": failure.as_json()}), file=sys.stderr)
         else:
-            from tauwatch.common.texts import inert
+            from tauwatch.common.texts import safe_text
 
-            print(inert(f"tauwatch: {failure}"), file=sys.stderr)
+            print(safe_text(f"tauwatch: {failure}"), file=sys.stderr)
         return failure.exit_code

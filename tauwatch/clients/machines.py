@@ -8,7 +8,7 @@ from tauwatch.config.hosts import read_hosts
 from tauwatch.protocol.commands import machines as commands
 
 
-def carry_out(command: commands.MachineCommand, session_id: str, config: str, cwd: str) -> object:
+def run_command(command: commands.MachineCommand, session_id: str, config: str, cwd: str) -> object:
     def located(path: str) -> str:
         return from_directory(cwd, os.path.expanduser(path))
 

@@ -36,7 +36,7 @@ class Message(msgspec.Struct):
     params: dict[str, Any] | None = None
 
 
-class Server:
+class McpServer:
     def __init__(self, session_id: str, in_run: bool) -> None:
         self._session_id, self._tools = session_id, tools.served(in_run)
         self._instructions = "End this run by calling `finish`." if in_run else _INSTRUCTIONS
@@ -153,4 +153,4 @@ class Server:
 
 def serve(session_id: str, in_run: bool) -> None:
     os.environ["TAUWATCH_ROLE"] = "agent"  # whoever started it, a model chooses the calls
-    Server(session_id, in_run).serve()
+    McpServer(session_id, in_run).serve()

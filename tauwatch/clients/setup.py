@@ -7,7 +7,7 @@ from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.setup import Completion, ConfigCommand, Doctor
 
 
-def carry_out(
+def run_command(
     command: Command,
     session_id: str,
     config: str,
@@ -18,7 +18,7 @@ def carry_out(
     if isinstance(command, ConfigCommand):
         from tauwatch.clients import config as editor
 
-        return editor.carry_out(command, config)
+        return editor.run_command(command, config)
     if isinstance(command, Completion):
         from tauwatch.clients.completion import SCRIPTS
 

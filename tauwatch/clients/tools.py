@@ -11,7 +11,7 @@ from tauwatch.common.texts import check_size
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.agents import AGENTS_WAIT
 from tauwatch.protocol.commands.base import Command, Value
-from tauwatch.protocol.parsing import Field, fields
+from tauwatch.protocol.parsing import CommandField, fields
 
 Tools = dict[str, type[Command]]
 
@@ -20,11 +20,11 @@ def served(in_run: bool) -> Tools:
     return {name: each for each in TABLE.values() if (name := each.run_tool if in_run else each.tool)}
 
 
-def _offered(command: type[Command]) -> dict[str, Field]:
+def _offered(command: type[Command]) -> dict[str, CommandField]:
     return {field.key: field for field in fields(command) if field.arg.in_tools}
 
 
-def _schema(field: Field) -> dict[str, Any]:
+def _schema(field: CommandField) -> dict[str, Any]:
     """Plain types only: some model APIs refuse unions."""
     schema: dict[str, Any] = {"type": "string", "description": field.arg.help}
     if field.choices:

@@ -37,14 +37,14 @@ def _picture(found: re.Match[str]) -> str:
     return chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd"  # U+2400 on picture the C0 controls
 
 
-def inert(text: str) -> str:
+def safe_text(text: str) -> str:
     """`text` with LF line ends and no other control but tab, so that no terminal acts on it."""
     text = _COLOUR_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     return _CONTROL.sub(_picture, text)
 
 
 def one_line(text: str, limit: int = 160) -> str:
-    line = " ".join(inert(text.lstrip()[: limit * 8]).split())
+    line = " ".join(safe_text(text.lstrip()[: limit * 8]).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
@@ -62,7 +62,7 @@ def check_title(title: str) -> str:
 def check_length(text: str, longest: int, what: str) -> str:
     if len(text) > longest:
         raise Failure("too_large", f"{what} has over {longest:,} characters.", "Shorten it.")
-    if not inert(text).strip():
+    if not safe_text(text).strip():
         raise Failure("bad_input", f"{what} is empty.", "Give it some text.")
     return text
 
@@ -85,7 +85,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f"Did you mean `{close}`?" if (close := closest(word, known)) else ""
 
 
-def pictured(line: str) -> str:
+def with_visible_controls(line: str) -> str:
     """A line of code with a visible stand-in, one for one, for all that could act or reorder it."""
     return _UNSEEN.sub(_picture, line)
 

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import get_origin
 
 from tauwatch.config.setting_keys import find_setting, known_keys
-from tauwatch.protocol.commands.base import Command, Form, Value
+from tauwatch.protocol.commands.base import ArgForm, Command, Value
 from tauwatch.protocol.commands.setup import ConfigSet
-from tauwatch.protocol.parsing import Field, fields
+from tauwatch.protocol.parsing import CommandField, fields
 
 
-def _next_field(command: type[Command], written: list[str]) -> Field | None:
-    options = {each.flag: each for each in fields(command) if each.arg.form is Form.OPTION}
-    left = [each for each in fields(command) if each.arg.form is Form.POSITIONAL]
+def _next_field(command: type[Command], written: list[str]) -> CommandField | None:
+    options = {each.flag: each for each in fields(command) if each.arg.form is ArgForm.OPTION}
+    left = [each for each in fields(command) if each.arg.form is ArgForm.POSITIONAL]
     awaited = None
     for word in written:
         if awaited or word.startswith("-"):
@@ -31,7 +31,7 @@ def next_words(
         command := next(filter(None, (table.get(" ".join(finished[:n])) for n in (3, 2, 1))), None)
     ):
         if start.startswith("-"):
-            options = [field.flag for field in fields(command) if field.arg.form is Form.OPTION]
+            options = [field.flag for field in fields(command) if field.arg.form is ArgForm.OPTION]
             options += ["--stdin", "--file"] * any(each.arg.value is Value.TEXT for each in fields(command))
         elif field := _next_field(
             command, [word for word in finished[len(command.words().split()) :] if word]

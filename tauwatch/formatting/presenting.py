@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from tauwatch.common.dates import clock_time
-from tauwatch.common.texts import inert, one_line, table_cell
+from tauwatch.common.texts import one_line, safe_text, table_cell
 from tauwatch.protocol.results.agents import AgentView, ScreenText, WatchPage
 from tauwatch.protocol.results.automations import (
     AutomationSummary,
@@ -53,16 +53,16 @@ def present(result: object) -> str:
         case WatchRows():
             return present(result.rows) + (f"+{result.hidden} hidden\n" if result.hidden else "")
         case FileView(text=str(text)) if result.revision is None:
-            return inert(text)
+            return safe_text(text)
         case FileView(text=str(text)) | Recovered(text=str(text)):
-            return f"{present(msgspec.structs.replace(result, text=None))}\n{inert(text)}"
+            return f"{present(msgspec.structs.replace(result, text=None))}\n{safe_text(text)}"
         case Done():
-            return inert(f"{result.output}\n{result.summary}").lstrip() + "\n"
+            return safe_text(f"{result.output}\n{result.summary}").lstrip() + "\n"
         case Status():
             head = {key: value for key, value in msgspec.structs.asdict(result).items() if key != "files"}
             return f"{present(head)}\n{present(result.files)}"
         case list() if result and isinstance(result[0], FileDiff):
-            return "".join(f"{inert(line)}\n" for diff in result for line in _diff_lines(diff))
+            return "".join(f"{safe_text(line)}\n" for diff in result for line in _diff_lines(diff))
         case list() if result and isinstance(result[0], Finding):
             return "".join(map(_finding, result))
         case list() if not result or is_table(result):
@@ -169,7 +169,7 @@ def is_table(result: object) -> bool:
 
 def present_value(value: object) -> str:
     text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
-    return f"{inert(text)}\n"
+    return f"{safe_text(text)}\n"
 
 
 def _lines(rows: Iterable[Iterable[object]]) -> str:
@@ -178,4 +178,4 @@ def _lines(rows: Iterable[Iterable[object]]) -> str:
 
 def _finding(finding: Finding) -> str:
     fix = f"\n{'':<9}Fix: {finding.fix}" if finding.fix else ""
-    return inert(f"{finding.status:<9}{finding.check}: {finding.detail}{fix}\n")
+    return safe_text(f"{finding.status:<9}{finding.check}: {finding.detail}{fix}\n")

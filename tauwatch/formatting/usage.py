@@ -1,13 +1,13 @@
 """A command's usage line, as the `:` line and the reference show it."""
 
-from tauwatch.protocol.commands.base import Command, Form
+from tauwatch.protocol.commands.base import ArgForm, Command
 from tauwatch.protocol.parsing import fields
 
 
 def usage(command: type[Command]) -> str:
     words = [command.words()]
     for field in fields(command):
-        lead = {Form.OPTION: field.flag, Form.AFTER_DASHES: "--"}.get(field.arg.form, "")
+        lead = {ArgForm.OPTION: field.flag, ArgForm.AFTER_DASHES: "--"}.get(field.arg.form, "")
         written = f"{lead} {field.arg.metavar}".strip()
         words.append(written if field.required else f"[{written}]")
     return " ".join(words)

@@ -25,7 +25,7 @@ from tauwatch.widgets.terminal.outer import OuterTerminal
 from tauwatch.widgets.terminal.traits import Traits
 
 
-class Edited(msgspec.Struct):
+class EditorResult(msgspec.Struct):
     text: str = ""
     error: str | None = None
 
@@ -69,7 +69,7 @@ class Attachment:
         self._router = Router(self._host, self._on_reply)
         self._copies: deque[Callable[[bool], object]] = deque()  # each awaits the client's answer
         self._size: tuple[int, int] | None = None  # one that came before the App could take it
-        self._editing: asyncio.Future[Edited] | None = None
+        self._editing: asyncio.Future[EditorResult] | None = None
 
     def _send_bookmark(self) -> None:
         if (mark := bookmark.take(self._client)) != self._bookmark:
@@ -87,7 +87,7 @@ class Attachment:
         connection = self._connection
         connection.on_frame, connection.on_stall = self._on_frame, self._hold
         connection.transport.set_write_buffer_limits(UNREAD_LIMIT, 0)
-        self._outer.tell(self._probe.ask())
+        self._outer.send(self._probe.ask())
         app = asyncio.create_task(self._run_app())
         routing = asyncio.create_task(self._route())
         stopping = asyncio.create_task(self._runtime.services.stop_requested.wait())
@@ -140,7 +140,7 @@ class Attachment:
                 if self._host.started.is_set():
                     self._host.resize(*self._size)
             elif kind == framing.EDIT and self._editing and not self._editing.done():
-                self._editing.set_result(msgspec.json.decode(payload, type=Edited))
+                self._editing.set_result(msgspec.json.decode(payload, type=EditorResult))
             elif kind == framing.COPY and self._copies:
                 self._host.call(lambda: self._copies.popleft()(payload == b"true"))
             elif kind == framing.GOODBYE:
@@ -156,7 +156,7 @@ class Attachment:
 
     def _on_reply(self, reply: bytes) -> None:
         if reply.endswith(b"n"):  # the theme has changed
-            self._outer.tell(self._probe.ask())
+            self._outer.send(self._probe.ask())
         else:
             self._probe.take(reply)
 

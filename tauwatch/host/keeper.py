@@ -81,8 +81,8 @@ class Keeper:
         for key, child in self._children.items():
             self._lend(key, child)
             if child.code is not None:
-                self._tell({"op": "exited", "key": key, "code": child.code})
-        return self._tell({"op": "ready", "pid": os.getpid()})
+                self._send({"op": "exited", "key": key, "code": child.code})
+        return self._send({"op": "ready", "pid": os.getpid()})
 
     def _disconnect(self) -> None:
         if self._session is None:
@@ -109,7 +109,7 @@ class Keeper:
         with contextlib.suppress(KeyError):
             self._selector.unregister(child.process.fd)
 
-    def _tell(self, message: dict[str, Any], fd: int | None = None) -> None:
+    def _send(self, message: dict[str, Any], fd: int | None = None) -> None:
         try:
             if self._session:
                 wire.send(self._session, message, fd)
@@ -118,7 +118,7 @@ class Keeper:
 
     def _lend(self, key: str, child: Child) -> None:
         backlog = base64.b64encode(child.backlog).decode()
-        self._tell(
+        self._send(
             {"op": "child", "key": key, "pid": child.process.pid, "backlog": backlog}, child.process.fd
         )
         if self._session:
@@ -149,7 +149,7 @@ class Keeper:
         except Exception as error:  # ptyprocess raises whatever the child met
             if os.getpid() != own_pid:
                 os._exit(127)  # it lets a ValueError from exec escape in the child
-            return self._tell({"op": "refused", "key": key, "message": str(error)})
+            return self._send({"op": "refused", "key": key, "message": str(error)})
         os.set_blocking(process.fd, False)
         self._children[key] = child = Child(process)
         return self._lend(key, child)
@@ -160,7 +160,7 @@ class Keeper:
             process = child.process
             if child.code is None and not process.isalive():
                 child.code = -process.signalstatus if process.signalstatus else process.exitstatus
-                self._tell({"op": "exited", "key": key, "code": child.code})
+                self._send({"op": "exited", "key": key, "code": child.code})
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from tauwatch.host.log import keep_log
-from tauwatch.host.requests import Request, answer, decode
+from tauwatch.host.requests import ClientRequest, answer, decode
 from tauwatch.host.session_lock import hold_session_lock
 from tauwatch.host.start_faults import explain
 from tauwatch.protocol.results.sessions import SessionView
@@ -19,7 +19,7 @@ from tauwatch.runtime.runtime import Runtime
 async def run(session: SessionView, directory: Path, config: Path, payload: bytes) -> object:
     runtime = await Runtime.open(session, directory, config)
     try:
-        return await answer(decode(payload, Request), Executor(runtime), os.getpid())
+        return await answer(decode(payload, ClientRequest), Executor(runtime), os.getpid())
     finally:
         await runtime.services.journal.close()
 

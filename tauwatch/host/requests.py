@@ -35,7 +35,7 @@ class Greeting(msgspec.Struct, frozen=True, kw_only=True):
         return f"This session runs tauwatch {__version__}, and your client {self.release}. {TO_UPGRADE}"
 
 
-class Request(Greeting, frozen=True, kw_only=True):
+class ClientRequest(Greeting, frozen=True, kw_only=True):
     command: dict[str, Any]
     key: str | None = None
     takes_notes: bool = False
@@ -93,7 +93,7 @@ def caller_of(greeting: Greeting, runtime: Runtime, pid: int) -> Caller:
     """`pid` is the client's. What it descends from counts before what its environment says."""
     environment, key = greeting.environment, None
     device, inbox_only = roles.device_of(environment)
-    if isinstance(greeting, Request):
+    if isinstance(greeting, ClientRequest):
         key, device = greeting.key, " via ".join(filter(None, (greeting.for_device, device))) or None
     lineage = list(ancestry.lineage(pid))
     agent = _agent_behind((each.pid for each in lineage), runtime)
@@ -105,7 +105,7 @@ def caller_of(greeting: Greeting, runtime: Runtime, pid: int) -> Caller:
 
 
 async def answer(
-    request: Request, executor: Executor, pid: int, send: Callable[[bytes], object] | None = None
+    request: ClientRequest, executor: Executor, pid: int, send: Callable[[bytes], object] | None = None
 ) -> object:
     """`send` takes the frames that go ahead of the response."""
     caller = caller_of(request, executor.runtime, pid)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from textual import events
 
-from tauwatch.common.texts import MAX_TEXT_BYTES, inert
+from tauwatch.common.texts import MAX_TEXT_BYTES, safe_text
 from tauwatch.config.keymap import shortcuts
 from tauwatch.host.driver import AppHost
 from tauwatch.host.input_stream import InputStream, Kind
@@ -124,7 +124,7 @@ class Router:
 
     @property
     def _terminals(self) -> list[TerminalView]:
-        return self._host.app.stage.keyboard
+        return self._host.app.navigator.keyboard
 
     def _type(self) -> None:
         """Keys that came together are written together: programs tell Alt+f from Esc and f by that."""
@@ -153,9 +153,9 @@ class Router:
         return decode(token)[:2] == Key(prefix[-1], Modifier.CTRL)[:2]
 
     def _show_hints(self) -> None:
-        stage = self._host.app.stage
-        if not stage.client.port.caller.inbox_only:
-            self._host.call(lambda: stage.app.push_screen(KeyHints(stage.client)))
+        navigator = self._host.app.navigator
+        if not navigator.client.port.caller.inbox_only:
+            self._host.call(lambda: navigator.app.push_screen(KeyHints(navigator.client)))
 
     def _disarm(self) -> None:
         if self._after_prefix:
@@ -198,7 +198,7 @@ class Router:
         app, is_focus = self._host.app, report in (b"\x1b[I", b"\x1b[O")
         if is_focus:
             app.client.has_focus = report.endswith(b"I")
-            app.stage.main.note_sight()
+            app.navigator.main.note_sight()
         elif report.endswith(b"n"):
             self._on_reply(report)
         for view in self._terminals[:1]:
@@ -210,8 +210,8 @@ class Router:
         event = Mouse(code, column - 1, row - 1, report.endswith(b"m"))
         if event.is_press:
             self._disarm()
-        stage = self._host.app.stage
-        if not stage.dialog and self._host.call(lambda: stage.main.tiles.point(event)):
+        navigator = self._host.app.navigator
+        if not navigator.dialog and self._host.call(lambda: navigator.main.tiles.point(event)):
             return
         if not (event.is_motion and self._terminals):
             self._host.post_mouse(report)
@@ -234,7 +234,7 @@ class Router:
     def _paste_into_app(self) -> None:
         pasted, self._pasted = self._pasted, bytearray()
         if len(pasted) <= MAX_TEXT_BYTES:
-            self._host.post(events.Paste(inert(pasted.decode(errors="replace"))))
-        elif dialog := self._host.app.stage.dialog:
+            self._host.post(events.Paste(safe_text(pasted.decode(errors="replace"))))
+        elif dialog := self._host.app.navigator.dialog:
             self._host.call(lambda: dialog.say("The paste is over 1 MiB, so it was left out."))
         self._pause()

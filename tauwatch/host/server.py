@@ -16,7 +16,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.host.connection import Connection
 from tauwatch.host.feed import feed
 from tauwatch.host.latest_client import LatestClient
-from tauwatch.host.requests import G, Greeting, Hello, Mirroring, Request, answer, caller_of, decode
+from tauwatch.host.requests import ClientRequest, G, Greeting, Hello, Mirroring, answer, caller_of, decode
 from tauwatch.host.tap import Tap
 from tauwatch.protocol import framing, roles
 from tauwatch.runtime.agents.agent import Agent
@@ -58,7 +58,7 @@ class Server:
             connection.transport.close()  # which is all the answer that a hook waits for
         elif kind == framing.REQUEST:
             connection.on_frame = lambda kind, payload: None
-            connection.work = tasks.start(self._answer(connection, decode(payload, Request)))
+            connection.work = tasks.start(self._answer(connection, decode(payload, ClientRequest)))
         elif kind == framing.ATTACH:
             hello = decode(payload, Hello)
             caller = caller_of(hello, self._runtime, connection.pid)
@@ -102,7 +102,7 @@ class Server:
         if agent and agent.launch and generation == b"%d" % agent.launch.generation:
             agent.launch.hook(body)
 
-    async def _answer(self, connection: Connection, request: Request) -> None:
+    async def _answer(self, connection: Connection, request: ClientRequest) -> None:
         try:
             result = await answer(request, self._executor, connection.pid, connection.send)
             if isinstance(result, list) and len(result) > _LONG_LIST:

@@ -57,11 +57,11 @@ async def restart(runtime: Runtime, caller: Caller, command: SessionRestart) -> 
 @handles(machines.RemoteRevoke)
 @handles(machines.RemoteCheck)
 async def on_this_machine(runtime: Runtime, caller: Caller, command: machines.MachineCommand) -> object:
-    from tauwatch.clients.machines import carry_out
+    from tauwatch.clients.machines import run_command
 
     services = runtime.services
     where = services.session.session_id, str(services.settings.directory), caller.cwd
-    result = await asyncio.to_thread(carry_out, command, *where)
+    result = await asyncio.to_thread(run_command, command, *where)
     runtime.hosts.reload()
     return result
 
@@ -74,11 +74,11 @@ async def on_this_machine(runtime: Runtime, caller: Caller, command: machines.Ma
 @handles(setup.Doctor)
 @handles(setup.Completion)
 async def set_up(runtime: Runtime, caller: Caller, command: Command) -> object:
-    from tauwatch.clients.setup import carry_out
+    from tauwatch.clients.setup import run_command
 
     session, settings = runtime.services.session, runtime.services.settings
     result = await asyncio.to_thread(
-        carry_out, command, session.session_id, str(settings.directory), caller.environment, caller.cwd
+        run_command, command, session.session_id, str(settings.directory), caller.environment, caller.cwd
     )
     settings.catch_up()
     return result

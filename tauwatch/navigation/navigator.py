@@ -11,7 +11,7 @@ from rich.text import Text
 from textual.app import App
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import inert
+from tauwatch.common.texts import safe_text
 from tauwatch.formatting.presenting import is_table, present
 from tauwatch.formatting.tables import Listing
 from tauwatch.protocol import roles
@@ -35,7 +35,7 @@ from tauwatch.widgets.terminal.view import TerminalView
 
 _LONGEST_OUTPUT = 500  # lines
 
-Route = Callable[["Stage", Any], object]
+Route = Callable[["Navigator", Any], object]
 R = TypeVar("R", bound=Route)
 ROUTES: dict[type[Command], Route] = {}
 
@@ -51,11 +51,11 @@ def route(command: type[Command]) -> Callable[[R], R]:
 def _readable(result: Any) -> RenderableType:
     if is_table(result):
         return Listing(result[-_LONGEST_OUTPUT:])
-    lines = inert(present(result)).rstrip().split("\n")[-_LONGEST_OUTPUT:]
+    lines = safe_text(present(result)).rstrip().split("\n")[-_LONGEST_OUTPUT:]
     return Text("\n".join(lines) or "Nothing.", tab_size=4)
 
 
-class Stage:
+class Navigator:
     def __init__(self, app: App[None], client: Client) -> None:
         self.app, self.client, self.main = app, client, MainScreen(client)
 

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 
 from tauwatch.common.errors import Failure
-from tauwatch.navigation.navigator import Stage, route
+from tauwatch.navigation.navigator import Navigator, route
 from tauwatch.protocol.commands import panes as commands
 from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.base import Command
@@ -15,56 +15,56 @@ from tauwatch.widgets.terminal.keyboard import Paste
 from tauwatch.widgets.terminal.view import TerminalView
 
 
-def _viewed(stage: Stage) -> tuple[AgentSummary, layout.Layout]:
-    agent, arrangement = stage.client.selected, stage.client.layout
+def _viewed(navigator: Navigator) -> tuple[AgentSummary, layout.Layout]:
+    agent, arrangement = navigator.client.selected, navigator.client.layout
     if agent is None or arrangement is None:
         raise Failure("not_found", "There is no agent yet.", "Press n to start one.")
     return agent, arrangement
 
 
-def _terminal(stage: Stage) -> TerminalView:
-    stage.show_terminals()
-    if view := stage.main.tiles.current:
+def _terminal(navigator: Navigator) -> TerminalView:
+    navigator.show_terminals()
+    if view := navigator.main.tiles.current:
         return view
     raise Failure("not_found", "There is no terminal here.")
 
 
 @route(commands.EnterCopyMode)
-def copy_mode(stage: Stage, _: Command) -> None:
-    view = _terminal(stage)
+def copy_mode(navigator: Navigator, _: Command) -> None:
+    view = _terminal(navigator)
     view.enter_copy_mode()
     view.redraw()
 
 
 @route(commands.PageBack)
-def page_back(stage: Stage, _: Command) -> None:
-    _terminal(stage).copy_key("pageup")
+def page_back(navigator: Navigator, _: Command) -> None:
+    _terminal(navigator).copy_key("pageup")
 
 
 @route(commands.Find)
-def find(stage: Stage, _: Command) -> None:
-    view = _terminal(stage)
+def find(navigator: Navigator, _: Command) -> None:
+    view = _terminal(navigator)
     view.enter_copy_mode().start_search(backwards=True)
     view.redraw()
 
 
 @route(commands.PasteCopied)
-def paste(stage: Stage, _: Command) -> None:
-    if not stage.client.copied:
+def paste(navigator: Navigator, _: Command) -> None:
+    if not navigator.client.copied:
         raise Failure("not_found", "Nothing has been copied yet.")
-    _terminal(stage).go_live()
-    pasting = Paste(stage.keyboard)
-    pasting.add(stage.client.copied.replace("\n", "\r").encode())
+    _terminal(navigator).go_live()
+    pasting = Paste(navigator.keyboard)
+    pasting.add(navigator.client.copied.replace("\n", "\r").encode())
     pasting.end()
 
 
 @route(commands.SplitRight)
 @route(commands.SplitDown)
-def split(stage: Stage, command: commands.SplitRight | commands.SplitDown) -> None:
-    client, side_by_side = stage.client, isinstance(command, commands.SplitRight)
-    agent, arrangement = _viewed(stage)
+def split(navigator: Navigator, command: commands.SplitRight | commands.SplitDown) -> None:
+    client, side_by_side = navigator.client, isinstance(command, commands.SplitRight)
+    agent, arrangement = _viewed(navigator)
     trial = layout.replaced(arrangement, agent.view.id, layout.Split(agent.view.id, "", side_by_side))
-    if not layout.fits(trial, stage.main.tiles.size.region):
+    if not layout.fits(trial, navigator.main.tiles.size.region):
         raise Failure("conflict", "There is no room for another pane.")
 
     def show(other_id: str) -> None:
@@ -75,13 +75,13 @@ def split(stage: Stage, command: commands.SplitRight | commands.SplitDown) -> No
                 layout.replaced(client.layout, client.selected_id, halves),
                 False,
             )
-        stage.view(other_id)
+        navigator.view(other_id)
 
     async def open_shell() -> None:
         try:
-            show(await _shell_beside(stage, agent.view))
+            show(await _shell_beside(navigator, agent.view))
         except Failure as failure:
-            stage.announce(str(failure))
+            navigator.announce(str(failure))
 
     if command.agent is None:
         client.opening = asyncio.create_task(open_shell())
@@ -89,9 +89,9 @@ def split(stage: Stage, command: commands.SplitRight | commands.SplitDown) -> No
         show(client.port.agents.find(command.agent))
 
 
-async def _shell_beside(stage: Stage, agent: AgentView) -> str:
+async def _shell_beside(navigator: Navigator, agent: AgentView) -> str:
     """A shell in the agent's directory: the idle one from a pane that was closed, or a new one."""
-    client = stage.client
+    client = navigator.client
     if agent.host:
         raise Failure("bad_usage", f"A shell cannot be opened on {agent.host} from here.", "Name an agent.")
     named = {each.view.name: each.view for each in client.agents}
@@ -109,50 +109,50 @@ async def _shell_beside(stage: Stage, agent: AgentView) -> str:
 
 
 @route(commands.ClosePane)
-def close_pane(stage: Stage, _: Command) -> None:
-    client = stage.client
+def close_pane(navigator: Navigator, _: Command) -> None:
+    client = navigator.client
     if len(client.shown) < 2:
         raise Failure("conflict", "This is the only pane.")
-    client.keep(set(client.shown) - {_viewed(stage)[0].view.id})
-    stage.show_terminals()
+    client.keep(set(client.shown) - {_viewed(navigator)[0].view.id})
+    navigator.show_terminals()
 
 
 @route(commands.Zoom)
-def zoom(stage: Stage, _: Command) -> None:
-    _viewed(stage)
-    stage.client.is_zoomed = not stage.client.is_zoomed
-    stage.show_terminals()
+def zoom(navigator: Navigator, _: Command) -> None:
+    _viewed(navigator)
+    navigator.client.is_zoomed = not navigator.client.is_zoomed
+    navigator.show_terminals()
 
 
 @route(commands.FocusPane)
-def focus_pane(stage: Stage, command: commands.FocusPane) -> None:
-    agent, arrangement = _viewed(stage)
-    places = stage.main.tiles.places
+def focus_pane(navigator: Navigator, command: commands.FocusPane) -> None:
+    agent, arrangement = _viewed(navigator)
+    places = navigator.main.tiles.places
     if len(places) == 1:  # zoomed, or too small for the splits
         places = layout.arrange(arrangement, layout.AMPLE)[0]
-    stage.view(layout.neighbour(places, agent.view.id, command.way))
+    navigator.view(layout.neighbour(places, agent.view.id, command.way))
 
 
 @route(commands.ResizePane)
-def resize_pane(stage: Stage, command: commands.ResizePane) -> None:
-    (agent, arrangement), tiles = _viewed(stage), stage.main.tiles
+def resize_pane(navigator: Navigator, command: commands.ResizePane) -> None:
+    (agent, arrangement), tiles = _viewed(navigator), navigator.main.tiles
     if len(tiles.places) > 1:
-        stage.client.layout = layout.nudged(arrangement, tiles.size.region, agent.view.id, command.way)
-    stage.show_terminals()
+        navigator.client.layout = layout.nudged(arrangement, tiles.size.region, agent.view.id, command.way)
+    navigator.show_terminals()
 
 
 @route(commands.Broadcast)
-def broadcast(stage: Stage, _: Command) -> None:
-    stage.client.broadcast ^= {_viewed(stage)[0].view.id}
-    stage.show_terminals()
-    if len(stage.client.broadcast) == 1:
-        stage.announce("Mark another pane; typing in one then goes to each.")
+def broadcast(navigator: Navigator, _: Command) -> None:
+    navigator.client.broadcast ^= {_viewed(navigator)[0].view.id}
+    navigator.show_terminals()
+    if len(navigator.client.broadcast) == 1:
+        navigator.announce("Mark another pane; typing in one then goes to each.")
 
 
 @route(commands.BroadcastAll)
-def broadcast_all(stage: Stage, _: Command) -> None:
-    client = stage.client
+def broadcast_all(navigator: Navigator, _: Command) -> None:
+    client = navigator.client
     if not client.broadcast and len(client.shown) < 2:
         raise Failure("conflict", "Broadcast needs two panes.", "Add one with :split-right AGENT.")
     client.broadcast = set() if client.broadcast else set(client.shown)
-    stage.show_terminals()
+    navigator.show_terminals()

@@ -3,7 +3,7 @@
 import asyncio
 
 from tauwatch.common.errors import Failure
-from tauwatch.navigation.navigator import ROUTES, Stage, route
+from tauwatch.navigation.navigator import ROUTES, Navigator, route
 from tauwatch.protocol.commands import screens as commands
 from tauwatch.protocol.commands.agents import AgentDelete, AgentMode, AgentResume
 from tauwatch.protocol.commands.base import Command
@@ -22,7 +22,7 @@ from tauwatch.screens.inbox import InboxScreen
 from tauwatch.screens.library import LibraryScreen
 from tauwatch.screens.new_agent import NewAgent
 from tauwatch.screens.overview import Overview
-from tauwatch.screens.palette import Palette
+from tauwatch.screens.palette import PaletteScreen
 from tauwatch.screens.picker import Picker
 from tauwatch.screens.reader import Reader
 from tauwatch.screens.runs import RunsScreen
@@ -33,149 +33,165 @@ from tauwatch.screens.usage import UsageScreen
 from tauwatch.widgets.family_tree import family_tree
 
 
-def _step(stage: Stage, steps: int) -> None:
-    here = stage.client.selected_id
-    ring = [agent.view.id for agent in stage.client.agents if agent.view.is_offered or agent.view.id == here]
+def _step(navigator: Navigator, steps: int) -> None:
+    here = navigator.client.selected_id
+    ring = [
+        agent.view.id for agent in navigator.client.agents if agent.view.is_offered or agent.view.id == here
+    ]
     if here in ring:
-        stage.view(ring[(ring.index(here) + steps) % len(ring)])
+        navigator.view(ring[(ring.index(here) + steps) % len(ring)])
 
 
 @route(commands.UrgentAgent)
-def _urgent(stage: Stage, _: Command) -> None:
+def _urgent(navigator: Navigator, _: Command) -> None:
     if item := next(
         (
             each
-            for each in stage.client.port.inbox.open_items()
-            if stage.client.agent(each.agent_id) and each.is_news
+            for each in navigator.client.port.inbox.open_items()
+            if navigator.client.agent(each.agent_id) and each.is_news
         ),
         None,
     ):
-        stage.view(item.agent_id)
+        navigator.view(item.agent_id)
     else:
-        stage.announce("No agent needs you.")
+        navigator.announce("No agent needs you.")
 
 
 @route(AgentResume)
-def _resume(stage: Stage, command: AgentResume) -> None:
-    agent = stage.client.agent(stage.client.port.agents.find(command.agent)) if command.agent else None
+def _resume(navigator: Navigator, command: AgentResume) -> None:
+    agent = (
+        navigator.client.agent(navigator.client.port.agents.find(command.agent)) if command.agent else None
+    )
     if agent and agent.view.lifecycle is Lifecycle.LIVE:
-        stage.execute(AgentMode(agent.view.id, "active"))
+        navigator.execute(AgentMode(agent.view.id, "active"))
     else:
-        stage.execute(command)
+        navigator.execute(command)
 
 
 @route(commands.FocusRows)
-def _focus_rows(stage: Stage, _: Command) -> None:
-    stage.client.is_zoomed = False
-    stage.show_terminals()
-    if not stage.client.watched.rows:
+def _focus_rows(navigator: Navigator, _: Command) -> None:
+    navigator.client.is_zoomed = False
+    navigator.show_terminals()
+    if not navigator.client.watched.rows:
         raise Failure("not_found", "There are no watch rows here.", "Add one with :graph add WATCHER TARGET.")
-    stage.main.set_focus(stage.main.rows)
+    navigator.main.set_focus(navigator.main.rows)
 
 
 @route(commands.NextWatchlist)
-def _next_watchlist(stage: Stage, _: Command) -> None:
-    if not stage.client.port.groups.watchlists():
+def _next_watchlist(navigator: Navigator, _: Command) -> None:
+    if not navigator.client.port.groups.watchlists():
         raise Failure(
             "not_found", "There is no watchlist yet.", "Make one with :watchlist create LIST AGENTS."
         )
-    stage.client.next_watchlist()
-    stage.main.redraw()
-    stage.announce(f"Watchlist {each.name}" if (each := stage.client.watchlist) else "All agents")
+    navigator.client.next_watchlist()
+    navigator.main.redraw()
+    navigator.announce(f"Watchlist {each.name}" if (each := navigator.client.watchlist) else "All agents")
 
 
 @route(commands.WatchlistUse)
-def _use_watchlist(stage: Stage, command: commands.WatchlistUse) -> None:
-    watchlists = stage.client.port.groups.watchlists()
+def _use_watchlist(navigator: Navigator, command: commands.WatchlistUse) -> None:
+    watchlists = navigator.client.port.groups.watchlists()
     if command.watchlist not in (None, *watchlists):
         raise Failure(
             "not_found", f"There is no watchlist {command.watchlist!r:.80}.", "See :watchlist list."
         )
-    stage.client.watchlist = watchlists.get(command.watchlist or "")
-    stage.show_terminals()
+    navigator.client.watchlist = watchlists.get(command.watchlist or "")
+    navigator.show_terminals()
 
 
 @route(commands.Compose)
-def _compose(stage: Stage, _: Command) -> None:
-    if agent := stage.client.selected:
-        stage.open(Composer(stage.client, agent))
+def _compose(navigator: Navigator, _: Command) -> None:
+    if agent := navigator.client.selected:
+        navigator.open(Composer(navigator.client, agent))
     else:
-        stage.announce("There is no agent to write to. Press n to start one.")
+        navigator.announce("There is no agent to write to. Press n to start one.")
 
 
-def _viewed(stage: Stage) -> str:
-    if stage.client.selected_id is None:
+def _viewed(navigator: Navigator) -> str:
+    if navigator.client.selected_id is None:
         raise Failure("not_found", "There is no agent yet.", "Press n to start one.")
-    return stage.client.selected_id
+    return navigator.client.selected_id
 
 
 @route(commands.FileEdit)
-def _edit_file(stage: Stage, command: commands.FileEdit) -> None:
+def _edit_file(navigator: Navigator, command: commands.FileEdit) -> None:
     async def edit() -> None:
         try:
-            stage.open(await editor_for(stage.client, command.path, None))
+            navigator.open(await editor_for(navigator.client, command.path, None))
         except Failure as failure:
-            stage.announce(str(failure))
+            navigator.announce(str(failure))
 
-    stage.client.opening = asyncio.create_task(edit())
+    navigator.client.opening = asyncio.create_task(edit())
 
 
 @route(commands.QuitSession)
-def _quit_session(stage: Stage, _: Command) -> None:
-    client = stage.client
+def _quit_session(navigator: Navigator, _: Command) -> None:
+    client = navigator.client
     kill = SessionKill(client.port.session.session_id)
     if names := [
         f"@{agent.view.name}" for agent in client.agents if agent.view.is_running and not agent.view.host
     ]:
         loss = f"This cuts short the work of {', '.join(names[:20])}. Conversations and queued messages stay."
-        stage.open(Confirm(client, "Stop the session?", loss, lambda: stage.run(kill)))
+        navigator.open(Confirm(client, "Stop the session?", loss, lambda: navigator.run(kill)))
     else:
-        stage.run(kill)
+        navigator.run(kill)
 
 
-def resume_viewed(stage: Stage) -> None:
-    if agent := stage.client.selected:
-        stage.execute(AgentResume(agent.view.id))
+def resume_viewed(navigator: Navigator) -> None:
+    if agent := navigator.client.selected:
+        navigator.execute(AgentResume(agent.view.id))
 
 
-def delete_viewed(stage: Stage) -> None:
-    if (agent := stage.client.selected) and agent.view.lifecycle is not Lifecycle.LIVE:
+def delete_viewed(navigator: Navigator) -> None:
+    if (agent := navigator.client.selected) and agent.view.lifecycle is not Lifecycle.LIVE:
         loss = f"It cannot be resumed, and its {agent.queued} queued message(s) are cancelled. Files stay."
         delete = AgentDelete(agent.view.id)
-        stage.open(Confirm(stage.client, f"Delete @{agent.view.name}?", loss, lambda: stage.run(delete)))
+        navigator.open(
+            Confirm(navigator.client, f"Delete @{agent.view.name}?", loss, lambda: navigator.run(delete))
+        )
 
 
 ROUTES |= {
-    commands.New: lambda stage, _: stage.open(NewAgent(stage.client)),
-    commands.AgentNew: lambda stage, _: stage.open(NewAgent(stage.client)),
-    commands.PickAgent: lambda stage, _: stage.open(Picker(stage.client)),
-    commands.PickAgentAll: lambda stage, _: stage.open(Picker(stage.client, offers_all=True)),
-    commands.AgentSuspend: lambda stage, command: stage.execute(AgentMode(command.agent, "suspended")),
-    commands.AgentAuto: lambda stage, command: stage.execute(AgentMode(command.agent, "auto")),
-    commands.ShowOverview: lambda stage, _: stage.open(Overview(stage.client)),
-    commands.ShowTimeline: lambda stage, command: stage.open(
-        Timeline(stage.client, command.agent or _viewed(stage))
+    commands.New: lambda navigator, _: navigator.open(NewAgent(navigator.client)),
+    commands.AgentNew: lambda navigator, _: navigator.open(NewAgent(navigator.client)),
+    commands.PickAgent: lambda navigator, _: navigator.open(Picker(navigator.client)),
+    commands.PickAgentAll: lambda navigator, _: navigator.open(Picker(navigator.client, offers_all=True)),
+    commands.AgentSuspend: lambda navigator, command: navigator.execute(
+        AgentMode(command.agent, "suspended")
     ),
-    commands.ShowGit: lambda stage, _: stage.open(GitScreen(stage.client, _viewed(stage))),
-    commands.ShowFiles: lambda stage, _: stage.open(FilesScreen(stage.client, _viewed(stage))),
-    commands.ShowLibrary: lambda stage, _: stage.open(LibraryScreen(stage.client)),
-    commands.ShowRuns: lambda stage, _: stage.open(RunsScreen(stage.client)),
-    commands.ShowAutomations: lambda stage, _: stage.open(AutomationsScreen(stage.client)),
-    commands.ShowSettings: lambda stage, _: stage.open(SettingsScreen(stage.client)),
-    commands.ShowPalette: lambda stage, _: stage.open(Palette(stage.client, stage.run)),
-    commands.ShowUsage: lambda stage, _: stage.open(UsageScreen(stage.client)),
-    commands.SearchHistory: lambda stage, _: stage.open(SearchScreen(stage.client, Search(()))),
-    Search: lambda stage, command: stage.open(SearchScreen(stage.client, command)),
-    AgentTimeline: lambda stage, command: stage.open(Timeline(stage.client, command.agent, command.around)),
-    commands.ShowTree: lambda stage, _: stage.open(
-        Reader(stage.client, "Who spawned whom", family_tree(stage.client))
+    commands.AgentAuto: lambda navigator, command: navigator.execute(AgentMode(command.agent, "auto")),
+    commands.ShowOverview: lambda navigator, _: navigator.open(Overview(navigator.client)),
+    commands.ShowTimeline: lambda navigator, command: navigator.open(
+        Timeline(navigator.client, command.agent or _viewed(navigator))
     ),
-    commands.NextAgent: lambda stage, _: _step(stage, 1),
-    commands.PreviousAgent: lambda stage, _: _step(stage, -1),
-    commands.LastAgent: lambda stage, _: stage.view(stage.client.previous_id),
-    commands.ShowInbox: lambda stage, _: stage.open(InboxScreen(stage.client)),
-    commands.ToggleSidebar: lambda stage, _: stage.main.toggle_sidebar(),
-    commands.CommandLine: lambda stage, _: stage.open(CommandLine(stage.client, stage.run)),
-    commands.Help: lambda stage, _: stage.open(Reader(stage.client, "Help", help_text(stage.client))),
-    commands.Detach: lambda stage, _: stage.app.exit(),
+    commands.ShowGit: lambda navigator, _: navigator.open(GitScreen(navigator.client, _viewed(navigator))),
+    commands.ShowFiles: lambda navigator, _: navigator.open(
+        FilesScreen(navigator.client, _viewed(navigator))
+    ),
+    commands.ShowLibrary: lambda navigator, _: navigator.open(LibraryScreen(navigator.client)),
+    commands.ShowRuns: lambda navigator, _: navigator.open(RunsScreen(navigator.client)),
+    commands.ShowAutomations: lambda navigator, _: navigator.open(AutomationsScreen(navigator.client)),
+    commands.ShowSettings: lambda navigator, _: navigator.open(SettingsScreen(navigator.client)),
+    commands.ShowPalette: lambda navigator, _: navigator.open(PaletteScreen(navigator.client, navigator.run)),
+    commands.ShowUsage: lambda navigator, _: navigator.open(UsageScreen(navigator.client)),
+    commands.SearchHistory: lambda navigator, _: navigator.open(SearchScreen(navigator.client, Search(()))),
+    Search: lambda navigator, command: navigator.open(SearchScreen(navigator.client, command)),
+    AgentTimeline: lambda navigator, command: navigator.open(
+        Timeline(navigator.client, command.agent, command.around)
+    ),
+    commands.ShowTree: lambda navigator, _: navigator.open(
+        Reader(navigator.client, "Who spawned whom", family_tree(navigator.client))
+    ),
+    commands.NextAgent: lambda navigator, _: _step(navigator, 1),
+    commands.PreviousAgent: lambda navigator, _: _step(navigator, -1),
+    commands.LastAgent: lambda navigator, _: navigator.view(navigator.client.previous_id),
+    commands.ShowInbox: lambda navigator, _: navigator.open(InboxScreen(navigator.client)),
+    commands.ToggleSidebar: lambda navigator, _: navigator.main.toggle_sidebar(),
+    commands.ShowCommandLine: lambda navigator, _: navigator.open(
+        CommandLine(navigator.client, navigator.run)
+    ),
+    commands.Help: lambda navigator, _: navigator.open(
+        Reader(navigator.client, "Help", help_text(navigator.client))
+    ),
+    commands.Detach: lambda navigator, _: navigator.app.exit(),
 }

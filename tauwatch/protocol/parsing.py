@@ -14,7 +14,7 @@ from tauwatch.common.errors import UNKNOWN_COMMAND, Failure
 from tauwatch.common.paths import from_directory
 from tauwatch.common.texts import closest, decode_text, did_you_mean, read_limited
 from tauwatch.protocol.commands import table as command_table
-from tauwatch.protocol.commands.base import Arg, Command, Form, Value
+from tauwatch.protocol.commands.base import Arg, ArgForm, Command, Value
 
 Table = Mapping[str, type[Command]]
 
@@ -23,7 +23,7 @@ class HelpWanted(Exception):
     """Carries the help that was asked for instead of a command."""
 
 
-class Field(msgspec.Struct, frozen=True):
+class CommandField(msgspec.Struct, frozen=True):
     name: str
     type: Any
     required: bool
@@ -45,13 +45,13 @@ class Field(msgspec.Struct, frozen=True):
 
 
 @functools.cache
-def fields(command: type[Command]) -> tuple[Field, ...]:
+def fields(command: type[Command]) -> tuple[CommandField, ...]:
     hints = get_type_hints(command, include_extras=True)
     required = len(command.__struct_fields__) - len(command.__struct_defaults__)
     declared = []
     for index, name in enumerate(command.__struct_fields__):
         kind, arg = get_args(hints[name])
-        declared.append(Field(name, kind, index < required, arg))
+        declared.append(CommandField(name, kind, index < required, arg))
     return tuple(declared)
 
 
@@ -86,9 +86,9 @@ def parser_for(command: type[Command], program: str) -> argparse.ArgumentParser:
         arg, repeats = field.arg, get_origin(field.type) is tuple
         described = f"{arg.help} ({', '.join(field.choices)})" if field.choices else arg.help
         common: dict[str, Any] = {"help": described, "metavar": arg.metavar, "choices": field.choices}
-        if arg.form is Form.AFTER_DASHES:
+        if arg.form is ArgForm.AFTER_DASHES:
             parser.epilog = f"-- {arg.metavar}: {arg.help}"
-        elif arg.form is Form.POSITIONAL:
+        elif arg.form is ArgForm.POSITIONAL:
             optional = not field.required or arg.value in (Value.TEXT, Value.BYTES)
             count = ("*" if optional else "+") if repeats else "?" if optional else None
             parser.add_argument(field.name, nargs=count, **common)
@@ -144,7 +144,7 @@ def parse(
     declared = fields(command)
     dashes = rest.index("--") if "--" in rest else len(rest)
     rest, literal = rest[:dashes], rest[dashes + 1 :]
-    values: dict[str, Any] = {f.name: literal for f in declared if f.arg.form is Form.AFTER_DASHES}
+    values: dict[str, Any] = {f.name: literal for f in declared if f.arg.form is ArgForm.AFTER_DASHES}
     # argparse mislays `--` among mixed arguments, so the words after it are hidden behind a NUL.
     shielded = [] if values else ["\0" + word for word in literal]
     parser = parser_for(command, program)

@@ -7,8 +7,8 @@ import shlex
 from typing import Any
 
 from tauwatch.protocol.commands import TABLE
-from tauwatch.protocol.commands.base import Arg, Command, Form
-from tauwatch.protocol.parsing import Field, fields
+from tauwatch.protocol.commands.base import Arg, ArgForm, Command
+from tauwatch.protocol.parsing import CommandField, fields
 
 REDACTED = "<redacted>"
 
@@ -29,7 +29,7 @@ def redacted_command(command: Command) -> dict[str, Any] | None:
 
 
 @functools.cache
-def _sensitive_fields() -> list[tuple[list[str], int, Field]]:
+def _sensitive_fields() -> list[tuple[list[str], int, CommandField]]:
     return [
         (words.split(), place, field)
         for words, command in TABLE.items()
@@ -53,7 +53,7 @@ def redacted_line(line: str) -> str:
     for name, place, field in _sensitive_fields():
         for index, word in enumerate(before):
             flag, equals, value = word.partition("=")
-            if field.arg.form is Form.POSITIONAL:
+            if field.arg.form is ArgForm.POSITIONAL:
                 # A value that is known by its start is hidden even in a misspelt command.
                 if field.arg.secret_after or (before[: len(name)] == name and index >= len(name) + place):
                     words[index] = _hidden(words[index], field.arg)

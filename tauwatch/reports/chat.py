@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import inert, one_line
+from tauwatch.common.texts import one_line, safe_text
 from tauwatch.protocol.commands.reports import AgentExportChat
-from tauwatch.reports.snapshot import Agent, Snapshot
-from tauwatch.reports.story import PERSON, told
+from tauwatch.reports.snapshot import Snapshot, StoredAgent
+from tauwatch.reports.timeline_entries import PERSON, told
 from tauwatch.reports.writing import SCHEMA_VERSION, json_line, toon, toon_table, well_formed
 
 _OF_A_CHAT = "WHERE agent_id = ? AND kind IN ('prompt_taken', 'delivery_changed', 'turn_ended') ORDER BY seq"
 
 
-def _messages(snapshot: Snapshot, agent: Agent) -> Iterator[dict[str, str]]:
+def _messages(snapshot: Snapshot, agent: StoredAgent) -> Iterator[dict[str, str]]:
     """An answer is left out if the latest prompt was another agent's or tauwatch's."""
     first = snapshot.events("WHERE agent_id = ? AND seq = 1", agent.id)
     is_for_a_person = any(each.kind == "agent_created" for each in first)  # or a prompt may have been pruned
@@ -31,7 +31,8 @@ def _markdown(facts: dict[str, Any], messages: Iterator[dict[str, str]]) -> Iter
         if facts[name]:
             yield f"- {name.replace('_', ' ').capitalize()}: {one_line(facts[name], 4096)}\n"
     for message in messages:
-        yield f"\n## {message['role'].capitalize()}, {message['at']}\n\n{inert(message['text']).rstrip()}\n"
+        text = safe_text(message["text"]).rstrip()
+        yield f"\n## {message['role'].capitalize()}, {message['at']}\n\n{text}\n"
 
 
 def export(snapshot: Snapshot, command: AgentExportChat) -> Iterator[str]:

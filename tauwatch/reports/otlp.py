@@ -11,9 +11,9 @@ from typing import Any
 from tauwatch import __version__
 from tauwatch.protocol.results.reports import TimelineEntry
 from tauwatch.reports.performance import usage_of
-from tauwatch.reports.snapshot import Agent, Event, Snapshot
+from tauwatch.reports.snapshot import Snapshot, StoredAgent, StoredEvent
 from tauwatch.reports.stats import TOKENS
-from tauwatch.reports.story import Storyteller
+from tauwatch.reports.timeline_entries import TimelineBuilder
 from tauwatch.reports.writing import clipped, json_text, milliseconds
 
 _INTERNAL, _OK, _ERROR = 1, 1, 2
@@ -50,7 +50,7 @@ class _Span:
     events: list[dict[str, Any]] = field(default_factory=list)
     status: int = 0
 
-    def keep(self, event: Event) -> None:
+    def keep(self, event: StoredEvent) -> None:
         raw = {
             "tauwatch.event_id": event.id,
             "tauwatch.seq": event.seq,
@@ -63,7 +63,7 @@ class _Span:
 
 
 class _Weaver:
-    def __init__(self, snapshot: Snapshot, agent: Agent, root: Agent, is_full: bool) -> None:
+    def __init__(self, snapshot: Snapshot, agent: StoredAgent, root: StoredAgent, is_full: bool) -> None:
         self._snapshot, self._agent, self._is_full = snapshot, agent, is_full
         self._trace_id = _hex_id(32, root.id)
         self._parent_id = "" if agent is root else _hex_id(16, agent.parent_id, "agent")
@@ -74,7 +74,7 @@ class _Weaver:
         self._prompt: str | None = None
 
     def spans(self) -> Iterator[dict[str, Any]]:
-        teller, agent = Storyteller(self._snapshot, self._agent), self._agent
+        teller, agent = TimelineBuilder(self._snapshot, self._agent), self._agent
         whole = _Span(
             "agent", self._parent_id, agent.name, "AGENT", "", attributes={"agent.name": agent.name}
         )
@@ -86,11 +86,11 @@ class _Weaver:
     def _text(self, entry: TimelineEntry) -> Any:
         return clipped(entry.text, self._is_full)["text"]
 
-    def _within(self, event: Event, name: str, kind: str) -> _Span:
+    def _within(self, event: StoredEvent, name: str, kind: str) -> _Span:
         parent_id = _hex_id(16, self._agent.id, self._turn.key) if self._turn else self._own_id
         return _Span(event.id, parent_id, name, kind, event.at)
 
-    def _take(self, event: Event, entry: TimelineEntry | None) -> Iterator[_Span]:
+    def _take(self, event: StoredEvent, entry: TimelineEntry | None) -> Iterator[_Span]:
         """Puts the event on one span, and yields those that are finished."""
         if entry and entry.kind in ("model_call", "tool_call"):
             yield from self._call(event, entry)
@@ -116,7 +116,7 @@ class _Weaver:
             yield from filter(None, (turn, self._loose))
             self._turn = self._loose = self._prompt = None
 
-    def _hold(self, event: Event) -> Iterator[_Span]:
+    def _hold(self, event: StoredEvent) -> Iterator[_Span]:
         if self._turn and len(self._turn.events) < _MOST_EVENTS:
             self._turn.keep(event)
             return
@@ -126,7 +126,7 @@ class _Weaver:
             self._loose = None
             yield loose
 
-    def _call(self, event: Event, entry: TimelineEntry) -> Iterator[_Span]:
+    def _call(self, event: StoredEvent, entry: TimelineEntry) -> Iterator[_Span]:
         span = self._within(event, entry.name or "", "TOOL" if entry.kind == "tool_call" else "LLM")
         span.keep(event)
         span.attributes["tauwatch.thread"] = entry.thread
@@ -170,7 +170,7 @@ class _Weaver:
         }
 
 
-def spans(snapshot: Snapshot, agents: list[Agent], is_full: bool) -> Iterator[str]:
+def spans(snapshot: Snapshot, agents: list[StoredAgent], is_full: bool) -> Iterator[str]:
     scope = {"scope": {"name": "tauwatch", "version": __version__}, "spans": []}
     resource = {"resource": {"attributes": _attributes({"service.name": "tauwatch"})}, "scopeSpans": [scope]}
     head, _, tail = json_text({"resourceSpans": [resource]}).rpartition("[]")

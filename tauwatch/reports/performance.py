@@ -6,22 +6,22 @@ from typing import Any
 
 from tauwatch.common.dates import iso_time
 from tauwatch.protocol.results.reports import TimelineEntry
-from tauwatch.reports.snapshot import Agent, Snapshot
+from tauwatch.reports.snapshot import Snapshot, StoredAgent
 from tauwatch.reports.stats import TOKENS, Tally, described
-from tauwatch.reports.story import told
+from tauwatch.reports.timeline_entries import told
 from tauwatch.reports.writing import SCHEMA_VERSION, dollars, json_line, milliseconds
 
 _INTERVALS = {"turn_ended": "turn", "tool_result": "tool", "waited": "wait"}
 
 
-def usage_of(snapshot: Snapshot, agent: Agent, entry: TimelineEntry) -> dict[str, Any]:
+def usage_of(snapshot: Snapshot, agent: StoredAgent, entry: TimelineEntry) -> dict[str, Any]:
     spend = snapshot.record("usage", f"{agent.id} {entry.ref}")
     counts = (spend["call"][name] for name in ("uncached", "cached", "cache_written", "output"))
     cost = {"picodollars": spend["picodollars"], "estimated_api_cost_dollars": dollars(spend["picodollars"])}
     return dict(zip(TOKENS, counts, strict=True)) | cost
 
 
-def _record(snapshot: Snapshot, agent: Agent, entry: TimelineEntry) -> dict[str, Any] | None:
+def _record(snapshot: Snapshot, agent: StoredAgent, entry: TimelineEntry) -> dict[str, Any] | None:
     if entry.kind == "model_call":
         call = {"model": entry.name, "effort": entry.status, "thread": entry.thread}
         return {"kind": "usage", "at": entry.at, **call, **usage_of(snapshot, agent, entry)}
@@ -42,7 +42,7 @@ def _record(snapshot: Snapshot, agent: Agent, entry: TimelineEntry) -> dict[str,
     }
 
 
-def records(snapshot: Snapshot, agents: list[Agent]) -> Iterator[str]:
+def records(snapshot: Snapshot, agents: list[StoredAgent]) -> Iterator[str]:
     yield json_line({"kind": "trace", "schema_version": SCHEMA_VERSION, "session_id": snapshot.session_id})
     for agent in agents:
         spent = Counter({f"{name}_ms": 0 for name in _INTERVALS.values()})

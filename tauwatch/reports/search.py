@@ -9,8 +9,8 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line
 from tauwatch.protocol.commands.reports import Search
 from tauwatch.protocol.results.reports import Hit
-from tauwatch.reports.snapshot import Event, Snapshot
-from tauwatch.reports.story import Storyteller
+from tauwatch.reports.snapshot import Snapshot, StoredEvent
+from tauwatch.reports.timeline_entries import TimelineBuilder
 
 _LONGEST_QUERY, _MOST_HITS = 1000, 1000
 _FOUND = """
@@ -32,7 +32,7 @@ def _expression(words: tuple[str, ...]) -> str:
     return f"text : ({' '.join(quoted)})" if quoted else ""
 
 
-def _kind(snapshot: Snapshot, event: Event) -> str | None:
+def _kind(snapshot: Snapshot, event: StoredEvent) -> str | None:
     """None where another hit has the same words: a message's receipt, or an answer that is also prose."""
     if event.kind == "turn_ended":
         earlier = snapshot.events(_JUST_BEFORE, event.agent_id, event.at)
@@ -43,7 +43,7 @@ def _kind(snapshot: Snapshot, event: Event) -> str | None:
         return None if is_repeat else "answer"
     if event.kind == "delivery_changed":
         return "message_edited"
-    entry = Storyteller(snapshot, snapshot.agents[event.agent_id]).entry(event)
+    entry = TimelineBuilder(snapshot, snapshot.agents[event.agent_id]).entry(event)
     return entry.kind if entry else None
 
 

@@ -16,7 +16,7 @@ _GAPS = "SELECT agent_id FROM events GROUP BY agent_id HAVING max(seq) - min(seq
 _UNREADABLE = "SELECT id FROM events WHERE iif(json_valid(payload), json_type(payload), '') <> 'object'"
 
 
-class Agent(msgspec.Struct, frozen=True):
+class StoredAgent(msgspec.Struct, frozen=True):
     id: str
     name: str
     provider: str
@@ -26,7 +26,7 @@ class Agent(msgspec.Struct, frozen=True):
     deleted: bool = False
 
 
-class Event(NamedTuple):
+class StoredEvent(NamedTuple):
     id: int
     agent_id: str
     seq: int
@@ -49,10 +49,10 @@ class Snapshot:
         self.path, self.session_id, self.rows = path, path.parent.name, database.execute
         records = self.rows("SELECT record FROM agents ORDER BY n")
         self.agents = {
-            each.id: each for each in (msgspec.convert(json.loads(row), Agent) for (row,) in records)
+            each.id: each for each in (msgspec.convert(json.loads(row), StoredAgent) for (row,) in records)
         }
 
-    def agent(self, reference: str) -> Agent:
+    def agent(self, reference: str) -> StoredAgent:
         """Of several that have had a name, the one that has it now, or else the last."""
         name = reference.removeprefix("@")
         found = [each for each in self.agents.values() if name in (each.id, each.name)]
@@ -65,13 +65,13 @@ class Snapshot:
             raise Failure("unauthorized", message, "Ask a person.")
         return agent
 
-    def shows(self, agent: Agent) -> bool:
+    def shows(self, agent: StoredAgent) -> bool:
         return not (self._for_an_agent and agent.provider == "shell")
 
     def name_of(self, agent_id: str | None) -> str | None:
         return self.agents[agent_id].name if agent_id in self.agents else None
 
-    def family(self, root: Agent) -> list[Agent]:
+    def family(self, root: StoredAgent) -> list[StoredAgent]:
         family = [root]
         for member in family:
             family += [
@@ -79,11 +79,11 @@ class Snapshot:
             ]
         return list(filter(self.shows, family))
 
-    def events(self, where: str, *values: object) -> Iterator[Event]:
+    def events(self, where: str, *values: object) -> Iterator[StoredEvent]:
         for *columns, payload in self.rows(
             f"SELECT id, agent_id, seq, at, kind, payload FROM events {where}", values
         ):
-            yield Event(*columns, json.loads(payload))  # type: ignore[call-arg]
+            yield StoredEvent(*columns, json.loads(payload))  # type: ignore[call-arg]
 
     def record(self, table: str, record_id: str) -> dict[str, Any]:
         """Empty once it has been pruned."""

@@ -10,7 +10,7 @@ from typing import Literal
 
 from tauwatch.common.dates import iso_time
 from tauwatch.protocol.results.agents import UsageView
-from tauwatch.reports.snapshot import Agent, Snapshot, opened
+from tauwatch.reports.snapshot import Snapshot, StoredAgent, opened
 from tauwatch.runtime.usage.sums import usage_view
 
 Grouping = Literal["agent", "model", "project"]
@@ -51,7 +51,7 @@ class Group:
     subtree: Series = field(default_factory=Series)  # with all that it spawned
 
 
-def _ancestry(snapshot: Snapshot, agent: Agent) -> Iterator[Agent]:
+def _ancestry(snapshot: Snapshot, agent: StoredAgent) -> Iterator[StoredAgent]:
     """Itself first."""
     yield agent
     if agent.parent_id in snapshot.agents:

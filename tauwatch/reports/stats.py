@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from tauwatch.reports.snapshot import Agent, Snapshot
+from tauwatch.reports.snapshot import Snapshot, StoredAgent
 from tauwatch.reports.writing import SCHEMA_VERSION, dollars, json_line, toon
 
 TOKENS = ("uncached_input_tokens", "cached_input_tokens", "cache_write_tokens", "output_tokens")
@@ -31,7 +31,7 @@ class Tally:
     tools: Counter[str] = field(default_factory=Counter)
     lost: Counter[str] = field(default_factory=Counter)  # by reason
 
-    def add(self, snapshot: Snapshot, agent: Agent) -> "Tally":
+    def add(self, snapshot: Snapshot, agent: StoredAgent) -> "Tally":
         own, lost = Counter[str](), Counter[str]()
         for model, effort, *numbers in snapshot.rows(_SPEND, (agent.id,)):
             for sums in (own, self.models.setdefault((model, effort), Counter())):
@@ -71,7 +71,7 @@ class Tally:
         yield "skipped_rows", None, self.sums["rows_skipped"]
 
 
-def described(snapshot: Snapshot, agent: Agent) -> dict[str, Any]:
+def described(snapshot: Snapshot, agent: StoredAgent) -> dict[str, Any]:
     parent = snapshot.name_of(agent.parent_id)
     return {
         "id": agent.id,

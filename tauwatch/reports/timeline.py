@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.reports import TimelineEntry
-from tauwatch.reports.snapshot import Agent, Snapshot
-from tauwatch.reports.story import events_of, told
+from tauwatch.reports.snapshot import Snapshot, StoredAgent
+from tauwatch.reports.timeline_entries import events_of, told
 from tauwatch.reports.writing import well_formed
 
 _EVENTS = 400  # on each side
@@ -14,7 +14,7 @@ _LATEST = "9999"
 _EDGE = f"SELECT at FROM events WHERE agent_id = ? AND at {{}} ? ORDER BY at {{}} LIMIT 1 OFFSET {_EVENTS}"
 
 
-def page(snapshot: Snapshot, agent: Agent, around: int | None) -> list[TimelineEntry]:
+def page(snapshot: Snapshot, agent: StoredAgent, around: int | None) -> list[TimelineEntry]:
     middle = _LATEST
     if around is not None:
         if not (0 < around < 2**63 and (event := next(snapshot.events("WHERE id = ?", around), None))):

@@ -6,13 +6,13 @@ from typing import Any
 
 import msgspec
 
-from tauwatch.reports.snapshot import Agent, Event, Snapshot
+from tauwatch.reports.snapshot import Snapshot, StoredAgent, StoredEvent
 from tauwatch.reports.stats import described
-from tauwatch.reports.story import together
+from tauwatch.reports.timeline_entries import together
 from tauwatch.reports.writing import SCHEMA_VERSION, clipped, json_line, milliseconds, toon, toon_table
 
 
-def _header(snapshot: Snapshot, agents: list[Agent], is_full: bool) -> dict[str, Any]:
+def _header(snapshot: Snapshot, agents: list[StoredAgent], is_full: bool) -> dict[str, Any]:
     first = next(together(snapshot, agents), None)
     return {
         "schema_version": SCHEMA_VERSION,
@@ -23,7 +23,7 @@ def _header(snapshot: Snapshot, agents: list[Agent], is_full: bool) -> dict[str,
     }
 
 
-def _rows(snapshot: Snapshot, agents: list[Agent], is_full: bool) -> Iterator[dict[str, Any]]:
+def _rows(snapshot: Snapshot, agents: list[StoredAgent], is_full: bool) -> Iterator[dict[str, Any]]:
     start = None
     for entry in together(snapshot, agents):
         moment = milliseconds(entry.at)
@@ -31,19 +31,19 @@ def _rows(snapshot: Snapshot, agents: list[Agent], is_full: bool) -> Iterator[di
         yield {"offset_ms": moment - start} | msgspec.structs.asdict(entry) | clipped(entry.text, is_full)
 
 
-def as_jsonl(snapshot: Snapshot, agents: list[Agent], is_full: bool) -> Iterator[str]:
+def as_jsonl(snapshot: Snapshot, agents: list[StoredAgent], is_full: bool) -> Iterator[str]:
     yield json_line({"kind": "trace", **_header(snapshot, agents, is_full)})
     yield from map(json_line, _rows(snapshot, agents, is_full))
 
 
-def as_toon(snapshot: Snapshot, agents: list[Agent], is_full: bool) -> Iterator[str]:
+def as_toon(snapshot: Snapshot, agents: list[StoredAgent], is_full: bool) -> Iterator[str]:
     count = sum(1 for _ in together(snapshot, agents))  # a table starts with its length
     yield toon(_header(snapshot, agents, is_full))
     yield from toon_table("timeline", count, _rows(snapshot, agents, is_full))
 
 
-def raw(snapshot: Snapshot, agents: list[Agent]) -> Iterator[str]:
+def raw(snapshot: Snapshot, agents: list[StoredAgent]) -> Iterator[str]:
     # Without the plus, SQLite would use the index and then sort.
     where = "WHERE +agent_id IN (SELECT value FROM json_each(?)) ORDER BY id"
-    events: Iterator[Event] = snapshot.events(where, json.dumps([agent.id for agent in agents]))
+    events: Iterator[StoredEvent] = snapshot.events(where, json.dumps([agent.id for agent in agents]))
     return (json_line(event._asdict()) for event in events)

@@ -122,7 +122,7 @@ class Runtime:
         self.alerts = Alerts(services, self.inbox, self.hosts)
 
         # Work that is made of all the above.
-        store = self.library.shelf
+        store = self.library.store
         self.worktrees = Worktrees(services, self.roster, self.launcher, self.inbox)
         self.overlaps = Overlaps(services, self.roster, self.inbox)
         self.runs = Runs(services, self.inbox, store)

@@ -11,7 +11,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from tauwatch.common.durations import exact_duration, parse_duration
-from tauwatch.common.texts import inert, one_line
+from tauwatch.common.texts import one_line, safe_text
 from tauwatch.formatting.presenting import present
 from tauwatch.protocol.commands import automations as commands
 from tauwatch.protocol.commands.base import Command
@@ -24,9 +24,9 @@ from tauwatch.protocol.results.automations import (
     State,
     StepView,
 )
-from tauwatch.screens.browser import Row, SessionBrowser
+from tauwatch.screens.action_screen import KeyAction
+from tauwatch.screens.browser import BrowserRow, SessionBrowser
 from tauwatch.screens.library import edit_entry
-from tauwatch.screens.workbench import Act
 from tauwatch.widgets import labels, step_graph
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.code_view import Section, words
@@ -69,7 +69,7 @@ def _in_full(path: str, step: StepView) -> list[Section]:
     )
     texts = ((step.prompt, "yellow"), (step.error, "red"), (step.output, ""))
     return words(" · ".join(fact for fact in facts if isinstance(fact, str) and fact), "bold") + [
-        section for text, style in texts if text for section in words(inert(text), style)
+        section for text, style in texts if text for section in words(safe_text(text), style)
     ]
 
 
@@ -99,11 +99,11 @@ class AutomationsScreen(SessionBrowser):
     def heading(self, width: int) -> Text:
         return Text.assemble((" Automations ", "reverse bold"))
 
-    async def listed(self) -> list[Row]:
+    async def listed(self) -> list[BrowserRow]:
         self.empty = _EMPTY[self.tab_number]
         if self.tab_number == _BLUEPRINTS:
             return [
-                Row(
+                BrowserRow(
                     each.name,
                     each.name,
                     each,
@@ -115,7 +115,7 @@ class AutomationsScreen(SessionBrowser):
             ]
         if self.tab_number == _SCHEDULES:
             return [
-                Row(
+                BrowserRow(
                     each.name,
                     each.name + (f" · next {labels.local_time(each.next_at)}" if each.next_at else ""),
                     each,
@@ -126,7 +126,7 @@ class AutomationsScreen(SessionBrowser):
                 for each in await self.look(commands.ScheduleList())
             ]
         return [
-            Row(
+            BrowserRow(
                 run.run_id,
                 f"{run.name} · {run.schedule or self.client.short_path(run.directory)}",
                 run,
@@ -137,7 +137,7 @@ class AutomationsScreen(SessionBrowser):
             for run in reversed(await self.look(commands.AutomationRuns(latest=200)))
         ]
 
-    async def detail(self, row: Row) -> list[Section]:
+    async def detail(self, row: BrowserRow) -> list[Section]:
         match row.value:
             case BlueprintView(name=name, path=path, faults=faults):
                 text = (await self.look(LibraryRead(f"automations/{name}"))).text
@@ -254,32 +254,36 @@ class AutomationsScreen(SessionBrowser):
         await self.confirm(f"Remove the schedule {(name := self.chosen().name)}?")
         await self._do(commands.ScheduleRemove(name))
 
-    def acts(self) -> Mapping[str, Act]:
-        own: dict[str, Act]
+    def key_actions(self) -> Mapping[str, KeyAction]:
+        own: dict[str, KeyAction]
         if self.tab_number == _RUNS:
             own = {
-                "a": Act("approve", self._decide),
-                "r": Act("resume", lambda: self._do(commands.AutomationResume(self.chosen().run_id))),
-                "c": Act("cancel", self._cancel),
-                "Enter": Act("output" if self.view.has_focus else "steps", self._open_step),
+                "a": KeyAction("approve", self._decide),
+                "r": KeyAction("resume", lambda: self._do(commands.AutomationResume(self.chosen().run_id))),
+                "c": KeyAction("cancel", self._cancel),
+                "Enter": KeyAction("output" if self.view.has_focus else "steps", self._open_step),
             }
         elif self.tab_number == _BLUEPRINTS:
             own = {
-                "r": Act("run", self._run),
-                "s": Act("schedule", self._schedule),
-                "e": Act("edit", self._edit),
-                "N": Act("copy", self._new),
-                "x": Act("delete", self._delete),
-                "E": Act("$EDITOR", partial(self._edit, outside=True)),
+                "r": KeyAction("run", self._run),
+                "s": KeyAction("schedule", self._schedule),
+                "e": KeyAction("edit", self._edit),
+                "N": KeyAction("copy", self._new),
+                "x": KeyAction("delete", self._delete),
+                "E": KeyAction("$EDITOR", partial(self._edit, outside=True)),
             }
         else:
             is_paused = bool(self.rows.current and getattr(self.rows.current.value, "state", "") == "paused")
             switch = commands.ScheduleResume if is_paused else commands.SchedulePause
             own = {
-                "r": Act("run now", lambda: self._do(commands.ScheduleRunNow(self.chosen().name), _RUNS)),
-                "p": Act("resume" if is_paused else "pause", lambda: self._do(switch(self.chosen().name))),
-                "e": Act("when", self._retime),
-                "s": Act("set", self._set_policy),
-                "x": Act("remove", self._remove),
+                "r": KeyAction(
+                    "run now", lambda: self._do(commands.ScheduleRunNow(self.chosen().name), _RUNS)
+                ),
+                "p": KeyAction(
+                    "resume" if is_paused else "pause", lambda: self._do(switch(self.chosen().name))
+                ),
+                "e": KeyAction("when", self._retime),
+                "s": KeyAction("set", self._set_policy),
+                "x": KeyAction("remove", self._remove),
             }
-        return {**own, **self.common_acts()}
+        return {**own, **self.common_actions()}

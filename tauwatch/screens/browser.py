@@ -13,9 +13,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import pictured
+from tauwatch.common.texts import with_visible_controls
 from tauwatch.protocol.commands.base import Command
-from tauwatch.screens.workbench import Act, Dismissed, Workbench
+from tauwatch.screens.action_screen import ActionScreen, Dismissed, KeyAction
 from tauwatch.widgets import labels
 from tauwatch.widgets.bindings import BARE_BINDINGS
 from tauwatch.widgets.client import Client
@@ -24,7 +24,7 @@ from tauwatch.widgets.line import Line
 from tauwatch.widgets.row_list import RowList
 
 
-class Row(Struct, frozen=True):
+class BrowserRow(Struct, frozen=True):
     key: str
     label: str
     value: Any
@@ -33,12 +33,14 @@ class Row(Struct, frozen=True):
     note: str = ""
 
 
-def _draw(row: Row, width: int) -> Text:
-    left = Text.assemble((row.mark, row.style), " " * bool(row.mark), pictured(row.label[:500]))
-    return labels.spread(left, Text.assemble((f" {pictured(row.note)}" if width > 60 else "", "dim")), width)
+def _draw(row: BrowserRow, width: int) -> Text:
+    left = Text.assemble((row.mark, row.style), " " * bool(row.mark), with_visible_controls(row.label[:500]))
+    return labels.spread(
+        left, Text.assemble((f" {with_visible_controls(row.note)}" if width > 60 else "", "dim")), width
+    )
 
 
-class Browser(Workbench):
+class Browser(ActionScreen):
     AUTO_FOCUS = "#rows"
     BINDINGS: ClassVar[list[BindingType]] = [*BARE_BINDINGS]
     empty = ""
@@ -49,7 +51,7 @@ class Browser(Workbench):
         """`at` is the key of the row to start on."""
         super().__init__(client)
         self.tab_number, self._first = 0, at
-        self.rows = RowList[Row](self._draw_row, lambda row: row.key, id="rows")
+        self.rows = RowList[BrowserRow](self._draw_row, lambda row: row.key, id="rows")
         self.view = CodeView(client.port)
         self.fetching = asyncio.Lock()
         self._detailed: str | None = None
@@ -59,10 +61,10 @@ class Browser(Workbench):
     def heading(self, width: int) -> Text: ...
 
     @abstractmethod
-    async def listed(self) -> list[Row]: ...
+    async def listed(self) -> list[BrowserRow]: ...
 
     @abstractmethod
-    async def detail(self, row: Row) -> list[Section]: ...
+    async def detail(self, row: BrowserRow) -> list[Section]: ...
 
     def above(self) -> ComposeResult:
         yield Line(self.heading, id="title")
@@ -97,7 +99,7 @@ class Browser(Workbench):
     def compose(self) -> ComposeResult:
         yield from (*self.above(), self.rows, self.view, *self.foot())
 
-    def _draw_row(self, row: Row, width: int) -> Text:
+    def _draw_row(self, row: BrowserRow, width: int) -> Text:
         text = _draw(row, width)
         if row is self.rows.current:
             text.stylize("bold underline")  # where the cursor is, while the view has the keys
@@ -119,7 +121,7 @@ class Browser(Workbench):
             try:
                 rows, empty = await self.listed(), self.empty
             except Failure as failure:
-                rows, empty = [], pictured(str(failure))
+                rows, empty = [], with_visible_controls(str(failure))
             if self.is_attached:
                 self.rows.show(rows, at=at, empty=empty)
                 self.on_resize()
@@ -173,7 +175,7 @@ class Browser(Workbench):
         self.set_focus(self.rows if self.view.has_focus else self.view)
 
     def on_row_list_chosen(self) -> None:
-        if act := self.acts().get("Enter"):
+        if act := self.key_actions().get("Enter"):
             self.begin(act.run)
 
     async def back(self) -> None:
@@ -185,12 +187,12 @@ class Browser(Workbench):
         else:
             self.action_close()
 
-    def common_acts(self) -> Mapping[str, Act]:
+    def common_actions(self) -> Mapping[str, KeyAction]:
         return {
-            "Tab": Act("list" if self.view.has_focus else "read", self.swap_focus),
-            "^R": Act("refresh", self.reload),
-            "?": Act("keys", self.list_keys),
-            "Esc": Act("back", self.back),
+            "Tab": KeyAction("list" if self.view.has_focus else "read", self.swap_focus),
+            "^R": KeyAction("refresh", self.reload),
+            "?": KeyAction("keys", self.list_keys),
+            "Esc": KeyAction("back", self.back),
         }
 
 

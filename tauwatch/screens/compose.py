@@ -13,7 +13,7 @@ from textual.widgets import Static
 from textual.worker import Worker
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import inert, one_line
+from tauwatch.common.texts import one_line, safe_text
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.library import LibraryList
 from tauwatch.protocol.commands.messages import MessageCancel, MessageEdit, MessageMove, MessageRetry, Send
@@ -236,7 +236,7 @@ class Composer(Dialog):
         client, to, draft = self.client, self._to.value, self._text.text
 
         def back(text: str) -> Composer:
-            client.drafts[self._agent_id] = "\n".join(filter(None, (draft, inert(text))))
+            client.drafts[self._agent_id] = "\n".join(filter(None, (draft, safe_text(text))))
             return Composer(client, self._agent, to)
 
         async def offer() -> None:

@@ -10,7 +10,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import inert
+from tauwatch.common.texts import safe_text
 from tauwatch.protocol.commands.base import Command
 from tauwatch.widgets.client import Client
 
@@ -38,7 +38,7 @@ class Dialog(ModalScreen[None]):
         if not self.is_attached:
             self.client.announce(words)
         for notice in self.query(".notice").results(Static):
-            notice.update(Text(inert(words), style))
+            notice.update(Text(safe_text(words), style))
             notice.display = bool(words)
 
     async def attempt(self, command: Command) -> bool:

@@ -13,8 +13,8 @@ from textual.app import ComposeResult
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import files as commands
 from tauwatch.protocol.results.files import REASONS, FileView, Recovered, Saved
+from tauwatch.screens.action_screen import ActionScreen, KeyAction
 from tauwatch.screens.dialog import Dialog
-from tauwatch.screens.workbench import Act, Workbench
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import Area
@@ -27,7 +27,7 @@ Back = Callable[[], Dialog] | None
 
 
 async def open_editor(
-    screen: Workbench, path: str, agent: str | None, back: Back, outside: bool = False
+    screen: ActionScreen, path: str, agent: str | None, back: Back, outside: bool = False
 ) -> None:
     editor = await editor_for(screen.client, path, agent, back, outside)
     if screen.is_active:
@@ -58,7 +58,7 @@ class _Area(Area):
             event.prevent_default()  # or it would only move the focus
 
 
-class Editor(Workbench):
+class Editor(ActionScreen):
     def __init__(self, client: Client, file: FileView, agent: str | None, back: Back, outside: bool) -> None:
         super().__init__(client)
         self._path, self._agent, self._back, self._outside = file.path, agent, back, outside
@@ -264,12 +264,12 @@ class Editor(Workbench):
         if await self._checkpoint() and self.is_active:
             await (self.app.switch_screen(self._back()) if self._back else self.app.pop_screen())
 
-    def acts(self) -> Mapping[str, Act]:
+    def key_actions(self) -> Mapping[str, KeyAction]:
         return {
-            "^S": Act("save", self._save),
-            "^G": Act("$EDITOR", self._edit_outside),
-            "^O": Act("save as", self._save_as),
-            "^T": Act("merge with the file", self._merge),
-            "^R": Act("reload", self._revert),
-            "Esc": Act("back", self._leave),
+            "^S": KeyAction("save", self._save),
+            "^G": KeyAction("$EDITOR", self._edit_outside),
+            "^O": KeyAction("save as", self._save_as),
+            "^T": KeyAction("merge with the file", self._merge),
+            "^R": KeyAction("reload", self._revert),
+            "Esc": KeyAction("back", self._leave),
         }

@@ -13,10 +13,10 @@ from textual.app import ComposeResult
 from tauwatch.common.texts import counted
 from tauwatch.protocol.commands import files as commands
 from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.results.files import DraftView, Entry, FileView
-from tauwatch.screens.browser import Row, WorkspaceBrowser
+from tauwatch.protocol.results.files import DraftView, FileEntry, FileView
+from tauwatch.screens.action_screen import KeyAction
+from tauwatch.screens.browser import BrowserRow, WorkspaceBrowser
 from tauwatch.screens.editor import open_editor
-from tauwatch.screens.workbench import Act
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.code_view import Section
@@ -31,7 +31,7 @@ class FilesScreen(WorkspaceBrowser):
         super().__init__(client, agent_id, at)
         self._query = Field(placeholder="a few letters of a path", max_length=200, classes="inset")
         self._expanded = set(map(str, PurePath(at).parents)) if at else set()
-        self._roots: list[Entry] = []
+        self._roots: list[FileEntry] = []
         self._drafts: set[str] = set()
         self._as_source = False
         self._listed_query = ""
@@ -46,17 +46,19 @@ class FilesScreen(WorkspaceBrowser):
         self._query.display = False
         yield from (*super().above(), self._query)
 
-    async def _entries(self, command: Command) -> list[Entry]:
-        return cast(list[Entry], await self.client.port.execute(command))
+    async def _entries(self, command: Command) -> list[FileEntry]:
+        return cast(list[FileEntry], await self.client.port.execute(command))
 
     def _root_of(self, path: str) -> str | None:
         return next((root.path for root in self._roots if PurePath(path).is_relative_to(root.path)), None)
 
-    def _row(self, entry: Entry, label: str, key: str) -> Row:
+    def _row(self, entry: FileEntry, label: str, key: str) -> BrowserRow:
         mark, style = labels.CHANGES[entry.change] if entry.change else (" ", "")
-        return Row(key, label + " ✎" * (entry.path in self._drafts), entry, mark, style)
+        return BrowserRow(key, label + " ✎" * (entry.path in self._drafts), entry, mark, style)
 
-    def _branch(self, entry: Entry, inside: Mapping[str, list[Entry]], depth: int) -> Iterator[Row]:
+    def _branch(
+        self, entry: FileEntry, inside: Mapping[str, list[FileEntry]], depth: int
+    ) -> Iterator[BrowserRow]:
         is_open = entry.kind == "directory" and entry.path in self._expanded
         arrow = "▾" if is_open else {"directory": "▸", "link": "→", "file": " "}[entry.kind]
         name = os.path.basename(entry.path) if depth else self.client.short_path(entry.path)
@@ -64,7 +66,7 @@ class FilesScreen(WorkspaceBrowser):
         for each in inside[entry.path] if is_open else ():
             yield from self._branch(each, inside, depth + 1)
 
-    async def listed(self) -> list[Row]:
+    async def listed(self) -> list[BrowserRow]:
         agent, known = self.agent_id, self._roots
         self._roots = await self._entries(commands.FileList(agent=agent))
         self._expanded |= {root.path for root in self._roots if root not in known}
@@ -76,19 +78,19 @@ class FilesScreen(WorkspaceBrowser):
         self._listed_query = query  # only now, since the next letter cancels a search that is under way
         return rows
 
-    async def _found(self, query: str) -> list[Row]:
+    async def _found(self, query: str) -> list[BrowserRow]:
         found = await self._entries(commands.FileFind(query, agent=self.agent_id))
         root = self._roots[0].path
         return [self._row(each, os.path.relpath(each.path, root), f"{query} {each.path}") for each in found]
 
-    async def _tree(self) -> list[Row]:
-        inside = defaultdict[str, list[Entry]](list)
+    async def _tree(self) -> list[BrowserRow]:
+        inside = defaultdict[str, list[FileEntry]](list)
         folders = tuple(each for each in self._expanded if self._root_of(each) and not os.path.islink(each))
         for entry in await self._entries(commands.FileList(folders, agent=self.agent_id)):
             inside[os.path.dirname(entry.path)].append(entry)
         return [row for root in self._roots for row in self._branch(root, inside, 0)]
 
-    async def detail(self, row: Row) -> list[Section]:
+    async def detail(self, row: BrowserRow) -> list[Section]:
         if row.value.kind == "directory":
             return []
         file = await self.client.port.execute(commands.FileOpen(row.value.path, agent=self.agent_id))
@@ -152,22 +154,22 @@ class FilesScreen(WorkspaceBrowser):
         self._as_source ^= True
         await self.reload()
 
-    def acts(self) -> Mapping[str, Act]:
+    def key_actions(self) -> Mapping[str, KeyAction]:
         if self._query.has_focus:
             return {
-                "Enter": Act("go to it", partial(self._end_search, True)),
-                "Esc": Act("back", partial(self._end_search, False)),
-                "Down": Act("next", partial(self._move, 1)),
-                "Up": Act("previous", partial(self._move, -1)),
+                "Enter": KeyAction("go to it", partial(self._end_search, True)),
+                "Esc": KeyAction("back", partial(self._end_search, False)),
+                "Down": KeyAction("next", partial(self._move, 1)),
+                "Up": KeyAction("previous", partial(self._move, -1)),
             }
         return {
-            "Enter": Act("open", self._open),
-            "/": Act("find", self._find),
-            "e": Act("edit", self._edit),
-            "E": Act("$EDITOR", partial(self._edit, outside=True)),
-            "x": Act("delete", self._delete),
-            "h": Act("fold", self._fold),
-            "s": Act("Markdown source", self._toggle_source),
-            "p": Act("another path", self._pick),
-            **self.common_acts(),
+            "Enter": KeyAction("open", self._open),
+            "/": KeyAction("find", self._find),
+            "e": KeyAction("edit", self._edit),
+            "E": KeyAction("$EDITOR", partial(self._edit, outside=True)),
+            "x": KeyAction("delete", self._delete),
+            "h": KeyAction("fold", self._fold),
+            "s": KeyAction("Markdown source", self._toggle_source),
+            "p": KeyAction("another path", self._pick),
+            **self.common_actions(),
         }

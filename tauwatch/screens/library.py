@@ -11,10 +11,10 @@ from tauwatch.protocol.commands import library as commands
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.results.automations import BlueprintView
 from tauwatch.protocol.results.library import Deployment, EntryView, Kind
-from tauwatch.screens.browser import Browser, Row, SessionBrowser
+from tauwatch.screens.action_screen import KeyAction
+from tauwatch.screens.browser import Browser, BrowserRow, SessionBrowser
 from tauwatch.screens.editor import Back, open_editor
 from tauwatch.screens.runs import RunsScreen, start_run
-from tauwatch.screens.workbench import Act
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.code_view import Section, words
 
@@ -67,10 +67,10 @@ class LibraryScreen(SessionBrowser):
         )
         return Text.assemble((" Library ", "reverse bold"), (f" {where}", "dim"))
 
-    async def listed(self) -> list[Row]:
+    async def listed(self) -> list[BrowserRow]:
         self.empty = "Nothing matches." if self._wanted else f"There are no {self._kind} yet. N makes one."
         return [
-            Row(
+            BrowserRow(
                 each.entry,
                 " ".join(
                     [
@@ -88,7 +88,7 @@ class LibraryScreen(SessionBrowser):
             in " ".join([each.entry, each.description, *(f"#{tag}" for tag in each.tags)]).lower()
         ]
 
-    async def detail(self, row: Row) -> list[Section]:
+    async def detail(self, row: BrowserRow) -> list[Section]:
         entry: EntryView = row.value
         notes = words(entry.fault, "red") if entry.fault else []
         if entry.kind in ("skills", "classes"):
@@ -161,36 +161,36 @@ class LibraryScreen(SessionBrowser):
         run = await start_run(self, self.chosen().entry.partition("/")[2])
         await self.app.switch_screen(RunsScreen(self.client, run.run_id))
 
-    def acts(self) -> Mapping[str, Act]:
+    def key_actions(self) -> Mapping[str, KeyAction]:
         is_shipped = bool(self.rows.current and self.rows.current.value.origin != "yours")
         own = {
-            "classes": {"Z": Act("reset all", self._reset_all)},
+            "classes": {"Z": KeyAction("reset all", self._reset_all)},
             "skills": {
-                "d": Act("deploy", partial(self._deploy, commands.SkillDeploy, "Deploy it to")),
-                "w": Act("withdraw", partial(self._deploy, commands.SkillWithdraw, "Withdraw it from")),
+                "d": KeyAction("deploy", partial(self._deploy, commands.SkillDeploy, "Deploy it to")),
+                "w": KeyAction("withdraw", partial(self._deploy, commands.SkillWithdraw, "Withdraw it from")),
             },
-            "profiles": {"r": Act("run", self._run)},
+            "profiles": {"r": KeyAction("run", self._run)},
         }
         return {
-            "e": Act("edit", self._edit),
-            "N": Act("new", self._new),
+            "e": KeyAction("edit", self._edit),
+            "N": KeyAction("new", self._new),
             **own.get(self._kind, {}),
-            "x": Act(
+            "x": KeyAction(
                 "reset" if is_shipped else "delete",
                 lambda: self._do(commands.LibraryDelete(self.chosen().entry)),
             ),
             **(
-                {"v": Act("as shipped", self._show_default)}
+                {"v": KeyAction("as shipped", self._show_default)}
                 if is_shipped
-                else {"R": Act("rename", self._rename)}
+                else {"R": KeyAction("rename", self._rename)}
             ),
-            "*": Act(
+            "*": KeyAction(
                 "star", lambda: self._do(commands.LibraryStar(self.chosen().entry, self.chosen().starred))
             ),
-            "t": Act("tags", self._tag),
-            "/": Act("filter", self._filter),
-            "E": Act("$EDITOR", partial(self._edit, outside=True)),
-            "O": Act("orphans", self._orphans),
-            "Enter": Act("read", self.swap_focus),
-            **self.common_acts(),
+            "t": KeyAction("tags", self._tag),
+            "/": KeyAction("filter", self._filter),
+            "E": KeyAction("$EDITOR", partial(self._edit, outside=True)),
+            "O": KeyAction("orphans", self._orphans),
+            "Enter": KeyAction("read", self.swap_focus),
+            **self.common_actions(),
         }

@@ -16,9 +16,9 @@ from tauwatch.widgets.line import Line
 from tauwatch.widgets.row_list import RowList
 from tauwatch.widgets.sidebar import Sidebar
 from tauwatch.widgets.status_bar import StatusBar
-from tauwatch.widgets.terminal import review_line
+from tauwatch.widgets.terminal import scrollback_line
 from tauwatch.widgets.terminal.tiles import Tiles
-from tauwatch.widgets.watch_rows import WatchRows
+from tauwatch.widgets.watch_rows import WatchRowList
 
 _ROOM_FOR_SIDEBAR = 76
 
@@ -38,7 +38,7 @@ class MainScreen(Screen[None]):
         self._sidebar_wanted: bool | None = None  # None leaves it to the width
         self.tiles, self.status_bar = Tiles(client, self.redraw), StatusBar(client)
         self._sidebar, self._rule = Sidebar(client), Line(self._footer)
-        self.rows = WatchRows(client)
+        self.rows = WatchRowList(client)
         self._side = Vertical(Line(lambda _: Text(" AGENTS", "dim")), self._sidebar, id="side")
 
     def compose(self) -> ComposeResult:
@@ -54,7 +54,9 @@ class MainScreen(Screen[None]):
                 ("─ ", "dim"), labels.key_hints(("Enter", "open"), ("Esc", "back"), ("↑↓", "move"))
             )
         if view and view.review:
-            return review_line.describe(view.review, view.copy_mode, self._client.key_for("copy-mode"), width)
+            return scrollback_line.describe(
+                view.review, view.copy_mode, self._client.key_for("copy-mode"), width
+            )
         return agent_frame.footer(agent, bool(view and view.is_misfit), width) if agent else Text()
 
     def on_mount(self) -> None:

@@ -15,18 +15,18 @@ from tauwatch.screens.list_screen import ListScreen
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import KeyFooter, Line
-from tauwatch.widgets.overview_table import ORDERS, Entry, line
+from tauwatch.widgets.overview_table import ORDERS, OverviewRow, line
 from tauwatch.widgets.row_list import RowList
 
 _FIRST_SAMPLE, _SAMPLE_EVERY = 0.5, 2  # a share of the CPU takes two
 _LONGEST_NAME = 20
 
 
-class Overview(ListScreen[Entry]):
+class Overview(ListScreen[OverviewRow]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("s", "sort"), Binding("w", "watchlist")]
 
     def __init__(self, client: Client) -> None:
-        super().__init__(client, RowList[Entry](self._row, lambda entry: entry.agent.view.id))
+        super().__init__(client, RowList[OverviewRow](self._row, lambda entry: entry.agent.view.id))
         self._meter, self._loads = LoadMeter(), dict[str, Load]()
         self._talk: list[TalkView] = []
         self._columns: tuple[tuple[str, ...], int] = ((), 0)  # their names, and the width of agents' names
@@ -48,7 +48,7 @@ class Overview(ListScreen[Entry]):
         )
         yield KeyFooter(*keys).add_class("inset")
 
-    def agent_of(self, row: Entry) -> str:
+    def agent_of(self, row: OverviewRow) -> str:
         return row.agent.view.id
 
     @property
@@ -67,7 +67,7 @@ class Overview(ListScreen[Entry]):
             (facts, "dim"),
         )
 
-    def _row(self, entry: Entry | None, width: int) -> Text:
+    def _row(self, entry: OverviewRow | None, width: int) -> Text:
         columns, name_width = self._columns
         settings = self.client.port.settings
         name = Text(entry.agent.view.name if entry else "AGENT", "bold" if entry else "", overflow="ellipsis")
@@ -116,7 +116,7 @@ class Overview(ListScreen[Entry]):
     def redraw(self) -> None:
         client, teams = self.client, self.client.port.groups.teams_by_agent()
         entries = [
-            Entry(agent, self._loads.get(agent.view.id, Load(None, 0)), ", ".join(teams[agent.view.id]))
+            OverviewRow(agent, self._loads.get(agent.view.id, Load(None, 0)), ", ".join(teams[agent.view.id]))
             for agent in client.listed
         ]
         entries = [

@@ -16,24 +16,24 @@ from tauwatch.screens.finder import Finder
 from tauwatch.widgets.client import Client
 
 
-class Entry(NamedTuple):
+class PaletteRow(NamedTuple):
     line: str
     key: str
     summary: str
     is_whole: bool  # it can run as it stands, and takes nobody by surprise
 
 
-def _draw(entry: Entry, width: int) -> Text:
+def _draw(entry: PaletteRow, width: int) -> Text:
     return Text.assemble(
         (set_cell_size(entry.key, 5), "bold cyan"), f"{one_line(entry.line):<20} ", (entry.summary, "dim")
     )
 
 
-def _begins_words(entry: Entry, words: list[str]) -> bool:
+def _begins_words(entry: PaletteRow, words: list[str]) -> bool:
     return all(f" {word}" in f" {entry.line} {entry.summary}".lower() for word in words)
 
 
-class Palette(Finder[Entry]):
+class PaletteScreen(Finder[PaletteRow]):
     heading, placeholder, verb = "Commands", "a few words", "choose"
 
     def __init__(self, client: Client, run: Callable[[Command], None]) -> None:
@@ -43,13 +43,15 @@ class Palette(Finder[Entry]):
         for each in shortcuts(client.port.settings.keys.bindings):
             command = TABLE.get(each.command) or TABLE.get(each.command.split()[0])
             key = label_of(each.after_prefix[0]) if each.after_prefix else ""
-            self._entries[each.command] = Entry(each.command, key, command.summary() if command else "", True)
+            self._entries[each.command] = PaletteRow(
+                each.command, key, command.summary() if command else "", True
+            )
         for words, command in TABLE.items():
             is_harmless = command.only_looks or command.place is Place.SCREEN
             is_whole = is_harmless and not any(each.required for each in fields(command))
-            self._entries.setdefault(words, Entry(words, "", command.summary(), is_whole))
+            self._entries.setdefault(words, PaletteRow(words, "", command.summary(), is_whole))
 
-    def matching(self, words: list[str]) -> list[Entry]:
+    def matching(self, words: list[str]) -> list[PaletteRow]:
         found = [
             each
             for each in self._entries.values()
@@ -57,7 +59,7 @@ class Palette(Finder[Entry]):
         ]
         return sorted(found, key=lambda each: (each.line.split() != words, not _begins_words(each, words)))
 
-    async def choose(self, row: Entry) -> None:
+    async def choose(self, row: PaletteRow) -> None:
         if row.is_whole:
             self.action_close()
             await self.run_action(f"app.command({row.line!r})")

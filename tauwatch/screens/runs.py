@@ -9,8 +9,8 @@ from tauwatch.protocol.commands import runs as commands
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.library import LibraryList
 from tauwatch.protocol.results.runs import Event, RunState, RunView
-from tauwatch.screens.browser import Browser, Row, SessionBrowser
-from tauwatch.screens.workbench import Act
+from tauwatch.screens.action_screen import KeyAction
+from tauwatch.screens.browser import Browser, BrowserRow, SessionBrowser
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.code_view import Section, diff_sections, words
@@ -60,9 +60,9 @@ class RunsScreen(SessionBrowser):
         going = sum(row.value.state is RunState.RUNNING for row in self.rows.rows)
         return Text.assemble((" Runs ", "reverse bold"), (f" {going} running" if going else "", "dim"))
 
-    async def listed(self) -> list[Row]:
+    async def listed(self) -> list[BrowserRow]:
         return [
-            Row(
+            BrowserRow(
                 run.run_id,
                 f"{run.profile} · {self.client.short_path(run.scope)}{' · rolled back' * run.rolled_back}",
                 run,
@@ -73,7 +73,7 @@ class RunsScreen(SessionBrowser):
             for run in reversed(await self.look(commands.RunList(latest=200)))
         ]
 
-    async def detail(self, row: Row) -> list[Section]:
+    async def detail(self, row: BrowserRow) -> list[Section]:
         run: RunView = row.value
         if self.tab_number == _FILES:
             files = await self.look(commands.RunFiles(run.run_id))
@@ -103,21 +103,21 @@ class RunsScreen(SessionBrowser):
         run = await start_run(self, await self.ask(f"Which profile? {', '.join(names[:20])}"))
         await self.reload(run.run_id)
 
-    def _asking_first(self, meaning: str, question: str, kind: type[Command]) -> Act:
+    def _asking_first(self, meaning: str, question: str, kind: type[Command]) -> KeyAction:
         async def act() -> None:
             run = self.chosen()
             await self.confirm(question.format(run.profile))
             await self.execute(kind(run.run_id))
             await self.reload()
 
-        return Act(meaning, act)
+        return KeyAction(meaning, act)
 
-    def acts(self) -> Mapping[str, Act]:
+    def key_actions(self) -> Mapping[str, KeyAction]:
         return {
-            "N": Act("new", self._new),
-            "Enter": Act("read", self._open),
+            "N": KeyAction("new", self._new),
+            "Enter": KeyAction("read", self._open),
             "c": self._asking_first("cancel", "Stop {}? Nothing is written back.", commands.RunCancel),
             "u": self._asking_first("roll back", "Undo what {} wrote to persist/?", commands.RunRollback),
             "x": self._asking_first("delete", "Delete this run of {} and its files?", commands.RunDelete),
-            **self.common_acts(),
+            **self.common_actions(),
         }

@@ -11,9 +11,9 @@ from tauwatch.config.settings import FILE
 from tauwatch.formatting.presenting import present_value
 from tauwatch.protocol.commands import setup as commands
 from tauwatch.protocol.results.setup import SettingView
-from tauwatch.screens.browser import Row, SessionBrowser
+from tauwatch.screens.action_screen import KeyAction
+from tauwatch.screens.browser import BrowserRow, SessionBrowser
 from tauwatch.screens.editor import open_editor
-from tauwatch.screens.workbench import Act
 from tauwatch.widgets.code_view import Section, words
 
 _BINDINGS = "keys.bindings."
@@ -31,7 +31,7 @@ class SettingsScreen(SessionBrowser):
         where = self.client.short_path(str(self.client.port.config_directory / FILE))
         return Text.assemble((" Settings ", "reverse bold"), (f" {where}", "dim"))
 
-    async def listed(self) -> list[Row]:
+    async def listed(self) -> list[BrowserRow]:
         views = [
             each
             for each in await self.look(commands.ConfigShow())
@@ -40,7 +40,7 @@ class SettingsScreen(SessionBrowser):
         names = [each.key.removeprefix(_BINDINGS) for each in views]
         width = min(max(map(len, names)), 30)
         return [
-            Row(
+            BrowserRow(
                 each.key,
                 f"{name:<{width}} {_written(each.value) or '-'}",
                 each,
@@ -50,7 +50,7 @@ class SettingsScreen(SessionBrowser):
             for name, each in zip(names, views, strict=True)
         ]
 
-    async def detail(self, row: Row) -> list[Section]:
+    async def detail(self, row: BrowserRow) -> list[Section]:
         setting: SettingView = row.value
         choices = f" Choices: {', '.join(setting.choices)}." * bool(setting.choices)
         usual = f"Default: {_written(setting.default) or 'none'}.{choices}"
@@ -82,12 +82,12 @@ class SettingsScreen(SessionBrowser):
         (path := self.client.port.config_directory / FILE).open("a").close()
         await open_editor(self, str(path), None, partial(SettingsScreen, self.client), outside)
 
-    def acts(self) -> Mapping[str, Act]:
+    def key_actions(self) -> Mapping[str, KeyAction]:
         return {
-            "Enter": Act("change", self._change),
-            "x": Act("default", self._reset),
-            **({"N": Act("bind a command", self._bind)} if self.tab_number else {}),
-            "e": Act("edit the file", self._edit),
-            "E": Act("$EDITOR", partial(self._edit, outside=True)),
-            **self.common_acts(),
+            "Enter": KeyAction("change", self._change),
+            "x": KeyAction("default", self._reset),
+            **({"N": KeyAction("bind a command", self._bind)} if self.tab_number else {}),
+            "e": KeyAction("edit the file", self._edit),
+            "E": KeyAction("$EDITOR", partial(self._edit, outside=True)),
+            **self.common_actions(),
         }

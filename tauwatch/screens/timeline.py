@@ -13,7 +13,7 @@ from textual.widgets import Static
 
 from tauwatch.common.durations import exact_duration
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import inert, one_line
+from tauwatch.common.texts import one_line, safe_text
 from tauwatch.protocol.commands.reports import AgentTimeline
 from tauwatch.protocol.results.reports import TimelineEntry
 from tauwatch.screens.dialog import Dialog
@@ -167,7 +167,7 @@ class Timeline(ListScreen[TimelineEntry]):
         if (entry := self.rows.current) != self._detailed:
             self._detailed = entry
             text = (
-                Text.assemble((_facts(entry), "bold"), "\n" * bool(_facts(entry)), inert(entry.text))
+                Text.assemble((_facts(entry), "bold"), "\n" * bool(_facts(entry)), safe_text(entry.text))
                 if entry
                 else ""
             )

@@ -21,7 +21,7 @@ from tauwatch.widgets.row_list import RowList
 _HOUR = 3600
 
 
-class Span(NamedTuple):
+class Period(NamedTuple):
     name: str
     bars: int
     hours: int  # in each
@@ -29,10 +29,10 @@ class Span(NamedTuple):
 
 
 _SPANS = (
-    Span("24 hours", 24, 1, "an hour"),
-    Span("7 days", 28, 6, "in 6 hours"),
-    Span("30 days", 30, 24, "a day"),
-    Span("52 weeks", 26, 14 * 24, "in two weeks"),
+    Period("24 hours", 24, 1, "an hour"),
+    Period("7 days", 28, 6, "in 6 hours"),
+    Period("30 days", 30, 24, "a day"),
+    Period("52 weeks", 26, 14 * 24, "in two weeks"),
 )
 
 
@@ -44,7 +44,7 @@ class UsageScreen(ListScreen[Group]):
         self._by: Grouping = "agent"
         self._span, self._start = _SPANS[0], 0.0
         self._groups: list[Group] = []
-        self._loaded: tuple[Grouping, Span, UsageView, float] | None = None
+        self._loaded: tuple[Grouping, Period, UsageView, float] | None = None
         self._spend = Chart("Spend", lambda picodollars: labels.dollars(picodollars / 1e12), "green")
         self._tokens = Chart("Tokens", labels.tokens, "cyan")
 

@@ -24,7 +24,7 @@ class TerminalAlerts:
         }[settings.notification]
         if notification and "TMUX" in port.caller.environment:
             notification = f"\x1bPtmux;\x1b{notification}\x1b\\"
-        self._client.outer.tell(notification + "\a" * settings.bell)
+        self._client.outer.send(notification + "\a" * settings.bell)
 
     def show_count(self) -> None:
         port = self._client.port

@@ -12,7 +12,7 @@ from rich.text import Span, Text
 from textual.binding import Binding, BindingType
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import one_line, pictured
+from tauwatch.common.texts import one_line, with_visible_controls
 from tauwatch.formatting.highlighting import Spans, highlight
 from tauwatch.protocol.results.git import FileDiff, Hunk
 from tauwatch.runtime.port import Port
@@ -128,9 +128,9 @@ class CodeView(RowList[int]):
     def _line(self, row: int, width: int) -> Text:
         section, index = self._at(row)
         if (place := section.place(index)) is None:
-            text = Text(pictured(section.lines[index][: self._shift + width]))
+            text = Text(with_visible_controls(section.lines[index][: self._shift + width]))
         else:
-            text = Text(pictured(section.code(index)[: self._shift + width]))
+            text = Text(with_visible_controls(section.code(index)[: self._shift + width]))
             if index not in section.spans and self._wanted is None:
                 self._wanted = section, index - index % _CHUNK
                 self.call_later(lambda: self.run_worker(self._colour()))
@@ -162,7 +162,7 @@ class CodeView(RowList[int]):
         section, start = self._wanted
         rows, found = range(start, min(start + _CHUNK, len(section.lines))), []
         with contextlib.suppress(Failure):
-            lines = [pictured(section.code(index)[:1000]) for index in rows]
+            lines = [with_visible_controls(section.code(index)[:1000]) for index in rows]
             found = await self._port.in_worker(highlight, section.path or "", lines)
         section.spans |= dict(zip(rows, itertools.chain(found, itertools.repeat([])), strict=False))
         self._wanted = None

@@ -8,7 +8,7 @@ from textual.message import Message
 from textual.widgets import Input, TextArea
 from textual.widgets.text_area import Selection
 
-from tauwatch.common.texts import inert
+from tauwatch.common.texts import safe_text
 
 
 class Field(Input):
@@ -61,7 +61,7 @@ class MessageField(Area):
         self.move_cursor(self.document.end)
 
     def fill(self, text: str) -> None:
-        self.load_text(inert(text))
+        self.load_text(safe_text(text))
         self.move_cursor(self.document.end)
 
     def on_key(self, event: events.Key) -> None:

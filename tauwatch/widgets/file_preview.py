@@ -1,6 +1,6 @@
 """A file as a CodeView shows it."""
 
-from tauwatch.common.texts import inert
+from tauwatch.common.texts import safe_text
 from tauwatch.formatting.highlighting import lay_out
 from tauwatch.protocol.results.files import REASONS, FileView
 from tauwatch.runtime.port import Port
@@ -26,6 +26,6 @@ async def preview(port: Port, file: FileView, width: int, *, as_source: bool = F
         and len(file.text) <= _LONGEST_MARKDOWN
         and not as_source
     ):
-        rows = await port.in_worker(lay_out, inert(file.text), max(width, 20))
+        rows = await port.in_worker(lay_out, safe_text(file.text), max(width, 20))
         return [Section([line for line, _ in rows], spans=dict(enumerate(spans for _, spans in rows)))]
     return [Section(file.text.removesuffix("\n").split("\n"), path=file.path, is_code=True)]

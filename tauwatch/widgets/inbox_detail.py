@@ -5,7 +5,7 @@ import unicodedata
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from tauwatch.common.texts import inert
+from tauwatch.common.texts import safe_text
 from tauwatch.formatting.highlighting import markdown
 from tauwatch.protocol.results.inbox import ItemKind, ItemView
 from tauwatch.widgets import labels
@@ -16,14 +16,15 @@ LONGEST_BODY = 20_000  # laying out more would stall every terminal in the sessi
 def _exact(text: str | None) -> str:
     """With invisible characters spelt out, since they can reorder what is being approved."""
     return "".join(
-        f"<U+{ord(each):04X}>" if unicodedata.category(each) == "Cf" else each for each in inert(text or "")
+        f"<U+{ord(each):04X}>" if unicodedata.category(each) == "Cf" else each
+        for each in safe_text(text or "")
     )
 
 
 def detail(item: ItemView, ticked: tuple[str, ...] = ()) -> RenderableType:
     _, kind, style = labels.KINDS[item.kind]
     heading = Text.assemble((f"@{item.agent}  " if item.agent else "", "bold cyan"))
-    body = inert(item.body[:LONGEST_BODY])
+    body = safe_text(item.body[:LONGEST_BODY])
     if len(item.body) > LONGEST_BODY:
         body += "\n\n… `tauwatch inbox list --json` has the rest."
     if item.directory:

@@ -12,14 +12,14 @@ from tauwatch.runtime.port import AgentSummary, Load
 from tauwatch.widgets import labels
 
 
-class Entry(NamedTuple):
+class OverviewRow(NamedTuple):
     agent: AgentSummary
     load: Load
     teams: str
 
 
 class Column(NamedTuple):
-    cell: Callable[[Entry], str]
+    cell: Callable[[OverviewRow], str]
     width: int
     is_number: bool = False
 
@@ -42,7 +42,7 @@ _COLUMNS = {
     "team": Column(lambda entry: entry.teams, 10),
 }
 _STATES = (InputState.ACTION_REQUIRED, InputState.BUSY, *InputState)
-ORDERS: dict[SortKey, Callable[[Entry], Any]] = {
+ORDERS: dict[SortKey, Callable[[OverviewRow], Any]] = {
     "order": lambda entry: 0,
     "name": lambda entry: entry.agent.view.name.lower(),
     "state": lambda entry: _STATES.index(entry.agent.view.input.state),
@@ -53,7 +53,7 @@ ORDERS: dict[SortKey, Callable[[Entry], Any]] = {
 }
 
 
-def line(names: Sequence[str], entry: Entry | None, width: int) -> Text:
+def line(names: Sequence[str], entry: OverviewRow | None, width: int) -> Text:
     """With no entry, the headings. The title gets the spare room, and the last columns give way."""
     widths = {name: _COLUMNS[name].width for name in names}
     while (spare := width - sum(widths.values()) - len(widths)) < 0 and widths:

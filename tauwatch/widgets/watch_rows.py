@@ -18,7 +18,7 @@ class Watched(NamedTuple):
     agent: AgentSummary
 
 
-class WatchRows(RowList[Watched | str]):
+class WatchRowList(RowList[Watched | str]):
     FOCUS_ON_CLICK = False  # a click opens the agent, and the terminal keeps the keyboard
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "leave")]
 

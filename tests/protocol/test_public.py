@@ -13,7 +13,7 @@ from tauwatch.config.provider_files import Definition
 from tauwatch.config.setting_keys import every_setting
 from tauwatch.config.settings import Settings
 from tauwatch.protocol.commands import TABLE
-from tauwatch.protocol.commands.base import Form
+from tauwatch.protocol.commands.base import ArgForm
 from tauwatch.protocol.parsing import fields
 from tauwatch.runtime.library.blueprints.blueprint import COMMON, KINDS, Blueprint
 from tauwatch.runtime.library.formats import AgentClass, Profile
@@ -48,7 +48,7 @@ def offered():
     for words, command in TABLE.items():
         given, positions = [], iter(range(1, 9))
         for field in fields(command):
-            name = {Form.OPTION: field.flag, Form.AFTER_DASHES: "--"}.get(
+            name = {ArgForm.OPTION: field.flag, ArgForm.AFTER_DASHES: "--"}.get(
                 field.arg.form
             ) or f"${next(positions)}"
             given += [name, *(f"{name}={each}" for each in field.choices or ())]

@@ -28,7 +28,7 @@ _ANSWER_WITHIN = 30.0
 _GONE_WITHIN = 3.0
 
 
-class Session(msgspec.Struct, frozen=True):
+class ThrowawaySession(msgspec.Struct, frozen=True):
     """The session in `home`, as a caller with this directory and environment reaches it."""
 
     home: str
@@ -47,7 +47,7 @@ class Session(msgspec.Struct, frozen=True):
 
 
 @contextlib.contextmanager
-def throwaway_session(cwd: str, environment: Mapping[str, str]) -> Iterator[Session]:
+def throwaway_session(cwd: str, environment: Mapping[str, str]) -> Iterator[ThrowawaySession]:
     # In a shell that runs in tauwatch, these name that shell and its session.
     own = {name: value for name, value in environment.items() if not name.startswith("TAUWATCH_")}
     owner = subprocess.Popen(
@@ -61,14 +61,14 @@ def throwaway_session(cwd: str, environment: Mapping[str, str]) -> Iterator[Sess
     try:
         if not (home := owner.stdout and owner.stdout.read()):
             raise Failure("failed", "No session could be started.", "Check that $TMPDIR can be written.")
-        yield Session(os.fsdecode(home), cwd, own)
+        yield ThrowawaySession(os.fsdecode(home), cwd, own)
     finally:
         if owner.stdin:
             owner.stdin.close()
         owner.wait()
 
 
-def _remove(session: Session, process: psutil.Process) -> None:
+def _remove(session: ThrowawaySession, process: psutil.Process) -> None:
     """Deleting an agent also ends the daemons that it started, which stopping its session would not."""
     processes = [process]
     with contextlib.suppress(Failure, OSError, psutil.Error):
@@ -90,7 +90,7 @@ def _remove(session: Session, process: psutil.Process) -> None:
 def _own() -> None:
     with tempfile.TemporaryDirectory(prefix="tauwatch-doctor-") as home:
         os.environ["TAUWATCH_HOME"] = home
-        session = Session(home, home, {})
+        session = ThrowawaySession(home, home, {})
         with connection.start_lock(_SESSION):
             connection.start(_SESSION, home)
         process = psutil.Process(session.ask(SessionStart()).pid)

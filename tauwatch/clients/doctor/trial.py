@@ -5,7 +5,7 @@ import time
 
 from msgspec import Struct
 
-from tauwatch.clients.doctor.throwaway import Session
+from tauwatch.clients.doctor.throwaway import ThrowawaySession
 from tauwatch.protocol.commands.agents import AgentExplain, AgentRead, AgentShow, AgentSpawn
 from tauwatch.protocol.commands.inbox import InboxList
 from tauwatch.protocol.commands.messages import MessageShow, Send
@@ -62,7 +62,7 @@ class Trial(Struct, frozen=True):
         return bool(has_exited or self.dialog or self.agent.limited_until or self.wants_sign_in)
 
 
-def run_trial(session: Session, name: str, arguments: tuple[str, ...], patience: float) -> Trial:
+def run_trial(session: ThrowawaySession, name: str, arguments: tuple[str, ...], patience: float) -> Trial:
     deadline = time.monotonic() + patience
     session.ask(AgentSpawn(name, name, args=arguments))
     (message,) = session.ask(Send(name, PROMPT))

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from tauwatch.protocol.commands.base import (
     Arg,
+    ArgForm,
     Command,
-    Form,
     Value,
     flag,
     for_people,
@@ -59,7 +59,7 @@ class AgentSpawn(Command, frozen=True, tag="agent spawn"):
     transient: Annotated[bool, for_shells(flag("remove the agent when its program exits by itself"))] = False
     args: Annotated[
         tuple[str, ...],
-        for_people(Arg(Form.AFTER_DASHES, "ARGS", "extra arguments; for `command`, the program")),
+        for_people(Arg(ArgForm.AFTER_DASHES, "ARGS", "extra arguments; for `command`, the program")),
     ] = ()
 
 
@@ -270,7 +270,7 @@ class AgentDelete(Command, frozen=True, tag="agent delete"):
     force: Annotated[bool, flag("end it, and all that it started, if it is live")] = False
 
 
-class Status(Command, frozen=True, tag="status"):
+class ReportStatus(Command, frozen=True, tag="status"):
     """Report how an agent's work stands."""
 
     example = 'working "rate limiting" --agent api'

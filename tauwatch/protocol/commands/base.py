@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 
-class Form(Enum):
+class ArgForm(Enum):
     """How a field is written on a command line."""
 
     POSITIONAL = auto()
@@ -33,7 +33,7 @@ class Value(Enum):
 class Arg(Struct, frozen=True):
     """Annotates each field of a command."""
 
-    form: Form
+    form: ArgForm
     metavar: str
     help: str
     value: Value = Value.WORD
@@ -56,15 +56,15 @@ def sensitive(arg: Arg, after: str = "") -> Arg:
 
 
 def positional(metavar: str, help: str, value: Value = Value.WORD) -> Arg:
-    return Arg(Form.POSITIONAL, metavar, help, value)
+    return Arg(ArgForm.POSITIONAL, metavar, help, value)
 
 
 def option(metavar: str, help: str, value: Value = Value.WORD) -> Arg:
-    return Arg(Form.OPTION, metavar, help, value)
+    return Arg(ArgForm.OPTION, metavar, help, value)
 
 
 def flag(help: str) -> Arg:
-    return Arg(Form.OPTION, "", help)
+    return Arg(ArgForm.OPTION, "", help)
 
 
 class Place(Enum):

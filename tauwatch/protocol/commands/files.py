@@ -3,7 +3,7 @@
 from typing import Annotated, Any, ClassVar
 
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
-from tauwatch.protocol.results.files import DraftView, Entry, FileView, Recovered, Saved
+from tauwatch.protocol.results.files import DraftView, FileEntry, FileView, Recovered, Saved
 
 GROUPS = {"file": "Read and save files without overwriting an agent's changes."}
 
@@ -24,7 +24,7 @@ class FileList(FileCommand, frozen=True, tag="file list"):
     """List folders' entries with their Git marks; with --agent alone, the agent's directories."""
 
     example = "src --agent api"
-    returns = list[Entry]
+    returns = list[FileEntry]
     only_looks = True
 
     folders: Annotated[tuple[str, ...], positional("DIRS", "to look into")] = ()
@@ -34,7 +34,7 @@ class FileFind(FileCommand, frozen=True, tag="file find"):
     """Find files by a few letters of their paths."""
 
     example = "login --agent api"
-    returns = list[Entry]
+    returns = list[FileEntry]
     only_looks = True
 
     query: Annotated[str, positional("LETTERS", "in their order")]
@@ -84,7 +84,7 @@ class FileDelete(FileCommand, frozen=True, tag="file delete"):
     """Delete a file, a link or a folder for good."""
 
     example = "notes.md --agent api"
-    returns = Entry
+    returns = FileEntry
     asks_first = True
 
     path: _Path

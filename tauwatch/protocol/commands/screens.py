@@ -144,7 +144,7 @@ class ToggleSidebar(ScreenCommand, frozen=True, tag="toggle-sidebar"):
     """Show or hide the sidebar."""
 
 
-class CommandLine(ScreenCommand, frozen=True, tag="command-line"):
+class ShowCommandLine(ScreenCommand, frozen=True, tag="command-line"):
     """Type a command."""
 
 

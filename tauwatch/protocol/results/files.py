@@ -30,7 +30,7 @@ class Saved(Struct, frozen=True):
     sha256: str | None
 
 
-class Entry(Struct, frozen=True):
+class FileEntry(Struct, frozen=True):
     path: str
     kind: Literal["file", "directory", "link"]
     change: Change | None = None

@@ -9,7 +9,7 @@ from tauwatch.protocol.keeper import BACKLOG_BYTES
 from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import Adopted, AgentsLost, ProcessEnded
-from tauwatch.runtime.agents.keeper_link import Child
+from tauwatch.runtime.agents.keeper_link import KeptProcess
 from tauwatch.runtime.agents.launcher import Launcher, key_of
 from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.readiness import Readiness
@@ -30,7 +30,7 @@ async def adopt(services: Services, roster: Roster, launcher: Launcher) -> list[
     }
     children, lost = await launcher.keeper.connect(), []
     for agent in roster:
-        launcher.survey(agent)
+        launcher.refresh_workspace(agent)
         record, earlier = agent.record, stored.get(agent.id)
         if earlier and earlier.readiness.generation != record.generation:
             earlier = None
@@ -62,7 +62,7 @@ def _is_set_aside(name: str, roster: Roster) -> bool:
 
 
 def _take_over(
-    services: Services, launcher: Launcher, agent: Agent, child: Child, earlier: Progress | None
+    services: Services, launcher: Launcher, agent: Agent, child: KeptProcess, earlier: Progress | None
 ) -> None:
     agent.long_messages.mkdir(parents=True, exist_ok=True)
     agent.readiness, ring = Readiness(), Ring(launcher.files / child.key)
@@ -78,7 +78,7 @@ def _take_over(
     launch.tidy_up()
     if len(backlog) >= BACKLOG_BYTES and agent.readiness.activity is Activity.WORKING:
         launch.observe(Reported(None, "gap"))  # its report of rest may be in what the keeper dropped
-    launch.witness.guarded(launch.witness.replay, missed, backlog)
+    launch.driver.guarded(launch.driver.replay, missed, backlog)
     launcher.notice_exit(agent, launch)
 
 

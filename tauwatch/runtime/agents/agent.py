@@ -9,12 +9,12 @@ from msgspec import Struct
 
 from tauwatch.config.provider_files import Definition
 from tauwatch.protocol.results.agents import Lifecycle, Navigation, UsageView, WorkView
-from tauwatch.runtime.agents.failures import Cut, FailedTurn, Limit
+from tauwatch.runtime.agents.failures import CutTask, FailedTurn, Limit
 from tauwatch.runtime.agents.readiness import Readiness
 from tauwatch.runtime.agents.turns import Turn
 from tauwatch.runtime.agents.workspace import Workspace
 from tauwatch.runtime.providers import stored_provider
-from tauwatch.runtime.providers.evidence import Gauged, Window
+from tauwatch.runtime.providers.evidence import GaugeReading, Window
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.pane import Pane
 
@@ -64,7 +64,7 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     last_directory: str | None = None  # where its CLI has moved to, from `launched_in`
     mode: str | None = None  # the permission mode that a person has switched its CLI to
     switched_model: str | None = None  # the same for the model; it outranks `model` and `args`
-    cut: Cut | None = None
+    cut: CutTask | None = None
     passing_failures: int = 0  # of its present task
     failed_turn: FailedTurn | None = None
 
@@ -99,7 +99,7 @@ class Agent:
         self.account_id = ""  # a program that is no agent CLI has none
         self.limit: Limit | None = None  # its account's
         self.plan: tuple[Window, ...] = ()  # its account's
-        self.gauges = Gauged()
+        self.gauges = GaugeReading()
         self.background_jobs = 0
         self.turns_unbilled = 0  # under a budget, those whose cost is still being found
         self.throughput: float | None = None  # output tokens a second, in this turn

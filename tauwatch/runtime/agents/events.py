@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.turns import Outcome
+from tauwatch.runtime.agents.turns import TurnOutcome
 from tauwatch.runtime.providers.evidence import Evidence
 
 
@@ -18,9 +18,9 @@ class Observed(Struct, frozen=True):
     evidence: Evidence
 
 
-class TurnEnded(Struct, frozen=True):
+class TurnFinished(Struct, frozen=True):
     agent: Agent
-    outcome: Outcome
+    outcome: TurnOutcome
 
 
 class ProcessEnded(Struct, frozen=True):
@@ -37,7 +37,7 @@ class AgentCreated(Struct, frozen=True):
     agent: Agent
 
 
-class Outfitted(Struct, frozen=True):
+class LaunchPrepared(Struct, frozen=True):
     """It has been launched with what the library has for it."""
 
     agent: Agent
@@ -45,7 +45,7 @@ class Outfitted(Struct, frozen=True):
     missing: list[str]  # the rest that tauwatch could not add, in sentences
 
 
-class Surveyed(Struct, frozen=True):
+class WorkspaceChanged(Struct, frozen=True):
     """Its project or branch has changed."""
 
     agent: Agent

@@ -7,9 +7,9 @@ from tauwatch.protocol.results.agents import InputState
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.readiness import Observation
 from tauwatch.runtime.providers.base import Receipt
-from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer
+from tauwatch.runtime.providers.evidence import AT_REST, Activity, ComposerState
 
-_BOX = {Composer.EMPTY: "empty", Composer.DRAFT: "holds a draft", Composer.ABSENT: "not seen"}
+_BOX = {ComposerState.EMPTY: "empty", ComposerState.DRAFT: "holds a draft", ComposerState.ABSENT: "not seen"}
 _RECEIPTS = {
     Receipt.SAME_PROMPT: "it reports the text of each prompt",
     Receipt.WORKING: "it reports working after the submit",
@@ -53,8 +53,8 @@ def why(agent: Agent) -> str:
             return "It is starting, and has not yet shown that it is at its prompt."
         case _ if readiness.lacks_hooks:
             return missing_hooks(agent)
-        case _ if readiness.composer is Composer.DRAFT:
-            if agent.launch and agent.launch.witness.observer.has_leftover:
+        case _ if readiness.composer is ComposerState.DRAFT:
+            if agent.launch and agent.launch.driver.observer.has_leftover:
                 return "An earlier message is left in its prompt box. The Inbox offers to clear it."
             return "There is a draft in its terminal. Submit it or clear it."
         case InputState.READY if agent.background_jobs:

@@ -19,7 +19,7 @@ class Limit(Struct, frozen=True):
         return self.error.resets_at or self.next_try
 
 
-class Cut(Struct, frozen=True):
+class CutTask(Struct, frozen=True):
     """A task that a limit or a passing failure has cut short, and that is to go on."""
 
     error: TurnError

@@ -29,7 +29,7 @@ def _silent(code: str) -> Failure:
     return Failure(code, "The keeper process does not answer.", hint)
 
 
-class Child(Struct):
+class KeptProcess(Struct):
     key: str
     pid: int
     fd: int
@@ -45,11 +45,11 @@ class KeeperLink:
         self._loop = asyncio.get_running_loop()
         self._connection: socket.socket | None = None
         self._turn = asyncio.Lock()  # one order at a time, or a stopped keeper's socket would fill and block
-        self._children: dict[str, Child] = {}
-        self._answers: dict[str, asyncio.Future[Child]] = {}
+        self._children: dict[str, KeptProcess] = {}
+        self._answers: dict[str, asyncio.Future[KeptProcess]] = {}
         self._is_overdue = False  # the keeper owes the answer to an order that was given up
 
-    async def connect(self) -> dict[str, Child]:
+    async def connect(self) -> dict[str, KeptProcess]:
         """Reach the keeper if there is one, and return the children that it holds."""
         try:
             connection = sockets.connect(str(self._directory / wire.SOCKET), _PATIENCE)
@@ -67,14 +67,14 @@ class KeeperLink:
 
     async def spawn(
         self, key: str, argv: list[str], cwd: str, env: Mapping[str, str], size: tuple[int, int]
-    ) -> Child:
+    ) -> KeptProcess:
         order = {"key": key, "argv": argv, "cwd": cwd, "env": env, "columns": size[0], "lines": size[1]}
         async with self._turn:
             if self._is_overdue:
                 raise _silent("timed_out")
             if self._connection is None:
                 await self._start_keeper()
-            answer: asyncio.Future[Child] = self._loop.create_future()
+            answer: asyncio.Future[KeptProcess] = self._loop.create_future()
             self._answers[key] = answer
             self._send({"op": "spawn", **order})
             try:
@@ -127,7 +127,7 @@ class KeeperLink:
             self._is_overdue = False
         if message["op"] == "child" and fd is not None:
             os.set_inheritable(fd, False)
-            self._children[key] = Child(
+            self._children[key] = KeptProcess(
                 key, message["pid"], fd, base64.b64decode(message["backlog"]), not answer
             )
             if answer and not answer.cancelled():

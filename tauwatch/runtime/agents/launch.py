@@ -7,18 +7,18 @@ from msgspec.structs import replace
 
 from tauwatch.runtime.agents import readiness, turns
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.events import AgentChanged, Observed, TurnEnded
-from tauwatch.runtime.agents.keeper_link import Child
-from tauwatch.runtime.agents.observer_driver import Witness
+from tauwatch.runtime.agents.events import AgentChanged, Observed, TurnFinished
+from tauwatch.runtime.agents.keeper_link import KeptProcess
+from tauwatch.runtime.agents.observer_driver import ObserverDriver
 from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.spool import Spool
-from tauwatch.runtime.providers.base import Receipt, Scene, Taken
+from tauwatch.runtime.providers.base import ObserverContext, Receipt, Taken
 from tauwatch.runtime.providers.evidence import (
     Activity,
     Answer,
     BackgroundJobs,
-    Composer,
     ComposerSeen,
+    ComposerState,
     Evidence,
     LineEntered,
     PermissionAsked,
@@ -47,7 +47,7 @@ class Launch:
     def __init__(
         self,
         agent: Agent,
-        child: Child,
+        child: KeptProcess,
         pane: Pane,
         spool: Spool,
         services: Services,
@@ -64,10 +64,10 @@ class Launch:
         self._turns = 0  # that have ended
         self._last_request: PermissionAsked | None = None
         agent.launch, agent.pane, agent.turn = self, pane, earlier.turn if earlier else None
-        scene = Scene(
+        context = ObserverContext(
             pane=pane,
             pid=child.pid,
-            tell=self.observe,
+            emit=self.observe,
             folder=agent.folder,
             cwd=agent.record.last_directory or agent.record.cwd,
             environment=agent.secrets.environment,
@@ -79,13 +79,13 @@ class Launch:
             stall=agent.turn.stall if agent.turn else None,
             memory=earlier.memory if earlier else {},
         )
-        pane.occupant = self.witness = Witness(agent, scene, spool, self._hooks_heard)
+        pane.listener = self.driver = ObserverDriver(agent, context, spool, self._hooks_heard)
         if earlier:
-            agent.readiness = replace(earlier.readiness, composer=Composer.ABSENT)
+            agent.readiness = replace(earlier.readiness, composer=ComposerState.ABSENT)
         else:
             self.observe(readiness.Launched(agent.provider.expects_evidence and not child.is_adopted))
         self._boot = self._loop.call_later(BOOT_LIMIT, self._boot_overdue)
-        self.witness.begin()
+        self.driver.begin()
         if earlier:  # the report that it finds on the screen is no new one
             agent.readiness = replace(agent.readiness, observation=earlier.readiness.observation)
             if agent.readiness.is_spent:
@@ -95,7 +95,7 @@ class Launch:
         def ring() -> None:
             if self._agent.launch is self:
                 self.pane.catch_up()
-                self.witness.guarded(call)
+                self.driver.guarded(call)
 
         self._loop.call_later(seconds, ring)
 
@@ -134,7 +134,7 @@ class Launch:
         if outcome:
             self._turns += 1
             self._services.journal.record(agent.id, "turn_ended", outcome)
-            bus.publish(TurnEnded(agent, outcome))
+            bus.publish(TurnFinished(agent, outcome))
         if agent.turn and (outcome or not turn_before) and agent.provider.takes_tasks:
             self._services.journal.record(agent.id, "turn_started", {})
         if (after, agent.turn) != (before, turn_before):
@@ -156,14 +156,14 @@ class Launch:
             turn=agent.turn,
             offset=self.pane.ring.offset,
             hooks=tuple(self._spool.taken),
-            memory=self.witness.observer.memory,
+            memory=self.driver.observer.memory,
         )
         self._services.journal.put(progress.row)
 
     def hook(self, payload: bytes) -> None:
         """With no payload, it is in the spool."""
         self.pane.catch_up()  # what it printed before the hook happened before the hook
-        self.witness.hear(payload)
+        self.driver.apply_hooks(payload)
 
     def _hooks_heard(self) -> None:
         if self._spool.taken:
@@ -178,14 +178,14 @@ class Launch:
 
     async def until_decidable(self) -> None:
         await self.pane.settled()
-        while (delay := self.witness.observer.decision_delay) > 0:
+        while (delay := self.driver.observer.decision_delay) > 0:
             await asyncio.sleep(delay)
             await self.pane.settled()
 
     def decide(self, request: PermissionAsked, allow: bool) -> bool:
         """Answer the request, unless the program has stopped showing it."""
         is_blocked = self._agent.readiness.activity is Activity.BLOCKED
-        return is_blocked and self.witness.observer.decide(request, allow)
+        return is_blocked and self.driver.observer.decide(request, allow)
 
     async def interrupt(self) -> bool:
         """False if the turn is seen to go on."""
@@ -195,21 +195,21 @@ class Launch:
             is_same_turn = agent.launch is self and self._turns == turn
             return is_same_turn and agent.readiness.activity in (Activity.WORKING, Activity.BLOCKED)
 
-        return await self.witness.observer.interrupt(agent.provider.interrupt_keys, is_running)
+        return await self.driver.observer.interrupt(agent.provider.interrupt_keys, is_running)
 
     def retry_now(self) -> None:
-        self._services.tasks.start(self.witness.observer.retry_now())
+        self._services.tasks.start(self.driver.observer.retry_now())
 
     async def answer(self, question: QuestionAsked, answer: Answer) -> bool:
         """Answer the question, unless the program has stopped showing it."""
-        is_taken = await self.witness.observer.answer(question, answer)
+        is_taken = await self.driver.observer.answer(question, answer)
         if self._agent.launch is self:
             self._note_progress()  # an observer may keep the answers until it has them all
         return is_taken
 
     def findings(self) -> dict[str, str]:
-        hooks = {"hooks": f"{self.witness.hooks_heard} received"} if self._agent.provider.is_assistant else {}
-        return hooks | self.witness.observer.findings()
+        hooks = {"hooks": f"{self.driver.hooks_heard} received"} if self._agent.provider.is_assistant else {}
+        return hooks | self.driver.observer.findings()
 
     def submit(self, prompt: str, as_command: bool, taken: Taken, blindly: bool = False) -> None:
         """Type a message. Only the delivery service calls this."""
@@ -230,8 +230,8 @@ class Launch:
             self.pane.hold_keys()
             self._release_keys_in(self._services.settings.current.delivery.receipt_seconds)
         ring.mark(Mark.MID_MESSAGE | Mark.OPEN_PASTE, len(prompt.encode()) > TAKEN_WHOLE)
-        observer = self.witness.observer
-        self.witness.guarded(
+        observer = self.driver.observer
+        self.driver.guarded(
             observer.submit_blindly if blindly else observer.submit, prompt, as_command, entered
         )
         ring.mark(Mark.MID_MESSAGE, not is_entered)
@@ -242,7 +242,7 @@ class Launch:
         if pane.ring.has(Mark.OPEN_PASTE) and pane.emulator.input_modes.bracketed_paste:
             pane.writer.write(PASTE_END)  # until then the program shows nothing, and swallows every key
         if pane.ring.has(Mark.MID_MESSAGE) or pane.ring.has(Mark.OPEN_PASTE):
-            self.witness.guarded(self.witness.observer.text_left)
+            self.driver.guarded(self.driver.observer.text_left)
             self._spend(turn_expected=True)
         pane.ring.mark(Mark.MID_MESSAGE | Mark.OPEN_PASTE, False)
 
@@ -257,7 +257,7 @@ class Launch:
 
     def _release_keys(self) -> None:
         self._release = None
-        if not self.witness.observer.would_lose_keys:
+        if not self.driver.observer.would_lose_keys:
             self.pane.release_keys()
 
     def _spend(self, turn_expected: bool) -> None:
@@ -274,7 +274,7 @@ class Launch:
         if self._agent.launch is not self:
             return
         self.pane.catch_up()
-        self.witness.guarded(self.witness.observer.give_up)
+        self.driver.guarded(self.driver.observer.give_up)
         self._release_keys()
         if self._awaits_hook and self._agent.turn:  # a slow hook of the user's may be holding the prompt
             self._await_lapse(turn_expected)

@@ -14,13 +14,13 @@ from tauwatch.runtime.agents import environment, readiness
 from tauwatch.runtime.agents.agent import Agent, AgentRecord
 from tauwatch.runtime.agents.events import (
     KeeperLost,
+    LaunchPrepared,
     Observed,
-    Outfitted,
     ProcessEnded,
-    Surveyed,
-    TurnEnded,
+    TurnFinished,
+    WorkspaceChanged,
 )
-from tauwatch.runtime.agents.keeper_link import Child, KeeperLink
+from tauwatch.runtime.agents.keeper_link import KeeperLink, KeptProcess
 from tauwatch.runtime.agents.launch import Launch
 from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.roster import Roster
@@ -28,13 +28,13 @@ from tauwatch.runtime.agents.spool import Spool
 from tauwatch.runtime.agents.workspace import Workspace
 from tauwatch.runtime.core.process_tree import carries, end_tree
 from tauwatch.runtime.providers import find_provider
-from tauwatch.runtime.providers.base import Plan, Provider
+from tauwatch.runtime.providers.base import LaunchPlan, Provider
 from tauwatch.runtime.providers.evidence import (
     Activity,
     ConversationChanged,
+    DirectoryChanged,
     ModeChanged,
     ModelChanged,
-    Moved,
     Reported,
 )
 from tauwatch.runtime.services import Services
@@ -46,7 +46,7 @@ from tauwatch.runtime.terminal.ring import Ring
 DEFAULT_SIZE = (120, 40)
 
 
-class Start(Struct, frozen=True):
+class LaunchCommand(Struct, frozen=True):
     provider: Provider
     argv: list[str]
     environment: dict[str, str]
@@ -79,7 +79,7 @@ class Launcher:
         self.colours = KnownColours(services.directory)
         environment.install_command(services.directory)
         services.bus.subscribe(Observed, self._note_place)
-        services.bus.subscribe(TurnEnded, lambda event: self.survey(event.agent))
+        services.bus.subscribe(TurnFinished, lambda event: self.refresh_workspace(event.agent))
 
     @property
     def unkept(self) -> list[Agent]:
@@ -88,7 +88,7 @@ class Launcher:
 
     async def prepare(
         self, agent: Agent, record: AgentRecord | None = None, *, fresh: bool = False, path: str | None = None
-    ) -> Start:
+    ) -> LaunchCommand:
         """The next launch's command line. Whatever can be refused is refused here, changing nothing.
 
         `path` is where else to look for a program that is no longer on the agent's own PATH.
@@ -125,7 +125,7 @@ class Launcher:
         if "\0" in instructions:
             raise Failure("bad_input", "The instructions hold a NUL character.")
         left_out = await asyncio.to_thread(self._library.copy_skills, record, skills, provider.takes_skills)
-        plan = Plan(
+        plan = LaunchPlan(
             cwd=record.cwd,
             args=args,
             add_dirs=record.add_dirs,
@@ -144,7 +144,7 @@ class Launcher:
             skills=skills if skills.exists() else None,
         )
         arguments = await provider.arguments(program, plan)
-        return Start(
+        return LaunchCommand(
             provider,
             [program, *arguments],
             env | provider.variables(plan),
@@ -153,7 +153,7 @@ class Launcher:
             cwd or record.cwd,
         )
 
-    async def start(self, agent: Agent, start: Start, *, fresh: bool = False) -> None:
+    async def start(self, agent: Agent, start: LaunchCommand, *, fresh: bool = False) -> None:
         """Launch a new agent, or one that has stopped. The caller holds `agent.changing`."""
         generation, earlier = agent.record.generation + 1, agent.pane
         size = (earlier.emulator.columns, earlier.emulator.lines) if earlier else DEFAULT_SIZE
@@ -188,19 +188,19 @@ class Launcher:
             definition=start.provider.definition,
         )
         launch = self.begin(agent, child, ring, self.new_screen(size))
-        launch.witness.output_read(b"")
+        launch.driver.output_read(b"")
         self.notice_exit(agent, launch)
         if earlier and earlier.sized_by and agent.pane:
             agent.pane.fit(earlier.sized_by, *size)
-        self.survey(agent)
-        self._services.bus.publish(Outfitted(agent, start.skills_left_out, start.missing))
+        self.refresh_workspace(agent)
+        self._services.bus.publish(LaunchPrepared(agent, start.skills_left_out, start.missing))
         await durable
 
     def new_screen(self, size: tuple[int, int]) -> Emulator:
         return Emulator(*size, scrollback=self._services.settings.current.terminal.scrollback)
 
     def begin(
-        self, agent: Agent, child: Child, ring: Ring, screen: Emulator, earlier: Progress | None = None
+        self, agent: Agent, child: KeptProcess, ring: Ring, screen: Emulator, earlier: Progress | None = None
     ) -> Launch:
         loop = asyncio.get_running_loop()
 
@@ -265,14 +265,14 @@ class Launcher:
         await self._services.journal.settled()
         self.keeper.close()
 
-    def survey(self, agent: Agent) -> None:
+    def refresh_workspace(self, agent: Agent) -> None:
         """Refresh the agent's project and branch, off the loop."""
 
         async def look() -> None:
             workspace = await asyncio.to_thread(Workspace.discover, agent.record.cwd)
             if workspace != agent.workspace:
                 agent.workspace = workspace
-                self._services.bus.publish(Surveyed(agent))
+                self._services.bus.publish(WorkspaceChanged(agent))
 
         self._services.tasks.start(look())
 
@@ -282,7 +282,7 @@ class Launcher:
         match event.evidence:
             case ConversationChanged(found) if found != record.conversation_id:
                 self._roster.update(agent, "conversation_changed", conversation_id=found)
-            case Moved(directory) if directory != (record.last_directory or record.launched_in):
+            case DirectoryChanged(directory) if directory != (record.last_directory or record.launched_in):
                 moved = None if directory == record.launched_in else directory
                 self._roster.store(agent, "directory_changed", last_directory=moved)
             case ModeChanged(mode):

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.readiness import AdapterFailed
 from tauwatch.runtime.agents.spool import Spool
-from tauwatch.runtime.providers.base import Observer, Scene
+from tauwatch.runtime.providers.base import Observer, ObserverContext
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, Evidence
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
@@ -19,23 +19,25 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Witness:
+class ObserverDriver:
     """An observer that raises is replaced by one that sees nothing. The terminal goes on."""
 
-    def __init__(self, agent: Agent, scene: Scene, spool: Spool, heard: Callable[[], None]) -> None:
-        self._agent, self._scene, self._spool, self._heard = agent, scene, spool, heard
+    def __init__(
+        self, agent: Agent, context: ObserverContext, spool: Spool, heard: Callable[[], None]
+    ) -> None:
+        self._agent, self._context, self._spool, self._heard = agent, context, spool, heard
         self.hooks_heard = 0
         self._has_failed = self._hooks_go_first = self._owes_status = False
         self._rest: ProgramStatus | None = None  # in a replay, one that waits for its turn's hooks
-        self.observer = Observer(scene)
+        self.observer = Observer(context)
 
     def begin(self) -> None:
-        scene = replace(self._scene, tell=self._tell)
-        self.observer = self.guarded(self._agent.provider.observer, scene) or self.observer
+        context = replace(self._context, emit=self._emit)
+        self.observer = self.guarded(self._agent.provider.observer, context) or self.observer
 
-    def _tell(self, evidence: Evidence) -> None:
+    def _emit(self, evidence: Evidence) -> None:
         if not self._has_failed:  # its timers may still run
-            self._scene.tell(evidence)
+            self._context.emit(evidence)
 
     def guarded(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
         try:
@@ -43,13 +45,13 @@ class Witness:
         except Exception:
             log.exception("The %s adapter failed", self._agent.provider.name)
             self.observer, self._has_failed = (
-                Observer(replace(self._scene, memory=self.observer.memory)),
+                Observer(replace(self._context, memory=self.observer.memory)),
                 True,
             )
-            self._scene.tell(AdapterFailed())
+            self._context.emit(AdapterFailed())
             return None
 
-    def hear(self, payload: bytes = b"", up_to: Callable[[bytes], bool] = lambda hook: False) -> None:
+    def apply_hooks(self, payload: bytes = b"", up_to: Callable[[bytes], bool] = lambda hook: False) -> None:
         """Apply the hooks in the spool, and then one that came without a file."""
         before = self.hooks_heard
         for spooled in self._spool.take(up_to):
@@ -77,13 +79,13 @@ class Witness:
         before its hooks, and to have stopped after them.
         """
         self._hooks_go_first = self._agent.provider.is_assistant
-        self._scene.pane.replay(missed, backlog)
+        self._context.pane.replay(missed, backlog)
         self._hooks_go_first = False
         if self._owes_status:
-            self.hear()
-            self.guarded(self.observer.status, "", self._scene.pane.emulator.statuses.get(""))
+            self.apply_hooks()
+            self.guarded(self.observer.status, "", self._context.pane.emulator.statuses.get(""))
         self.output_read(missed + backlog)
-        self.hear()
+        self.apply_hooks()
 
     # What the pane reports.
 
@@ -95,11 +97,11 @@ class Witness:
                 self._rest = self._rest or (status if state in AT_REST else None)
                 return
             if self._rest and self._agent.turn:
-                self.hear(up_to=lambda hook: self._is_answered and self.observer.opens_turn(hook))
+                self.apply_hooks(up_to=lambda hook: self._is_answered and self.observer.opens_turn(hook))
                 self.guarded(self.observer.recall, self._rest)
             self._rest = None
         elif state in AT_REST and self._agent.turn:
-            self.hear()  # a session that was held up reads this before the hook's knock
+            self.apply_hooks()  # a session that was held up reads this before the hook's knock
         self.guarded(self.observer.status, record_id, status)
 
     def output_read(self, data: bytes) -> None:

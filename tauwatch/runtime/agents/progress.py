@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from tauwatch.runtime.agents.readiness import Readiness
 from tauwatch.runtime.agents.turns import Turn
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 
 
 class Progress(Struct, frozen=True, kw_only=True):
@@ -21,5 +21,5 @@ class Progress(Struct, frozen=True, kw_only=True):
     memory: dict[str, Any]  # its observer's
 
     @property
-    def row(self) -> Row:
-        return Row("progress", self.agent_id, self.agent_id, self.readiness.running, self)
+    def row(self) -> TableRow:
+        return TableRow("progress", self.agent_id, self.agent_id, self.readiness.running, self)

@@ -10,8 +10,8 @@ from tauwatch.protocol.results.messages import Reason
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
-    Composer,
     ComposerSeen,
+    ComposerState,
     Evidence,
     PromptTaken,
     RanWithoutTurn,
@@ -67,7 +67,7 @@ class Readiness(Struct, frozen=True):
     booting: bool = False
     activity: Activity | None = None
     source: str = ""
-    composer: Composer = Composer.ABSENT
+    composer: ComposerState = ComposerState.ABSENT
     observation: Observation = Observation.FRESH
     lacks_hooks: bool = False  # so a further message would get no receipt either
     observed_at: float = 0.0  # when `state` last changed
@@ -90,7 +90,7 @@ class Readiness(Struct, frozen=True):
     def hold(self) -> Reason | None:
         """What a message would wait for; None if it could go now."""
         state = self.state
-        if self.composer is Composer.DRAFT and state in (InputState.READY, InputState.UNKNOWN):
+        if self.composer is ComposerState.DRAFT and state in (InputState.READY, InputState.UNKNOWN):
             return Reason.USER_DRAFT
         return _HOLDS[state]
 
@@ -104,7 +104,7 @@ class Readiness(Struct, frozen=True):
 
 
 _SPENT = (Observation.SPENT, Observation.SPENT_THEN_RESTED)
-_SHOWING = (Composer.EMPTY, Composer.DRAFT)
+_SHOWING = (ComposerState.EMPTY, ComposerState.DRAFT)
 _HOLDS = {
     InputState.READY: None,
     InputState.BOOTING: Reason.BOOTING,
@@ -135,13 +135,15 @@ def _apply(before: Readiness, event: Evidence) -> Readiness:
             return replace(before, activity=None, source=source)
         case Reported(activity, source):
             # The prompt box must be seen again once the program is back at rest.
-            fresh, unseen = Observation.FRESH, Composer.ABSENT
+            fresh, unseen = Observation.FRESH, ComposerState.ABSENT
             return replace(before, activity=activity, source=source, observation=fresh, composer=unseen)
         case ComposerSeen(composer) if composer is not before.composer:
             # A person has cleared away the text that a failed delivery left behind.
-            cleared = before.observation is Observation.STALE and before.composer is Composer.DRAFT
-            observation = Observation.FRESH if cleared and composer is Composer.EMPTY else before.observation
-            booting = before.booting and composer is not Composer.DRAFT
+            cleared = before.observation is Observation.STALE and before.composer is ComposerState.DRAFT
+            observation = (
+                Observation.FRESH if cleared and composer is ComposerState.EMPTY else before.observation
+            )
+            booting = before.booting and composer is not ComposerState.DRAFT
             return replace(before, composer=composer, observation=observation, booting=booting)
         case Submitted() if before.activity in AT_REST:
             return replace(before, observation=Observation.SPENT)

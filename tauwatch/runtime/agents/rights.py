@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tauwatch.common.errors import Failure
-from tauwatch.protocol.commands.base import Command, Form
+from tauwatch.protocol.commands.base import ArgForm, Command
 from tauwatch.protocol.parsing import fields
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
@@ -21,7 +21,7 @@ def check_command(caller: Caller, command: Command) -> None:
         raise refusal(f"run `{command.words()}`")
     for field in fields(type(command)):
         if field.arg.people_only and getattr(command, field.name):
-            raise refusal(f"use {field.flag if field.arg.form is Form.OPTION else field.arg.metavar}")
+            raise refusal(f"use {field.flag if field.arg.form is ArgForm.OPTION else field.arg.metavar}")
 
 
 def check_own(caller: Caller, owner_id: str | None, deed: str) -> None:

@@ -12,18 +12,18 @@ from tauwatch.common.texts import did_you_mean
 from tauwatch.protocol.results.agents import AgentView, ContextView, InputView, PlanWindow
 from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
 from tauwatch.runtime.agents.events import AgentChanged, AgentCreated, AgentDeleted
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.providers import PROVIDERS, stored_provider
 from tauwatch.runtime.providers.evidence import Window
 from tauwatch.runtime.services import Services
 
 
-def _row(record: AgentRecord) -> Row:
-    return Row("agents", record.id, record.id, not record.deleted, record)
+def _row(record: AgentRecord) -> TableRow:
+    return TableRow("agents", record.id, record.id, not record.deleted, record)
 
 
-def _secrets_row(agent: Agent) -> Row:
-    return Row("secrets", agent.id, agent.id, not agent.record.deleted, agent.secrets)
+def _secrets_row(agent: Agent) -> TableRow:
+    return TableRow("secrets", agent.id, agent.id, not agent.record.deleted, agent.secrets)
 
 
 def _window_view(window: Window, now: float) -> PlanWindow:

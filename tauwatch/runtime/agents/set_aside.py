@@ -4,7 +4,7 @@ import asyncio
 import os
 from pathlib import Path
 
-from tauwatch.runtime.agents.keeper_link import Child, KeeperLink
+from tauwatch.runtime.agents.keeper_link import KeeperLink, KeptProcess
 from tauwatch.runtime.core.process_tree import end_tree
 from tauwatch.runtime.terminal.ring import Ring
 
@@ -12,7 +12,7 @@ from tauwatch.runtime.terminal.ring import Ring
 class SetAsideProcess:
     """Keeps one such process running, and stores its output for a session that can read its record."""
 
-    def __init__(self, child: Child, keeper: KeeperLink, files: Path) -> None:
+    def __init__(self, child: KeptProcess, keeper: KeeperLink, files: Path) -> None:
         self._child = child
         self._keeper = keeper
         self._ring = Ring(files / child.key)

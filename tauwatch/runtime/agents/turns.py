@@ -24,31 +24,31 @@ class Turn(Struct, frozen=True):
     stall: TurnError | None = None  # why the CLI waits to call the model again
 
 
-class Outcome(Struct, frozen=True):
+class TurnOutcome(Struct, frozen=True):
     activity: Activity  # done, error, or idle where the program claims neither
     text: str | None
     source: str
     error: TurnError | None = None  # where the provider can tell more than `text`
 
 
-def step(turn: Turn | None, event: Evidence) -> tuple[Turn | None, Outcome | None]:
+def step(turn: Turn | None, event: Evidence) -> tuple[Turn | None, TurnOutcome | None]:
     """A turn ends at the first report of rest: stop hooks miss interrupts and errors."""
     if turn is None:
         return Turn() if isinstance(event, Reported) and event.activity is Activity.WORKING else None, None
     match event:
         case Reported(activity, source, detail, error) if activity in AT_REST:
             if activity is Activity.ERROR:
-                return None, Outcome(activity, detail or None, source, error)
+                return None, TurnOutcome(activity, detail or None, source, error)
             if turn.answer is not None:
-                return None, Outcome(Activity.DONE, turn.answer, source)
-            return None, Outcome(activity, (activity is Activity.DONE and detail) or None, source)
+                return None, TurnOutcome(Activity.DONE, turn.answer, source)
+            return None, TurnOutcome(activity, (activity is Activity.DONE and detail) or None, source)
         case Stalled(error):
             return replace(turn, stall=error), None
         case ToolChanged(tool):
             return replace(turn, tool=tool, tools=turn.tools + (tool is not None)), None
         case Answered(text, is_revised=False) if turn.answer is not None:
             # A prompt that a person queued has had its own turn, with no rest in between.
-            return Turn(answer=text), Outcome(Activity.DONE, turn.answer, "hook")
+            return Turn(answer=text), TurnOutcome(Activity.DONE, turn.answer, "hook")
         case Answered(text):
             return replace(turn, answer=text), None
     return turn, None

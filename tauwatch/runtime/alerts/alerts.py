@@ -20,7 +20,7 @@ _COMMAND_LIMIT = 30
 _FAULT = "alert command"
 
 
-class Onlooker(Protocol):
+class AlertListener(Protocol):
     """An attached client."""
 
     def is_looking_at(self, agent_id: str) -> bool: ...
@@ -31,7 +31,7 @@ class Onlooker(Protocol):
 class Alerts:
     def __init__(self, services: Services, inbox: Inbox, hosts: Hosts) -> None:
         self._services, self._inbox, self._hosts = services, inbox, hosts
-        self.onlookers: list[Onlooker] = []
+        self.listeners: list[AlertListener] = []
         self._one_command = asyncio.Lock()
         services.bus.subscribe(InboxChanged, lambda event: self._posted([event.item] * event.is_new))
         services.bus.subscribe(HostChanged, lambda event: self._posted(event.new_items))
@@ -59,13 +59,13 @@ class Alerts:
         # An approval shows in no terminal, so looking at its agent is not seeing it.
         unaware = [
             each
-            for each in self.onlookers
+            for each in self.listeners
             if item.kind is ItemKind.APPROVAL or not each.is_looking_at(item.agent_id)
         ]
-        for onlooker in unaware:
-            onlooker.alert(view)
+        for listener in unaware:
+            listener.alert(view)
         command = self._services.settings.current.alerts.command
-        if command and len(unaware) == len(self.onlookers) and item.subject != _FAULT:
+        if command and len(unaware) == len(self.listeners) and item.subject != _FAULT:
             async with self._one_command:
                 self._report(await self._run(command, view))
 

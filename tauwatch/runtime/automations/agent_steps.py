@@ -17,7 +17,7 @@ from tauwatch.protocol.results.requests import RequestStatus
 from tauwatch.protocol.results.runs import RunState
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.automations.context import StepContext
-from tauwatch.runtime.automations.run import Outcome, Run
+from tauwatch.runtime.automations.run import AutomationRun, StepOutcome
 from tauwatch.runtime.automations.scope import Scope
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import digest
@@ -30,16 +30,16 @@ T = TypeVar("T")
 _DECORATION = " \t\"'`*."
 
 
-def _chosen(outcome: Outcome, choices: tuple[str, ...]) -> Outcome:
+def _chosen(outcome: StepOutcome, choices: tuple[str, ...]) -> StepOutcome:
     word = outcome.output.strip().partition("\n")[0].strip(_DECORATION).casefold()
     for choice in choices:
         if choice.strip(_DECORATION).casefold() == word:
-            return Outcome(choice)
-    return Outcome(outcome.output, f"The reply is none of the choices: {one_line(outcome.output)}")
+            return StepOutcome(choice)
+    return StepOutcome(outcome.output, f"The reply is none of the choices: {one_line(outcome.output)}")
 
 
 class AgentSteps:
-    def __init__(self, run: Run, caller: Caller, context: StepContext) -> None:
+    def __init__(self, run: AutomationRun, caller: Caller, context: StepContext) -> None:
         self._run, self._caller, self._context = run, caller, context
         self._starting: dict[str, asyncio.Task[Any]] = {}
 
@@ -48,7 +48,7 @@ class AgentSteps:
         self._starting[path] = task = self._context.services.tasks.start_for_caller(work)
         return await asyncio.shield(task)
 
-    async def execute(self, path: str, step: Step, scope: Scope, is_new: bool) -> Outcome:
+    async def execute(self, path: str, step: Step, scope: Scope, is_new: bool) -> StepOutcome:
         prompt = scope.expand(step.prompt)
         if step.choices:
             choices = ", ".join(json.dumps(each, ensure_ascii=False) for each in step.choices)
@@ -111,7 +111,7 @@ class AgentSteps:
         message = context.deliveries.draft(agent, prompt, label=label, request_id=request_id)
         await deliver(context.requests, context.roster, context.deliveries, message, self._run.id)
 
-    async def _reply(self, path: str, request_id: str) -> Outcome:
+    async def _reply(self, path: str, request_id: str) -> StepOutcome:
         context = self._context
 
         def is_held() -> bool:
@@ -121,23 +121,27 @@ class AgentSteps:
             if is_held():
                 self._run.change(path, standing_request=request_id)
                 # A retry would double it.
-                return Outcome(error=still_queued(context.roster.name_of(request.agent_id)), cause="unknown")
+                return StepOutcome(
+                    error=still_queued(context.roster.name_of(request.agent_id)), cause="unknown"
+                )
             await context.services.bus.until(
                 lambda: request_id not in context.requests.pending or is_held(), None, ""
             )
         if request.status is RequestStatus.DONE:
-            return Outcome(request.outcome)
+            return StepOutcome(request.outcome)
         if request.reply is not None:
-            return Outcome(request.reply, f"Its agent says {request.status}: {one_line(request.reply, 1000)}")
+            return StepOutcome(
+                request.reply, f"Its agent says {request.status}: {one_line(request.reply, 1000)}"
+            )
         if request.status is RequestStatus.CANCELLED:
-            return Outcome(error="Its request was cancelled.", cause="rejected")
+            return StepOutcome(error="Its request was cancelled.", cause="rejected")
         message = await context.deliveries.find(request.message_id) if request.undelivered else None
         may_have_arrived = message and message.state is DeliveryState.FAILED and not message.retry_safe
-        return Outcome(error=request.outcome, cause="unknown" if may_have_arrived else None)
+        return StepOutcome(error=request.outcome, cause="unknown" if may_have_arrived else None)
 
     async def _by_profile(
         self, path: str, step: Step, scope: Scope, prompt: str, caller: Caller, is_new: bool
-    ) -> Outcome:
+    ) -> StepOutcome:
         context, services = self._context, self._context.services
         caller = replace(caller, cwd=caller.directory(scope.expand(step.cwd) or "."))
         self._run.change(path, run_id=caller.id_for("run"))
@@ -149,18 +153,18 @@ class AgentSteps:
             context.inbox.close("", f"{run.id} failed")  # this run's own item says it
             error = f"{run.id} has {run.view.state}. {run.view.error or ''}".strip()
             is_cancelled = run.view.state is RunState.CANCELLED
-            return Outcome(
+            return StepOutcome(
                 error=error, cause="unknown" if was_cut_off else "rejected" if is_cancelled else None
             )
         commits = [
             each for each in await services.journal.events(run.id, 0, -1) if each.kind == "output_committed"
         ]
         if commits:
-            return Outcome((await context.inbox.find(commits[-1].payload["item_id"])).body.rstrip("\n"))
+            return StepOutcome((await context.inbox.find(commits[-1].payload["item_id"])).body.rstrip("\n"))
         has_output = any(
             each.path.startswith("output/") for each in await services.workers.run(run.folder.files)
         )
-        return Outcome(
+        return StepOutcome(
             (await services.workers.run(run.folder.output, "output")).rstrip("\n") if has_output else ""
         )
 

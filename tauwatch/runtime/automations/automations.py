@@ -15,20 +15,20 @@ from tauwatch.runtime.agents.ssh_agent import SshAgent
 from tauwatch.runtime.automations import loading, notices
 from tauwatch.runtime.automations.context import StepContext
 from tauwatch.runtime.automations.engine import Engine
-from tauwatch.runtime.automations.run import Outcome, Run, RunRecord, StepRecord
+from tauwatch.runtime.automations.run import AutomationRecord, AutomationRun, StepOutcome, StepRecord
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import sha256
-from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.inbox.inbox import InboxChanged
-from tauwatch.runtime.journal.journal import Row
-from tauwatch.runtime.library.blueprints.blueprint import Plan
-from tauwatch.runtime.library.store import Shelf
+from tauwatch.runtime.journal.journal import TableRow
+from tauwatch.runtime.library.blueprints.blueprint import BlueprintPlan
+from tauwatch.runtime.library.store import LibraryStore
 
 MOST_AT_ONCE = 100
 
 
 class Automations:
-    def __init__(self, context: StepContext, store: Shelf, ssh_agent: SshAgent) -> None:
+    def __init__(self, context: StepContext, store: LibraryStore, ssh_agent: SshAgent) -> None:
         self._store = store
         self._ssh_agent = ssh_agent
         self._context, self._services, self._inbox = context, context.services, context.inbox
@@ -38,7 +38,7 @@ class Automations:
         self._services.bus.subscribe(InboxChanged, self._answered)
 
     @property
-    def going(self) -> list[Run]:
+    def going(self) -> list[AutomationRun]:
         return [each.run for each in self._engines.values() if each.run.state.is_active]
 
     @property
@@ -47,7 +47,7 @@ class Automations:
 
     def keep_environment(self, owner_id: str, variables: Mapping[str, str]) -> None:
         secrets = AgentSecrets(owner_id, "", dict(variables))
-        self._services.journal.put(Row("secrets", owner_id, owner_id, False, secrets))
+        self._services.journal.put(TableRow("secrets", owner_id, owner_id, False, secrets))
 
     async def environment_of(self, owner_id: str) -> Mapping[str, str]:
         secrets = await self._services.journal.require("secrets", AgentSecrets, owner_id)
@@ -56,23 +56,23 @@ class Automations:
     def inherited(self, caller: Caller) -> dict[str, str]:
         return environment.inherited(self._ssh_agent.linked(caller.environment), ())
 
-    async def plan(self, reference: str, caller: Caller) -> Plan:
-        shelf = self._store
+    async def plan(self, reference: str, caller: Caller) -> BlueprintPlan:
+        store = self._store
         return await asyncio.to_thread(
-            loading.load, shelf, loading.locate(shelf, reference, caller.path(reference))
+            loading.load, store, loading.locate(store, reference, caller.path(reference))
         )
 
-    async def stored(self, run_id: str) -> Run | None:
+    async def stored(self, run_id: str) -> AutomationRun | None:
         journal = self._services.journal
         if run_id not in self._engines:
-            records = await journal.load("automations", RunRecord, id=run_id)
+            records = await journal.load("automations", AutomationRecord, id=run_id)
             # A step that was left out would be taken for one that has yet to run.
             steps = await journal.load("steps", StepRecord, agent_id=run_id, all_or_none=True)
             if run_id not in self._engines:
-                return Run(records[0], steps, self._services) if records else None
+                return AutomationRun(records[0], steps, self._services) if records else None
         return self._engines[run_id].run
 
-    async def find(self, run_id: str) -> Run:
+    async def find(self, run_id: str) -> AutomationRun:
         if run := await self.stored(run_id):
             return run
         raise Failure("not_found", f"There is no run {run_id[:80]!r}.", "See `tauwatch automation runs`.")
@@ -85,19 +85,28 @@ class Automations:
         schedule: str | None,
         plan_id: str = "",
         inputs: Mapping[str, str] = {},
-    ) -> Run:
+    ) -> AutomationRun:
         now = self._services.now()
         summary = AutomationSummary(
-            run_id=run_id, name=name, directory=shown(directory), schedule=schedule, created_at=iso_time(now)
+            run_id=run_id,
+            name=name,
+            directory=printable(directory),
+            schedule=schedule,
+            created_at=iso_time(now),
         )
-        return Run(RunRecord(summary, now, plan_id, dict(inputs)), [], self._services)
+        return AutomationRun(AutomationRecord(summary, now, plan_id, dict(inputs)), [], self._services)
 
     def start(
-        self, run_id: str, plan: Plan, given: Mapping[str, str], caller: Caller, schedule: str | None = None
-    ) -> Run:
+        self,
+        run_id: str,
+        plan: BlueprintPlan,
+        given: Mapping[str, str],
+        caller: Caller,
+        schedule: str | None = None,
+    ) -> AutomationRun:
         """All that it needs to outlive a crash is stored in one transaction."""
         inputs, directory = loading.inputs_for(plan.blueprint, given), caller.directory(".")
-        if shown(directory) != directory:
+        if printable(directory) != directory:
             raise Failure("bad_input", "This directory's name is not UTF-8.", "Rename it.")
         if len(self._engines) >= MOST_AT_ONCE:
             raise Failure(
@@ -107,7 +116,7 @@ class Automations:
             run_id, plan.blueprint.name, directory, schedule, sha256(msgspec.json.encode(plan)), inputs
         )
         variables = self.inherited(caller)
-        self._services.journal.reopen(Row("plans", run.record.plan_id, "", False, plan))
+        self._services.journal.reopen(TableRow("plans", run.record.plan_id, "", False, plan))
         self.keep_environment(run_id, variables)
         run.store("automation_started")
         self._inbox.close("", f"schedule {schedule or ''}")
@@ -115,28 +124,28 @@ class Automations:
         self._set_going(Engine(run, plan, Caller(directory, variables), self._context))
         return run
 
-    def note_failed_launch(self, run_id: str, name: str, directory: str, schedule: str, error: str) -> Run:
+    def note_failed_launch(
+        self, run_id: str, name: str, directory: str, schedule: str, error: str
+    ) -> AutomationRun:
         run = self._new(run_id, name, directory, schedule)
         run.end(State.FAILED, error)
         title = f"schedule {schedule} could not start {name}"
         self._inbox.tally_problem(f"schedule {schedule}", title, error, "schedule", run_id)
         return run
 
-    async def _engine_for(self, run: Run) -> Engine:
-        plan = await self._services.journal.require("plans", Plan, run.record.plan_id)
+    async def _engine_for(self, run: AutomationRun) -> Engine:
+        plan = await self._services.journal.require("plans", BlueprintPlan, run.record.plan_id)
         caller = Caller(run.record.summary.directory, await self.environment_of(run.id))
         return Engine(run, plan, caller, self._context)
 
     def _set_going(self, engine: Engine) -> None:
         run = engine.run
         work = (
-            self._see_through(engine)
-            if run.state.is_active
-            else self._wind_up(engine, self._tasks.get(run.id))
+            self._supervise(engine) if run.state.is_active else self._wind_up(engine, self._tasks.get(run.id))
         )
         self._engines[run.id], self._tasks[run.id] = engine, self._services.tasks.start(work)
 
-    async def _see_through(self, engine: Engine) -> None:
+    async def _supervise(self, engine: Engine) -> None:
         run, outcome = engine.run, await engine.walk()
         del self._engines[run.id], self._tasks[run.id]
         run.end(State.FAILED if outcome.error else State.COMPLETED, outcome.error)
@@ -155,7 +164,7 @@ class Automations:
         await self._dismiss_agents(engine, at_once=True)
         for each in run.under(None):
             if each.view.state is State.PENDING:
-                run.finish(each.path, Outcome(), State.CANCELLED)
+                run.finish(each.path, StepOutcome(), State.CANCELLED)
         del self._engines[run.id], self._tasks[run.id]
         self.keep_environment(run.id, {})
         run.store(is_open=False)
@@ -163,7 +172,7 @@ class Automations:
     async def _dismiss_agents(self, engine: Engine, at_once: bool) -> None:
         await engine.agent_steps.dismiss(at_once, lambda: any(run.id == engine.run.id for run in self.going))
 
-    async def resume(self, run_id: str) -> Run:
+    async def resume(self, run_id: str) -> AutomationRun:
         async with self.changing:
             run = await self.find(run_id)
             if run.state is not State.FAILED:
@@ -179,7 +188,7 @@ class Automations:
             self._set_going(engine)
             return run
 
-    async def cancel(self, run_id: str) -> Run:
+    async def cancel(self, run_id: str) -> AutomationRun:
         async with self.changing:
             run = await self.find(run_id)
             if run.state is State.COMPLETED or not run.record.plan_id:
@@ -189,7 +198,7 @@ class Automations:
                 if walk := self._tasks.get(run_id):
                     walk.cancel()
                 run.end(State.CANCELLED, is_open=True)
-                engine.call_off(None)
+                engine.cancel(None)
                 notices.close_failure(self._inbox, run, self.going)
                 self._set_going(engine)
         await self._services.bus.until(lambda: not run.record.is_open, None, "")
@@ -211,7 +220,7 @@ class Automations:
 
     async def recover(self) -> None:
         """Take up the open runs. One with a damaged record stays as it is, and the Inbox names the record."""
-        for record in await self._services.journal.load("automations", RunRecord, only_open=True):
+        for record in await self._services.journal.load("automations", AutomationRecord, only_open=True):
             try:
                 self._set_going(await self._engine_for(await self.find(record.summary.run_id)))
             except Failure as failure:

@@ -12,33 +12,33 @@ from tauwatch.protocol.results.automations import State
 from tauwatch.runtime.automations import loading, notices
 from tauwatch.runtime.automations.agent_steps import AgentSteps
 from tauwatch.runtime.automations.context import StepContext
-from tauwatch.runtime.automations.run import Outcome, Run
+from tauwatch.runtime.automations.run import AutomationRun, StepOutcome
 from tauwatch.runtime.automations.scope import Scope
 from tauwatch.runtime.automations.shell import Shells
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import digest
-from tauwatch.runtime.journal.journal import Row
-from tauwatch.runtime.library.blueprints.blueprint import Plan, Step, seconds
+from tauwatch.runtime.journal.journal import TableRow
+from tauwatch.runtime.library.blueprints.blueprint import BlueprintPlan, Step, seconds
 
 log = logging.getLogger(__name__)
 _SHELLS_AT_ONCE = 32
 _TIME_TO_LOOK = 1.0  # seconds past its timeout, for a step that may have ended while no session ran
-_UNKNOWN = Outcome(error="The session ended while it ran, so its outcome is unknown.", cause="unknown")
+_UNKNOWN = StepOutcome(error="The session ended while it ran, so its outcome is unknown.", cause="unknown")
 
 
-class Kept(Struct, frozen=True):
+class KeptValue(Struct, frozen=True):
     """Stored in the journal: what a state step keeps."""
 
     value: str
 
 
 class Engine:
-    def __init__(self, run: Run, plan: Plan, caller: Caller, context: StepContext) -> None:
+    def __init__(self, run: AutomationRun, plan: BlueprintPlan, caller: Caller, context: StepContext) -> None:
         self.run, self._plan, self._context, self._services = run, plan, context, context.services
         self._shells, self.agent_steps = Shells(run, caller, self._services), AgentSteps(run, caller, context)
         self._room = asyncio.Semaphore(_SHELLS_AT_ONCE)
 
-    async def walk(self) -> Outcome:
+    async def walk(self) -> StepOutcome:
         first, cut_off = self._plan.blueprint, self.shells_running
         await self.end_processes()
         for path in cut_off:
@@ -46,7 +46,7 @@ class Engine:
             notices.report_failure(self._context.inbox, self.run, f"{path}: {_UNKNOWN.error}")
         return await self._all(Scope(self.run, first.name, self.run.record.inputs, first.steps), None)
 
-    async def _all(self, scope: Scope, output: str | None) -> Outcome:
+    async def _all(self, scope: Scope, output: str | None) -> StepOutcome:
         run, prefix = self.run, scope.prefix
         run.lay_out(scope.steps, prefix, scope.parent)
         settled = {name: asyncio.Event() for name in scope.steps}
@@ -64,8 +64,10 @@ class Engine:
         records = (run.steps[prefix + name] for name in scope.steps)
         if failed := [each for each in records if each.view.state is State.FAILED and not each.lets_pass]:
             worst = min(failed, key=lambda each: ("unknown", None, "rejected").index(each.cause))
-            return Outcome(error=f"{worst.path.removeprefix(prefix)}: {worst.view.error}", cause=worst.cause)
-        return Outcome(scope.output(output))
+            return StepOutcome(
+                error=f"{worst.path.removeprefix(prefix)}: {worst.view.error}", cause=worst.cause
+            )
+        return StepOutcome(scope.output(output))
 
     def _is_skipped(self, step: Step, scope: Scope) -> bool:
         """Branches that were not taken end where they meet one that was."""
@@ -77,7 +79,7 @@ class Engine:
         if run.steps[path].view.state.has_ended:
             return
         if run.steps[path].view.state is State.PENDING and self._is_skipped(step, scope):
-            run.finish(path, Outcome(), State.SKIPPED)
+            run.finish(path, StepOutcome(), State.SKIPPED)
         while not run.steps[path].view.state.has_ended:
             if run.steps[path].retried and run.steps[path].view.state is State.PENDING:
                 await asyncio.sleep(seconds(step.retry_delay))
@@ -102,7 +104,7 @@ class Engine:
         if not record.lets_pass and (record.cause == "unknown" or not (record.cause or scope.is_guarded)):
             notices.report_failure(self._context.inbox, run, f"{path}: {record.view.error}")
 
-    async def _attempt(self, path: str, step: Step, scope: Scope) -> Outcome:
+    async def _attempt(self, path: str, step: Step, scope: Scope) -> StepOutcome:
         run, services = self.run, self._services
         if is_new := run.steps[path].view.state is State.PENDING:
             if self._services.stop_requested.is_set():
@@ -122,15 +124,15 @@ class Engine:
             await self.stop(path)
             is_unknown = any(each.cause == "unknown" for each in run.under(path))
             error = f"It timed out after {seconds(step.timeout or 0):g}s."
-            return Outcome(error=error, cause="unknown" if is_unknown else None)
+            return StepOutcome(error=error, cause="unknown" if is_unknown else None)
         except (Failure, OSError) as failure:
-            return Outcome(error=str(failure))
+            return StepOutcome(error=str(failure))
         except Exception:
             log.exception("A %s step failed", step.kind)
             await self.stop(path)
-            return Outcome(error="tauwatch hit a bug.", cause="unknown")
+            return StepOutcome(error="tauwatch hit a bug.", cause="unknown")
 
-    async def _act(self, path: str, step: Step, scope: Scope, is_new: bool) -> Outcome:
+    async def _act(self, path: str, step: Step, scope: Scope, is_new: bool) -> StepOutcome:
         """What changes only the journal does so last, and so in one transaction with the step's end."""
         run, inbox = self.run, self._context.inbox
         match step.kind:
@@ -142,10 +144,10 @@ class Engine:
                 if path not in run.asking:
                     notices.ask(inbox, run, path, scope.expand(step.prompt).strip() or f"Go on with {path}?")
                 await self._services.bus.until(lambda: path not in run.asking, None, "")
-                return Outcome()
+                return StepOutcome()
             case "notify":
-                notices.tell(inbox, run, path, scope.expand(step.title), text := scope.expand(step.text))
-                return Outcome(text)
+                notices.notify(inbox, run, path, scope.expand(step.title), text := scope.expand(step.text))
+                return StepOutcome(text)
             case "state":
                 return await self._state(step, scope)
             case "loop":
@@ -157,15 +159,15 @@ class Engine:
         )
         return await self._all(inner, called.output)
 
-    async def _state(self, step: Step, scope: Scope) -> Outcome:
+    async def _state(self, step: Step, scope: Scope) -> StepOutcome:
         journal, key = self._services.journal, digest(scope.blueprint, scope.expand(step.key))
         if step.value is None:
-            kept = await journal.load("kept", Kept, id=key)
-            return Outcome(kept[0].value if kept else scope.expand(step.default))
-        journal.put(Row("kept", key, "", True, Kept(value := scope.expand(step.value))))
-        return Outcome(value)
+            kept = await journal.load("kept", KeptValue, id=key)
+            return StepOutcome(kept[0].value if kept else scope.expand(step.default))
+        journal.put(TableRow("kept", key, "", True, KeptValue(value := scope.expand(step.value))))
+        return StepOutcome(value)
 
-    async def _loop(self, path: str, step: Step, scope: Scope) -> Outcome:
+    async def _loop(self, path: str, step: Step, scope: Scope) -> StepOutcome:
         spent = self.run.steps[path].rounds_spent
         for number in range(spent + 1, spent + step.max + 1):
             inner = scope.inside(path, step, number)
@@ -175,15 +177,15 @@ class Engine:
         if step.until is None:
             return outcome
         self.run.change(path, rounds_spent=spent + step.max)
-        return Outcome(outcome.output, f"`until` did not hold after round {spent + step.max}, its last.")
+        return StepOutcome(outcome.output, f"`until` did not hold after round {spent + step.max}, its last.")
 
-    def call_off(self, path: str | None) -> list[str]:
+    def cancel(self, path: str | None) -> list[str]:
         """Nothing more is approved or delivered for the steps under `path`. Returns the active ones."""
         active = [each.path for each in self.run.under(path) if each.view.state.is_active]
         for each in active:
             self.agent_steps.withdraw(each)
             if each in self.run.asking and each != path:
-                self.run.finish(each, Outcome(), State.CANCELLED)
+                self.run.finish(each, StepOutcome(), State.CANCELLED)
                 notices.withdraw(self._context.inbox, self.run, each)
         return active
 
@@ -197,7 +199,7 @@ class Engine:
 
     async def stop(self, path: str | None) -> None:
         """Stop what the steps under `path` have set going, once nothing walks them."""
-        steps, active = self.run.steps, self.call_off(path)
+        steps, active = self.run.steps, self.cancel(path)
         await asyncio.gather(
             *(
                 (self._shells if steps[each].view.kind == "shell" else self.agent_steps).stop(each)
@@ -206,4 +208,4 @@ class Engine:
         )
         for each in active:
             if each != path and steps[each].view.state.is_active:
-                self.run.finish(each, Outcome(), State.CANCELLED)
+                self.run.finish(each, StepOutcome(), State.CANCELLED)

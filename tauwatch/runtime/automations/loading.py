@@ -10,32 +10,38 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import MAX_TEXT_BYTES, one_line
 from tauwatch.config.toml_files import read_text
 from tauwatch.protocol.results.automations import BlueprintView
-from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.library.blueprints import lookups, reading, references
-from tauwatch.runtime.library.blueprints.blueprint import LONGEST_OUTPUT, MOST_STEPS, Blueprint, Plan, Step
-from tauwatch.runtime.library.store import Entry, Shelf
+from tauwatch.runtime.library.blueprints.blueprint import (
+    LONGEST_OUTPUT,
+    MOST_STEPS,
+    Blueprint,
+    BlueprintPlan,
+    Step,
+)
+from tauwatch.runtime.library.store import LibraryEntry, LibraryStore
 from tauwatch.runtime.providers import find_provider
 
 
-def locate(shelf: Shelf, reference: str, path: str) -> Path:
+def locate(store: LibraryStore, reference: str, path: str) -> Path:
     """`path` is where the reference leads as a file's. A bare name is looked for in automations/ first."""
     is_name = reading.NAME.fullmatch(reference)
-    if is_name and (shelf.has(Entry("automations", reference)) or not os.path.isfile(path)):
-        return shelf.source(Entry("automations", reference))
+    if is_name and (store.has(LibraryEntry("automations", reference)) or not os.path.isfile(path)):
+        return store.source(LibraryEntry("automations", reference))
     if "\0" in path or not os.path.exists(path):
         raise Failure("not_found", f"There is no file {reference[:200]!r}.", "Check the path.")
     return Path(os.path.abspath(path))
 
 
 class _Loader:
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf, self._bytes = shelf, 0
+    def __init__(self, store: LibraryStore) -> None:
+        self._store, self._bytes = store, 0
         self.faults = reading.Faults()
         self.blueprints: dict[str, Blueprint] = {}
         self._calling: list[str] = []
 
     def load(self, path: Path) -> str:
-        if (file := shown(str(path))) in self.blueprints:
+        if (file := printable(str(path))) in self.blueprints:
             return file
         reading.check_depth(file, len(self._calling))
         try:
@@ -51,7 +57,7 @@ class _Loader:
         steps = self._linked(blueprint.steps, path, "")
         self._calling.pop()
         self.blueprints[file] = replace(
-            blueprint, name=one_line(blueprint.name or shown(path.stem), 64), steps=steps
+            blueprint, name=one_line(blueprint.name or printable(path.stem), 64), steps=steps
         )
         return file
 
@@ -64,12 +70,12 @@ class _Loader:
                 if step.blueprint:
                     linked[name] = replace(step, blueprint=self._call(step, path, prefix + name))
                 elif step.class_ is not None:
-                    self._shelf.role(step.class_)
+                    self._store.role(step.class_)
                 elif step.profile is not None:
-                    self._shelf.profile(step.profile)
+                    self._store.profile(step.profile)
                 if step.provider and not lookups.names(step.provider):
                     field = "provider"
-                    find_provider(step.provider, self._shelf.config)
+                    find_provider(step.provider, self._store.config)
             except Failure as failure:
                 if failure.code == "too_large" or isinstance(failure, reading.Invalid):
                     raise
@@ -77,8 +83,8 @@ class _Loader:
         return linked
 
     def _call(self, step: Step, path: Path, name: str) -> str:
-        target = locate(self._shelf, step.blueprint, os.path.join(path.parent, step.blueprint))
-        if shown(str(target)) in self._calling:
+        target = locate(self._store, step.blueprint, os.path.join(path.parent, step.blueprint))
+        if printable(str(target)) in self._calling:
             raise Failure("bad_input", f"a cycle: {step.blueprint} calls itself in the end")
         for fault in _input_faults(self.blueprints[file := self.load(target)], step.inputs):
             self.faults.add(self._calling[-1], name, "inputs", fault)
@@ -92,7 +98,7 @@ def _input_faults(blueprint: Blueprint, given: Mapping[str, str]) -> list[str]:
     ]
 
 
-def _most_steps(plan: Plan, steps: Mapping[str, Step], depth: int) -> int:
+def _most_steps(plan: BlueprintPlan, steps: Mapping[str, Step], depth: int) -> int:
     """It stops counting at the limit, so calls that multiply cost no time."""
     total = 0
     for step in steps.values():
@@ -105,16 +111,16 @@ def _most_steps(plan: Plan, steps: Mapping[str, Step], depth: int) -> int:
     return total
 
 
-def load(shelf: Shelf, path: Path) -> Plan:
-    loader = _Loader(shelf)
-    plan = Plan(loader.load(path), loader.blueprints)
+def load(store: LibraryStore, path: Path) -> BlueprintPlan:
+    loader = _Loader(store)
+    plan = BlueprintPlan(loader.load(path), loader.blueprints)
     if loader.faults:
         raise reading.Invalid(loader.faults)
     _most_steps(plan, plan.blueprint.steps, 0)
     return plan
 
 
-def describe(plan: Plan) -> BlueprintView:
+def describe(plan: BlueprintPlan) -> BlueprintView:
     first = plan.blueprint
     return BlueprintView(
         first.name, one_line(first.description), first.inputs, len(first.steps), path=plan.first

@@ -6,7 +6,7 @@ import psutil
 
 from tauwatch.protocol.results.automations import State
 from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
-from tauwatch.runtime.automations.run import Outcome, Run
+from tauwatch.runtime.automations.run import AutomationRun, StepOutcome
 from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item, listed
@@ -15,7 +15,7 @@ SOURCE = "automation"
 _RESUME = ("resume",)
 
 
-def ask(inbox: Inbox, run: Run, path: str, prompt: str) -> None:
+def ask(inbox: Inbox, run: AutomationRun, path: str, prompt: str) -> None:
     run.change(path, "step_awaiting_approval", state=State.AWAITING_APPROVAL, prompt=prompt)
     title = prompt.strip().partition("\n")[0]
     body = f"{prompt}\n\nStep {path} of {run.id}, in {run.record.summary.directory}."
@@ -25,10 +25,12 @@ def ask(inbox: Inbox, run: Run, path: str, prompt: str) -> None:
     )  # fmt: skip
 
 
-def decide(inbox: Inbox, run: Run, path: str, is_approved: bool, device: str | None) -> None:
+def decide(inbox: Inbox, run: AutomationRun, path: str, is_approved: bool, device: str | None) -> None:
     who = psutil.Process().username() + (f" on {device}" if device else "")  # no other user can connect
     outcome = (
-        Outcome("approved") if is_approved else Outcome("rejected", f"It was rejected by {who}.", "rejected")
+        StepOutcome("approved")
+        if is_approved
+        else StepOutcome("rejected", f"It was rejected by {who}.", "rejected")
     )
     run.finish(path, outcome, decided_by=who)
     if item := inbox.get("", f"{run.id} {path}"):
@@ -36,15 +38,15 @@ def decide(inbox: Inbox, run: Run, path: str, is_approved: bool, device: str | N
         inbox.change(item, "approval_decided", status=ItemStatus.DECIDED, choice=choice, device=device)
 
 
-def withdraw(inbox: Inbox, run: Run, path: str) -> None:
+def withdraw(inbox: Inbox, run: AutomationRun, path: str) -> None:
     inbox.close("", f"{run.id} {path}", ItemStatus.EXPIRED)
 
 
-def tell(inbox: Inbox, run: Run, path: str, title: str, text: str) -> None:
+def notify(inbox: Inbox, run: AutomationRun, path: str, title: str, text: str) -> None:
     inbox.post("", f"{run.id} {path}", ItemKind.UPDATE, f"{run.name}: {title or text}", text, SOURCE, run.id)
 
 
-def failure_of(inbox: Inbox, run: Run) -> Item | None:
+def failure_of(inbox: Inbox, run: AutomationRun) -> Item | None:
     """The open item that tells of this run's failure."""
     return inbox.problem_about("", SOURCE, run.id)
 
@@ -63,19 +65,19 @@ def _regather(inbox: Inbox, item: Item, run_ids: Sequence[str], choices: tuple[s
     inbox.gather_problem("", item.subject, item.bare_title, body, SOURCE, run_ids, choices)
 
 
-def drop_failure(inbox: Inbox, item: Item, run_id: str, going: Sequence[Run]) -> None:
+def drop_failure(inbox: Inbox, item: Item, run_id: str, going: Sequence[AutomationRun]) -> None:
     """Take one run out of its item, which stays for any others."""
     others = [each for each in item.evidence_ids if each != run_id]
     can_resume = others and all(run.id != others[-1] for run in going)
     _regather(inbox, item, others, _RESUME if can_resume else ())
 
 
-def close_failure(inbox: Inbox, run: Run, going: Sequence[Run]) -> None:
+def close_failure(inbox: Inbox, run: AutomationRun, going: Sequence[AutomationRun]) -> None:
     if item := failure_of(inbox, run):
         drop_failure(inbox, item, run.id, going)
 
 
-def report_failure(inbox: Inbox, run: Run, error: str) -> None:
+def report_failure(inbox: Inbox, run: AutomationRun, error: str) -> None:
     """A run is in one item from its first failure on, which offers to resume it once that can be done.
 
     A schedule's runs share an item. So do other runs of one blueprint in one directory that fail alike.

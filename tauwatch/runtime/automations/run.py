@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 
 from tauwatch.common.dates import iso_time
 from tauwatch.protocol.results.automations import AutomationSummary, AutomationView, State, StepView
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.library.blueprints.blueprint import LONGEST_OUTPUT, Step, in_order
 from tauwatch.runtime.services import Services
 
@@ -15,17 +15,17 @@ Cause = Literal["unknown", "rejected"]  # of failures that no retry is made for
 
 
 class AutomationChanged(Struct, frozen=True):
-    run: "Run"
+    run: "AutomationRun"
 
 
-class Outcome(Struct, frozen=True):
+class StepOutcome(Struct, frozen=True):
     output: str = ""
     error: str | None = None
     cause: Cause | None = None
     truncated: bool = False
 
 
-class RunRecord(Struct, frozen=True):
+class AutomationRecord(Struct, frozen=True):
     """Stored in the journal: a new field needs a default."""
 
     summary: AutomationSummary
@@ -55,8 +55,8 @@ class StepRecord(Struct, frozen=True):
         return self.view.state in (State.COMPLETED, State.SKIPPED)
 
 
-class Run:
-    def __init__(self, record: RunRecord, steps: list[StepRecord], services: Services) -> None:
+class AutomationRun:
+    def __init__(self, record: AutomationRecord, steps: list[StepRecord], services: Services) -> None:
         self.record, self._services = record, services
         self.id, self.name = record.summary.run_id, record.summary.name
         self.steps = {each.path: each for each in steps}
@@ -87,14 +87,14 @@ class Run:
         """`changes` are to the record, or to its summary."""
         own = {key: changes.pop(key) for key in ("agents", "is_open") if key in changes}
         self.record = replace(self.record, summary=replace(self.record.summary, **changes), **own)
-        row = Row("automations", self.id, self.record.plan_id, self.record.is_open, self.record)
+        row = TableRow("automations", self.id, self.record.plan_id, self.record.is_open, self.record)
         self._record(event, {"name": self.name, "error": self.record.summary.error}, row)
 
     def end(self, state: State, error: str | None = None, is_open: bool = False) -> None:
         ended_at = iso_time(self._services.now())
         self.store(f"automation_{state}", state=state, error=error, ended_at=ended_at, is_open=is_open)
 
-    def _record(self, event: str | None, data: dict[str, Any], row: Row) -> None:
+    def _record(self, event: str | None, data: dict[str, Any], row: TableRow) -> None:
         if event:
             self._services.journal.record(self.id, event, data, row)
         else:
@@ -116,7 +116,7 @@ class Run:
         self.steps[path] = step = replace(before, view=replace(before.view, **changes), **own)
         data = {"step": path, "error": step.view.error, "decided_by": step.view.decided_by}
         (self.asking.add if step.view.state is State.AWAITING_APPROVAL else self.asking.discard)(path)
-        self._record(event, data, Row("steps", f"{self.id} {path}", self.id, False, step))
+        self._record(event, data, TableRow("steps", f"{self.id} {path}", self.id, False, step))
         if self.state.is_active and self.state != (
             state := State.AWAITING_APPROVAL if self.asking else State.RUNNING
         ):
@@ -135,7 +135,7 @@ class Run:
             cause=None,
         )
 
-    def finish(self, path: str, outcome: Outcome, state: State | None = None, **changes: Any) -> None:
+    def finish(self, path: str, outcome: StepOutcome, state: State | None = None, **changes: Any) -> None:
         state = state or (State.COMPLETED if outcome.error is None else State.FAILED)
         output = outcome.output.replace("\0", "\ufffd").encode(errors="replace")
         self.change(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import MAX_TEXT_BYTES
-from tauwatch.runtime.automations.run import Run
+from tauwatch.runtime.automations.run import AutomationRun
 from tauwatch.runtime.library.blueprints import lookups
 from tauwatch.runtime.library.blueprints.blueprint import Step
 
@@ -14,7 +14,7 @@ from tauwatch.runtime.library.blueprints.blueprint import Step
 class Scope:
     """One blueprint's steps, or one round of a loop's."""
 
-    run: Run
+    run: AutomationRun
     blueprint: str
     inputs: Mapping[str, str]
     steps: dict[str, Step]

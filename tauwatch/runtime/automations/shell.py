@@ -3,9 +3,9 @@
 import asyncio
 import subprocess
 
-from tauwatch.common.texts import inert
+from tauwatch.common.texts import safe_text
 from tauwatch.runtime.agents import environment
-from tauwatch.runtime.automations.run import Outcome, Run
+from tauwatch.runtime.automations.run import AutomationRun, StepOutcome
 from tauwatch.runtime.automations.scope import Scope
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.process_tree import end_tree
@@ -43,7 +43,7 @@ class _Listener(asyncio.SubprocessProtocol):
 
 
 class Shells:
-    def __init__(self, run: Run, caller: Caller, services: Services) -> None:
+    def __init__(self, run: AutomationRun, caller: Caller, services: Services) -> None:
         self._run, self._caller, self._services = run, caller, services
         self._leaders: dict[str, int] = {}
 
@@ -51,7 +51,7 @@ class Shells:
         """Marks the processes, so that they are found after a crash too."""
         return f"{self._services.session.session_id} {self._run.id} {path}"
 
-    async def execute(self, path: str, step: Step, scope: Scope) -> Outcome:
+    async def execute(self, path: str, step: Step, scope: Scope) -> StepOutcome:
         script, values = quoting.script(step.run)
         directory = self._caller.directory(scope.expand(step.cwd) or ".")
         variables = environment.in_session(self._caller.environment, self._token(path), self._services)
@@ -67,9 +67,9 @@ class Shells:
         error = None
         if status := transport.get_returncode():
             how = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
-            error = f"It {how}.\n{inert(listener.errors.decode(errors='replace'))}".strip()
+            error = f"It {how}.\n{safe_text(listener.errors.decode(errors='replace'))}".strip()
         output = listener.output.decode(errors="replace").rstrip("\n")
-        return Outcome(output, error, truncated=listener.has_more)
+        return StepOutcome(output, error, truncated=listener.has_more)
 
     async def stop(self, path: str) -> None:
         await asyncio.to_thread(end_tree, self._leaders.pop(path, None), self._token(path))

@@ -10,11 +10,11 @@ from tauwatch.protocol.results.agents import InputState
 from tauwatch.protocol.results.messages import DeliveryState, Phase, Reason
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.launch import Launch
-from tauwatch.runtime.agents.turns import Outcome
+from tauwatch.runtime.agents.turns import TurnOutcome
 from tauwatch.runtime.delivery import envelope
 from tauwatch.runtime.delivery import transaction as tx
 from tauwatch.runtime.delivery.transaction import Delivery
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.providers.base import Receipt
 from tauwatch.runtime.providers.evidence import Activity, Cause, Evidence, LineEntered, PromptTaken, Reported
 from tauwatch.runtime.services import Services
@@ -38,11 +38,13 @@ class Queue(Struct, frozen=True):
     unready: Reason | None
 
 
-def row(delivery: Delivery) -> Row:
-    return Row("messages", delivery.id, delivery.agent_id, delivery.phase is not Phase.FINISHED, delivery)
+def row(delivery: Delivery) -> TableRow:
+    return TableRow(
+        "messages", delivery.id, delivery.agent_id, delivery.phase is not Phase.FINISHED, delivery
+    )
 
 
-def cut_short(agent: Agent, outcome: Outcome) -> Reason | None:
+def cut_short(agent: Agent, outcome: TurnOutcome) -> Reason | None:
     if outcome.activity is Activity.ERROR:
         return Reason.TURN_FAILED
     return Reason.INTERRUPTED if outcome.activity is Activity.IDLE and agent.provider.is_assistant else None
@@ -56,7 +58,7 @@ class Mailbox:
         self._typed: dict[str, str] = {}  # the prompts of those that may yet get a receipt
         self._submitting: str | None = None  # between its intent and its first byte
         self._latest: str | None = None  # the last thing that was entered, if it was ours
-        self._missed: Outcome | None = None  # a turn that ended ahead of its receipt
+        self._missed: TurnOutcome | None = None  # a turn that ended ahead of its receipt
         self._lacks_room = False  # for the file of a long message
         self._deadline: asyncio.TimerHandle | None = None
         self._held: tuple[tuple[str, ...], frozenset[str]] = ((), frozenset())  # see `_is_held`
@@ -158,11 +160,11 @@ class Mailbox:
                     self._services.journal.put(row(renumbered))
         self.apply(message_id, tx.Moved(position))
 
-    def apply(self, message_id: str, event: tx.Event) -> asyncio.Future[None] | None:
+    def apply(self, message_id: str, event: tx.DeliveryEvent) -> asyncio.Future[None] | None:
         before = self.open.get(message_id) or self._overdue.get(message_id)
         return self._change(before, event) if before else None
 
-    def _change(self, before: Delivery, event: tx.Event) -> asyncio.Future[None] | None:
+    def _change(self, before: Delivery, event: tx.DeliveryEvent) -> asyncio.Future[None] | None:
         if (after := tx.step(before, event)) is before:
             return None
         message_id = after.id
@@ -317,13 +319,13 @@ class Mailbox:
                 self._latest = None  # the next turn may be the person's
         return None
 
-    def _accept(self, message_id: str, receipt: tx.Event) -> None:
+    def _accept(self, message_id: str, receipt: tx.DeliveryEvent) -> None:
         if self.apply(message_id, receipt):
             if self._missed and self._agent.turn is None:
                 self.end_turn(self._missed)
             self.pump()
 
-    def end_turn(self, outcome: Outcome) -> None:
+    def end_turn(self, outcome: TurnOutcome) -> None:
         self._missed = outcome
         reason = cut_short(self._agent, outcome)
         self.finish_turn(tx.TurnEnded(None if reason else outcome.text, reason))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import check_size, inert
+from tauwatch.common.texts import check_size, safe_text
 from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.protocol.results.messages import DeliveryView, Phase, Reason
 from tauwatch.runtime.agents import events
@@ -24,7 +24,7 @@ from tauwatch.runtime.delivery.mailbox import DeliveryChanged, Mailbox, Queue, r
 from tauwatch.runtime.delivery.rate import RateLimit
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.journal.disk import DiskChanged
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.providers.evidence import Cause
 from tauwatch.runtime.services import Services
 
@@ -39,7 +39,7 @@ RELEASE_HINT = "Do not send it again: `retry` or `skip` in the Inbox lets it go.
 
 def check_message(text: str) -> None:
     check_size(text.encode())
-    if not inert(text).strip():
+    if not safe_text(text).strip():
         raise Failure("bad_input", "The message is empty.", "Give it some text.")
 
 
@@ -52,7 +52,7 @@ class DeliveryService:
         bus = services.bus
         bus.subscribe(events.AgentChanged, lambda event: self.mailbox(event.agent).pump())
         bus.subscribe(events.Observed, lambda event: self.mailbox(event.agent).observe(event.evidence))
-        bus.subscribe(events.TurnEnded, lambda event: self.mailbox(event.agent).end_turn(event.outcome))
+        bus.subscribe(events.TurnFinished, lambda event: self.mailbox(event.agent).end_turn(event.outcome))
         bus.subscribe(events.ProcessEnded, lambda event: self.mailbox(event.agent).process_ended())
         bus.subscribe(events.Adopted, lambda event: self.mailbox(event.agent).inherit())
         bus.subscribe(DiskChanged, self._pump_all)
@@ -93,7 +93,7 @@ class DeliveryService:
     async def send(
         self,
         delivery: Delivery,
-        *rows: Row,
+        *rows: TableRow,
         only_now: bool = False,
         refusable: bool = False,
         first: bool = False,

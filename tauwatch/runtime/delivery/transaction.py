@@ -49,54 +49,54 @@ class Delivery(Struct, frozen=True, kw_only=True):
         return self.state is State.FAILED and self.reason in (Reason.NO_RECEIPT, Reason.SESSION_STOPPED)
 
 
-class Event(Struct, frozen=True):
+class DeliveryEvent(Struct, frozen=True):
     pass
 
 
-class Began(Event, frozen=True):
+class Began(DeliveryEvent, frozen=True):
     """It is about to be typed. This is durable before the first byte is written."""
 
 
-class Withdrawn(Event, frozen=True):
+class Withdrawn(DeliveryEvent, frozen=True):
     """The agent stopped being ready before the first byte."""
 
 
-class Written(Event, frozen=True):
+class Written(DeliveryEvent, frozen=True):
     receipt_expected: bool
 
 
-class Quoted(Event, frozen=True):
+class Quoted(DeliveryEvent, frozen=True):
     """The agent has reported its whole text, so all of it was written, whatever the journal knows."""
 
 
-class TurnStarted(Event, frozen=True):
+class TurnStarted(DeliveryEvent, frozen=True):
     pass
 
 
-class TurnEnded(Event, frozen=True):
+class TurnEnded(DeliveryEvent, frozen=True):
     answer: str | None
     reason: Reason | None = None
 
 
-class Abandoned(Event, frozen=True):
+class Abandoned(DeliveryEvent, frozen=True):
     """No more evidence can be waited for."""
 
     reason: Reason
 
 
-class Refused(Event, frozen=True):
+class Refused(DeliveryEvent, frozen=True):
     reason: Reason
 
 
-class Cancelled(Event, frozen=True):
+class Cancelled(DeliveryEvent, frozen=True):
     reason: Reason | None = None
 
 
-class Edited(Event, frozen=True):
+class Edited(DeliveryEvent, frozen=True):
     text: str
 
 
-class Merged(Event, frozen=True):
+class Merged(DeliveryEvent, frozen=True):
     """A watch notice takes in later news."""
 
     text: str
@@ -104,15 +104,15 @@ class Merged(Event, frozen=True):
     round: int
 
 
-class Moved(Event, frozen=True):
+class Moved(DeliveryEvent, frozen=True):
     position: int
 
 
-class Requeued(Event, frozen=True):
+class Requeued(DeliveryEvent, frozen=True):
     position: int
 
 
-def step(delivery: Delivery, event: Event) -> Delivery:
+def step(delivery: Delivery, event: DeliveryEvent) -> Delivery:
     """An event that does not apply returns the very same delivery."""
     match delivery.phase, event:
         case Phase.MAILBOX, Began():

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from tauwatch.common.dates import clock_time, iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.events import AgentChanged, TurnEnded
+from tauwatch.runtime.agents.events import AgentChanged, TurnFinished
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.core.bus import Bus
 from tauwatch.runtime.core.caller import Caller
@@ -19,9 +19,9 @@ class Waits:
         self._roster = roster
         self._bus = bus
         self._waits: list[tuple[str, Awaited]] = []
-        bus.subscribe(TurnEnded, self._turn_ended)
+        bus.subscribe(TurnFinished, self._turn_ended)
 
-    def _turn_ended(self, event: TurnEnded) -> None:
+    def _turn_ended(self, event: TurnFinished) -> None:
         """A call that is still open does not keep the agent from its next prompt."""
         self._waits = [entry for entry in self._waits if entry[0] != event.agent.id]
 

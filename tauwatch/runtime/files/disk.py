@@ -16,7 +16,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.files import FileView
 from tauwatch.runtime.core.file_content import as_bytes, check_has_text, describe
 from tauwatch.runtime.core.ids import sha256
-from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.program import printable
 
 _FOLDER = os.O_DIRECTORY | os.O_NOFOLLOW | getattr(os, "O_PATH", os.O_RDONLY)
 
@@ -31,11 +31,11 @@ def _beside(path: str) -> Iterator[tuple[int, str]]:
             os.close(outer)
         yield fd, os.path.basename(path)
     except FileNotFoundError:
-        raise Failure("not_found", f"There is no file {shown(path)}.") from None
+        raise Failure("not_found", f"There is no file {printable(path)}.") from None
     except OSError as error:
         if error.errno in (errno.ELOOP, errno.ENOTDIR):
-            raise Failure("unauthorized_path", f"{shown(path)} is behind a link or a file.") from None
-        raise OSError(error.errno, error.strerror, shown(path)) from None
+            raise Failure("unauthorized_path", f"{printable(path)} is behind a link or a file.") from None
+        raise OSError(error.errno, error.strerror, printable(path)) from None
     finally:
         os.close(fd)
 
@@ -46,10 +46,10 @@ def _load(path: str) -> tuple[FileView, bytes | None, os.stat_result]:
             stat.S_IFREG,
             stat.S_IFLNK,
         ):
-            raise Failure("unsupported_content", f"{shown(path)} is not a regular file.")
+            raise Failure("unsupported_content", f"{printable(path)} is not a regular file.")
         with open(os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder), "rb") as file:
             facts = os.fstat(file.fileno())
-            view, data = describe(shown(path), file, facts.st_size)
+            view, data = describe(printable(path), file, facts.st_size)
     return replace(view, modified_at=iso_time(facts.st_mtime)), data, facts
 
 
@@ -99,7 +99,7 @@ def save(path: str, text: str, expected: str | None) -> tuple[bool, str] | None:
     if view.sha256 != expected:
         return None
     if not facts.st_mode & 0o222:
-        raise Failure("conflict", f"{shown(path)} is read-only.", "Save it under another name.")
+        raise Failure("conflict", f"{printable(path)} is read-only.", "Save it under another name.")
     with _beside(path) as (folder, name), _prepared(folder, data, facts) as new:
         # The slow part is over, so look again: by content, and last by what takes no time.
         if _load(path)[1] != before or _stamp(os.stat(name, dir_fd=folder)) != _stamp(facts):
@@ -117,7 +117,7 @@ def save_as(path: str, new_path: str, text: str) -> str:
         try:
             os.link(new, name, src_dir_fd=folder, dst_dir_fd=folder)  # unlike a rename, it replaces nothing
         except FileExistsError:
-            raise Failure("conflict", f"{shown(new_path)} exists.", "Pick another name.") from None
+            raise Failure("conflict", f"{printable(new_path)} exists.", "Pick another name.") from None
     return sha256(data)
 
 

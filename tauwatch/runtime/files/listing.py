@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Literal
 
 from tauwatch.common.errors import Failure
-from tauwatch.protocol.results.files import Entry
+from tauwatch.protocol.results.files import FileEntry
 from tauwatch.protocol.results.git import Change
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.git.program import Git, printable
 from tauwatch.runtime.git.status import entries
 
 _MOST_ENTRIES, _MOST_SEARCHED, _MOST_FOUND = 5000, 200_000, 100
@@ -34,14 +34,16 @@ def _marks(git: Git, roots: Sequence[str]) -> dict[str, Change | None]:
     return marks
 
 
-def list_folders(git: Git, roots: Sequence[str], folders: Sequence[str]) -> list[Entry]:
+def list_folders(git: Git, roots: Sequence[str], folders: Sequence[str]) -> list[FileEntry]:
     """A folder that has gone has no entries."""
     marks, found = _marks(git, roots), []
     for folder in folders:
         with contextlib.suppress(FileNotFoundError, PermissionError), os.scandir(folder) as scan:
             inside = [(kind_of(each), each.path) for each in scan if each.name != ".git"]
             inside.sort(key=lambda pair: (pair[0] != "directory", pair[1].lower()))
-            found += [Entry(shown(path), kind, marks.get(path)) for kind, path in inside[:_MOST_ENTRIES]]
+            found += [
+                FileEntry(printable(path), kind, marks.get(path)) for kind, path in inside[:_MOST_ENTRIES]
+            ]
     return found
 
 
@@ -65,7 +67,7 @@ def _spread(letters: str, text: str) -> int | None:
     return end - place
 
 
-def find(git: Git, roots: Sequence[str], query: str) -> list[Entry]:
+def find(git: Git, roots: Sequence[str], query: str) -> list[FileEntry]:
     letters, ranked = "".join(query.lower().split()), []
     for root in roots:
         for path in itertools.islice(_files(git.within(root)), _MOST_SEARCHED):
@@ -80,4 +82,4 @@ def find(git: Git, roots: Sequence[str], query: str) -> list[Entry]:
                 )
                 ranked.append((rank, root, path))
     best = dict.fromkeys(Path(root, path) for _, root, path in heapq.nsmallest(_MOST_FOUND, ranked))
-    return [Entry(shown(str(path)), kind_of(path)) for path in best if os.path.lexists(path)]
+    return [FileEntry(printable(str(path)), kind_of(path)) for path in best if os.path.lexists(path)]

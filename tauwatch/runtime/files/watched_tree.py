@@ -9,7 +9,7 @@ import pygit2
 
 from tauwatch.common.errors import Failure
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.git.program import Git, printable
 
 _MOST_FOLDERS = 20_000
 _GIT_STATE = {"HEAD", "index", "packed-refs", "MERGE_HEAD", "rebase-merge", "rebase-apply"}
@@ -60,7 +60,7 @@ class WatchedTree:
         name = os.path.relpath(path, self._root)
         if self._is_gits_own(path):
             return name.endswith(".lock")
-        if self._repository is None or shown(name) != name:
+        if self._repository is None or printable(name) != name:
             return name in self._ignored
         if name == ".git" or not self._repository.path_is_ignored(name):
             return False
@@ -82,7 +82,9 @@ class WatchedTree:
             yield folder
 
     def _add(self, folders: set[str]) -> set[str]:
-        watchable = {folder for folder in folders if shown(folder) == folder}  # watchfiles takes only UTF-8
+        watchable = {
+            folder for folder in folders if printable(folder) == folder
+        }  # watchfiles takes only UTF-8
         if watchable != folders:
             self.is_whole = False
         self.folders |= watchable

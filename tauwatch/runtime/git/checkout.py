@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tauwatch.common.errors import Failure
 from tauwatch.runtime.git.marker import Marker
-from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.git.program import Git, printable
 
 if TYPE_CHECKING:
     from pygit2 import Commit, Repository
@@ -45,7 +45,7 @@ def _locate_bare(git: Git) -> list[str]:
             raise Failure("git_failed", message, "Install Git 2.45 or later.") from None
         if "safe.directory" in failure.message:
             raise Failure("not_a_repository", failure.message) from None
-        message = f"{shown(git.directory)} is not in a Git checkout."
+        message = f"{printable(git.directory)} is not in a Git checkout."
         raise Failure("not_a_repository", message, "Make one with `git init` or `git clone`.") from None
     here = Path(os.path.realpath(git.directory))
     folders = () if here.is_relative_to(common) else (here, *here.parents)
@@ -64,7 +64,7 @@ class Checkout:
             self.is_bare = True
             self.root, private, common = _locate_bare(git)
         if self.is_bare and not may_be_bare:
-            message = f"{shown(git.directory)} is in a repository, but in none of its working trees."
+            message = f"{printable(git.directory)} is in a repository, but in none of its working trees."
             raise Failure("conflict", message, "Go to one, or give the agent one with `worktree enable`.")
         self.private = Path(private)
         self.common = Path(common)
@@ -128,10 +128,10 @@ class Checkout:
         for whole in (os.path.join(folder, name), os.path.join(os.path.realpath(folder), name)):
             if Path(whole).is_relative_to(self.root):
                 return whole[len(self.root) + 1 :]
-        raise Failure("bad_input", f"{path[:200]!r} is outside the checkout {shown(self.root)}.")
+        raise Failure("bad_input", f"{path[:200]!r} is outside the checkout {printable(self.root)}.")
 
     def check_at_rest(self) -> None:
         if operation := self.operation:
             raise Failure(
-                "conflict", f"A {operation} is under way in {shown(self.root)}.", "Finish or abort it."
+                "conflict", f"A {operation} is under way in {printable(self.root)}.", "Finish or abort it."
             )

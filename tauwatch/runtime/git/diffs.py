@@ -8,7 +8,7 @@ from tauwatch.protocol.results.git import Change, FileDiff, Hunk
 from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.pairs import LARGEST_SIDE, Pair, as_blobs, content
-from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.git.status import MOST_FILES, SUBMODULE
 
 MOST_LINES = 200_000
@@ -49,15 +49,17 @@ def _spans(old: bytes, new: bytes) -> list[_Span] | None:
 
 
 def _view(pair: Pair, hunks: list[Hunk], note: str | None) -> FileDiff:
-    return FileDiff(shown(pair.path), pair.change, pair.old_path and shown(pair.old_path), hunks, note)
+    return FileDiff(
+        printable(pair.path), pair.change, pair.old_path and printable(pair.old_path), hunks, note
+    )
 
 
 def diff_of_bytes(path: str, change: Change, old: bytes, new: bytes) -> FileDiff:
     if old.count(b"\n") + new.count(b"\n") > 2 * MOST_LINES:
-        return FileDiff(shown(path), change, None, [], f"Left out: the file is over {MOST_LINES:,} lines")
+        return FileDiff(printable(path), change, None, [], f"Left out: the file is over {MOST_LINES:,} lines")
     if (spans := _spans(old, new)) is None:
-        return FileDiff(shown(path), change, None, [], f"Binary file, {len(old):,} -> {len(new):,} bytes")
-    return FileDiff(shown(path), change, None, [span.hunk for span in spans], None)
+        return FileDiff(printable(path), change, None, [], f"Binary file, {len(old):,} -> {len(new):,} bytes")
+    return FileDiff(printable(path), change, None, [span.hunk for span in spans], None)
 
 
 def _diff(checkout: Checkout, pair: Pair) -> FileDiff:
@@ -104,4 +106,4 @@ def with_hunk(checkout: Checkout, pair: Pair, hunk_id: str, *, undone: bool) -> 
             if span.hunk.hunk == hunk_id:
                 before[span.old] = after[span.new]
                 return b"".join(before)
-    raise Failure("conflict", f"{shown(pair.path)} no longer has that hunk.", "Look at the diff again.")
+    raise Failure("conflict", f"{printable(pair.path)} no longer has that hunk.", "Look at the diff again.")

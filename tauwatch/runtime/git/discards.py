@@ -18,7 +18,7 @@ from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.results.git import DiscardView, Done
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.operations import performs
-from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.program import printable
 
 _KEPT_FOR = 30 * 24 * 3600
 
@@ -53,7 +53,7 @@ def check_way_is_clear(checkout: Checkout, path: str) -> None:
         each.is_symlink() or each.is_file() for each in folders
     ):
         raise Failure(
-            "conflict", f"Something else now stands where {shown(path)} was.", "Move that away first."
+            "conflict", f"Something else now stands where {printable(path)} was.", "Move that away first."
         )
 
 
@@ -78,7 +78,10 @@ def keeping(checkout: Checkout, paths: list[str]) -> Iterator[None]:
 def list_discards(checkout: Checkout, command: commands.GitDiscards) -> list[DiscardView]:
     return [
         DiscardView(
-            folder.name, iso_time(record.at), list(map(shown, record.left)), shown(str(folder / "files"))
+            folder.name,
+            iso_time(record.at),
+            list(map(printable, record.left)),
+            printable(str(folder / "files")),
         )
         for folder, record in _stored(checkout).items()
         if record.root == checkout.root
@@ -96,9 +99,9 @@ def undo(checkout: Checkout, command: commands.GitUndoDiscard) -> Done:
     for path, (kept, now) in files.items():
         check_way_is_clear(checkout, path)
         if fingerprint(now) not in (record.left[path], fingerprint(kept)):
-            hint = f"What was discarded is in {shown(str(folder / 'files'))}."
-            raise Failure("conflict", f"{shown(path)} has changed since, and would be overwritten.", hint)
+            hint = f"What was discarded is in {printable(str(folder / 'files'))}."
+            raise Failure("conflict", f"{printable(path)} has changed since, and would be overwritten.", hint)
     for kept, now in files.values():
         _copy(kept, now) if os.path.lexists(kept) else now.unlink(missing_ok=True)
     shutil.rmtree(folder)
-    return Done(f"Brought back {some_of(list(map(shown, files)))}.")
+    return Done(f"Brought back {some_of(list(map(printable, files)))}.")

@@ -6,12 +6,12 @@ from tauwatch.protocol.results.git import Done
 from tauwatch.runtime.git import discards, pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.operations import performs
-from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.git.status import SUBMODULE, entries
 
 
 def _last(checkout: Checkout) -> str:
-    return shown(checkout.git.text("log", "-1", "--no-show-signature", "--format=%h %s"))
+    return printable(checkout.git.text("log", "-1", "--no-show-signature", "--format=%h %s"))
 
 
 @performs(commands.GitCommit)

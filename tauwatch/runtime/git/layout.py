@@ -2,7 +2,7 @@
 
 from tauwatch.common.errors import Failure
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.git.program import Git, printable
 
 
 def locate(directory: str) -> tuple[str, str | None, str | None]:
@@ -12,4 +12,8 @@ def locate(directory: str) -> tuple[str, str | None, str | None]:
         branch = checkout.branch or (checkout.resolve("HEAD") or "")[:7]
     except Failure:
         return directory, None, None
-    return checkout.root, shown(branch), None if checkout.private == checkout.common else str(checkout.common)
+    return (
+        checkout.root,
+        printable(branch),
+        None if checkout.private == checkout.common else str(checkout.common),
+    )

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from tauwatch.common.errors import Failure
 from tauwatch.common.locks import take_lock
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.git.program import Git, printable
 
 
 def _acquire(lock: int, checkout: Checkout) -> None:
@@ -25,7 +25,7 @@ def _acquire(lock: int, checkout: Checkout) -> None:
             holder = taken_at
             deadline = time.monotonic() + checkout.git.timeout
         if time.monotonic() > deadline:
-            message = f"Another command is still writing to {shown(checkout.root)}. This one did nothing."
+            message = f"Another command is still writing to {printable(checkout.root)}. This one did nothing."
             raise Failure("timed_out", message, "Try again when it has ended, or raise git.timeout.")
 
     take_lock(lock, fcntl.LOCK_EX, still_waiting)

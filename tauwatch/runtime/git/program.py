@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from tauwatch.common.durations import parse_duration
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import inert
+from tauwatch.common.texts import safe_text
 from tauwatch.config.settings import Settings
 
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
@@ -39,7 +39,7 @@ _PROMPTS = (
 )
 
 
-def shown(path: str) -> str:
+def printable(path: str) -> str:
     """A name that is not UTF-8, spelt so that it can be printed and given back."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
@@ -50,7 +50,7 @@ def terminated(entries: Iterable[str]) -> bytes:
 
 def tail(file: IO[bytes]) -> str:
     file.seek(max(file.seek(0, os.SEEK_END) - _LONGEST_OUTPUT, 0))
-    return inert(file.read().decode(errors="replace")).strip()
+    return safe_text(file.read().decode(errors="replace")).strip()
 
 
 def finish(process: subprocess.Popen[bytes], timeout: float) -> int | None:
@@ -120,7 +120,7 @@ class Git(Struct, frozen=True):
                 "not_found", "The program 'git' was not found.", "Install it, or add it to your PATH."
             )
         if not os.path.isdir(self.directory):
-            raise Failure("not_a_repository", f"The directory {shown(self.directory)} is gone.")
+            raise Failure("not_a_repository", f"The directory {printable(self.directory)} is gone.")
         if any("\0" in word for word in words):
             raise Failure("bad_input", "An argument holds a NUL character.")
         # Files, since a hook may leave a process behind that would hold a pipe open.

@@ -13,7 +13,7 @@ from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.diffs import diffs
 from tauwatch.runtime.git.operations import performs
-from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.git.status import is_under, status
 
 _MOST_COMMITS = 100_000
@@ -73,7 +73,7 @@ def show(checkout: Checkout, command: commands.GitShow) -> FileView:
 def branches(checkout: Checkout, command: commands.GitBranchList) -> list[BranchView]:
     layout = "--format=%(refname)%00%(HEAD)%00%(objectname)%00%(subject)"
     rows = (
-        shown(line).split("\0")
+        printable(line).split("\0")
         for line in checkout.git.text("for-each-ref", layout, "refs/heads", "refs/remotes").split("\n")
         if line
     )

@@ -9,7 +9,7 @@ from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.results.git import Done
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.operations import performs
-from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.git.program import Git, printable
 
 
 def _remotes(checkout: Checkout) -> list[str]:
@@ -39,7 +39,9 @@ def pull(checkout: Checkout, command: commands.GitPull) -> Done:
                 tuple(f"{each.rstrip('/')}/" for each in ignored)
             ):
                 raise Failure(
-                    "conflict", f"Pulling would overwrite your ignored {shown(path)}.", "Move it away first."
+                    "conflict",
+                    f"Pulling would overwrite your ignored {printable(path)}.",
+                    "Move it away first.",
                 )
     before = checkout.resolve("HEAD")
 
@@ -57,9 +59,11 @@ def push(checkout: Checkout, command: commands.GitPush) -> Done:
     if (branch := checkout.branch) is None:
         raise Failure("conflict", "HEAD is detached.", "Make a branch to push.")
     if git.maybe("config", f"branch.{branch}.merge"):
-        return Done(f"Pushed {shown(branch)}.", _push(git))
+        return Done(f"Pushed {printable(branch)}.", _push(git))
     remote = git.maybe("config", "remote.pushDefault") or ("origin" if "origin" in remotes else remotes[0])
-    return Done(f"Pushed {shown(branch)} to {remote}.", _push(git, "--set-upstream", "--", remote, "HEAD"))
+    return Done(
+        f"Pushed {printable(branch)} to {remote}.", _push(git, "--set-upstream", "--", remote, "HEAD")
+    )
 
 
 def _push(git: Git, *words: str) -> str:
@@ -82,9 +86,9 @@ def _push(git: Git, *words: str) -> str:
 
 def init(git: Git, directory: str) -> Done:
     if os.path.lexists(os.path.join(directory, ".git")):
-        raise Failure("conflict", f"{shown(directory)} is a repository already.")
+        raise Failure("conflict", f"{printable(directory)} is a repository already.")
     git.do("init", "--", directory)
-    return Done(f"Made a repository in {shown(os.path.normpath(directory))}.")
+    return Done(f"Made a repository in {printable(os.path.normpath(directory))}.")
 
 
 def _folder_name(url: str) -> str:

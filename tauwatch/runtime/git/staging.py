@@ -14,7 +14,7 @@ from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.diffs import with_hunk
 from tauwatch.runtime.git.operations import performs
 from tauwatch.runtime.git.pairs import Pair
-from tauwatch.runtime.git.program import shown, terminated
+from tauwatch.runtime.git.program import printable, terminated
 from tauwatch.runtime.git.status import LINK, SUBMODULE, Side, is_under
 
 Picking = commands.GitStage | commands.GitUnstage | commands.GitDiscard
@@ -45,7 +45,7 @@ def _partly(checkout: Checkout, pair: Pair, hunk: str | None, *, undone: bool) -
         return None
     if pair.change is Change.CONFLICTED:
         raise Failure(
-            "conflict", f"{shown(pair.path)} has a conflict.", "Resolve it, and stage the whole file."
+            "conflict", f"{printable(pair.path)} has a conflict.", "Resolve it, and stage the whole file."
         )
     data = with_hunk(checkout, pair, hunk, undone=undone)
     if not (pair.old.mode and pair.new.mode) or LINK in (pair.old.mode, pair.new.mode):
@@ -60,7 +60,7 @@ def set_index(checkout: Checkout, sides: dict[str, Side]) -> None:
 
 
 def _done(verb: str, picked: list[Pair], hunk: str | None) -> str:
-    files = shown(picked[0].path) if len(picked) == 1 else counted(len(picked), "file")
+    files = printable(picked[0].path) if len(picked) == 1 else counted(len(picked), "file")
     return f"{verb} {'a hunk of ' if hunk else ''}{files}."
 
 
@@ -89,10 +89,10 @@ def unstage(checkout: Checkout, command: commands.GitUnstage) -> Done:
 def _check_discardable(checkout: Checkout, pair: Pair) -> None:
     if pair.change is Change.CONFLICTED:
         raise Failure(
-            "conflict", f"{shown(pair.path)} has a conflict.", "Resolve it, or abort what caused it."
+            "conflict", f"{printable(pair.path)} has a conflict.", "Resolve it, or abort what caused it."
         )
     if SUBMODULE in (pair.old.mode, pair.new.mode):
-        raise Failure("conflict", f"{shown(pair.path)} is another repository.", "Discard inside it.")
+        raise Failure("conflict", f"{printable(pair.path)} is another repository.", "Discard inside it.")
     discards.check_way_is_clear(checkout, pair.path)
 
 
@@ -107,7 +107,9 @@ def discard(checkout: Checkout, command: commands.GitDiscard) -> Done:
         if blob:
             data = checkout.git.output("cat-file", "--filters", f"--path={first.path}", blob)
             if fingerprint(Path(checkout.root, first.path)) != seen:
-                raise Failure("conflict", f"{shown(first.path)} has just changed.", "Look at the diff again.")
+                raise Failure(
+                    "conflict", f"{printable(first.path)} has just changed.", "Look at the diff again."
+                )
             replace_file(os.path.join(checkout.root, first.path), data)
         else:
             if promised := {pair.path: Side() for pair in picked if pair.change is Change.ADDED}:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tauwatch.protocol.results.git import Change, FileStatus, Status
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.program import printable
 
 MOST_FILES = 5000
 LINK, SUBMODULE = 0o120000, 0o160000
@@ -18,7 +18,7 @@ class Side(NamedTuple):
     blob: str | None = None  # None for the file on disk
 
 
-class Entry(NamedTuple):
+class StatusEntry(NamedTuple):
     path: str
     staged: Change | None
     unstaged: Change | None
@@ -28,37 +28,37 @@ class Entry(NamedTuple):
     old_path: str | None = None
 
 
-def _parse(records: Iterator[str]) -> Iterator[Entry]:
+def _parse(records: Iterator[str]) -> Iterator[StatusEntry]:
     for record in records:
         if record[0] == "?":
             mode = SUBMODULE if record.endswith("/") else 0o100644  # another repository lies there
-            yield Entry(record[2:].rstrip("/"), None, Change.UNTRACKED, Side(), Side(), Side(mode))
+            yield StatusEntry(record[2:].rstrip("/"), None, Change.UNTRACKED, Side(), Side(), Side(mode))
         elif record[0] == "u":
             _, _, _, _, mode_of_ours, _, on_disk, _, blob, _, path = record.split(" ", 10)
             ours = Side(int(mode_of_ours, 8), blob)
-            yield Entry(path, None, Change.CONFLICTED, ours, ours, Side(int(on_disk, 8)))
+            yield StatusEntry(path, None, Change.CONFLICTED, ours, ours, Side(int(on_disk, 8)))
         elif record[0] in "12":
             _, letters, _, *modes, in_head, in_index, path = record.split(" ", 8)
             staged, unstaged = (_LETTERS.get(letter, Change.MODIFIED) for letter in letters)
             head, stage, disk = map(Side, (int(each, 8) for each in modes), (in_head, in_index, None))
             path, old_path = (path.partition(" ")[2], next(records)) if record[0] == "2" else (path, None)
             if old_path and unstaged is Change.RENAMED:  # after `git add -N`
-                yield Entry(old_path, staged, Change.DELETED, head, stage, Side())
-                yield Entry(path, None, Change.ADDED, Side(), Side(), disk)
+                yield StatusEntry(old_path, staged, Change.DELETED, head, stage, Side())
+                yield StatusEntry(path, None, Change.ADDED, Side(), Side(), disk)
             elif letters[0] == "C":
-                yield Entry(path, staged, unstaged, Side(), stage, disk)
+                yield StatusEntry(path, staged, unstaged, Side(), stage, disk)
             else:
-                yield Entry(path, staged, unstaged, head, stage, disk, old_path)
+                yield StatusEntry(path, staged, unstaged, head, stage, disk, old_path)
 
 
-def entries(checkout: Checkout) -> list[Entry]:
+def entries(checkout: Checkout) -> list[StatusEntry]:
     # Without optional locks, or a refresh could make an agent's own `git add` fail.
     words = "status", "--porcelain=v2", "-z", "--untracked-files=all", "--renames", "--ignore-submodules=none"
     return list(_parse(iter(checkout.git.entries("--no-optional-locks", *words))))
 
 
 def is_under(path: str | None, wanted: Sequence[str]) -> bool:
-    name = f"{shown(path or '')}/"
+    name = f"{printable(path or '')}/"
     return path is not None and any(not each or name.startswith(f"{each}/") for each in wanted)
 
 
@@ -69,14 +69,16 @@ def status(checkout: Checkout) -> Status:
         counts = upstream and git.maybe("rev-list", "--left-right", "--count", "HEAD...@{upstream}")
         ahead, behind = map(int, (counts or "").split())
     files = [
-        FileStatus(shown(each.path), each.staged, each.unstaged, each.old_path and shown(each.old_path))
+        FileStatus(
+            printable(each.path), each.staged, each.unstaged, each.old_path and printable(each.old_path)
+        )
         for each in found[:MOST_FILES]
     ]
     return Status(
-        root=shown(checkout.root),
-        branch=branch and shown(branch),
+        root=printable(checkout.root),
+        branch=branch and printable(branch),
         commit=checkout.resolve("HEAD"),
-        upstream=upstream and shown(upstream),
+        upstream=upstream and printable(upstream),
         ahead=ahead,
         behind=behind,
         base=checkout.base,

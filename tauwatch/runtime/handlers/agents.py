@@ -39,7 +39,7 @@ async def interrupt(runtime: Runtime, caller: Caller, command: commands.AgentInt
     if agent.record.cut and agent.readiness.activity not in running:
         runtime.continuations.cancel(agent)
         if launch:
-            observer = launch.witness.observer
+            observer = launch.driver.observer
             await observer.interrupt(agent.provider.interrupt_keys, lambda: observer.will_continue)
         return runtime.roster.view(agent)
     if launch is None or agent.readiness.activity not in running:
@@ -124,7 +124,7 @@ async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet
             if key == "model":
                 changes |= {"model": value or None, "switched_model": None}
             elif key == "class":
-                changes["agent_class"] = value if value and runtime.library.shelf.role(value) else None
+                changes["agent_class"] = value if value and runtime.library.store.role(value) else None
             elif key == "instructions":
                 changes["instructions"] = value
             elif key == "cwd":
@@ -161,8 +161,8 @@ async def delete(runtime: Runtime, caller: Caller, command: commands.AgentDelete
         return runtime.roster.view(agent)
 
 
-@handles(commands.Status)
-async def report_status(runtime: Runtime, caller: Caller, command: commands.Status) -> AgentView:
+@handles(commands.ReportStatus)
+async def report_status(runtime: Runtime, caller: Caller, command: commands.ReportStatus) -> AgentView:
     if (reference := command.agent or caller.agent_id) is None:
         raise Failure("bad_usage", "You are not one of this session's agents.", "Name one with --agent.")
     agent = runtime.roster.find(reference)

@@ -17,42 +17,42 @@ from tauwatch.protocol.results.automations import (
 )
 from tauwatch.runtime.agents.environment import split_assignment
 from tauwatch.runtime.automations import loading, notices
-from tauwatch.runtime.automations.run import Run, RunRecord
+from tauwatch.runtime.automations.run import AutomationRecord, AutomationRun
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.library.blueprints.reading import Invalid
-from tauwatch.runtime.library.store import Entry, Shelf
+from tauwatch.runtime.library.store import LibraryEntry, LibraryStore
 from tauwatch.runtime.runtime import Runtime
 
 
-def _view(shelf: Shelf, entry: Entry) -> BlueprintView:
-    path = str(shelf.path(entry))
+def _view(store: LibraryStore, entry: LibraryEntry) -> BlueprintView:
+    path = str(store.path(entry))
     try:
-        view = loading.describe(loading.load(shelf, shelf.source(Entry.named(*entry))))
+        view = loading.describe(loading.load(store, store.source(LibraryEntry.named(*entry))))
     except Failure as failure:
         faults = failure.faults if isinstance(failure, Invalid) else (Fault(path, None, None, str(failure)),)
         view = BlueprintView("", faults=faults)
-    return replace(view, name=entry.name, origin=shelf.origin(entry), path=path)
+    return replace(view, name=entry.name, origin=store.origin(entry), path=path)
 
 
 @handles(commands.AutomationList)
 async def list_blueprints(
     runtime: Runtime, caller: Caller, command: commands.AutomationList
 ) -> list[BlueprintView]:
-    shelf = runtime.library.shelf
-    return await asyncio.to_thread(lambda: [_view(shelf, each) for each in shelf.entries("automations")])
+    store = runtime.library.store
+    return await asyncio.to_thread(lambda: [_view(store, each) for each in store.entries("automations")])
 
 
 @handles(commands.AutomationNew)
 async def new(runtime: Runtime, caller: Caller, command: commands.AutomationNew) -> BlueprintView:
-    shelf, entry = runtime.library.shelf, Entry.named("automations", command.name)
+    store, entry = runtime.library.store, LibraryEntry.named("automations", command.name)
     async with runtime.library.saving:
-        if shelf.has_own(entry):
+        if store.has_own(entry):
             raise Failure("name_in_use", f"There is already {entry}.", "Pick another name.")
-        example = shelf.text(Entry.named("automations", command.from_))
+        example = store.text(LibraryEntry.named("automations", command.from_))
         text = re.sub(r"(?m)^name *=.*", f'name = "{command.name}"', example, count=1)
-        await asyncio.to_thread(shelf.save, entry, text)
-    return await asyncio.to_thread(_view, shelf, entry)
+        await asyncio.to_thread(store.save, entry, text)
+    return await asyncio.to_thread(_view, store, entry)
 
 
 @handles(commands.AutomationValidate)
@@ -62,13 +62,13 @@ async def validate(runtime: Runtime, caller: Caller, command: commands.Automatio
     except Invalid as invalid:
         invalid.result = BlueprintView(command.blueprint, faults=invalid.faults)
         raise
-    shelf, entry = runtime.library.shelf, Entry("automations", command.blueprint)
-    return replace(view, origin=shelf.origin(entry)) if entry in shelf.entries("automations") else view
+    store, entry = runtime.library.store, LibraryEntry("automations", command.blueprint)
+    return replace(view, origin=store.origin(entry)) if entry in store.entries("automations") else view
 
 
 async def _outcome(
     runtime: Runtime,
-    run: Run,
+    run: AutomationRun,
     command: commands.AutomationRun | commands.AutomationShow | commands.AutomationResume,
 ) -> AutomationView:
     if command.wait:
@@ -101,7 +101,8 @@ async def list_runs(
 ) -> list[AutomationSummary]:
     latest = -1 if command.latest is None else min(max(command.latest, 0), 10**9)
     listed = [
-        each.summary for each in await runtime.services.journal.load("automations", RunRecord, latest=latest)
+        each.summary
+        for each in await runtime.services.journal.load("automations", AutomationRecord, latest=latest)
     ]
     known = {each.run_id for each in listed}
     return [run.record.summary for run in runtime.automations.going if run.id not in known] + listed

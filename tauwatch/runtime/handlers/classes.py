@@ -9,19 +9,19 @@ from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.handlers.library import delete
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.library.classes import class_view, class_views
-from tauwatch.runtime.library.store import COMMON, Entry
+from tauwatch.runtime.library.store import COMMON, LibraryEntry
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.runtime import Runtime
 
 
 @handles(commands.ClassList)
 async def list_classes(runtime: Runtime, caller: Caller, command: commands.ClassList) -> list[ClassView]:
-    return await asyncio.to_thread(class_views, runtime.library.shelf)
+    return await asyncio.to_thread(class_views, runtime.library.store)
 
 
 @handles(commands.ClassShow)
 async def show(runtime: Runtime, caller: Caller, command: commands.ClassShow) -> ClassView:
-    return class_view(runtime.library.shelf, command.name, command.default)
+    return class_view(runtime.library.store, command.name, command.default)
 
 
 @handles(commands.ClassCreate)
@@ -31,14 +31,14 @@ async def change(
 ) -> ClassView:
     import tomlkit
 
-    shelf, entry = runtime.library.shelf, Entry.named("classes", command.name)
+    store, entry = runtime.library.store, LibraryEntry.named("classes", command.name)
     if isinstance(command, commands.ClassEdit):
-        shelf.agent_class(entry.name)
-    elif shelf.has(entry):
+        store.agent_class(entry.name)
+    elif store.has(entry):
         raise Failure("name_in_use", f"There is already a class {entry.name!r}.", "See `class edit`.")
     if command.provider:
-        find_provider(command.provider, shelf.config)
-    document = tomlkit.parse(shelf.text(entry) if shelf.has(entry) else "")
+        find_provider(command.provider, store.config)
+    document = tomlkit.parse(store.text(entry) if store.has(entry) else "")
     if command.provider not in (None, document.get("provider")):
         document.pop("model", None)  # it was the other provider's
     for key in ("description", "provider", "model", "instructions"):
@@ -47,13 +47,13 @@ async def change(
             document[key] = tomlkit.string(text, multiline="\n" in text)
         elif value is not None:
             document.pop(key, None)
-    shelf.save(entry, tomlkit.dumps(document))
-    return class_view(shelf, entry.name)
+    store.save(entry, tomlkit.dumps(document))
+    return class_view(store, entry.name)
 
 
 @handles(commands.ClassDelete)
 async def delete_class(runtime: Runtime, caller: Caller, command: commands.ClassDelete) -> EntryView:
-    if (entry := Entry.named("classes", command.name)).shipped:
+    if (entry := LibraryEntry.named("classes", command.name)).shipped:
         raise Failure(
             "conflict", f"{entry.name} is shipped with tauwatch.", "`class reset` drops your changes."
         )
@@ -62,13 +62,13 @@ async def delete_class(runtime: Runtime, caller: Caller, command: commands.Class
 
 @handles(commands.ClassReset)
 async def reset(runtime: Runtime, caller: Caller, command: commands.ClassReset) -> list[ClassView]:
-    shelf = runtime.library.shelf
+    store = runtime.library.store
     if (command.name is None) != command.all:
         raise Failure("bad_usage", "Give a class or --all.", "See `class reset --help`.")
-    names = [each.name for each in shelf.entries("classes") if each.shipped and each.name != COMMON]
+    names = [each.name for each in store.entries("classes") if each.shipped and each.name != COMMON]
     views = [
-        class_view(shelf, name, default=True) for name in (names if command.name is None else [command.name])
+        class_view(store, name, default=True) for name in (names if command.name is None else [command.name])
     ]
     for each in views:
-        shelf.delete(Entry("classes", each.name))
+        store.delete(LibraryEntry("classes", each.name))
     return views

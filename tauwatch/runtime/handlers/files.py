@@ -6,7 +6,7 @@ from pathlib import Path
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import counted
 from tauwatch.protocol.commands import files as commands
-from tauwatch.protocol.results.files import Entry, FileView, Saved
+from tauwatch.protocol.results.files import FileEntry, FileView, Saved
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.file_content import check_has_text
 from tauwatch.runtime.files import disk, listing
@@ -35,17 +35,17 @@ def opened(runtime: Runtime, caller: Caller, agent: str | None, path: str) -> st
 
 
 @handles(commands.FileList)
-async def list_entries(runtime: Runtime, caller: Caller, command: commands.FileList) -> list[Entry]:
+async def list_entries(runtime: Runtime, caller: Caller, command: commands.FileList) -> list[FileEntry]:
     roots, git = _roots(runtime, caller, command.agent), git_for(runtime, caller, None)
     if command.agent is None:
         roots = folders = tuple(map(caller.directory, command.folders or ["."]))
     elif not (folders := tuple(reach(runtime, caller, command.agent, each) for each in command.folders)):
-        return [Entry(root, "directory") for root in dict.fromkeys(roots)]
+        return [FileEntry(root, "directory") for root in dict.fromkeys(roots)]
     return await runtime.services.workers.run(listing.list_folders, git, roots, folders)
 
 
 @handles(commands.FileFind)
-async def find(runtime: Runtime, caller: Caller, command: commands.FileFind) -> list[Entry]:
+async def find(runtime: Runtime, caller: Caller, command: commands.FileFind) -> list[FileEntry]:
     roots, git = _roots(runtime, caller, command.agent), git_for(runtime, caller, None)
     return await runtime.services.workers.run(listing.find, git, roots, command.query)
 
@@ -83,7 +83,7 @@ async def save_as(runtime: Runtime, caller: Caller, command: commands.FileSaveAs
 
 
 @handles(commands.FileDelete)
-async def delete(runtime: Runtime, caller: Caller, command: commands.FileDelete) -> Entry:
+async def delete(runtime: Runtime, caller: Caller, command: commands.FileDelete) -> FileEntry:
     roots = _roots(runtime, caller, command.agent)
     given = Path(caller.path(command.path, roots[0]))
     path = given.parent.resolve() / given.name  # a link goes, not what it leads to
@@ -94,7 +94,7 @@ async def delete(runtime: Runtime, caller: Caller, command: commands.FileDelete)
         raise Failure("conflict", f"{path} is in use as a working directory.")
     if not os.path.lexists(path):
         raise Failure("not_found", f"There is no file {path}.")
-    entry, workers = Entry(str(path), listing.kind_of(path)), runtime.services.workers
+    entry, workers = FileEntry(str(path), listing.kind_of(path)), runtime.services.workers
     if not command.yes:
         inside = (
             f" and its {counted(await workers.run(disk.count_files, entry.path), 'file')}"

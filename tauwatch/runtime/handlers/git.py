@@ -38,7 +38,7 @@ async def _in_checkout(runtime: Runtime, caller: Caller, command: commands.GitCo
         return await workers.run_long(write, git, perform, operation, command)
     finally:
         if command.agent and not command.only_looks:
-            runtime.launcher.survey(runtime.roster.find(command.agent))
+            runtime.launcher.refresh_workspace(runtime.roster.find(command.agent))
 
 
 for _command in OPERATIONS:

@@ -12,7 +12,7 @@ from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import sha256
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.library.index import Notes
-from tauwatch.runtime.library.store import Entry
+from tauwatch.runtime.library.store import LibraryEntry
 from tauwatch.runtime.runtime import Runtime
 
 
@@ -26,23 +26,25 @@ async def list_entries(runtime: Runtime, caller: Caller, command: commands.Libra
 
 @handles(commands.LibraryRead)
 async def read(runtime: Runtime, caller: Caller, command: commands.LibraryRead) -> EntryText:
-    text = runtime.library.shelf.text(Entry.parse(command.entry), command.default)
+    text = runtime.library.store.text(LibraryEntry.parse(command.entry), command.default)
     return EntryText(command.entry, sha256(text.encode()), text)
 
 
 @handles(commands.LibrarySave)
 async def save(runtime: Runtime, caller: Caller, command: commands.LibrarySave) -> EntryView:
-    shelf, entry = runtime.library.shelf, Entry.parse(command.entry)
+    store, entry = runtime.library.store, LibraryEntry.parse(command.entry)
     async with runtime.library.saving:
-        if command.new and shelf.has(entry):
+        if command.new and store.has(entry):
             raise Failure("name_in_use", f"There is already {entry}.", "Pick another name.")
-        if command.sha256 is not None and sha256(shelf.text(entry).encode()) != command.sha256:
+        if command.sha256 is not None and sha256(store.text(entry).encode()) != command.sha256:
             raise Failure("stale_revision", f"{entry} has changed, so nothing was written.", "Read it again.")
-        await asyncio.to_thread(shelf.save, entry, command.text)
+        await asyncio.to_thread(store.save, entry, command.text)
     return await asyncio.to_thread(runtime.library.view, entry)
 
 
-def _carry_over(runtime: Runtime, notes: dict[str, Notes], entry: Entry, new: Entry | None) -> None:
+def _carry_over(
+    runtime: Runtime, notes: dict[str, Notes], entry: LibraryEntry, new: LibraryEntry | None
+) -> None:
     """What refers to an entry follows it to its new name, or goes with it."""
 
     def changed(names: tuple[str, ...], prefix: str = "") -> tuple[str, ...]:
@@ -62,17 +64,17 @@ def _carry_over(runtime: Runtime, notes: dict[str, Notes], entry: Entry, new: En
 
 @handles(commands.LibraryRename)
 async def rename(runtime: Runtime, caller: Caller, command: commands.LibraryRename) -> EntryView:
-    library, entry, new = runtime.library, Entry.parse(command.entry), Entry.parse(command.new)
+    library, entry, new = runtime.library, LibraryEntry.parse(command.entry), LibraryEntry.parse(command.new)
     with library.index.changing() as notes:
-        library.shelf.rename(entry, new)
+        library.store.rename(entry, new)
         _carry_over(runtime, notes, entry, new)
     return await asyncio.to_thread(library.view, new)
 
 
 @handles(commands.LibraryDelete)
 async def delete(runtime: Runtime, caller: Caller, command: commands.LibraryDelete) -> EntryView:
-    library, entry = runtime.library, Entry.parse(command.entry)
-    library.shelf.source(entry)
+    library, entry = runtime.library, LibraryEntry.parse(command.entry)
+    library.store.source(entry)
     view = await asyncio.to_thread(library.view, entry)
     if view.origin == "shipped":
         raise Failure("conflict", f"{entry} is shipped with tauwatch, and you have not changed it.")
@@ -89,7 +91,7 @@ async def delete(runtime: Runtime, caller: Caller, command: commands.LibraryDele
         )
         raise Failure("unconfirmed", f"That deletes {loss} for good.", "Add --yes to go ahead.")
     with library.index.changing() as notes:
-        library.shelf.delete(entry)
+        library.store.delete(entry)
         if not entry.shipped:
             _carry_over(runtime, notes, entry, None)
     return view
@@ -100,8 +102,8 @@ async def delete(runtime: Runtime, caller: Caller, command: commands.LibraryDele
 async def mark(
     runtime: Runtime, caller: Caller, command: commands.LibraryTag | commands.LibraryStar
 ) -> EntryView:
-    library, entry = runtime.library, Entry.parse(command.entry)
-    library.shelf.source(entry)
+    library, entry = runtime.library, LibraryEntry.parse(command.entry)
+    library.store.source(entry)
     with library.index.changing() as notes:
         own = notes.get(str(entry), Notes())
         if isinstance(command, commands.LibraryStar):

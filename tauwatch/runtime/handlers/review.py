@@ -12,7 +12,7 @@ from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import new_id
 from tauwatch.runtime.delivery.service import check_message
 from tauwatch.runtime.handlers.registry import handles
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.runtime import Runtime
 
 
@@ -22,8 +22,8 @@ class _Comment(Struct, frozen=True):
     agent_id: str
     view: CommentView
 
-    def row(self, is_open: bool) -> Row:
-        return Row("comments", self.view.id, self.agent_id, is_open, self)
+    def row(self, is_open: bool) -> TableRow:
+        return TableRow("comments", self.view.id, self.agent_id, is_open, self)
 
 
 def _message(comments: list[_Comment]) -> str:

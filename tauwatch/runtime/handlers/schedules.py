@@ -10,7 +10,7 @@ from tauwatch.runtime.agents.environment import split_assignment
 from tauwatch.runtime.automations import loading
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import new_id
-from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.library.blueprints.reading import NAME
 from tauwatch.runtime.runtime import Runtime
@@ -46,7 +46,7 @@ async def _apply(
         schedule.view,
         blueprint=wanted.blueprint,
         inputs=wanted.inputs,
-        directory=shown(caller.directory(".")) if is_here else schedule.view.directory,
+        directory=printable(caller.directory(".")) if is_here else schedule.view.directory,
         **{
             key: value
             for key in ("zone", "missed", "overlap")

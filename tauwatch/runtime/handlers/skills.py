@@ -13,7 +13,7 @@ from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.library.index import Notes
 from tauwatch.runtime.library.launch_files import checked_skill
-from tauwatch.runtime.library.store import Entry
+from tauwatch.runtime.library.store import LibraryEntry
 from tauwatch.runtime.runtime import Runtime
 
 
@@ -59,10 +59,10 @@ def _named(runtime: Runtime, command: commands.SkillDeploy | commands.SkillWithd
 
 @handles(commands.SkillDeploy)
 async def deploy(runtime: Runtime, caller: Caller, command: commands.SkillDeploy) -> Deployment:
-    shelf, (skill, target) = runtime.library.shelf, _named(runtime, command)
-    await asyncio.to_thread(checked_skill, shelf, skill)
+    store, (skill, target) = runtime.library.store, _named(runtime, command)
+    await asyncio.to_thread(checked_skill, store, skill)
     if target.startswith("class:"):
-        shelf.role(target.removeprefix("class:"))
+        store.role(target.removeprefix("class:"))
     elif target != "all" and not (provider := runtime.roster.find(target).provider).takes_skills:
         hint = "Install it where that program looks for skills."
         raise Failure("conflict", f"{provider.name} cannot take a skill for one launch.", hint)
@@ -101,7 +101,7 @@ async def orphans(runtime: Runtime, caller: Caller, command: commands.LibraryOrp
 
     def exists(words: str) -> bool:
         with contextlib.suppress(Failure):
-            return library.shelf.has(Entry.parse(words))
+            return library.store.has(LibraryEntry.parse(words))
         return False
 
     for each in _all(runtime):

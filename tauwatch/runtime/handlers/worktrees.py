@@ -11,7 +11,7 @@ from tauwatch.protocol.results.agents import AgentView
 from tauwatch.protocol.results.git import Landing, WorktreeDeleted, WorktreeView
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.core.caller import Caller
-from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.git.program import Git, printable
 from tauwatch.runtime.handlers.git import git_for
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.handlers.review import check_reads_words
@@ -27,7 +27,9 @@ async def _find(runtime: Runtime, git: Git, path: str) -> Worktree:
 async def _named(runtime: Runtime, git: Git, path: str) -> Worktree:
     worktree = await _find(runtime, git, path)
     if worktree.path != os.path.realpath(path):
-        raise Failure("not_found", f"{shown(path)} is only a part of the worktree {shown(worktree.path)}.")
+        raise Failure(
+            "not_found", f"{printable(path)} is only a part of the worktree {printable(worktree.path)}."
+        )
     return worktree
 
 
@@ -49,10 +51,10 @@ async def list_worktrees(
             bool(marker),
             names,
             bool(marker) and not names,
-            shown(each.source),
+            printable(each.source),
             marker.base if marker else None,
         )
-        views.append(WorktreeView(shown(each.path), each.branch and shown(each.branch), *facts))
+        views.append(WorktreeView(printable(each.path), each.branch and printable(each.branch), *facts))
     return views
 
 
@@ -97,7 +99,7 @@ async def _check_no_draft(runtime: Runtime, worktree: Worktree) -> None:
 
 async def _delete(runtime: Runtime, git: Git, worktree: Worktree) -> WorktreeDeleted:
     if names := [f"@{agent.name}" for agent in runtime.worktrees.agents_in(worktree)]:
-        message = f"{shown(worktree.path)} is assigned to {some_of(names)}."
+        message = f"{printable(worktree.path)} is assigned to {some_of(names)}."
         raise Failure("conflict", message, "Use `worktree disable` first, or `worktree clean-up`.")
     if runtime.worktrees.setups.is_running(worktree.path):
         raise Failure("conflict", "The worktree's set-up command is still running.", "Wait for it.")

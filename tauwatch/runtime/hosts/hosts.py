@@ -88,7 +88,7 @@ class Hosts:
         host = naming.split(item.id)[1]
         return item.view(self.name_of(item.agent_id), host) if host else self._inbox.view(item)
 
-    def foresee(self, item_id: str, status: ItemStatus, is_read: bool) -> None:
+    def assume_changed(self, item_id: str, status: ItemStatus, is_read: bool) -> None:
         """Show a change ahead of the news of it."""
         if (peer := self._peer_of(item_id)) and (item := peer.items.pop(item_id, None)):
             if status is ItemStatus.OPEN:

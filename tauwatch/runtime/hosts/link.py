@@ -19,7 +19,7 @@ _COMPLAINT = 4096
 class Channel:
     """Yields the frames that come back, until either end closes it."""
 
-    def __init__(self, link: "Link", number: int) -> None:
+    def __init__(self, link: "SshLink", number: int) -> None:
         self._link, self._number = link, number
         self._reader = framing.FrameReader(_LARGEST_FRAME)
         self._frames: asyncio.Queue[tuple[bytes, bytes] | None] = asyncio.Queue()
@@ -47,7 +47,7 @@ class Channel:
             self._frames.put_nowait(frame)
 
 
-class Link:
+class SshLink:
     def __init__(self, name: str, host: hosts.Host, ssh: asyncio.subprocess.Process) -> None:
         assert ssh.stdin and ssh.stdout and ssh.stderr
         self._name, self._host, self._ssh = name, host, ssh

@@ -6,7 +6,7 @@ import msgspec
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol import framing
-from tauwatch.runtime.hosts.link import Channel, Link
+from tauwatch.runtime.hosts.link import Channel, SshLink
 from tauwatch.runtime.hosts.peer import HostChanged, Peer
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.display import Display
@@ -44,7 +44,7 @@ class Mirror(Display):
             self._resize(*self._size)
         return self._channel
 
-    async def _follow(self, link: Link | None, channel: Channel | None) -> None:
+    async def _follow(self, link: SshLink | None, channel: Channel | None) -> None:
         while True:
             if channel:
                 unconfirmed = 0

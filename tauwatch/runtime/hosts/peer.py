@@ -20,7 +20,7 @@ from tauwatch.protocol.results.machines import HostView
 from tauwatch.runtime.agents.summary import AgentSummary
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.hosts import naming
-from tauwatch.runtime.hosts.link import Channel, Link
+from tauwatch.runtime.hosts.link import Channel, SshLink
 from tauwatch.runtime.hosts.news import AT_LEAST_EVERY, News
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
@@ -40,7 +40,7 @@ class Peer:
         self, name: str, host: hosts.Host, services: Services, variables: Callable[[], Mapping[str, str]]
     ) -> None:
         self.name, self.host, self._services, self._variables = name, host, services, variables
-        self.link: Link | None = None  # while it is up
+        self.link: SshLink | None = None  # while it is up
         self.agents: dict[str, AgentSummary] = {}  # these two as they are named here
         self.items: dict[str, Item] = {}
         self.is_removed = False
@@ -86,7 +86,7 @@ class Peer:
 
     async def _follow(self) -> None:
         """Ends by raising the reason."""
-        link = await Link.start(self.name, self.host, {**os.environ, **self._variables()})
+        link = await SshLink.start(self.name, self.host, {**os.environ, **self._variables()})
         carrying = asyncio.create_task(link.run())
         try:
             await self._listen(link, link.open(framing.FOLLOW))
@@ -97,7 +97,7 @@ class Peer:
             carrying.cancel()
             link.close()
 
-    async def _listen(self, link: Link, channel: Channel) -> None:
+    async def _listen(self, link: SshLink, channel: Channel) -> None:
         try:
             async with asyncio.timeout(4 * AT_LEAST_EVERY) as silence:
                 async for kind, payload in channel:
@@ -118,7 +118,7 @@ class Peer:
             hint = f"Start it with `{there} start`." if error.code == "no_session" else ""
             raise Failure("host_down", f"{self.name} is down. {error.message}", hint) from None
 
-    def _take(self, link: Link, news: News) -> None:
+    def _take(self, link: SshLink, news: News) -> None:
         items = [naming.item(each, self.name) for each in news.items]
         new = [each for each in items if each.id not in self.items and self.has_been_up]
         if self.link is None:
@@ -139,7 +139,7 @@ class Peer:
             self.agents[key] = replace(agent, view=replace(agent.view, input=unknown), is_cut_off=True)
         self._services.bus.publish(HostChanged())
 
-    async def reached(self) -> Link:
+    async def reached(self) -> SshLink:
         """Only the first try at connecting is waited for."""
         await self._services.bus.until(lambda: bool(self.link or self._fault or self.is_removed), None, "")
         if self.link is None or self.is_removed:
@@ -176,7 +176,7 @@ class Peer:
                 raise hosts.cut_off(self.name)
             link = await self.link_after(link, hosts.REPEATS_FOR)
 
-    async def link_after(self, cut: Link | None, patience: float | None) -> Link:
+    async def link_after(self, cut: SshLink | None, patience: float | None) -> SshLink:
         with contextlib.suppress(Failure):
             await self._services.bus.until(
                 lambda: self.link not in (None, cut) or self.is_removed, patience, ""

@@ -54,7 +54,7 @@ async def _forward(hosts: Hosts, host: str, command: Command, caller: Caller) ->
             failure.message = f"On {host}: {failure.message}"
         raise
     if isinstance(result, ItemView):
-        hosts.foresee(result.id, result.status, result.read)
+        hosts.assume_changed(result.id, result.status, result.read)
     return result
 
 

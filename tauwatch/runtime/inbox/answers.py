@@ -1,7 +1,7 @@
 """Checks what a person has answered against what an Inbox item takes."""
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import check_length, inert
+from tauwatch.common.texts import check_length, safe_text
 from tauwatch.protocol.commands.inbox import InboxResolve
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.providers.evidence import Answer, Topic
@@ -14,7 +14,7 @@ def checked_answer(item: Item, command: InboxResolve) -> Answer:
     question = item.question
     choices = tuple(dict.fromkeys((command.choice, *command.more) if command.choice else command.more))
     # A CLI's text field has one line.
-    text = " ".join(inert(command.text).split())
+    text = " ".join(safe_text(command.text).split())
     if text:
         check_length(text, _LONGEST_TEXT, "The text")
     takes_text = bool(question and question.takes_text)

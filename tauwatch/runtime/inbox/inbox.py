@@ -14,7 +14,7 @@ from tauwatch.protocol.results.inbox import ItemKind, ItemStatus, ItemView
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.core.ids import new_id
 from tauwatch.runtime.inbox.item import Item, urgency
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.services import Services
 
 
@@ -187,7 +187,7 @@ class Inbox:
             self._headlines.pop(item.agent_id, None)
         if is_open := item.status is ItemStatus.OPEN:
             self._index(item)
-        row = Row("inbox", item.id, item.agent_id, is_open, item)
+        row = TableRow("inbox", item.id, item.agent_id, is_open, item)
         self._services.journal.record(item.agent_id, event, payload, row)
         self._services.bus.publish(
             InboxChanged(item, is_open and before is None, not is_open and before is not None)

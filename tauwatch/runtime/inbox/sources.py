@@ -35,10 +35,10 @@ class Sources:
     def start(self) -> None:
         bus = self._bus
         bus.subscribe(events.Observed, self._observed)
-        bus.subscribe(events.TurnEnded, self._turn_ended)
+        bus.subscribe(events.TurnFinished, self._turn_ended)
         bus.subscribe(events.ProcessEnded, self._process_ended)
         bus.subscribe(events.AgentDeleted, self._agent_deleted)
-        bus.subscribe(events.Outfitted, self._outfitted)
+        bus.subscribe(events.LaunchPrepared, self._outfitted)
         bus.subscribe(DeliveryChanged, self._delivery_changed)
         bus.subscribe(RateChecked, self._rate_checked)
         bus.subscribe(SettingsRead, self._settings_read)
@@ -64,7 +64,7 @@ class Sources:
         if agent.readiness.state not in (InputState.UNKNOWN, InputState.BOOTING):
             inbox.close(agent.id, _SILENCE)
 
-    def _outfitted(self, event: events.Outfitted) -> None:
+    def _outfitted(self, event: events.LaunchPrepared) -> None:
         self._inbox.close(event.agent.id, "skills")
         self._inbox.close(event.agent.id, "missing")
         if missing := "\n\n".join(event.missing):
@@ -80,7 +80,7 @@ class Sources:
                 "library",
             )
 
-    def _turn_ended(self, event: events.TurnEnded) -> None:
+    def _turn_ended(self, event: events.TurnFinished) -> None:
         agent_id, outcome = event.agent.id, event.outcome
         text = outcome.text or ""
         is_followed_up = event.agent.record.failed_turn or event.agent.record.cut  # in `recovery`

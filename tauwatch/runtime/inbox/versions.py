@@ -15,7 +15,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.config.versions import OPENCODE_2_PACKAGE, PACKAGES, Unsupported, unsupported, version_in
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.events import Outfitted
+from tauwatch.runtime.agents.events import LaunchPrepared
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.providers import wrappers
@@ -99,9 +99,9 @@ class VersionWarnings:
         self._inquiries: dict[_Program, _Inquiry] = {}
         self._warned: dict[_Program, Unsupported] = {}  # so that a dismissed item stays so
         self._is_following = False
-        services.bus.subscribe(Outfitted, self._launched)
+        services.bus.subscribe(LaunchPrepared, self._launched)
 
-    async def tell(self, caller: Caller, agent: Agent) -> None:
+    async def warn(self, caller: Caller, agent: Agent) -> None:
         """Show the warning to the caller who has just spawned `agent`, if it is known in time."""
         program = self._program_of(agent)
         if not (caller.note and program and (inquiry := self._inquiries.get(program))):
@@ -137,7 +137,7 @@ class VersionWarnings:
             return None
         return _Program(record.provider, path)
 
-    def _launched(self, event: Outfitted) -> None:
+    def _launched(self, event: LaunchPrepared) -> None:
         if program := self._program_of(event.agent):
             known = self._inquiries.get(program)
             is_stale = known and asyncio.get_running_loop().time() - known.started_at > _FAULT_LASTS

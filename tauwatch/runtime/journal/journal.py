@@ -41,7 +41,7 @@ _PUT = """
 """
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     """The current state of one thing. Open rows are the ones that a starting session loads."""
 
     table: Table
@@ -51,7 +51,7 @@ class Row(NamedTuple):
     record: msgspec.Struct
 
 
-class Event(NamedTuple):
+class JournalEvent(NamedTuple):
     seq: int
     at: str
     kind: str
@@ -69,7 +69,7 @@ def _encode(value: object) -> str:
     return json.dumps(msgspec.to_builtins(value))
 
 
-def _statement(row: Row) -> Statement:
+def _statement(row: TableRow) -> Statement:
     return _PUT.format(row.table), (row.id, row.agent_id, row.is_open, _encode(row.record))
 
 
@@ -125,7 +125,7 @@ class Journal:
         agent_id: str,
         kind: str,
         payload: object,
-        *rows: Row,
+        *rows: TableRow,
         or_drop: bool = False,
         at: float | None = None,
     ) -> asyncio.Future[None]:
@@ -146,11 +146,11 @@ class Journal:
                 callback()
         return durable
 
-    def put(self, row: Row) -> None:
+    def put(self, row: TableRow) -> None:
         """Store a row that no event goes with."""
         self._add([_statement(row)], or_drop=False)
 
-    def reopen(self, row: Row) -> None:
+    def reopen(self, row: TableRow) -> None:
         """The same, but one that is already stored keeps its record."""
         sql, values = _statement(row)
         self._add([(sql.removesuffix(", record = excluded.record\n"), values)], or_drop=False)
@@ -290,7 +290,7 @@ class Journal:
             self.on_damage()
         return self.damage[table, id].with_traceback(None)
 
-    async def events(self, agent_id: str, after: int, most: int) -> list[Event]:
+    async def events(self, agent_id: str, after: int, most: int) -> list[JournalEvent]:
         """An agent's next events, with everything recorded before this call."""
         sql = """
             SELECT id, seq, at, kind, CAST(payload AS BLOB) FROM events WHERE agent_id = ? AND seq > ?
@@ -299,7 +299,7 @@ class Journal:
         events = []
         for number, seq, at, kind, payload in await self.read(sql, (agent_id, after, most)):
             try:
-                events.append(Event(seq, at, kind, json.loads(payload)))
+                events.append(JournalEvent(seq, at, kind, json.loads(payload)))
             except ValueError:
                 raise faults.damaged(self._path, "events", number) from None
         return events

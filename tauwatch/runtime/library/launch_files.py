@@ -10,7 +10,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.runtime.agents.agent import AgentRecord
 from tauwatch.runtime.library.formats import skill_heading
 from tauwatch.runtime.library.index import Index, Notes
-from tauwatch.runtime.library.store import COMMON, SKILL_FILE, Entry, Shelf
+from tauwatch.runtime.library.store import COMMON, SKILL_FILE, LibraryEntry, LibraryStore
 
 _MOST_FILES, _MOST_BYTES = 1000, 32 * 1024 * 1024
 _TAUWATCH = """\
@@ -21,12 +21,12 @@ permission. If a message carries a request id, finish by calling the `reply` too
 nothing else that you write."""
 
 
-def instructions_for(record: AgentRecord, shelf: Shelf) -> str:
+def instructions_for(record: AgentRecord, store: LibraryStore) -> str:
     layers = [_TAUWATCH.format(name=record.name)]
     with contextlib.suppress(Failure):  # it is reported, and must not keep every agent from starting
-        layers.append(shelf.agent_class(COMMON).instructions)
+        layers.append(store.agent_class(COMMON).instructions)
     if record.agent_class:
-        layers.append(shelf.agent_class(record.agent_class).instructions)
+        layers.append(store.agent_class(record.agent_class).instructions)
     return "\n\n".join(filter(None, map(str.strip, (*layers, record.instructions))))
 
 
@@ -41,9 +41,9 @@ def skills_for(record: AgentRecord, notes: dict[str, Notes]) -> list[str]:
     return [*shared, *record.skills]
 
 
-def checked_skill(shelf: Shelf, skill: str) -> tuple[str, str]:
+def checked_skill(store: LibraryStore, skill: str) -> tuple[str, str]:
     """The name that it gives itself, and its text."""
-    text, path = shelf.text(entry := Entry.named("skills", skill)), shelf.path(entry)
+    text, path = store.text(entry := LibraryEntry.named("skills", skill)), store.path(entry)
     files = [
         each
         for each in itertools.islice(path.parent.rglob("*"), 20 * _MOST_FILES)
@@ -56,11 +56,11 @@ def checked_skill(shelf: Shelf, skill: str) -> tuple[str, str]:
     return skill_heading(text, path).name, text
 
 
-def copy_skills(record: AgentRecord, shelf: Shelf, folder: Path, can_take: bool) -> list[str]:
+def copy_skills(record: AgentRecord, store: LibraryStore, folder: Path, can_take: bool) -> list[str]:
     """Copies, so that no agent edits the library. Returns why any is left out."""
     shutil.rmtree(folder, ignore_errors=True)
     try:
-        skills, left_out = skills_for(record, Index(shelf.config).read()), []
+        skills, left_out = skills_for(record, Index(store.config).read()), []
     except Failure as failure:
         skills, left_out = list(record.skills), [failure.message]
     if not can_take:
@@ -69,9 +69,9 @@ def copy_skills(record: AgentRecord, shelf: Shelf, folder: Path, can_take: bool)
         )
     for skill in skills:
         try:
-            name, text = checked_skill(shelf, skill)
+            name, text = checked_skill(store, skill)
             shutil.rmtree(folder / name, ignore_errors=True)
-            source = shelf.path(Entry("skills", skill)).parent
+            source = store.path(LibraryEntry("skills", skill)).parent
             shutil.copytree(
                 source, copy := folder / name, symlinks=True, ignore=shutil.ignore_patterns(".git")
             )

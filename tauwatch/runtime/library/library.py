@@ -13,7 +13,7 @@ from tauwatch.runtime.core.folder_watch import changes_in
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.library import formats, launch_files
 from tauwatch.runtime.library.index import Index, Notes
-from tauwatch.runtime.library.store import Entry, Shelf
+from tauwatch.runtime.library.store import LibraryEntry, LibraryStore
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.services import Services
 
@@ -27,33 +27,35 @@ class LibraryChanged(Struct, frozen=True):
 class Library:
     def __init__(self, services: Services, inbox: Inbox) -> None:
         self._bus, self._inbox = services.bus, inbox
-        self.shelf, self.index = Shelf(services.settings.directory), Index(services.settings.directory)
+        self.store, self.index = LibraryStore(services.settings.directory), Index(services.settings.directory)
         self.saving = asyncio.Lock()  # held from looking at an entry to writing it, which a thread does
 
     def instructions_for(self, record: AgentRecord) -> str:
-        return launch_files.instructions_for(record, self.shelf)
+        return launch_files.instructions_for(record, self.store)
 
     def copy_skills(self, record: AgentRecord, folder: Path, can_take: bool) -> list[str]:
-        return launch_files.copy_skills(record, self.shelf, folder, can_take)
+        return launch_files.copy_skills(record, self.store, folder, can_take)
 
     def notes(self) -> dict[str, Notes]:
         with contextlib.suppress(Failure):  # it is reported, and the entries work without it
             return self.index.read()
         return {}
 
-    def view(self, entry: Entry, notes: dict[str, Notes] | None = None) -> EntryView:
-        shelf, mine = self.shelf, (self.notes() if notes is None else notes).get(str(entry), Notes())
+    def view(self, entry: LibraryEntry, notes: dict[str, Notes] | None = None) -> EntryView:
+        store, mine = self.store, (self.notes() if notes is None else notes).get(str(entry), Notes())
         summary, fault = "", None
         try:
-            summary = formats.description(entry.kind, shelf.text(Entry.named(*entry)), shelf.path(entry))
-            if entry.kind == "classes" and (provider := shelf.agent_class(entry.name).provider):
-                find_provider(provider, shelf.config)
+            summary = formats.description(
+                entry.kind, store.text(LibraryEntry.named(*entry)), store.path(entry)
+            )
+            if entry.kind == "classes" and (provider := store.agent_class(entry.name).provider):
+                find_provider(provider, store.config)
         except Failure as failure:
             fault = str(failure)
         return EntryView(
             *(str(entry), entry.kind, summary, mine.star, mine.tags),
-            origin=shelf.origin(entry),
-            path=str(shelf.path(entry)),
+            origin=store.origin(entry),
+            path=str(store.path(entry)),
             fault=fault,
         )
 
@@ -61,7 +63,7 @@ class Library:
         """Reads every file, so call it in a thread."""
         notes = self.notes()
         return sorted(
-            (self.view(each, notes) for each in self.shelf.entries(kind)), key=lambda each: not each.starred
+            (self.view(each, notes) for each in self.store.entries(kind)), key=lambda each: not each.starred
         )
 
     def _faults(self) -> dict[str, str]:
@@ -84,7 +86,7 @@ class Library:
         self._bus.publish(LibraryChanged())
 
     async def follow(self) -> None:
-        folders = [self.shelf.config / name for name in ("classes", "library", "profiles", "automations")]
+        folders = [self.store.config / name for name in ("classes", "library", "profiles", "automations")]
         while True:
             for folder in folders:
                 with contextlib.suppress(OSError):

@@ -37,7 +37,7 @@ _DEEPEST = 8
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
-class Entry(NamedTuple):
+class LibraryEntry(NamedTuple):
     kind: Kind
     name: str
 
@@ -87,47 +87,47 @@ def _names(kind: Kind, root: Path) -> Iterator[str]:
                 yield path.removesuffix(_ENDINGS[kind])
 
 
-class Shelf:
+class LibraryStore:
     def __init__(self, config: Path) -> None:
         self.config = config
 
-    def path(self, entry: Entry) -> Path:
+    def path(self, entry: LibraryEntry) -> Path:
         return self.config / _FOLDERS[entry.kind] / f"{entry.name}{_ENDINGS[entry.kind]}"
 
-    def _whole(self, entry: Entry) -> Path:
+    def _whole(self, entry: LibraryEntry) -> Path:
         return self.path(entry).parent if entry.kind == "skills" else self.path(entry)
 
-    def entries(self, only: Kind | None = None) -> list[Entry]:
+    def entries(self, only: Kind | None = None) -> list[LibraryEntry]:
         return [
-            Entry(kind, name)
+            LibraryEntry(kind, name)
             for kind in ([only] if only else get_args(Kind))
             for name in sorted({*_names(kind, self.config / _FOLDERS[kind]), *_names(kind, _SHIPPED / kind)})
         ]
 
-    def has_own(self, entry: Entry) -> bool:
+    def has_own(self, entry: LibraryEntry) -> bool:
         return os.path.lexists(self.path(entry))
 
-    def has(self, entry: Entry) -> bool:
+    def has(self, entry: LibraryEntry) -> bool:
         return self.has_own(entry) or entry.shipped is not None
 
-    def origin(self, entry: Entry) -> Literal["shipped", "edited", "yours"]:
+    def origin(self, entry: LibraryEntry) -> Literal["shipped", "edited", "yours"]:
         return "yours" if not entry.shipped else "edited" if self.has_own(entry) else "shipped"
 
-    def source(self, entry: Entry, default: bool = False) -> Path:
+    def source(self, entry: LibraryEntry, default: bool = False) -> Path:
         if found := self.path(entry) if self.has_own(entry) and not default else entry.shipped:
             return found
         known = ", ".join(each.name for each in self.entries(entry.kind)[:20] if each.name != COMMON)
         message = f"There is no {'shipped ' * default}{_NOUNS[entry.kind]} {entry.name!r}."
         raise Failure("not_found", message, f"There are: {known}." if known else "See `library save`.")
 
-    def text(self, entry: Entry, default: bool = False) -> str:
+    def text(self, entry: LibraryEntry, default: bool = False) -> str:
         try:
             return read_text(self.source(entry, default))
         except OSError as error:
             raise Failure("bad_input", f"Cannot read {self.path(entry)}: {error.strerror}.") from None
 
     def agent_class(self, name: str, default: bool = False) -> formats.AgentClass:
-        entry = Entry.named("classes", name)
+        entry = LibraryEntry.named("classes", name)
         return parse_toml(self.text(entry, default), formats.AgentClass, self.path(entry))
 
     def role(self, name: str) -> formats.AgentClass:
@@ -137,23 +137,23 @@ class Shelf:
         return self.agent_class(name)
 
     def profile(self, name: str) -> formats.Profile:
-        entry = Entry.named("profiles", name)
+        entry = LibraryEntry.named("profiles", name)
         return parse_toml(self.text(entry), formats.Profile, self.path(entry))
 
-    def _check_place(self, entry: Entry) -> None:
+    def _check_place(self, entry: LibraryEntry) -> None:
         if entry.kind == "skills":
             for other in self.entries("skills"):
                 if other.name.startswith(f"{entry.name}/") or entry.name.startswith(f"{other.name}/"):
                     raise Failure("conflict", f"One skill cannot lie inside another, as with {other}.")
 
-    def save(self, entry: Entry, text: str) -> None:
+    def save(self, entry: LibraryEntry, text: str) -> None:
         check_size(text.encode())
         formats.description(entry.kind, text.replace("\r\n", "\n"), "The text")
         self._check_place(entry)
         self.path(entry).parent.mkdir(parents=True, exist_ok=True)
         replace_file(str(self.path(entry)), text.encode(), 0o644)
 
-    def rename(self, entry: Entry, new: Entry) -> None:
+    def rename(self, entry: LibraryEntry, new: LibraryEntry) -> None:
         self.source(entry)
         if entry.shipped or new.kind != entry.kind:
             raise Failure("conflict", "A shipped entry keeps its name, and any entry its kind.")
@@ -167,6 +167,6 @@ class Shelf:
         else:
             old.rename(self._whole(new))
 
-    def delete(self, entry: Entry) -> None:
+    def delete(self, entry: LibraryEntry) -> None:
         whole = self._whole(entry)
         shutil.rmtree(whole) if whole.is_dir() and not whole.is_symlink() else whole.unlink(missing_ok=True)

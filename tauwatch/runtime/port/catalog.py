@@ -22,7 +22,7 @@ class CatalogView:
         self._caller = caller
 
     def classes(self) -> list[ClassView]:
-        return class_views(self._runtime.library.shelf)
+        return class_views(self._runtime.library.store)
 
     def providers(self) -> list[ProviderOffer]:
         """Those whose program is on this client's PATH, the default one first."""

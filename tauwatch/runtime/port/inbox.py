@@ -8,7 +8,7 @@ from tauwatch.common.durations import brief_duration
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.inbox import InboxRead
 from tauwatch.protocol.results.inbox import ItemKind, ItemView
-from tauwatch.runtime.alerts.alerts import Onlooker
+from tauwatch.runtime.alerts.alerts import AlertListener
 from tauwatch.runtime.inbox.item import Item, urgency
 from tauwatch.runtime.runtime import Runtime
 
@@ -48,10 +48,10 @@ class InboxView:
                 inbox.change(item, "inbox_marked", is_read=True)
         for item in hosts.items:
             if item.agent_id in agent_ids and item.shows_in_terminal and not item.is_read:
-                hosts.foresee(item.id, item.status, is_read=True)
+                hosts.assume_changed(item.id, item.status, is_read=True)
                 self._runtime.services.tasks.start(self._execute(InboxRead(item.id)))
 
-    def hear_alerts(self, onlooker: Onlooker) -> Callable[[], None]:
+    def subscribe_alerts(self, listener: AlertListener) -> Callable[[], None]:
         """Returns the function that stops them."""
-        self._runtime.alerts.onlookers.append(onlooker)
-        return lambda: self._runtime.alerts.onlookers.remove(onlooker)
+        self._runtime.alerts.listeners.append(listener)
+        return lambda: self._runtime.alerts.listeners.remove(listener)

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from tauwatch.runtime.providers.headless import (
-    Asks,
     Headless,
     Json,
-    Over,
-    Said,
+    PermissionRequested,
     Step,
+    TextReceived,
     ToolBegan,
-    ToolEnded,
+    ToolFinished,
+    TurnOver,
     refusal,
     request,
     response,
@@ -39,10 +39,10 @@ class Acp(Headless):
     def opening(self) -> Json:
         return request("initialize", protocolVersion=1, clientCapabilities={})
 
-    def hear(self, message: Json) -> Iterator[Step]:
+    def handle(self, message: Json) -> Iterator[Step]:
         match message:
             case {"error": error}:
-                yield Over(" ".join(str(error[key]) for key in ("message", "data") if key in error))
+                yield TurnOver(" ".join(str(error[key]) for key in ("message", "data") if key in error))
             case {"id": "initialize", "result": _}:
                 yield request("session/new", cwd=self.workspace, mcpServers=[])
             case {"id": "session/new", "result": {"sessionId": session}}:
@@ -50,11 +50,11 @@ class Acp(Headless):
                     "session/prompt", sessionId=session, prompt=[{"type": "text", "text": self.prompt}]
                 )
             case {"id": "session/prompt", "result": _}:
-                yield from (*self._said(), Over())
+                yield from (*self._said(), TurnOver())
             case {"method": "session/request_permission", "params": {"toolCall": call}}:
                 yield from self._note(call)
                 asked = permission_request(call.get("kind") or "a tool", _input(call), self.workspace)
-                yield Asks(asked, partial(_answer, message))
+                yield PermissionRequested(asked, partial(_answer, message))
             case {"params": {"update": {"sessionUpdate": "agent_message_chunk", "content": {"text": text}}}}:
                 self._saying += text
             case {"params": {"update": {"sessionUpdate": "tool_call" | "tool_call_update"} as call}}:
@@ -64,7 +64,7 @@ class Acp(Headless):
 
     def _said(self) -> Iterator[Step]:
         text, self._saying = self._saying, ""
-        yield from [Said(text)] if text.strip() else ()
+        yield from [TextReceived(text)] if text.strip() else ()
 
     def _note(self, update: Json) -> Iterator[Step]:
         """A call may be announced before its input is known."""
@@ -77,4 +77,4 @@ class Acp(Headless):
             call["has_begun"] = True
             yield ToolBegan(call_id, call["name"], _input(update))
         if update.get("status") in ("completed", "failed"):
-            yield ToolEnded(call_id, update["status"] == "failed", update.get("content"))
+            yield ToolFinished(call_id, update["status"] == "failed", update.get("content"))

@@ -12,7 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import inert
+from tauwatch.common.texts import safe_text
 from tauwatch.config.provider_files import Definition
 from tauwatch.runtime.providers.evidence import Answer, Evidence, PermissionAsked, QuestionAsked, TurnError
 from tauwatch.runtime.providers.headless import Headless
@@ -22,7 +22,7 @@ from tauwatch.runtime.terminal.emulator import ProgramStatus
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
 from tauwatch.runtime.terminal.pane import Pane
 
-Tell = Callable[[Evidence], None]
+Emit = Callable[[Evidence], None]
 Taken = Callable[[], object]
 Later = Callable[[float, Callable[[], object]], object]  # a timer that ends with the launch
 ALWAYS_PASTED = 32 * 1024
@@ -37,7 +37,7 @@ class Receipt(Enum):
     NONE = auto()
 
 
-class Plan(Struct, frozen=True, kw_only=True):
+class LaunchPlan(Struct, frozen=True, kw_only=True):
     """Everything that decides one launch's command line."""
 
     cwd: str
@@ -59,12 +59,12 @@ class Plan(Struct, frozen=True, kw_only=True):
     missing: list[str] = []  # its provider adds a sentence for each thing that it had to leave out
 
 
-class Scene(Struct, frozen=True):
+class ObserverContext(Struct, frozen=True):
     """What an observer is given."""
 
     pane: Pane
     pid: int
-    tell: Tell
+    emit: Emit
     folder: Path
     cwd: str
     environment: Mapping[str, str]
@@ -84,10 +84,10 @@ class Observer:
     submit_key = b"\r"
     would_lose_keys = False  # it has taken a message, and has yet to clear its prompt box
 
-    def __init__(self, scene: Scene) -> None:
-        self.pane, self.pid, self.tell = scene.pane, scene.pid, scene.tell
-        self.later = scene.later
-        self.memory = dict(scene.memory)  # what it has learned that no screen shows; it outlasts a crash
+    def __init__(self, context: ObserverContext) -> None:
+        self.pane, self.pid, self.emit = context.pane, context.pid, context.emit
+        self.later = context.later
+        self.memory = dict(context.memory)  # what it has learned that no screen shows; it outlasts a crash
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
         """An OSC 7501 report, in the middle of output."""
@@ -178,7 +178,7 @@ class Observer:
 class Provider(ABC):
     name: str
     receipt: Receipt
-    observer: Callable[[Scene], Observer]
+    observer: Callable[[ObserverContext], Observer]
     expects_evidence = True  # so silence at the start is booting, not unknown
     takes_program = False  # ARGS is the program itself
     is_personal = False  # what runs in it is typed by a person
@@ -212,23 +212,23 @@ class Provider(ABC):
         return found
 
     @abstractmethod
-    async def arguments(self, program: str, plan: Plan) -> list[str]:
+    async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         """What follows the program on its command line."""
 
-    async def headless_launch(self, program: str, plan: Plan) -> tuple[list[str], dict[str, str]]:
+    async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         """The arguments and the added variables for a run."""
         return await self.arguments(program, plan), self.variables(plan)
 
     def after_run(self, folder: Path) -> None:  # noqa: B027
         """The run whose plan had this folder has no process left."""
 
-    def variables(self, plan: Plan) -> dict[str, str]:
+    def variables(self, plan: LaunchPlan) -> dict[str, str]:
         """What this launch adds to the agent's environment."""
         return {}
 
     def prompt(self, text: str, as_command: bool) -> str:
         """What must be typed for `text` to arrive as it is meant."""
-        return inert(text)
+        return safe_text(text)
 
     def without_attachments(self, prompt: str, directory: str) -> str:
         """An agent's prompt, changed so that the program attaches no file for it."""

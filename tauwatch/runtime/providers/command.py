@@ -3,17 +3,17 @@
 from collections.abc import Callable, Mapping
 
 from tauwatch.common.errors import Failure
-from tauwatch.runtime.providers.base import Observer, Plan, Provider, Receipt, Scene
-from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer, ComposerSeen, LineEntered
+from tauwatch.runtime.providers.base import LaunchPlan, Observer, ObserverContext, Provider, Receipt
+from tauwatch.runtime.providers.evidence import AT_REST, Activity, ComposerSeen, ComposerState, LineEntered
 from tauwatch.runtime.providers.program_status import StatusObserver
 from tauwatch.runtime.providers.typed_line import TypedLine
 from tauwatch.runtime.terminal.pane import Pane
 
 
 class CommandObserver(StatusObserver):
-    def __init__(self, scene: Scene) -> None:
-        self._line = TypedLine(scene.pane, self._show_line)
-        super().__init__(scene)
+    def __init__(self, context: ObserverContext) -> None:
+        self._line = TypedLine(context.pane, self._show_line)
+        super().__init__(context)
 
     def output(self, data: bytes) -> None:
         if data and self._line.is_draft:
@@ -22,7 +22,7 @@ class CommandObserver(StatusObserver):
 
     def _show_line(self) -> None:
         if self.activity in AT_REST:
-            self.tell(ComposerSeen(Composer.DRAFT if self._line.is_draft else Composer.EMPTY))
+            self.emit(ComposerSeen(ComposerState.DRAFT if self._line.is_draft else ComposerState.EMPTY))
 
     def text_left(self) -> None:
         self._line.doubt()
@@ -31,14 +31,14 @@ class CommandObserver(StatusObserver):
         if self.activity is Activity.BLOCKED:
             return  # they answer the dialog
         if self._line.feed(keys):
-            self.tell(LineEntered())
+            self.emit(LineEntered())
         self._show_line()
 
 
 class AnyCommand(Provider):
     name = "command"
     receipt = Receipt.WORKING
-    observer: Callable[[Scene], Observer] = CommandObserver
+    observer: Callable[[ObserverContext], Observer] = CommandObserver
     expects_evidence = False
     takes_program = True
 
@@ -47,10 +47,10 @@ class AnyCommand(Provider):
             raise Failure("bad_usage", "The command provider needs a program.", "Put it after `--`.")
         return args[0]
 
-    async def arguments(self, program: str, plan: Plan) -> list[str]:
+    async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         return list(plan.args[1:])
 
-    def variables(self, plan: Plan) -> dict[str, str]:
+    def variables(self, plan: LaunchPlan) -> dict[str, str]:
         return {"TAUWATCH_INSTRUCTIONS": plan.instructions}
 
     def can_take(self, prompt: str, pane: Pane) -> bool:

@@ -7,12 +7,12 @@ import signal
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from tauwatch.runtime.providers.base import Scene, Taken
+from tauwatch.runtime.providers.base import ObserverContext, Taken
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
-    Composer,
     ComposerSeen,
+    ComposerState,
     ModeChanged,
     ModelChanged,
     RanWithoutTurn,
@@ -34,7 +34,7 @@ class ComposerObserver(StatusObserver, ABC):
 
     enters_apart = False  # it takes an Enter that comes with a paste for a new line
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, context: ObserverContext) -> None:
         self.pause = Pause(lambda: self.output(b""))
         self.was_touched = False  # by a person, since the last message
         self.answering = asyncio.Lock()  # held while an answer is being typed into a dialog
@@ -43,11 +43,11 @@ class ComposerObserver(StatusObserver, ABC):
         self._is_blind = False
         self._awaits_echo = False
         self._unentered: Taken | None = None  # a message is pasted, and waits for its Enter
-        self._command: Composer | None = None  # the box, as last seen since a command was typed
-        super().__init__(scene)
+        self._command: ComposerState | None = None  # the box, as last seen since a command was typed
+        super().__init__(context)
 
     @abstractmethod
-    def read(self) -> Composer:
+    def read(self) -> ComposerState:
         """The prompt box, between frames."""
 
     def submit_blindly(self, prompt: str, as_command: bool, taken: Taken) -> None:
@@ -63,7 +63,7 @@ class ComposerObserver(StatusObserver, ABC):
         self.was_touched = False
         self.submit_key = self.bindings().submit
         self.memory["is_unanswered"] = True
-        self._command = Composer.DRAFT if as_command else None
+        self._command = ComposerState.DRAFT if as_command else None
         if self._is_blind:
             self.pane.writer.write(self.pasted(prompt), lambda: self.later(_PASTED_WITHIN, enter_blindly))
         elif as_command or self.enters_apart:
@@ -86,21 +86,21 @@ class ComposerObserver(StatusObserver, ABC):
         if activity not in (*AT_REST, None) and not self._unentered:
             self._command = None
         super().announce(activity, detail, error)
-        self.glance_soon()
+        self.read_screen_soon()
 
-    def glance_soon(self) -> None:
+    def read_screen_soon(self) -> None:
         if not self._is_glance_due:
             self._is_glance_due = True
-            self.later(_GLANCE_EVERY, self._glance)
+            self.later(_GLANCE_EVERY, self._read_screen)
 
-    def _glance(self) -> None:
+    def _read_screen(self) -> None:
         self._is_glance_due = False
         if self.pane.emulator.in_frame or self.answering.locked():
-            self.glance_soon()
+            self.read_screen_soon()
         else:
-            self.glance()
+            self.read_screen()
 
-    def glance(self) -> None:
+    def read_screen(self) -> None:
         """Read what is too slow to read at every frame. It follows soon after any output."""
         if self._is_suspending and self.pane.in_line_mode and (group := self.pane.foreground()):
             # It has given the terminal back, and no shell is there to say `fg`.
@@ -111,33 +111,33 @@ class ComposerObserver(StatusObserver, ABC):
     def output(self, data: bytes) -> None:
         if data:
             self._awaits_echo = False
-            self.glance_soon()
+            self.read_screen_soon()
         if self.activity not in AT_REST or self.pane.emulator.in_frame:
             return
         composer = self.read()
         if self._unentered:
-            if composer is Composer.DRAFT:
+            if composer is ComposerState.DRAFT:
                 taken, self._unentered = self._unentered, None
                 self.enter(taken)
-        elif self._command is Composer.DRAFT and composer is not Composer.DRAFT:
+        elif self._command is ComposerState.DRAFT and composer is not ComposerState.DRAFT:
             if not self.pane.writer.unwritten:
                 self._command = composer
                 self.pause.start()  # in which a command that has work to do says so
-        elif self._command not in (None, Composer.DRAFT) and not self.pause.is_on:
+        elif self._command not in (None, ComposerState.DRAFT) and not self.pause.is_on:
             self._command = None
-            self.tell(ComposerSeen(composer))
-            self.tell(RanWithoutTurn())
-        if composer is Composer.EMPTY and (self.pause.is_on or self._awaits_echo):
-            composer = Composer.DRAFT
-        elif composer is Composer.EMPTY:
+            self.emit(ComposerSeen(composer))
+            self.emit(RanWithoutTurn())
+        if composer is ComposerState.EMPTY and (self.pause.is_on or self._awaits_echo):
+            composer = ComposerState.DRAFT
+        elif composer is ComposerState.EMPTY:
             self.pane.has_draft = False
-        self.tell(ComposerSeen(composer))
+        self.emit(ComposerSeen(composer))
 
     @property
     def has_leftover(self) -> bool:
         is_alone = not (self.pane.has_draft or self.pause.is_on or self._unentered)
         is_ours = self.memory.get("is_unanswered")
-        return bool(is_ours and is_alone and self.activity in AT_REST and self.read() is Composer.DRAFT)
+        return bool(is_ours and is_alone and self.activity in AT_REST and self.read() is ComposerState.DRAFT)
 
     def clear_leftover(self) -> None:
         self.pane.writer.write(b"\x03")  # which would begin to quit if the box were empty
@@ -180,13 +180,13 @@ class ComposerObserver(StatusObserver, ABC):
         """The first that it shows is the one that it was launched with."""
         if mode and self.memory.setdefault("mode", mode) != mode:
             self.memory["mode"] = mode
-            self.tell(ModeChanged(mode))
+            self.emit(ModeChanged(mode))
 
     def note_model(self, model: str | None) -> None:
         """Report a switch of the selected model. The first that it shows is no switch."""
         if model and self.memory.setdefault("model", model) != model:
             self.memory["model"] = model
-            self.tell(ModelChanged(model))
+            self.emit(ModelChanged(model))
 
     def bindings(self) -> Keys:
         """As the user has set them now."""
@@ -204,5 +204,5 @@ class ComposerObserver(StatusObserver, ABC):
                 self.pause.start()
                 self.output(b"")
                 if self.activity in AT_REST and self.pane.emulator.in_frame:
-                    self.tell(ComposerSeen(Composer.DRAFT))
+                    self.emit(ComposerSeen(ComposerState.DRAFT))
             self.pause.start()

@@ -13,7 +13,7 @@ def squeezed(text: Iterable[str]) -> str:
     return _LAYOUT.sub("", "".join(text))
 
 
-class Dialog(NamedTuple):
+class ScreenDialog(NamedTuple):
     """Squeezed. Only the CLI's own words are in `frame`, so an agent cannot pass text off as those."""
 
     frame: str
@@ -30,7 +30,7 @@ class Dialog(NamedTuple):
         return self.is_cut or all(start in self.box for start in starts)
 
 
-Recognises = Callable[[Dialog], bool]
+Recognises = Callable[[ScreenDialog], bool]
 
 
 def scalars(arguments: object) -> list[str]:

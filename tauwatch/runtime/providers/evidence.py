@@ -17,7 +17,7 @@ class Activity(StrEnum):
 AT_REST = (Activity.IDLE, Activity.DONE, Activity.ERROR)
 
 
-class Composer(StrEnum):
+class ComposerState(StrEnum):
     EMPTY = "empty"
     DRAFT = "draft"
     ABSENT = "absent"  # a menu or a dialog has its place, or it has not been looked at
@@ -63,7 +63,7 @@ class Stalled(Evidence, frozen=True):
 
 
 class ComposerSeen(Evidence, frozen=True):
-    composer: Composer
+    composer: ComposerState
 
 
 class LineEntered(Evidence, frozen=True):
@@ -128,7 +128,7 @@ class ConversationChanged(Evidence, frozen=True):
     id: str | None
 
 
-class Moved(Evidence, frozen=True):
+class DirectoryChanged(Evidence, frozen=True):
     """The directory in which it now works, and in which it is to be resumed."""
 
     directory: str
@@ -223,7 +223,7 @@ class Window(Struct, frozen=True):
     resets_at: Moment | None = None
 
 
-class Gauged(Evidence, frozen=True):
+class GaugeReading(Evidence, frozen=True):
     """The CLI's own gauges; what it leaves out is as before. Stored: a new field needs a default."""
 
     model: str | None = None

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from typing import NamedTuple
 
 from tauwatch.runtime.providers.evidence import Answer, QuestionAsked
-from tauwatch.runtime.providers.menu import Menu, Row, letters, read_menu
+from tauwatch.runtime.providers.menu import Menu, MenuRow, letters, read_menu
 from tauwatch.runtime.providers.question_text import Question
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
 from tauwatch.runtime.terminal.pane import Pane
@@ -20,7 +20,7 @@ _STILL_FOR = 0.15  # a CLI's key handler can trail its screen by a frame
 _SAMPLE = 24  # letters
 
 
-class Lost(Exception):
+class DialogLost(Exception):
     """The dialog has changed, or has not taken a key."""
 
 
@@ -41,7 +41,7 @@ class Keyboard:
         pane = self._pane
         await pane.settled()
         if not (pane.is_open and self._is_shown()):
-            raise Lost
+            raise DialogLost
         before = pane.emulator.display
         pane.writer.write(keys)
         for _ in range(round(_TAKEN_WITHIN / _STILL_FOR)):
@@ -51,16 +51,16 @@ class Keyboard:
             if pane.emulator.display == last != before and not pane.emulator.in_frame:
                 return
         if pane.emulator.display == before:
-            raise Lost
+            raise DialogLost
 
     async def paste(self, text: str) -> None:
         await self.press(PASTE_START + text.encode() + PASTE_END)
 
-    def _row(self) -> Row:
+    def _row(self) -> MenuRow:
         """The option that has the pointer."""
         menu = read_menu(self._pane.emulator.display)
         if menu is None or menu.current is None:
-            raise Lost
+            raise DialogLost
         return next(row for row in menu.rows if row.number == menu.current)
 
     def _current(self) -> int:
@@ -69,7 +69,7 @@ class Keyboard:
     def expect_empty(self, placeholder: str) -> None:
         """The text field that has the pointer must hold nothing that was typed earlier."""
         if not self._row().label.startswith(placeholder):
-            raise Lost
+            raise DialogLost
 
     async def move_to(self, number: int) -> None:
         """With arrows, since a digit would go into a text field that has the pointer."""
@@ -77,7 +77,7 @@ class Keyboard:
             if (current := self._current()) != number:
                 await self.press(DOWN if current < number else UP)
         if self._current() != number:
-            raise Lost
+            raise DialogLost
 
     async def choose(self, number: int) -> None:
         await self.move_to(number)

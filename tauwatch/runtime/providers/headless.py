@@ -14,7 +14,7 @@ from tauwatch.runtime.providers.evidence import PermissionAsked
 Json = dict[str, Any]
 
 
-class Said(Struct):
+class TextReceived(Struct):
     text: str
 
 
@@ -24,22 +24,22 @@ class ToolBegan(Struct):
     input: object
 
 
-class ToolEnded(Struct):
+class ToolFinished(Struct):
     call_id: str
     is_error: bool
     output: object
 
 
-class Asks(Struct):
+class PermissionRequested(Struct):
     request: PermissionAsked
     answer: Callable[[bool], Json]
 
 
-class Over(Struct):
+class TurnOver(Struct):
     error: str | None = None
 
 
-Step = Json | Said | ToolBegan | ToolEnded | Asks | Over  # JSON is to be sent
+Step = Json | TextReceived | ToolBegan | ToolFinished | PermissionRequested | TurnOver  # JSON is to be sent
 
 
 class Headless(ABC):
@@ -53,7 +53,7 @@ class Headless(ABC):
     def opening(self) -> Json: ...
 
     @abstractmethod
-    def hear(self, message: Json) -> Iterator[Step]: ...
+    def handle(self, message: Json) -> Iterator[Step]: ...
 
 
 def request(method: str, **params: object) -> Json:

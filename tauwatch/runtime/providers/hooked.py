@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 import msgspec
 
 from tauwatch.runtime.providers.assistant import FROM_SUBAGENT
-from tauwatch.runtime.providers.base import Scene, Taken
+from tauwatch.runtime.providers.base import ObserverContext, Taken
 from tauwatch.runtime.providers.dialog_text import Recognises
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
-    Composer,
+    ComposerState,
     ConversationChanged,
     ToolChanged,
     Transcribed,
@@ -31,7 +31,7 @@ _GREYS, _GREY_LEVELS = (8, *range(239, 250)), range(80, 180)
 _UNANSWERED = "it gave no answer; a hook of yours may have blocked the prompt"
 
 
-class Payload(msgspec.Struct, frozen=True):
+class HookPayload(msgspec.Struct, frozen=True):
     hook_event_name: str
     session_id: str | None = None
     agent_id: str | None = None  # a subagent's
@@ -81,33 +81,33 @@ class HookedObserver(KeyedObserver):
     asking_tools: ClassVar[tuple[str, ...]]  # those that put a question or a plan to the user
     second_source: ClassVar[str]  # of its activity, by name
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, context: ObserverContext) -> None:
         self._awaits_turn = self._is_unanswered = False
         # One for each prompt since it was last at rest.
-        self._answers_due = int(scene.in_turn and not scene.is_answered)
-        self.conversation_id = scene.conversation_id
+        self._answers_due = int(context.in_turn and not context.is_answered)
+        self.conversation_id = context.conversation_id
         self._is_left_alone = True  # nobody can have opened a menu since it was last at work
         self._is_covered = False  # by a dialog that it does not report
         self._has_reports = False  # by OSC 7501, of this turn
-        super().__init__(scene)
-        self.glance_soon()
+        super().__init__(context)
+        self.read_screen_soon()
 
     # Hooks.
 
     def hook(self, payload: bytes) -> None:
-        event = msgspec.json.decode(payload, type=Payload)
+        event = msgspec.json.decode(payload, type=HookPayload)
         if event.transcript_path:
-            self.tell(Transcribed(event.transcript_path))
+            self.emit(Transcribed(event.transcript_path))
             if not event.agent_id:
                 self.memory["transcript"] = event.transcript_path
-        self.hear(event)
+        self.apply_hook(event)
 
-    def hear(self, event: Payload) -> None:
+    def apply_hook(self, event: HookPayload) -> None:
         match event.hook_event_name:
             case "PreToolUse" | "PermissionRequest" if event.tool_name in self.asking_tools:
                 self.note_asking(event)
                 if event.hook_event_name == "PreToolUse" and not event.agent_id:
-                    self.tell(ToolChanged(event.tool_name))
+                    self.emit(ToolChanged(event.tool_name))
                 self.output(b"")
             case "PermissionRequest":
                 request = permission_request(event.tool_name, event.tool_input, event.cwd)
@@ -125,9 +125,9 @@ class HookedObserver(KeyedObserver):
                 self.hook_began_turn()
                 self.hook_took_prompt(event.prompt)
             case "PreToolUse":
-                self.tell(ToolChanged(event.tool_name))
+                self.emit(ToolChanged(event.tool_name))
             case "PostToolUse":
-                self.tell(ToolChanged(None))
+                self.emit(ToolChanged(None))
             case "Stop":
                 self.gave_answer(
                     event.last_assistant_message, event.stop_hook_active or not self._answers_due
@@ -139,7 +139,7 @@ class HookedObserver(KeyedObserver):
 
     def change_conversation(self, conversation_id: str | None) -> None:
         self.conversation_id = conversation_id
-        self.tell(ConversationChanged(conversation_id))
+        self.emit(ConversationChanged(conversation_id))
 
     def took_prompt(self, text: str) -> None:
         self._awaits_turn, self._is_unanswered = False, True
@@ -183,14 +183,14 @@ class HookedObserver(KeyedObserver):
             self.report(activity, "needs you" if activity is Activity.BLOCKED else "")
             self.output(b"")
         if activity and self.activity not in AT_REST:
-            self.glance_soon()
+            self.read_screen_soon()
 
-    def glance(self) -> None:
+    def read_screen(self) -> None:
         if not (self._has_reports or self._is_covered or self.is_turn_ending):
             self._follow_second_source()
         # Some dialogs come up while it reports rest, or nothing at all.
         if self._is_covered or self.activity in (*AT_REST, None):
-            is_covered = self.read() is Composer.ABSENT and self._shows_own_dialog()
+            is_covered = self.read() is ComposerState.ABSENT and self._shows_own_dialog()
             if is_covered and not self._is_covered:
                 self.report(Activity.BLOCKED, "shows a dialog")
                 self._is_covered = True
@@ -198,7 +198,7 @@ class HookedObserver(KeyedObserver):
                 self._is_covered = False
                 self.status("", None)
                 self.output(b"")
-        super().glance()
+        super().read_screen()
 
     def _shows_own_dialog(self) -> bool:
         if not self.shows_dialog:
@@ -247,16 +247,16 @@ class HookedObserver(KeyedObserver):
         self._is_left_alone = False
         super().keys(keys)
 
-    def read(self) -> Composer:
+    def read(self) -> ComposerState:
         emulator = self.pane.emulator
         x, y = emulator.cursor.x, emulator.cursor.y
         top = y
         while top > 0 and emulator.text(top, 0, TEXT_COLUMN).isspace():
             top -= 1
         if x < TEXT_COLUMN or not self.is_box(top):
-            return Composer.ABSENT
+            return ComposerState.ABSENT
         is_empty = (x, y) == (TEXT_COLUMN, top) and self.is_blank(y) and self.is_one_line(y)
-        return Composer.EMPTY if is_empty else Composer.DRAFT
+        return ComposerState.EMPTY if is_empty else ComposerState.DRAFT
 
     def is_box(self, top: int) -> bool:
         return self.pane.emulator.text(top, 0, 1) in list(self.markers)
@@ -273,9 +273,9 @@ class HookedObserver(KeyedObserver):
         """What a source other than OSC 7501 says that it is doing."""
 
     @abstractmethod
-    def note_asking(self, event: Payload) -> None:
+    def note_asking(self, event: HookPayload) -> None:
         """A call of one of `asking_tools`."""
 
     @abstractmethod
-    def recogniser(self, event: Payload) -> Recognises | None:
+    def recogniser(self, event: HookPayload) -> Recognises | None:
         """What tells the dialog for this permission request from any other."""

@@ -6,8 +6,8 @@ from typing import ClassVar
 
 import msgspec
 
-from tauwatch.runtime.providers.base import Scene
-from tauwatch.runtime.providers.dialog_text import Dialog
+from tauwatch.runtime.providers.base import ObserverContext
+from tauwatch.runtime.providers.dialog_text import ScreenDialog
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
@@ -19,7 +19,7 @@ from tauwatch.runtime.providers.evidence import (
     Topic,
     TurnError,
 )
-from tauwatch.runtime.providers.forms import Form, Keyboard, Lost
+from tauwatch.runtime.providers.forms import DialogLost, Form, Keyboard
 from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.providers.permissions import Permissions
 from tauwatch.runtime.providers.question_text import Question, questions_in
@@ -37,18 +37,18 @@ _TICKING = re.compile(r"[\d\W]")  # spinners, countdowns and the pointer
 class KeyedObserver(RecordedObserver):
     retry_notice: ClassVar[re.Pattern[str]]  # a row that says that it retries by itself, with its words
 
-    def __init__(self, scene: Scene) -> None:
-        self.cwd = scene.cwd
+    def __init__(self, context: ObserverContext) -> None:
+        self.cwd = context.cwd
         self.permissions = Permissions(
-            scene.pane, self._tell_request, self.read_dialog, self.glance_soon, scene.is_adopted
+            context.pane, self._tell_request, self.read_dialog, self.read_screen_soon, context.is_adopted
         )
-        self._stall = scene.stall
+        self._stall = context.stall
         self._told: QuestionAsked | None = None  # of the dialog that is open
         self._begun: QuestionAsked | None = None  # a person has typed in it
-        super().__init__(scene)
+        super().__init__(context)
 
     @abstractmethod
-    def read_dialog(self, emulator: Emulator) -> Dialog | None:
+    def read_dialog(self, emulator: Emulator) -> ScreenDialog | None:
         """A dialog whose first choice allows once, if one shows."""
 
     @abstractmethod
@@ -77,7 +77,7 @@ class KeyedObserver(RecordedObserver):
 
     def output(self, data: bytes) -> None:
         self.permissions.look()
-        self.glance_soon()
+        self.read_screen_soon()
         super().output(data)
 
     def keys(self, keys: bytes) -> None:
@@ -86,13 +86,13 @@ class KeyedObserver(RecordedObserver):
             self._begun = self._told
         super().keys(keys)
 
-    def glance(self) -> None:
-        super().glance()
+    def read_screen(self) -> None:
+        super().read_screen()
         if self.activity is Activity.BLOCKED:
             self.permissions.look()
             self._tell_dialog()
         if self.activity in (Activity.WORKING, Activity.BLOCKED):
-            self.tell_stall(self.read_stall())
+            self.emit_stall(self.read_stall())
 
     def read_stall(self) -> TurnError | None:
         emulator = self.pane.emulator
@@ -100,17 +100,17 @@ class KeyedObserver(RecordedObserver):
         found = next(filter(None, map(self.retry_notice.match, rows)), None)
         return TurnError(Cause.PASSING, found[1].strip()) if found else None
 
-    def tell_stall(self, stall: TurnError | None) -> None:
+    def emit_stall(self, stall: TurnError | None) -> None:
         """Only a change of cause is told, since its words count down."""
         if (stall and stall.cause) != (self._stall and self._stall.cause):
             self._stall = stall
-            self.tell(Stalled(stall))
+            self.emit(Stalled(stall))
 
     def _tell_request(self, request: PermissionAsked) -> None:
         """One that is only waiting its turn must not take the place of the question that shows."""
         if request.key or not (self._told and self._told.topic is not Topic.OTHER):
             self._told = None
-            self.tell(request)
+            self.emit(request)
 
     def _tell_dialog(self) -> None:
         if form := self.read_form():
@@ -127,8 +127,8 @@ class KeyedObserver(RecordedObserver):
                 return
         if asked != self._told and asked.body:
             self._told = asked
-            self.permissions.stir()
-            self.tell(asked)
+            self.permissions.note_change()
+            self.emit(asked)
 
     @property
     def decision_delay(self) -> float:
@@ -152,12 +152,12 @@ class KeyedObserver(RecordedObserver):
                 await self._fill(form, answer)
                 if (review := self.read_form()) and review.is_formality and not form.is_formality:
                     await self._fill(review, Answer(review.question.choices))
-            except Lost:
+            except DialogLost:
                 self._begun = question
                 return False
             finally:
                 self._told = None
-                self.glance_soon()
+                self.read_screen_soon()
             return True
 
     async def _fill(self, form: Form, answer: Answer) -> None:

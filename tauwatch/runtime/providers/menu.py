@@ -10,7 +10,7 @@ _EDGE = re.compile(r"\s*[╭╰]?(?:─{4}|▔{4})")
 _MOST_LINES = 24
 
 
-class Row(NamedTuple):
+class MenuRow(NamedTuple):
     number: int
     label: str  # its first line, which a description may share
     is_ticked: bool
@@ -18,7 +18,7 @@ class Row(NamedTuple):
 
 class Menu(NamedTuple):
     above: list[str]
-    rows: list[Row]  # those that show
+    rows: list[MenuRow]  # those that show
     current: int | None  # the number of the one that has the pointer
 
     def number_of(self, pattern: str) -> int | None:
@@ -55,6 +55,8 @@ def read_menu(display: Sequence[str]) -> Menu | None:
             found.append((y, option))
     if not found:
         return None
-    rows = [Row(int(each["number"]), each["label"], each["box"] not in (None, "[ ] ")) for _, each in found]
+    rows = [
+        MenuRow(int(each["number"]), each["label"], each["box"] not in (None, "[ ] ")) for _, each in found
+    ]
     current = next((int(each["number"]) for _, each in found if each["pointer"]), None)
     return Menu(block[: found[0][0]], rows, current)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from tauwatch.config.provider_files import Definition
 from tauwatch.runtime.providers.assistant import as_task
-from tauwatch.runtime.providers.base import Observer, Plan, Receipt, Scene, Taken
+from tauwatch.runtime.providers.base import LaunchPlan, Observer, ObserverContext, Receipt, Taken
 from tauwatch.runtime.providers.command import AnyCommand
-from tauwatch.runtime.providers.evidence import Activity, Composer, ComposerSeen, Reported
+from tauwatch.runtime.providers.evidence import Activity, ComposerSeen, ComposerState, Reported
 from tauwatch.runtime.providers.mentions import without_attachments
 from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.providers.typed_line import TypedLine
@@ -22,15 +22,15 @@ _TOO_SLOW = "takes too long on this text; simplify its nested repeats"
 class PatternObserver(Observer):
     """The prompt that a line was entered at still shows for a moment, so it must be seen to go first."""
 
-    def __init__(self, scene: Scene, definition: Definition) -> None:
-        super().__init__(scene)
+    def __init__(self, context: ObserverContext, definition: Definition) -> None:
+        super().__init__(context)
         self._definition, self.submit_key = definition, definition.submit_key.encode()
         self._line = TypedLine(self.pane, self._look)
         self._pause = Pause(self._look)  # in which a program that has a busy pattern may yet show it
         self._is_entered = False  # a line was, and the prompt has not come back
         self._has_moved_on = True
         self._unentered: Taken | None = None
-        self._told: tuple[Activity | None, Composer] = (None, Composer.ABSENT)
+        self._told: tuple[Activity | None, ComposerState] = (None, ComposerState.ABSENT)
         self._slow_pattern = ""  # the name of the last one that ran out of time
         self._has_untried_output = False
         self._rest = Pause(self._look_again)  # after that, or each read would cost the time limit
@@ -93,15 +93,15 @@ class PatternObserver(Observer):
         elif match == "busy" or self._is_entered:
             self._show(Activity.WORKING)
         elif self._line.is_draft:
-            self._show(Activity.IDLE, Composer.DRAFT)
+            self._show(Activity.IDLE, ComposerState.DRAFT)
         else:
-            self._show(*((Activity.IDLE, Composer.EMPTY) if match else (None, Composer.ABSENT)))
+            self._show(*((Activity.IDLE, ComposerState.EMPTY) if match else (None, ComposerState.ABSENT)))
 
-    def _show(self, activity: Activity | None, composer: Composer = Composer.ABSENT) -> None:
+    def _show(self, activity: Activity | None, composer: ComposerState = ComposerState.ABSENT) -> None:
         before, self._told = self._told, (activity, composer)
         if activity is not before[0]:
-            self.tell(Reported(activity, SOURCE, "shows a dialog" if activity is Activity.BLOCKED else ""))
-        self.tell(ComposerSeen(composer))
+            self.emit(Reported(activity, SOURCE, "shows a dialog" if activity is Activity.BLOCKED else ""))
+        self.emit(ComposerSeen(composer))
 
     def _enter(self) -> None:
         self._is_entered, self._has_moved_on = True, False
@@ -153,12 +153,12 @@ class Patterned(AnyCommand):
         self.name, self.takes_tasks = name, definition.assistant
         self.definition: Definition = definition
         self.interrupt_keys = (definition.interrupt_key.encode(),)
-        self.observer = lambda scene: PatternObserver(scene, definition)
+        self.observer = lambda context: PatternObserver(context, definition)
 
     def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
         return os.path.expanduser(self.definition.program)
 
-    async def arguments(self, program: str, plan: Plan) -> list[str]:
+    async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         return [*self.definition.args, *(self.definition.resume_args if plan.resumes else ()), *plan.args]
 
     def can_take(self, prompt: str, pane: Pane) -> bool:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from tauwatch.runtime.core.ids import new_id
-from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
+from tauwatch.runtime.providers.dialog_text import Recognises, ScreenDialog
 from tauwatch.runtime.providers.evidence import PermissionAsked
 from tauwatch.runtime.terminal.emulator import Emulator
 from tauwatch.runtime.terminal.pane import Pane
@@ -22,7 +22,7 @@ _REDRAWN_WITHIN, _TAKEN_WITHIN = 1, 5
 _ALLOW, _DENY = b"1", b"\x1b"
 
 
-def _digest(dialog: Dialog) -> str:
+def _digest(dialog: ScreenDialog) -> str:
     return hashlib.sha256(repr(dialog).encode()).hexdigest()
 
 
@@ -39,14 +39,14 @@ class Permissions:
     def __init__(
         self,
         pane: Pane,
-        tell: Callable[[PermissionAsked], None],
-        read_dialog: Callable[[Emulator], Dialog | None],
+        emit: Callable[[PermissionAsked], None],
+        read_dialog: Callable[[Emulator], ScreenDialog | None],
         on_gone: Callable[[], None],
         is_adopted: bool,
     ) -> None:
         """`on_gone` is called when a request's dialog has given way to one that is no known request's."""
         self._pane = pane
-        self._tell = tell
+        self._emit = emit
         self._read_dialog = read_dialog
         self._on_gone = on_gone
         self._is_adopted = is_adopted
@@ -55,7 +55,7 @@ class Permissions:
         self._shown: _Pending | None = None
         self._otherwise: PermissionAsked | None = None  # what a dialog that fits no request is taken for
         self._is_blocked, self._is_undisturbed = False, True
-        self._stirred_at = 0.0
+        self._changed_at = 0.0
         self.typed_at = 0.0  # when a person last did
         self._recheck: asyncio.TimerHandle | None = None
 
@@ -68,7 +68,7 @@ class Permissions:
             self._otherwise = request
         self.look()
         if self._shown is None:
-            self._tell(request)
+            self._emit(request)
 
     def reported(self, is_blocked: bool) -> None:
         if self._is_blocked and not is_blocked:
@@ -84,13 +84,13 @@ class Permissions:
         self._pending = waiting
 
     def keys_typed(self) -> None:
-        self.stir()
-        self.typed_at = self._stirred_at
+        self.note_change()
+        self.typed_at = self._changed_at
         self._is_undisturbed = False
 
-    def stir(self) -> None:
+    def note_change(self) -> None:
         """The dialog is about to ignore keys for a moment."""
-        self._stirred_at = self._loop.time()
+        self._changed_at = self._loop.time()
 
     @property
     def is_asking(self) -> bool:
@@ -99,10 +99,10 @@ class Permissions:
             return self._dialog() is not None
         return bool(self._shown or self._otherwise or any(not each.key for each in self._pending))
 
-    def _dialog(self) -> Dialog | None:
+    def _dialog(self) -> ScreenDialog | None:
         return self._read_dialog(self._pane.emulator) if self._is_blocked else None
 
-    def _fitting(self, dialog: Dialog | None) -> _Pending | None:
+    def _fitting(self, dialog: ScreenDialog | None) -> _Pending | None:
         fitting = [each for each in self._pending if dialog and each.fits(dialog)]
         return fitting[0] if len({each.request for each in fitting}) == 1 else None
 
@@ -113,9 +113,9 @@ class Permissions:
             self._pending = [each for each in self._pending if not each.is_answered or each.fits(dialog)]
         found = self._fitting(dialog)
         if dialog and found and found is not self._shown and not found.is_answered:
-            self._shown, self._stirred_at = found, self._loop.time()
+            self._shown, self._changed_at = found, self._loop.time()
             found.key = found.key or f"{new_id('p')} {_digest(dialog)}"
-            self._tell(replace(found.request, key=found.key))
+            self._emit(replace(found.request, key=found.key))
         elif self._shown and not found and not self._recheck:
             self._recheck = self._loop.call_later(_REDRAWN_WITHIN, self._check_gone)
 
@@ -124,12 +124,12 @@ class Permissions:
         if self._shown and self._pane.is_open and self._fitting(self._dialog()) is None:
             self._shown = None
             if self._otherwise:
-                self._tell(self._otherwise)
+                self._emit(self._otherwise)
             self._on_gone()
 
     @property
     def delay(self) -> float:
-        return self._stirred_at + _SETTLES_IN - self._loop.time()
+        return self._changed_at + _SETTLES_IN - self._loop.time()
 
     def decide(self, request: PermissionAsked, allow: bool) -> bool:
         if self._is_undisturbed:
@@ -149,4 +149,4 @@ class Permissions:
     def _check_taken(self, answered: _Pending) -> None:
         # A second key could reach the next dialog, so the rest is left to a person.
         if self._pane.is_open and self._fitting(self._dialog()) is answered:
-            self._tell(answered.request)
+            self._emit(answered.request)

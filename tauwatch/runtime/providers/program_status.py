@@ -1,6 +1,6 @@
 """Activity from OSC 7501 program status reports."""
 
-from tauwatch.runtime.providers.base import Observer, Scene
+from tauwatch.runtime.providers.base import Observer, ObserverContext
 from tauwatch.runtime.providers.evidence import Activity, Reported, TurnError
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
@@ -12,8 +12,8 @@ class StatusObserver(Observer):
 
     source = "osc7501"
 
-    def __init__(self, scene: Scene) -> None:
-        super().__init__(scene)
+    def __init__(self, context: ObserverContext) -> None:
+        super().__init__(context)
         self.activity: Activity | None = None
         if self.pane.emulator.statuses:  # an adopted program will not repeat itself
             self.status("", None)
@@ -35,4 +35,4 @@ class StatusObserver(Observer):
     def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
         """What the runtime is told."""
         self.activity = activity
-        self.tell(Reported(activity, self.source, detail, error))
+        self.emit(Reported(activity, self.source, detail, error))

@@ -7,7 +7,7 @@ import time
 from abc import abstractmethod
 from typing import NamedTuple
 
-from tauwatch.runtime.providers.base import Scene, Taken
+from tauwatch.runtime.providers.base import ObserverContext, Taken
 from tauwatch.runtime.providers.composer import ComposerObserver
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, Answered, PromptTaken, TurnError
 from tauwatch.runtime.providers.records.base import Ending, LastTurn
@@ -24,16 +24,16 @@ class _Rest(NamedTuple):
 
 
 class RecordedObserver(ComposerObserver):
-    def __init__(self, scene: Scene) -> None:
-        self._in_a_turn = scene.in_turn
+    def __init__(self, context: ObserverContext) -> None:
+        self._in_a_turn = context.in_turn
         self._held: _Rest | None = None
         self._typed_at: float | None = None  # of a message whose prompt nothing has reported yet
-        self._is_hooked = scene.in_turn and "recorded_prompt" not in scene.memory  # in this turn
+        self._is_hooked = context.in_turn and "recorded_prompt" not in context.memory  # in this turn
         self._recorded_prompt: str | None = None  # this turn's, if the record told of it first
         # What an earlier session missed is replayed at once, so the clock says nothing of when it was.
-        self._is_replaying = scene.is_adopted
+        self._is_replaying = context.is_adopted
         self.began_at = 0.0  # of this turn
-        super().__init__(scene)
+        super().__init__(context)
         self.memory.setdefault("rested_at", time.time())
         self.later(0, self._go_live)
 
@@ -65,11 +65,11 @@ class RecordedObserver(ComposerObserver):
     def took_prompt(self, text: str) -> None:
         self._typed_at = None
         self.pane.has_draft = False
-        self.tell(PromptTaken(text))
+        self.emit(PromptTaken(text))
 
     def gave_answer(self, text: str | None, is_revised: bool = False) -> None:
         self.memory["is_unanswered"] = False
-        self.tell(Answered(text, is_revised))
+        self.emit(Answered(text, is_revised))
 
     def begin_turn(self) -> None:
         """A prompt was taken, and no report says that it is at work."""
@@ -87,13 +87,13 @@ class RecordedObserver(ComposerObserver):
                 self.began_at = prompt.at
             self.took_prompt(prompt.text)
 
-    def glance(self) -> None:
-        super().glance()
+    def read_screen(self) -> None:
+        super().read_screen()
         if not self._is_hooked and self._held is None and (self._typed_at or self._in_a_turn):
             if time.time() - self.began_at > _HOOK_WITHIN:
                 self._look_for_prompt()
             if self._typed_at:
-                self.glance_soon()
+                self.read_screen_soon()
 
     def give_up(self) -> None:
         if not self._in_a_turn:

@@ -8,8 +8,8 @@ from enum import Enum
 from msgspec import Struct
 
 from tauwatch.runtime.providers import shell_process
-from tauwatch.runtime.providers.base import Observer, Plan, Provider, Receipt, Scene, Taken
-from tauwatch.runtime.providers.evidence import Activity, Composer, ComposerSeen, Reported
+from tauwatch.runtime.providers.base import LaunchPlan, Observer, ObserverContext, Provider, Receipt, Taken
+from tauwatch.runtime.providers.evidence import Activity, ComposerSeen, ComposerState, Reported
 from tauwatch.runtime.providers.shell_prompts import Clues, Prompts
 from tauwatch.runtime.providers.typed_line import TypedLine
 from tauwatch.runtime.terminal.keys import REPORT
@@ -25,7 +25,7 @@ _MOST_DRAWN = 8192
 _MOST_ENTERED = 200
 
 
-class Place(Enum):
+class ShellPosition(Enum):
     """Where the shell is, in the words of `agent explain`."""
 
     PROMPT = "at its own prompt"
@@ -36,11 +36,11 @@ class Place(Enum):
 
 
 _EVIDENCE = {
-    Place.PROMPT: (Activity.IDLE, Composer.EMPTY),
-    Place.DRAFT: (None, Composer.DRAFT),
-    Place.COMMAND: (Activity.WORKING, Composer.ABSENT),
-    Place.QUESTION: (None, Composer.ABSENT),
-    Place.REPLACED: (None, Composer.ABSENT),
+    ShellPosition.PROMPT: (Activity.IDLE, ComposerState.EMPTY),
+    ShellPosition.DRAFT: (None, ComposerState.DRAFT),
+    ShellPosition.COMMAND: (Activity.WORKING, ComposerState.ABSENT),
+    ShellPosition.QUESTION: (None, ComposerState.ABSENT),
+    ShellPosition.REPLACED: (None, ComposerState.ABSENT),
 }
 
 
@@ -58,15 +58,15 @@ class ShellObserver(Observer):
     A known prompt counts at once. Any other look, and any look after keys, counts once all is quiet.
     """
 
-    def __init__(self, scene: Scene) -> None:
-        super().__init__(scene)
+    def __init__(self, context: ObserverContext) -> None:
+        super().__init__(context)
         self._line = TypedLine(self.pane, self._update, self._look)
         self._program = self.memory.get("program", "")
         self._has_editor = self.memory.get("has_editor", False)
         self._prompts = Prompts(self.memory.get("prompts", ()))
         self._entered: list[str] = []  # since its own prompt; never stored, as a password may be among it
-        self._place = Place.QUESTION if scene.is_adopted else None
-        self._told: Place | None = None
+        self._place = ShellPosition.QUESTION if context.is_adopted else None
+        self._told: ShellPosition | None = None
         self._awaited: bytes | None = None  # what shows that it has taken the line that was entered
         self._drawn = b""  # since then, or since its line editor last started
         self._rest: Look | None = None  # at its own prompt, unless a line has been entered since
@@ -134,8 +134,8 @@ class ShellObserver(Observer):
         if is_foreground and keys.endswith(b"\x03"):
             self._was_cancelled = True
             self._entered = []
-        if self._place is Place.PROMPT and not self._line.is_draft:
-            self.tell(ComposerSeen(Composer.ABSENT))  # the screen has yet to show what they did
+        if self._place is ShellPosition.PROMPT and not self._line.is_draft:
+            self.emit(ComposerSeen(ComposerState.ABSENT))  # the screen has yet to show what they did
             self._told = None
         self._changed()
 
@@ -156,7 +156,7 @@ class ShellObserver(Observer):
     def _await_taking(self) -> None:
         """Until it has read the line, a shell is still in the foreground and shows its prompt."""
         self._awaited = _PASTE_MODE if self.pane.emulator.input_modes.bracketed_paste else b"\n"
-        self._show(Place.COMMAND)
+        self._show(ShellPosition.COMMAND)
 
     def _changed(self) -> None:
         self._changed_at = asyncio.get_running_loop().time()
@@ -174,7 +174,7 @@ class ShellObserver(Observer):
 
     def _update(self) -> None:
         if self._awaited or self.pane.foreground() != self.pid:
-            return self._show(Place.COMMAND)
+            return self._show(ShellPosition.COMMAND)
         if self._is_untouched:
             return None  # what a background job prints leaves it at its prompt
         look = self._look()
@@ -186,15 +186,17 @@ class ShellObserver(Observer):
             is_new_line = self._has_restarted and look.before in self._prompts.known and not look.after
             if left > 0 or not is_new_line:
                 return self._show(
-                    Place.DRAFT if self._place is not Place.COMMAND or left <= 0 else Place.COMMAND
+                    ShellPosition.DRAFT
+                    if self._place is not ShellPosition.COMMAND or left <= 0
+                    else ShellPosition.COMMAND
                 )
             self._line.entered()
         if left > 0 and (self._needs_quiet or not (look.before and look.before in self._prompts.known)):
             return None
         place = self._find_place(look)
-        if place is Place.PROMPT:
+        if place is ShellPosition.PROMPT:
             self._come_to_rest(look)
-        return self._show(place) if place is Place.PROMPT or left <= 0 else None
+        return self._show(place) if place is ShellPosition.PROMPT or left <= 0 else None
 
     def _look(self) -> Look:
         emulator = self.pane.emulator
@@ -204,28 +206,28 @@ class ShellObserver(Observer):
         after = emulator.text(y, x).partition("  ")[0].strip()
         return Look(emulator.text(y, 0, x), after, frozenset(filter(None, below)))
 
-    def _find_place(self, look: Look) -> Place:
+    def _find_place(self, look: Look) -> ShellPosition:
         if (program := shell_process.running_shell(self.pid)) is None:
-            return Place.REPLACED
+            return ShellPosition.REPLACED
         if program != self._program:  # another shell has taken over the process, with other habits
             self._program = program
             self._has_editor = False
             self._prompts = Prompts()
         if shell_process.has_lent_its_terminal(self.pid):
             self._update_in(_LOOK_AGAIN)
-            return Place.COMMAND
+            return ShellPosition.COMMAND
         is_editing = self.pane.in_editor_mode
         if not is_editing:
             # The editor may have been turned off. More often a builtin runs, or reads a line or a key.
             may_be_prompt = not self._has_editor or (look.before and look.before in self._prompts.known)
             if not (may_be_prompt and self.pane.in_line_mode):
-                return Place.COMMAND
+                return ShellPosition.COMMAND
         has_menu = self._rest is not None and not look.below <= self._rest.below
         # In vi's command mode bash takes a message for commands, even a pasted one.
         if has_menu or (is_editing and self._line.may_be_in_vi_commands):
-            return Place.DRAFT
+            return ShellPosition.DRAFT
         if look == self._rest:
-            return Place.PROMPT
+            return ShellPosition.PROMPT
         directory = shell_process.directory_name(self.pid)
         # A trap can keep Ctrl-C from ending a question. Then the editor does not start again.
         has_stayed = self.pane.emulator.input_modes.bracketed_paste and not self._has_restarted
@@ -234,16 +236,16 @@ class ShellObserver(Observer):
             tuple(self._entered), was_cancelled, directory, is_editing, shell_process.has_editor(program)
         )
         match self._prompts.judge(look.before, clues):
-            case Composer.EMPTY if not look.after:
+            case ComposerState.EMPTY if not look.after:
                 self._prompts.learn(look.before)
-                return Place.PROMPT
-            case Composer.EMPTY:
-                return Place.DRAFT
+                return ShellPosition.PROMPT
+            case ComposerState.EMPTY:
+                return ShellPosition.DRAFT
             case _ if self._is_overprinted(look):
-                return Place.PROMPT
-            case Composer.DRAFT:
-                return Place.DRAFT
-        return Place.QUESTION
+                return ShellPosition.PROMPT
+            case ComposerState.DRAFT:
+                return ShellPosition.DRAFT
+        return ShellPosition.QUESTION
 
     def _is_overprinted(self, look: Look) -> bool:
         """Whether a background job printed whole lines after the prompt, before that could be judged."""
@@ -262,8 +264,8 @@ class ShellObserver(Observer):
         self._needs_quiet = False
         self._was_cancelled = False
 
-    def _show(self, place: Place) -> None:
-        if place is Place.COMMAND:
+    def _show(self, place: ShellPosition) -> None:
+        if place is ShellPosition.COMMAND:
             self._is_untouched = False
             if self._place is None:
                 return  # its start-up files run, so it is still booting
@@ -276,8 +278,8 @@ class ShellObserver(Observer):
                 "prompts": self._prompts.known,
             }
             activity, composer = _EVIDENCE[place]
-            self.tell(Reported(activity, SOURCE))
-            self.tell(ComposerSeen(composer))
+            self.emit(Reported(activity, SOURCE))
+            self.emit(ComposerSeen(composer))
 
 
 class Shell(Provider):
@@ -290,7 +292,7 @@ class Shell(Provider):
     def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
         return environment.get("SHELL") or "/bin/sh"
 
-    async def arguments(self, program: str, plan: Plan) -> list[str]:
+    async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         return list(plan.args)
 
     def prompt(self, text: str, as_command: bool) -> str:

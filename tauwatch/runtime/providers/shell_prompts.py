@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from tauwatch.runtime.providers.evidence import Composer
+from tauwatch.runtime.providers.evidence import ComposerState
 
 _MOST_KNOWN = 16
 _LONGEST_COMMAND = 8192  # that is looked into
@@ -93,18 +93,18 @@ class Prompts:
         starts = tuple(each for each in self.known if each.strip())
         return any(line.startswith(starts) for line in text.splitlines())
 
-    def judge(self, prompt: str, clues: Clues) -> Composer:
+    def judge(self, prompt: str, clues: Clues) -> ComposerState:
         """`prompt` is the cursor's row, up to the cursor."""
         if self._asks_for_more(prompt, clues):
-            return Composer.ABSENT
+            return ComposerState.ABSENT
         if prompt in self.known:
-            return Composer.EMPTY
+            return ComposerState.EMPTY
         last = clues.entered[-1] if clues.entered else ""
         if _SETS_PROMPT.search(last) and not _READS.search(last):
-            return Composer.EMPTY
+            return ComposerState.EMPTY
         if self._has_text_after(prompt):
-            return Composer.DRAFT
-        return Composer.EMPTY if self._may_be_own(prompt, clues) else Composer.ABSENT
+            return ComposerState.DRAFT
+        return ComposerState.EMPTY if self._may_be_own(prompt, clues) else ComposerState.ABSENT
 
     def _asks_for_more(self, prompt: str, clues: Clues) -> bool:
         last = clues.entered[-1] if clues.entered else ""

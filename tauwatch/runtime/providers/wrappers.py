@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import psutil
 
-from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.base import LaunchPlan
 
 _HANDS_ON_ARGUMENTS = re.compile(
     rb"^(?!\s*(?:printf|echo|#)).*(?:\$\{?[@*]|argv)", re.MULTILINE | re.IGNORECASE
@@ -59,7 +59,7 @@ def _added(pid: int, command: Sequence[str]) -> list[str] | None:
     return max(served, key=len) if served else None
 
 
-async def added_arguments(program: str, plan: Plan, *command: str) -> list[str] | None:
+async def added_arguments(program: str, plan: LaunchPlan, *command: str) -> list[str] | None:
     """None if they cannot be told. `command` makes the CLI a JSON-RPC server, which waits to be looked at."""
     if not _is_wrapper(program):
         return []

@@ -11,7 +11,7 @@ from tauwatch.runtime.agents.failures import Limit
 from tauwatch.runtime.agents.readiness import Launched
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.core.ids import digest
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.providers.evidence import Window
 from tauwatch.runtime.services import Services
 
@@ -65,7 +65,7 @@ class Accounts:
 
     def change(self, account_id: str, event: str | None = None, **changes: Any) -> None:
         account = self.all[account_id] = replace(self.all[account_id], **changes)
-        row = Row("accounts", account.id, "", True, account)
+        row = TableRow("accounts", account.id, "", True, account)
         if event:
             self._services.journal.record("", event, account, row)
         else:

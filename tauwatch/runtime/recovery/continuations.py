@@ -6,9 +6,9 @@ from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.protocol.results.messages import DeliveryState, Phase, Reason
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.failures import Cut
+from tauwatch.runtime.agents.failures import CutTask
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.agents.turns import Outcome
+from tauwatch.runtime.agents.turns import TurnOutcome
 from tauwatch.runtime.core.settings_file import SettingsRead
 from tauwatch.runtime.delivery import transaction as tx
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
@@ -26,7 +26,7 @@ _OWN_CONTINUATION_WITHIN = 150  # seconds after a reset; Claude Code waits a ran
 _LOOK_AGAIN_IN = 2
 
 
-def _error_of(agent: Agent, outcome: Outcome) -> TurnError:
+def _error_of(agent: Agent, outcome: TurnOutcome) -> TurnError:
     words = outcome.text or "Its terminal shows the cause."
     if not agent.provider.is_assistant:  # nobody knows what it would make of being told to continue
         return TurnError(Cause.LASTING, words)
@@ -53,7 +53,7 @@ class Continuations:
         self._prompted: set[str] = set()  # agents that have taken a prompt since their task was cut
         bus = services.bus
         # Ahead of the mailboxes, for which it decides whether a message outlasts its turn.
-        bus.subscribe(events.TurnEnded, self._turn_ended, first=True)
+        bus.subscribe(events.TurnFinished, self._turn_ended, first=True)
         bus.subscribe(events.ProcessEnded, self._process_ended, first=True)
         bus.subscribe(events.Observed, self._observed)
 
@@ -94,7 +94,7 @@ class Continuations:
         elif agent.record.cut and agent.record.cut.is_stall:
             self._roster.store(agent, "task_continued", cut=None)
 
-    def _turn_ended(self, event: events.TurnEnded) -> None:
+    def _turn_ended(self, event: events.TurnFinished) -> None:
         agent, outcome = event.agent, event.outcome
         self._stalled(agent, None)
         if outcome.activity is not Activity.ERROR:
@@ -120,7 +120,7 @@ class Continuations:
 
     def _cut(self, agent: Agent, error: TurnError, pause: float, is_stall: bool = False) -> None:
         record = agent.record
-        cut = Cut(error, self._services.now() + pause, record.conversation_id, is_stall=is_stall)
+        cut = CutTask(error, self._services.now() + pause, record.conversation_id, is_stall=is_stall)
         failures = record.passing_failures + (error.cause is Cause.PASSING)
         self._prompted.discard(agent.id)
         self._roster.store(agent, "task_cut", cut=cut, passing_failures=failures)
@@ -191,11 +191,11 @@ class Continuations:
     def _look_again(self, agent: Agent) -> None:
         self._alarms.set(agent.id, self._services.now() + _LOOK_AGAIN_IN, lambda: self._review(agent))
 
-    def _continues_by_itself(self, agent: Agent, cut: Cut) -> bool:
+    def _continues_by_itself(self, agent: Agent, cut: CutTask) -> bool:
         """Before the reset that the CLI waits for, it would not, whatever it says."""
         reset = cut.error.resets_at
         is_its_time = reset is not None and 0 <= self._services.now() - reset < _OWN_CONTINUATION_WITHIN
-        return is_its_time and agent.launch is not None and agent.launch.witness.observer.will_continue
+        return is_its_time and agent.launch is not None and agent.launch.driver.observer.will_continue
 
     async def _continue(self, agent: Agent) -> None:
         cut = agent.record.cut

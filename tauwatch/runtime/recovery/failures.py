@@ -47,7 +47,7 @@ class Failures:
         self._deliveries = deliveries
         self._inbox = inbox
         self._prompts: dict[str, str] = {}  # each agent's last
-        services.bus.subscribe(events.TurnEnded, self._turn_ended, first=True)  # while its message is open
+        services.bus.subscribe(events.TurnFinished, self._turn_ended, first=True)  # while its message is open
         services.bus.subscribe(events.Observed, self._observed)
         services.bus.subscribe(DeliveryChanged, self._delivery_changed)
         services.bus.subscribe(InboxChanged, self._item_changed)
@@ -58,7 +58,7 @@ class Failures:
         self._settings_read()
         for agent in self._roster:
             if failed := agent.record.failed_turn:
-                self._services.tasks.start(self._carry_out(agent, failed.item_id))
+                self._services.tasks.start(self._run_command(agent, failed.item_id))
 
     def _settings_read(self) -> None:
         if not self._services.settings.current.delivery.hold_after_failure:
@@ -100,7 +100,7 @@ class Failures:
             if item := self._inbox.get(agent.id, SUBJECT):
                 self._inbox.change(item, "inbox_reworded", body=_body(failed))
 
-    def _turn_ended(self, event: events.TurnEnded) -> None:
+    def _turn_ended(self, event: events.TurnFinished) -> None:
         """A success releases the queue. The item stays, unless a person was at the terminal to see it."""
         agent = event.agent
         if agent.record.failed_turn and event.outcome.activity is Activity.DONE:
@@ -121,9 +121,9 @@ class Failures:
     def _item_changed(self, event: InboxChanged) -> None:
         item = event.item
         if event.has_closed and item.subject == SUBJECT and (agent := self._roster.get(item.agent_id)):
-            self._services.tasks.start(self._carry_out(agent, item.id))
+            self._services.tasks.start(self._run_command(agent, item.id))
 
-    async def _carry_out(self, agent: Agent, item_id: str) -> None:
+    async def _run_command(self, agent: Agent, item_id: str) -> None:
         """Do what was chosen on a closed item. Dismissing it is to skip."""
         item, failed = await self._inbox.stored(item_id), agent.record.failed_turn
         if failed is None or (item and item.status is ItemStatus.OPEN):

@@ -51,9 +51,9 @@ def _choices(agent: Agent) -> tuple[str, ...]:
     launch, hold = agent.launch, agent.readiness.hold
     if launch is None or hold in (None, Reason.ACTION_REQUIRED) or launch.pane.has_draft:
         return ()
-    if launch.witness.observer.has_leftover:
+    if launch.driver.observer.has_leftover:
         return (CLEAR,)
-    return () if launch.witness.observer.shows_dialog else (SEND_ANYWAY,)
+    return () if launch.driver.observer.shows_dialog else (SEND_ANYWAY,)
 
 
 class Holds:
@@ -109,7 +109,7 @@ class Holds:
             since = loop.time()
             self._withdraw(agent)
         self._since[agent.id] = state, since
-        is_leftover = launch and launch.witness.observer.has_leftover
+        is_leftover = launch and launch.driver.observer.has_leftover
         if is_leftover or loop.time() - since >= patience:
             self._raise(
                 agent, _LEFTOVER if is_leftover else _STILL if hold is Reason.BUSY else hold.explanation
@@ -150,7 +150,7 @@ class Holds:
         )
         self._raised.pop(agent.id, None)
         if choice == CLEAR:
-            agent.launch.witness.observer.clear_leftover()
+            agent.launch.driver.observer.clear_leftover()
             self._inbox.close(agent.id, failures.SUBJECT, ItemStatus.DISMISSED)  # which skips that message
         else:
             self._deliveries.mailbox(agent).send_anyway(is_as_shown)

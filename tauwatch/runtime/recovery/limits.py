@@ -61,7 +61,7 @@ class Limits:
         self._alarms = Alarms(services.now)
         self._trying: set[str] = set()  # agents whose latest call to the model began under the limit
         services.bus.subscribe(events.Observed, self._observed)
-        services.bus.subscribe(events.TurnEnded, self._turn_ended)
+        services.bus.subscribe(events.TurnFinished, self._turn_ended)
         services.bus.subscribe(events.AgentDeleted, self._agent_deleted)
         services.bus.subscribe(InboxChanged, self._item_changed)
 
@@ -181,7 +181,7 @@ class Limits:
             case ToolChanged(str()) if agent.id in self._trying and agent.limit:
                 self._lift(agent.account_id)
 
-    def _turn_ended(self, event: events.TurnEnded) -> None:
+    def _turn_ended(self, event: events.TurnFinished) -> None:
         agent = event.agent
         if agent.id in self._trying and agent.limit and event.outcome.activity is Activity.DONE:
             self._lift(agent.account_id)

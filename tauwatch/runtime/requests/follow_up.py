@@ -32,7 +32,7 @@ class FollowUp:
         self._ledger, self._deliveries, self._inbox = ledger, deliveries, inbox
         services.bus.subscribe(DeliveryChanged, lambda event: self._delivery_changed(event.delivery))
         services.bus.subscribe(RequestChanged, lambda event: self._request_changed(event.request))
-        services.bus.subscribe(events.TurnEnded, self._turn_ended)
+        services.bus.subscribe(events.TurnFinished, self._turn_ended)
         services.bus.subscribe(events.ProcessEnded, self._process_ended)
         services.bus.subscribe(events.Observed, self._observed)
         services.bus.subscribe(Skipped, lambda event: self._skipped(event.message_id))
@@ -75,7 +75,7 @@ class FollowUp:
             }
             self._ledger.store("request_made", request, in_flight=in_flight, **pending)
 
-    def _turn_ended(self, event: events.TurnEnded) -> None:
+    def _turn_ended(self, event: events.TurnFinished) -> None:
         # Codex leaves a slow tool call open when its turn ends, and never reads the result.
         if not (event.agent.provider.reads_late_results and event.agent.background_jobs):
             self.stop_heeding(

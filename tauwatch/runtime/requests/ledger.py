@@ -9,7 +9,7 @@ from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.requests import RequestStatus, RequestView
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.requests.request import Request, RequestChanged
 from tauwatch.runtime.services import Services
 
@@ -51,7 +51,9 @@ class Ledger:
             self.pending.pop(request.id, None)
         if request.id in self.awaited:
             self.awaited[request.id] = request
-        row = Row("requests", request.id, request.agent_id, request.is_pending or request.unreported, request)
+        row = TableRow(
+            "requests", request.id, request.agent_id, request.is_pending or request.unreported, request
+        )
         durable = self._services.journal.record(request.agent_id, event, request, row)
         self._services.bus.publish(RequestChanged(request))
         return durable
@@ -59,7 +61,7 @@ class Ledger:
     def make(self, request: Request) -> None:
         """On a full disk it is not stored, and the caller takes it out of `pending`."""
         self.pending[request.id] = request
-        row = Row("requests", request.id, request.agent_id, True, request)
+        row = TableRow("requests", request.id, request.agent_id, True, request)
         self._services.journal.record(request.agent_id, "request_made", request, row, or_drop=True)
         self._services.bus.publish(RequestChanged(request))
 

@@ -15,7 +15,7 @@ from tauwatch.protocol.results.git import Change, FileDiff
 from tauwatch.protocol.results.runs import RunFile, RunView
 from tauwatch.runtime.files import disk
 from tauwatch.runtime.git.diffs import diff_of_bytes
-from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.library.formats import Roots
 from tauwatch.runtime.runs import trees
 from tauwatch.runtime.runs.memory import Memory
@@ -74,7 +74,7 @@ class Folder:
 
     def files(self) -> list[RunFile]:
         found = itertools.islice(trees.walk(self.workspace), trees.MOST_FILES)
-        return [RunFile(shown(path), facts.st_size) for path, facts in found]
+        return [RunFile(printable(path), facts.st_size) for path, facts in found]
 
     def _inside(self, path: str) -> Path:
         if not (real := Path(os.path.realpath(self.workspace / path))).is_relative_to(self.workspace):
@@ -84,7 +84,7 @@ class Folder:
     def read(self, path: str) -> str:
         view = disk.read(str(self._inside(path)))
         if view.reason:
-            raise Failure(view.reason, f"{shown(path)} cannot be read as text.", REASONS[view.reason])
+            raise Failure(view.reason, f"{printable(path)} cannot be read as text.", REASONS[view.reason])
         return view.text or ""
 
     def output(self, path: str) -> str:
@@ -101,7 +101,8 @@ class Folder:
             return self.read(names[0])
         views = {name: disk.read(str(self._inside(name))) for name in names}
         return "\n\n".join(
-            f"## {shown(name)}\n\n{f'Not text: see {view.path}' if view.text is None else view.text.rstrip()}"
+            f"## {printable(name)}\n\n"
+            + (f"Not text: see {view.path}" if view.text is None else view.text.rstrip())
             for name, view in views.items()
         )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import editing
 from tauwatch.common.texts import some_of
-from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.runs.trees import copy_files, fingerprints, flush, sizes, version_of
 
 _REMEMBERED = 10_000  # changes
@@ -59,7 +59,7 @@ class Memory:
                 str(folder) for path in sources for folder in Path(path).parents if str(folder) in sources
             )
             if conflicts:
-                names = some_of([f"persist/{shown(path)}" for path in dict.fromkeys(conflicts)])
+                names = some_of([f"persist/{printable(path)}" for path in dict.fromkeys(conflicts)])
                 raise Failure("conflict", f"{names} changed meanwhile, so nothing was written back.")
             self._switch_to(change, sources)
 

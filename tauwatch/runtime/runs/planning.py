@@ -11,8 +11,8 @@ from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.library.formats import Profile
 from tauwatch.runtime.providers import PROVIDERS
 from tauwatch.runtime.providers.assistant import as_task
-from tauwatch.runtime.providers.base import Plan
-from tauwatch.runtime.runs.process import Start
+from tauwatch.runtime.providers.base import LaunchPlan
+from tauwatch.runtime.runs.process import RunCommand
 from tauwatch.runtime.runs.run import Run
 
 
@@ -47,12 +47,12 @@ def instructions_for(profile: Profile, has_conversation: bool) -> str:
 
 async def start_of(
     run: Run, profile: Profile, program: str, prompt: str, environment: dict[str, str]
-) -> Start:
+) -> RunCommand:
     provider, workspace = PROVIDERS[profile.provider], Path(run.view.workspace)
     instructions = (
         instructions_for(profile, run.view.agent is not None) if provider.headless else profile.instructions
     )
-    plan = Plan(
+    plan = LaunchPlan(
         cwd=str(workspace),
         args=profile.args,
         add_dirs=(),
@@ -70,4 +70,4 @@ async def start_of(
         prompt if prompt.strip() else "Do the task in your instructions.", as_command=False
     ).rstrip()
     talk = provider.headless(task, plan.cwd, instructions, profile.model) if provider.headless else None
-    return Start(provider, [program, *arguments], environment | variables, talk, profile.seconds)
+    return RunCommand(provider, [program, *arguments], environment | variables, talk, profile.seconds)

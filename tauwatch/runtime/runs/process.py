@@ -16,7 +16,16 @@ from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.providers.base import Provider
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import Cause
-from tauwatch.runtime.providers.headless import Asks, Headless, Json, Over, Said, Step, ToolBegan, ToolEnded
+from tauwatch.runtime.providers.headless import (
+    Headless,
+    Json,
+    PermissionRequested,
+    Step,
+    TextReceived,
+    ToolBegan,
+    ToolFinished,
+    TurnOver,
+)
 from tauwatch.runtime.runs.run import Run
 from tauwatch.runtime.services import Services
 
@@ -24,7 +33,7 @@ _TIME_TO_LEAVE = 10  # seconds, after the run has ended
 _LONGEST_TEXT, _LONGEST_LINE = 4000, 64 * 1024 * 1024
 
 
-class Start(Struct, frozen=True):
+class RunCommand(Struct, frozen=True):
     provider: Provider
     argv: list[str]
     environment: dict[str, str]
@@ -37,13 +46,13 @@ def _brief(value: object) -> str:
     return text[:_LONGEST_TEXT].encode(errors="replace").decode()
 
 
-class Attendant:
-    def __init__(self, run: Run, start: Start, services: Services, inbox: Inbox) -> None:
+class RunProcess:
+    def __init__(self, run: Run, start: RunCommand, services: Services, inbox: Inbox) -> None:
         self._run, self._start, self._services, self._inbox = run, start, services, inbox
         self._tools: dict[str, str] = {}  # the calls under way
         self._process: Process | None = None
 
-    async def see_through(self) -> None:
+    async def supervise(self) -> None:
         run, tasks, cause = self._run, self._services.tasks, "tauwatch hit a bug."
         work = tasks.start_for_caller(self._work())
         ended = tasks.start(self._services.bus.until(lambda: not run.is_running, None, ""))
@@ -98,7 +107,7 @@ class Attendant:
         if not self._process.stdin.is_closing():
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
 
-    async def _converse(self, process: Process, talk: Headless) -> Over | None:
+    async def _converse(self, process: Process, talk: Headless) -> TurnOver | None:
         assert process.stdin and process.stdout
         self._send(talk.opening())
         with contextlib.closing(process.stdin):
@@ -106,8 +115,8 @@ class Attendant:
                 message: Any = None
                 with contextlib.suppress(ValueError):  # a CLI may print other things too
                     message = json.loads(line)
-                for step in talk.hear(message) if isinstance(message, dict) else ():
-                    if isinstance(step, Over):
+                for step in talk.handle(message) if isinstance(message, dict) else ():
+                    if isinstance(step, TurnOver):
                         return step
                     self._take(step)
         return None
@@ -116,14 +125,14 @@ class Attendant:
         match step:
             case dict():
                 self._send(step)
-            case Said(text):
+            case TextReceived(text):
                 self._run.emit("assistant_message", {"text": _brief(text)})
             case ToolBegan(call_id, tool, given):
                 self._tools[call_id] = tool = _brief(tool)
                 self._run.emit(
                     "tool_call_requested", {"call_id": call_id, "tool": tool, "input": _brief(given)}
                 )
-            case ToolEnded(call_id, is_error, output) if call_id in self._tools:
+            case ToolFinished(call_id, is_error, output) if call_id in self._tools:
                 data = {
                     "call_id": call_id,
                     "tool": self._tools.pop(call_id),
@@ -131,10 +140,10 @@ class Attendant:
                     "output": _brief(output),
                 }
                 self._run.emit("tool_call_completed", data)
-            case Asks():
+            case PermissionRequested():
                 self._services.tasks.start(self._ask(step))
 
-    async def _ask(self, asks: Asks) -> None:
+    async def _ask(self, asks: PermissionRequested) -> None:
         run, inbox, choice = self._run, self._inbox, None
         if run.is_running:
             item = inbox.post(

@@ -11,7 +11,7 @@ from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.protocol.results.runs import RunState, RunView
 from tauwatch.runtime.core.process_tree import end_tree
 from tauwatch.runtime.inbox.inbox import Inbox
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.runs.folder import Folder
 from tauwatch.runtime.services import Services
 
@@ -30,8 +30,8 @@ class RunRecord(Struct, frozen=True):
     agent_id: str = ""  # the one that it was started for
 
     @property
-    def row(self) -> Row:
-        return Row("runs", self.view.run_id, "", self.view.state is RunState.RUNNING, self)
+    def row(self) -> TableRow:
+        return TableRow("runs", self.view.run_id, "", self.view.state is RunState.RUNNING, self)
 
 
 class Run:

@@ -15,13 +15,13 @@ from tauwatch.runtime.agents import environment
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.workspace import Workspace
 from tauwatch.runtime.core.caller import Caller
-from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.library.formats import Profile
-from tauwatch.runtime.library.store import Shelf
+from tauwatch.runtime.library.store import LibraryStore
 from tauwatch.runtime.providers import PROVIDERS
 from tauwatch.runtime.runs import planning
-from tauwatch.runtime.runs.process import Attendant
+from tauwatch.runtime.runs.process import RunProcess
 from tauwatch.runtime.runs.run import Run, RunRecord
 from tauwatch.runtime.services import Services
 
@@ -43,8 +43,8 @@ def _resolved(profile: Profile, command: RunStart) -> Profile:
 
 
 class Runs:
-    def __init__(self, services: Services, inbox: Inbox, shelf: Shelf) -> None:
-        self._services, self._inbox, self._shelf = services, inbox, shelf
+    def __init__(self, services: Services, inbox: Inbox, store: LibraryStore) -> None:
+        self._services, self._inbox, self._store = services, inbox, store
         self._live: dict[str, Run] = {}  # until their processes are gone
         self._starting = asyncio.Lock()
 
@@ -83,7 +83,7 @@ class Runs:
             return await self._start(run_id, command, caller, agent)
 
     async def _start(self, run_id: str, command: RunStart, caller: Caller, agent: Agent | None) -> Run:
-        services, profile = self._services, _resolved(self._shelf.profile(command.profile), command)
+        services, profile = self._services, _resolved(self._store.profile(command.profile), command)
         check_size((prompt := command.prompt or "").encode())
         place = await asyncio.to_thread(
             Workspace.discover, agent.record.cwd if agent else caller.directory(".")
@@ -94,7 +94,7 @@ class Runs:
             profile=command.profile,
             provider=profile.provider,
             presentation=profile.presentation,
-            scope=shown(scope),
+            scope=printable(scope),
             agent=agent.name if agent else None,
             created_at=iso_time(services.now()),
             workspace=str(services.directory.resolve() / "runs" / run_id / "workspace"),
@@ -106,7 +106,7 @@ class Runs:
         variables = environment.in_session(environment.inherited(caller.environment, ()), token, services)
         variables |= {"PWD": view.workspace, "TAUWATCH_RUN": run_id, "TAUWATCH_PROJECT": place.root}
         program = PROVIDERS[profile.provider].locate(
-            profile.args, variables, str(self._shelf.config / "profiles")
+            profile.args, variables, str(self._store.config / "profiles")
         )
         try:
             await services.journal.settled()  # the conversation is read from it
@@ -134,7 +134,7 @@ class Runs:
             },
         )
         await services.journal.settled()
-        attending = services.tasks.start(Attendant(run, start, services, self._inbox).see_through())
+        attending = services.tasks.start(RunProcess(run, start, services, self._inbox).supervise())
         attending.add_done_callback(lambda _: self._live.pop(run_id))
         return run
 

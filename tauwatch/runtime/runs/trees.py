@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import fingerprint
-from tauwatch.runtime.git.program import shown
+from tauwatch.runtime.git.program import printable
 
 MOST_FILES, MOST_BYTES = 5000, 64 * 1024 * 1024
 
@@ -37,7 +37,7 @@ def sizes(root: Path) -> dict[str, int]:
         found[path], total = facts.st_size, total + facts.st_size
         if len(found) > MOST_FILES or total > MOST_BYTES:
             message = f"{root.name}/ is past its limit of {MOST_BYTES >> 20} MiB and {MOST_FILES:,} files."
-            raise Failure("too_large", message, f"See {shown(str(root))}.")
+            raise Failure("too_large", message, f"See {printable(str(root))}.")
     return found
 
 
@@ -54,7 +54,7 @@ def copy_files(source: Path, target: Path) -> None:
     target.mkdir(parents=True, exist_ok=True)
     for path in [""] if source.is_symlink() or source.is_file() else sizes(source):
         if not path or not stat.S_ISREG((source / path).lstat().st_mode):
-            raise Failure("unsupported_content", f"persist/{shown(path)} is not a plain file or folder.")
+            raise Failure("unsupported_content", f"persist/{printable(path)} is not a plain file or folder.")
         (target / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source / path, target / path, follow_symlinks=False)
 

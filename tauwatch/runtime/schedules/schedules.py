@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.automations import ScheduleView
 from tauwatch.runtime.automations.automations import Automations
-from tauwatch.runtime.automations.run import AutomationChanged, Run
+from tauwatch.runtime.automations.run import AutomationChanged, AutomationRun
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import new_id
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.schedules import timing
 from tauwatch.runtime.services import Services
 
@@ -66,12 +66,12 @@ class Schedules:
         self.all[view.name] = schedule = replace(schedule, view=view)
         if is_removed := event == "schedule_removed":
             del self.all[view.name]
-        row = Row("schedules", schedule.id, "", not is_removed, schedule)
+        row = TableRow("schedules", schedule.id, "", not is_removed, schedule)
         self._services.journal.record("", event, {"name": view.name, "next_at": view.next_at}, row)
         self._services.bus.publish(ScheduleChanged())
         return view
 
-    def going(self, name: str) -> Run | None:
+    def going(self, name: str) -> AutomationRun | None:
         return next((run for run in self._automations.going if run.record.summary.schedule == name), None)
 
     def _came_due(self, schedule: Schedule, now: float) -> None:
@@ -115,7 +115,7 @@ class Schedules:
                 if self.all[name].view.queued and not self.going(name) and not self._is_stopped:
                     await self.launch(name, was_queued=True)
 
-    async def launch(self, name: str, was_queued: bool = False) -> Run:
+    async def launch(self, name: str, was_queued: bool = False) -> AutomationRun:
         """Hold `changing`. The blueprint is read afresh."""
         automations, view, run_id = self._automations, self.all[name].view, new_id("auto")
         try:

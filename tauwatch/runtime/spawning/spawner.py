@@ -21,7 +21,7 @@ from tauwatch.runtime.delivery.service import DeliveryService, check_message
 from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.inbox.versions import VersionWarnings
 from tauwatch.runtime.library.formats import LONGEST_INSTRUCTIONS, AgentClass
-from tauwatch.runtime.library.store import Shelf
+from tauwatch.runtime.library.store import LibraryStore
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.worktrees.worktrees import Worktrees
@@ -48,7 +48,7 @@ class Spawner:
         roster: Roster,
         launcher: Launcher,
         deliveries: DeliveryService,
-        store: Shelf,
+        store: LibraryStore,
         worktrees: Worktrees,
         ssh_agent: SshAgent,
         versions: VersionWarnings,
@@ -117,7 +117,7 @@ class Spawner:
                 await self._launcher.start(agent, start)
         if command.prompt is not None:
             await self._deliveries.send(self._deliveries.draft(agent, command.prompt, caller))
-        await self._versions.tell(caller, agent)
+        await self._versions.warn(caller, agent)
         return agent
 
     async def pause(self, caller: Caller, reference: str) -> Agent:

@@ -11,7 +11,7 @@ from tauwatch.protocol.results.graph import EdgeView, WatchRows
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentCreated, AgentDeleted
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.supervision import projection
 
@@ -75,7 +75,7 @@ class Graph:
             self._edges[ends] = edge
         else:
             del self._edges[ends]
-        row = Row("edges", ">".join(ends), edge.watcher_id, is_open, edge)
+        row = TableRow("edges", ">".join(ends), edge.watcher_id, is_open, edge)
         self._services.journal.record(edge.watcher_id, "edge_added" if is_open else "edge_removed", edge, row)
         self._services.bus.publish(EdgeChanged(edge))
         return edge

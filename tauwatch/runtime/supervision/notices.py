@@ -47,7 +47,7 @@ class Notices:
     def start(self) -> None:
         bus = self._services.bus
         bus.subscribe(Prompted, self._prompted)
-        bus.subscribe(events.TurnEnded, self._turn_ended)
+        bus.subscribe(events.TurnFinished, self._turn_ended)
         bus.subscribe(DeliveryChanged, lambda event: self._delivery_changed(event.delivery))
         bus.subscribe(WorkChanged, lambda event: self._work_changed(event.agent))
         bus.subscribe(events.ProcessEnded, lambda event: self._process_ended(event.agent))
@@ -71,7 +71,7 @@ class Notices:
         elif delivery and not delivery.is_continuation:
             self._rounds[agent_id] = delivery.round or self._rounds[delivery.sender_id or agent_id]
 
-    def _turn_ended(self, event: events.TurnEnded) -> None:
+    def _turn_ended(self, event: events.TurnFinished) -> None:
         if event.agent.id in self._typed_at and not event.agent.record.cut:
             self._typed_at.remove(event.agent.id)
             self._tell_of_turn(event.agent, cut_short(event.agent, event.outcome), event.outcome.text)

@@ -2,7 +2,7 @@
 
 from tauwatch.protocol.results.agents import WatchEvent
 from tauwatch.protocol.results.messages import DeliveryState
-from tauwatch.runtime.journal.journal import Event
+from tauwatch.runtime.journal.journal import JournalEvent
 
 _LONGEST_TEXT = 32 * 1024  # characters
 _LIFECYCLE = ("agent_launched", "agent_paused", "agent_exited")
@@ -10,7 +10,7 @@ _TURN_ENDS = {"done": "answered", "idle": "stopped", "error": "error"}
 _Shown = tuple[str, str, str | None, str | None, str | None]  # kind, event, state, id, text
 
 
-def _read(event: Event) -> _Shown | None:
+def _read(event: JournalEvent) -> _Shown | None:
     payload = event.payload
     match event.kind:
         case "input_state":
@@ -40,7 +40,7 @@ def _read(event: Event) -> _Shown | None:
     return None
 
 
-def shown(event: Event, cursor: str) -> WatchEvent | None:
+def shown(event: JournalEvent, cursor: str) -> WatchEvent | None:
     if (read := _read(event)) is None:
         return None
     kind, name, state, subject, text = read

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.watchlists import USUAL_COLUMNS, SortKey, WatchlistView
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.services import Services
 
 
@@ -54,7 +54,7 @@ class Watchlists:
         return self._store("watchlist_deleted", self._lists.pop(self.find(name).name))
 
     def _store(self, event: str, watchlist: Watchlist) -> WatchlistView:
-        row = Row("watchlists", watchlist.name, "", watchlist.name in self._lists, watchlist)
+        row = TableRow("watchlists", watchlist.name, "", watchlist.name in self._lists, watchlist)
         self._services.journal.record("", event, watchlist, row)
         self._services.bus.publish(WatchlistChanged(watchlist))
         return self.view(watchlist)

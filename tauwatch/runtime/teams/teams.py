@@ -9,7 +9,7 @@ from tauwatch.common.names import check_name
 from tauwatch.protocol.results.teams import Neighbours, TeamView
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.services import Services
 
 
@@ -20,7 +20,7 @@ class Team(Struct, frozen=True):
     member_ids: tuple[str, ...]
 
 
-class Link(Struct, frozen=True):
+class NeighbourLink(Struct, frozen=True):
     """What the user said of two agents, which overrules their teams. Stored in the journal."""
 
     ends: frozenset[str]
@@ -40,7 +40,7 @@ class Teams:
     async def load(self) -> None:
         journal = self._services.journal
         self._teams = {team.name: team for team in await journal.load("teams", Team, only_open=True)}
-        self._links = {link.ends: link.is_linked for link in await journal.load("links", Link)}
+        self._links = {link.ends: link.is_linked for link in await journal.load("links", NeighbourLink)}
         for table, row_id in journal.damage:
             if table == "links":  # it may have kept the two apart, which their team must not undo
                 self._links[frozenset(row_id.split())] = False
@@ -71,21 +71,21 @@ class Teams:
 
     def put(self, name: str, members: Iterable[Agent]) -> Team:
         team = self._teams[name] = Team(name, tuple(dict.fromkeys(agent.id for agent in members)))
-        self._store("team_changed", Row("teams", name, "", True, team))
+        self._store("team_changed", TableRow("teams", name, "", True, team))
         return team
 
     def delete(self, team: Team) -> None:
         del self._teams[team.name]
-        self._store("team_deleted", Row("teams", team.name, "", False, team))
+        self._store("team_deleted", TableRow("teams", team.name, "", False, team))
 
     def link(self, agent: Agent, other: Agent, is_linked: bool) -> None:
         if agent is other:
             raise Failure("bad_usage", "An agent cannot be its own neighbour.", "Name two agents.")
-        link = Link(frozenset((agent.id, other.id)), is_linked)
+        link = NeighbourLink(frozenset((agent.id, other.id)), is_linked)
         self._links[link.ends] = is_linked
-        self._store("link_changed", Row("links", " ".join(sorted(link.ends)), "", True, link))
+        self._store("link_changed", TableRow("links", " ".join(sorted(link.ends)), "", True, link))
 
-    def _store(self, event: str, row: Row) -> None:
+    def _store(self, event: str, row: TableRow) -> None:
         self._services.journal.record("", event, row.record, row)
         self._services.bus.publish(TeamsChanged())
 

@@ -27,7 +27,7 @@ _SAVE_AGAIN_IN = 1.0
 _CATCH_UP_READS = 64  # more than a pty holds, yet bounded against a program that floods
 
 
-class Occupant(Protocol):
+class PaneListener(Protocol):
     """Whoever draws conclusions from what happens in a pane."""
 
     def status_reported(self, record_id: str, status: ProgramStatus | None) -> None: ...
@@ -35,7 +35,7 @@ class Occupant(Protocol):
     def keys_typed(self, keys: bytes) -> None: ...
 
 
-class Tap(Protocol):
+class OutputListener(Protocol):
     """Is given all that another emulator needs in order to show the same."""
 
     def output(self, data: bytes) -> None: ...
@@ -46,14 +46,14 @@ class Tap(Protocol):
 class Pane(Display):
     """It reads nothing until the loop's next turn, so its occupant may be given just after."""
 
-    occupant: Occupant
+    listener: PaneListener
 
     def __init__(
         self, fd: int, ring: Ring, emulator: Emulator, hung_up: Callable[[], None], pacing: Pacing
     ) -> None:
         super().__init__(emulator)
         self.colours = Palette()
-        self.taps: list[Tap] = []
+        self.taps: list[OutputListener] = []
         self.keeps_focus = False  # its program is never told that nobody looks
         self._is_hung_up = self._is_replaying = False
         self._fd, self.ring, self._hung_up = fd, ring, hung_up
@@ -107,14 +107,14 @@ class Pane(Display):
         self._show()
         for tap in self.taps:
             tap.output(data)
-        self.occupant.output_read(data)
+        self.listener.output_read(data)
         if self.ring.checkpoint_due:
             self.save()
         return len(data)
 
     def _end_frame(self) -> None:
         super()._end_frame()
-        self.occupant.output_read(b"")
+        self.listener.output_read(b"")
 
     def save(self) -> None:
         try:
@@ -153,7 +153,7 @@ class Pane(Display):
     def _pass_on(self, keys: bytes) -> None:
         self._writer.write(keys, self._note_paste(keys) if b"\x1b[20" in keys else None)
         self._typed_at = self._pacing.typed_at = self._loop.time()
-        self.occupant.keys_typed(keys)
+        self.listener.keys_typed(keys)
 
     def _note_paste(self, keys: bytes) -> Callable[[], None] | None:
         """Returns what to call once the pty has taken the keys."""
@@ -253,7 +253,7 @@ class Pane(Display):
             self._writer.write(data)
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
-        self.occupant.status_reported(record_id, status)
+        self.listener.status_reported(record_id, status)
 
     def palette(self) -> Palette:
         return self.colours

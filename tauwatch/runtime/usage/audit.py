@@ -6,7 +6,7 @@ from collections import Counter
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.providers.evidence import Activity
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.usage.meter import Called
+from tauwatch.runtime.usage.meter import ModelCalled
 
 _TURNS_UP_WITHIN = 30.0
 
@@ -17,15 +17,15 @@ class Audit:
         self._has_called: set[str] = set()  # since its last answer
         self._owed: Counter[str] = Counter()
         self._timers: dict[str, asyncio.TimerHandle] = {}
-        services.bus.subscribe(Called, lambda event: self._called(event.agent.id))
+        services.bus.subscribe(ModelCalled, lambda event: self._called(event.agent.id))
         services.bus.subscribe(events.Adopted, lambda event: self._called(event.agent.id))
-        services.bus.subscribe(events.TurnEnded, self._turn_ended)
+        services.bus.subscribe(events.TurnFinished, self._turn_ended)
 
     def _called(self, agent_id: str) -> None:
         if not self._owed.pop(agent_id, 0):
             self._has_called.add(agent_id)
 
-    def _turn_ended(self, event: events.TurnEnded) -> None:
+    def _turn_ended(self, event: events.TurnFinished) -> None:
         agent, outcome = event.agent, event.outcome
         if agent.provider.is_assistant and outcome.activity is Activity.DONE and outcome.text is not None:
             if agent.id not in self._has_called:

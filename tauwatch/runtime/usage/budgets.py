@@ -5,7 +5,7 @@ import asyncio
 from tauwatch.protocol.results.agents import UsageView
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.events import AgentChanged, TurnEnded
+from tauwatch.runtime.agents.events import AgentChanged, TurnFinished
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.core.settings_file import SettingsRead
 from tauwatch.runtime.inbox.inbox import Inbox
@@ -31,13 +31,13 @@ class Budgets:
 
     def start(self) -> None:
         bus = self._services.bus
-        bus.subscribe(TurnEnded, self._turn_ended)
+        bus.subscribe(TurnFinished, self._turn_ended)
         bus.subscribe(Spent, lambda _: self.check_all())
         bus.subscribe(SettingsRead, lambda _: self.check_all())
         bus.subscribe(AgentChanged, lambda event: self._check(event.agent))
         self.check_all()
 
-    def _turn_ended(self, event: TurnEnded) -> None:
+    def _turn_ended(self, event: TurnFinished) -> None:
         """The next automatic message waits until this turn's cost is known."""
         agent, limits = event.agent, self._services.settings.current.budget
         if agent.provider.is_assistant and {agent.record.budget, limits.agent, limits.session} != {None}:

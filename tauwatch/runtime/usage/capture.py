@@ -16,7 +16,7 @@ from tauwatch.runtime.services import Services
 from tauwatch.runtime.usage.audit import Audit
 from tauwatch.runtime.usage.gauges import Gauges
 from tauwatch.runtime.usage.meter import Meter
-from tauwatch.runtime.usage.transcripts import Transcript, read_on
+from tauwatch.runtime.usage.transcripts import TranscriptPosition, read_on
 
 _LAGS = (0.3, 3.0)  # seconds; a file, or its folder, may come to be after the hook that names it
 
@@ -25,7 +25,7 @@ class Capture:
     def __init__(self, services: Services, roster: Roster, meter: Meter, gauges: Gauges) -> None:
         self._gauges = gauges
         self._services, self._roster, self._meter = services, roster, meter
-        self._followed: defaultdict[str, dict[str, Transcript | None]] = defaultdict(
+        self._followed: defaultdict[str, dict[str, TranscriptPosition | None]] = defaultdict(
             dict
         )  # by agent and path
         self._told: defaultdict[str, list[Entry]] = defaultdict(list)  # by a plugin
@@ -37,11 +37,11 @@ class Capture:
         self._watcher: asyncio.Task[None] | None = None
         bus = services.bus
         bus.subscribe(events.Observed, self._observed)
-        bus.subscribe(events.TurnEnded, lambda event: self._look(event.agent.id, _LAGS))
+        bus.subscribe(events.TurnFinished, lambda event: self._look(event.agent.id, _LAGS))
         bus.subscribe(events.ProcessEnded, lambda event: self._look(event.agent.id))
 
     async def load(self) -> None:
-        for each in await self._services.journal.load("transcripts", Transcript, only_open=True):
+        for each in await self._services.journal.load("transcripts", TranscriptPosition, only_open=True):
             self._followed[each.agent_id][each.path] = each
 
     def catch_up(self) -> None:
@@ -52,13 +52,13 @@ class Capture:
         agent, evidence = event.agent, event.evidence
         if isinstance(evidence, Transcribed) and agent.provider.records and "\0" not in evidence.path:
             if (path := os.path.realpath(evidence.path)) not in self._followed[agent.id]:
-                self._follow(Transcript(agent.id, path))
+                self._follow(TranscriptPosition(agent.id, path))
             self._look(agent.id, _LAGS)
         elif isinstance(evidence, Entry):
             self._told[agent.id].append(evidence)
             self._look(agent.id)
 
-    def _follow(self, new: Transcript) -> None:
+    def _follow(self, new: TranscriptPosition) -> None:
         self._followed[new.agent_id][new.path] = None
         self._services.journal.reopen(new.row(True))  # now, since a crash would take the hook that named it
 
@@ -101,7 +101,10 @@ class Capture:
         """Returns the new transcripts that it leads to."""
         journal, followed, branches = self._services.journal, self._followed[agent.id], []
         assert agent.provider.records
-        before = followed[path] or (await journal.load("transcripts", Transcript, id=f"{agent.id} {path}"))[0]
+        before = (
+            followed[path]
+            or (await journal.load("transcripts", TranscriptPosition, id=f"{agent.id} {path}"))[0]
+        )
         followed[path], has_more = before, True
         while has_more and not journal.fault:
             try:
@@ -117,7 +120,7 @@ class Capture:
                 journal.record(agent.id, "rows_skipped", {"count": skipped, "path": path})
             for branch in map(os.path.realpath, added.branches):
                 if branch not in followed:
-                    self._follow(Transcript(agent.id, branch))
+                    self._follow(TranscriptPosition(agent.id, branch))
                     branches.append(branch)
             if added.after != before:
                 journal.put(added.after.row(True))

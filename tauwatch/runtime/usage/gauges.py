@@ -9,8 +9,8 @@ from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.inbox.inbox import Inbox
-from tauwatch.runtime.journal.journal import Row
-from tauwatch.runtime.providers.evidence import ConversationChanged, Gauged, Window
+from tauwatch.runtime.journal.journal import TableRow
+from tauwatch.runtime.providers.evidence import ConversationChanged, GaugeReading, Window
 from tauwatch.runtime.recovery.accounts import Accounts
 from tauwatch.runtime.services import Services
 
@@ -20,7 +20,7 @@ _SAME_RESET = 120  # seconds by which two readings of one period may differ
 
 class StoredGauges(Struct, frozen=True):
     agent_id: str
-    gauges: Gauged
+    gauges: GaugeReading
 
 
 def _is_earlier_period(window: Window, than: Window) -> bool:
@@ -42,19 +42,19 @@ class Gauges:
 
     def _observed(self, event: events.Observed) -> None:
         match event.evidence:
-            case Gauged() as reading:
+            case GaugeReading() as reading:
                 self.take(event.agent, reading)
             case ConversationChanged(None) if event.agent.gauges.context_used:
-                self.take(event.agent, Gauged(context_used=0))
+                self.take(event.agent, GaugeReading(context_used=0))
 
-    def take(self, agent: Agent, reading: Gauged) -> None:
+    def take(self, agent: Agent, reading: GaugeReading) -> None:
         before = agent.gauges
         given = {name: value for name, value in asdict(reading).items() if value not in (None, ())}
         agent.gauges = replace(before, **given)
         if agent.gauges == before:
             return
         self._services.journal.put(
-            Row("gauges", agent.id, agent.id, True, StoredGauges(agent.id, agent.gauges))
+            TableRow("gauges", agent.id, agent.id, True, StoredGauges(agent.id, agent.gauges))
         )
         # An idle CLI repeats what it last heard, which another agent may have outdated.
         for window in reading.plan:

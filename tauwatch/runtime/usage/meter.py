@@ -11,7 +11,7 @@ from tauwatch.protocol.results.agents import UsageView
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.journal.journal import Row
+from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.providers.evidence import Entry, Gap, Said, ToolEnded, ToolStarted, Used
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.usage.prices import picodollars
@@ -35,7 +35,7 @@ class Spend(Struct, frozen=True):
     picodollars: int | None
 
 
-class Called(Struct, frozen=True):
+class ModelCalled(Struct, frozen=True):
     agent: Agent
 
 
@@ -85,11 +85,15 @@ class Meter:
                 journal.record(agent.id, _kind(entry), entry, at=entry.at)
         for key, spend in spends.items():
             journal.record(
-                agent.id, "model_called", spend, Row("usage", key, agent.id, False, spend), at=spend.call.at
+                agent.id,
+                "model_called",
+                spend,
+                TableRow("usage", key, agent.id, False, spend),
+                at=spend.call.at,
             )
             self._pace(agent, spend.call)
         if spends:
-            self._services.bus.publish(Called(agent))
+            self._services.bus.publish(ModelCalled(agent))
             self._services.tasks.start(self.add_up())
 
     async def _new_spends(self, agent: Agent, calls: list[Used]) -> dict[str, Spend]:

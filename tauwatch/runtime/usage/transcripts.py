@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from tauwatch.runtime.journal.journal import Row
-from tauwatch.runtime.providers.evidence import Entry, Gauged
+from tauwatch.runtime.journal.journal import TableRow
+from tauwatch.runtime.providers.evidence import Entry, GaugeReading
 from tauwatch.runtime.providers.records.base import UNKNOWN_FORM, Context, Records
 
 _AT_A_TIME = 512 * 1024  # bytes, so that an old conversation holds up no commit
 _LATEST_READINGS = 3  # not only the last, which may tell of one gauge alone
 
 
-class Transcript(Struct, frozen=True):
+class TranscriptPosition(Struct, frozen=True):
     """Stored in the journal, with the entries before its offset: a new field needs a default."""
 
     agent_id: str
@@ -25,14 +25,14 @@ class Transcript(Struct, frozen=True):
     inode: int = 0
     context: Context = {}
 
-    def row(self, is_followed: bool) -> Row:
-        return Row("transcripts", f"{self.agent_id} {self.path}", self.agent_id, is_followed, self)
+    def row(self, is_followed: bool) -> TableRow:
+        return TableRow("transcripts", f"{self.agent_id} {self.path}", self.agent_id, is_followed, self)
 
 
 class Addition(NamedTuple):
-    after: Transcript
+    after: TranscriptPosition
     entries: list[Entry]
-    readings: list[Gauged]
+    readings: list[GaugeReading]
     skipped: int
     branches: list[Path]
     has_more: bool
@@ -47,11 +47,11 @@ def _row(line: bytes) -> Any:
     )
 
 
-def _checked(entry: Entry | Gauged) -> Entry | Gauged:
+def _checked(entry: Entry | GaugeReading) -> Entry | GaugeReading:
     return msgspec.convert(msgspec.to_builtins(entry), type(entry))
 
 
-def read_on(before: Transcript, records: Records) -> Addition:
+def read_on(before: TranscriptPosition, records: Records) -> Addition:
     """Reads the disk, so call it in a thread. Raises OSError."""
     offset, context, status = before.offset, dict(before.context), os.stat(before.path)
     if status.st_size < offset or status.st_ino != before.inode:  # it has been written anew
@@ -61,7 +61,7 @@ def read_on(before: Transcript, records: Records) -> Addition:
         with open(before.path, "rb") as file:
             file.seek(offset)
             lines = [line for line in file.readlines(_AT_A_TIME) if line.endswith(b"\n")]  # half a line waits
-    found: list[Entry | Gauged] = []
+    found: list[Entry | GaugeReading] = []
     skipped = 0
     for line in filter(bytes.strip, lines):
         try:
@@ -70,10 +70,10 @@ def read_on(before: Transcript, records: Records) -> Addition:
             skipped += 1
     offset += sum(map(len, lines))
     branches = records.branches(Path(before.path), context)
-    after = Transcript(before.agent_id, before.path, offset, status.st_ino, context)
+    after = TranscriptPosition(before.agent_id, before.path, offset, status.st_ino, context)
     is_short = offset < status.st_size
-    entries = [each for each in found if not isinstance(each, Gauged)]
-    readings = [each for each in found if isinstance(each, Gauged)][-_LATEST_READINGS:]
+    entries = [each for each in found if not isinstance(each, GaugeReading)]
+    readings = [each for each in found if isinstance(each, GaugeReading)][-_LATEST_READINGS:]
     return Addition(
         after, entries, readings, skipped, branches, is_short and bool(lines), is_short and not lines
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tauwatch.common.errors import Failure
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.marker import Marker
-from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.git.program import Git, printable
 
 SCRATCH = "landing-"  # how the name of a landing's scratch checkout begins
 
@@ -95,6 +95,6 @@ def find(git: Git, path: str) -> Worktree:
         root = Checkout(git.within(path), may_be_bare=True).root
     except Failure:
         raise Failure(
-            "not_found", f"There is no worktree at {shown(path)[:300]}.", "See `worktree list`."
+            "not_found", f"There is no worktree at {printable(path)[:300]}.", "See `worktree list`."
         ) from None
-    raise Failure("conflict", f"{shown(root)} is a source checkout, not a worktree.")
+    raise Failure("conflict", f"{printable(root)} is a source checkout, not a worktree.")

@@ -12,7 +12,7 @@ from tauwatch.protocol.commands.worktrees import WorktreeLand
 from tauwatch.protocol.results.git import Landing
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import NO_HOOKS, Git, shown
+from tauwatch.runtime.git.program import NO_HOOKS, Git, printable
 from tauwatch.runtime.worktrees import intents
 from tauwatch.runtime.worktrees.advancing import advance
 from tauwatch.runtime.worktrees.catalog import SCRATCH, Worktree, private_folders
@@ -80,7 +80,7 @@ def _combine(source: Checkout, plan: Landing, base: str, fork: str, tip: str, co
                 git.do(*options, "commit", "--quiet", *unverified, "--file=-", stdin=os.fsencode(message))
         except Failure as failure:
             if not (
-                conflicts := list(map(shown, git.entries("diff", "--name-only", "--diff-filter=U", "-z")))
+                conflicts := list(map(printable, git.entries("diff", "--name-only", "--diff-filter=U", "-z")))
             ):
                 failure.hint = f"Nothing has changed. {failure.hint}".strip()
                 raise
@@ -104,10 +104,10 @@ def land(git: Git, worktree: Worktree, command: WorktreeLand) -> Landing:
     if into is None or (base := source.resolve(f"refs/heads/{into}")) is None:
         message = f"There is no branch {into[:80]!r}." if into else "The worktree has no base branch."
         raise Failure("not_found", message, "Name one with --into.")
-    if changed := list(map(shown, uncommitted(checkout))):
+    if changed := list(map(printable, uncommitted(checkout))):
         message = f"The worktree has uncommitted changes: {some_of(changed)}."
         raise Failure("conflict", message, "Commit or discard them first.")
-    plan, tip = Landing(shown(worktree.path), shown(branch), into, None), checkout.commit("HEAD")
+    plan, tip = Landing(printable(worktree.path), printable(branch), into, None), checkout.commit("HEAD")
     fork = str(pairs.fork_point(checkout, into).id)
     if fork == str(tip.id):  # it has landed before, and may have been reverted
         fork = str(checkout.repository.merge_base(tip.id, base))

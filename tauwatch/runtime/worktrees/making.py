@@ -13,7 +13,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.files import fingerprint
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.marker import Marker
-from tauwatch.runtime.git.program import NO_HOOKS, Git, shown
+from tauwatch.runtime.git.program import NO_HOOKS, Git, printable
 from tauwatch.runtime.git.staging import add_rules
 from tauwatch.runtime.git.status import entries
 from tauwatch.runtime.worktrees import intents, removal
@@ -21,7 +21,7 @@ from tauwatch.runtime.worktrees.catalog import Worktree, holder_of, private_fold
 from tauwatch.runtime.worktrees.project import FILE, Project, read_project
 
 
-class Made(NamedTuple):
+class NewWorktree(NamedTuple):
     path: str
     cwd: str
     setup: str = ""
@@ -76,7 +76,7 @@ def undo(source: Checkout, intent: intents.Make) -> None:
         source.git.maybe("branch", "-D", branch)
 
 
-def make(git: Git, name: str, agent_id: str, own: tuple[str, ...] | None) -> Made:
+def make(git: Git, name: str, agent_id: str, own: tuple[str, ...] | None) -> NewWorktree:
     """`own` is the directories of an agent that asks. It could have written the hooks, so none runs."""
     checkout = Checkout(git, may_be_bare=True)
     slug = re.sub(r"[^a-z0-9]+", "-", name.lower())
@@ -91,9 +91,9 @@ def make(git: Git, name: str, agent_id: str, own: tuple[str, ...] | None) -> Mad
     if os.path.exists(f"{path}/.git"):
         marker = Checkout(git.within(path)).marker
         if marker and marker.made_for == agent_id:
-            return Made(path, same_folder(git.directory, checkout.root, path))
+            return NewWorktree(path, same_folder(git.directory, checkout.root, path))
     if os.path.lexists(path):
-        raise Failure("name_in_use", f"{shown(path)} exists.", "Join it, or pick another name.")
+        raise Failure("name_in_use", f"{printable(path)} exists.", "Join it, or pick another name.")
     if checkout.resolve(f"refs/heads/{branch}"):
         raise Failure("name_in_use", f"There is already a branch {branch}.", "Pick another name.")
     start = str(checkout.commit("HEAD").id)
@@ -117,6 +117,6 @@ def make(git: Git, name: str, agent_id: str, own: tuple[str, ...] | None) -> Mad
         intents.clear(checkout.common)
         raise
     intents.clear(checkout.common)
-    return Made(
+    return NewWorktree(
         path, same_folder(git.directory, checkout.root, path), project.needs.setup.strip(), project.digest
     )

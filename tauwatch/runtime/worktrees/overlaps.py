@@ -8,13 +8,13 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line, some_of
 from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.events import AgentDeleted, Surveyed
+from tauwatch.runtime.agents.events import AgentDeleted, WorkspaceChanged
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.files import tree_watch
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.git.program import Git, printable
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
@@ -33,7 +33,7 @@ def _changed(git: Git) -> set[str]:
         if checkout.base:
             since_base = f"refs/heads/{checkout.base}...HEAD"
             paths += checkout.git.entries("diff", "--name-only", "--no-renames", "-z", since_base, "--")
-        return set(map(shown, paths))
+        return set(map(printable, paths))
     head = checkout.commit("HEAD")
     if checkout.base and not has_landed(checkout, head, checkout.commit(f"refs/heads/{checkout.base}")):
         paths += (
@@ -42,7 +42,7 @@ def _changed(git: Git) -> set[str]:
             for path in (pair.path, pair.old_path)
             if path
         )
-    return set(map(shown, paths))
+    return set(map(printable, paths))
 
 
 def _describe(agents: list[Agent], shared: dict[str, list[Agent]]) -> tuple[str, str]:
@@ -65,7 +65,7 @@ class Overlaps:
         self._following: asyncio.Task[None] | None = None
 
     def start(self) -> None:
-        self._services.bus.subscribe(Surveyed, self._regroup)
+        self._services.bus.subscribe(WorkspaceChanged, self._regroup)
         self._services.bus.subscribe(AgentDeleted, self._regroup)
 
     def _regroup(self, _: object) -> None:

@@ -17,7 +17,7 @@ from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.history import check_head_is_kept
 from tauwatch.runtime.git.marker import Marker
-from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.git.program import Git, printable
 from tauwatch.runtime.git.status import SUBMODULE, entries
 from tauwatch.runtime.worktrees import intents
 from tauwatch.runtime.worktrees.catalog import Worktree, private_folders
@@ -89,7 +89,7 @@ def _check_holds_no_repository(root: str) -> None:
     """One in an ignored folder would go without a word."""
     for folder, folders, files in os.walk(root):
         if folder != root and ".git" in (*folders, *files):
-            message = f"{shown(folder)} is a submodule or another checkout, and its work would go too."
+            message = f"{printable(folder)} is a submodule or another checkout, and its work would go too."
             raise Failure("conflict", message, "Move or remove that first.")
 
 
@@ -100,7 +100,7 @@ def _check_submodules_are_pushed(checkout: Checkout) -> None:
             folders[:] = ["modules"] if "modules" in folders else []
             git = checkout.git.within(folder, GIT_DIR=folder, GIT_WORK_TREE=folder)
             if git.text("rev-list", "-1", "--exclude=refs/tags/*", "--all", "--reflog", "--not", "--remotes"):
-                message = f"The submodule's repository {shown(folder)} has commits that no remote has."
+                message = f"The submodule's repository {printable(folder)} has commits that no remote has."
                 raise Failure("conflict", message, "Push them, or remove that folder.")
 
 
@@ -108,21 +108,21 @@ def check_removable(git: Git, worktree: Worktree, *, has_begun: bool = False) ->
     """Once a removal `has_begun`, a missing file is no change."""
     if worktree.marker is None:
         hint = "Remove it with `git worktree remove` in a shell."
-        raise Failure("conflict", f"{shown(worktree.path)} is external: tauwatch did not make it.", hint)
+        raise Failure("conflict", f"{printable(worktree.path)} is external: tauwatch did not make it.", hint)
     if os.path.exists(worktree.path):
         checkout = Checkout(git.within(worktree.path))
         checkout.check_at_rest()
         check_head_is_kept(checkout)
         _check_holds_no_repository(checkout.root)
         if (checkout.private / "locked").exists():
-            raise Failure("conflict", f"{shown(worktree.path)} is locked.", "See `git worktree unlock`.")
+            raise Failure("conflict", f"{printable(worktree.path)} is locked.", "See `git worktree unlock`.")
         _check_submodules_are_pushed(checkout)
         if changed := [
-            shown(path)
+            printable(path)
             for path in dict.fromkeys(uncommitted(checkout) + _hidden_changes(checkout))
             if not has_begun or os.path.lexists(Path(checkout.root, path))
         ]:
-            message = f"{shown(worktree.path)} has uncommitted changes: {some_of(changed)}."
+            message = f"{printable(worktree.path)} has uncommitted changes: {some_of(changed)}."
             raise Failure("conflict", message, "Commit, discard or remove them first.")
 
 
@@ -177,6 +177,6 @@ def remove(git: Git, worktree: Worktree) -> WorktreeDeleted:
     intents.clear(source.common)
     if worktree.path in private_folders(source):
         raise Failure(
-            "conflict", f"{shown(worktree.path)} has just changed, so it stays.", "Look at it again."
+            "conflict", f"{printable(worktree.path)} has just changed, so it stays.", "Look at it again."
         )
-    return WorktreeDeleted(shown(worktree.path), worktree.marker.branch, is_branch_deleted)
+    return WorktreeDeleted(printable(worktree.path), worktree.marker.branch, is_branch_deleted)

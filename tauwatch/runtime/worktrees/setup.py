@@ -108,9 +108,9 @@ class SetUps:
     def _start(self, agent: Agent, setup: SetUp) -> None:
         self._running.add(setup.root)
         self._set(setup.root, replace(setup, has_begun=True))
-        self._services.tasks.start(self._see_through(setup, {**agent.secrets.environment, "PWD": setup.root}))
+        self._services.tasks.start(self._supervise(setup, {**agent.secrets.environment, "PWD": setup.root}))
 
-    async def _see_through(self, setup: SetUp, environment: Mapping[str, str]) -> None:
+    async def _supervise(self, setup: SetUp, environment: Mapping[str, str]) -> None:
         timeout = parse_duration(str(self._services.settings.current.git.setup_timeout))
         await self._services.journal.stored()
         try:

@@ -75,6 +75,6 @@ class Worktrees:
             self.setups.advance_all()  # which withdraws a question about where it was
             if setup and (setup := self.setups.pending(setup.root) or (None if setup.has_begun else setup)):
                 self._roster.update(agent, "setup_changed", setup=setup)
-            self._launcher.survey(agent)
+            self._launcher.refresh_workspace(agent)
             if start:
                 await self._launcher.start(agent, start, fresh=True)

@@ -6,7 +6,7 @@ from typing import TypeVar, TypeVarTuple
 from tauwatch.common.errors import Failure
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.lock import turn
-from tauwatch.runtime.git.program import Git, shown
+from tauwatch.runtime.git.program import Git, printable
 from tauwatch.runtime.worktrees import advancing, intents, landing, making, removal
 
 T = TypeVar("T")
@@ -27,8 +27,8 @@ def _settle(source: Checkout) -> None:
             case intents.Remove():
                 removal.finish(source, intent)
     except (Failure, OSError, ValueError) as error:
-        message = f"A change to {shown(source.root)} was cut short, and cannot be tidied up: {error}"
-        hint = f"Mend that, or tidy up by hand and remove {shown(str(intents.file_in(source.common)))}."
+        message = f"A change to {printable(source.root)} was cut short, and cannot be tidied up: {error}"
+        hint = f"Mend that, or tidy up by hand and remove {printable(str(intents.file_in(source.common)))}."
         raise Failure("conflict", message, hint) from None
     intents.clear(source.common)
 

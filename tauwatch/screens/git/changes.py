@@ -7,19 +7,21 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line, some_of
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.results.git import Change, CommentView
-from tauwatch.screens.browser import Row
+from tauwatch.screens.action_screen import KeyAction
+from tauwatch.screens.browser import BrowserRow
 from tauwatch.screens.editor import open_editor
 from tauwatch.screens.git.tab import Tab
-from tauwatch.screens.workbench import Act
 from tauwatch.widgets import labels
 from tauwatch.widgets.code_view import Section, diff_sections, words
 
 File = tuple[str, bool]  # a path, and whether this is its staged change
 
 
-def _row(file: File, change: Change, old_path: str | None, where: str = "") -> Row:
+def _row(file: File, change: Change, old_path: str | None, where: str = "") -> BrowserRow:
     letter, style = labels.CHANGES[change]
-    return Row(repr(file), f"{old_path} → {file[0]}" if old_path else file[0], file, where + letter, style)
+    return BrowserRow(
+        repr(file), f"{old_path} → {file[0]}" if old_path else file[0], file, where + letter, style
+    )
 
 
 class _Files(Tab):
@@ -32,10 +34,10 @@ class _Files(Tab):
         await open_editor(screen, path, None if is_picked else screen.agent_id, back)
 
 
-class Changes(_Files):
+class ChangesTab(_Files):
     title, empty = "Changes", "Nothing is uncommitted. 2 shows all that the branch changes."
 
-    async def rows(self) -> list[Row]:
+    async def rows(self) -> list[BrowserRow]:
         files = self.screen.status.files if self.screen.status else []
         return [
             _row((each.path, False), each.unstaged, None, "       ") for each in files if each.unstaged
@@ -70,53 +72,53 @@ class Changes(_Files):
             commands.GitUndoDiscard(kept[await self.screen.choose("Bring back", options)].discard)
         )
 
-    def acts(self) -> Mapping[str, Act]:
+    def key_actions(self) -> Mapping[str, KeyAction]:
         row, what = self.screen.rows.current, " hunk" if self.screen.view.has_focus else ""
         verb, toggle = (
             ("unstage", commands.GitUnstage) if row and row.value[1] else ("stage", commands.GitStage)
         )
-        diff_acts = self.diff_acts(lambda _: "HEAD")
-        look = diff_acts.pop("v")
+        diff_actions = self.diff_actions(lambda _: "HEAD")
+        look = diff_actions.pop("v")
         return {
             "Space": self.act(verb + what, lambda file: toggle((file[0],), self._hunk())),
-            **diff_acts,
-            "x": Act(f"discard{what}", self._discard),
+            **diff_actions,
+            "x": KeyAction(f"discard{what}", self._discard),
             "A": self.act("stage all", lambda _: commands.GitStage((".",))),
             "U": self.act("unstage all", lambda _: commands.GitUnstage((".",))),
-            "u": Act("undo discard", lambda: self.screen.do(commands.GitUndoDiscard())),
-            "H": Act("older discards", self._undo_older),
+            "u": KeyAction("undo discard", lambda: self.screen.do(commands.GitUndoDiscard())),
+            "H": KeyAction("older discards", self._undo_older),
             "I": self.act("ignore", lambda file: commands.GitIgnore(file[0])),
-            "e": Act("edit", self._edit),
+            "e": KeyAction("edit", self._edit),
             "v": look,
         }
 
 
-class Base(_Files):
+class BaseTab(_Files):
     title, empty = "Base", "The branch changes nothing."
 
-    async def rows(self) -> list[Row]:
+    async def rows(self) -> list[BrowserRow]:
         diffs = await self.screen.look(commands.GitDiff(base=True, names=True))
         return [_row((each.path, False), each.change, each.old_path) for each in diffs]
 
     async def detail(self, value: File) -> list[Section]:
         return diff_sections(await self.screen.look(commands.GitDiff((value[0],), base=True)))
 
-    def acts(self) -> Mapping[str, Act]:
+    def key_actions(self) -> Mapping[str, KeyAction]:
         base = self.screen.status and self.screen.status.base
-        return self.diff_acts(lambda _: base or "HEAD") | {"e": Act("edit", self._edit)}
+        return self.diff_actions(lambda _: base or "HEAD") | {"e": KeyAction("edit", self._edit)}
 
 
-class Review(Tab):
+class ReviewTab(Tab):
     title, empty = "Review", "No comment yet. In a diff, press Tab, and c on a line."
 
-    async def rows(self) -> list[Row]:
+    async def rows(self) -> list[BrowserRow]:
         return [
-            Row(each.id, each.text.partition("\n")[0], each, note=f"{each.path}:{each.line}")
+            BrowserRow(each.id, each.text.partition("\n")[0], each, note=f"{each.path}:{each.line}")
             for each in self.screen.comments
         ]
 
     async def detail(self, value: CommentView) -> list[Section]:
         return [*words(f"{value.path}:{value.line}", "bold"), *words(value.quote, "dim"), *words(value.text)]
 
-    def acts(self) -> Mapping[str, Act]:
+    def key_actions(self) -> Mapping[str, KeyAction]:
         return {"x": self.act("remove", lambda comment: commands.ReviewRemove(comment.id))}

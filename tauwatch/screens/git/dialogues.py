@@ -11,7 +11,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.commands.worktrees import WorktreeCleanUp, WorktreeLand
 from tauwatch.protocol.results.git import Status, WorktreeDeleted
-from tauwatch.screens.workbench import Act
+from tauwatch.screens.action_screen import KeyAction
 from tauwatch.widgets import labels
 
 if TYPE_CHECKING:
@@ -92,20 +92,24 @@ async def _land(screen: GitScreen, status: Status) -> None:
     await clean_up(screen, landed.path, f"Landed in {landed.base}. ")
 
 
-def anywhere(screen: GitScreen, status: Status) -> dict[str, Act]:
-    acts = {"B": Act("abort rebase", partial(_abort_rebase, screen))} if status.operation == "rebase" else {}
+def anywhere(screen: GitScreen, status: Status) -> dict[str, KeyAction]:
+    key_actions = (
+        {"B": KeyAction("abort rebase", partial(_abort_rebase, screen))}
+        if status.operation == "rebase"
+        else {}
+    )
     if screen.comments:
-        acts["S"] = Act("send comments", partial(_send_review, screen))
-    return acts | {
-        "C": Act("commit", partial(_commit, screen)),
-        "L": Act("land", partial(_land, screen, status)),
-        "r": Act("fetch, pull, push", partial(_sync, screen)),
-        "s": Act("stash", partial(_stash, screen)),
-        "Z": Act("undo commit", partial(_undo_commit, screen)),
+        key_actions["S"] = KeyAction("send comments", partial(_send_review, screen))
+    return key_actions | {
+        "C": KeyAction("commit", partial(_commit, screen)),
+        "L": KeyAction("land", partial(_land, screen, status)),
+        "r": KeyAction("fetch, pull, push", partial(_sync, screen)),
+        "s": KeyAction("stash", partial(_stash, screen)),
+        "Z": KeyAction("undo commit", partial(_undo_commit, screen)),
     }
 
 
-def without_repository(screen: GitScreen) -> dict[str, Act]:
+def without_repository(screen: GitScreen) -> dict[str, KeyAction]:
     async def make(command: commands.GitCommand) -> None:
         await screen.do(command)
         screen.watch_anew()
@@ -118,4 +122,7 @@ def without_repository(screen: GitScreen) -> dict[str, Act]:
             )
         )
 
-    return {"N": Act("new repository", lambda: make(commands.GitInit())), "K": Act("clone", clone)}
+    return {
+        "N": KeyAction("new repository", lambda: make(commands.GitInit())),
+        "K": KeyAction("clone", clone),
+    }

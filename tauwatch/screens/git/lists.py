@@ -7,10 +7,10 @@ from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.commands import worktrees
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.results.git import BranchView, CommitView, StashView, WorktreeView
-from tauwatch.screens.browser import Row
+from tauwatch.screens.action_screen import KeyAction
+from tauwatch.screens.browser import BrowserRow
 from tauwatch.screens.git import dialogues
 from tauwatch.screens.git.tab import Tab
-from tauwatch.screens.workbench import Act
 from tauwatch.widgets import labels
 from tauwatch.widgets.code_view import Section, diff_sections, words
 
@@ -19,13 +19,13 @@ def _subject(commit: CommitView) -> str:
     return commit.message.partition("\n")[0]
 
 
-class Log(Tab):
+class LogTab(Tab):
     title, empty = "Log", "There is no commit yet."
     _limit = 200
 
-    async def rows(self) -> list[Row]:
+    async def rows(self) -> list[BrowserRow]:
         return [
-            Row(
+            BrowserRow(
                 each.commit,
                 _subject(each),
                 each,
@@ -54,19 +54,19 @@ class Log(Tab):
             [*words(f"From {commit[:7]} to the files on disk", "bold"), *diff_sections(diffs)]
         )
 
-    def acts(self) -> Mapping[str, Act]:
-        return self.diff_acts(lambda commit: commit.commit[:10]) | {
-            "d": Act("diff to now", self._compare),
-            "+": Act("older commits", self._more),
+    def key_actions(self) -> Mapping[str, KeyAction]:
+        return self.diff_actions(lambda commit: commit.commit[:10]) | {
+            "d": KeyAction("diff to now", self._compare),
+            "+": KeyAction("older commits", self._more),
         }
 
 
-class Branches(Tab):
+class BranchesTab(Tab):
     title, empty = "Branches", "There is no branch before the first commit."
 
-    async def rows(self) -> list[Row]:
+    async def rows(self) -> list[BrowserRow]:
         return [
-            Row(
+            BrowserRow(
                 f"{each.remote} {each.branch}",
                 each.branch,
                 each,
@@ -85,19 +85,19 @@ class Branches(Tab):
         name = await self.screen.ask("Name of the new branch")
         await self.screen.do(commands.GitBranchCreate(name, switch=True))
 
-    def acts(self) -> Mapping[str, Act]:
+    def key_actions(self) -> Mapping[str, KeyAction]:
         return {
             "Space": self.act("switch", lambda branch: commands.GitBranchSwitch(branch.branch)),
-            "N": Act("new branch", self._create),
+            "N": KeyAction("new branch", self._create),
         }
 
 
-class Stashes(Tab):
+class StashesTab(Tab):
     title, empty = "Stashes", "There is no stash. s makes one."
 
-    async def rows(self) -> list[Row]:
+    async def rows(self) -> list[BrowserRow]:
         return [
-            Row(f"stash {each.commit}", each.message, each, str(each.index), "cyan")
+            BrowserRow(f"stash {each.commit}", each.message, each, str(each.index), "cyan")
             for each in await self.screen.look(commands.GitStashList())
         ]
 
@@ -109,21 +109,21 @@ class Stashes(Tab):
         await self.screen.confirm(f"Drop “{stash.message}” and its changes?")
         await self.screen.do(commands.GitStashDrop(stash.commit))
 
-    def acts(self) -> Mapping[str, Act]:
+    def key_actions(self) -> Mapping[str, KeyAction]:
         return {
             "a": self.act("apply", lambda stash: commands.GitStashApply(stash.commit)),
             "p": self.act("pop", lambda stash: commands.GitStashPop(stash.commit)),
-            "x": Act("drop", self._drop),
+            "x": KeyAction("drop", self._drop),
             "X": self.act("drop all", lambda _: commands.GitStashDropAll()),
         }
 
 
-class Worktrees(Tab):
+class WorktreesTab(Tab):
     title, empty = "Worktrees", "There is no worktree. N gives the agent one."
 
-    async def rows(self) -> list[Row]:
+    async def rows(self) -> list[BrowserRow]:
         return [
-            Row(
+            BrowserRow(
                 each.path,
                 self.screen.client.short_path(each.path),
                 each,
@@ -162,11 +162,13 @@ class Worktrees(Tab):
         await self.screen.confirm(f"Delete {path}, with the files in it that Git ignores?")
         dialogues.say_deleted(self.screen, await self.screen.do(worktrees.WorktreeDelete(path)))
 
-    def acts(self) -> Mapping[str, Act]:
+    def key_actions(self) -> Mapping[str, KeyAction]:
         return {
-            "N": Act("new", self._enable),
-            "Space": Act("join", self._join),
-            "D": Act("leave", lambda: self._move("to the source checkout", worktrees.WorktreeDisable(""))),
-            "x": Act("delete", self._delete),
-            "W": Act("clean up", lambda: dialogues.clean_up(self.screen, self.screen.chosen().path)),
+            "N": KeyAction("new", self._enable),
+            "Space": KeyAction("join", self._join),
+            "D": KeyAction(
+                "leave", lambda: self._move("to the source checkout", worktrees.WorktreeDisable(""))
+            ),
+            "x": KeyAction("delete", self._delete),
+            "W": KeyAction("clean up", lambda: dialogues.clean_up(self.screen, self.screen.chosen().path)),
         }

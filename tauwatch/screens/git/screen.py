@@ -12,12 +12,12 @@ from tauwatch.common.texts import counted, one_line
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.results.git import CommentView, Done, Status
-from tauwatch.screens.browser import Row, WorkspaceBrowser
+from tauwatch.screens.action_screen import KeyAction
+from tauwatch.screens.browser import BrowserRow, WorkspaceBrowser
 from tauwatch.screens.git import dialogues
-from tauwatch.screens.git.changes import Base, Changes, Review
-from tauwatch.screens.git.lists import Branches, Log, Stashes, Worktrees
+from tauwatch.screens.git.changes import BaseTab, ChangesTab, ReviewTab
+from tauwatch.screens.git.lists import BranchesTab, LogTab, StashesTab, WorktreesTab
 from tauwatch.screens.git.tab import Tab
-from tauwatch.screens.workbench import Act
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.code_view import Section
 
@@ -26,7 +26,8 @@ class GitScreen(WorkspaceBrowser):
     def __init__(self, client: Client, agent_id: str, tab: int = 0) -> None:
         super().__init__(client, agent_id)
         self.tabs: list[Tab] = [
-            kind(self) for kind in (Changes, Base, Log, Branches, Stashes, Worktrees, Review)
+            kind(self)
+            for kind in (ChangesTab, BaseTab, LogTab, BranchesTab, StashesTab, WorktreesTab, ReviewTab)
         ]
         self.tab_names, self.tab_number = [each.title for each in self.tabs], tab
         self.status: Status | None = None
@@ -72,7 +73,7 @@ class GitScreen(WorkspaceBrowser):
             self.say(result.summary, "green")
         return result
 
-    async def listed(self) -> list[Row]:
+    async def listed(self) -> list[BrowserRow]:
         try:
             self.status = await self.look(commands.GitStatus())
         except Failure as failure:
@@ -86,13 +87,13 @@ class GitScreen(WorkspaceBrowser):
         self.empty = self.tab.empty
         return await self.tab.rows()
 
-    async def detail(self, row: Row) -> list[Section]:
+    async def detail(self, row: BrowserRow) -> list[Section]:
         return await self.tab.detail(row.value)
 
-    def acts(self) -> Mapping[str, Act]:
+    def key_actions(self) -> Mapping[str, KeyAction]:
         if self.status is None:
-            return {**dialogues.without_repository(self), **self.common_acts()}
-        own = self.tab.acts()
-        shared = {**dialogues.anywhere(self, self.status), **self.common_acts()}
+            return {**dialogues.without_repository(self), **self.common_actions()}
+        own = self.tab.key_actions()
+        shared = {**dialogues.anywhere(self, self.status), **self.common_actions()}
         first = dict(islice(own.items(), 1)) | {key: shared[key] for key in "SCL" if key in shared}
         return {**first, **own, **shared, **own, **({} if "Enter" in own else {"Enter": shared["Tab"]})}

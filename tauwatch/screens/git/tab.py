@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.commands.base import Command
-from tauwatch.screens.browser import Row
-from tauwatch.screens.workbench import Act
+from tauwatch.screens.action_screen import KeyAction
+from tauwatch.screens.browser import BrowserRow
 from tauwatch.widgets.code_view import Section
 from tauwatch.widgets.file_preview import preview
 
@@ -26,22 +26,22 @@ class Tab(ABC):
         self.screen = screen
 
     @abstractmethod
-    async def rows(self) -> list[Row]: ...
+    async def rows(self) -> list[BrowserRow]: ...
 
     @abstractmethod
     async def detail(self, value: Any) -> list[Section]: ...
 
     @abstractmethod
-    def acts(self) -> Mapping[str, Act]: ...
+    def key_actions(self) -> Mapping[str, KeyAction]: ...
 
-    def act(self, meaning: str, command: Callable[[Any], Command]) -> Act:
+    def act(self, meaning: str, command: Callable[[Any], Command]) -> KeyAction:
         """One command, made from the chosen row."""
-        return Act(meaning, lambda: self.screen.do(command(self.screen.chosen())))
+        return KeyAction(meaning, lambda: self.screen.do(command(self.screen.chosen())))
 
-    def diff_acts(self, revision: Callable[[Any], str]) -> dict[str, Act]:
-        acts = {"c": Act("comment", self._comment)} if self.screen.view.has_focus else {}
-        return acts | {
-            "v": Act("file at a revision", lambda: self._show_file(revision(self.screen.chosen())))
+    def diff_actions(self, revision: Callable[[Any], str]) -> dict[str, KeyAction]:
+        key_actions = {"c": KeyAction("comment", self._comment)} if self.screen.view.has_focus else {}
+        return key_actions | {
+            "v": KeyAction("file at a revision", lambda: self._show_file(revision(self.screen.chosen())))
         }
 
     async def _comment(self) -> None:

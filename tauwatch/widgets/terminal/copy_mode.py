@@ -6,8 +6,8 @@ from functools import partial
 
 from tauwatch.common.texts import one_line
 from tauwatch.widgets.terminal import motions
-from tauwatch.widgets.terminal.review import Review, Unit
-from tauwatch.widgets.terminal.transcript import Point, Transcript
+from tauwatch.widgets.terminal.scrollback import Scrollback, Unit
+from tauwatch.widgets.terminal.text import Point, TerminalText
 
 _ALIASES = {
     "left": "h",
@@ -23,7 +23,7 @@ _ALIASES = {
     "enter": "y",
     "ctrl+c": "q",
 }
-_MOTIONS: dict[str, Callable[[Transcript, Point], Point]] = {
+_MOTIONS: dict[str, Callable[[TerminalText, Point], Point]] = {
     "h": lambda text, at: Point(at.y, at.x - 1),
     "l": lambda text, at: Point(at.y, text.row(at.y).end_of(at.x)),
     "j": lambda text, at: Point(at.y + 1, at.x),
@@ -49,14 +49,14 @@ _MOST_REPEATS = 9999
 _LONGEST_QUERY = 200
 
 
-class Outcome(Enum):
+class KeyOutcome(Enum):
     STAY = auto()
     COPY = auto()
     LEAVE = auto()
 
 
 class CopyMode:
-    def __init__(self, review: Review) -> None:
+    def __init__(self, review: Scrollback) -> None:
         self.review = review
         self.query: str | None = None  # while it is being typed
         self.notice = ""
@@ -75,7 +75,7 @@ class CopyMode:
         if self.query is not None:
             self._type(self.query + one_line(text, _LONGEST_QUERY))
 
-    def press(self, key: str) -> Outcome:
+    def press(self, key: str) -> KeyOutcome:
         """`key` is a printable character, or Textual's name for another key."""
         self.notice = ""
         if self.query is not None:
@@ -90,16 +90,16 @@ class CopyMode:
             self._jump = key
         else:
             return self._command(_ALIASES.get(key, key))
-        return Outcome.STAY
+        return KeyOutcome.STAY
 
-    def _command(self, key: str) -> Outcome:
+    def _command(self, key: str) -> KeyOutcome:
         review = self.review
         if key == "q" or (key == "escape" and review.anchor is None):
-            return Outcome.LEAVE
+            return KeyOutcome.LEAVE
         if key == "y":
             if review.anchor is None:
                 review.select(Unit.LINE)
-            return Outcome.COPY
+            return KeyOutcome.COPY
         if key == "escape":
             review.anchor = None
         elif key in _UNITS:
@@ -117,7 +117,7 @@ class CopyMode:
         else:
             self._repeat(key)
         self._count = 0
-        return Outcome.STAY
+        return KeyOutcome.STAY
 
     def _repeat(self, key: str) -> None:
         review = self.review

@@ -118,7 +118,7 @@ class OuterTerminal:
         """A key in the form that the program asked for, where the terminal could not be asked for that."""
         return _XTERM_KEY.sub(b"\x1b[\\2;\\1u", key) if self._converts_keys else key
 
-    def tell(self, sequence: str) -> None:
+    def send(self, sequence: str) -> None:
         """Send something that neither draws nor moves the cursor."""
         if not self.held:
             self._send(sequence.encode())
@@ -126,14 +126,14 @@ class OuterTerminal:
     def set_title(self, title: str) -> None:
         if title != self._title and not self.held:
             self._title = title
-            self.tell(f"\x1b]2;{title}\a")
+            self.send(f"\x1b]2;{title}\a")
 
     def set_clipboard(self, base64_data: str, selection: str = "c") -> None:
         sequence = f"\x1b]52;{selection};{base64_data}\a"
         if self._traits.is_gnu_screen:  # which drops it, but passes on what a DCS string holds
             starts = range(0, len(sequence), _SCREEN_STRING)
             sequence = "".join(f"\x1bP{sequence[at : at + _SCREEN_STRING]}\x1b\\" for at in starts)
-        self.tell(sequence)
+        self.send(sequence)
 
     def frame(self, text: str) -> None:
         """Show what Textual has drawn."""

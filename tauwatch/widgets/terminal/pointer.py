@@ -5,8 +5,8 @@ import time
 
 from tauwatch.widgets.terminal import mouse
 from tauwatch.widgets.terminal.mouse import Mouse
-from tauwatch.widgets.terminal.review import Unit
-from tauwatch.widgets.terminal.transcript import Point
+from tauwatch.widgets.terminal.scrollback import Unit
+from tauwatch.widgets.terminal.text import Point
 from tauwatch.widgets.terminal.view import TerminalView
 
 _WHEEL_ROWS = 3

@@ -8,13 +8,13 @@ from collections.abc import Callable
 from textual.geometry import Region, Size
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import inert
+from tauwatch.common.texts import safe_text
 from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Painter, Row
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.terminal.copy_mode import CopyMode, Outcome
+from tauwatch.widgets.terminal.copy_mode import CopyMode, KeyOutcome
 from tauwatch.widgets.terminal.outer import Focus, Position
-from tauwatch.widgets.terminal.review import Review
+from tauwatch.widgets.terminal.scrollback import Scrollback
 
 _FRAME = 1 / 60
 _COVERED_FRAME = 1 / 5
@@ -31,7 +31,7 @@ class TerminalView:
         self.pane, self.size = pane, Size(0, 0)
         self.area = Region()  # on the outer terminal; empty while covered
         self.left = 0  # the terminal's column at the left of the view
-        self.review: Review | None = None
+        self.review: Scrollback | None = None
         self.copy_mode: CopyMode | None = None  # without it, a review ends at the next key
         self._client, self._outer, self._changed, self._stale = client, client.outer, changed, stale
         self._loop = asyncio.get_running_loop()
@@ -91,9 +91,9 @@ class TerminalView:
 
     # Looking back.
 
-    def look_back(self) -> Review:
+    def look_back(self) -> Scrollback:
         if self.review is None:
-            self.review = Review(self.pane.emulator, self._first_row, self.size.height)
+            self.review = Scrollback(self.pane.emulator, self._first_row, self.size.height)
             self.review.scroll(0)
         return self.review
 
@@ -103,9 +103,9 @@ class TerminalView:
 
     def copy_key(self, key: str) -> None:
         outcome = self.enter_copy_mode().press(key)
-        if outcome is Outcome.COPY:
+        if outcome is KeyOutcome.COPY:
             self.copy()
-        if outcome is not Outcome.STAY:
+        if outcome is not KeyOutcome.STAY:
             self.review = self.copy_mode = None
         self.redraw()
 
@@ -151,11 +151,11 @@ class TerminalView:
         self._client.fail()
 
     def pane_rang(self) -> None:
-        self._outer.tell("\a")
+        self._outer.send("\a")
 
     def pane_copied(self, selection: str, base64_data: str) -> None:
         self._outer.set_clipboard(base64_data, selection)
-        self._client.copied = inert(base64.b64decode(base64_data + "==").decode(errors="replace"))
+        self._client.copied = safe_text(base64.b64decode(base64_data + "==").decode(errors="replace"))
 
     # Painting.
 

@@ -4,14 +4,14 @@ from hypothesis import strategies as st
 from tauwatch.protocol.results.agents import InputState
 from tauwatch.protocol.results.messages import Reason
 from tauwatch.runtime.agents.readiness import BootOverdue, Ended, Lapsed, Launched, Readiness, Submitted, step
-from tauwatch.runtime.providers.evidence import AT_REST, Activity, Composer, ComposerSeen, Reported
+from tauwatch.runtime.providers.evidence import AT_REST, Activity, ComposerSeen, ComposerState, Reported
 
 IDLE, WORKING, DONE = (Reported(Activity(name), "test") for name in ("idle", "working", "done"))
-EMPTY = ComposerSeen(Composer.EMPTY)
+EMPTY = ComposerSeen(ComposerState.EMPTY)
 EVIDENCE = st.sampled_from(
     [
         *(Reported(activity, "test") for activity in (*Activity, None)),
-        *(ComposerSeen(composer) for composer in Composer),
+        *(ComposerSeen(composer) for composer in ComposerState),
         *(IDLE, EMPTY, Submitted(), Lapsed(True), Lapsed(False), BootOverdue()),
     ]
 )

@@ -8,7 +8,7 @@ import pytest
 
 from tauwatch.common.errors import Failure
 from tauwatch.runtime.journal import schema
-from tauwatch.runtime.journal.journal import Journal, Row
+from tauwatch.runtime.journal.journal import Journal, TableRow
 
 
 class Note(msgspec.Struct):
@@ -27,7 +27,7 @@ async def test_sequence_numbers_have_no_gap_across_failures_and_restarts(tmp_pat
         for agent in "aba":
             await journal.record(agent, "noted", {})
         with pytest.raises(Failure):
-            await journal.record("a", "noted", {}, Row("messages", None, "a", True, Note("has no id")))
+            await journal.record("a", "noted", {}, TableRow("messages", None, "a", True, Note("has no id")))
         await journal.close()
     assert query(path, "SELECT agent_id || seq FROM events ORDER BY id") == [
         (each,) for each in ("a1", "b1", "a2", "a3", "b2", "a4")
@@ -38,7 +38,7 @@ async def test_sequence_numbers_have_no_gap_across_failures_and_restarts(tmp_pat
 async def test_older_journal_is_migrated_whole_or_not_at_all(tmp_path, monkeypatch):
     path = tmp_path / "journal.sqlite3"
     journal = await Journal.open(path, lambda: 0)
-    await journal.record("a", "noted", {}, Row("messages", "m", "a", True, Note("kept")))
+    await journal.record("a", "noted", {}, TableRow("messages", "m", "a", True, Note("kept")))
     await journal.close()
     released = list(schema.MIGRATIONS)
 
@@ -84,11 +84,11 @@ async def test_entry_that_cannot_be_stored_fails_alone(tmp_path):
     journal = await Journal.open(path := tmp_path / "journal.sqlite3", lambda: 0)
     first = journal.record("a", "before", {})
     with pytest.raises(Failure, match="not UTF-8"):
-        journal.record("a", "odd", {}, Row("messages", "caf\udce9", "a", True, Note("")))
+        journal.record("a", "odd", {}, TableRow("messages", "caf\udce9", "a", True, Note("")))
     with pytest.raises(Failure, match="not UTF-8"):
         await journal.load("messages", Note, id="caf\udce9")
     batch = [
-        journal.record("a", "refused", {}, Row("messages", None, "a", True, Note("has no id"))),
+        journal.record("a", "refused", {}, TableRow("messages", None, "a", True, Note("has no id"))),
         journal.record("a", "after", {}),
     ]
     outcomes = await asyncio.gather(first, *batch, return_exceptions=True)

@@ -2,15 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tauwatch.widgets.terminal.copy_mode import CopyMode, Outcome
-from tauwatch.widgets.terminal.review import Review
+from tauwatch.widgets.terminal.copy_mode import CopyMode, KeyOutcome
+from tauwatch.widgets.terminal.scrollback import Scrollback
 from tests.runtime.terminal.emulator.harness import after
 
 TEXT = "one two.three\r\n  日本語 e\u0301👍🏽 x\r\n\r\na line that is wrapped twice over, Two\r\nlast"
 
 
 def start():
-    review = Review(after(TEXT, 16, 4), 0, 4)
+    review = Scrollback(after(TEXT, 16, 4), 0, 4)
     return review, CopyMode(review)
 
 
@@ -48,15 +48,15 @@ def start():
 def test_keys_copy_what_they_would_in_vi(keys, copied):
     review, mode = start()
     *_, outcome = map(mode.press, keys.split())
-    assert (outcome, review.text.text(review.selection)) == (Outcome.COPY, copied)
+    assert (outcome, review.text.text(review.selection)) == (KeyOutcome.COPY, copied)
 
 
 def test_escape_drops_the_selection_before_it_leaves():
     _, mode = start()
     assert [mode.press(key) for key in ("v", "escape", "escape")] == [
-        Outcome.STAY,
-        Outcome.STAY,
-        Outcome.LEAVE,
+        KeyOutcome.STAY,
+        KeyOutcome.STAY,
+        KeyOutcome.LEAVE,
     ]
 
 
@@ -72,13 +72,13 @@ def test_matches_are_marked_also_across_a_wrap():
 
 
 def test_match_that_starts_above_the_view_is_marked():
-    review = Review(after("日" * 20 + "\r\n" * 2, 5, 3), 0, 3)
+    review = Scrollback(after("日" * 20 + "\r\n" * 2, 5, 3), 0, 3)
     review.look_for("日" * 20)
     assert [text for text, style in review.rows()[0].runs(0, 5) if style.underline] == ["日日"]
 
 
 def test_search_in_a_huge_line_reads_only_the_rows_around_the_view(monkeypatch):
-    review = Review(after("ready, " * 20_000, 80, 24), 0, 24)
+    review = Scrollback(after("ready, " * 20_000, 80, 24), 0, 24)
     read, row = set(), review.text.row
     monkeypatch.setattr(review.text, "row", lambda y: read.add(y) or row(y))
     review.look_for("ready")

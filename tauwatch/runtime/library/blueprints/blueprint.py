@@ -82,7 +82,7 @@ class Blueprint(Struct, frozen=True, omit_defaults=True):
     output: Text | None = None
 
 
-class Plan(Struct, frozen=True):
+class BlueprintPlan(Struct, frozen=True):
     """A blueprint with all that it calls. An automation step's `blueprint` is a key of `blueprints`."""
 
     first: str

@@ -3,7 +3,7 @@
 import re
 
 from tauwatch.runtime.providers.assistant import Assistant
-from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.claude import launching
 from tauwatch.runtime.providers.claude.headless import ClaudeHeadless
 from tauwatch.runtime.providers.claude.observer import ClaudeObserver
@@ -40,11 +40,11 @@ class Claude(Assistant):
         first, second = (_WRAPPER.sub("", _LOOKALIKE.sub("<", text)) for text in (typed, reported))
         return super().is_same_prompt(first, second)
 
-    def variables(self, plan: Plan) -> dict[str, str]:
+    def variables(self, plan: LaunchPlan) -> dict[str, str]:
         return {"CLAUDE_CODE_DISABLE_AGENT_VIEW": "1"}  # also where no settings of ours can be passed
 
-    async def arguments(self, program: str, plan: Plan) -> list[str]:
+    async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         return await launching.interactive(program, plan)
 
-    async def headless_launch(self, program: str, plan: Plan) -> tuple[list[str], dict[str, str]]:
+    async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         return await launching.headless(program, plan), {}

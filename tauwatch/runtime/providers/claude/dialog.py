@@ -3,25 +3,25 @@
 import os
 import re
 
-from tauwatch.runtime.providers.dialog_text import Dialog, Recognises, scalars, squeezed
-from tauwatch.runtime.providers.hooked import Payload
+from tauwatch.runtime.providers.dialog_text import Recognises, ScreenDialog, scalars, squeezed
+from tauwatch.runtime.providers.hooked import HookPayload
 
 
-def read_dialog(rows: list[str]) -> Dialog | None:
+def read_dialog(rows: list[str]) -> ScreenDialog | None:
     rows = rows[max((y for y, row in enumerate(rows) if row.startswith("────")), default=0) :]
     edges = [y for y, row in enumerate(rows) if row.startswith("╌╌╌╌")]
     top, bottom = edges[0] if len(edges) > 1 else 0, edges[-1] if edges else 0
     frame = squeezed([*rows[:top], *rows[bottom + 1 :]])
     if not re.search(r"Doyouwant.*\?1\.Yes2\.", frame):
         return None
-    return Dialog(frame, squeezed(rows[top + 1 : bottom]), is_cut=not rows[0].startswith("────"))
+    return ScreenDialog(frame, squeezed(rows[top + 1 : bottom]), is_cut=not rows[0].startswith("────"))
 
 
 def _plain(name: str) -> str:
     return re.sub("[-_]", "", name).lower()
 
 
-def recogniser(event: Payload) -> Recognises | None:
+def recogniser(event: HookPayload) -> Recognises | None:
     tool, path = event.tool_name, squeezed(event.text("file_path") or event.text("notebook_path"))
     if tool == "EnterPlanMode":
         return None

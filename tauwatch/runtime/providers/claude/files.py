@@ -18,7 +18,7 @@ _MANAGED = Path("/Library/Application Support/ClaudeCode" if sys.platform == "da
 _USUAL_KEYS = {"enter": "chat:submit", "escape": "chat:cancel"}
 
 
-class Session(msgspec.Struct, frozen=True, rename="camel"):
+class SessionFile(msgspec.Struct, frozen=True, rename="camel"):
     """What a running Claude Code says of itself, in a file named after its process."""
 
     session_id: str
@@ -41,13 +41,13 @@ class Files:
         self.config = Path(cwd, environment.get("CLAUDE_CONFIG_DIR") or home)
         self._session: Path | None = None
 
-    def session(self, pid: int) -> Session | None:
+    def session(self, pid: int) -> SessionFile | None:
         """A wrapper may have started it as a child of `pid`."""
         if self._session is None:
             files = (self.config / "sessions" / f"{each}.json" for each in _with_descendants(pid))
             self._session = next(filter(Path.exists, files), None)
         with contextlib.suppress(msgspec.ValidationError):
-            return msgspec.convert(read_json(self._session), Session) if self._session else None
+            return msgspec.convert(read_json(self._session), SessionFile) if self._session else None
         return None
 
     def transcript(self, session_id: str) -> str | None:

@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 from functools import partial
 
-from tauwatch.runtime.providers.headless import Asks, Headless, Json, Over, Said, Step, ToolBegan, ToolEnded
+from tauwatch.runtime.providers.headless import (
+    Headless,
+    Json,
+    PermissionRequested,
+    Step,
+    TextReceived,
+    ToolBegan,
+    ToolFinished,
+    TurnOver,
+)
 from tauwatch.runtime.providers.permission_text import permission_request
 
 FLAGS = (
@@ -25,23 +34,25 @@ class ClaudeHeadless(Headless):
     def opening(self) -> Json:
         return {"type": "user", "message": {"role": "user", "content": self.prompt}}
 
-    def hear(self, message: Json) -> Iterator[Step]:
+    def handle(self, message: Json) -> Iterator[Step]:
         match message:
             case {
                 "type": "control_request",
                 "request": {"subtype": "can_use_tool", "tool_name": tool, "input": given},
             }:
-                yield Asks(permission_request(tool, given, self.workspace), partial(_answer, message))
+                yield PermissionRequested(
+                    permission_request(tool, given, self.workspace), partial(_answer, message)
+                )
             case {"type": "result"}:
-                yield Over(
+                yield TurnOver(
                     str(message.get("result") or message.get("subtype")) if message.get("is_error") else None
                 )
             case {"type": "assistant" | "user", "message": {"content": list(blocks)}}:
                 for block in blocks:
                     match block:
                         case {"type": "text", "text": text} if message["type"] == "assistant":
-                            yield Said(text)
+                            yield TextReceived(text)
                         case {"type": "tool_use", "name": name} if not name.startswith("mcp__tauwatch__"):
                             yield ToolBegan(block["id"], name, block["input"])
                         case {"type": "tool_result", "tool_use_id": call_id}:
-                            yield ToolEnded(call_id, bool(block.get("is_error")), block.get("content"))
+                            yield ToolFinished(call_id, bool(block.get("is_error")), block.get("content"))

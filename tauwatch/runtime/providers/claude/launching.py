@@ -17,7 +17,7 @@ from tauwatch.runtime.providers.assistant import (
     RUN_TOOLS,
     UNASKED_TOOLS,
 )
-from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.claude.files import Files
 from tauwatch.runtime.providers.claude.headless import FLAGS
 from tauwatch.runtime.providers.claude.status_line import status_line
@@ -55,7 +55,7 @@ _HOOKS = {"hooks": [{"type": "command", "command": HOOK_COMMAND, "timeout": HOOK
 _POLICY = "Your organisation's policy for Claude Code"
 
 
-def _users_arguments(plan: Plan) -> list[str]:
+def _users_arguments(plan: LaunchPlan) -> list[str]:
     words = _GRAMMAR.without(plan.args, *_MERGED, *(() if plan.is_first else _FIRST_ONLY))
     if not (plan.is_first or plan.has_new_args):
         words = _GRAMMAR.without(words, None, "--file")
@@ -92,7 +92,7 @@ def _servers(command: tuple[str, ...]) -> str:
     return "--mcp-config=" + json.dumps({"mcpServers": {"tauwatch": server}})
 
 
-def _instructions(plan: Plan, added: list[str]) -> str:
+def _instructions(plan: LaunchPlan, added: list[str]) -> str:
     given = [*added, *plan.args]
     file = _last(given, "--append-system-prompt-file")
     theirs = Path(plan.cwd, file).read_text("utf-8-sig") if file else _last(given, "--append-system-prompt")
@@ -109,12 +109,12 @@ def _plugin(folder: Path, name: str, **parts: object) -> str:
     return f"--plugin-dir={folder}"
 
 
-def _allowed(plan: Plan) -> list[str]:
+def _allowed(plan: LaunchPlan) -> list[str]:
     folders = filter(None, (plan.long_messages, plan.skills))
     return [*(f"Read(/{each}/**)" for each in folders), *(f"mcp__tauwatch__{tool}" for tool in UNASKED_TOOLS)]
 
 
-def _settings(plan: Plan, given: str, added: list[str]) -> list[str]:
+def _settings(plan: LaunchPlan, given: str, added: list[str]) -> list[str]:
     """The user's and ours go in one file."""
     settings = _read_settings(given, plan.cwd) if given else {}
     # Its agent view moves conversations into one shared daemon, where all would pass for the first agent.
@@ -134,7 +134,7 @@ def _settings(plan: Plan, given: str, added: list[str]) -> list[str]:
     return ["--settings", str(path)]
 
 
-def _without_settings(plan: Plan, given: str, may_sideload: bool) -> list[str]:
+def _without_settings(plan: LaunchPlan, given: str, may_sideload: bool) -> list[str]:
     """Ours could take the place of settings that a wrapper passes, with their permission rules."""
     plan.missing.append("What the `claude` on your PATH passes on cannot be told, so there are no gauges.")
     hooks = {event: [_HOOKS] for event in _EVENTS}
@@ -145,7 +145,7 @@ def _without_settings(plan: Plan, given: str, may_sideload: bool) -> list[str]:
     ]
 
 
-async def interactive(program: str, plan: Plan) -> list[str]:
+async def interactive(program: str, plan: LaunchPlan) -> list[str]:
     files = Files(plan.environment, plan.cwd)
     added = await wrappers.added_arguments(program, plan, "mcp", "serve")
     settings = _last([*(added or ()), *plan.args], "--settings")
@@ -171,7 +171,7 @@ async def interactive(program: str, plan: Plan) -> list[str]:
     ]
 
 
-async def headless(program: str, plan: Plan) -> list[str]:
+async def headless(program: str, plan: LaunchPlan) -> list[str]:
     files = Files(plan.environment, plan.cwd)
     if files.forbids_sideloading or files.has_managed_servers:
         raise Failure(

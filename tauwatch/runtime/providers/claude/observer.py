@@ -4,10 +4,10 @@ import asyncio
 import re
 import time
 
-from tauwatch.runtime.providers.base import Scene
+from tauwatch.runtime.providers.base import ObserverContext
 from tauwatch.runtime.providers.claude import dialog, forms, status_line
 from tauwatch.runtime.providers.claude.files import Files
-from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
+from tauwatch.runtime.providers.dialog_text import Recognises, ScreenDialog
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
@@ -15,14 +15,14 @@ from tauwatch.runtime.providers.evidence import (
     Answer,
     BackgroundJobs,
     Cause,
-    Composer,
+    ComposerState,
+    DirectoryChanged,
     ModelChanged,
-    Moved,
     Transcribed,
     TurnError,
 )
 from tauwatch.runtime.providers.forms import Form
-from tauwatch.runtime.providers.hooked import HookedObserver, Payload, has_drawn_cursor
+from tauwatch.runtime.providers.hooked import HookedObserver, HookPayload, has_drawn_cursor
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.records.base import LastTurn, read_last_turn
 from tauwatch.runtime.providers.records.claude import last_turn
@@ -57,29 +57,29 @@ class ClaudeObserver(HookedObserver):
     second_source = "session file"
     retry_notice = re.compile(r"\S (.*[Rr]etrying in .*)")
 
-    def __init__(self, scene: Scene) -> None:
-        self._files = Files(scene.environment, scene.cwd)
+    def __init__(self, context: ObserverContext) -> None:
+        self._files = Files(context.environment, context.cwd)
         # It reports working for as long as anything runs in the background.
-        self._rests_under_jobs = bool(scene.memory.get("rests_under_jobs"))
+        self._rests_under_jobs = bool(context.memory.get("rests_under_jobs"))
         self._limited_at = 0.0
-        super().__init__(scene)
+        super().__init__(context)
 
     def hook(self, payload: bytes) -> None:
         if reading := status_line.gauges_in(payload):
-            self.tell(reading)
+            self.emit(reading)
         else:
             super().hook(payload)
 
-    def hear(self, event: Payload) -> None:
+    def apply_hook(self, event: HookPayload) -> None:
         if not event.agent_id:
             self.note_mode(event.permission_mode)
             if event.hook_event_name == "PostModelSwitch" and event.source in _SWITCHES_BY_A_PERSON:
-                self.tell(ModelChanged(event.requested_model or "default"))
+                self.emit(ModelChanged(event.requested_model or "default"))
             if event.background_tasks is not None:
                 self.memory["jobs"] = len(event.background_tasks)
-                self.tell(BackgroundJobs(self.memory["jobs"]))
-        super().hear(event)
-        self.glance_soon()
+                self.emit(BackgroundJobs(self.memory["jobs"]))
+        super().apply_hook(event)
+        self.read_screen_soon()
 
     # Background jobs.
 
@@ -134,13 +134,13 @@ class ClaudeObserver(HookedObserver):
         if self.activity is Activity.WORKING and (jobs or is_shell_only) and not self.is_turn_ending:
             if (ending := self.ending()) or is_shell_only:
                 self._set_resting(True)
-                self.tell(BackgroundJobs(jobs))
+                self.emit(BackgroundJobs(jobs))
                 self.report(ending.activity if ending else Activity.IDLE, "")
                 self.output(b"")
             else:
-                self.glance_soon()  # its files trail its screen
+                self.read_screen_soon()  # its files trail its screen
         if self.activity in AT_REST:
-            self.tell(BackgroundJobs(jobs))
+            self.emit(BackgroundJobs(jobs))
 
     # Its own files.
 
@@ -164,7 +164,7 @@ class ClaudeObserver(HookedObserver):
             if (path := self._files.transcript(session.session_id)) is None:
                 return None
             self.memory["transcript"] = path
-            self.tell(Transcribed(path))
+            self.emit(Transcribed(path))
         return read_last_turn(self.memory.get("transcript"), last_turn)
 
     def took_prompt(self, text: str) -> None:
@@ -175,16 +175,16 @@ class ClaudeObserver(HookedObserver):
     def bindings(self) -> Keys:
         return self._files.keys()
 
-    def glance(self) -> None:
+    def read_screen(self) -> None:
         self._follow_stash()
-        super().glance()
+        super().read_screen()
         self._follow_jobs()
         if self.activity in AT_REST:
             self.note_mode(
                 next((_MODES[found[1]] for row in self._footer() if (found := _MODE.match(row))), None)
             )
             if (session := self._files.session(self.pid)) and _OWN_WORKTREES not in session.cwd:
-                self.tell(Moved(session.cwd))
+                self.emit(DirectoryChanged(session.cwd))
 
     # Its screen.
 
@@ -204,7 +204,7 @@ class ClaudeObserver(HookedObserver):
             self.memory["has_stash"] = True
         if self.memory.get("has_stash"):
             self.pane.has_draft = True
-            if self.activity in AT_REST and self.read() is Composer.EMPTY:
+            if self.activity in AT_REST and self.read() is ComposerState.EMPTY:
                 del self.memory["has_stash"]
                 self.pane.has_draft = False
 
@@ -213,7 +213,7 @@ class ClaudeObserver(HookedObserver):
             self._follow_stash()
         super().output(data)
 
-    def read(self) -> Composer:
+    def read(self) -> ComposerState:
         emulator = self.pane.emulator
         x, y = emulator.cursor.x, emulator.cursor.y
         row = emulator.text(y).rstrip()
@@ -223,9 +223,9 @@ class ClaudeObserver(HookedObserver):
             and not self.pane.in_line_mode
         ):
             is_empty = row == _SCREEN_READER_PROMPT and x <= 3 and not "".join(self._footer()).strip()
-            return Composer.EMPTY if is_empty else Composer.DRAFT
+            return ComposerState.EMPTY if is_empty else ComposerState.DRAFT
         composer = super().read()
-        return Composer.DRAFT if composer is Composer.EMPTY and self._shows_stash else composer
+        return ComposerState.DRAFT if composer is ComposerState.EMPTY and self._shows_stash else composer
 
     def is_box(self, top: int) -> bool:
         emulator = self.pane.emulator
@@ -250,10 +250,10 @@ class ClaudeObserver(HookedObserver):
         if (form := self.read_form()) and forms.WAIT in form.question.choices:
             await self.answer(form.question, Answer((forms.WAIT,)))
 
-    def read_dialog(self, emulator: Emulator) -> Dialog | None:
+    def read_dialog(self, emulator: Emulator) -> ScreenDialog | None:
         return dialog.read_dialog(emulator.display)
 
-    def note_asking(self, event: Payload) -> None:
+    def note_asking(self, event: HookPayload) -> None:
         if event.tool_name == "ExitPlanMode":
             self.memory["plan"] = event.text("plan")
         else:
@@ -262,5 +262,5 @@ class ClaudeObserver(HookedObserver):
     def read_form(self) -> Form | None:
         return forms.read_form(self.pane.emulator.display, self.questions, self.memory.get("plan"), self.cwd)
 
-    def recogniser(self, event: Payload) -> Recognises | None:
+    def recogniser(self, event: HookPayload) -> Recognises | None:
         return dialog.recogniser(event)

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from tauwatch.runtime.providers.assistant import HOOK_COMMAND
-from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.claude.files import Files, read_json
-from tauwatch.runtime.providers.evidence import Count, Gauged, Moment, Window
+from tauwatch.runtime.providers.evidence import Count, GaugeReading, Moment, Window
 
 _WINDOWS = {"five_hour": "5h", "seven_day": "7d"}
 
@@ -38,7 +38,7 @@ class _Kind(msgspec.Struct):
     hook_event_name: str = "Status"
 
 
-def gauges_in(payload: bytes) -> Gauged | None:
+def gauges_in(payload: bytes) -> GaugeReading | None:
     """None if it is a hook's, and not the status line's."""
     if msgspec.json.decode(payload, type=_Kind).hook_event_name != "Status":
         return None
@@ -49,10 +49,10 @@ def gauges_in(payload: bytes) -> Gauged | None:
         if share and share.used_percentage is not None
     )
     context = status.context_window
-    return Gauged(status.model.id, context.total_input_tokens, context.context_window_size, plan)
+    return GaugeReading(status.model.id, context.total_input_tokens, context.context_window_size, plan)
 
 
-def _users_own(given: dict[str, Any], plan: Plan) -> dict[str, Any]:
+def _users_own(given: dict[str, Any], plan: LaunchPlan) -> dict[str, Any]:
     """From --settings, or else from the first of its settings files that has one."""
     files = {
         "local": Path(plan.cwd, ".claude", "settings.local.json"),
@@ -68,7 +68,7 @@ def _users_own(given: dict[str, Any], plan: Plan) -> dict[str, Any]:
     return next((each for each in found if isinstance(each, dict) and each.get("command")), {})
 
 
-def status_line(given: dict[str, Any], plan: Plan) -> dict[str, Any]:
+def status_line(given: dict[str, Any], plan: LaunchPlan) -> dict[str, Any]:
     """The setting for ours. It takes the place of the user's, so it runs theirs too."""
     theirs = _users_own(given, plan)
     if not theirs:

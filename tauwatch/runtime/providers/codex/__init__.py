@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from tauwatch.runtime.providers.assistant import Assistant
-from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.codex import launching
 from tauwatch.runtime.providers.codex.headless import CodexHeadless
 from tauwatch.runtime.providers.codex.observer import CodexObserver
@@ -25,7 +25,7 @@ class Codex(Assistant):
         chosen = re.findall(r"(?:--profile[= ]|(?<!\S)-p |model_provider=)(\S+)", " ".join(args))
         return super().account(environment, model, args), chosen
 
-    def variables(self, plan: Plan) -> dict[str, str]:
+    def variables(self, plan: LaunchPlan) -> dict[str, str]:
         return {"TAUWATCH_INSTRUCTIONS": plan.instructions}
 
     def prompt(self, text: str, as_command: bool) -> str:
@@ -35,8 +35,8 @@ class Codex(Assistant):
         # A path on its own would become an attachment.
         return f"Task: {prompt}" if is_picture and is_one_word and not as_command else prompt
 
-    async def arguments(self, program: str, plan: Plan) -> list[str]:
+    async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         return await launching.interactive(program, plan)
 
-    async def headless_launch(self, program: str, plan: Plan) -> tuple[list[str], dict[str, str]]:
+    async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         return launching.headless(plan), {}

@@ -3,24 +3,24 @@
 import os
 import re
 
-from tauwatch.runtime.providers.dialog_text import Dialog, Recognises, scalars, squeezed
-from tauwatch.runtime.providers.hooked import Payload
+from tauwatch.runtime.providers.dialog_text import Recognises, ScreenDialog, scalars, squeezed
+from tauwatch.runtime.providers.hooked import HookPayload
 
 _PATCHED = re.compile(r"^\*\*\* \w+ File: (.+)", re.MULTILINE)
 _CUT = re.compile(r"\[…\d+lines\].*")
 _PARTS = re.compile(r"(Wouldyouliketo.*?\?|Allowthe.*?\?)(.*)1\.(?:Yes,proceed\(y\)|AllowRunthe)")
 
 
-def read_dialog(rows: list[str]) -> Dialog | None:
+def read_dialog(rows: list[str]) -> ScreenDialog | None:
     rows = [squeezed(row) for row in rows]
     tops = [y for y, row in enumerate(rows) if row.startswith(("Wouldyouliketo", "Allowthe"))]
     if not (tops and (parts := _PARTS.match("".join(rows[tops[-1] :])))):
         return None
     box = parts[2].partition("$")[2] if "command" in parts[1] and parts[1].startswith("Would") else parts[2]
-    return Dialog(parts[1], _CUT.sub("", box), is_cut=bool(_CUT.search(box)))
+    return ScreenDialog(parts[1], _CUT.sub("", box), is_cut=bool(_CUT.search(box)))
 
 
-def recogniser(event: Payload) -> Recognises | None:
+def recogniser(event: HookPayload) -> Recognises | None:
     tool, command = event.tool_name, event.text("command")
     if tool == "Bash":
         return lambda dialog: "runthefollowingcommand" in dialog.frame and dialog.shows_whole(command)

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from tauwatch import __version__
 from tauwatch.runtime.providers.headless import (
-    Asks,
     Headless,
     Json,
-    Over,
-    Said,
+    PermissionRequested,
     Step,
+    TextReceived,
     ToolBegan,
-    ToolEnded,
+    ToolFinished,
+    TurnOver,
     refusal,
     request,
     response,
@@ -35,10 +35,10 @@ class CodexHeadless(Headless):
     def opening(self) -> Json:
         return request("initialize", clientInfo={"name": "tauwatch", "version": __version__})
 
-    def hear(self, message: Json) -> Iterator[Step]:
+    def handle(self, message: Json) -> Iterator[Step]:
         match message:
             case {"error": {"message": cause}, "id": _}:
-                yield Over(cause)
+                yield TurnOver(cause)
             case {"id": "initialize", "result": _}:
                 yield {"method": "initialized"}
                 yield request("config/read", cwd=self.workspace)
@@ -62,16 +62,16 @@ class CodexHeadless(Headless):
         item = params.get("item") or {}
         is_tool = item.get("type") in _TOOLS and item.get("server") != "tauwatch"
         if method == "turn/completed" and params.get("threadId") == self._thread:
-            yield Over((params["turn"].get("error") or {}).get("message"))
+            yield TurnOver((params["turn"].get("error") or {}).get("message"))
         elif method == "item/started" and is_tool:
             given = {key: item[key] for key in _INPUTS if key in item}
             self.calls[item["id"]] = given
             yield ToolBegan(item["id"], item.get("tool") or item["type"], given)
         elif method == "item/completed" and is_tool:
             output = item.get("aggregatedOutput") or item.get("result") or item.get("error")
-            yield ToolEnded(item["id"], item.get("status") in ("failed", "declined"), output)
+            yield ToolFinished(item["id"], item.get("status") in ("failed", "declined"), output)
         elif method == "item/completed" and item.get("type") == "agentMessage":
-            yield Said(item["text"])
+            yield TextReceived(item["text"])
         elif method in ("item/commandExecution/requestApproval", "item/fileChange/requestApproval"):
             given = self.calls.get(params["itemId"], {}) | {
                 key: params[key]
@@ -79,13 +79,17 @@ class CodexHeadless(Headless):
                 if params.get(key)
             }
             asked = permission_request(method.split("/")[1], given, params.get("cwd") or self.workspace)
-            yield Asks(asked, lambda allow: response(message, decision="accept" if allow else "decline"))
+            yield PermissionRequested(
+                asked, lambda allow: response(message, decision="accept" if allow else "decline")
+            )
         elif method == "mcpServer/elicitation/request" and "codex_approval_kind" in (
             params.get("_meta") or {}
         ):
             asked = permission_request(
                 params["serverName"], {"request": params["message"], **params["_meta"]}, self.workspace
             )
-            yield Asks(asked, lambda allow: response(message, action="accept" if allow else "decline"))
+            yield PermissionRequested(
+                asked, lambda allow: response(message, action="accept" if allow else "decline")
+            )
         elif "id" in message:
             yield refusal(message)

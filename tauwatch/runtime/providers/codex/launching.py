@@ -22,7 +22,7 @@ from tauwatch.runtime.providers.assistant import (
     RUN_TOOLS,
     UNASKED_TOOLS,
 )
-from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.codex.files import find_transcript, given_since, save_keymap
 from tauwatch.runtime.providers.codex.modes import flags_for, mode_of
 from tauwatch.runtime.providers.hooked import EVENTS
@@ -89,7 +89,9 @@ def _flags(hooks: dict[str, Any]) -> list[str]:
     return [word for name, value in hooks.items() for word in ("-c", f"hooks.{name}={_inline(value)}")]
 
 
-async def _ask(program: str, plan: Plan, flags: list[str], questions: dict[str, object]) -> dict[str, Any]:
+async def _ask(
+    program: str, plan: LaunchPlan, flags: list[str], questions: dict[str, object]
+) -> dict[str, Any]:
     """The result of each method of its app server; none of one that it does not have."""
     greeting = {"clientInfo": {"name": "tauwatch", "version": __version__}}
     requests = [{"id": "initialize", "method": "initialize", "params": greeting}, {"method": "initialized"}]
@@ -124,7 +126,9 @@ async def _ask(program: str, plan: Plan, flags: list[str], questions: dict[str, 
     )
 
 
-async def _trusted_hooks(program: str, plan: Plan, added: list[str]) -> tuple[list[str], dict[str, Any]]:
+async def _trusted_hooks(
+    program: str, plan: LaunchPlan, added: list[str]
+) -> tuple[list[str], dict[str, Any]]:
     """The flags for the hooks, and Codex's settings.
 
     Codex is asked what it calls our hooks, so that this launch can trust these and no others.
@@ -164,7 +168,7 @@ def _taken_back(settings: dict[str, Any], config: dict[str, Any], given: list[st
     return [word for key in usual for word in ("-c", f"{key}={_inline(config.get(key) or usual[key])}")]
 
 
-def _thread_settings(plan: Plan) -> tuple[dict[str, Any], float]:
+def _thread_settings(plan: LaunchPlan) -> tuple[dict[str, Any], float]:
     """The settings of the conversation that it resumes, and when they were applied."""
     path = find_transcript(plan.environment, plan.conversation_id) if plan.conversation_id else None
     return last_settings(path or "")
@@ -177,7 +181,7 @@ def _in_mode(mode: str | None, words: list[str]) -> list[str]:
     return [*flags_for(mode), *others]
 
 
-def _permissions(plan: Plan, words: list[str], added: list[str], config: dict[str, Any]) -> list[str]:
+def _permissions(plan: LaunchPlan, words: list[str], added: list[str], config: dict[str, Any]) -> list[str]:
     """It resumes with the permissions that a person last chose, unless its arguments name others."""
     given = [word for each in GRAMMAR.read([*added, *words]) if _is_permission(each) for word in each.words]
     since = given_since(plan.folder, given)
@@ -192,7 +196,7 @@ def _permissions(plan: Plan, words: list[str], added: list[str], config: dict[st
     return _in_mode(mode_of(settings), words)
 
 
-def _users_arguments(plan: Plan) -> tuple[list[str], list[str]]:
+def _users_arguments(plan: LaunchPlan) -> tuple[list[str], list[str]]:
     """The subcommand that chooses a conversation, and the rest."""
     subcommand, words = [], list(plan.args)
     if words[:1] in (["resume"], ["fork"]):
@@ -213,7 +217,7 @@ def _users_arguments(plan: Plan) -> tuple[list[str], list[str]]:
     return subcommand, [word for each in kept for word in each.words]
 
 
-def _model(plan: Plan, given: list[str]) -> list[str]:
+def _model(plan: LaunchPlan, given: list[str]) -> list[str]:
     """It refuses to start if a model is named twice."""
     named = GRAMMAR.values(given, "--model", "-m")
     if plan.model and named and named[-1] != plan.model:
@@ -224,7 +228,7 @@ def _model(plan: Plan, given: list[str]) -> list[str]:
     return ["--model", plan.model] if plan.model and not named else []
 
 
-def _effort(plan: Plan) -> list[str]:
+def _effort(plan: LaunchPlan) -> list[str]:
     """The effort that was chosen with a switched model. --model alone would reset it."""
     effort = _thread_settings(plan)[0].get("reasoning_effort") if plan.has_switched_model else None
     return ["-c", f"model_reasoning_effort={json.dumps(effort)}"] if effort else []
@@ -239,7 +243,7 @@ def _choices(given: list[str], config: dict[str, Any]) -> LaunchChoices:
     return LaunchChoices(models[-1], sandbox)
 
 
-async def interactive(program: str, plan: Plan) -> list[str]:
+async def interactive(program: str, plan: LaunchPlan) -> list[str]:
     subcommand, others = _users_arguments(plan)
     added = await wrappers.added_arguments(program, plan, "app-server") or []
     hooks, config = await _trusted_hooks(program, plan, added)
@@ -259,6 +263,6 @@ async def interactive(program: str, plan: Plan) -> list[str]:
     return arguments
 
 
-def headless(plan: Plan) -> list[str]:
+def headless(plan: LaunchPlan) -> list[str]:
     required = "-c", "mcp_servers.tauwatch.required=true"  # or the turn may start without the tools
     return [*_server(RUN_MCP_COMMAND, RUN_TOOLS), *required, "app-server", *plan.args]

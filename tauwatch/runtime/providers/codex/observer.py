@@ -6,23 +6,23 @@ import re
 import time
 from functools import partial
 
-from tauwatch.runtime.providers.base import Scene
+from tauwatch.runtime.providers.base import ObserverContext
 from tauwatch.runtime.providers.codex import dialog, forms
 from tauwatch.runtime.providers.codex.files import find_transcript, read_keys, thread_of
 from tauwatch.runtime.providers.codex.modes import is_narrower, mode_of
-from tauwatch.runtime.providers.dialog_text import Dialog, Recognises
+from tauwatch.runtime.providers.dialog_text import Recognises, ScreenDialog
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
     BackgroundJobs,
-    Composer,
+    ComposerState,
+    DirectoryChanged,
     ModeChanged,
-    Moved,
     Transcribed,
     TurnError,
 )
 from tauwatch.runtime.providers.forms import Form
-from tauwatch.runtime.providers.hooked import HookedObserver, Payload, has_typed_text
+from tauwatch.runtime.providers.hooked import HookedObserver, HookPayload, has_typed_text
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
 from tauwatch.runtime.providers.records.base import LastTurn, read_last_turn
@@ -42,22 +42,22 @@ class CodexObserver(HookedObserver):
     second_source = "window title"
     retry_notice = re.compile(r"\S (.*[Rr]econnecting\b.* \d+/\d+|Reconnecting\.\.\. waiting for network)")
 
-    def __init__(self, scene: Scene) -> None:
-        self._environment = scene.environment
-        self._folder = scene.folder
+    def __init__(self, context: ObserverContext) -> None:
+        self._environment = context.environment
+        self._folder = context.folder
         self._thread = ""  # the start of its id
         self._plan_may_come_until = 0.0
-        self._launched_with = LaunchChoices.read(scene.folder)
+        self._launched_with = LaunchChoices.read(context.folder)
         self._settings_read: tuple[str, int] | None = None  # the transcript, and its size then
-        super().__init__(scene)
+        super().__init__(context)
         self.memory.setdefault("launched_at", time.time())
         if self._launched_with.model:
             self.memory.setdefault("model", self._launched_with.model)
 
-    def hear(self, event: Payload) -> None:
+    def apply_hook(self, event: HookPayload) -> None:
         if event.cwd and not event.agent_id and event.hook_event_name in ("UserPromptSubmit", "Stop"):
-            self.tell(Moved(event.cwd))
-        super().hear(event)
+            self.emit(DirectoryChanged(event.cwd))
+        super().apply_hook(event)
         if event.hook_event_name in ("UserPromptSubmit", "Stop"):
             self._follow_settings()
 
@@ -75,7 +75,7 @@ class CodexObserver(HookedObserver):
             first_mode = mode_of(settings[0]) or ""  # one that flags have set has no name
             self.memory["mode"] = first_mode
             if is_narrower(first_mode, self._launched_with.mode):  # chosen before it had a transcript
-                self.tell(ModeChanged(first_mode))
+                self.emit(ModeChanged(first_mode))
         if "model" not in self.memory:
             self.note_model(settings[0].get("model"))
         self.note_mode(mode_of(settings[-1]))
@@ -97,7 +97,7 @@ class CodexObserver(HookedObserver):
         """One that has had no prompt has no transcript, and cannot be resumed."""
         if path := find_transcript(self._environment, self._thread):
             self.memory["transcript"] = path
-            self.tell(Transcribed(path))
+            self.emit(Transcribed(path))
             self.change_conversation(thread_of(path))
         return path is not None
 
@@ -123,22 +123,22 @@ class CodexObserver(HookedObserver):
         has_just_begun = self.activity is Activity.WORKING and time.time() - self.began_at < _TITLE_LAG
         return Activity.WORKING if has_just_begun and not self.ending() else Activity.IDLE
 
-    def glance(self) -> None:
-        super().glance()
+    def read_screen(self) -> None:
+        super().read_screen()
         if self.activity in AT_REST:
             self._follow_settings()
-        if self.activity in AT_REST and self.read() is not Composer.ABSENT:
+        if self.activity in AT_REST and self.read() is not ComposerState.ABSENT:
             emulator = self.pane.emulator
             rows = map(emulator.text, range(max(emulator.cursor.y - 4, 0), emulator.cursor.y))
-            self.tell(BackgroundJobs(next((int(found[1]) for row in rows if (found := _JOBS.match(row))), 0)))
+            self.emit(BackgroundJobs(next((int(found[1]) for row in rows if (found := _JOBS.match(row))), 0)))
 
     def bindings(self) -> Keys:
         return read_keys(self._folder)
 
-    def read(self) -> Composer:
+    def read(self) -> ComposerState:
         # Its menus mark their choice the same way, but hide the cursor.
         is_hidden = self.pane.emulator.cursor.hidden or time.monotonic() < self._plan_may_come_until
-        return Composer.ABSENT if is_hidden else super().read()
+        return ComposerState.ABSENT if is_hidden else super().read()
 
     def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
         """After a turn that proposes a plan, its prompt box shows for a moment before the dialog does."""
@@ -151,21 +151,21 @@ class CodexObserver(HookedObserver):
         emulator = self.pane.emulator
         return any("Plan mode" in emulator.text(y) for y in range(emulator.cursor.y, emulator.lines))
 
-    def read_dialog(self, emulator: Emulator) -> Dialog | None:
+    def read_dialog(self, emulator: Emulator) -> ScreenDialog | None:
         return dialog.read_dialog(emulator.display)
 
-    def note_asking(self, event: Payload) -> None:
+    def note_asking(self, event: HookPayload) -> None:
         if event.tool_name == "request_user_input":
             self.note_questions(event.tool_input)
         elif event.hook_event_name == "PreToolUse":
             for question in forms.open_questions(event.tool_input):
-                self.tell(question)
+                self.emit(question)
 
     def read_form(self) -> Form | None:
         plan = partial(last_plan, self.memory.get("transcript", ""))
         return forms.read_form(self.pane.emulator.display, self.questions, plan, self.cwd)
 
-    def recogniser(self, event: Payload) -> Recognises | None:
+    def recogniser(self, event: HookPayload) -> Recognises | None:
         return dialog.recogniser(event)
 
     def is_one_line(self, y: int) -> bool:

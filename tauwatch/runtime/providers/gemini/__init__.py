@@ -10,7 +10,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.runtime.providers.acp import Acp
 from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import RUN_TOOLS, UNASKED_TOOLS, Assistant
-from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.gemini import mentions
 from tauwatch.runtime.providers.gemini.extension import write_extension
 from tauwatch.runtime.providers.gemini.home import EXTENSION, Home
@@ -43,7 +43,7 @@ priority = 0
 """
 
 
-def _users_arguments(plan: Plan) -> list[str]:
+def _users_arguments(plan: LaunchPlan) -> list[str]:
     words = _GRAMMAR.without(
         plan.args, "--policy", "--extensions", "-e", *(() if plan.is_first else _FIRST_ONLY)
     )
@@ -58,7 +58,7 @@ def _users_arguments(plan: Plan) -> list[str]:
     return words
 
 
-def _conversation(plan: Plan, home: Home, others: list[str]) -> list[str]:
+def _conversation(plan: LaunchPlan, home: Home, others: list[str]) -> list[str]:
     """A new one gets no id: it restarts itself with the same arguments, and would refuse that as taken."""
     home.session_mark.unlink(missing_ok=True)
     if _GRAMMAR.values(others, *_CHOOSE_CONVERSATION):
@@ -67,7 +67,7 @@ def _conversation(plan: Plan, home: Home, others: list[str]) -> list[str]:
     return ["--resume", plan.conversation_id] if plan.conversation_id else []
 
 
-def _settings_name_policies(home: Home, plan: Plan) -> bool:
+def _settings_name_policies(home: Home, plan: LaunchPlan) -> bool:
     system = Path(plan.environment.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or _SYSTEM / "settings.json")
     defaults = (
         plan.environment.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or system.parent / "system-defaults.json"
@@ -79,7 +79,7 @@ def _settings_name_policies(home: Home, plan: Plan) -> bool:
     return False
 
 
-def _policies(given: list[str], home: Home, plan: Plan) -> list[str]:
+def _policies(given: list[str], home: Home, plan: LaunchPlan) -> list[str]:
     """--policy replaces the user's policies, so it must name them too, or be left out."""
     ours = home.root / "policy.toml"
     ours.write_text(_POLICY)
@@ -107,7 +107,7 @@ class Gemini(Assistant):
     def is_same_prompt(self, typed: str, reported: str) -> bool:
         return super().is_same_prompt(mentions.plain(typed), mentions.plain(reported))
 
-    def variables(self, plan: Plan) -> dict[str, str]:
+    def variables(self, plan: LaunchPlan) -> dict[str, str]:
         home = Home(plan.folder)
         # It refuses to start if it seems to run in another Gemini's shell.
         nested = plan.environment.keys() & {"GEMINI_CLI_IN_SHELL", "GEMINI_CLI_NESTED_SESSION"}
@@ -117,7 +117,7 @@ class Gemini(Assistant):
             **dict.fromkeys(nested, ""),
         }
 
-    async def headless_launch(self, program: str, plan: Plan) -> tuple[list[str], dict[str, str]]:
+    async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         chooses_mode = any(word.startswith(("--approval-mode", "--yolo", "-y")) for word in plan.args)
         mode = [] if chooses_mode else ["--approval-mode=auto_edit"]
         return ["--acp", *mode, *await self.arguments(program, plan, for_run=True)], self.variables(plan)
@@ -125,7 +125,7 @@ class Gemini(Assistant):
     def after_run(self, folder: Path) -> None:
         Home(folder).sync()
 
-    async def arguments(self, program: str, plan: Plan, for_run: bool = False) -> list[str]:
+    async def arguments(self, program: str, plan: LaunchPlan, for_run: bool = False) -> list[str]:
         others = _users_arguments(plan)
         given = _GRAMMAR.values(plan.args, "--extensions", "-e")
         directories = (*plan.add_dirs, str(plan.long_messages))

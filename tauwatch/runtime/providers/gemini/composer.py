@@ -7,9 +7,9 @@ So a new line goes first, and each Enter waits until the key before it is seen t
 
 import re
 
-from tauwatch.runtime.providers.base import Scene, Taken
-from tauwatch.runtime.providers.dialog_text import Dialog
-from tauwatch.runtime.providers.evidence import AT_REST, Composer
+from tauwatch.runtime.providers.base import ObserverContext, Taken
+from tauwatch.runtime.providers.dialog_text import ScreenDialog
+from tauwatch.runtime.providers.evidence import AT_REST, ComposerState
 from tauwatch.runtime.providers.gemini import requests, screen
 from tauwatch.runtime.providers.keyed import KeyedObserver
 from tauwatch.runtime.terminal.emulator import Emulator
@@ -24,21 +24,21 @@ class GeminiComposer(KeyedObserver):
         r"(This is taking a bit longer.*?\.|Trying to reach .*?\)|Rate limit reached.*?\ds)"
     )
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, context: ObserverContext) -> None:
         self._blank_rows: int | None = None  # below the message, when the last key for it was sent
         self._taken: Taken | None = None
-        scene.pane.keeps_focus = True  # or it takes its cursor, which shows where keys go, out of the box
-        super().__init__(scene)
+        context.pane.keeps_focus = True  # or it takes its cursor, which shows where keys go, out of the box
+        super().__init__(context)
 
-    def read(self) -> Composer:
+    def read(self) -> ComposerState:
         return screen.prompt_box(self.pane.emulator)
 
-    def read_dialog(self, emulator: Emulator) -> Dialog | None:
+    def read_dialog(self, emulator: Emulator) -> ScreenDialog | None:
         return requests.read_dialog(emulator.display)
 
     def enter(self, taken: Taken) -> None:
         def enter_late() -> None:
-            if self.activity in AT_REST and self.read() is Composer.DRAFT and not self.was_touched:
+            if self.activity in AT_REST and self.read() is ComposerState.DRAFT and not self.was_touched:
                 self.pane.writer.write(self.submit_key, taken)
 
         if screen.box_for_a_screen_reader(self.pane.emulator):
@@ -51,9 +51,9 @@ class GeminiComposer(KeyedObserver):
         emulator = self.pane.emulator
         if self._blank_rows is not None and not emulator.in_frame:
             box = self.read()  # absent also in the middle of a redraw
-            if self.activity not in AT_REST or box is Composer.EMPTY:
+            if self.activity not in AT_REST or box is ComposerState.EMPTY:
                 self._blank_rows = None
-            elif box is Composer.DRAFT and (rows := screen.blank_rows(emulator)) > self._blank_rows:
+            elif box is ComposerState.DRAFT and (rows := screen.blank_rows(emulator)) > self._blank_rows:
                 self._blank_rows, taken, self._taken = rows, self._taken, None
                 self.pane.writer.write(self.submit_key, taken)
         super().output(data)

@@ -14,7 +14,7 @@ from tauwatch.runtime.providers.assistant import (
     MCP_VARIABLES,
     RUN_MCP_COMMAND,
 )
-from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.gemini import mentions
 from tauwatch.runtime.providers.gemini.home import EXTENSION, Home
 
@@ -41,7 +41,7 @@ def _server(home: Home, variables: dict[str, str], command: tuple[str, ...]) -> 
     return {"command": "/bin/sh", "args": ["-c", script], "env": variables, "timeout": MCP_TIMEOUT * 1000}
 
 
-def write_extension(home: Home, plan: Plan, for_run: bool) -> None:
+def write_extension(home: Home, plan: LaunchPlan, for_run: bool) -> None:
     # Spelled out, because Gemini withholds variables with TOKEN in their name.
     variables = {
         name: plan.environment.get(name, "") for name in (*MCP_VARIABLES, "TAUWATCH_AGENT", "TAUWATCH_LAUNCH")

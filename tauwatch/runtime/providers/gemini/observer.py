@@ -13,16 +13,16 @@ import msgspec
 import psutil
 from msgspec.structs import replace
 
-from tauwatch.runtime.providers.base import Scene, Taken
+from tauwatch.runtime.providers.base import ObserverContext, Taken
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
     Answer,
     Cause,
-    Composer,
+    ComposerState,
     ConversationChanged,
-    Moved,
+    DirectoryChanged,
     ToolChanged,
     Transcribed,
     TurnError,
@@ -34,7 +34,7 @@ from tauwatch.runtime.providers.gemini.home import Home
 from tauwatch.runtime.providers.gemini.keys import read_keys
 from tauwatch.runtime.providers.gemini.requests import Call, request_in
 from tauwatch.runtime.providers.gemini.startup import Startup
-from tauwatch.runtime.providers.gemini.transcript import Ending, read_conversation_id, read_ending
+from tauwatch.runtime.providers.gemini.transcript import TranscriptEnd, read_conversation_id, read_ending
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.providers.pause import Pause
@@ -57,7 +57,7 @@ _NO_TOOLS = "not started; the folder may be untrusted, or Gemini's settings may 
 Report = tuple[Activity | None, str] | tuple[Activity, str, TurnError]
 
 
-class Payload(msgspec.Struct, frozen=True):
+class GeminiPayload(msgspec.Struct, frozen=True):
     hook_event_name: str
     session_id: str | None = None
     transcript_path: str = ""
@@ -72,13 +72,13 @@ class Payload(msgspec.Struct, frozen=True):
     details: dict[str, Any] = {}
 
 
-def _ending(event: Payload) -> Ending:
-    ending = read_ending(event.transcript_path) or Ending(event.prompt_response)
+def _ending(event: GeminiPayload) -> TranscriptEnd:
+    ending = read_ending(event.transcript_path) or TranscriptEnd(event.prompt_response)
     # Then any answer in the transcript is an earlier turn's.
-    return Ending(error=ending.error) if event.prompt_response == _NO_TEXT else ending
+    return TranscriptEnd(error=ending.error) if event.prompt_response == _NO_TEXT else ending
 
 
-def _conversation_id(event: Payload) -> str | None:
+def _conversation_id(event: GeminiPayload) -> str | None:
     """The id to resume. After a fallback model its hooks have a new one, which no transcript has."""
     return read_conversation_id(event.transcript_path) or event.session_id
 
@@ -95,31 +95,31 @@ def _has_editor(pid: int) -> bool:
 class GeminiObserver(GeminiComposer):
     source = "title"
 
-    def __init__(self, scene: Scene) -> None:
-        self._home = Home(scene.folder)
-        if not scene.is_adopted:  # so the marks are an earlier launch's
+    def __init__(self, context: ObserverContext) -> None:
+        self._home = Home(context.folder)
+        if not context.is_adopted:  # so the marks are an earlier launch's
             self._home.start_mark.unlink(missing_ok=True)
             self._home.server_mark.unlink(missing_ok=True)
-        self._startup = Startup(scene.pane.emulator, self._home.start_mark, lambda: self.output(b""))
+        self._startup = Startup(context.pane.emulator, self._home.start_mark, lambda: self.output(b""))
         self._said: Report = (None, "")
         self._has_menu = False  # while its title says that it is working
         self._is_stopped_to_retry = False
-        self._in_turn, self._is_concluded, self._is_compressing = scene.in_turn, scene.is_answered, False
-        self._rest: Report = (Activity.DONE if scene.is_answered else Activity.IDLE, "")  # of the last turn
+        self._in_turn, self._is_concluded, self._is_compressing = context.in_turn, context.is_answered, False
+        self._rest: Report = (Activity.DONE if context.is_answered else Activity.IDLE, "")  # of the last turn
         self._lull = Pause(lambda: self.output(b""))
         self._has_lulled = False
         self._redraw = Pause(lambda: self.output(b""))
         self._last_dialog: str | None = None
         self._redrawn_dialog: str | None = None
-        self._has_shown_work = scene.in_turn
+        self._has_shown_work = context.in_turn
         self._on_screen: Activity | None = None
         self._shown_since: float | None = None  # its prompt box, with no word of its start
         self._calls: list[Call] = []
         self._subagents = 0
         self._will_clear = False  # we have typed the command, and no hook has told of it yet
         self._is_editing = False
-        super().__init__(scene)
-        self.was_touched = scene.in_turn  # nobody knows, and an interrupted turn is no error
+        super().__init__(context)
+        self.was_touched = context.in_turn  # nobody knows, and an interrupted turn is no error
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
         """It makes no such reports, so this is the output of some command."""
@@ -134,15 +134,15 @@ class GeminiObserver(GeminiComposer):
         super().submit(prompt, as_command, taken)
 
     def hook(self, payload: bytes) -> None:
-        event = msgspec.json.decode(payload, type=Payload)
+        event = msgspec.json.decode(payload, type=GeminiPayload)
         if event.transcript_path:
-            self.tell(Transcribed(event.transcript_path))
+            self.emit(Transcribed(event.transcript_path))
             self.memory["transcript"] = event.transcript_path
         match event.hook_event_name:
             case "SessionStart":
                 self._startup.reported(resumes=event.source == "resume")
                 if event.source != "startup":  # resuming one that has no prompt yet fails
-                    self.tell(ConversationChanged(event.session_id if event.source == "resume" else None))
+                    self.emit(ConversationChanged(event.session_id if event.source == "resume" else None))
             case "SessionEnd":
                 self._will_clear = False
                 self._startup.exited()
@@ -150,12 +150,12 @@ class GeminiObserver(GeminiComposer):
                 if (turn := read_last_turn(event.transcript_path, last_turn)) and (
                     turn.prompt or turn.ending
                 ):
-                    self.tell(ConversationChanged(_conversation_id(event)))
+                    self.emit(ConversationChanged(_conversation_id(event)))
             case "BeforeAgent":
                 self._is_concluded, self._subagents, self._calls = False, 0, []
-                self.tell(ConversationChanged(_conversation_id(event)))
+                self.emit(ConversationChanged(_conversation_id(event)))
                 if event.cwd:
-                    self.tell(Moved(event.cwd))
+                    self.emit(DirectoryChanged(event.cwd))
                 if not screen.title_activity(self.pane.emulator):
                     self.begin_turn()
                 self.hook_took_prompt(event.prompt)
@@ -165,13 +165,13 @@ class GeminiObserver(GeminiComposer):
                 if event.tool_name == "ask_user":
                     self.note_questions(event.tool_input)
                 if not self._subagents:
-                    self.tell(ToolChanged(event.tool_name))
+                    self.emit(ToolChanged(event.tool_name))
                 self._subagents += event.tool_name == _DELEGATES
             case "AfterTool":
                 self._calls = [each for each in self._calls if each != (event.tool_name, event.tool_input)]
                 self._subagents = max(self._subagents - (event.tool_name == _DELEGATES), 0)
                 if not self._subagents:
-                    self.tell(ToolChanged(None))
+                    self.emit(ToolChanged(None))
             case "Notification" if event.details.get("type") == "ask_user":
                 pass
             case "Notification" if event.details.get("type") == "exit_plan_mode":
@@ -179,7 +179,7 @@ class GeminiObserver(GeminiComposer):
             case "Notification" if event.notification_type == "ToolPermission":
                 self.permissions.asked(*request_in(event.details, event.cwd, self._calls))
             case "AfterAgent" if self._in_turn:
-                self.tell(ConversationChanged(_conversation_id(event)))
+                self.emit(ConversationChanged(_conversation_id(event)))
                 self._conclude_by_hook(_ending(event), event.stop_hook_active)
         self.output(b"")
 
@@ -217,8 +217,8 @@ class GeminiObserver(GeminiComposer):
             with paths[0].open("rb") as file:
                 conversation = resumed or str(json.loads(file.readline())["sessionId"])
             self.memory["transcript"] = str(paths[0])
-            self.tell(Transcribed(str(paths[0])))
-            self.tell(ConversationChanged(conversation))
+            self.emit(Transcribed(str(paths[0])))
+            self.emit(ConversationChanged(conversation))
 
     def _is_ours(self, path: Path) -> bool:
         prompt = turn.prompt if (turn := read_last_turn(str(path), last_turn)) else None
@@ -229,7 +229,7 @@ class GeminiObserver(GeminiComposer):
     def bindings(self) -> Keys:
         return read_keys(self._home.config / "keybindings.json")
 
-    def _conclude_by_hook(self, ending: Ending, is_revised: bool) -> None:
+    def _conclude_by_hook(self, ending: TranscriptEnd, is_revised: bool) -> None:
         self._is_concluded = True
         if ending.answer is None:
             error = classify(ending.error or "the model gave no answer")
@@ -241,21 +241,21 @@ class GeminiObserver(GeminiComposer):
             self.gave_answer(ending.answer, is_revised)
         self._is_stopped_to_retry = False
 
-    def _read_plan(self, event: Payload) -> str:
+    def _read_plan(self, event: GeminiPayload) -> str:
         """Its plans lie beside its transcripts, in a folder for each conversation."""
         calls = (each.arguments for each in reversed(self._calls) if each.tool == "exit_plan_mode")
         name = next((each.get("plan_filename") for each in calls if isinstance(each, dict)), None)
         path = Path(event.transcript_path).parent.parent / str(event.session_id) / "plans" / str(name)
         return read_plan(str(event.details.get("planPath") or path))
 
-    def read(self) -> Composer:
+    def read(self) -> ComposerState:
         """Its empty box stays on the screen while a person writes in an editor with a window of its own."""
         composer = super().read()
-        if composer is Composer.EMPTY and self.pane.has_draft and not self.pause.is_on:
+        if composer is ComposerState.EMPTY and self.pane.has_draft and not self.pause.is_on:
             was_editing, self._is_editing = self._is_editing, _has_editor(self.pid)
             if self._is_editing or was_editing:  # the text shows only after the editor has gone
                 self.pause.start()
-                return Composer.DRAFT
+                return ComposerState.DRAFT
         return composer
 
     def read_form(self) -> Form | None:
@@ -273,10 +273,10 @@ class GeminiObserver(GeminiComposer):
         if (form := self.read_form()) and forms.STOP in form.question.choices:
             self._is_stopped_to_retry = forms.KEEP_TRYING not in form.question.choices
             choice = forms.STOP if self._is_stopped_to_retry else forms.KEEP_TRYING
-            self.tell_stall(None)
+            self.emit_stall(None)
             await self.answer(form.question, Answer((choice,)))
 
-    def glance(self) -> None:
+    def read_screen(self) -> None:
         if self._in_turn and self.activity is Activity.WORKING and screen.has_menu(self.pane.emulator):
             self._has_menu = True
             self.output(b"")
@@ -284,21 +284,21 @@ class GeminiObserver(GeminiComposer):
             self.note_mode(mode)
         if not self._startup.is_reported:
             self._wait_for_start()
-        super().glance()
+        super().read_screen()
 
     def _wait_for_start(self) -> None:
-        if self.read() is Composer.ABSENT:
+        if self.read() is ComposerState.ABSENT:
             self._shown_since = None
             return
         self._shown_since = self._shown_since or time.monotonic()
         if time.monotonic() - self._shown_since > _HOOK_WITHIN:
             self._startup.assume()
             self.output(b"")
-        self.glance_soon()
+        self.read_screen_soon()
 
     def output(self, data: bytes) -> None:
         self._home.sync()
-        if self._will_clear and self._command not in (None, Composer.DRAFT):
+        if self._will_clear and self._command not in (None, ComposerState.DRAFT):
             self._will_clear = False
             self._startup.exited()  # it drops a paste until it has started again, and its hook may be slow
         self._startup.look()
@@ -356,7 +356,7 @@ class GeminiObserver(GeminiComposer):
             return None, ""
         if title is Activity.WORKING or (self._in_turn and not self._end_turn()):
             return Activity.WORKING, ""
-        if self.read() is not Composer.ABSENT:
+        if self.read() is not ComposerState.ABSENT:
             self._is_compressing = screen.is_compressing(emulator)
         if self._is_compressing:
             self._rest = (Activity.DONE, "")

@@ -4,7 +4,7 @@ import os
 import re
 from typing import Any, NamedTuple
 
-from tauwatch.runtime.providers.dialog_text import Dialog, Recognises, squeezed
+from tauwatch.runtime.providers.dialog_text import Recognises, ScreenDialog, squeezed
 from tauwatch.runtime.providers.evidence import PermissionAsked
 from tauwatch.runtime.providers.permission_text import permission_request
 
@@ -17,7 +17,7 @@ class Call(NamedTuple):
     arguments: Any
 
 
-def read_dialog(rows: list[str]) -> Dialog | None:
+def read_dialog(rows: list[str]) -> ScreenDialog | None:
     rows = rows[max((y for y, row in enumerate(rows) if row.startswith("╭")), default=0) :]
     top, bottom = (
         next((y for y, row in enumerate(rows) if row.startswith(edge)), 0) for edge in ("│ ╭", "│ ╰")
@@ -26,7 +26,7 @@ def read_dialog(rows: list[str]) -> Dialog | None:
     shown = [row for row in box if not _HIDDEN.fullmatch(row)]
     frame = squeezed([*rows[:top], *rows[bottom:]])
     return (
-        Dialog(frame, "".join(shown), is_cut=shown != box or top == 0 < bottom)
+        ScreenDialog(frame, "".join(shown), is_cut=shown != box or top == 0 < bottom)
         if "1.Allowonce2." in frame
         else None
     )
@@ -35,7 +35,7 @@ def read_dialog(rows: list[str]) -> Dialog | None:
 def _fits_edit(path: str, diff: str) -> Recognises:
     name = re.compile(rf"(?:Writingto|Edit|/){re.escape(squeezed(os.path.basename(path)))}(?:\d+of\d+)?[:╰]")
 
-    def fits(dialog: Dialog) -> bool:
+    def fits(dialog: ScreenDialog) -> bool:
         is_named = name.search(dialog.frame) or "…" in dialog.frame  # a narrow one cuts the name short
         change = _CHANGED_LINE.findall(diff)[:1]
         return "Applythischange?" in dialog.frame and bool(is_named) and dialog.shows_start_of(*change)

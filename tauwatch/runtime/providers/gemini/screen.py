@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from tauwatch.runtime.providers.evidence import Activity, Composer
+from tauwatch.runtime.providers.evidence import Activity, ComposerState
 from tauwatch.runtime.providers.menu import read_menu
 from tauwatch.runtime.terminal.emulator import Emulator
 
@@ -44,7 +44,7 @@ def title_activity(emulator: Emulator) -> Activity | None:
     return _TITLES.get(emulator.title[:1])
 
 
-def prompt_box(emulator: Emulator) -> Composer:
+def prompt_box(emulator: Emulator) -> ComposerState:
     """It draws a cursor of its own, but keeps the hidden one in the same place."""
     x, y = emulator.cursor.x, emulator.cursor.y
     top = y
@@ -52,17 +52,17 @@ def prompt_box(emulator: Emulator) -> Composer:
         top -= 1
     marker = emulator.text(top, 0, _TEXT_COLUMN)
     if x < _TEXT_COLUMN or marker not in (*_MARKERS, _SHELL_MODE):
-        return box_for_a_screen_reader(emulator) or Composer.ABSENT
+        return box_for_a_screen_reader(emulator) or ComposerState.ABSENT
     is_empty = (x, y) == (_TEXT_COLUMN, top) and emulator.text(y, x).startswith(_PLACEHOLDERS)
-    return Composer.EMPTY if is_empty and marker in _MARKERS else Composer.DRAFT
+    return ComposerState.EMPTY if is_empty and marker in _MARKERS else ComposerState.DRAFT
 
 
-def box_for_a_screen_reader(emulator: Emulator) -> Composer | None:
+def box_for_a_screen_reader(emulator: Emulator) -> ComposerState | None:
     """That one has no margin, and shows no blank lines."""
     for row in (emulator.text(emulator.cursor.y), *_status_rows(emulator)):
         if found := _FOR_A_SCREEN_READER.match(row):
             is_empty = found[1] and row == emulator.text(emulator.cursor.y)
-            return Composer.EMPTY if is_empty else Composer.DRAFT
+            return ComposerState.EMPTY if is_empty else ComposerState.DRAFT
     return None
 
 
@@ -74,7 +74,7 @@ def _status_rows(emulator: Emulator) -> list[str]:
 
 def screen_activity(emulator: Emulator) -> Activity | None:
     """What the screen says in the title's place. None in the middle of a redraw, or under a menu."""
-    if prompt_box(emulator) is Composer.ABSENT:
+    if prompt_box(emulator) is ComposerState.ABSENT:
         return None
     return Activity.WORKING if any(map(_AT_WORK.search, _status_rows(emulator))) else Activity.IDLE
 
@@ -86,7 +86,7 @@ def approval_mode(emulator: Emulator) -> str | None:
 
 def selected_model(emulator: Emulator) -> str | None:
     """The model that its footer names. None in the middle of a redraw, when a name may be cut short."""
-    if prompt_box(emulator) is not Composer.EMPTY:
+    if prompt_box(emulator) is not ComposerState.EMPTY:
         return None
     for y in range(emulator.cursor.y + 1, emulator.lines - 1):
         if label := _MODEL_LABEL.search(emulator.text(y)):
@@ -108,7 +108,7 @@ def blank_rows(emulator: Emulator) -> int:
 
 def dialog(emulator: Emulator) -> str | None:
     """What a known dialog asks of the user. One that has text below it is left over from before a restart."""
-    if prompt_box(emulator) is not Composer.ABSENT:
+    if prompt_box(emulator) is not ComposerState.ABSENT:
         return None
     upwards = filter(None, map(str.strip, reversed(emulator.display)))
     frame = takewhile(lambda row: row.startswith(("│", "╰")), upwards)
@@ -120,7 +120,7 @@ def has_menu(emulator: Emulator) -> bool:
     """Whether a framed dialog with options has the prompt box's place."""
     last = next(filter(None, map(str.strip, reversed(emulator.display))), "")
     menu = read_menu(emulator.display) if last.startswith("╰") else None
-    return menu is not None and menu.current is not None and prompt_box(emulator) is Composer.ABSENT
+    return menu is not None and menu.current is not None and prompt_box(emulator) is ComposerState.ABSENT
 
 
 def is_compressing(emulator: Emulator) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from tauwatch.runtime.providers.evidence import Composer
+from tauwatch.runtime.providers.evidence import ComposerState
 from tauwatch.runtime.providers.gemini import screen
 from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.terminal.emulator import Emulator
@@ -39,7 +39,7 @@ class Startup:
         if self.is_finished:
             return
         self._has_shown_resume = self._has_shown_resume or screen.shows_resume(self._emulator)
-        is_back = self._has_shown_resume and screen.prompt_box(self._emulator) is not Composer.ABSENT
+        is_back = self._has_shown_resume and screen.prompt_box(self._emulator) is not ComposerState.ABSENT
         if self.is_resuming and is_back:
             self.is_resuming = False
             self._settling.start()  # nothing shows when the new box starts to take keys

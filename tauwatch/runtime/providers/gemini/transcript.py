@@ -9,7 +9,7 @@ import msgspec
 _BLOCK = 256 * 1024
 
 
-class Ending(msgspec.Struct, frozen=True):
+class TranscriptEnd(msgspec.Struct, frozen=True):
     answer: str | None = None  # None if the model did not have the last word
     error: str | None = None
 
@@ -43,18 +43,18 @@ def read_conversation_id(path: str) -> str | None:
         return None
 
 
-def read_ending(path: str) -> Ending | None:
+def read_ending(path: str) -> TranscriptEnd | None:
     """None if the transcript is missing, or not in a form that is known."""
     try:
         with open(path, "rb") as file:
             for line in filter(None, _lines_backwards(file)):
                 match msgspec.json.decode(line, type=_Row):
                     case _Row("gemini", str(text), []):
-                        return Ending(answer=text)
+                        return TranscriptEnd(answer=text)
                     case _Row("error", str(text)):
-                        return Ending(error=text)
+                        return TranscriptEnd(error=text)
                     case _Row("user") | _Row("gemini", _, [_, *_]):
-                        return Ending()
+                        return TranscriptEnd()
                     case _Row("gemini"):
                         break
     except (OSError, ValueError):

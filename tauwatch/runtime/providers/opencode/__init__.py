@@ -8,11 +8,11 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import inert
+from tauwatch.common.texts import safe_text
 from tauwatch.runtime.providers.acp import Acp
 from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import Assistant
-from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
 from tauwatch.runtime.providers.opencode import config
 from tauwatch.runtime.providers.opencode.observer import INTERRUPT_KEYS, OpenCodeObserver
@@ -25,7 +25,7 @@ _USUAL_AGENT = "build"
 _ENDS_IN_ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|pdf)[/'\"]*[\s\ufeff]*\Z", re.IGNORECASE)
 
 
-def _split(plan: Plan) -> tuple[str | None, list[str]]:
+def _split(plan: LaunchPlan) -> tuple[str | None, list[str]]:
     """The model, which must be named only once, and the user's other arguments."""
     named = _GRAMMAR.values(plan.args, "--model", "-m")
     model = named[-1] if named and not plan.has_switched_model else plan.model
@@ -59,7 +59,7 @@ class OpenCode(Assistant):
     def prompt(self, text: str, as_command: bool) -> str:
         if as_command:
             # Its own commands run only from a list, which a space closes. A final @word opens another.
-            return re.sub(r"\s@\S*\Z", r"\g<0> ", inert(text).strip())
+            return re.sub(r"\s@\S*\Z", r"\g<0> ", safe_text(text).strip())
         prompt = super().prompt(text, as_command)
         if not prompt.replace("\ufeff", "").strip():
             return f"Task: {prompt}"  # for a blank paste it reads the clipboard
@@ -67,7 +67,7 @@ class OpenCode(Assistant):
         names_file = _ENDS_IN_ATTACHMENT.search(unquote(prompt.replace("\\", "")))
         return prompt + "\u200b" if names_file else prompt
 
-    async def arguments(self, program: str, plan: Plan) -> list[str]:
+    async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         model, others = _split(plan)
         mode = plan.mode or [_USUAL_AGENT, *_GRAMMAR.values(plan.args, "--agent")][-1]
         LaunchChoices(mode=mode).save(plan.folder)
@@ -82,10 +82,10 @@ class OpenCode(Assistant):
             *others,
         ]
 
-    def variables(self, plan: Plan) -> dict[str, str]:
+    def variables(self, plan: LaunchPlan) -> dict[str, str]:
         return config.variables(plan)
 
-    async def headless_launch(self, program: str, plan: Plan) -> tuple[list[str], dict[str, str]]:
+    async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         model, others = _split(plan)
         # In this mode it also listens on loopback, for anyone unless it has a password.
         locked = {"OPENCODE_SERVER_PASSWORD": secrets.token_hex()}

@@ -16,7 +16,7 @@ from tauwatch.runtime.providers.assistant import (
     RUN_TOOLS,
     UNASKED_TOOLS,
 )
-from tauwatch.runtime.providers.base import Plan
+from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.commented_json import read_commented
 
 DECISION_FILE = "decision.json"
@@ -37,7 +37,7 @@ def _with_plugin(text: str, plugin: str, source: str) -> str:
     return json.dumps(config, ensure_ascii=False)
 
 
-def _users_tui_config(plan: Plan) -> str:
+def _users_tui_config(plan: LaunchPlan) -> str:
     """The text of the file that the user names, fit to be copied to another folder."""
     path = Path(plan.cwd, plan.environment.get(_TUI_FILE, ""))
     if not os.path.isfile(path):
@@ -49,7 +49,7 @@ def _users_tui_config(plan: Plan) -> str:
         raise Failure("bad_input", f"Cannot read {_TUI_FILE}: {error}.", "Correct it, or unset it.") from None
 
 
-def variables(plan: Plan, for_run: bool = False) -> dict[str, str]:
+def variables(plan: LaunchPlan, for_run: bool = False) -> dict[str, str]:
     INSTALLATION.check(afresh=True)  # the plugins are files of this release
     theirs = {name: plan.environment.get(name, "") for name in (_CONTENT, _TUI_FILE, _RETRIES)}
     tui, instructions = plan.folder / "tui.json", plan.folder / "instructions.md"

@@ -9,7 +9,7 @@ from typing import Any
 
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import Activity
-from tauwatch.runtime.providers.records.base import Ending, LastTurn, Prompt
+from tauwatch.runtime.providers.records.base import Ending, LastTurn, RecordedPrompt
 
 _GOES_ON = ("tool-calls", "unknown")
 _RECENT = "SELECT id FROM session WHERE directory = ? AND parent_id IS NULL AND time_updated >= ?"
@@ -46,7 +46,8 @@ def _last_turn(database: sqlite3.Connection, conversation: str) -> LastTurn:
         message = json.loads(data)
         if message["role"] == "user":
             return LastTurn(
-                Prompt(message_id, message["time"]["created"] / 1000, _text(database, message_id)), ending
+                RecordedPrompt(message_id, message["time"]["created"] / 1000, _text(database, message_id)),
+                ending,
             )
         if index == 0:
             ending = _ending(database, message_id, message)

@@ -14,17 +14,17 @@ from tauwatch.runtime.providers.permission_text import permission_request
 _PLAN = re.compile(r"Plan at (.+?) is complete\. Would you like to switch to the build agent")
 
 
-class Question(question_text.Question, frozen=True):
+class ReportedQuestion(question_text.Question, frozen=True):
     custom: bool = True  # it takes a typed answer
 
 
-class Dialog(msgspec.Struct, frozen=True):
+class ReportedDialog(msgspec.Struct, frozen=True):
     permission: str | None = None
     subject: Any = None
     id: str = ""
     directory: str | None = None
     question: str | None = None  # all that the plugin of an earlier release tells
-    questions: tuple[Question, ...] = ()
+    questions: tuple[ReportedQuestion, ...] = ()
 
     @property
     def request(self) -> PermissionAsked:

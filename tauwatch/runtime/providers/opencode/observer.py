@@ -10,16 +10,16 @@ import msgspec
 from msgspec.structs import replace
 
 from tauwatch.runtime.providers import keybindings
-from tauwatch.runtime.providers.base import Scene, Taken
+from tauwatch.runtime.providers.base import ObserverContext, Taken
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
     Answer,
     Cause,
-    Composer,
+    ComposerState,
     ConversationChanged,
-    Gauged,
+    GaugeReading,
     PermissionAsked,
     QuestionAsked,
     Said,
@@ -37,7 +37,7 @@ from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.providers.opencode import screen
 from tauwatch.runtime.providers.opencode.config import DECISION_FILE
 from tauwatch.runtime.providers.opencode.database import database_path, last_turns
-from tauwatch.runtime.providers.opencode.dialog import Dialog
+from tauwatch.runtime.providers.opencode.dialog import ReportedDialog
 from tauwatch.runtime.providers.recorded import RecordedObserver
 from tauwatch.runtime.providers.records.base import LastTurn
 from tauwatch.runtime.terminal.emulator import ProgramStatus
@@ -71,21 +71,21 @@ _BOX_WORDS = {
 }
 
 
-class Note(msgspec.Struct, frozen=True, tag=True):
+class PluginNote(msgspec.Struct, frozen=True, tag=True):
     pass
 
 
-class Prompt(Note, frozen=True):
+class PromptNote(PluginNote, frozen=True, tag="Prompt"):
     text: str
     agent: str | None = None  # such as `plan`, which is its permission mode
     model: str | None = None
 
 
-class Reply(Note, frozen=True, tag="Answer"):
+class ReplyNote(PluginNote, frozen=True, tag="Answer"):
     text: str
 
 
-class Usage(Note, frozen=True):
+class UsageNote(PluginNote, frozen=True, tag="Usage"):
     """From the plugin of an earlier release."""
 
     call: Used
@@ -115,24 +115,24 @@ class Retry(msgspec.Struct, frozen=True):
         return TurnError(Cause.PASSING, self.message)
 
 
-class State(Note, frozen=True):
+class StateNote(PluginNote, frozen=True, tag="State"):
     activity: Activity | None = None
     detail: str = ""
     status: int | None = None  # of an error
     retry: Retry | None = None
-    gauges: Gauged | None = None
+    gauges: GaugeReading | None = None
     tool: str | None = None
-    dialog: Dialog | None = None
+    dialog: ReportedDialog | None = None
     conversation: str | None = None
     box: Box = Box.ABSENT
     keys: dict[str, list[str]] = {}  # the names of those bound to `submit` and to `interrupt`
     cursor: tuple[int, int] | None = None  # where the last frame left it
 
 
-class Report(msgspec.Struct, frozen=True):
+class PluginReport(msgspec.Struct, frozen=True):
     pid: int
     version: str
-    notes: list[State | Prompt | Reply | Usage]
+    notes: list[StateNote | PromptNote | ReplyNote | UsageNote]
     numbers: list[int] = []  # of each note; a new session is told the latest ones again
     entries: list[msgspec.Raw] = []  # each a Recorded
 
@@ -140,55 +140,55 @@ class Report(msgspec.Struct, frozen=True):
 class OpenCodeObserver(RecordedObserver):
     source = "plugin"
 
-    def __init__(self, scene: Scene) -> None:
-        self._state = State()
+    def __init__(self, context: ObserverContext) -> None:
+        self._state = StateNote()
         self._has_sent = False  # the last message
         self._ended_stall: TurnError | None = None
-        self._cwd = scene.cwd
-        self._database = database_path(scene.environment)
+        self._cwd = context.cwd
+        self._database = database_path(context.environment)
         self._shown_since: float | None = None  # its prompt box
-        self._decision = scene.folder / DECISION_FILE
+        self._decision = context.folder / DECISION_FILE
         self._reports_by = time.monotonic() + _FINDS_WITHIN
         self._version: str | None = None
         self._conversation: str | None = None  # as last shown, so that a resume that fails changes nothing
         self._is_choosing = False  # a command is on its way, and may be picked from the completions
-        super().__init__(scene)
-        if mode := LaunchChoices.read(scene.folder).mode:
+        super().__init__(context)
+        if mode := LaunchChoices.read(context.folder).mode:
             self.memory.setdefault("mode", mode)
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
         """OpenCode makes no such reports, so this one is some other program's."""
 
     def hook(self, payload: bytes) -> None:
-        report = msgspec.json.decode(payload, type=Report)
+        report = msgspec.json.decode(payload, type=PluginReport)
         if not self._is_on_the_terminal(report.pid):
             return
         self._version = report.version
         for raw in report.entries:
             with contextlib.suppress(msgspec.ValidationError):  # which must not cost the notes
                 for entry in filter(None, msgspec.structs.astuple(msgspec.json.decode(raw, type=Recorded))):
-                    self.tell(entry)
+                    self.emit(entry)
         for note in self._unheard(report):
             match note:
-                case Prompt(text, agent, model):
+                case PromptNote(text, agent, model):
                     self.note_mode(agent)
                     self.note_model(model)
                     self._is_choosing, self._has_sent = False, True
                     self.hook_took_prompt(text)
-                case Reply(text):
+                case ReplyNote(text):
                     self.gave_answer(text)
-                case Usage(call):
-                    self.tell(call)
-                case State():
+                case UsageNote(call):
+                    self.emit(call)
+                case StateNote():
                     self._change(note)
 
-    def _unheard(self, report: Report) -> list[Note]:
+    def _unheard(self, report: PluginReport) -> list[PluginNote]:
         """Led by the state that they follow from, which an earlier session took with it."""
         last = self.memory.get("note", 0)
         known = sum(number <= last for number in report.numbers)
         self.memory["note"] = max([last, *report.numbers])
         return [
-            *[note for note in report.notes[:known] if isinstance(note, State)][-1:],
+            *[note for note in report.notes[:known] if isinstance(note, StateNote)][-1:],
             *report.notes[known:],
         ]
 
@@ -199,12 +199,12 @@ class OpenCodeObserver(RecordedObserver):
         except OSError:
             return False
 
-    def _change(self, state: State) -> None:
+    def _change(self, state: StateNote) -> None:
         before, self._state = self._state, state
         self.source = "plugin" if state.activity else self.source
         if state.activity and state.conversation != self._conversation:  # it also reports as it quits
             self._conversation = state.conversation
-            self.tell(ConversationChanged(state.conversation))
+            self.emit(ConversationChanged(state.conversation))
         # After the first prompt, the conversation opens with a prompt box of its own.
         if state.dialog or (self._has_sent and state.conversation and state.box is Box.EMPTY):
             self.would_lose_keys = False
@@ -215,11 +215,11 @@ class OpenCodeObserver(RecordedObserver):
         elif state.activity and state.activity is not self.activity:
             self._report_activity(state)
         if state.retry != before.retry:
-            self.tell(Stalled(state.retry.error if state.retry else None))
+            self.emit(Stalled(state.retry.error if state.retry else None))
         if state.gauges and state.gauges != before.gauges:
-            self.tell(state.gauges)
+            self.emit(state.gauges)
         if state.tool != before.tool:
-            self.tell(ToolChanged(state.tool))
+            self.emit(ToolChanged(state.tool))
         if self._is_choosing and before.box is Box.COMPLETING and state.box is not Box.COMPLETING:
             self._is_choosing = False
             if state.box is Box.DRAFT and not self.was_touched and self.activity is not Activity.BLOCKED:
@@ -227,7 +227,7 @@ class OpenCodeObserver(RecordedObserver):
                 self.pane.writer.write(self.submit_key)
         self.output(b"")
 
-    def _report_activity(self, state: State) -> None:
+    def _report_activity(self, state: StateNote) -> None:
         stall, self._ended_stall = self._ended_stall, None
         if stall and state.activity is Activity.IDLE:
             self.report(Activity.ERROR, stall.words, replace(stall, is_stopped_to_retry=True))
@@ -262,15 +262,15 @@ class OpenCodeObserver(RecordedObserver):
         self.was_touched = True
         return True
 
-    def _answers_so_far(self, dialog: Dialog) -> list[list[str]]:
+    def _answers_so_far(self, dialog: ReportedDialog) -> list[list[str]]:
         """It takes the answers to all of a dialog's questions at once."""
         return list(self.memory.get("answers", {}).get(dialog.id, []))
 
-    def _tell_dialog(self, dialog: Dialog) -> None:
+    def _tell_dialog(self, dialog: ReportedDialog) -> None:
         if not dialog.questions:
-            self.tell(dialog.request)
+            self.emit(dialog.request)
         elif (index := len(self._answers_so_far(dialog))) < len(dialog.questions):
-            self.tell(dialog.asked(index, self._cwd))
+            self.emit(dialog.asked(index, self._cwd))
 
     async def answer(self, question: QuestionAsked, answer: Answer) -> bool:
         if (dialog := self._state.dialog) is None:
@@ -304,19 +304,19 @@ class OpenCodeObserver(RecordedObserver):
         self._is_choosing = self.would_lose_keys = False
         super().give_up()
 
-    def read(self) -> Composer:
+    def read(self) -> ComposerState:
         state, cursor = self._state, self.pane.emulator.cursor
         if state.activity is None:
             return screen.prompt_box(self.pane.emulator)
         if state.box in (Box.ABSENT, Box.LOADING) or cursor.hidden:
-            return Composer.ABSENT
+            return ComposerState.ABSENT
         # A report trails its frame, so a cursor that has moved since means that it is out of date.
         is_empty = state.box is Box.EMPTY and state.cursor == (cursor.x, cursor.y)
-        return Composer.EMPTY if is_empty else Composer.DRAFT
+        return ComposerState.EMPTY if is_empty else ComposerState.DRAFT
 
     @property
     def shows_dialog(self) -> bool:
-        return self.read() is Composer.ABSENT and "esc" in "".join(self.pane.emulator.display).split()
+        return self.read() is ComposerState.ABSENT and "esc" in "".join(self.pane.emulator.display).split()
 
     def bindings(self) -> Keys:
         names, usual = self._state.keys, Keys()
@@ -325,10 +325,10 @@ class OpenCodeObserver(RecordedObserver):
 
     # Without the plugin.
 
-    def glance(self) -> None:
+    def read_screen(self) -> None:
         if self._state.activity is None and not self.is_turn_ending:
             self._follow_screen()
-        super().glance()
+        super().read_screen()
 
     def _follow_screen(self) -> None:
         shown = screen.activity(self.pane.emulator)
@@ -336,7 +336,7 @@ class OpenCodeObserver(RecordedObserver):
             return None
         self._shown_since = self._shown_since or time.monotonic()
         if self._version is None and time.monotonic() - self._shown_since < _LOADS_WITHIN:
-            return self.glance_soon()
+            return self.read_screen_soon()
         if shown is Activity.IDLE and self.activity is Activity.WORKING and not self.ending():
             # Its screen is at rest for a moment while it opens the first prompt's conversation.
             shown = (
@@ -347,9 +347,9 @@ class OpenCodeObserver(RecordedObserver):
             self.would_lose_keys = False
             self.report(shown, "needs you" if shown is Activity.BLOCKED else "")
             if shown is Activity.BLOCKED:
-                self.tell(QuestionAsked(Topic.OTHER, "", lines_of(self.pane.emulator.display)))
+                self.emit(QuestionAsked(Topic.OTHER, "", lines_of(self.pane.emulator.display)))
             self.output(b"")
-        return self.glance_soon() if self.activity is Activity.WORKING else None
+        return self.read_screen_soon() if self.activity is Activity.WORKING else None
 
     @property
     def has_record(self) -> bool:
@@ -366,7 +366,7 @@ class OpenCodeObserver(RecordedObserver):
             if len(found) != 1 or time.time() - self.began_at < _RIVALS_SHOW_WITHIN:
                 return None
             self._conversation = found[0]
-            self.tell(ConversationChanged(found[0]))
+            self.emit(ConversationChanged(found[0]))
         return turns[self._conversation]
 
     def findings(self) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from tauwatch.runtime.providers.evidence import Activity, Composer
+from tauwatch.runtime.providers.evidence import Activity, ComposerState
 from tauwatch.runtime.terminal.emulator import Emulator
 
 _BAR = "┃"
@@ -27,20 +27,24 @@ def _box(emulator: Emulator) -> list[str] | None:
     return [emulator.text(row, column + _INDENT).partition("  ")[0] for row in range(top, bottom + 1)]
 
 
-def prompt_box(emulator: Emulator) -> Composer:
+def prompt_box(emulator: Emulator) -> ComposerState:
     box = _box(emulator)
     if box is None or len(box) < 4:
-        return Composer.ABSENT
+        return ComposerState.ABSENT
     is_at_start = emulator.text(emulator.cursor.y).find(_BAR) == emulator.cursor.x - _INDENT
     is_blank = len(box) == 4 and (not box[1] or box[1].startswith(_PLACEHOLDER))
-    return Composer.EMPTY if is_at_start and is_blank and not box[-1].startswith("Shell") else Composer.DRAFT
+    return (
+        ComposerState.EMPTY
+        if is_at_start and is_blank and not box[-1].startswith("Shell")
+        else ComposerState.DRAFT
+    )
 
 
 def activity(emulator: Emulator) -> Activity | None:
     """None under a menu, and in the middle of a redraw."""
     if any(_DIALOG.search(row) for row in emulator.display[-6:] if _BAR in row):
         return Activity.BLOCKED
-    if prompt_box(emulator) is Composer.ABSENT:
+    if prompt_box(emulator) is ComposerState.ABSENT:
         return None
     below = map(emulator.text, range(emulator.cursor.y + 1, emulator.lines))
     return (

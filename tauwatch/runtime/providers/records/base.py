@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tauwatch.runtime.providers.evidence import Activity, Entry, Gauged, TurnError
+from tauwatch.runtime.providers.evidence import Activity, Entry, GaugeReading, TurnError
 
 # What earlier rows of the same file have established, such as its `thread`. Stored with its offset.
 Context = dict[str, Any]
@@ -19,11 +19,13 @@ _TAIL = 256 * 1024
 
 
 class Records(NamedTuple):
-    entries: Callable[[Any, Context], Iterator[Entry | Gauged]]  # raises for a row that it does not know
+    entries: Callable[
+        [Any, Context], Iterator[Entry | GaugeReading]
+    ]  # raises for a row that it does not know
     branches: Callable[[Path, Context], list[Path]]  # its subagents' transcripts
 
 
-class Prompt(NamedTuple):
+class RecordedPrompt(NamedTuple):
     id: str
     at: float
     text: str
@@ -39,7 +41,7 @@ class Ending(NamedTuple):
 class LastTurn(NamedTuple):
     """A conversation's latest turn, as the CLI itself has recorded it."""
 
-    prompt: Prompt | None = None  # none if the CLI began it, or it lies too far back
+    prompt: RecordedPrompt | None = None  # none if the CLI began it, or it lies too far back
     ending: Ending | None = None  # none while it goes on
 
 

@@ -22,7 +22,7 @@ from tauwatch.runtime.providers.records.base import (
     Context,
     Ending,
     LastTurn,
-    Prompt,
+    RecordedPrompt,
     Records,
     as_text,
     joined,
@@ -124,7 +124,7 @@ def last_turn(rows: Iterable[Any]) -> LastTurn:
         if _is_prompt(row):
             text = joined(row["message"]["content"])
             is_own = text.startswith(_NOT_PROMPTS) or row.get("isCompactSummary")
-            return LastTurn(None if is_own else Prompt(row["uuid"], time_of(row), text), ending)
+            return LastTurn(None if is_own else RecordedPrompt(row["uuid"], time_of(row), text), ending)
     return LastTurn(None, ending)
 
 

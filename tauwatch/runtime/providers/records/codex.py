@@ -14,7 +14,7 @@ from tauwatch.runtime.providers.evidence import (
     Activity,
     Cause,
     Entry,
-    Gauged,
+    GaugeReading,
     Said,
     ToolEnded,
     ToolStarted,
@@ -27,7 +27,7 @@ from tauwatch.runtime.providers.records.base import (
     Context,
     Ending,
     LastTurn,
-    Prompt,
+    RecordedPrompt,
     Records,
     as_text,
     joined,
@@ -77,14 +77,14 @@ def _plan(token_count: Any) -> tuple[Window, ...]:
     )
 
 
-def _gauges(token_count: Any, context: Context) -> Gauged:
+def _gauges(token_count: Any, context: Context) -> GaugeReading:
     if context.get("thread") or not (info := token_count.get("info")):
-        return Gauged(plan=_plan(token_count))
+        return GaugeReading(plan=_plan(token_count))
     used = info["last_token_usage"]["total_tokens"]
-    return Gauged(context.get("model"), used, info.get("model_context_window"), _plan(token_count))
+    return GaugeReading(context.get("model"), used, info.get("model_context_window"), _plan(token_count))
 
 
-def _entries(row: Any, context: Context) -> Iterator[Entry | Gauged]:
+def _entries(row: Any, context: Context) -> Iterator[Entry | GaugeReading]:
     payload, thread = row["payload"], context.get("thread")
     match row["type"]:
         case "response_item":
@@ -153,7 +153,7 @@ def last_turn(rows: Iterable[Any]) -> LastTurn:
             case {"type": "token_count"} if plan is None:
                 plan = _plan(row["payload"])
             case {"item": {"type": "UserMessage", "id": key, "content": content}}:
-                prompt = prompt or Prompt(key, time_of(row), joined(content))
+                prompt = prompt or RecordedPrompt(key, time_of(row), joined(content))
             case {"type": "task_started"}:
                 break
     return LastTurn(prompt, _ending(last, plan or ()) if last else None)

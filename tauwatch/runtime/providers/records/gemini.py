@@ -6,12 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from tauwatch.runtime.providers.errors import classify
-from tauwatch.runtime.providers.evidence import Activity, Entry, Gauged, Said, ToolEnded, ToolStarted, Used
+from tauwatch.runtime.providers.evidence import (
+    Activity,
+    Entry,
+    GaugeReading,
+    Said,
+    ToolEnded,
+    ToolStarted,
+    Used,
+)
 from tauwatch.runtime.providers.records.base import (
     Context,
     Ending,
     LastTurn,
-    Prompt,
+    RecordedPrompt,
     Records,
     as_text,
     joined,
@@ -36,7 +44,7 @@ def _tool(call: Any, at: float, thread: str | None) -> Iterator[Entry]:
         yield ToolEnded(call["id"], time_of(call), output, call["status"] != "success", thread)
 
 
-def _response(row: Any, thread: str | None) -> Iterator[Entry | Gauged]:
+def _response(row: Any, thread: str | None) -> Iterator[Entry | GaugeReading]:
     key, at = row["id"], time_of(row)
     for index, thought in enumerate(row.get("thoughts") or ()):
         yield Said(
@@ -50,12 +58,12 @@ def _response(row: Any, thread: str | None) -> Iterator[Entry | Gauged]:
         uncached, output = tokens["input"] + tokens["tool"] - cached, tokens["output"] + tokens["thoughts"]
         yield Used(key, row["model"], at, uncached, cached, 0, output, thread=thread)
         if thread is None:
-            yield Gauged(row["model"], tokens["input"], _context_size(row["model"]))
+            yield GaugeReading(row["model"], tokens["input"], _context_size(row["model"]))
     for call in row.get("toolCalls") or ():
         yield from _tool(call, at, thread)
 
 
-def _entries(row: Any, context: Context) -> Iterator[Entry | Gauged]:
+def _entries(row: Any, context: Context) -> Iterator[Entry | GaugeReading]:
     if "sessionId" in row:
         context["thread"] = row["sessionId"] if row.get("kind") == "subagent" else None
         context["conversation"] = str(row["sessionId"])
@@ -80,7 +88,7 @@ def last_turn(rows: Iterable[Any]) -> LastTurn:
                 ending = Ending(time_of(row), Activity.DONE, text)
             case {"type": "user", "content": [{"text": str(text)}, *_]}:
                 is_own = text.startswith("<session_context>")
-                return LastTurn(None if is_own else Prompt(row["id"], time_of(row), text), ending)
+                return LastTurn(None if is_own else RecordedPrompt(row["id"], time_of(row), text), ending)
         is_last = is_last and row.get("type") not in ("error", "gemini", "user")
     return LastTurn(None, ending)
 

@@ -6,9 +6,9 @@ from unicodedata import category
 from rich.cells import cell_len
 
 from tauwatch.runtime.terminal.emulator.cells import TAIL
-from tauwatch.runtime.terminal.emulator.legend import PLAIN, Legend
 from tauwatch.runtime.terminal.emulator.row import SAME_INK
 from tauwatch.runtime.terminal.emulator.style import LOOKS, transition
+from tauwatch.runtime.terminal.emulator.style_table import PLAIN, StyleTable
 
 FLAG_HALVES = range(0x1F1E6, 0x1F200)
 UNRULY = re.compile("[\U00040000-\U000dffff\U0001f1e6-\U0001f1ff]")
@@ -20,7 +20,7 @@ _DISPUTED = re.compile(
 _LONG_BLANK = re.compile(" {12,}")
 
 
-class Stylus:
+class CellWriter:
     """The output of one paint. Coordinates are the outer terminal's, from 0."""
 
     __slots__ = ("_at_edge", "_link", "_parts", "_pen", "_right", "cursor")
@@ -52,26 +52,26 @@ class Stylus:
         else:
             self._parts.append("\x1b[K" if rest_is_blank and self._at_edge else _sequence(count, "X"))
 
-    def write(self, x: int, y: int, cells: str, inks: str, legend: Legend) -> None:
+    def write(self, x: int, y: int, cells: str, inks: str, styles: StyleTable) -> None:
         for run in SAME_INK.finditer(inks):
             start, stop = run.span()
-            pen = legend.pens[run[1]]
+            pen = styles.pens[run[1]]
             if run[1] == PLAIN and stop - start >= 12:
                 for blank in _LONG_BLANK.finditer(cells, start, stop):
-                    self._write_run(x + start, y, cells[start : blank.start()], pen, legend)
+                    self._write_run(x + start, y, cells[start : blank.start()], pen, styles)
                     self.erase(x + blank.start(), y, len(blank[0]))
                     start = blank.end()
-            self._write_run(x + start, y, cells[start:stop], pen, legend)
+            self._write_run(x + start, y, cells[start:stop], pen, styles)
 
-    def _write_run(self, x: int, y: int, cells: str, pen: int, legend: Legend) -> None:
+    def _write_run(self, x: int, y: int, cells: str, pen: int, styles: StyleTable) -> None:
         if not cells:
             return
-        self._take_pen(pen & LOOKS, legend.link(pen))
+        self._take_pen(pen & LOOKS, styles.link(pen))
         start = 0
         if not cells.isascii():
             for found in _DISPUTED.finditer(cells):
                 self._put(x + start, y, cells[start : found.start()].replace(TAIL, ""), found.start() - start)
-                self._put_disputed(x + found.start(), y, legend.spell(found[0]), len(found[0]))
+                self._put_disputed(x + found.start(), y, styles.spell(found[0]), len(found[0]))
                 start = found.end()
         self._put(x + start, y, cells[start:].replace(TAIL, ""), len(cells) - start)
 

@@ -1,7 +1,7 @@
 """How text maps to cells.
 
 A row is a string with exactly one character per cell, so that a column is an index. A wide character is
-followed by TAIL, and a cluster of several code points is replaced by a stand-in (see `Legend`). Both come
+followed by TAIL, and a cluster of several code points is replaced by a stand-in (see `StyleTable`). Both come
 from code points that Unicode leaves unassigned, and those are replaced when a program prints them.
 """
 

@@ -77,7 +77,7 @@ class Checkpoint(msgspec.Struct):
             settings=_Settings(*(getattr(screen, name) for name in _Settings.__struct_fields__)),
             cursor=(screen.cursor.x, screen.cursor.y, screen.cursor.hidden),
             pen=f"{screen.pen:x}",
-            link=screen.grid.legend.link(screen.pen),
+            link=screen.grid.styles.link(screen.pen),
             grids=(screen.grids[0].pack(), screen.grids[1].pack()),
             recent=screen.history.recent.pack(),
             blocks=screen.history.blocks,
@@ -94,7 +94,7 @@ class Checkpoint(msgspec.Struct):
             grid.insert(0, Grid.unpack(packed))
         screen.grid = screen.grids[screen.alternate]
         screen.cursor.x, screen.cursor.y, screen.cursor.hidden = self.cursor
-        screen.pen = screen.grid.legend.with_link(int(self.pen, 16), self.link)
+        screen.pen = screen.grid.styles.with_link(int(self.pen, 16), self.link)
         for block in self.blocks:
             screen.history.add_block(block)
         screen.history.push(Grid.unpack(self.recent))

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from tauwatch.runtime.terminal.emulator.cells import TAIL, WIDE
 from tauwatch.runtime.terminal.emulator.grid import Grid
-from tauwatch.runtime.terminal.emulator.legend import PLAIN
+from tauwatch.runtime.terminal.emulator.style_table import PLAIN
 
 if TYPE_CHECKING:
     from tauwatch.runtime.terminal.emulator.emulator import Emulator
@@ -28,7 +28,7 @@ CHARSETS: dict[str, dict[int, str]] = {
 def draw_cells(screen: Emulator, cells: str) -> None:
     if charset := CHARSETS[screen.charsets[screen.charset]]:
         cells = cells.translate(charset)
-    _place(screen, cells, screen.grid.legend.ink(screen.pen))
+    _place(screen, cells, screen.grid.styles.ink(screen.pen))
 
 
 def draw_lines(screen: Emulator, lines: list[str]) -> None:
@@ -58,7 +58,7 @@ def draw_lines(screen: Emulator, lines: list[str]) -> None:
 def _plain_rows(grid: Grid, lines: list[str], columns: int) -> Grid | None:
     """`lines` as rows, or None if a wide character may have to be wrapped."""
     if max(map(len, lines)) <= columns:
-        return Grid(grid.legend, lines, [""] * len(lines), [False] * len(lines))
+        return Grid(grid.styles, lines, [""] * len(lines), [False] * len(lines))
     cells: list[str] = []
     wraps: list[bool] = []
     for line in lines:
@@ -71,7 +71,7 @@ def _plain_rows(grid: Grid, lines: list[str], columns: int) -> Grid | None:
             start += columns
         cells.append(line[start:])
         wraps.append(False)
-    return Grid(grid.legend, cells, [""] * len(cells), wraps)
+    return Grid(grid.styles, cells, [""] * len(cells), wraps)
 
 
 def extend_cluster(screen: Emulator, addition: str) -> None:
@@ -81,15 +81,15 @@ def extend_cluster(screen: Emulator, addition: str) -> None:
         return
     cells = grid.cells[cursor.y].ljust(cursor.x)
     x = cursor.x - 1 - (cells[cursor.x - 1] == TAIL)
-    cluster = grid.legend.clusters.get(cells[x], cells[x]) + addition
+    cluster = grid.styles.clusters.get(cells[x], cells[x]) + addition
     old_width, width = 1 + (cells[x + 1 : x + 2] == TAIL), cell_len(cluster)
     if len(cluster) > _LONGEST_CLUSTER or not old_width <= width <= 2:
         return
     if width == old_width:
-        grid.cells[cursor.y] = cells[:x] + grid.legend.stand_in(cluster) + cells[x + 1 :]
+        grid.cells[cursor.y] = cells[:x] + grid.styles.stand_in(cluster) + cells[x + 1 :]
     elif x + 2 <= screen.columns or (DECAWM in screen.mode and screen.columns > 1):
         cursor.x = x
-        _place(screen, grid.legend.stand_in(cluster) + TAIL, grid.inks[cursor.y][x : x + 1] or PLAIN)
+        _place(screen, grid.styles.stand_in(cluster) + TAIL, grid.inks[cursor.y][x : x + 1] or PLAIN)
 
 
 def _place(screen: Emulator, cells: str, ink: str) -> None:

@@ -13,12 +13,12 @@ from tauwatch.runtime.terminal.emulator.checkpoint import Checkpoint, SavedCurso
 from tauwatch.runtime.terminal.emulator.grid import Grid
 from tauwatch.runtime.terminal.emulator.history import History
 from tauwatch.runtime.terminal.emulator.interpreter import interpret
-from tauwatch.runtime.terminal.emulator.legend import PLAIN, Legend
 from tauwatch.runtime.terminal.emulator.listener import Listener
 from tauwatch.runtime.terminal.emulator.resize import resize_alternate, resize_main
 from tauwatch.runtime.terminal.emulator.row import Row
 from tauwatch.runtime.terminal.emulator.status import ProgramStatus, apply_report
 from tauwatch.runtime.terminal.emulator.style import BACKGROUND, LOOKS, Style, parse_sgr
+from tauwatch.runtime.terminal.emulator.style_table import PLAIN, StyleTable
 from tauwatch.runtime.terminal.emulator.tokenizer import Tokenizer
 
 # Input is taken in slices, so that what one call to feed allocates does not depend on how much it is given.
@@ -44,7 +44,7 @@ class Emulator(pyte.Screen):
     ) -> None:
         self.listener = listener or Listener()
         self.tokenizer = Tokenizer()
-        self.history = History(scrollback, Legend())
+        self.history = History(scrollback, StyleTable())
         self.status_records: dict[str, ProgramStatus] = {}
         self._legend_limit = _LEGEND_SLACK_BYTES
         super().__init__(max(columns, 1), max(lines, 1))
@@ -54,7 +54,7 @@ class Emulator(pyte.Screen):
         """Take any bytes, split anywhere."""
         for start in range(0, len(data), _SLICE_BYTES):
             interpret(self, self.tokenizer.pieces(bytes(data[start : start + _SLICE_BYTES])))
-            if self.grid.legend.weight > self._legend_limit:
+            if self.grid.styles.weight > self._legend_limit:
                 self._renew_legend()
 
     def resize(self, lines: int | None = None, columns: int | None = None) -> None:
@@ -95,7 +95,7 @@ class Emulator(pyte.Screen):
         return emulator
 
     def _renew_legend(self) -> None:
-        old, new = self.grid.legend, Legend()
+        old, new = self.grid.styles, StyleTable()
         self.pen = new.with_link(self.pen, old.link(self.pen))
         for grid in (*self.grids, self.history.recent):
             grid.adopt(new)
@@ -143,7 +143,7 @@ class Emulator(pyte.Screen):
     def reset(self) -> None:
         super().reset()
         self.history.clear()
-        self.grids = (Grid(self.history.recent.legend), Grid(self.history.recent.legend))
+        self.grids = (Grid(self.history.recent.styles), Grid(self.history.recent.styles))
         for grid in self.grids:
             grid.insert_blank(0, self.lines)
         self.grid = self.grids[0]
@@ -373,7 +373,7 @@ class Emulator(pyte.Screen):
             self.ensure_hbounds()
 
     def _blank_ink(self) -> str:
-        return self.grid.legend.ink(self.pen & BACKGROUND) if self.pen & BACKGROUND else PLAIN
+        return self.grid.styles.ink(self.pen & BACKGROUND) if self.pen & BACKGROUND else PLAIN
 
     def _blank_inks(self) -> str:
         return self._blank_ink() * self.columns if self.pen & BACKGROUND else ""

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import msgspec
 
 from tauwatch.runtime.terminal.emulator.cells import TAIL, split_wide
-from tauwatch.runtime.terminal.emulator.legend import PLAIN, Legend
 from tauwatch.runtime.terminal.emulator.row import Row
+from tauwatch.runtime.terminal.emulator.style_table import PLAIN, StyleTable
 
 
 class _Packed(msgspec.Struct, array_like=True):
@@ -27,7 +27,7 @@ class Grid:
     of a wrapped row are exactly its share of the line, so lines can be rejoined without knowing the width.
     """
 
-    legend: Legend
+    styles: StyleTable
     cells: list[str] = field(default_factory=list)
     inks: list[str] = field(default_factory=list)
     wraps: list[bool] = field(default_factory=list)
@@ -36,7 +36,7 @@ class Grid:
         return len(self.cells)
 
     def row(self, y: int) -> Row:
-        return Row(self.cells[y], self.inks[y], self.wraps[y], self.legend)
+        return Row(self.cells[y], self.inks[y], self.wraps[y], self.styles)
 
     def append(self, cells: str, inks: str, wrapped: bool) -> None:
         self.cells.append(cells)
@@ -44,7 +44,7 @@ class Grid:
         self.wraps.append(wrapped)
 
     def insert(self, y: int, rows: "Grid") -> None:
-        rows.adopt(self.legend)
+        rows.adopt(self.styles)
         self.cells[y:y] = rows.cells
         self.inks[y:y] = rows.inks
         self.wraps[y:y] = rows.wraps
@@ -56,7 +56,7 @@ class Grid:
 
     def cut(self, start: int, stop: int) -> "Grid":
         """Remove some rows and return them."""
-        rows = Grid(self.legend, self.cells[start:stop], self.inks[start:stop], self.wraps[start:stop])
+        rows = Grid(self.styles, self.cells[start:stop], self.inks[start:stop], self.wraps[start:stop])
         del self.cells[start:stop], self.inks[start:stop], self.wraps[start:stop]
         return rows
 
@@ -106,30 +106,30 @@ class Grid:
         self.inks[y] = inks[:x] + inks[x + count :]
         self.erase_from(y, columns - count, columns, ink)
 
-    def adopt(self, legend: Legend) -> None:
-        """Rewrite these rows with another legend."""
-        if legend is not self.legend:
-            self.cells = legend.adopt_cells(self.cells, self.legend)
-            self.inks = legend.adopt_inks(self.inks, self.legend)
-            self.legend = legend
+    def adopt(self, styles: StyleTable) -> None:
+        """Rewrite these rows with another style table."""
+        if styles is not self.styles:
+            self.cells = styles.adopt_cells(self.cells, self.styles)
+            self.inks = styles.adopt_inks(self.inks, self.styles)
+            self.styles = styles
 
     def pack(self) -> bytes:
-        """These rows, with as much of the legend as they use."""
-        legend = Legend()
-        cells = legend.adopt_cells(self.cells, self.legend)
-        inks = legend.adopt_inks(self.inks, self.legend)
-        pens = [f"{pen:x}" for pen in legend.inks]
-        clusters = list(legend.clusters.values())
-        return msgspec.msgpack.encode(_Packed(cells, inks, self.wraps, pens, legend.links, clusters))
+        """These rows, with as much of the style table as they use."""
+        styles = StyleTable()
+        cells = styles.adopt_cells(self.cells, self.styles)
+        inks = styles.adopt_inks(self.inks, self.styles)
+        pens = [f"{pen:x}" for pen in styles.inks]
+        clusters = list(styles.clusters.values())
+        return msgspec.msgpack.encode(_Packed(cells, inks, self.wraps, pens, styles.links, clusters))
 
     @classmethod
     def unpack(cls, data: bytes) -> "Grid":
         packed = msgspec.msgpack.decode(data, type=_Packed)
-        legend = Legend()
+        styles = StyleTable()
         for link in packed.links:
-            legend.with_link(0, link)
+            styles.with_link(0, link)
         for pen in packed.pens:
-            legend.ink(int(pen, 16))
+            styles.ink(int(pen, 16))
         for cluster in packed.clusters:
-            legend.stand_in(cluster)
-        return cls(legend, packed.cells, packed.inks, packed.wraps)
+            styles.stand_in(cluster)
+        return cls(styles, packed.cells, packed.inks, packed.wraps)

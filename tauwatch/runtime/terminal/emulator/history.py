@@ -7,9 +7,9 @@ from functools import lru_cache
 import msgspec
 
 from tauwatch.runtime.terminal.emulator.grid import Grid
-from tauwatch.runtime.terminal.emulator.legend import Legend
 from tauwatch.runtime.terminal.emulator.reflow import reflow
 from tauwatch.runtime.terminal.emulator.row import Row
+from tauwatch.runtime.terminal.emulator.style_table import StyleTable
 
 BLOCK_ROWS = 128
 # Compressing would halve the speed of a flood of plain lines, which are small enough as they are.
@@ -19,7 +19,7 @@ _MOST_BYTES_PER_ROW = 2048
 
 
 class Block(msgspec.Struct, frozen=True, array_like=True):
-    """Rows with a legend of their own, so that the screen's legend can forget what they use."""
+    """Rows with a style table of their own, so that the screen's styles can forget what they use."""
 
     rows: int
     width: int
@@ -47,9 +47,9 @@ _opened = lru_cache(maxsize=16)(Block.open)
 class History:
     """The last `limit` rows that left the top of the main screen."""
 
-    def __init__(self, limit: int, legend: Legend) -> None:
+    def __init__(self, limit: int, styles: StyleTable) -> None:
         self.limit = limit
-        self.recent = Grid(legend)
+        self.recent = Grid(styles)
         self.blocks: list[Block] = []
         self.scrolled = 0
         self._starts: list[int] = []
@@ -95,13 +95,13 @@ class History:
         return self.recent.cut(len(self.recent) - count, len(self.recent))
 
     def clear(self) -> None:
-        self.recent = Grid(self.recent.legend)
+        self.recent = Grid(self.recent.styles)
         self.blocks, self._starts, self._bytes = [], [], 0
 
     def reflow(self, columns: int) -> None:
         blocks, recent = self.blocks, self.recent
         self.clear()
-        unfinished = Grid(recent.legend)
+        unfinished = Grid(recent.styles)
         for block in blocks:
             if not unfinished and not block.has_wraps and block.width <= columns:
                 self.add_block(block)

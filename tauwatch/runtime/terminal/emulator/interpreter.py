@@ -13,7 +13,6 @@ from pyte.modes import DECAWM, DECOM, LNM
 from tauwatch.runtime.terminal.emulator.cells import TAIL, split_wide
 from tauwatch.runtime.terminal.emulator.compiler import Compiler
 from tauwatch.runtime.terminal.emulator.drawing import draw_cells
-from tauwatch.runtime.terminal.emulator.legend import PLAIN
 from tauwatch.runtime.terminal.emulator.sequences import (
     CALL,
     COLUMN,
@@ -26,6 +25,7 @@ from tauwatch.runtime.terminal.emulator.sequences import (
     UP,
 )
 from tauwatch.runtime.terminal.emulator.style import BACKGROUND
+from tauwatch.runtime.terminal.emulator.style_table import PLAIN
 
 if TYPE_CHECKING:
     from tauwatch.runtime.terminal.emulator.emulator import Emulator
@@ -36,7 +36,7 @@ _COMPILER = Compiler()
 def interpret(screen: Emulator, pieces: list[bytes]) -> None:
     cursor, grid, mode = screen.cursor, screen.grid, screen.mode
     x, y, pen, drawn = cursor.x, cursor.y, screen.pen, screen.last_drawn
-    cell_rows, ink_rows, ink_of = grid.cells, grid.inks, grid.legend.inks.get
+    cell_rows, ink_rows, ink_of = grid.cells, grid.inks, grid.styles.inks.get
     last_x, last_y, direct_width = screen.columns - 1, screen.lines - 1, screen.direct_width
     ink = None
 
@@ -58,7 +58,7 @@ def interpret(screen: Emulator, pieces: list[bytes]) -> None:
                 first(screen, *second)
                 cursor, grid, mode = screen.cursor, screen.grid, screen.mode
                 x, y, pen, drawn = cursor.x, cursor.y, screen.pen, screen.last_drawn
-                cell_rows, ink_rows, ink_of = grid.cells, grid.inks, grid.legend.inks.get
+                cell_rows, ink_rows, ink_of = grid.cells, grid.inks, grid.styles.inks.get
                 last_x, last_y, direct_width = screen.columns - 1, screen.lines - 1, screen.direct_width
                 ink = None
             elif operation:
@@ -110,7 +110,7 @@ def interpret(screen: Emulator, pieces: list[bytes]) -> None:
                 cell_rows[y] = f"{row[:x]}{cells}{row[end:]}"
             row = ink_rows[y]
             if ink is None:
-                ink = ink_of(pen) or grid.legend.ink(pen)
+                ink = ink_of(pen) or grid.styles.ink(pen)
             if x < len(row):
                 # Redrawn text mostly keeps its style, and comparing is cheaper than splicing.
                 if (inks := ink * width) != row[x:end]:

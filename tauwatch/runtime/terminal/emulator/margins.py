@@ -59,6 +59,6 @@ def edit_cells(screen: Emulator, shift: Shift, count: int, blank_ink: str) -> No
     grid, cursor = screen.grid, screen.cursor
     if start <= cursor.x < stop:
         cells, inks = grid.part(cursor.y, 0, stop)
-        inside = Grid(grid.legend, [cells], [inks], [False])
+        inside = Grid(grid.styles, [cells], [inks], [False])
         shift(inside, 0, cursor.x, min(count, stop - cursor.x), stop, blank_ink)
         grid.put_part(cursor.y, 0, *inside.part(0, 0, stop))

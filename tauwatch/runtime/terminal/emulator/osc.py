@@ -32,7 +32,7 @@ def perform(screen: Emulator, number: str, body: str, terminator: str) -> None:
     match number:
         case "8":
             link = _NOT_ASCII.sub(lambda found: quote(found[0]), body.partition(";")[2])
-            screen.pen = screen.grid.legend.with_link(screen.pen, link if len(link) <= _LONGEST_LINK else "")
+            screen.pen = screen.grid.styles.with_link(screen.pen, link if len(link) <= _LONGEST_LINK else "")
         case "0" | "2":
             screen.set_title(body[:_LONGEST_TEXT])
         case "7501" if body == "?":

@@ -5,16 +5,16 @@ from collections import Counter
 from itertools import compress, count, repeat
 from operator import ne, or_
 
-from tauwatch.runtime.terminal.emulator.cell_writer import FLAG_HALVES, UNRULY, Stylus, widest
+from tauwatch.runtime.terminal.emulator.cell_writer import FLAG_HALVES, UNRULY, CellWriter, widest
 from tauwatch.runtime.terminal.emulator.cells import TAIL, crop
 from tauwatch.runtime.terminal.emulator.emulator import Emulator
-from tauwatch.runtime.terminal.emulator.legend import PLAIN, Legend
 from tauwatch.runtime.terminal.emulator.row import Row
+from tauwatch.runtime.terminal.emulator.style_table import PLAIN, StyleTable
 
-_Line = tuple[str, str, Legend]
+_Line = tuple[str, str, StyleTable]
 """A row's cells and inks, and what they stand for."""
 
-_BLANK: _Line = ("", "", Legend())
+_BLANK: _Line = ("", "", StyleTable())
 # Over a few unchanged cells, writing them again is no dearer than moving the cursor.
 _CHANGED_SPAN = re.compile(rb"\x01++(?:\x00{1,4}\x01++)*+")
 _SCROLL_BYTES = 30
@@ -54,7 +54,7 @@ class Painter:
         `cursor` is where the outer cursor is now. Either position is None when it is not known.
         `rows` are shown instead of the emulator's.
         """
-        wanted = self._wanted() if rows is None else [(row.cells, row.inks, row.legend) for row in rows]
+        wanted = self._wanted() if rows is None else [(row.cells, row.inks, row.styles) for row in rows]
         wanted += [_BLANK] * (self.height - len(wanted))
         changed = list(compress(count(), map(ne, self._shown, wanted)))
         if not changed:
@@ -62,13 +62,13 @@ class Painter:
         if len(changed) == 1 and cursor and (typed := self._typed_at(cursor, changed[0], wanted[changed[0]])):
             self._shown[changed[0]] = wanted[changed[0]]
             return typed, (cursor[0] + len(typed), cursor[1])
-        stylus = Stylus(cursor, self.left + self.width, self.touches_right_edge)
-        if self.full_width and len(changed) > 2 and self._scroll(stylus, wanted, changed):
+        writer = CellWriter(cursor, self.left + self.width, self.touches_right_edge)
+        if self.full_width and len(changed) > 2 and self._scroll(writer, wanted, changed):
             changed = list(compress(count(), map(ne, self._shown, wanted)))
         for y in changed:
-            self._paint_row(stylus, self.top + y, self._shown[y], wanted[y])
+            self._paint_row(writer, self.top + y, self._shown[y], wanted[y])
             self._shown[y] = wanted[y]
-        return stylus.finish(), stylus.cursor
+        return writer.finish(), writer.cursor
 
     def forget(self) -> None:
         """Something else has drawn over the rectangle."""
@@ -77,12 +77,12 @@ class Painter:
     def _wanted(self) -> list[_Line]:
         grid, first = self.emulator.grid, self.first_row
         stop = first + self.height
-        return list(zip(grid.cells[first:stop], grid.inks[first:stop], repeat(grid.legend)))
+        return list(zip(grid.cells[first:stop], grid.inks[first:stop], repeat(grid.styles)))
 
     def _typed_at(self, cursor: tuple[int, int], y: int, new: _Line) -> str:
         """What a row has gained, if that is only a little plain text at its end and at the outer cursor."""
-        old, (cells, inks, legend) = self._shown[y], new
-        if old is None or old[1] != inks or old[2] is not legend:
+        old, (cells, inks, styles) = self._shown[y], new
+        if old is None or old[1] != inks or old[2] is not styles:
             return ""
         end = len(old[0])
         fits = len(inks) <= end < len(cells) <= min(end + _TYPED_CELLS, self.width - 1)
@@ -90,7 +90,7 @@ class Painter:
         added = cells[end:].rstrip(" ")
         return added if is_typed and added.isascii() and not UNRULY.search(cells) else ""
 
-    def _scroll(self, stylus: Stylus, wanted: list[_Line], changed: list[int]) -> bool:
+    def _scroll(self, writer: CellWriter, wanted: list[_Line], changed: list[int]) -> bool:
         """Have the terminal move rows that it already shows elsewhere, if that saves bytes."""
         shown = self._shown
         sources: dict[_Line | None, list[int]] = {}
@@ -114,13 +114,13 @@ class Painter:
         )
         if saving <= _SCROLL_BYTES:
             return False
-        stylus.scroll(self.top + top, self.top + bottom, distance)
+        writer.scroll(self.top + top, self.top + bottom, distance)
         shown[top : bottom + 1] = after
         return True
 
-    def _paint_row(self, stylus: Stylus, y: int, old: _Line | None, new: _Line) -> None:
-        cells, inks, legend = new
-        if old is not None and old[2] is not legend and (old[1].strip(PLAIN) or UNRULY.search(old[0])):
+    def _paint_row(self, writer: CellWriter, y: int, old: _Line | None, new: _Line) -> None:
+        cells, inks, styles = new
+        if old is not None and old[2] is not styles and (old[1].strip(PLAIN) or UNRULY.search(old[0])):
             old = None  # Its codes mean something else now.
         width = self.width
         if old is not None:
@@ -134,16 +134,16 @@ class Painter:
         done = 0
         for start, stop in spans:
             if not cells.isascii():
-                start, stop = _widen(cells, max(start, done), stop, legend, self.width)
+                start, stop = _widen(cells, max(start, done), stop, styles, self.width)
             if stop <= done:
                 continue
             start, done = max(start, done), stop
             if start < used:
                 end = min(stop, used)
-                stylus.write(self.left + start, y, cells[start:end], inks[start:end], legend)
+                writer.write(self.left + start, y, cells[start:end], inks[start:end], styles)
             if stop > used:
                 start = max(start, used)
-                stylus.erase(self.left + start, y, max(stop, spans[-1][1]) - start, rest_is_blank=True)
+                writer.erase(self.left + start, y, max(stop, spans[-1][1]) - start, rest_is_blank=True)
                 break
 
 
@@ -154,7 +154,7 @@ def _changed_spans(old_cells: str, old_inks: str, cells: str, inks: str) -> list
     return [span.span() for span in _CHANGED_SPAN.finditer(bytes(differs))]
 
 
-def _widen(cells: str, start: int, stop: int, legend: Legend, width: int) -> tuple[int, int]:
+def _widen(cells: str, start: int, stop: int, styles: StyleTable, width: int) -> tuple[int, int]:
     """Grow a span to whole characters and flags, and over the cells that its clusters might spill into."""
     if start >= stop:
         return start, stop
@@ -165,7 +165,7 @@ def _widen(cells: str, start: int, stop: int, legend: Legend, width: int) -> tup
     for found in UNRULY.finditer(cells, start):
         if found.start() >= stop:
             break
-        cluster = legend.clusters.get(found[0])
+        cluster = styles.clusters.get(found[0])
         # The second half of a flag may itself have been pushed one cell to the right.
         stop = max(stop, found.start() + (widest(cluster) if cluster else 3))
     return start, min(stop + (cells[stop : stop + 1] == TAIL), width)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tauwatch.runtime.terminal.emulator.cells import TAIL, WIDE
 from tauwatch.runtime.terminal.emulator.grid import Grid
-from tauwatch.runtime.terminal.emulator.legend import PLAIN
+from tauwatch.runtime.terminal.emulator.style_table import PLAIN
 
 Point = tuple[int, int]
 
@@ -15,7 +15,7 @@ def reflow(rows: Grid, columns: int, points: Sequence[Point] = ()) -> tuple[Grid
     The first point is the cursor, which keeps the blanks before it even past the end of its line.
     If the last row is wrapped, so is the last row of the result, which may then be short.
     """
-    result = Grid(rows.legend)
+    result = Grid(rows.styles)
     moved = list(points)
     for first, last in _lines(rows):
         cells, inks = rows.cells[last], rows.inks[last]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tauwatch.runtime.terminal.emulator.cells import TAIL, crop, split_wide
-from tauwatch.runtime.terminal.emulator.legend import PLAIN, Legend
 from tauwatch.runtime.terminal.emulator.style import Style, parse_sgr
+from tauwatch.runtime.terminal.emulator.style_table import PLAIN, StyleTable
 
 SAME_INK = re.compile(r"(.)\1*+", re.DOTALL)
 
@@ -18,22 +18,22 @@ class Row(NamedTuple):
     inks: str
     wrapped: bool
     """Whether the line continues on the next row."""
-    legend: Legend
+    styles: StyleTable
 
     def text(self, start: int, stop: int) -> str:
-        return self.legend.spell(crop(self.cells, start, stop)) if start < stop else ""
+        return self.styles.spell(crop(self.cells, start, stop)) if start < stop else ""
 
     def runs(self, start: int, stop: int) -> list[tuple[str, Style]]:
         if start >= stop:
             return []
         cells = crop(self.cells, start, stop)
         return [
-            (self.legend.spell(cells[run.start() : run.end()]), self.legend.style(run[1]))
+            (self.styles.spell(cells[run.start() : run.end()]), self.styles.style(run[1]))
             for run in SAME_INK.finditer(self.inks[start:stop].ljust(stop - start, PLAIN))
         ]
 
     def style_at(self, x: int) -> Style:
-        return self.legend.style(self.inks[x : x + 1] or PLAIN)
+        return self.styles.style(self.inks[x : x + 1] or PLAIN)
 
     @property
     def length(self) -> int:
@@ -51,7 +51,7 @@ class Row(NamedTuple):
     def characters(self) -> Iterator[tuple[int, str]]:
         for x, cell in enumerate(self.cells[: self.length]):
             if cell != TAIL:
-                yield x, self.legend.clusters.get(cell, cell)
+                yield x, self.styles.clusters.get(cell, cell)
 
     def from_column(self, x: int) -> "Row":
         return self._replace(cells=split_wide(self.cells, x)[x:], inks=self.inks[x:])
@@ -59,5 +59,5 @@ class Row(NamedTuple):
     def restyled(self, start: int, stop: int, sgr: str) -> "Row":
         """A copy with some cells in the style that these SGR parameters give."""
         start, inks = self.start_of(start), self.inks.ljust(stop, PLAIN)
-        ink = self.legend.ink(parse_sgr(sgr)[1])
+        ink = self.styles.ink(parse_sgr(sgr)[1])
         return self._replace(inks=inks[:start] + ink * (stop - start) + inks[max(start, stop) :])

@@ -87,8 +87,8 @@ def test_state_levels_off(word):
     emulator = after("\x1b[1me\u0301\x1b[m\r\ne")
     for first in range(0, 10_000, 500):
         emulator.feed("".join(map(word, range(first, first + 500))).encode())
-    legend = emulator.grid.legend
-    assert len(legend.inks) + len(legend.links) + len(legend.clusters) < 3000
+    styles = emulator.grid.styles
+    assert len(styles.inks) + len(styles.links) + len(styles.clusters) < 3000
     assert len(emulator.checkpoint()) < 2000
     assert emulator.runs(0, 0, 1) == [("e\u0301", Style(bold=True))]
 

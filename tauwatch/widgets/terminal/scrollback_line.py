@@ -4,10 +4,10 @@ from rich.text import Text
 
 from tauwatch.widgets.labels import key_hints
 from tauwatch.widgets.terminal.copy_mode import CopyMode
-from tauwatch.widgets.terminal.review import Review
+from tauwatch.widgets.terminal.scrollback import Scrollback
 
 
-def describe(review: Review, copy_mode: CopyMode | None, key: str, width: int) -> Text:
+def describe(review: Scrollback, copy_mode: CopyMode | None, key: str, width: int) -> Text:
     place = f"{review.rows_below}/{review.rows_below + review.top - review.text.first}"
     line = Text.assemble((f" {'COPY' if copy_mode else 'SCROLL'} {place} ", "reverse bold yellow"), " ")
     if copy_mode is None:

@@ -6,18 +6,18 @@ from tauwatch.runtime.terminal.emulator.cells import STAND_IN, STAND_INS, TAIL
 from tauwatch.runtime.terminal.emulator.style import LINK_AT, LOOKS, Style, unpack
 
 PLAIN = "\0"
-"""The ink of the default style, in every legend."""
+"""The ink of the default style, in every style table."""
 
 _ENTRY_BYTES = 200
 _MOST_LINK_BYTES = 4 << 20
 _SURROGATES = range(0xD800, 0xE000)
 
 
-class Legend:
+class StyleTable:
     """Gives each pen an *ink*, each cluster a stand-in, and each link a number for pens to carry.
 
-    Entries are never changed or removed, so a row that holds on to its legend keeps its meaning. To free
-    memory, the rows still in use are adopted by a fresh legend.
+    Entries are never changed or removed, so a row that holds on to its style table keeps its meaning. To free
+    memory, the rows still in use are adopted by a fresh style table.
     """
 
     __slots__ = ("_link_bytes", "_link_numbers", "_stand_ins", "clusters", "inks", "links", "pens", "weight")
@@ -28,7 +28,7 @@ class Legend:
         self.clusters: dict[str, str] = {}
         self.links = [""]
         self.weight = 0
-        """Roughly how many bytes this legend has been asked to hold."""
+        """Roughly how many bytes this style table has been asked to hold."""
         self._stand_ins: dict[str, str] = {}
         self._link_numbers = {"": 0}
         self._link_bytes = 0
@@ -79,8 +79,8 @@ class Legend:
         cells = cells.replace(TAIL, "")
         return STAND_IN.sub(lambda found: self.clusters[found[0]], cells) if self.clusters else cells
 
-    def adopt_cells(self, rows: list[str], source: "Legend") -> list[str]:
-        """Rows of cells written with `source`, rewritten with this legend."""
+    def adopt_cells(self, rows: list[str], source: "StyleTable") -> list[str]:
+        """Rows of cells written with `source`, rewritten with this style table."""
         if not source.clusters:
             return rows
         return [
@@ -90,8 +90,8 @@ class Legend:
             for row in rows
         ]
 
-    def adopt_inks(self, rows: list[str], source: "Legend") -> list[str]:
-        """Rows of inks written with `source`, rewritten with this legend."""
+    def adopt_inks(self, rows: list[str], source: "StyleTable") -> list[str]:
+        """Rows of inks written with `source`, rewritten with this style table."""
         if not any(rows):
             return rows
         distinct = dict.fromkeys(rows)

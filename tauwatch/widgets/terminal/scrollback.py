@@ -6,7 +6,7 @@ from itertools import islice
 
 from tauwatch.runtime.terminal.emulator import Emulator, Row
 from tauwatch.widgets.terminal import motions
-from tauwatch.widgets.terminal.transcript import Point, Span, Transcript
+from tauwatch.widgets.terminal.text import Point, Span, TerminalText
 
 _SELECTED, _FOUND = "0;7", "0;4;30;43"  # underlined too, for a terminal without colours
 
@@ -18,11 +18,11 @@ class Unit(Enum):
     BLOCK = auto()
 
 
-class Review:
+class Scrollback:
     """Output goes on behind it, and moves nothing here."""
 
     def __init__(self, live: Emulator, top: int, height: int) -> None:
-        self.text = Transcript(live)
+        self.text = TerminalText(live)
         self.top, self.height = top, height
         self.cursor = self.text.cursor
         self.anchor: Point | None = None

@@ -14,7 +14,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import inert
+from tauwatch.common.texts import safe_text
 from tauwatch.protocol.commands.base import Command
 from tauwatch.screens.dialog import Dialog
 from tauwatch.widgets.client import Client
@@ -25,7 +25,7 @@ from tauwatch.widgets.line import Line
 _SLOW = 1.0
 
 
-class Act(NamedTuple):
+class KeyAction(NamedTuple):
     meaning: str
     run: Callable[[], Awaitable[object]]
 
@@ -40,7 +40,7 @@ def _spelt(event: events.Key) -> str:
     return "Esc" if event.key in ("escape", "ctrl+c") else event.key.replace("ctrl+", "^").title()
 
 
-class Workbench(Dialog):
+class ActionScreen(Dialog):
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._question, self._answer = Static(id="question"), MessageField(id="answer")
@@ -52,7 +52,7 @@ class Workbench(Dialog):
         self._latest_action: asyncio.Task[Any] | None = None
 
     @abstractmethod
-    def acts(self) -> Mapping[str, Act]:
+    def key_actions(self) -> Mapping[str, KeyAction]:
         """By key, the most needed first."""
 
     @property
@@ -67,9 +67,9 @@ class Workbench(Dialog):
         if self._awaited:
             lines = [] if self._options else [("Enter", "done"), ("^J", "new line")]
             return key_hints(("Esc", "cancel"), *lines, width=width)
-        acts = {key: act.meaning for key, act in self.acts().items()}
-        first = [(key, acts.pop(key)) for key in ("?", "Esc") if key in acts]
-        return key_hints(*first, *acts.items(), width=width)
+        key_actions = {key: act.meaning for key, act in self.key_actions().items()}
+        first = [(key, key_actions.pop(key)) for key in ("?", "Esc") if key in key_actions]
+        return key_hints(*first, *key_actions.items(), width=width)
 
     def redraw(self) -> None:
         self.redraw_lines()
@@ -92,7 +92,7 @@ class Workbench(Dialog):
                 return
             if self._awaited.done():
                 self._hold_keys()
-        elif act := self.acts().get(key):
+        elif act := self.key_actions().get(key):
             self.begin(act.run)
         else:
             return
@@ -120,7 +120,7 @@ class Workbench(Dialog):
     def begin(self, run: Callable[[], Awaitable[object]]) -> None:
         """It goes on if the screen is closed."""
 
-        async def see_through() -> None:
+        async def supervise() -> None:
             self._latest_action = asyncio.current_task()
             try:
                 await run()
@@ -135,7 +135,7 @@ class Workbench(Dialog):
         self._hold_keys()
         self._latest_action = None
         self.say("")
-        self.app.run_worker(see_through())
+        self.app.run_worker(supervise())
 
     def failed(self, failure: Failure) -> None:
         self.say(str(failure))
@@ -180,7 +180,7 @@ class Workbench(Dialog):
 
     async def choose(self, question: str, options: Mapping[str, str]) -> str:
         """Returns the key."""
-        text, width = Text(inert(question), "bold"), self.size.width - 2
+        text, width = Text(safe_text(question), "bold"), self.size.width - 2
         for key, meaning in options.items():
             option = Text.assemble((key, "cyan"), (f" {meaning}", "not bold"))
             fits = cell_len(text.plain.rpartition("\n")[2]) + 2 + option.cell_len <= width
@@ -195,7 +195,7 @@ class Workbench(Dialog):
             raise Dismissed
 
     async def ask(self, question: str, start: str = "") -> str:
-        with self._asking(Text(inert(question), "bold"), self._answer) as answer:
+        with self._asking(Text(safe_text(question), "bold"), self._answer) as answer:
             self._answer.fill(self._unsent.pop(question, "") or start)
             try:
                 return (await answer).strip()
@@ -211,5 +211,5 @@ class Workbench(Dialog):
         self._unsent.pop(question, None)
 
     async def list_keys(self) -> None:
-        acts = {key: act for key, act in self.acts().items() if key not in ("?", "Esc")}
-        await acts[await self.choose("", {key: act.meaning for key, act in acts.items()})].run()
+        key_actions = {key: act for key, act in self.key_actions().items() if key not in ("?", "Esc")}
+        await key_actions[await self.choose("", {key: act.meaning for key, act in key_actions.items()})].run()

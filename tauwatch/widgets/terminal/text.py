@@ -21,7 +21,7 @@ class Span(NamedTuple):
     end: Point
 
 
-class Transcript:
+class TerminalText:
     def __init__(self, live: Emulator) -> None:
         self._screen = screen = Emulator.restore(live.checkpoint())
         self.columns, self.first, self.last = screen.columns, -screen.history_size, screen.lines - 1

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tauwatch.protocol.results.reports import TimelineEntry
-from tauwatch.reports.snapshot import Agent, Event, Snapshot
+from tauwatch.reports.snapshot import Snapshot, StoredAgent, StoredEvent
 from tauwatch.reports.writing import milliseconds
 
 PERSON = "person"
@@ -22,29 +22,31 @@ _MOST_OPEN_CALLS = 10_000
 Fields = dict[str, Any]
 
 
-def events_of(snapshot: Snapshot, agent: Agent, span: str = "", *bounds: object) -> Iterator[Event]:
+def events_of(
+    snapshot: Snapshot, agent: StoredAgent, span: str = "", *bounds: object
+) -> Iterator[StoredEvent]:
     """Its own, with the messages that it sent and the replies that it got. `span` narrows them."""
     own = snapshot.events(f"WHERE agent_id = ?1 {span} ORDER BY at, id", agent.id, *bounds)
     sent = snapshot.events(f"{_SENT_BY} {span} ORDER BY at, id", agent.id, *bounds)
     return heapq.merge(own, sent, key=lambda event: (event.at, event.id))
 
 
-class Storyteller:
+class TimelineBuilder:
     """Give it events in order of time. A link between entries is always an id that was recorded."""
 
-    def __init__(self, snapshot: Snapshot, agent: Agent) -> None:
+    def __init__(self, snapshot: Snapshot, agent: StoredAgent) -> None:
         self._snapshot, self._agent = snapshot, agent
         self._calls: dict[str, tuple[str, str]] = {}  # the name and time of each that has no result yet
-        self._turn: Event | None = None
-        self._blocked: Event | None = None
+        self._turn: StoredEvent | None = None
+        self._blocked: StoredEvent | None = None
 
-    def entry(self, event: Event) -> TimelineEntry | None:
+    def entry(self, event: StoredEvent) -> TimelineEntry | None:
         fields = self._own(event) if event.agent_id == self._agent.id else self._with_another(event)
         return (
             TimelineEntry(event=event.id, at=event.at, agent=self._agent.name, **fields) if fields else None
         )
 
-    def _own(self, event: Event) -> Fields | None:
+    def _own(self, event: StoredEvent) -> Fields | None:
         given = event.payload
         match event.kind:
             case "agent_created":
@@ -69,7 +71,7 @@ class Storyteller:
         name = self._snapshot.name_of(agent_id)
         return f"@{name}" if name else label or PERSON
 
-    def _progress(self, event: Event) -> Fields | None:
+    def _progress(self, event: StoredEvent) -> Fields | None:
         if event.kind == "turn_started":
             self._turn = event
             return {"kind": "turn_started", "ref": f"t.{event.id}"}
@@ -81,7 +83,7 @@ class Storyteller:
         began, self._blocked = self._blocked, event if event.payload["state"] == "action_required" else None
         return {"kind": "waited", "duration_ms": _between(began.at, event.at)} if began else None
 
-    def _tool(self, event: Event) -> Fields:
+    def _tool(self, event: StoredEvent) -> Fields:
         given = event.payload
         if event.kind == "tool_started":
             if len(self._calls) == _MOST_OPEN_CALLS:
@@ -113,7 +115,7 @@ class Storyteller:
         }
         return {"kind": "model_call", **fields}
 
-    def _item(self, event: Event) -> Fields | None:
+    def _item(self, event: StoredEvent) -> Fields | None:
         given = event.payload
         item = self._snapshot.record("inbox", given["id"]) or given
         if (
@@ -143,7 +145,7 @@ class Storyteller:
             "duration_ms": waited,
         }
 
-    def _message(self, event: Event) -> Fields | None:
+    def _message(self, event: StoredEvent) -> Fields | None:
         given = event.payload
         match event.kind:
             case "message_sent":
@@ -179,7 +181,7 @@ class Storyteller:
                 return self._reply("reply_sent", given, given["asker_id"])
         return None
 
-    def _is_receipt(self, prompt: Event) -> bool:
+    def _is_receipt(self, prompt: StoredEvent) -> bool:
         """A message's receipt is recorded straight after the prompt that it rests on."""
         following = self._snapshot.events("WHERE agent_id = ? AND seq = ?", prompt.agent_id, prompt.seq + 1)
         return any(each.kind == "delivery_changed" and each.payload["event"] in _TAKEN for each in following)
@@ -188,7 +190,7 @@ class Storyteller:
         fields = {"cause": request["id"], "status": request["status"], "text": request["reply"] or ""}
         return {"kind": kind if request["reply"] else "request_ended", "peer": self._who(peer_id), **fields}
 
-    def _with_another(self, event: Event) -> Fields:
+    def _with_another(self, event: StoredEvent) -> Fields:
         given = event.payload
         if event.kind == "request_settled":
             return self._reply("reply_received", given, event.agent_id)
@@ -200,12 +202,14 @@ def _between(start: str, end: str) -> int:
     return max(milliseconds(end) - milliseconds(start), 0)
 
 
-def told(snapshot: Snapshot, agent: Agent, events: Iterable[Event] | None = None) -> Iterator[TimelineEntry]:
-    entry = Storyteller(snapshot, agent).entry
+def told(
+    snapshot: Snapshot, agent: StoredAgent, events: Iterable[StoredEvent] | None = None
+) -> Iterator[TimelineEntry]:
+    entry = TimelineBuilder(snapshot, agent).entry
     return filter(None, map(entry, events_of(snapshot, agent) if events is None else events))
 
 
-def together(snapshot: Snapshot, agents: list[Agent]) -> Iterator[TimelineEntry]:
+def together(snapshot: Snapshot, agents: list[StoredAgent]) -> Iterator[TimelineEntry]:
     return heapq.merge(
         *(told(snapshot, agent) for agent in agents), key=lambda entry: (entry.at, entry.event)
     )
