@@ -28,7 +28,8 @@ class Client:
 
     def read_until(self, mark: bytes) -> int:
         """How many bytes came."""
-        received, deadline = b"", time.monotonic() + PATIENCE
+        received = b""
+        deadline = time.monotonic() + PATIENCE
         while mark not in received:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{mark!r} never reached the terminal")
@@ -36,7 +37,8 @@ class Client:
         return len(received)
 
     def read_for(self, seconds: float) -> int:
-        count, deadline = 0, time.monotonic() + seconds
+        count = 0
+        deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
             count += len(self._read(left))
         return count

@@ -53,11 +53,13 @@ def _turn(number: int, at: float, chance: random.Random) -> Iterator[tuple[str, 
 
 def _fill(path: Path, count: int) -> None:
     """Through the journal's own triggers: turns of ten events, spread over ten agents and a year."""
-    chance, now = random.Random(1), time.time()
+    chance = random.Random(1)
+    now = time.time()
     with closing(sqlite3.connect(path)) as database, database:
         last = dict(database.execute("SELECT agent_id, max(seq) FROM events WHERE agent_id <> '' GROUP BY 1"))
         for number in range(count // 10):
-            agent, at = list(last)[number % _AGENTS], now - _YEAR * (1 - 10 * number / count)
+            agent = list(last)[number % _AGENTS]
+            at = now - _YEAR * (1 - 10 * number / count)
             for kind, payload in _turn(number, at, chance):
                 last[agent] += 1
                 event = agent, last[agent], iso_time(at), kind, json.dumps(payload)

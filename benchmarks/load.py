@@ -55,7 +55,8 @@ def replay(ttys: list[str]) -> None:
     films = [frames(program) for program in PROGRAMS]
     players = []
     for number, tty in enumerate(ttys):
-        film, fd = films[number % len(films)], open_tty(tty)
+        film = films[number % len(films)]
+        fd = open_tty(tty)
         start = number * 37 % len(film)
         os.write(fd, b"".join(film[:start]))
         players.append((fd, itertools.cycle(film[start:] + film[:start])))
@@ -67,7 +68,8 @@ def replay(ttys: list[str]) -> None:
 
 
 def flood(tty: str) -> None:
-    fd, data = open_tty(tty), log_lines(1000)
+    fd = open_tty(tty)
+    data = log_lines(1000)
     while True:
         os.write(fd, data)
 

@@ -68,7 +68,9 @@ def _attached(rig: Rig) -> Client:
 
 def _type(client: Client, count: int = 200) -> tuple[list[float], list[int]]:
     """Milliseconds and bytes for each key. No other output holds these characters."""
-    times, sizes, chance = [], [], random.Random(1)
+    times = []
+    sizes = []
+    chance = random.Random(1)
     for number, key in zip(range(count), itertools.cycle((b"~", b"^", b"`"))):
         if number % 100 == 0:
             client.press(b"\r\x1b[K")
@@ -105,7 +107,8 @@ def echo() -> Iterator[Row]:
 
 def _streaming(agents: int, rounds: int) -> Iterator[Row]:
     def figures(rig: Rig) -> Figures:
-        client, when = _attached(rig), f"{agents} streaming"
+        client = _attached(rig)
+        when = f"{agents} streaming"
         with load.in_background(partial(load.replay, rig.hidden_ttys)):
             client.read_for(3 + agents / 25)
             share = _cpu_share(rig, client, 8)
@@ -140,10 +143,12 @@ def per_byte() -> Iterator[Row]:
     def figures(rig: Rig) -> Figures:
         found: Figures = {}
         for number, program in enumerate(load.PROGRAMS):
-            data, before = load.recording(program), rig.cpu()
+            data = load.recording(program)
+            before = rig.cpu()
             load.write_through(rig, f"hidden{number}", data)
             found[f"CPU per byte, {program}, first pass", "ns"] = 1e9 * (rig.cpu() - before) / len(data)
-            times, before = 10 * _MB // len(data), rig.cpu()
+            times = 10 * _MB // len(data)
+            before = rig.cpu()
             load.write_through(rig, f"hidden{number}", data, times)
             found[f"CPU per byte, {program}, repeated", "ns"] = 1e9 * (rig.cpu() - before) / len(data) / times
         return found
@@ -153,7 +158,9 @@ def per_byte() -> Iterator[Row]:
 
 def per_frame() -> Iterator[Row]:
     def figures(program: str, rig: Rig) -> Figures:
-        client, film, sent = _attached(rig), load.frames(program), 0
+        client = _attached(rig)
+        film = load.frames(program)
+        sent = 0
         with open(load.open_tty(rig.ttys["shown"]), "wb", buffering=0) as tty:
             for frame in film:
                 tty.write(frame)
@@ -166,7 +173,8 @@ def per_frame() -> Iterator[Row]:
 
 def scrollback() -> Iterator[Row]:
     def figures(rig: Rig) -> Figures:
-        before, panes = rig.memory(), len(rig.hidden_ttys)
+        before = rig.memory()
+        panes = len(rig.hidden_ttys)
         for number in range(panes):
             load.write_through(rig, f"hidden{number}", load.log_lines(10_040))
         return {("memory per 10,000 lines", "MB"): (rig.memory() - before) / panes / _MB}
@@ -198,7 +206,8 @@ def attach() -> Iterator[Row]:
 def gigabyte() -> Iterator[Row]:
     def figures(rig: Rig) -> Figures:
         _attached(rig)  # and never read again
-        data, memory = load.log_lines(1000), []
+        data = load.log_lines(1000)
+        memory = []
         for _ in range(10):
             load.write_through(rig, "shown", data, 100 * _MB // len(data))
             memory.append(rig.memory() / _MB)
@@ -235,7 +244,8 @@ def delivery() -> Iterator[Row]:
 def _time_to_open(agents: int, items: int, key: bytes, sign: bytes) -> float:
     with Tauwatch.running(hidden=agents - 1) as rig:
         rig.fill_inbox(items)
-        client, times = _attached(rig), []
+        client = _attached(rig)
+        times = []
         for _ in range(15):
             start = time.perf_counter()
             client.press(b"\x1c" + key)
@@ -310,13 +320,15 @@ def long_queue() -> Iterator[Row]:
                 found[name, "ms"] = 100 * (rig.cpu() - before)
         return found
 
-    long, short = figures(3000), figures(30)
+    long = figures(3000)
+    short = figures(30)
     for name, unit in long:
         yield Row(f"CPU of {name}, 3,000 queued against 30", unit, long[name, unit], short[name, unit])
 
 
 def journal() -> Iterator[Row]:
-    short, long = history.figures(100_000), history.figures(1_000_000)
+    short = history.figures(100_000)
+    long = history.figures(1_000_000)
     for measure, unit in long:
         yield Row(
             f"{measure}, 1,000,000 events against 100,000", unit, long[measure, unit], short[measure, unit]
@@ -377,7 +389,8 @@ def git() -> Iterator[Row]:
         (rig.home / "git").chmod(0o755)
         rig.environment["PATH"] = f"{rig.home}:{rig.environment['PATH']}"
         rig.output_of(TAUWATCH, "agent", "set", "shown", f"cwd={root}")
-        typist, viewer = _attached(rig), _attached(rig)
+        typist = _attached(rig)
+        viewer = _attached(rig)
         os.sync()
         typist.read_for(10)  # or writing the repository out would slow the baseline
         idle = _least_disturbed(partial(_echo, typist, ""), tries=3)
@@ -404,7 +417,8 @@ def git() -> Iterator[Row]:
             shutil.rmtree(root / "node_modules", ignore_errors=True)
             (root / ".gitignore").write_text(rules)
             viewer.read_for(15)
-            before, began = refreshes(), time.monotonic()
+            before = refreshes()
+            began = time.monotonic()
             with ThreadPoolExecutor() as pool:
                 installing = pool.submit(checkout.install_packages, root)
                 while not installing.done():

@@ -197,7 +197,8 @@ class Tauwatch(Rig):
         self.call("agent", "spawn", name, "--provider", "command", "--", *argv)
 
     def _find_servers(self) -> list[psutil.Process]:
-        session, agent = self.call("session", "start"), self.call("agent", "show", "shown")
+        session = self.call("session", "start")
+        agent = self.call("agent", "show", "shown")
         keeper = psutil.Process(int(agent["pid"])).ppid()
         return [psutil.Process(int(session["pid"])), psutil.Process(keeper)]
 

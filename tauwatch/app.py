@@ -51,9 +51,11 @@ class TauwatchApp(App[None], inherit_bindings=False):
     def __init__(self, client: Client, driver: type[Driver]) -> None:
         super().__init__(driver_class=driver, ansi_color=True)
         self.register_theme(_NATIVE)
-        self.theme, self.animation_level = _NATIVE.name, "none"
+        self.theme = _NATIVE.name
+        self.animation_level = "none"
         self.client = client
-        self._alerts, self._following = TerminalAlerts(client), contextlib.ExitStack()
+        self._alerts = TerminalAlerts(client)
+        self._following = contextlib.ExitStack()
         self._colours = client.port.settings.look.theme
         client.outer.set_mouse(client.port.settings.terminal.mouse)
         client.reload()

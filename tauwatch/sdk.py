@@ -49,7 +49,8 @@ class Session:
 
     async def _call(self, command: Command) -> Any:
         """In a thread of its own, since a few long waits would use up the loop's pool."""
-        outcome, sockets = Future[Any](), list[socket.socket]()
+        outcome = Future[Any]()
+        sockets = list[socket.socket]()
 
         def connected(each: socket.socket) -> socket.socket:
             sockets.append(each)

@@ -21,7 +21,8 @@ from tauwatch.common.texts import safe_text
 from tauwatch.protocol import framing
 
 _ENDING = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
-_MOST_CRASHES, _CRASHES_WITHIN = 5, 20
+_MOST_CRASHES = 5
+_CRASHES_WITHIN = 20
 _DYING = 0.1  # seconds in which a process that was killed may still accept a connection
 
 
@@ -41,7 +42,8 @@ def attach(session_id: str) -> str:
         raise Failure(
             "conflict", f"This terminal is already inside session {session_id!r}.", "Use -s for another."
         )
-    visit, crashes = _Visit(session_id), list[float]()
+    visit = _Visit(session_id)
+    crashes = list[float]()
     while True:
         with reach_to_attach(session_id, is_returning=visit.is_returning) as connection:
             if not visit.is_returning and not answers(directory := paths.session_directory(session_id)):
@@ -67,7 +69,8 @@ def attach_over_ssh(host: str, session_id: str | None) -> str:
 
     require_terminal()
     ssh = Ssh(host, session_id)
-    visit, waits = _Visit(ssh.session_id), pauses()
+    visit = _Visit(ssh.session_id)
+    waits = pauses()
     while True:
         began = time.monotonic()
         try:
@@ -101,7 +104,8 @@ class _Visit:
     """What a client carries from one connection to the next."""
 
     def __init__(self, session_id: str) -> None:
-        self._session_id, self._view = session_id, ""
+        self._session_id = session_id
+        self._view = ""
         self.is_returning = False
 
     def show(self, connection: socket.socket, *, may_lend: bool) -> str:

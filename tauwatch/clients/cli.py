@@ -178,7 +178,8 @@ def _on_its_host(command: Report, invocation: Invocation) -> Report:
     there, _, host = (getattr(command, "agent", None) or "").rpartition("@")
     if not there or invocation.host is not None:
         return command
-    invocation.host, invocation.named_session = host, None
+    invocation.host = host
+    invocation.named_session = None
     return replace(command, agent=there)
 
 

@@ -27,7 +27,8 @@ def _value(setting: Setting, text: str) -> Any:
     """Words need no quotes, and a list is written as in TOML or as in a shell."""
     if isinstance(setting.kind, inspect.StrType | inspect.LiteralType):
         return choice_for(text, setting.choices or ())
-    is_keys, is_list = setting.path[0] == "keys", isinstance(setting.kind, inspect.VarTupleType)
+    is_keys = setting.path[0] == "keys"
+    is_list = isinstance(setting.kind, inspect.VarTupleType)
     try:
         if re.fullmatch(r"(?s)\[.*\]", text.strip()) or not (is_keys or is_list):
             return parse_toml(f"value = {text}", dict[str, Any], "")["value"]

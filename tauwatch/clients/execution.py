@@ -96,7 +96,9 @@ def call(
     """Ask the session in `directory`. If it restarts meanwhile, ask the next, where that doubles nothing."""
     timeout = getattr(command, "timeout", None)
     wait = wait or Wait(directory, timeout)
-    key, began, session = key or os.urandom(16).hex(), time.monotonic(), connect()
+    key = key or os.urandom(16).hex()
+    began = time.monotonic()
+    session = connect()
     while True:
         # A session that leaves no such file is from before there were keys.
         is_safe = command.only_looks or (command.takes_key and os.path.exists(f"{directory}/{paths.RUNNING}"))

@@ -22,7 +22,8 @@ class Invocation:
                 options[flag] = value if equals else next(ahead, "")
             else:
                 self.words.append(word)
-        self.host, self.named_session = options.get("--host"), options.get("--session")
+        self.host = options.get("--host")
+        self.named_session = options.get("--session")
         self.session = paths.default_session() if self.named_session is None else self.named_session
         self.words += argv[dashes:]
 

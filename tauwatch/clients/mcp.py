@@ -23,7 +23,10 @@ from tauwatch.common.errors import Failure
 from tauwatch.protocol import framing
 
 VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
-_PARSE_ERROR, _INVALID_REQUEST, _NO_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602
+_PARSE_ERROR = -32700
+_INVALID_REQUEST = -32600
+_NO_METHOD = -32601
+_INVALID_PARAMS = -32602
 _INSTRUCTIONS = (
     "Work with the other coding agents in this tauwatch session. `send` returns at once; `ask` waits for "
     "a reply. When a message to you carries a request id, answer it with `reply`."
@@ -38,7 +41,8 @@ class Message(msgspec.Struct):
 
 class McpServer:
     def __init__(self, session_id: str, in_run: bool) -> None:
-        self._session_id, self._tools = session_id, tools.served(in_run)
+        self._session_id = session_id
+        self._tools = tools.served(in_run)
         self._instructions = "End this run by calling `finish`." if in_run else _INSTRUCTIONS
         self._writing = threading.Lock()
         self._calls: dict[int | str, socket.socket | None] = {}  # closing one ends its wait in the session
@@ -110,7 +114,8 @@ class McpServer:
             try:
                 result = call(command, self._directory, connect, wait=patience)
             except Failure as error:
-                result, failure = error.result, error
+                result = error.result
+                failure = error
             if self._calls.pop(id, False) is not False:
                 self._conclude(id, result, failure)
 

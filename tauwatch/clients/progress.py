@@ -9,13 +9,15 @@ from collections.abc import Iterator
 
 from tauwatch.common.durations import exact_duration
 
-_SLOW, _EVERY = 1.0, 0.2
+_SLOW = 1.0
+_EVERY = 0.2
 _WIPE = "\r\x1b[K"
 
 
 @contextlib.contextmanager
 def progress(words: str) -> Iterator[None]:
-    done, began = threading.Event(), time.monotonic()
+    done = threading.Event()
+    began = time.monotonic()
 
     def spin() -> None:
         if done.wait(_SLOW):

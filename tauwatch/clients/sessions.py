@@ -72,7 +72,8 @@ def _wait_until_gone(session: SessionView) -> None:
                     fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)  # held until the process exits
                     fcntl.flock(lock, fcntl.LOCK_UN)
                     # Its pid lingers until init collects it.
-                    has_exited, deadline = True, time.monotonic() + _REAPED_WITHIN
+                    has_exited = True
+                    deadline = time.monotonic() + _REAPED_WITHIN
             except ProcessLookupError:
                 return
             except BlockingIOError:

@@ -53,7 +53,8 @@ class Ssh:
                 while not heard.endswith(hosts.GREETING):
                     if not (data := ours.recv(65536)) or len(heard) > hosts.LONGEST_PREAMBLE:
                         ours.close()
-                        status, _ = ssh.wait(), complaints.seek(0)
+                        status = ssh.wait()
+                        complaints.seek(0)
                         raise hosts.unreachable(self.name, status, complaints.read())
                     heard += data
                 yield ours
@@ -69,7 +70,8 @@ class Ssh:
             "command": msgspec.to_builtins(command),
             "key": os.urandom(16).hex(),
         }
-        deadline, waits = None, pauses()
+        deadline = None
+        waits = pauses()
         wait = None
         while True:
             try:

@@ -57,7 +57,8 @@ def _configuration(sshd: str, config: str | None) -> Iterator[CheckView]:
     if user.pw_uid == 0:
         value = settings.get("permitrootlogin", "")
         yield _verdict("PermitRootLogin", value != "no", value, "is no; use another account")
-    ours, read = os.path.realpath(devices.keys_file()), settings.get("authorizedkeysfile", "")
+    ours = os.path.realpath(devices.keys_file())
+    read = settings.get("authorizedkeysfile", "")
     expanded = read.replace("%h", user.pw_dir).replace("%u", user.pw_name).replace("%U", str(user.pw_uid))
     is_read = ours in (os.path.realpath(os.path.join(user.pw_dir, each)) for each in expanded.split())
     yield _verdict("AuthorizedKeysFile", is_read, read, f"is {read}; add {ours}")

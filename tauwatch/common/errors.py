@@ -49,7 +49,9 @@ class Failure(Exception):
 
     def __init__(self, code: str, message: str, hint: str = "", *, result: object = None) -> None:
         super().__init__(message)
-        self.code, self.message, self.hint = code, message, hint
+        self.code = code
+        self.message = message
+        self.hint = hint
         # What is known despite the failure, such as the deliveries of a send that timed out.
         self.result = result
 

@@ -53,7 +53,8 @@ def _declared(kind: inspect.Type, path: tuple[str, ...] = (), default: Any = Non
 
 
 def _named(setting: Setting, name: str) -> Setting:
-    path, default = tuple(name if part == _ANY else part for part in setting.path), setting.default
+    path = tuple(name if part == _ANY else part for part in setting.path)
+    default = setting.default
     if path[0] == "keys":
         keys = next((each.after_prefix for each in keymap.SHORTCUTS if each.command == name), ("",))
         default = list(keys) if keys[1:] else keys[0]

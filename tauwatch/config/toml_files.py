@@ -13,7 +13,9 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import MAX_TEXT_BYTES, decode_text, did_you_mean
 
 T = TypeVar("T")
-_MOST_TRIED, _MOST_TRIED_TEXT = 50, 64 * 1024  # each try parses the file again
+# Each try parses the file again.
+_MOST_TRIED = 50
+_MOST_TRIED_TEXT = 64 * 1024
 _MOST_PARTS = 20_000  # the session parses most files on its loop, and tomllib takes up to 30 µs for each
 _PART = re.compile(
     r"""

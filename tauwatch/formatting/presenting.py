@@ -146,7 +146,8 @@ def _worked_out(entry: object) -> dict[str, object]:
 
 def columns(entry: msgspec.Struct) -> dict[str, object]:
     """What a list shows of an entry; by default, every field."""
-    names, special = _COLUMNS.get(type(entry), "").split() or entry.__struct_fields__, _worked_out(entry)
+    names = _COLUMNS.get(type(entry), "").split() or entry.__struct_fields__
+    special = _worked_out(entry)
     return {name: special[name] if name in special else getattr(entry, name) for name in names}
 
 

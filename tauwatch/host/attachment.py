@@ -49,19 +49,20 @@ class Attachment:
         self._probe = Probe(traits, self._adapt)
         self._port = Port(executor, caller)
         self._client = client = Client(self._port, self._outer, self._edit)
-        client.fail, client.first_notice = fail, hello.upgrade_note
-        self._bookmark, self._edits_files = b"", hello.edits_files
+        client.fail = fail
+        client.first_notice = hello.upgrade_note
+        self._bookmark = b""
+        self._edits_files = hello.edits_files
         if hello.has_clipboard:
             client.copy_locally = self._copy
         if hello.keeps_view:
             client.moved = self._send_bookmark
         if (latest := latest_client.client) and not caller.inbox_only:
-            client.layout, client.selected_id, client.copied = (
-                latest.layout,
-                latest.selected_id,
-                latest.copied,
-            )
-            client.watchlist, client.sort = latest.watchlist, latest.sort
+            client.layout = latest.layout
+            client.selected_id = latest.selected_id
+            client.copied = latest.copied
+            client.watchlist = latest.watchlist
+            client.sort = latest.sort
         if hello.view and not caller.inbox_only:
             bookmark.restore(client, hello.view)
             client.first_notice = client.first_notice or "Reconnected."
@@ -85,7 +86,8 @@ class Attachment:
 
     async def _run(self, early_frames: list[tuple[bytes, bytes]]) -> None:
         connection = self._connection
-        connection.on_frame, connection.on_stall = self._on_frame, self._hold
+        connection.on_frame = self._on_frame
+        connection.on_stall = self._hold
         connection.transport.set_write_buffer_limits(UNREAD_LIMIT, 0)
         self._outer.send(self._probe.ask())
         app = asyncio.create_task(self._run_app())

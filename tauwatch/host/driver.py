@@ -35,19 +35,22 @@ _KEY_NAMES = {
     " ": "space",
 }
 _EVENT_TYPE = re.compile(rb":[12](?=[A-Z~]$)")
-_QUIET_TURNS, _MOST_TURNS = 6, 500
+_QUIET_TURNS = 6
+_MOST_TURNS = 500
 
 
 class _ClientDriver(Driver):
     def __init__(self, outer: OuterTerminal, app: App[Any], **options: Any) -> None:
         super().__init__(app, **options)
-        self._outer, self._frame = outer, ""
+        self._outer = outer
+        self._frame = ""
 
     def write(self, data: str) -> None:
         self._frame += data
 
     def flush(self) -> None:
-        frame, self._frame = self._frame, ""
+        frame = self._frame
+        self._frame = ""
         theme = cast(TauwatchApp, self._app).client.port.settings.look.theme
         self._outer.frame(themed(frame, theme, self._outer.substitutes))
 
@@ -93,7 +96,8 @@ class AppHost:
         os.environ.pop("NO_COLOR", None)
         self.app: TauwatchApp = _HostedApp(client, cast(type[Driver], partial(_ClientDriver, client.outer)))
         self.started = asyncio.Event()
-        self._size, self._erase = size, bytes([erase & 0xFF])
+        self._size = size
+        self._erase = bytes([erase & 0xFF])
         self._parser = XTermParser()
 
     async def run(self) -> None:
@@ -105,7 +109,8 @@ class AppHost:
         finally:
             self.app.release()
             # Apps capture these, and do not end in the order that they began.
-            sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+            sys.stdout = sys.__stdout__
+            sys.stderr = sys.__stderr__
         if self.app._exception:
             raise self.app._exception
 

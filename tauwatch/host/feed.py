@@ -19,7 +19,8 @@ _LEAST_INTERVAL = 0.1
 
 
 async def feed(connection: Connection, runtime: Runtime) -> None:
-    changed, is_read = asyncio.Event(), asyncio.Event()
+    changed = asyncio.Event()
+    is_read = asyncio.Event()
     is_read.set()
     connection.on_stall = lambda stalled: is_read.clear() if stalled else is_read.set()
 
@@ -42,7 +43,8 @@ async def feed(connection: Connection, runtime: Runtime) -> None:
                 closed=list(told_items.keys() - items.keys()),
             )
             connection.send(framing.frame(framing.FOLLOW, msgspec.json.encode(news)))
-            told_agents, told_items = agents, items
+            told_agents = agents
+            told_items = items
             await asyncio.sleep(_LEAST_INTERVAL)
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(changed.wait(), AT_LEAST_EVERY)

@@ -34,8 +34,10 @@ class InputStream:
     def __init__(self, is_prefix: Callable[[bytes], bool], now: Callable[[], float] = time.monotonic) -> None:
         self.unfinished = b""
         self._was_long = False  # the last read, which the kernel may therefore have cut anywhere
-        self._is_prefix, self._now = is_prefix, now
-        self._in_paste, self._fed_at = False, 0.0
+        self._is_prefix = is_prefix
+        self._now = now
+        self._in_paste = False
+        self._fed_at = 0.0
 
     def is_text(self, data: bytes) -> bool:
         """Whether `feed` would give all of it as one TEXT, and so need not see it."""
@@ -51,7 +53,9 @@ class InputStream:
         if self._in_paste and self._ends_silence(data):
             data = PASTE_END + data
         self._fed_at = self._now()
-        data, self.unfinished, position = self.unfinished + data, b"", 0
+        data = self.unfinished + data
+        self.unfinished = b""
+        position = 0
         while position < len(data):
             if self._in_paste:
                 position = yield from self._paste(data, position)
@@ -89,7 +93,8 @@ class InputStream:
     def flush(self) -> Iterator[tuple[Kind, bytes]]:
         """The rest did not come, so it was a key such as Alt+[."""
         if self.unfinished and not self._in_paste:
-            data, self.unfinished = self.unfinished, b""
+            data = self.unfinished
+            self.unfinished = b""
             for token in TOKEN.findall(data):
                 yield Kind.KEY, token
 

@@ -48,7 +48,8 @@ def _prepare_child(cwd: str, file_limits: tuple[int, int]) -> None:
 
 class Keeper:
     def __init__(self, listener: socket.socket, file_limits: tuple[int, int]) -> None:
-        self._listener, self._file_limits = listener, file_limits
+        self._listener = listener
+        self._file_limits = file_limits
         self._children: dict[str, Child] = {}
         self._session: socket.socket | None = None
         self._selector = selectors.DefaultSelector()
@@ -138,7 +139,8 @@ class Keeper:
         return None
 
     def _spawn(self, order: dict[str, Any]) -> None:
-        key, own_pid = order["key"], os.getpid()
+        key = order["key"]
+        own_pid = os.getpid()
         try:
             process = PtyProcess.spawn(
                 order["argv"],

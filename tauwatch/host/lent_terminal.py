@@ -42,10 +42,12 @@ class LentTerminal:
 
     def __init__(self, fd: int, connection: Lender) -> None:
         os.set_blocking(fd, False)
-        self._fd, self._connection = fd, connection
+        self._fd = fd
+        self._connection = connection
         self._writer = PtyWriter(fd)
         self._loop = asyncio.get_running_loop()
-        self._is_open, self._is_listening = True, False
+        self._is_open = True
+        self._is_listening = False
 
     def show(self, data: bytes) -> None:
         if self._is_listening and self._is_taken():

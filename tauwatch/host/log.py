@@ -14,7 +14,9 @@ KEPT = 2  # older files
 class _Formatter(logging.Formatter):
     def formatException(self, ei: Any) -> str:
         """Without its message, which may quote a prompt, a token or a variable."""
-        parts, error, seen = [], ei[1], set()
+        parts = []
+        error = ei[1]
+        seen = set()
         while error is not None and id(error) not in seen:
             seen.add(id(error))
             cause = f": {os.strerror(error.errno)}" if isinstance(error, OSError) and error.errno else ""
@@ -25,7 +27,8 @@ class _Formatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         if not record.name.startswith("tauwatch"):  # asyncio quotes a failed call's arguments
-            record.msg, record.args = f"A fault at {record.pathname}:{record.lineno}", None
+            record.msg = f"A fault at {record.pathname}:{record.lineno}"
+            record.args = None
         return super().format(record)
 
 

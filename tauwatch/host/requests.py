@@ -91,10 +91,12 @@ def _agent_behind(pids: Iterable[int], runtime: Runtime) -> Agent | None:
 
 def caller_of(greeting: Greeting, runtime: Runtime, pid: int) -> Caller:
     """`pid` is the client's. What it descends from counts before what its environment says."""
-    environment, key = greeting.environment, None
+    environment = greeting.environment
+    key = None
     device, inbox_only = roles.device_of(environment)
     if isinstance(greeting, ClientRequest):
-        key, device = greeting.key, " via ".join(filter(None, (greeting.for_device, device))) or None
+        key = greeting.key
+        device = " via ".join(filter(None, (greeting.for_device, device))) or None
     lineage = list(ancestry.lineage(pid))
     agent = _agent_behind((each.pid for each in lineage), runtime)
     agent = agent or runtime.roster.with_token(environment.get("TAUWATCH_TOKEN", ""))

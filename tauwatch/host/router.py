@@ -30,7 +30,8 @@ class Router:
     """Keys for a terminal go at once. After one for the App, the rest wait until it has had its effect."""
 
     def __init__(self, host: AppHost, on_reply: Callable[[bytes], None]) -> None:
-        self._host, self._on_reply = host, on_reply
+        self._host = host
+        self._on_reply = on_reply
         self._loop = asyncio.get_running_loop()
         self._stream = InputStream(self._is_prefix)
         self._waiting: deque[tuple[Kind, bytes]] = deque()
@@ -160,7 +161,8 @@ class Router:
     def _disarm(self) -> None:
         if self._after_prefix:
             self._after_prefix.cancel()
-        self._after_prefix, self._repeat_until = None, 0.0
+        self._after_prefix = None
+        self._repeat_until = 0.0
         if isinstance(self._host.app.screen, KeyHints):
             self._host.call(self._host.app.pop_screen)
             self._pause()
@@ -170,7 +172,8 @@ class Router:
         event = self._host.key_event(token)
         if event is None and not decode(token).pressed:
             return True
-        was_armed, in_time = self._after_prefix is not None, time.monotonic() < self._repeat_until
+        was_armed = self._after_prefix is not None
+        in_time = time.monotonic() < self._repeat_until
         self._disarm()
         names = {event.key, event.character} if event and not is_prefix else set()
         bound = shortcuts(self._host.app.client.port.settings.keys.bindings)
@@ -195,7 +198,8 @@ class Router:
             self._paste(kind, data)
 
     def _report(self, report: bytes) -> None:
-        app, is_focus = self._host.app, report in (b"\x1b[I", b"\x1b[O")
+        app = self._host.app
+        is_focus = report in (b"\x1b[I", b"\x1b[O")
         if is_focus:
             app.client.has_focus = report.endswith(b"I")
             app.navigator.main.note_sight()
@@ -232,7 +236,8 @@ class Router:
             self._paste_into_app()
 
     def _paste_into_app(self) -> None:
-        pasted, self._pasted = self._pasted, bytearray()
+        pasted = self._pasted
+        self._pasted = bytearray()
         if len(pasted) <= MAX_TEXT_BYTES:
             self._host.post(events.Paste(safe_text(pasted.decode(errors="replace"))))
         elif dialog := self._host.app.navigator.dialog:

@@ -76,7 +76,8 @@ async def on_this_machine(runtime: Runtime, caller: Caller, command: machines.Ma
 async def set_up(runtime: Runtime, caller: Caller, command: Command) -> object:
     from tauwatch.clients.setup import run_command
 
-    session, settings = runtime.services.session, runtime.services.settings
+    session = runtime.services.session
+    settings = runtime.services.settings
     result = await asyncio.to_thread(
         run_command, command, session.session_id, str(settings.directory), caller.environment, caller.cwd
     )

@@ -20,11 +20,14 @@ class Tap:
     """Output for a host that is behind is dropped, and it gets the whole screen once it has caught up."""
 
     def __init__(self, connection: Connection, agent: Agent) -> None:
-        self._connection, self._agent, self._seat = connection, agent, Seat()
+        self._connection = connection
+        self._agent = agent
+        self._seat = Seat()
         self._pane: Pane | None = None
         self._shows: tuple[Pane | None, bool] | None = None
         self._size: tuple[int, int] | None = None
-        self._on_the_way, self._has_missed = 0, False
+        self._on_the_way = 0
+        self._has_missed = False
 
     async def run(self, bus: Bus, early_frames: list[tuple[bytes, bytes]]) -> None:
         connection = self._connection

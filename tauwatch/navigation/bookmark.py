@@ -34,4 +34,6 @@ def restore(client: Client, text: str) -> None:
     with contextlib.suppress(ValueError, TypeError, RecursionError, msgspec.DecodeError):  # another version's
         mark = msgspec.json.decode(text, type=_Bookmark)
         client.layout = mark.layout and _layout(mark.layout)
-        client.selected_id, client.is_zoomed, client.drafts = mark.selected_id, mark.is_zoomed, mark.drafts
+        client.selected_id = mark.selected_id
+        client.is_zoomed = mark.is_zoomed
+        client.drafts = mark.drafts

@@ -57,7 +57,9 @@ def _readable(result: Any) -> RenderableType:
 
 class Navigator:
     def __init__(self, app: App[None], client: Client) -> None:
-        self.app, self.client, self.main = app, client, MainScreen(client)
+        self.app = app
+        self.client = client
+        self.main = MainScreen(client)
 
     @property
     def dialog(self) -> Dialog | None:
@@ -109,7 +111,8 @@ class Navigator:
         self.app.run_worker(self._execute(command))
 
     async def _execute(self, command: Command) -> None:
-        status_bar, words = self.main.status_bar, command.words()
+        status_bar = self.main.status_bar
+        words = command.words()
         status_bar.announce(f"{words}…", lasting=True)
         if isinstance(command, Ask):
             command = replace(command, no_wait=True)  # a person has other things to do meanwhile

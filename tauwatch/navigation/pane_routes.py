@@ -16,7 +16,8 @@ from tauwatch.widgets.terminal.view import TerminalView
 
 
 def _viewed(navigator: Navigator) -> tuple[AgentSummary, layout.Layout]:
-    agent, arrangement = navigator.client.selected, navigator.client.layout
+    agent = navigator.client.selected
+    arrangement = navigator.client.layout
     if agent is None or arrangement is None:
         raise Failure("not_found", "There is no agent yet.", "Press n to start one.")
     return agent, arrangement
@@ -61,7 +62,8 @@ def paste(navigator: Navigator, _: Command) -> None:
 @route(commands.SplitRight)
 @route(commands.SplitDown)
 def split(navigator: Navigator, command: commands.SplitRight | commands.SplitDown) -> None:
-    client, side_by_side = navigator.client, isinstance(command, commands.SplitRight)
+    client = navigator.client
+    side_by_side = isinstance(command, commands.SplitRight)
     agent, arrangement = _viewed(navigator)
     trial = layout.replaced(arrangement, agent.view.id, layout.Split(agent.view.id, "", side_by_side))
     if not layout.fits(trial, navigator.main.tiles.size.region):
@@ -71,10 +73,8 @@ def split(navigator: Navigator, command: commands.SplitRight | commands.SplitDow
         client.reload()
         if client.layout and client.selected_id and other_id not in client.shown:
             halves = layout.Split(client.selected_id, other_id, side_by_side)
-            client.layout, client.is_zoomed = (
-                layout.replaced(client.layout, client.selected_id, halves),
-                False,
-            )
+            client.layout = layout.replaced(client.layout, client.selected_id, halves)
+            client.is_zoomed = False
         navigator.view(other_id)
 
     async def open_shell() -> None:
@@ -135,7 +135,8 @@ def focus_pane(navigator: Navigator, command: commands.FocusPane) -> None:
 
 @route(commands.ResizePane)
 def resize_pane(navigator: Navigator, command: commands.ResizePane) -> None:
-    (agent, arrangement), tiles = _viewed(navigator), navigator.main.tiles
+    (agent, arrangement) = _viewed(navigator)
+    tiles = navigator.main.tiles
     if len(tiles.places) > 1:
         navigator.client.layout = layout.nudged(arrangement, tiles.size.region, agent.view.id, command.way)
     navigator.show_terminals()

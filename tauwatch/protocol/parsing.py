@@ -81,9 +81,11 @@ def parser_for(command: type[Command], program: str) -> argparse.ArgumentParser:
         allow_abbrev=False,
         formatter_class=lambda prog: argparse.HelpFormatter(prog, width=80),
     )
-    parser.command, parser.program = command, program
+    parser.command = command
+    parser.program = program
     for field in fields(command):
-        arg, repeats = field.arg, get_origin(field.type) is tuple
+        arg = field.arg
+        repeats = get_origin(field.type) is tuple
         described = f"{arg.help} ({', '.join(field.choices)})" if field.choices else arg.help
         common: dict[str, Any] = {"help": described, "metavar": arg.metavar, "choices": field.choices}
         if arg.form is ArgForm.AFTER_DASHES:

@@ -16,7 +16,9 @@ from tauwatch.reports.stats import TOKENS
 from tauwatch.reports.timeline_entries import TimelineBuilder
 from tauwatch.reports.writing import clipped, json_text, milliseconds
 
-_INTERNAL, _OK, _ERROR = 1, 1, 2
+_INTERNAL = 1
+_OK = 1
+_ERROR = 2
 _MOST_EVENTS = 1000  # on one span; a further span takes the rest
 _MOST_OPEN_TOOLS = 1000
 
@@ -64,7 +66,9 @@ class _Span:
 
 class _Weaver:
     def __init__(self, snapshot: Snapshot, agent: StoredAgent, root: StoredAgent, is_full: bool) -> None:
-        self._snapshot, self._agent, self._is_full = snapshot, agent, is_full
+        self._snapshot = snapshot
+        self._agent = agent
+        self._is_full = is_full
         self._trace_id = _hex_id(32, root.id)
         self._parent_id = "" if agent is root else _hex_id(16, agent.parent_id, "agent")
         self._own_id = _hex_id(16, agent.id, "agent")
@@ -74,12 +78,14 @@ class _Weaver:
         self._prompt: str | None = None
 
     def spans(self) -> Iterator[dict[str, Any]]:
-        teller, agent = TimelineBuilder(self._snapshot, self._agent), self._agent
+        teller = TimelineBuilder(self._snapshot, self._agent)
+        agent = self._agent
         whole = _Span(
             "agent", self._parent_id, agent.name, "AGENT", "", attributes={"agent.name": agent.name}
         )
         for event in self._snapshot.events("WHERE agent_id = ? ORDER BY at, id", agent.id):
-            whole.start, whole.end = whole.start or event.at, event.at
+            whole.start = whole.start or event.at
+            whole.end = event.at
             yield from map(self._written, self._take(event, teller.entry(event)))
         yield from map(self._written, filter(None, (*self._tools.values(), self._turn, self._loose, whole)))
 
@@ -97,10 +103,8 @@ class _Weaver:
             return
         if entry and entry.kind == "tool_result" and (tool := self._tools.pop(entry.cause or "", None)):
             tool.keep(event)
-            tool.attributes["output.value"], tool.status = (
-                self._text(entry),
-                _ERROR if entry.status == "failed" else _OK,
-            )
+            tool.attributes["output.value"] = self._text(entry)
+            tool.status = _ERROR if entry.status == "failed" else _OK
             yield tool
             return
         if entry and entry.kind == "prompt":
@@ -112,7 +116,8 @@ class _Weaver:
         yield from self._hold(event)
         if entry and entry.kind == "turn_ended" and (turn := self._turn):
             turn.attributes |= {"input.value": self._prompt, "output.value": self._text(entry)}
-            turn.end, turn.status = event.at, {"answered": _OK, "failed": _ERROR}.get(entry.status or "", 0)
+            turn.end = event.at
+            turn.status = {"answered": _OK, "failed": _ERROR}.get(entry.status or "", 0)
             yield from filter(None, (turn, self._loose))
             self._turn = self._loose = self._prompt = None
 

@@ -12,7 +12,8 @@ from tauwatch.protocol.results.reports import Hit
 from tauwatch.reports.snapshot import Snapshot, StoredEvent
 from tauwatch.reports.timeline_entries import TimelineBuilder
 
-_LONGEST_QUERY, _MOST_HITS = 1000, 1000
+_LONGEST_QUERY = 1000
+_MOST_HITS = 1000
 _FOUND = """
     SELECT search.rowid, snippet(search, 0, '', '', '…', 24)
     FROM search JOIN events ON events.id = search.rowid

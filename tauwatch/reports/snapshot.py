@@ -46,7 +46,9 @@ def damaged(path: Path, cause: object) -> Failure:
 class Snapshot:
     def __init__(self, database: sqlite3.Connection, path: Path, for_an_agent: bool = False) -> None:
         self._for_an_agent = for_an_agent
-        self.path, self.session_id, self.rows = path, path.parent.name, database.execute
+        self.path = path
+        self.session_id = path.parent.name
+        self.rows = database.execute
         records = self.rows("SELECT record FROM agents ORDER BY n")
         self.agents = {
             each.id: each for each in (msgspec.convert(json.loads(row), StoredAgent) for (row,) in records)
@@ -120,7 +122,8 @@ def opened(directory: Path, for_an_agent: bool = False) -> Iterator[Snapshot]:
             if not (version := schema.stored_version(path)):
                 raise damaged(path, "it is empty")
             if version < len(schema.MIGRATIONS):  # only a session may migrate the file itself
-                original, database = database, closing.enter_context(contextlib.closing(sqlite3.connect("")))
+                original = database
+                database = closing.enter_context(contextlib.closing(sqlite3.connect("")))
                 original.backup(database)
                 database.executescript(schema.migration_from(version))
             database.text_factory = lambda text: text.decode(errors="replace")

@@ -67,7 +67,8 @@ def _groups(snapshot: Snapshot, by: Grouping, since: float, projects: Mapping[st
     """The total, then the others, the dearest first and each below its parent."""
     found: dict[tuple[str, ...], Group] = {(): Group("", "all")}
     for hour, agent_id, model, *sums in snapshot.rows(_HOURS, (iso_time(since)[:13],)):
-        agent, moment = snapshot.agents[agent_id], datetime.fromisoformat(f"{hour}:00Z").timestamp()
+        agent = snapshot.agents[agent_id]
+        moment = datetime.fromisoformat(f"{hour}:00Z").timestamp()
         if by == "agent":
             path = [
                 (each.id, each.name + " (deleted)" * each.deleted) for each in _ancestry(snapshot, agent)

@@ -32,7 +32,8 @@ class Tally:
     lost: Counter[str] = field(default_factory=Counter)  # by reason
 
     def add(self, snapshot: Snapshot, agent: StoredAgent) -> "Tally":
-        own, lost = Counter[str](), Counter[str]()
+        own = Counter[str]()
+        lost = Counter[str]()
         for model, effort, *numbers in snapshot.rows(_SPEND, (agent.id,)):
             for sums in (own, self.models.setdefault((model, effort), Counter())):
                 sums.update(dict(zip(_SUMS, numbers, strict=True)))
@@ -84,7 +85,9 @@ def described(snapshot: Snapshot, agent: StoredAgent) -> dict[str, Any]:
 
 def written(snapshot: Snapshot, form: str) -> str:
     snapshot.validate()
-    total, agents, missing = Tally(), [], []
+    total = Tally()
+    agents = []
+    missing = []
     for agent in snapshot.agents.values():
         total.add(snapshot, agent)
         tally = Tally().add(snapshot, agent)

@@ -35,7 +35,8 @@ class TimelineBuilder:
     """Give it events in order of time. A link between entries is always an id that was recorded."""
 
     def __init__(self, snapshot: Snapshot, agent: StoredAgent) -> None:
-        self._snapshot, self._agent = snapshot, agent
+        self._snapshot = snapshot
+        self._agent = agent
         self._calls: dict[str, tuple[str, str]] = {}  # the name and time of each that has no result yet
         self._turn: StoredEvent | None = None
         self._blocked: StoredEvent | None = None
@@ -76,11 +77,14 @@ class TimelineBuilder:
             self._turn = event
             return {"kind": "turn_started", "ref": f"t.{event.id}"}
         if event.kind == "turn_ended":
-            began, self._turn = self._turn, None
-            status, text = _TURN_ENDS[event.payload["activity"]], event.payload["text"] or ""
+            began = self._turn
+            self._turn = None
+            status = _TURN_ENDS[event.payload["activity"]]
+            text = event.payload["text"] or ""
             links = {"cause": f"t.{began.id}", "duration_ms": _between(began.at, event.at)} if began else {}
             return {"kind": "turn_ended", "status": status, "text": text, **links}
-        began, self._blocked = self._blocked, event if event.payload["state"] == "action_required" else None
+        began = self._blocked
+        self._blocked = event if event.payload["state"] == "action_required" else None
         return {"kind": "waited", "duration_ms": _between(began.at, event.at)} if began else None
 
     def _tool(self, event: StoredEvent) -> Fields:

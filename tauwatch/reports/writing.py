@@ -52,7 +52,8 @@ def toon(value: object) -> str:
 
 def toon_table(name: str, count: int, rows: Iterable[dict[str, Any]]) -> Iterator[str]:
     """`rows` all have the same keys, and no value that is a list or a dict."""
-    rows, is_first = iter(rows), True
+    rows = iter(rows)
+    is_first = True
     if not count:
         yield toon({name: []})
     while batch := list(itertools.islice(rows, 200)):

@@ -147,7 +147,8 @@ class Runtime:
         cls, session: SessionView, directory: Path, config: Path, now: Callable[[], float] = time.time
     ) -> Self:
         """Read what is stored, and set nothing going."""
-        bus, tasks = Bus(), Tasks()
+        bus = Bus()
+        tasks = Tasks()
         journal = await Journal.open(directory / "journal.sqlite3", now)
         settings = SettingsFile(config, bus, directory / "settings.json")
         workers = Workers(tasks)

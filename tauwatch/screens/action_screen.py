@@ -43,7 +43,8 @@ def _spelt(event: events.Key) -> str:
 class ActionScreen(Dialog):
     def __init__(self, client: Client) -> None:
         super().__init__(client)
-        self._question, self._answer = Static(id="question"), MessageField(id="answer")
+        self._question = Static(id="question")
+        self._answer = MessageField(id="answer")
         self._keys = Line(self._hints).add_class("inset")
         self._awaited: asyncio.Future[str] | None = None
         self._options: Mapping[str, str] = {}
@@ -163,16 +164,19 @@ class ActionScreen(Dialog):
         if self._awaited:  # a slow command has come back in the middle of another dialogue
             self.say(question.plain)
             raise Dismissed
-        before, self._awaited = self.focused, asyncio.get_running_loop().create_future()
+        before = self.focused
+        self._awaited = asyncio.get_running_loop().create_future()
         self._question.update(question)
-        self._question.display, self._answer.display = True, focus is not None
+        self._question.display = True
+        self._answer.display = focus is not None
         self.set_focus(focus)
         self._keys.redraw()
         self._release_keys()
         try:
             yield self._awaited
         finally:
-            self._awaited, self._options = None, {}
+            self._awaited = None
+            self._options = {}
             if self.is_attached:
                 self.set_focus(before)
                 self._question.display = self._answer.display = False
@@ -180,7 +184,8 @@ class ActionScreen(Dialog):
 
     async def choose(self, question: str, options: Mapping[str, str]) -> str:
         """Returns the key."""
-        text, width = Text(safe_text(question), "bold"), self.size.width - 2
+        text = Text(safe_text(question), "bold")
+        width = self.size.width - 2
         for key, meaning in options.items():
             option = Text.assemble((key, "cyan"), (f" {meaning}", "not bold"))
             fits = cell_len(text.plain.rpartition("\n")[2]) + 2 + option.cell_len <= width

@@ -48,7 +48,8 @@ def _graph(run: AutomationView) -> list[Section]:
         path: drawing + path.removeprefix(f"{run.steps[path].parent}/")
         for path, drawing in step_graph.draw(run.steps)
     }
-    width, sections = min(max(map(cell_len, heads.values()), default=0), 40), []
+    width = min(max(map(cell_len, heads.values()), default=0), 40)
+    sections = []
     for path, head in heads.items():
         step = run.steps[path]
         state = "waiting" if step.state is State.AWAITING_APPROVAL else step.state
@@ -202,7 +203,8 @@ class AutomationsScreen(SessionBrowser):
 
     async def _schedule(self) -> None:
         blueprint = self.chosen()
-        inputs, when = await self._inputs(blueprint), await self.ask(_WHEN)
+        inputs = await self._inputs(blueprint)
+        when = await self.ask(_WHEN)
         with self.keeping(_WHEN, when):
             name = await self.ask("The schedule's name", blueprint.name)
             await self._do(

@@ -50,7 +50,8 @@ class Browser(ActionScreen):
     def __init__(self, client: Client, at: str | None = None) -> None:
         """`at` is the key of the row to start on."""
         super().__init__(client)
-        self.tab_number, self._first = 0, at
+        self.tab_number = 0
+        self._first = at
         self.rows = RowList[BrowserRow](self._draw_row, lambda row: row.key, id="rows")
         self.view = CodeView(client.port)
         self.fetching = asyncio.Lock()
@@ -72,7 +73,8 @@ class Browser(ActionScreen):
             yield Line(self._tabs)
 
     def _tabs(self, width: int) -> Text:
-        text, is_roomy = Text(), sum(len(name) + 4 for name in self.tab_names) <= width
+        text = Text()
+        is_roomy = sum(len(name) + 4 for name in self.tab_names) <= width
         for number, name in enumerate(self.tab_names):
             is_open = number == self.tab_number
             label = f" {number + 1} {name} " if is_roomy or is_open else f" {number + 1} "
@@ -89,7 +91,9 @@ class Browser(ActionScreen):
 
     async def turn_to(self, number: int) -> None:
         async with self.fetching:
-            self.tab_number, self._detailed, self._aside = number, None, None
+            self.tab_number = number
+            self._detailed = None
+            self._aside = None
         self.set_focus(self.rows)
         await self.reload()
 
@@ -116,12 +120,15 @@ class Browser(ActionScreen):
         )
 
     async def reload(self, at: str | None = None) -> None:
-        at, self._first = at or self._first, None
+        at = at or self._first
+        self._first = None
         async with self.fetching:
             try:
-                rows, empty = await self.listed(), self.empty
+                rows = await self.listed()
+                empty = self.empty
             except Failure as failure:
-                rows, empty = [], with_visible_controls(str(failure))
+                rows = []
+                empty = with_visible_controls(str(failure))
             if self.is_attached:
                 self.rows.show(rows, at=at, empty=empty)
                 self.on_resize()
@@ -133,7 +140,8 @@ class Browser(ActionScreen):
         return self.rows.current.key if self.rows.current else ""
 
     async def _load_detail(self) -> None:
-        row, key = self.rows.current, self._key
+        row = self.rows.current
+        key = self._key
         if key != self._aside:
             self._aside = None
             try:
@@ -217,7 +225,8 @@ class WorkspaceBrowser(Browser):
 
     def __init__(self, client: Client, agent_id: str, at: str | None = None) -> None:
         super().__init__(client, at)
-        self.agent_id, self.directory = agent_id, ""
+        self.agent_id = agent_id
+        self.directory = ""
 
     @property
     def agent_name(self) -> str:

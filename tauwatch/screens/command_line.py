@@ -47,7 +47,8 @@ class CommandLine(Dialog):
         self._run_command = run
         self._field = Field()
         self._hints = Line(self._options)
-        self._recalled, self._start = 0, start
+        self._recalled = 0
+        self._start = start
 
     def compose(self) -> ComposeResult:
         with Vertical(id="prompt"):
@@ -89,10 +90,8 @@ class CommandLine(Dialog):
 
     def action_close(self) -> None:
         """A line that was not run is kept too, as a draft."""
-        history, line = (
-            self.client.command_history,
-            redacted_line(self._field.value.strip().removeprefix(":")),
-        )
+        history = self.client.command_history
+        line = redacted_line(self._field.value.strip().removeprefix(":"))
         if line and line not in history[-1:]:
             history.append(line)
         super().action_close()

@@ -49,14 +49,16 @@ class Composer(Dialog):
 
     def __init__(self, client: Client, agent: AgentSummary, to: str | None = None) -> None:
         super().__init__(client)
-        self._agent, self._agent_id = agent, agent.view.id
+        self._agent = agent
+        self._agent_id = agent.view.id
         self._to = Field(to or agent.view.name, placeholder="a name, a,b, all, class:X or team:X")
         self._text = MessageField(client.drafts.get(self._agent_id, ""), placeholder="sent when it is ready")
         self._messages = RowList[DeliveryView](self._row, lambda delivery: delivery.message_id)
         self._hints = Line(self._keys)
         self._loading: Worker[None] | None = None
         self._is_outdated = False
-        self._recalled, self._unrecalled = -1, ""
+        self._recalled = -1
+        self._unrecalled = ""
         self._changing: str | None = None  # the queued message whose text is in the field
         self._doubted: str | None = None  # the message that a second `r` sends regardless
 
@@ -120,7 +122,8 @@ class Composer(Dialog):
     async def _load(self) -> None:
         first = self._to.value.partition(",")[0].strip().removeprefix("@")
         agent_id = next((agent.view.id for agent in self.client.agents if agent.view.name == first), None)
-        messages, empty = [], "Nothing has been sent yet."
+        messages = []
+        empty = "Nothing has been sent yet."
         try:
             messages = await self.client.port.agents.recent_messages(agent_id, _HISTORY) if agent_id else []
         except Failure as failure:
@@ -144,7 +147,8 @@ class Composer(Dialog):
         await self.briefly(self._send(Send(self._to.value, text)))
 
     async def _send(self, command: Send) -> None:
-        client, wording = self.client, (command.to, command.text)
+        client = self.client
+        wording = (command.to, command.text)
         key = client.in_doubt.pop(wording, None) or secrets.token_hex()
         try:
             await client.port.execute(command, key)
@@ -192,7 +196,8 @@ class Composer(Dialog):
     async def action_retry(self) -> None:
         if (delivery := self._chosen) is None:
             return
-        doubted, self._doubted = self._doubted, None
+        doubted = self._doubted
+        self._doubted = None
         force = delivery.delivery_phase is Phase.FINISHED and not delivery.retry_safe
         if force and doubted != delivery.message_id:
             self._doubted = delivery.message_id
@@ -233,7 +238,9 @@ class Composer(Dialog):
             super().action_close()
 
     def action_saved_prompt(self) -> None:
-        client, to, draft = self.client, self._to.value, self._text.text
+        client = self.client
+        to = self._to.value
+        draft = self._text.text
 
         def back(text: str) -> Composer:
             client.drafts[self._agent_id] = "\n".join(filter(None, (draft, safe_text(text))))

@@ -19,7 +19,9 @@ class Confirm(Dialog):
 
     def __init__(self, client: Client, question: str, loss: str, proceed: Callable[[], object]) -> None:
         super().__init__(client)
-        self._question, self._loss, self._proceed = question, loss, proceed
+        self._question = question
+        self._loss = loss
+        self._proceed = proceed
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box") as box:

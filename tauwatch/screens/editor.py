@@ -21,7 +21,9 @@ from tauwatch.widgets.fields import Area
 from tauwatch.widgets.line import Line
 
 _CHECKPOINT_AFTER = 0.4
-_MOST_CHARACTERS, _MOST_LINES = 500_000, 10_000  # laying out more would stall every terminal
+# Laying out more would stall every terminal.
+_MOST_CHARACTERS = 500_000
+_MOST_LINES = 10_000
 _MISREAD = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")  # as a line end, or by the terminal
 Back = Callable[[], Dialog] | None
 
@@ -61,7 +63,10 @@ class _Area(Area):
 class Editor(ActionScreen):
     def __init__(self, client: Client, file: FileView, agent: str | None, back: Back, outside: bool) -> None:
         super().__init__(client)
-        self._path, self._agent, self._back, self._outside = file.path, agent, back, outside
+        self._path = file.path
+        self._agent = agent
+        self._back = back
+        self._outside = outside
         self._saved: str | None = file.text or ""  # the text at `_revision`, if that is known
         self._revision = self._on_disk = file.revision or 0
         self._unshown: str | None = None  # a text that only $EDITOR can take
@@ -73,7 +78,9 @@ class Editor(ActionScreen):
             highlight_cursor_line=False,
         )
         self._area.cursor_blink = False
-        self._draft, self._has_draft, self._is_dirty = secrets.token_hex(6), False, False
+        self._draft = secrets.token_hex(6)
+        self._has_draft = False
+        self._is_dirty = False
         self._is_outside = False  # $EDITOR has the text
         self._storing = asyncio.Lock()
         self._timer: asyncio.TimerHandle | None = None
@@ -84,7 +91,8 @@ class Editor(ActionScreen):
 
     def _heading(self, width: int) -> Text:
         state = " ✎ unsaved" * self._is_dirty + " changed on disk" * (self._on_disk != self._revision)
-        path, room = self.client.short_path(self._path), max(width - 8 - len(state), 8)
+        path = self.client.short_path(self._path)
+        room = max(width - 8 - len(state), 8)
         return Text.assemble(
             (" Edit ", "reverse bold"),
             " ",
@@ -98,11 +106,9 @@ class Editor(ActionScreen):
 
     def _fill(self, text: str) -> None:
         fits = len(text) <= _MOST_CHARACTERS and text.count("\n") <= _MOST_LINES and not _MISREAD.search(text)
-        self._unshown, self._area.read_only, cursor = (
-            None if fits else text,
-            not fits,
-            self._area.cursor_location,
-        )
+        self._unshown = None if fits else text
+        self._area.read_only = not fits
+        cursor = self._area.cursor_location
         self._area.load_text(
             text if fits else "Too long to edit here, or it has control characters.\nCtrl-g opens $EDITOR."
         )
@@ -146,7 +152,10 @@ class Editor(ActionScreen):
 
     async def _recover(self, draft: str, merge: bool) -> None:
         found: Recovered = await self.execute(commands.FileDraftRestore(draft, merge, agent=self._agent))
-        self._draft, self._has_draft, self._revision, self._saved = draft, True, found.revision, None
+        self._draft = draft
+        self._has_draft = True
+        self._revision = found.revision
+        self._saved = None
         self._on_disk = max(self._on_disk, found.revision)
         self._fill(found.text)
         if merge:
@@ -163,7 +172,8 @@ class Editor(ActionScreen):
 
     async def _checkpoint(self) -> bool:
         async with self._storing:
-            self._timer, text = None, self._text
+            self._timer = None
+            text = self._text
             try:
                 if text != self._saved:
                     await self.client.port.execute(
@@ -194,12 +204,14 @@ class Editor(ActionScreen):
     async def _reload(self, unless_dirty: bool = False) -> None:
         file: FileView = await self.execute(commands.FileRead(self._path, agent=self._agent))
         if not (unless_dirty and (self._is_dirty or self._is_outside)):
-            self._saved, self._revision = file.text or "", file.revision or 0
+            self._saved = file.text or ""
+            self._revision = file.revision or 0
             self._on_disk = max(self._on_disk, self._revision)
             self._fill(self._saved)
 
     async def _note_saved(self, saved: Saved, text: str) -> None:
-        self._saved, self._revision = text, saved.revision or 0
+        self._saved = text
+        self._revision = saved.revision or 0
         self._on_disk = self._revision
         self.on_text_area_changed()
         await self._checkpoint()
@@ -231,11 +243,13 @@ class Editor(ActionScreen):
         await self._reload()
 
     async def _save_as(self) -> None:
-        text, agent = self._text, self._agent if "@" in (self._agent or "") else None
+        text = self._text
+        agent = self._agent if "@" in (self._agent or "") else None
         new = os.path.join(os.path.dirname(self._path), await self.ask("Save as", self._path))
         saved: Saved = await self.execute(commands.FileSaveAs(self._path, new, text, agent=agent))
         await self._note_saved(saved, text)
-        self._path, self._agent = saved.path, agent
+        self._path = saved.path
+        self._agent = agent
         self._follow()
         self.redraw()
 

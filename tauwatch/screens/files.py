@@ -67,7 +67,8 @@ class FilesScreen(WorkspaceBrowser):
             yield from self._branch(each, inside, depth + 1)
 
     async def listed(self) -> list[BrowserRow]:
-        agent, known = self.agent_id, self._roots
+        agent = self.agent_id
+        known = self._roots
         self._roots = await self._entries(commands.FileList(agent=agent))
         self._expanded |= {root.path for root in self._roots if root not in known}
         drafts = await self.client.port.execute(commands.FileDraftList(agent=agent))
@@ -117,7 +118,8 @@ class FilesScreen(WorkspaceBrowser):
         await self._search()
         at = self.rows.current.value.path if reveals and self.rows.current else None
         self._expanded |= set(map(str, PurePath(at).parents)) if at else set()
-        self.rows.can_focus, self._query.display = True, False
+        self.rows.can_focus = True
+        self._query.display = False
         with self._query.prevent(Field.Changed):
             self._query.value = ""
         self.set_focus(self.rows)

@@ -31,7 +31,8 @@ class Finder(Dialog, Generic[T]):
 
     def __init__(self, client: Client, draw: Callable[[T, int], Text], key: Callable[[T], str]) -> None:
         super().__init__(client)
-        self._key, self._query = key, Field(placeholder=self.placeholder, max_length=200)
+        self._key = key
+        self._query = Field(placeholder=self.placeholder, max_length=200)
         self._found = RowList[T](draw, key, focusable=False)
 
     @abstractmethod

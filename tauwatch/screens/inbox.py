@@ -73,7 +73,8 @@ class InboxScreen(ListScreen[Item]):
         )
 
     def _hints(self, width: int) -> Text:
-        item, keys = self.rows.current, []
+        item = self.rows.current
+        keys = []
         if self.rows.is_stale:
             return Text("That request has closed. Move on, or press Esc.", "bold")
         if self._typing_for:
@@ -119,7 +120,9 @@ class InboxScreen(ListScreen[Item]):
         )
 
     def redraw(self) -> None:
-        items, wanted, current = self.client.port.inbox.open_items(), self.wanted, self.rows.current
+        items = self.client.port.inbox.open_items()
+        wanted = self.wanted
+        current = self.rows.current
         if wanted or self._only_unread:
             items = [
                 item
@@ -159,7 +162,8 @@ class InboxScreen(ListScreen[Item]):
         self.say("")
 
     def _lines_unseen(self, item: ItemView) -> int:
-        console, size = self.app.console, self._pane.scrollable_content_region.size
+        console = self.app.console
+        size = self._pane.scrollable_content_region.size
         lines = console.render_lines(detail(item), console.options.update_width(max(size.width, 1)))
         return len(lines) - size.height - int(self._pane.scroll_y)
 

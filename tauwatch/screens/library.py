@@ -112,10 +112,8 @@ class LibraryScreen(SessionBrowser):
         await edit_entry(self, entry.entry, entry, partial(LibraryScreen, self.client, entry.entry), outside)
 
     async def _new(self) -> None:
-        kind, name = (
-            self._kind,
-            await self.ask("Its name" + ", with any folders" * (self._kind in ("prompts", "skills"))),
-        )
+        kind = self._kind
+        name = await self.ask("Its name" + ", with any folders" * (self._kind in ("prompts", "skills")))
         text = _TEMPLATES[kind].format(name=name.rpartition("/")[2])
         await self._edit(await self.execute(commands.LibrarySave(f"{kind}/{name}", text, new=True)))
 

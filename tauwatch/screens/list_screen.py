@@ -71,7 +71,8 @@ class ListScreen(Dialog, Generic[T]):
 
     def action_close(self) -> None:
         if self._filter.display:
-            self._filter.value, self._filter.display = "", False
+            self._filter.value = ""
+            self._filter.display = False
             self.rows.focus()
         elif self.client.port.caller.inbox_only:
             self.app.exit()

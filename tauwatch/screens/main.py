@@ -36,8 +36,10 @@ class MainScreen(Screen[None]):
         super().__init__()
         self._client = client
         self._sidebar_wanted: bool | None = None  # None leaves it to the width
-        self.tiles, self.status_bar = Tiles(client, self.redraw), StatusBar(client)
-        self._sidebar, self._rule = Sidebar(client), Line(self._footer)
+        self.tiles = Tiles(client, self.redraw)
+        self.status_bar = StatusBar(client)
+        self._sidebar = Sidebar(client)
+        self._rule = Line(self._footer)
         self.rows = WatchRowList(client)
         self._side = Vertical(Line(lambda _: Text(" AGENTS", "dim")), self._sidebar, id="side")
 
@@ -48,7 +50,8 @@ class MainScreen(Screen[None]):
         yield self.status_bar
 
     def _footer(self, width: int) -> Text:
-        agent, view = self._client.selected, self.tiles.current
+        agent = self._client.selected
+        view = self.tiles.current
         if self.rows.has_focus:
             return Text.assemble(
                 ("─ ", "dim"), labels.key_hints(("Enter", "open"), ("Esc", "back"), ("↑↓", "move"))

@@ -18,7 +18,9 @@ from tauwatch.widgets.line import KeyFooter, Line
 from tauwatch.widgets.overview_table import ORDERS, OverviewRow, line
 from tauwatch.widgets.row_list import RowList
 
-_FIRST_SAMPLE, _SAMPLE_EVERY = 0.5, 2  # a share of the CPU takes two
+# A share of the CPU takes two.
+_FIRST_SAMPLE = 0.5
+_SAMPLE_EVERY = 2
 _LONGEST_NAME = 20
 
 
@@ -27,7 +29,8 @@ class Overview(ListScreen[OverviewRow]):
 
     def __init__(self, client: Client) -> None:
         super().__init__(client, RowList[OverviewRow](self._row, lambda entry: entry.agent.view.id))
-        self._meter, self._loads = LoadMeter(), dict[str, Load]()
+        self._meter = LoadMeter()
+        self._loads = dict[str, Load]()
         self._talk: list[TalkView] = []
         self._columns: tuple[tuple[str, ...], int] = ((), 0)  # their names, and the width of agents' names
 
@@ -114,7 +117,8 @@ class Overview(ListScreen[OverviewRow]):
             self.redraw()
 
     def redraw(self) -> None:
-        client, teams = self.client, self.client.port.groups.teams_by_agent()
+        client = self.client
+        teams = self.client.port.groups.teams_by_agent()
         entries = [
             OverviewRow(agent, self._loads.get(agent.view.id, Load(None, 0)), ", ".join(teams[agent.view.id]))
             for agent in client.listed

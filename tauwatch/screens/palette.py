@@ -34,7 +34,9 @@ def _begins_words(entry: PaletteRow, words: list[str]) -> bool:
 
 
 class PaletteScreen(Finder[PaletteRow]):
-    heading, placeholder, verb = "Commands", "a few words", "choose"
+    heading = "Commands"
+    placeholder = "a few words"
+    verb = "choose"
 
     def __init__(self, client: Client, run: Callable[[Command], None]) -> None:
         super().__init__(client, _draw, lambda entry: entry.line)

@@ -31,7 +31,8 @@ def ranked(agents: list[AgentSummary], query: str) -> list[AgentSummary]:
     matchers = [Matcher(word) for word in words]
 
     def score(agent: AgentSummary) -> float:
-        name, facts = agent.view.name.lower(), labels.searchable(agent)
+        name = agent.view.name.lower()
+        facts = labels.searchable(agent)
         scores = [
             100 * matcher.match(name) or float(word in facts)
             for word, matcher in zip(words, matchers, strict=True)
@@ -50,7 +51,8 @@ class Picker(Dialog):
 
     def __init__(self, client: Client, *, offers_all: bool = False) -> None:
         super().__init__(client)
-        self._offers_all, self._preview = offers_all, Preview()
+        self._offers_all = offers_all
+        self._preview = Preview()
         self._query = Field(placeholder="type a few letters", max_length=64)
         self._agents = RowList[AgentSummary](self._row, lambda agent: agent.view.id, focusable=False)
 

@@ -26,11 +26,14 @@ def _row(prompt: EntryView, width: int) -> Text:
 
 
 class PromptPicker(Finder[EntryView]):
-    heading, placeholder, verb = "Saved prompts", "a few words, or #tag", "insert"
+    heading = "Saved prompts"
+    placeholder = "a few words, or #tag"
+    verb = "insert"
 
     def __init__(self, client: Client, prompts: list[EntryView], back: Callable[[str], Dialog]) -> None:
         super().__init__(client, _row, lambda prompt: prompt.entry)
-        self._prompts, self._back = prompts, back
+        self._prompts = prompts
+        self._back = back
         if not prompts:
             self.empty = f"None yet. {client.key_for('library')} opens the Library."
 

@@ -26,7 +26,8 @@ class Reader(Dialog):
 
     def __init__(self, client: Client, title: str, content: RenderableType) -> None:
         super().__init__(client)
-        self._heading, self._content = title, content
+        self._heading = title
+        self._content = content
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box") as box:

@@ -26,7 +26,8 @@ _TASK = "What should it do this time? That may be left empty."
 
 
 async def start_run(screen: Browser, profile: str) -> RunView:
-    agent, key = screen.client.selected, "p"
+    agent = screen.client.selected
+    key = "p"
     if agent and not agent.view.host:
         key = await screen.choose(
             f"Run {profile} on", {"p": "this project", "a": f"the conversation of @{agent.view.name}"}

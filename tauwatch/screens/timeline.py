@@ -81,9 +81,12 @@ class Timeline(ListScreen[TimelineEntry]):
         self, client: Client, agent: str, around: int | None = None, back: Callable[[], Dialog] | None = None
     ) -> None:
         super().__init__(client, RowList[TimelineEntry](self._row, lambda entry: str(entry.event)))
-        self._agent, self._around, self._back = agent, around, back
+        self._agent = agent
+        self._around = around
+        self._back = back
         self._entries: list[TimelineEntry] = []
-        self._empty, self._is_outdated = "Reading…", False
+        self._empty = "Reading…"
+        self._is_outdated = False
         self._pane = VerticalScroll(Static(), can_focus=False)
         self._detailed: TimelineEntry | None = None
 
@@ -144,7 +147,9 @@ class Timeline(ListScreen[TimelineEntry]):
             self._show()
             return self.say(str(failure))
         was_last = [self.rows.current] == self._entries[-1:]
-        (self._entries, shown_in), self._around, self._empty = folded(entries), around, "Nothing matches."
+        (self._entries, shown_in) = folded(entries)
+        self._around = around
+        self._empty = "Nothing matches."
         if around is None and (moves or was_last) and self._entries:
             return self._show(self._entries[-1].event)
         return self._show(shown_in.get(around, around) if around and moves else None)

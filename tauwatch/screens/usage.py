@@ -42,7 +42,8 @@ class UsageScreen(ListScreen[Group]):
     def __init__(self, client: Client) -> None:
         super().__init__(client, RowList[Group](self._row, lambda group: f"/{group.key}"))
         self._by: Grouping = "agent"
-        self._span, self._start = _SPANS[0], 0.0
+        self._span = _SPANS[0]
+        self._start = 0.0
         self._groups: list[Group] = []
         self._loaded: tuple[Grouping, Period, UsageView, float] | None = None
         self._spend = Chart("Spend", lambda picodollars: labels.dollars(picodollars / 1e12), "green")
@@ -108,7 +109,8 @@ class UsageScreen(ListScreen[Group]):
         self.on_row_list_highlighted()
 
     def on_row_list_highlighted(self) -> None:
-        series, span = self.rows.current.subtree if self.rows.current else Series(), self._span
+        series = self.rows.current.subtree if self.rows.current else Series()
+        span = self._span
         for chart, by_hour in ((self._spend, series.picodollars), (self._tokens, series.tokens)):
             values = [0] * span.bars
             for hour, amount in by_hour.items():

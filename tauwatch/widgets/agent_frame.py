@@ -13,7 +13,8 @@ _ROOM_FOR_STATE = 44
 
 
 def header(client: Client, agent: AgentSummary, width: int, *, among_others: bool) -> Text:
-    view, state = agent.view, labels.setback(agent) or labels.state_of(agent)
+    view = agent.view
+    state = labels.setback(agent) or labels.state_of(agent)
     right = Text.assemble(" ", labels.symbols(agent, client.port.settings), (f" {state} ", "dim"))
     if width < _ROOM_FOR_STATE:
         right = Text.assemble(" ", labels.symbols(agent, client.port.settings), " ")
@@ -47,7 +48,8 @@ def header(client: Client, agent: AgentSummary, width: int, *, among_others: boo
 
 def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:
     """A rule with notes set into it. It is always there, since a line that came and went would resize."""
-    view, notes = agent.view, []
+    view = agent.view
+    notes = []
     if agent.is_cut_off:
         notes.append(Text.assemble((f"{view.host} is down, so keys are dropped; reconnecting", "red")))
     elif view.lifecycle is not Lifecycle.LIVE:

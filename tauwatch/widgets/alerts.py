@@ -15,7 +15,8 @@ class TerminalAlerts:
 
     def alert(self, item: ItemView) -> None:
         port = self._client.port
-        settings, who = port.settings.alerts, f"@{item.agent} " if item.agent else ""
+        settings = port.settings.alerts
+        who = f"@{item.agent} " if item.agent else ""
         words = one_line(f"{who}{labels.KINDS[item.kind][1]}: {item.title}").replace(";", ",")
         notification = {
             "osc9": f"\x1b]9;tauwatch {words}\a",

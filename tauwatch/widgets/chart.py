@@ -13,7 +13,9 @@ class Chart(Widget):
 
     def __init__(self, title: str, wording: Callable[[int], str], colour: str) -> None:
         super().__init__()
-        self._title, self._wording, self._colour = title, wording, colour
+        self._title = title
+        self._wording = wording
+        self._colour = colour
         self._shown: tuple[Sequence[int], str, str] = ((), "", "")
 
     def show(self, values: Sequence[int], unit: str, start: str) -> None:
@@ -23,8 +25,11 @@ class Chart(Widget):
             self.refresh()
 
     def render(self) -> Text:
-        (values, unit, start), (width, height) = self._shown, self.size
-        top, rows, each = max(values, default=0), height - 2, max(width // max(len(values), 1), 1)
+        (values, unit, start) = self._shown
+        (width, height) = self.size
+        top = max(values, default=0)
+        rows = height - 2
+        each = max(width // max(len(values), 1), 1)
         lines = [
             Text.assemble(
                 (self._title, "bold"), (f"  up to {self._wording(top)} {unit}" if top else "  none", "dim")

@@ -86,7 +86,8 @@ class Client:
         if self.selected_id not in shown:
             choices = shown or [agent.view.id for agent in self.agents]
             self.selected_id = self.previous_id if self.previous_id in choices else next(iter(choices), None)
-            self.layout, self.is_zoomed = self.layout or self.selected_id, False
+            self.layout = self.layout or self.selected_id
+            self.is_zoomed = False
         self.broadcast.intersection_update(shown)
         self.watched = self.port.groups.watch_rows(self.selected_id)
 
@@ -103,7 +104,8 @@ class Client:
             if agent_id not in self.shown:
                 self.layout = layouts.replaced(self.layout, self.selected_id, agent_id)
                 self.broadcast.discard(self.selected_id)
-            self.previous_id, self.selected_id = self.selected_id, agent_id
+            self.previous_id = self.selected_id
+            self.selected_id = agent_id
             self.watched = self.port.groups.watch_rows(agent_id)
 
     def copy(self, text: str) -> None:

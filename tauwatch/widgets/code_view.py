@@ -84,7 +84,8 @@ class CodeView(RowList[int]):
 
     def __init__(self, port: Port) -> None:
         super().__init__(self._line, str)
-        self._port, self._shift = port, 0
+        self._port = port
+        self._shift = 0
         self._sections: list[Section] = []
         self._starts = [0]
         self._wanted: tuple[Section, int] | None = None
@@ -146,7 +147,8 @@ class CodeView(RowList[int]):
             return text
         if place[2]:
             text.stylize("dim")
-        sign, remark = section.lines[index][0] if section.hunk else "", self.remarks.get(place)
+        sign = section.lines[index][0] if section.hunk else ""
+        remark = self.remarks.get(place)
         number = (f"{'● ' if remark else ''}{place[1]}".rjust(6), "bold magenta" if remark else "dim")
         return Text.assemble(
             number,
@@ -160,7 +162,8 @@ class CodeView(RowList[int]):
     async def _colour(self) -> None:
         assert self._wanted
         section, start = self._wanted
-        rows, found = range(start, min(start + _CHUNK, len(section.lines))), []
+        rows = range(start, min(start + _CHUNK, len(section.lines)))
+        found = []
         with contextlib.suppress(Failure):
             lines = [with_visible_controls(section.code(index)[:1000]) for index in rows]
             found = await self._port.in_worker(highlight, section.path or "", lines)

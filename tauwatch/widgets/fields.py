@@ -25,7 +25,8 @@ class Field(Input):
         self.cursor_position = len(self.value)
 
     def fill(self, value: str) -> None:
-        self.value, self.cursor_position = value, len(value)
+        self.value = value
+        self.cursor_position = len(value)
 
 
 class Area(TextArea):

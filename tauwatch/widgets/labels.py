@@ -143,7 +143,8 @@ def plan_share(view: AgentView) -> str:
 
 def gauges(view: AgentView) -> list[str]:
     """The most telling first."""
-    context, plan = context_share(view), plan_share(view)
+    context = context_share(view)
+    plan = plan_share(view)
     told = (
         jobs(view),
         context and f"context {context}",

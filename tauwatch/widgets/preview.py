@@ -37,7 +37,8 @@ class Preview(Widget):
         self._pane = pane
 
     def _look(self) -> None:
-        strips, (width, height) = [], self.size
+        strips = []
+        (width, height) = self.size
         if self._pane and height:
             emulator = self._pane.emulator
             if emulator.in_frame:

@@ -46,7 +46,8 @@ class RowList(Widget, Generic[T], can_focus=True):
         super().__init__(id=id)
         self.can_focus = focusable
         self.rows: Sequence[T] = ()
-        self._draw, self._identify = draw, identify
+        self._draw = draw
+        self._identify = identify
         self._empty = ""
         self.is_stale = False
         self._cursor = self._top = 0
@@ -66,15 +67,20 @@ class RowList(Widget, Generic[T], can_focus=True):
 
         With `keep_current`, a row that goes from under the cursor stays, as stale, until that moves.
         """
-        current, nearest = self.current, max(min(self._cursor, len(rows) - 1), 0)
+        current = self.current
+        nearest = max(min(self._cursor, len(rows) - 1), 0)
         if at is None and current is not None:
             at = self._identify(current)
         found = next((index for index, row in enumerate(rows) if at and self._identify(row) == at), None)
-        cursor, was_stale, self.is_stale = nearest if found is None else found, self.is_stale, False
+        cursor = nearest if found is None else found
+        was_stale = self.is_stale
+        self.is_stale = False
         if keep_current and found is None and current is not None:
-            cursor, self.is_stale = min(self._cursor, len(rows)), True
+            cursor = min(self._cursor, len(rows))
+            self.is_stale = True
             rows = [*rows[:cursor], current, *rows[cursor:]]
-        before, self.rows = self.rows, rows
+        before = self.rows
+        self.rows = rows
         if (len(rows), cursor, empty, self.is_stale) != (len(before), self._cursor, self._empty, was_stale):
             self._empty = empty
             self._go_to(cursor, scroll=cursor != self._cursor)
@@ -87,7 +93,8 @@ class RowList(Widget, Generic[T], can_focus=True):
 
     def drop_stale(self) -> None:
         if self.is_stale:
-            self.rows, self.is_stale = [*self.rows[: self._cursor], *self.rows[self._cursor + 1 :]], False
+            self.rows = [*self.rows[: self._cursor], *self.rows[self._cursor + 1 :]]
+            self.is_stale = False
             self._go_to(self._cursor)
 
     def _go_to(self, cursor: int, scroll: bool = True) -> None:
@@ -132,7 +139,8 @@ class RowList(Widget, Generic[T], can_focus=True):
         self._scroll_by(-3)
 
     def render_line(self, y: int) -> Strip:
-        index, width = self._top + y, self.size.width
+        index = self._top + y
+        width = self.size.width
         if index < len(self.rows):
             text = self._draw(self.rows[index], width)
         else:

@@ -31,7 +31,8 @@ class Sidebar(RowList[AgentSummary | Note | str]):
         super().__init__(
             self._row, lambda row: row.view.id if isinstance(row, AgentSummary) else None, focusable=False
         )
-        self._client, self._look = client, client.port.settings.look
+        self._client = client
+        self._look = client.port.settings.look
 
     def redraw(self) -> None:
         if self._look != (look := self._client.port.settings.look):

@@ -27,7 +27,9 @@ def _level(steps: Mapping[str, StepView]) -> Iterator[tuple[str, str, str]]:
         free = [number for number, lane in enumerate(lanes) if lane is None] + [len(lanes)]
         own = next((number for number in joined if not wanted[lanes[number] or ""]), free[0])
         lanes += [None] * (own == len(lanes))
-        left, right, drawing = min([own, *joined]), max([own, *joined]), ""
+        left = min([own, *joined])
+        right = max([own, *joined])
+        drawing = ""
         for number, lane in enumerate(lanes):
             side = 0 if number == left else 2 if number == right else 1
             if number == own:

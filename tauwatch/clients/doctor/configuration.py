@@ -14,7 +14,8 @@ from tauwatch.protocol.results.setup import Finding
 
 def findings(config: Path) -> tuple[Settings, list[Finding]]:
     """The settings are the defaults if they cannot be read."""
-    path, settings = config / FILE, Settings()
+    path = config / FILE
+    settings = Settings()
     try:
         settings = read_settings(path)
         faults = dangling(settings, config)

@@ -50,7 +50,8 @@ def versions(environment: Mapping[str, str]) -> list[Finding]:
 
 
 def _evidence(name: str, session_id: str, agents: list[AgentView]) -> Iterator[Finding]:
-    check, receipts = f"{name} evidence", 0
+    check = f"{name} evidence"
+    receipts = 0
     live = [
         each
         for each in agents

@@ -25,7 +25,8 @@ def _answers() -> bytes | None:
     with open(fd, "r+b", buffering=0) as terminal:
         if os.tcgetpgrp(fd) != os.getpgrp():
             return None
-        before, heard = termios.tcgetattr(fd), b""
+        before = termios.tcgetattr(fd)
+        heard = b""
         try:
             tty.setcbreak(fd)
             terminal.write(_QUESTIONS)

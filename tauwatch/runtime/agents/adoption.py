@@ -28,10 +28,12 @@ async def adopt(services: Services, roster: Roster, launcher: Launcher) -> list[
     stored = {
         each.agent_id: each for each in await services.journal.load("progress", Progress, only_open=True)
     }
-    children, lost = await launcher.keeper.connect(), []
+    children = await launcher.keeper.connect()
+    lost = []
     for agent in roster:
         launcher.refresh_workspace(agent)
-        record, earlier = agent.record, stored.get(agent.id)
+        record = agent.record
+        earlier = stored.get(agent.id)
         if earlier and earlier.readiness.generation != record.generation:
             earlier = None
         is_live = record.lifecycle is Lifecycle.LIVE
@@ -65,8 +67,10 @@ def _take_over(
     services: Services, launcher: Launcher, agent: Agent, child: KeptProcess, earlier: Progress | None
 ) -> None:
     agent.long_messages.mkdir(parents=True, exist_ok=True)
-    agent.readiness, ring = Readiness(), Ring(launcher.files / child.key)
-    backlog, child.backlog = child.backlog, b""
+    agent.readiness = Readiness()
+    ring = Ring(launcher.files / child.key)
+    backlog = child.backlog
+    child.backlog = b""
     try:
         recovered = ring.recover(earlier.offset if earlier else ring.offset)
     except Exception:

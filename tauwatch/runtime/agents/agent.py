@@ -88,7 +88,8 @@ class AgentSecrets(Struct, frozen=True):
 
 class Agent:
     def __init__(self, record: AgentRecord, secrets: AgentSecrets, services: Services) -> None:
-        self.record, self.secrets = record, secrets
+        self.record = record
+        self.secrets = secrets
         self.folder = services.directory / "agents" / record.id
         self.provider = stored_provider(record.provider, record.definition)
         self.readiness = Readiness(record.generation, observed_at=services.now())

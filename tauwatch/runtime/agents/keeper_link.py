@@ -41,7 +41,8 @@ class KeptProcess(Struct):
 
 class KeeperLink:
     def __init__(self, directory: Path, on_lost: Callable[[], object]) -> None:
-        self._directory, self._on_lost = directory, on_lost
+        self._directory = directory
+        self._on_lost = on_lost
         self._loop = asyncio.get_running_loop()
         self._connection: socket.socket | None = None
         self._turn = asyncio.Lock()  # one order at a time, or a stopped keeper's socket would fill and block

@@ -54,16 +54,23 @@ class Launch:
         earlier: Progress | None = None,
     ) -> None:
         """`earlier` is how far another session process got with it, which is what `pane` shows."""
-        self.generation, self.child, self.pid = agent.record.generation, child, child.pid
-        self.ended, self.pane = asyncio.Event(), pane
-        self._agent, self._spool, self._services = agent, spool, services
+        self.generation = agent.record.generation
+        self.child = child
+        self.pid = child.pid
+        self.ended = asyncio.Event()
+        self.pane = pane
+        self._agent = agent
+        self._spool = spool
+        self._services = services
         self._loop = asyncio.get_running_loop()
         self._lapse: asyncio.TimerHandle | None = None
         self._release: asyncio.TimerHandle | None = None
         self._awaits_hook = self._has_worked = False  # since the last message
         self._turns = 0  # that have ended
         self._last_request: PermissionAsked | None = None
-        agent.launch, agent.pane, agent.turn = self, pane, earlier.turn if earlier else None
+        agent.launch = self
+        agent.pane = pane
+        agent.turn = earlier.turn if earlier else None
         context = ObserverContext(
             pane=pane,
             pid=child.pid,
@@ -100,8 +107,10 @@ class Launch:
         self._loop.call_later(seconds, ring)
 
     def observe(self, evidence: Evidence) -> None:
-        agent, bus = self._agent, self._services.bus
-        before, turn_before = agent.readiness, agent.turn
+        agent = self._agent
+        bus = self._services.bus
+        before = agent.readiness
+        turn_before = agent.turn
         if isinstance(evidence, ComposerSeen) and evidence.composer is before.composer:
             return  # nearly every frame of an idle agent
         if agent.launch is not self:
@@ -189,7 +198,8 @@ class Launch:
 
     async def interrupt(self) -> bool:
         """False if the turn is seen to go on."""
-        agent, turn = self._agent, self._turns
+        agent = self._agent
+        turn = self._turns
 
         def is_running() -> bool:
             is_same_turn = agent.launch is self and self._turns == turn
@@ -213,7 +223,9 @@ class Launch:
 
     def submit(self, prompt: str, as_command: bool, taken: Taken, blindly: bool = False) -> None:
         """Type a message. Only the delivery service calls this."""
-        provider, ring, is_entered = self._agent.provider, self.pane.ring, False
+        provider = self._agent.provider
+        ring = self.pane.ring
+        is_entered = False
         gives_receipt = provider.receipt is not Receipt.NONE and not as_command
 
         def entered() -> None:

@@ -69,10 +69,12 @@ def key_of(agent: Agent, generation: int) -> str:
 
 class Launcher:
     def __init__(self, services: Services, roster: Roster, library: LaunchFiles) -> None:
-        self._services, self._roster = services, roster
+        self._services = services
+        self._roster = roster
         self._library = library
         self.keeper = KeeperLink(services.directory, lambda: services.bus.publish(KeeperLost()))
-        self.files, self.spools = services.directory / "agents", services.directory / "hooks"
+        self.files = services.directory / "agents"
+        self.spools = services.directory / "hooks"
         for directory in (self.files, self.spools):
             directory.mkdir(mode=0o700, exist_ok=True)
         self._stopping = False
@@ -103,7 +105,8 @@ class Launcher:
             "PWD": cwd or record.cwd
         }
         provider = find_provider(record.provider, self._services.settings.directory, record.definition)
-        settings, args = self._services.settings.current, record.args
+        settings = self._services.settings.current
+        args = record.args
         if provider.is_personal and settings.terminal.shell:
             env["SHELL"] = os.path.expanduser(settings.terminal.shell)
         if record.provider in settings.providers and not provider.takes_program:
@@ -155,7 +158,8 @@ class Launcher:
 
     async def start(self, agent: Agent, start: LaunchCommand, *, fresh: bool = False) -> None:
         """Launch a new agent, or one that has stopped. The caller holds `agent.changing`."""
-        generation, earlier = agent.record.generation + 1, agent.pane
+        generation = agent.record.generation + 1
+        earlier = agent.pane
         size = (earlier.emulator.columns, earlier.emulator.lines) if earlier else DEFAULT_SIZE
         key = key_of(agent, generation)
         if agent.stray_pid and carries(agent.stray_pid, agent.secrets.token):
@@ -278,7 +282,8 @@ class Launcher:
 
     def _note_place(self, event: Observed) -> None:
         """Store what a resume needs in order to go on where the agent is."""
-        agent, record = event.agent, event.agent.record
+        agent = event.agent
+        record = event.agent.record
         match event.evidence:
             case ConversationChanged(found) if found != record.conversation_id:
                 self._roster.update(agent, "conversation_changed", conversation_id=found)

@@ -25,9 +25,13 @@ class LoadMeter:
         processes = {each.pid: each for each in psutil.process_iter(["ppid"])}
         for process in processes.values():
             children[process.info["ppid"]].append(process.pid)
-        now, used, loads = time.monotonic(), {}, {}
+        now = time.monotonic()
+        used = {}
+        loads = {}
         for name, root in roots.items():
-            tree, seconds, memory = [root], 0.0, 0
+            tree = [root]
+            seconds = 0.0
+            memory = 0
             for pid in tree:
                 tree += children[pid]
                 with contextlib.suppress(psutil.Error, KeyError):
@@ -36,5 +40,6 @@ class LoadMeter:
             used[root] = seconds
             cpu = 100 * max(seconds - self._used[root], 0) / (now - self._at) if root in self._used else None
             loads[name] = Load(cpu, memory)
-        self._used, self._at = used, now
+        self._used = used
+        self._at = now
         return loads

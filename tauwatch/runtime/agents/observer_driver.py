@@ -25,7 +25,10 @@ class ObserverDriver:
     def __init__(
         self, agent: Agent, context: ObserverContext, spool: Spool, heard: Callable[[], None]
     ) -> None:
-        self._agent, self._context, self._spool, self._heard = agent, context, spool, heard
+        self._agent = agent
+        self._context = context
+        self._spool = spool
+        self._heard = heard
         self.hooks_heard = 0
         self._has_failed = self._hooks_go_first = self._owes_status = False
         self._rest: ProgramStatus | None = None  # in a replay, one that waits for its turn's hooks
@@ -44,10 +47,8 @@ class ObserverDriver:
             return call(*args, **kwargs)
         except Exception:
             log.exception("The %s adapter failed", self._agent.provider.name)
-            self.observer, self._has_failed = (
-                Observer(replace(self._context, memory=self.observer.memory)),
-                True,
-            )
+            self.observer = Observer(replace(self._context, memory=self.observer.memory))
+            self._has_failed = True
             self._context.emit(AdapterFailed())
             return None
 

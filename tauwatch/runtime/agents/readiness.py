@@ -135,7 +135,8 @@ def _apply(before: Readiness, event: Evidence) -> Readiness:
             return replace(before, activity=None, source=source)
         case Reported(activity, source):
             # The prompt box must be seen again once the program is back at rest.
-            fresh, unseen = Observation.FRESH, ComposerState.ABSENT
+            fresh = Observation.FRESH
+            unseen = ComposerState.ABSENT
             return replace(before, activity=activity, source=source, observation=fresh, composer=unseen)
         case ComposerSeen(composer) if composer is not before.composer:
             # A person has cleared away the text that a failed delivery left behind.

@@ -77,7 +77,8 @@ def own_directories(caller: Caller, roster: Roster) -> tuple[str, ...]:
 def check_spawn(caller: Caller, child: Agent, roster: Roster) -> None:
     if not caller.is_agent:
         return
-    record, own = child.record, own_directories(caller, roster)
+    record = child.record
+    own = own_directories(caller, roster)
     if child.provider.takes_program or not child.provider.takes_tasks:
         raise refusal(f"spawn a {record.provider}, only an agent CLI")
     if record.parent_id != caller.agent_id:

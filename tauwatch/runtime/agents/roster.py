@@ -160,7 +160,8 @@ class Roster:
         return durable
 
     def view(self, agent: Agent) -> AgentView:
-        record, readiness = agent.record, agent.readiness
+        record = agent.record
+        readiness = agent.readiness
         gauges = agent.gauges
         stall = agent.turn.stall if agent.turn else None
         return AgentView(

@@ -30,7 +30,9 @@ class AlertListener(Protocol):
 
 class Alerts:
     def __init__(self, services: Services, inbox: Inbox, hosts: Hosts) -> None:
-        self._services, self._inbox, self._hosts = services, inbox, hosts
+        self._services = services
+        self._inbox = inbox
+        self._hosts = hosts
         self.listeners: list[AlertListener] = []
         self._one_command = asyncio.Lock()
         services.bus.subscribe(InboxChanged, lambda event: self._posted([event.item] * event.is_new))
@@ -71,7 +73,8 @@ class Alerts:
 
     async def _run(self, command: str, view: ItemView) -> str | None:
         """What went wrong, if anything did."""
-        session, pipe = self._services.session, asyncio.subprocess.PIPE
+        session = self._services.session
+        pipe = asyncio.subprocess.PIPE
         details = msgspec.json.encode({"session": session.session_id, **msgspec.to_builtins(view)}) + b"\n"
         try:
             process = await asyncio.create_subprocess_shell(

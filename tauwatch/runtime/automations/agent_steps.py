@@ -40,7 +40,9 @@ def _chosen(outcome: StepOutcome, choices: tuple[str, ...]) -> StepOutcome:
 
 class AgentSteps:
     def __init__(self, run: AutomationRun, caller: Caller, context: StepContext) -> None:
-        self._run, self._caller, self._context = run, caller, context
+        self._run = run
+        self._caller = caller
+        self._context = context
         self._starting: dict[str, asyncio.Task[Any]] = {}
 
     async def _whole(self, path: str, work: Coroutine[Any, Any, T]) -> T:
@@ -80,7 +82,9 @@ class AgentSteps:
 
     async def _own_agent(self, path: str, step: Step, scope: Scope) -> Agent:
         """The same one in every round and attempt."""
-        context, run, own = self._context, self._run, path.rpartition("/")[2]
+        context = self._context
+        run = self._run
+        own = path.rpartition("/")[2]
         name = f"{own[:56]}-{digest(run.id, scope.place + own)[:6]}"
         if all(agent.name != name for agent in context.roster):
             provider, cwd, model = (
@@ -142,7 +146,8 @@ class AgentSteps:
     async def _by_profile(
         self, path: str, step: Step, scope: Scope, prompt: str, caller: Caller, is_new: bool
     ) -> StepOutcome:
-        context, services = self._context, self._context.services
+        context = self._context
+        services = self._context.services
         caller = replace(caller, cwd=caller.directory(scope.expand(step.cwd) or "."))
         self._run.change(path, run_id=caller.id_for("run"))
         start = RunStart(step.profile or "", prompt, provider=scope.expand(step.provider) or None)

@@ -31,7 +31,9 @@ class Automations:
     def __init__(self, context: StepContext, store: LibraryStore, ssh_agent: SshAgent) -> None:
         self._store = store
         self._ssh_agent = ssh_agent
-        self._context, self._services, self._inbox = context, context.services, context.inbox
+        self._context = context
+        self._services = context.services
+        self._inbox = context.inbox
         self._engines: dict[str, Engine] = {}  # of the open runs
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self.changing = asyncio.Lock()  # held from reading a run that has ended to changing it
@@ -105,7 +107,8 @@ class Automations:
         schedule: str | None = None,
     ) -> AutomationRun:
         """All that it needs to outlive a crash is stored in one transaction."""
-        inputs, directory = loading.inputs_for(plan.blueprint, given), caller.directory(".")
+        inputs = loading.inputs_for(plan.blueprint, given)
+        directory = caller.directory(".")
         if printable(directory) != directory:
             raise Failure("bad_input", "This directory's name is not UTF-8.", "Rename it.")
         if len(self._engines) >= MOST_AT_ONCE:
@@ -143,10 +146,12 @@ class Automations:
         work = (
             self._supervise(engine) if run.state.is_active else self._wind_up(engine, self._tasks.get(run.id))
         )
-        self._engines[run.id], self._tasks[run.id] = engine, self._services.tasks.start(work)
+        self._engines[run.id] = engine
+        self._tasks[run.id] = self._services.tasks.start(work)
 
     async def _supervise(self, engine: Engine) -> None:
-        run, outcome = engine.run, await engine.walk()
+        run = engine.run
+        outcome = await engine.walk()
         del self._engines[run.id], self._tasks[run.id]
         run.end(State.FAILED if outcome.error else State.COMPLETED, outcome.error)
         self._services.tasks.start(self._dismiss_agents(engine, at_once=False))
@@ -229,7 +234,8 @@ class Automations:
 
     async def stop_all(self) -> None:
         """The runs stay as they are, for the next session."""
-        engines, tasks = list(self._engines.values()), list(self._tasks.values())
+        engines = list(self._engines.values())
+        tasks = list(self._tasks.values())
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)

@@ -34,12 +34,17 @@ class KeptValue(Struct, frozen=True):
 
 class Engine:
     def __init__(self, run: AutomationRun, plan: BlueprintPlan, caller: Caller, context: StepContext) -> None:
-        self.run, self._plan, self._context, self._services = run, plan, context, context.services
-        self._shells, self.agent_steps = Shells(run, caller, self._services), AgentSteps(run, caller, context)
+        self.run = run
+        self._plan = plan
+        self._context = context
+        self._services = context.services
+        self._shells = Shells(run, caller, self._services)
+        self.agent_steps = AgentSteps(run, caller, context)
         self._room = asyncio.Semaphore(_SHELLS_AT_ONCE)
 
     async def walk(self) -> StepOutcome:
-        first, cut_off = self._plan.blueprint, self.shells_running
+        first = self._plan.blueprint
+        cut_off = self.shells_running
         await self.end_processes()
         for path in cut_off:
             self.run.finish(path, _UNKNOWN)
@@ -47,7 +52,8 @@ class Engine:
         return await self._all(Scope(self.run, first.name, self.run.record.inputs, first.steps), None)
 
     async def _all(self, scope: Scope, output: str | None) -> StepOutcome:
-        run, prefix = self.run, scope.prefix
+        run = self.run
+        prefix = scope.prefix
         run.lay_out(scope.steps, prefix, scope.parent)
         settled = {name: asyncio.Event() for name in scope.steps}
 
@@ -105,7 +111,8 @@ class Engine:
             notices.report_failure(self._context.inbox, run, f"{path}: {record.view.error}")
 
     async def _attempt(self, path: str, step: Step, scope: Scope) -> StepOutcome:
-        run, services = self.run, self._services
+        run = self.run
+        services = self._services
         if is_new := run.steps[path].view.state is State.PENDING:
             if self._services.stop_requested.is_set():
                 await asyncio.Future()  # it is left to the next session
@@ -134,7 +141,8 @@ class Engine:
 
     async def _act(self, path: str, step: Step, scope: Scope, is_new: bool) -> StepOutcome:
         """What changes only the journal does so last, and so in one transaction with the step's end."""
-        run, inbox = self.run, self._context.inbox
+        run = self.run
+        inbox = self._context.inbox
         match step.kind:
             case "shell":
                 return await self._shells.execute(path, step, scope)
@@ -160,7 +168,8 @@ class Engine:
         return await self._all(inner, called.output)
 
     async def _state(self, step: Step, scope: Scope) -> StepOutcome:
-        journal, key = self._services.journal, digest(scope.blueprint, scope.expand(step.key))
+        journal = self._services.journal
+        key = digest(scope.blueprint, scope.expand(step.key))
         if step.value is None:
             kept = await journal.load("kept", KeptValue, id=key)
             return StepOutcome(kept[0].value if kept else scope.expand(step.default))
@@ -199,7 +208,8 @@ class Engine:
 
     async def stop(self, path: str | None) -> None:
         """Stop what the steps under `path` have set going, once nothing walks them."""
-        steps, active = self.run.steps, self.cancel(path)
+        steps = self.run.steps
+        active = self.cancel(path)
         await asyncio.gather(
             *(
                 (self._shells if steps[each].view.kind == "shell" else self.agent_steps).stop(each)

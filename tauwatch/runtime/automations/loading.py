@@ -35,7 +35,8 @@ def locate(store: LibraryStore, reference: str, path: str) -> Path:
 
 class _Loader:
     def __init__(self, store: LibraryStore) -> None:
-        self._store, self._bytes = store, 0
+        self._store = store
+        self._bytes = 0
         self.faults = reading.Faults()
         self.blueprints: dict[str, Blueprint] = {}
         self._calling: list[str] = []

@@ -57,8 +57,10 @@ class StepRecord(Struct, frozen=True):
 
 class AutomationRun:
     def __init__(self, record: AutomationRecord, steps: list[StepRecord], services: Services) -> None:
-        self.record, self._services = record, services
-        self.id, self.name = record.summary.run_id, record.summary.name
+        self.record = record
+        self._services = services
+        self.id = record.summary.run_id
+        self.name = record.summary.name
         self.steps = {each.path: each for each in steps}
         self.asking = {each.path for each in steps if each.view.state is State.AWAITING_APPROVAL}
 
@@ -76,7 +78,8 @@ class AutomationRun:
         inside: dict[str | None, list[StepRecord]] = {}
         for each in self.steps.values():
             inside.setdefault(each.view.parent, []).append(each)
-        steps, left = {}, inside.get(None, [])[::-1]
+        steps = {}
+        left = inside.get(None, [])[::-1]
         while left:
             step = left.pop()
             steps[step.path] = step.view
@@ -123,7 +126,8 @@ class AutomationRun:
             self.store(state=state)
 
     def begin(self, path: str) -> None:
-        now, before = self._services.now(), self.steps[path].view
+        now = self._services.now()
+        before = self.steps[path].view
         fresh = StepView(
             kind=before.kind, needs=before.needs, parent=before.parent, attempts=before.attempts + 1
         )

@@ -20,7 +20,8 @@ _LAST_WORDS = 0.25  # seconds; what it left in the background may hold the pipes
 class _Listener(asyncio.SubprocessProtocol):
     def __init__(self) -> None:
         self.output = self.errors = b""
-        self.has_more, self.ended = False, asyncio.Event()
+        self.has_more = False
+        self.ended = asyncio.Event()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = transport
@@ -44,7 +45,9 @@ class _Listener(asyncio.SubprocessProtocol):
 
 class Shells:
     def __init__(self, run: AutomationRun, caller: Caller, services: Services) -> None:
-        self._run, self._caller, self._services = run, caller, services
+        self._run = run
+        self._caller = caller
+        self._services = services
         self._leaders: dict[str, int] = {}
 
     def _token(self, path: str) -> str:

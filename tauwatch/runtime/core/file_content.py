@@ -16,7 +16,8 @@ _LINE = re.compile(r"(.*?)(\r?\n)")
 
 def _text_bytes(file: IO[bytes]) -> bytes | None:
     """It stops at the first sign that this is no text."""
-    decoder, data = codecs.getincrementaldecoder("utf-8")(), bytearray()
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    data = bytearray()
     with contextlib.suppress(UnicodeDecodeError):
         while len(data) <= LARGEST_FILE and b"\0" not in (chunk := file.read(65536)) and data[:5] != b"%PDF-":
             decoder.decode(chunk, final=not chunk)
@@ -70,7 +71,8 @@ def as_bytes(text: str, before: bytes) -> bytes:
     """With the BOM and line ends that `before` has. Where those are mixed, each old line keeps its own."""
     if text == as_text(before):
         return before
-    text, crlf = text.replace("\r\n", "\n"), before.count(b"\r\n")
+    text = text.replace("\r\n", "\n")
+    crlf = before.count(b"\r\n")
     usual = "\r\n" if 2 * crlf > before.count(b"\n") else "\n"
     if 0 < crlf < before.count(b"\n"):
         ends = defaultdict[str, deque[str]](deque)

@@ -33,8 +33,10 @@ class SettingsFile:
     def __init__(self, directory: Path, bus: Bus, last_good: Path) -> None:
         """`last_good` keeps the settings in force, for a session that starts while the file has a fault."""
         self.directory = directory
-        self._path, self._bus = directory / FILE, bus
-        self._last_good, self.current = last_good, Settings()
+        self._path = directory / FILE
+        self._bus = bus
+        self._last_good = last_good
+        self.current = Settings()
         with contextlib.suppress(OSError, msgspec.MsgspecError):
             self.current = msgspec.json.decode(last_good.read_bytes(), type=Settings)
         self._version = self._on_disk()
@@ -43,7 +45,8 @@ class SettingsFile:
         return [_version_of(self._path), _version_of(self.directory / hosts.FILE)]
 
     def read(self) -> None:
-        fault, self._version = None, self._on_disk()
+        fault = None
+        self._version = self._on_disk()
         try:
             self.current = read_settings(self._path)
         except Failure as failure:

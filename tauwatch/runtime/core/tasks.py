@@ -93,7 +93,8 @@ class Tasks:
             _log_fault(error)
 
     async def cancel_all(self) -> None:
-        running, self._is_over = list(self._running), True
+        running = list(self._running)
+        self._is_over = True
         for task in running:
             task.cancel()
         await asyncio.gather(*running, return_exceptions=True)

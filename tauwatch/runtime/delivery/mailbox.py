@@ -52,7 +52,8 @@ def cut_short(agent: Agent, outcome: TurnOutcome) -> Reason | None:
 
 class Mailbox:
     def __init__(self, agent: Agent, services: Services) -> None:
-        self._agent, self._services = agent, services
+        self._agent = agent
+        self._services = services
         self.open: dict[str, Delivery] = {}  # the queued ones in their order
         self._overdue: dict[str, Delivery] = {}  # failed in this launch; a late receipt may still come
         self._typed: dict[str, str] = {}  # the prompts of those that may yet get a receipt
@@ -96,7 +97,8 @@ class Mailbox:
     def restraint(self, delivery: Delivery) -> Reason | None:
         """What holds this one message back, however ready its agent is. Others may overtake it."""
         agent = self._agent
-        cut, failed = agent.record.cut, agent.record.failed_turn
+        cut = agent.record.cut
+        failed = agent.record.failed_turn
         if delivery.is_continuation:
             return None
         if failed and self._is_held(delivery.id, failed.held):
@@ -254,7 +256,8 @@ class Mailbox:
     def _type(self, delivery: Delivery, prompt: str, launch: Launch, blindly: bool) -> None:
         provider = self._agent.provider
         receipt_expected = provider.receipt is not Receipt.NONE and not delivery.as_command
-        self._latest, self._missed = delivery.id, None
+        self._latest = delivery.id
+        self._missed = None
         self._typed = {each: text for each, text in self._typed.items() if each in self._overdue}
         self._typed[delivery.id] = prompt
 
@@ -274,7 +277,8 @@ class Mailbox:
 
     def inherit(self) -> None:
         """What an earlier session process left in flight is settled from evidence, and never typed again."""
-        launch, provider = self._agent.launch, self._agent.provider
+        launch = self._agent.launch
+        provider = self._agent.provider
         assert launch
         for delivery in self._in_phase(*_IN_FLIGHT):
             self._latest = delivery.id

@@ -25,14 +25,16 @@ def announce_prompts(bus: Bus, roster: Roster) -> None:
     receipts: set[str] = set()  # agents whose evidence of this moment was a message's receipt
 
     def delivery_changed(event: DeliveryChanged) -> None:
-        delivery, agent = event.delivery, roster.get(event.delivery.agent_id)
+        delivery = event.delivery
+        agent = roster.get(event.delivery.agent_id)
         if agent and delivery.phase is Phase.IN_TURN and not delivery.as_command:
             if agent.provider.is_assistant:
                 receipts.add(agent.id)
             bus.publish(Prompted(agent, delivery))
 
     def observed(event: Observed) -> None:
-        agent, evidence = event.agent, event.evidence
+        agent = event.agent
+        evidence = event.evidence
         is_line = isinstance(evidence, LineEntered) and agent.readiness.activity is not Activity.BLOCKED
         if is_line or (isinstance(evidence, PromptTaken) and agent.id not in receipts):
             bus.publish(Prompted(agent, None))

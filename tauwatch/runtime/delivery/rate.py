@@ -29,7 +29,8 @@ class RateLimit:
         """Count a message to each, or to none if any is over the limit."""
         if not caller.is_agent:
             return
-        sender_id, now = caller.agent_id or "", self._services.now()
+        sender_id = caller.agent_id or ""
+        now = self._services.now()
         limit = self._services.settings.current.agents.messages_per_hour
         for agent in recipients:
             times = self._sent[sender_id, agent.id]

@@ -45,7 +45,8 @@ def check_message(text: str) -> None:
 
 class DeliveryService:
     def __init__(self, services: Services, roster: Roster) -> None:
-        self._services, self._roster = services, roster
+        self._services = services
+        self._roster = roster
         self._mailboxes: dict[str, Mailbox] = {}
         self.rate = RateLimit(services)
         self.keyed = asyncio.Lock()  # held from looking up an idempotency key to storing its message
@@ -195,7 +196,9 @@ class DeliveryService:
 
     def _view(self, delivery: Delivery, queues: dict[str, Queue]) -> DeliveryView:
         """`queues` keeps those that have been looked at, by agent."""
-        reason, place, mailbox = delivery.reason, None, self._mailboxes.get(delivery.agent_id)
+        reason = delivery.reason
+        place = None
+        mailbox = self._mailboxes.get(delivery.agent_id)
         if delivery.phase is Phase.MAILBOX and mailbox:
             if delivery.agent_id not in queues:
                 queues[delivery.agent_id] = mailbox.queue()

@@ -109,7 +109,8 @@ def save(path: str, text: str, expected: str | None) -> tuple[bool, str] | None:
 
 
 def save_as(path: str, new_path: str, text: str) -> str:
-    before, facts = None, None
+    before = None
+    facts = None
     with contextlib.suppress(Failure):  # the original may be gone
         _, before, facts = _load(path)
     data = as_bytes(text, before or b"")

@@ -72,7 +72,8 @@ class Documents:
         """Returns the revision that the file is at."""
         document = self[path]
         if sha256 != document.sha256 or not document.revision:
-            document.revision, document.sha256 = next(self._revisions), sha256
+            document.revision = next(self._revisions)
+            document.sha256 = sha256
             for view in document.views:
                 view(document.revision)
         if text is not None:

@@ -15,7 +15,9 @@ from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import Git, printable
 from tauwatch.runtime.git.status import entries
 
-_MOST_ENTRIES, _MOST_SEARCHED, _MOST_FOUND = 5000, 200_000, 100
+_MOST_ENTRIES = 5000
+_MOST_SEARCHED = 200_000
+_MOST_FOUND = 100
 
 
 def kind_of(path: Path | os.DirEntry[str]) -> Literal["file", "directory", "link"]:
@@ -36,7 +38,8 @@ def _marks(git: Git, roots: Sequence[str]) -> dict[str, Change | None]:
 
 def list_folders(git: Git, roots: Sequence[str], folders: Sequence[str]) -> list[FileEntry]:
     """A folder that has gone has no entries."""
-    marks, found = _marks(git, roots), []
+    marks = _marks(git, roots)
+    found = []
     for folder in folders:
         with contextlib.suppress(FileNotFoundError, PermissionError), os.scandir(folder) as scan:
             inside = [(kind_of(each), each.path) for each in scan if each.name != ".git"]
@@ -60,7 +63,8 @@ def _files(git: Git) -> Iterator[str]:
 
 def _spread(letters: str, text: str) -> int | None:
     """How far apart the letters lie, looking from the end, where the file's name is."""
-    end, place = text.rfind(letters[-1:]), len(text)
+    end = text.rfind(letters[-1:])
+    place = len(text)
     for letter in reversed(letters):
         if (place := text.rfind(letter, 0, place)) < 0:
             return None
@@ -68,7 +72,8 @@ def _spread(letters: str, text: str) -> int | None:
 
 
 def find(git: Git, roots: Sequence[str], query: str) -> list[FileEntry]:
-    letters, ranked = "".join(query.lower().split()), []
+    letters = "".join(query.lower().split())
+    ranked = []
     for root in roots:
         for path in itertools.islice(_files(git.within(root)), _MOST_SEARCHED):
             if (spread := _spread(letters, lower := path.lower())) is not None:

@@ -29,7 +29,8 @@ def _spans(old: bytes, new: bytes) -> list[_Span] | None:
     """None for a binary file."""
     from pygit2 import Patch
 
-    patch, spans = Patch.create_from(old, new), []
+    patch = Patch.create_from(old, new)
+    spans = []
     if patch.delta.is_binary:
         return None
     for hunk in patch.hunks:
@@ -66,10 +67,12 @@ def _diff(checkout: Checkout, pair: Pair) -> FileDiff:
     if SUBMODULE in (pair.old.mode, pair.new.mode):
         commits = " -> ".join(side.blob[:7] for side in (pair.old, pair.new) if side.mode and side.blob)
         return _view(pair, [], f"Submodule {commits}".strip())
-    old, new = content(checkout, pair.old), content(checkout, pair.new)
+    old = content(checkout, pair.old)
+    new = content(checkout, pair.new)
     if old is None or new is None:
         return _view(pair, [], f"Over {LARGEST_SIDE >> 20} MiB, or not fetched")
-    diff, modes = diff_of_bytes(pair.path, pair.change, old, new), {pair.old.mode, pair.new.mode}
+    diff = diff_of_bytes(pair.path, pair.change, old, new)
+    modes = {pair.old.mode, pair.new.mode}
     note = f"Mode {pair.old.mode:o} -> {pair.new.mode:o}" if len(modes - {0}) == 2 else None
     return _view(pair, diff.hunks, diff.note or note)
 
@@ -79,7 +82,8 @@ def diffs(checkout: Checkout, pairs: list[Pair], names_only: bool = False) -> li
         return [_view(pair, [], None) for pair in pairs[:MOST_FILES]]
     if len(pairs) > MOST_FILES:
         raise Failure("too_large", f"Over {MOST_FILES:,} files differ.", "Name some of them.")
-    found, left = [], MOST_LINES
+    found = []
+    left = MOST_LINES
     with as_blobs(checkout, pairs) as stored:
         for pair in stored:
             diff = _diff(checkout, pair) if left > 0 else _view(pair, [], None)
@@ -98,7 +102,8 @@ def with_hunk(checkout: Checkout, pair: Pair, hunk_id: str, *, undone: bool) -> 
             None if side.mode == SUBMODULE else content(checkout, side) for side in (pair.old, pair.new)
         )
     if old is not None and new is not None:
-        before, after = io.BytesIO(old).readlines(), io.BytesIO(new).readlines()
+        before = io.BytesIO(old).readlines()
+        after = io.BytesIO(new).readlines()
         for span in _spans(old, new) or ():
             if span.hunk.hunk == hunk_id and undone:
                 after[span.new] = before[span.old]

@@ -59,7 +59,8 @@ def check_way_is_clear(checkout: Checkout, path: str) -> None:
 
 @contextlib.contextmanager
 def keeping(checkout: Checkout, paths: list[str]) -> Iterator[None]:
-    now, folder = time.time(), checkout.common / "tauwatch-discards" / str(time.time_ns())
+    now = time.time()
+    folder = checkout.common / "tauwatch-discards" / str(time.time_ns())
     for old, record in _stored(checkout).items():
         if record.at < now - _KEPT_FOR:
             shutil.rmtree(old)

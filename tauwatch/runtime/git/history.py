@@ -50,7 +50,8 @@ def commit(checkout: Checkout, command: commands.GitCommit) -> Done:
 @performs(commands.GitUndoCommit)
 def undo_commit(checkout: Checkout, command: commands.GitUndoCommit) -> Done:
     checkout.check_at_rest()
-    tip, last = checkout.commit("HEAD"), _last(checkout)
+    tip = checkout.commit("HEAD")
+    last = _last(checkout)
     if tip.parent_ids:
         checkout.git.do("update-ref", "-m", "undo commit", "HEAD", str(tip.parent_ids[0]), str(tip.id))
     elif checkout.branch and not checkout.repository.is_shallow:

@@ -83,7 +83,8 @@ def since(checkout: Checkout, start: Commit) -> list[Pair]:
 
 def fork_point(checkout: Checkout, base_name: str | None = None) -> Commit:
     """Where the work that has not landed begins. A squash or a rebase leaves no trace of that in Git."""
-    repository, head = checkout.repository, checkout.commit("HEAD")
+    repository = checkout.repository
+    head = checkout.commit("HEAD")
     if (name := base_name or checkout.base) is None:
         raise Failure("not_found", "This branch has no base.", "Name a commit with --against.")
     if not (shared := repository.merge_base(head.id, (base := checkout.commit(f"refs/heads/{name}")).id)):

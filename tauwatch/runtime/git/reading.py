@@ -60,7 +60,8 @@ def log(checkout: Checkout, command: commands.GitLog) -> list[CommitView]:
 
 @performs(commands.GitShow)
 def show(checkout: Checkout, command: commands.GitShow) -> FileView:
-    tree, path = checkout.commit(command.revision).tree, checkout.relative(command.path)
+    tree = checkout.commit(command.revision).tree
+    path = checkout.relative(command.path)
     if not path or path not in tree or tree[path].type_str != "blob":
         raise Failure("not_found", f"There is no file {path[:200]!r} in {command.revision}.")
     size = int(checkout.git.text("cat-file", "-s", blob := str(tree[path].id)))  # a partial clone fetches it

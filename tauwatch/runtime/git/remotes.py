@@ -54,7 +54,8 @@ def pull(checkout: Checkout, command: commands.GitPull) -> Done:
 
 @performs(commands.GitPush)
 def push(checkout: Checkout, command: commands.GitPush) -> Done:
-    git, remotes = checkout.git, _remotes(checkout)
+    git = checkout.git
+    remotes = _remotes(checkout)
     checkout.commit("HEAD")
     if (branch := checkout.branch) is None:
         raise Failure("conflict", "HEAD is detached.", "Make a branch to push.")

@@ -22,7 +22,8 @@ Picking = commands.GitStage | commands.GitUnstage | commands.GitDiscard
 
 def _picked(checkout: Checkout, command: Picking) -> list[Pair]:
     is_staged = isinstance(command, commands.GitUnstage)
-    changed, picked = pairs.staged(checkout) if is_staged else pairs.unstaged(checkout), dict[str, Pair]()
+    changed = pairs.staged(checkout) if is_staged else pairs.unstaged(checkout)
+    picked = dict[str, Pair]()
     for path in map(checkout.relative, command.paths):
         found = {
             pair.path: pair
@@ -124,7 +125,8 @@ def discard(checkout: Checkout, command: commands.GitDiscard) -> Done:
 
 @performs(commands.GitIgnore)
 def ignore(checkout: Checkout, command: commands.GitIgnore) -> Done:
-    path, file = checkout.relative(command.path), Path(checkout.root, ".gitignore")
+    path = checkout.relative(command.path)
+    file = Path(checkout.root, ".gitignore")
     if not path or re.search(r"[\r\n]", path) or file.is_symlink():
         raise Failure("bad_input", f"{command.path[:200]!r} cannot be put in .gitignore.")
     if checkout.git.entries("ls-files", "-z", "--", f":(literal){path}"):
@@ -137,7 +139,8 @@ def add_rules(file: Path, paths: list[str]) -> None:
     """Each ignores exactly one path."""
     rules = [os.fsencode("/" + re.sub(r"[][*?\\]| $", r"\\\g<0>", path)) for path in paths]
     before = file.read_bytes() if file.exists() else b""
-    end, known = b"\r\n" if b"\r\n" in before else b"\n", set(before.splitlines())
+    end = b"\r\n" if b"\r\n" in before else b"\n"
+    known = set(before.splitlines())
     if added := b"".join(rule + end for rule in rules if rule not in known):
         file.parent.mkdir(exist_ok=True)
         replace_file(str(file), before + (end if before and before[-1:] != b"\n" else b"") + added, 0o644)

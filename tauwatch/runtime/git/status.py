@@ -9,7 +9,8 @@ from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import printable
 
 MOST_FILES = 5000
-LINK, SUBMODULE = 0o120000, 0o160000
+LINK = 0o120000
+SUBMODULE = 0o160000
 _LETTERS = {"A": Change.ADDED, "C": Change.ADDED, "D": Change.DELETED, "R": Change.RENAMED, ".": None}
 
 
@@ -63,8 +64,12 @@ def is_under(path: str | None, wanted: Sequence[str]) -> bool:
 
 
 def status(checkout: Checkout) -> Status:
-    git, found, branch = checkout.git, entries(checkout), checkout.branch
-    upstream, ahead, behind = git.maybe("rev-parse", "--abbrev-ref", "@{upstream}"), 0, 0
+    git = checkout.git
+    found = entries(checkout)
+    branch = checkout.branch
+    upstream = git.maybe("rev-parse", "--abbrev-ref", "@{upstream}")
+    ahead = 0
+    behind = 0
     with contextlib.suppress(ValueError):
         counts = upstream and git.maybe("rev-list", "--left-right", "--count", "HEAD...@{upstream}")
         ahead, behind = map(int, (counts or "").split())

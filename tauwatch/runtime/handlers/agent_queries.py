@@ -24,7 +24,8 @@ async def show(runtime: Runtime, caller: Caller, command: commands.AgentShow) ->
 @handles(commands.AgentWait)
 async def wait(runtime: Runtime, caller: Caller, command: commands.AgentWait) -> AgentView:
     agent = runtime.roster.find(command.agent)
-    must_leave, reached = command.next, None
+    must_leave = command.next
+    reached = None
 
     def is_over() -> bool:
         nonlocal must_leave, reached

@@ -26,7 +26,10 @@ class Reading:
     """The events that one watch has gathered so far."""
 
     def __init__(self, services: Services, agent: Agent, command: AgentWatch, cursor: Cursor) -> None:
-        self._services, self._agent, self._command, self._cursor = services, agent, command, cursor
+        self._services = services
+        self._agent = agent
+        self._command = command
+        self._cursor = cursor
         self._events: list[WatchEvent] = []
         self._counts_after = cursor.seq  # for `until`
         self.more = self.reached = False
@@ -35,7 +38,8 @@ class Reading:
         """With no cursor, history is shown but ends no wait; the present state does."""
         agent = self._agent
         present = (agent.readiness.state, agent.record.lifecycle, agent.record.work.status)
-        self._counts_after, self.reached = last_seq, self._command.until in present
+        self._counts_after = last_seq
+        self.reached = self._command.until in present
 
     async def advance(self) -> None:
         events = await self._services.journal.events(self._agent.id, self._cursor.seq, _PAGE + 1)
@@ -51,7 +55,8 @@ class Reading:
                 room -= len(entry.text or "")
                 is_awaited = entry.state is not None and entry.state == self._command.until
                 if is_awaited and event.seq > self._counts_after and not self.reached:
-                    self.reached, self.more = True, event is not events[-1]
+                    self.reached = True
+                    self.more = event is not events[-1]
                     break
         if self._command.raw and (self.reached or not self.more):
             self._read_output()
@@ -59,7 +64,9 @@ class Reading:
     def _read_output(self) -> None:
         if (pane := self._agent.pane) is None:
             return
-        cursor, generation, end = self._cursor, self._agent.readiness.generation, pane.ring.offset
+        cursor = self._cursor
+        generation = self._agent.readiness.generation
+        end = pane.ring.offset
         start = cursor.offset if cursor.generation == generation else end - LAST_OUTPUT
         data = (
             pane.ring.since(start)
@@ -108,7 +115,8 @@ async def _watch(services: Services, agent: Agent, command: AgentWatch) -> Watch
     cursor = Cursor(max(last - _PAGE, 0)) if command.since is None else Cursor.parse(command.since)
     if cursor.seq > last:
         raise Failure("bad_input", f"@{agent.name} has no cursor {cursor}.", "Each agent has its own.")
-    reading, loop = Reading(services, agent, command, cursor), asyncio.get_running_loop()
+    reading = Reading(services, agent, command, cursor)
+    loop = asyncio.get_running_loop()
     if command.since is None:
         reading.start_now(last)
     deadline = None if command.timeout is None else loop.time() + command.timeout

@@ -35,7 +35,8 @@ async def type_keys(runtime: Runtime, caller: Caller, command: commands.AgentInp
 @handles(commands.AgentInterrupt)
 async def interrupt(runtime: Runtime, caller: Caller, command: commands.AgentInterrupt) -> AgentView:
     agent = runtime.roster.find(command.agent)
-    launch, running = agent.launch, (Activity.WORKING, Activity.BLOCKED)
+    launch = agent.launch
+    running = (Activity.WORKING, Activity.BLOCKED)
     if agent.record.cut and agent.readiness.activity not in running:
         runtime.continuations.cancel(agent)
         if launch:
@@ -62,7 +63,8 @@ async def resume(
         raise Failure("bad_usage", "Give an agent or --all.", "See `agent resume --help`.")
     if command.agent is not None:
         return runtime.roster.view(await runtime.spawner.resume(caller, command.agent))
-    resumed, faults = [], []
+    resumed = []
+    faults = []
     for agent in runtime.roster:
         if agent.record.lifecycle is Lifecycle.PAUSED:
             try:

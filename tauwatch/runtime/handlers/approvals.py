@@ -43,7 +43,8 @@ def _choices(given: tuple[str, ...]) -> tuple[str, ...]:
 @handles(NotifyApproval)
 async def request(runtime: Runtime, caller: Caller, command: NotifyApproval) -> ApprovalView:
     agent = rights.live_agent(caller, runtime.roster)
-    title, body = check_title(command.title), check_length(command.text, 4000, "The text")
+    title = check_title(command.title)
+    body = check_length(command.text, 4000, "The text")
     details = {
         "action": check_length(command.action, 1000, "The action"),
         "risk": check_length(command.risk, 1000, "The risk"),

@@ -45,7 +45,8 @@ async def list_blueprints(
 
 @handles(commands.AutomationNew)
 async def new(runtime: Runtime, caller: Caller, command: commands.AutomationNew) -> BlueprintView:
-    store, entry = runtime.library.store, LibraryEntry.named("automations", command.name)
+    store = runtime.library.store
+    entry = LibraryEntry.named("automations", command.name)
     async with runtime.library.saving:
         if store.has_own(entry):
             raise Failure("name_in_use", f"There is already {entry}.", "Pick another name.")
@@ -62,7 +63,8 @@ async def validate(runtime: Runtime, caller: Caller, command: commands.Automatio
     except Invalid as invalid:
         invalid.result = BlueprintView(command.blueprint, faults=invalid.faults)
         raise
-    store, entry = runtime.library.store, LibraryEntry("automations", command.blueprint)
+    store = runtime.library.store
+    entry = LibraryEntry("automations", command.blueprint)
     return replace(view, origin=store.origin(entry)) if entry in store.entries("automations") else view
 
 
@@ -77,7 +79,8 @@ async def _outcome(
                 lambda: not run.record.is_open, command.timeout, "the run to end"
             )
         except Failure as timeout:
-            timeout.hint, timeout.result = "It goes on.", run.view()
+            timeout.hint = "It goes on."
+            timeout.result = run.view()
             raise
         await runtime.services.journal.settled()
         if run.state is not State.COMPLETED:
@@ -88,7 +91,8 @@ async def _outcome(
 
 @handles(commands.AutomationRun)
 async def start(runtime: Runtime, caller: Caller, command: commands.AutomationRun) -> AutomationView:
-    automations, run_id = runtime.automations, caller.id_for("auto")
+    automations = runtime.automations
+    run_id = caller.id_for("auto")
     if (run := await automations.stored(run_id)) is None:
         plan = await automations.plan(command.blueprint, caller)
         run = automations.start(run_id, plan, dict(map(split_assignment, command.input)), caller)

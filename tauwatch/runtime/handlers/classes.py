@@ -31,7 +31,8 @@ async def change(
 ) -> ClassView:
     import tomlkit
 
-    store, entry = runtime.library.store, LibraryEntry.named("classes", command.name)
+    store = runtime.library.store
+    entry = LibraryEntry.named("classes", command.name)
     if isinstance(command, commands.ClassEdit):
         store.agent_class(entry.name)
     elif store.has(entry):

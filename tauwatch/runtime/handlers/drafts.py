@@ -19,7 +19,8 @@ from tauwatch.runtime.runtime import Runtime
 
 @handles(commands.FileDraftKeep)
 async def keep(runtime: Runtime, caller: Caller, command: commands.FileDraftKeep) -> DraftView:
-    file, now = drafts.file_of(runtime.drafts.folder, command.draft), runtime.services.now()
+    file = drafts.file_of(runtime.drafts.folder, command.draft)
+    now = runtime.services.now()
     path = opened(runtime, caller, command.agent, command.path)
     draft = await asyncio.to_thread(drafts.load, file)
     if draft and draft.path != path:

@@ -33,7 +33,8 @@ _NEXT = f"""
 
 @handles(Events)
 async def list_events(runtime: Runtime, caller: Caller, command: Events) -> EventPage:
-    journal, after = runtime.services.journal, command.after
+    journal = runtime.services.journal
+    after = command.after
     if not 0 <= (after or 0) < 2**63:
         raise Failure("bad_input", "--after takes an event's seq, or 0.")
     while True:

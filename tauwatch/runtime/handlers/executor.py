@@ -93,7 +93,8 @@ class Executor:
         return result
 
     async def _run(self, command: Command, caller: Caller) -> object:
-        journal, stores = self._services.journal, command.stores and not command.only_looks
+        journal = self._services.journal
+        stores = command.stores and not command.only_looks
         self._services.settings.catch_up()
         if stores:
             await self.runtime.disk.recheck()

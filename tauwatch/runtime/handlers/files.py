@@ -36,7 +36,8 @@ def opened(runtime: Runtime, caller: Caller, agent: str | None, path: str) -> st
 
 @handles(commands.FileList)
 async def list_entries(runtime: Runtime, caller: Caller, command: commands.FileList) -> list[FileEntry]:
-    roots, git = _roots(runtime, caller, command.agent), git_for(runtime, caller, None)
+    roots = _roots(runtime, caller, command.agent)
+    git = git_for(runtime, caller, None)
     if command.agent is None:
         roots = folders = tuple(map(caller.directory, command.folders or ["."]))
     elif not (folders := tuple(reach(runtime, caller, command.agent, each) for each in command.folders)):
@@ -46,7 +47,8 @@ async def list_entries(runtime: Runtime, caller: Caller, command: commands.FileL
 
 @handles(commands.FileFind)
 async def find(runtime: Runtime, caller: Caller, command: commands.FileFind) -> list[FileEntry]:
-    roots, git = _roots(runtime, caller, command.agent), git_for(runtime, caller, None)
+    roots = _roots(runtime, caller, command.agent)
+    git = git_for(runtime, caller, None)
     return await runtime.services.workers.run(listing.find, git, roots, command.query)
 
 
@@ -63,14 +65,16 @@ async def read(runtime: Runtime, caller: Caller, command: commands.FileRead) -> 
 
 @handles(commands.FileSave)
 async def save(runtime: Runtime, caller: Caller, command: commands.FileSave) -> Saved:
-    documents, path = runtime.documents, reach(runtime, caller, command.agent, command.path)
+    documents = runtime.documents
+    path = reach(runtime, caller, command.agent, command.path)
     async with (document := documents[path]).turn:
         expected = document.sha256 if command.revision == document.revision else None
         if outcome := await runtime.services.workers.run(disk.save, path, command.text, expected):
             has_written, sha256 = outcome
             revision = documents.note(path, sha256, command.text)
             return Saved(path, "saved" if has_written else "unchanged", revision, sha256)
-    message, hint = f"{path} has changed since that revision, so nothing was written.", "Read it again."
+    message = f"{path} has changed since that revision, so nothing was written."
+    hint = "Read it again."
     raise Failure("stale_revision", message, hint, result=Saved(path, "stale_conflict", None, None))
 
 
@@ -94,7 +98,8 @@ async def delete(runtime: Runtime, caller: Caller, command: commands.FileDelete)
         raise Failure("conflict", f"{path} is in use as a working directory.")
     if not os.path.lexists(path):
         raise Failure("not_found", f"There is no file {path}.")
-    entry, workers = FileEntry(str(path), listing.kind_of(path)), runtime.services.workers
+    entry = FileEntry(str(path), listing.kind_of(path))
+    workers = runtime.services.workers
     if not command.yes:
         inside = (
             f" and its {counted(await workers.run(disk.count_files, entry.path), 'file')}"

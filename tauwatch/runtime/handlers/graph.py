@@ -24,13 +24,15 @@ def _watcher(runtime: Runtime, caller: Caller, reference: str) -> Agent:
 
 @handles(commands.GraphAdd)
 async def add(runtime: Runtime, caller: Caller, command: commands.GraphAdd) -> EdgeView:
-    watcher, target = _watcher(runtime, caller, command.watcher), runtime.roster.find(command.target)
+    watcher = _watcher(runtime, caller, command.watcher)
+    target = runtime.roster.find(command.target)
     return runtime.graph.view(runtime.graph.add(watcher, target, command.quiet))
 
 
 @handles(commands.GraphRemove)
 async def remove(runtime: Runtime, caller: Caller, command: commands.GraphRemove) -> EdgeView:
-    watcher, target = _watcher(runtime, caller, command.watcher), runtime.roster.find(command.target)
+    watcher = _watcher(runtime, caller, command.watcher)
+    target = runtime.roster.find(command.target)
     return runtime.graph.view(runtime.graph.remove(watcher, target))
 
 

@@ -42,7 +42,8 @@ async def list_items(runtime: Runtime, caller: Caller, command: commands.InboxLi
 async def mark(
     runtime: Runtime, caller: Caller, command: commands.InboxRead | commands.InboxUnread
 ) -> ItemView:
-    inbox, is_read = runtime.inbox, isinstance(command, commands.InboxRead)
+    inbox = runtime.inbox
+    is_read = isinstance(command, commands.InboxRead)
     return inbox.view(inbox.change(await inbox.find(command.id), "inbox_marked", is_read=is_read))
 
 
@@ -86,8 +87,10 @@ async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResol
 
 @handles(commands.NotifyUpdate)
 async def notify(runtime: Runtime, caller: Caller, command: commands.NotifyUpdate) -> ItemView:
-    inbox, agent = runtime.inbox, rights.live_agent(caller, runtime.roster)
-    title, body = check_title(command.title), check_length(command.text, 4000, "The text")
+    inbox = runtime.inbox
+    agent = rights.live_agent(caller, runtime.roster)
+    title = check_title(command.title)
+    body = check_length(command.text, 4000, "The text")
     if (
         sum(item.kind is ItemKind.UPDATE and not item.is_read for item in inbox.items_of(agent.id))
         >= _MOST_UPDATES

@@ -43,7 +43,8 @@ _CLOSED = (
 
 @handles(JournalPrune)
 async def prune(runtime: Runtime, caller: Caller, command: JournalPrune) -> Pruned:
-    journal, moment = runtime.services.journal, parse_date(command.before, runtime.services.now())
+    journal = runtime.services.journal
+    moment = parse_date(command.before, runtime.services.now())
     spans = list(await journal.read(_SPANS, (before := iso_time(moment),)))
     count = sum(old for *_, old in spans)
     if not command.yes:

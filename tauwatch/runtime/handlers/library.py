@@ -32,7 +32,8 @@ async def read(runtime: Runtime, caller: Caller, command: commands.LibraryRead) 
 
 @handles(commands.LibrarySave)
 async def save(runtime: Runtime, caller: Caller, command: commands.LibrarySave) -> EntryView:
-    store, entry = runtime.library.store, LibraryEntry.parse(command.entry)
+    store = runtime.library.store
+    entry = LibraryEntry.parse(command.entry)
     async with runtime.library.saving:
         if command.new and store.has(entry):
             raise Failure("name_in_use", f"There is already {entry}.", "Pick another name.")
@@ -64,7 +65,9 @@ def _carry_over(
 
 @handles(commands.LibraryRename)
 async def rename(runtime: Runtime, caller: Caller, command: commands.LibraryRename) -> EntryView:
-    library, entry, new = runtime.library, LibraryEntry.parse(command.entry), LibraryEntry.parse(command.new)
+    library = runtime.library
+    entry = LibraryEntry.parse(command.entry)
+    new = LibraryEntry.parse(command.new)
     with library.index.changing() as notes:
         library.store.rename(entry, new)
         _carry_over(runtime, notes, entry, new)
@@ -73,7 +76,8 @@ async def rename(runtime: Runtime, caller: Caller, command: commands.LibraryRena
 
 @handles(commands.LibraryDelete)
 async def delete(runtime: Runtime, caller: Caller, command: commands.LibraryDelete) -> EntryView:
-    library, entry = runtime.library, LibraryEntry.parse(command.entry)
+    library = runtime.library
+    entry = LibraryEntry.parse(command.entry)
     library.store.source(entry)
     view = await asyncio.to_thread(library.view, entry)
     if view.origin == "shipped":
@@ -102,7 +106,8 @@ async def delete(runtime: Runtime, caller: Caller, command: commands.LibraryDele
 async def mark(
     runtime: Runtime, caller: Caller, command: commands.LibraryTag | commands.LibraryStar
 ) -> EntryView:
-    library, entry = runtime.library, LibraryEntry.parse(command.entry)
+    library = runtime.library
+    entry = LibraryEntry.parse(command.entry)
     library.store.source(entry)
     with library.index.changing() as notes:
         own = notes.get(str(entry), Notes())

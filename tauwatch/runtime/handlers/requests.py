@@ -37,7 +37,8 @@ async def _make(runtime: Runtime, caller: Caller, messages: list[Delivery]) -> N
 
 @handles(commands.Ask)
 async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[RequestView]:
-    ledger, services = runtime.requests, runtime.services
+    ledger = runtime.requests
+    services = runtime.services
     agents = targets.resolve(command.to, caller, runtime.roster, runtime.teams)
     check_message(command.text)
     if shell := next((agent for agent in agents if not agent.provider.takes_tasks), None):
@@ -56,7 +57,8 @@ async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[R
         requests = map(ledger.awaited.__getitem__, asked)
         return [each.agent_id for each in requests if each.is_pending and not is_held(each)]
 
-    failure, is_heard = None, False
+    failure = None
+    is_heard = False
     with runtime.waits.during(caller, [] if command.no_wait else agents, awaited):
         ledger.awaited |= asked
         ledger.heeded |= asked.keys()

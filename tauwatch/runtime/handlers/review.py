@@ -50,10 +50,8 @@ async def add(runtime: Runtime, caller: Caller, command: commands.ReviewAdd) -> 
     agent = runtime.roster.find(command.agent)
     if command.line < 1:
         raise Failure("bad_input", "Lines are numbered from 1.")
-    path, text = (
-        check_length(command.path, 4096, "The path"),
-        check_length(command.text, 10_000, "The comment"),
-    )
+    path = check_length(command.path, 4096, "The path")
+    text = check_length(command.text, 10_000, "The comment")
     view = CommentView(
         new_id("c"), path, command.line, command.removed, one_line(command.quote, 200), text.strip()
     )
@@ -76,7 +74,8 @@ async def remove(runtime: Runtime, caller: Caller, command: commands.ReviewRemov
 
 @handles(commands.ReviewSend)
 async def send(runtime: Runtime, caller: Caller, command: commands.ReviewSend) -> list[DeliveryView]:
-    agent, deliveries = runtime.roster.find(command.agent), runtime.deliveries
+    agent = runtime.roster.find(command.agent)
+    deliveries = runtime.deliveries
     check_reads_words(agent)
     async with deliveries.keyed:
         if not (comments := await _unsent(runtime, agent)):

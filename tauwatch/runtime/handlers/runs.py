@@ -64,7 +64,8 @@ async def show(runtime: Runtime, caller: Caller, command: commands.RunShow) -> R
 
 @handles(commands.RunEvents)
 async def events(runtime: Runtime, caller: Caller, command: commands.RunEvents) -> list[Event]:
-    run, journal = await _seen(runtime, caller, command.run), runtime.services.journal
+    run = await _seen(runtime, caller, command.run)
+    journal = runtime.services.journal
     if not 0 <= command.after < 2**63:
         raise Failure("bad_input", "--after takes an event's seq, or 0.")
     while True:
@@ -170,7 +171,8 @@ async def commit(runtime: Runtime, caller: Caller, command: commands.RunCommit) 
 
 @handles(commands.RunFinish)
 async def finish(runtime: Runtime, caller: Caller, command: commands.RunFinish) -> RunView:
-    run, is_final = runtime.runs.with_token(caller.environment.get("TAUWATCH_TOKEN")), False
+    run = runtime.runs.with_token(caller.environment.get("TAUWATCH_TOKEN"))
+    is_final = False
     async with run.deciding:
         try:
             with _tool_call(run, "finish"):

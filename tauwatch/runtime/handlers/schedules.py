@@ -36,12 +36,12 @@ async def _with_blueprint(
 async def _apply(
     runtime: Runtime, caller: Caller, schedule: Schedule, command: Change, is_here: bool
 ) -> ScheduleView:
-    schedules, services = runtime.schedules, runtime.services
+    schedules = runtime.schedules
+    services = runtime.services
     wanted = await _with_blueprint(runtime, caller, schedule.view, command)
-    schedule, now = (
-        schedules.all.get(command.name, schedule),
-        services.now(),
-    )  # it may have come due meanwhile
+    # It may have come due meanwhile.
+    schedule = schedules.all.get(command.name, schedule)
+    now = services.now()
     view = replace(
         schedule.view,
         blueprint=wanted.blueprint,
@@ -54,10 +54,8 @@ async def _apply(
         },
     )
     if is_retimed := (command.cron, command.every, command.at) != (None, None, None):
-        view, schedule = (
-            replace(view, cron=command.cron, every=command.every, at=command.at),
-            replace(schedule, anchor=now),
-        )
+        view = replace(view, cron=command.cron, every=command.every, at=command.at)
+        schedule = replace(schedule, anchor=now)
     if is_retimed or command.zone is not None or command.name not in schedules.all:
         timing.check(view, now)
         due = None if view.state == "paused" else timing.next_time(view, now, schedule.anchor)

@@ -22,7 +22,8 @@ async def _send_once(
     runtime: Runtime, caller: Caller, command: Send, drafts: list[Delivery]
 ) -> list[Delivery]:
     """The key decides each message's id, so the journal itself knows a repeat."""
-    service, key = runtime.deliveries, command.idempotency_key or ""
+    service = runtime.deliveries
+    key = command.idempotency_key or ""
     if not 0 < len(key) <= _LONGEST_KEY:
         raise Failure("bad_input", f"An idempotency key has 1 to {_LONGEST_KEY} characters.")
     fingerprint = digest(command.text, command.as_command)

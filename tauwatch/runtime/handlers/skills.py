@@ -59,7 +59,8 @@ def _named(runtime: Runtime, command: commands.SkillDeploy | commands.SkillWithd
 
 @handles(commands.SkillDeploy)
 async def deploy(runtime: Runtime, caller: Caller, command: commands.SkillDeploy) -> Deployment:
-    store, (skill, target) = runtime.library.store, _named(runtime, command)
+    store = runtime.library.store
+    (skill, target) = _named(runtime, command)
     await asyncio.to_thread(checked_skill, store, skill)
     if target.startswith("class:"):
         store.role(target.removeprefix("class:"))
@@ -86,7 +87,8 @@ async def withdraw(runtime: Runtime, caller: Caller, command: commands.SkillWith
 async def list_deployments(
     runtime: Runtime, caller: Caller, command: commands.SkillDeployments
 ) -> list[Deployment]:
-    skill, target = command.skill and command.skill.removeprefix("skills/"), command.target
+    skill = command.skill and command.skill.removeprefix("skills/")
+    target = command.target
     targets = target and (("all", target) if _is_shared(target) else _reaching(runtime.roster.find(target)))
     return [
         each
@@ -97,7 +99,8 @@ async def list_deployments(
 
 @handles(commands.LibraryOrphans)
 async def orphans(runtime: Runtime, caller: Caller, command: commands.LibraryOrphans) -> list[Orphan]:
-    library, found = runtime.library, []
+    library = runtime.library
+    found = []
 
     def exists(words: str) -> bool:
         with contextlib.suppress(Failure):

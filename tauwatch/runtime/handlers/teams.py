@@ -23,15 +23,18 @@ async def add(runtime: Runtime, caller: Caller, command: commands.TeamAdd) -> Te
 
 @handles(commands.TeamRemove)
 async def remove(runtime: Runtime, caller: Caller, command: commands.TeamRemove) -> TeamView:
-    teams, leaving = runtime.teams, set(map(runtime.roster.find, command.agents))
+    teams = runtime.teams
+    leaving = set(map(runtime.roster.find, command.agents))
     members = [agent for agent in teams.members(teams.find(command.team)) if agent not in leaving]
     return teams.view(teams.put(command.team, members))
 
 
 @handles(commands.TeamSplit)
 async def split(runtime: Runtime, caller: Caller, command: commands.TeamSplit) -> TeamView:
-    teams, leaving = runtime.teams, list(map(runtime.roster.find, command.agents))
-    members, name = teams.members(teams.find(command.team)), teams.check_free(command.new)
+    teams = runtime.teams
+    leaving = list(map(runtime.roster.find, command.agents))
+    members = teams.members(teams.find(command.team))
+    name = teams.check_free(command.new)
     if stranger := next((agent for agent in leaving if agent not in members), None):
         raise Failure("not_found", f"@{stranger.name} is not in {command.team}.", "See `tauwatch team list`.")
     teams.put(command.team, (agent for agent in members if agent not in leaving))

@@ -30,7 +30,8 @@ async def add(runtime: Runtime, caller: Caller, command: commands.WatchlistAdd) 
 
 @handles(commands.WatchlistRemove)
 async def remove(runtime: Runtime, caller: Caller, command: commands.WatchlistRemove) -> WatchlistView:
-    before, leaving = runtime.watchlists.find(command.watchlist), _ids(runtime, command.agents)
+    before = runtime.watchlists.find(command.watchlist)
+    leaving = _ids(runtime, command.agents)
     return runtime.watchlists.put(
         before, member_ids=[each for each in before.member_ids if each not in leaving]
     )

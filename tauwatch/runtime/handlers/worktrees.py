@@ -43,10 +43,12 @@ async def _send_home(runtime: Runtime, agent: Agent, worktree: Worktree) -> None
 async def list_worktrees(
     runtime: Runtime, caller: Caller, command: commands.WorktreeList
 ) -> list[WorktreeView]:
-    git, views = git_for(runtime, caller, command.agent), []
+    git = git_for(runtime, caller, command.agent)
+    views = []
     directories = [git.directory, *(() if command.agent else (agent.record.cwd for agent in runtime.roster))]
     for each in await runtime.services.workers.run(catalog.around, git, directories):
-        names, marker = [agent.name for agent in runtime.worktrees.agents_in(each)], each.marker
+        names = [agent.name for agent in runtime.worktrees.agents_in(each)]
+        marker = each.marker
         facts = (
             bool(marker),
             names,
@@ -60,7 +62,8 @@ async def list_worktrees(
 
 @handles(commands.WorktreeEnable)
 async def enable(runtime: Runtime, caller: Caller, command: commands.WorktreeEnable) -> AgentView:
-    agent, git = runtime.roster.find(command.agent), git_for(runtime, caller, command.agent)
+    agent = runtime.roster.find(command.agent)
+    git = git_for(runtime, caller, command.agent)
     around = await runtime.services.workers.run(catalog.around, git, [git.directory])
     if any(each.marker and each.holds(git.directory) for each in around):
         raise Failure("conflict", f"@{agent.name} is in a worktree already.", "Use `worktree disable` first.")
@@ -72,7 +75,8 @@ async def enable(runtime: Runtime, caller: Caller, command: commands.WorktreeEna
 
 @handles(commands.WorktreeJoin)
 async def join(runtime: Runtime, caller: Caller, command: commands.WorktreeJoin) -> AgentView:
-    agent, worktrees = runtime.roster.find(command.agent), runtime.worktrees
+    agent = runtime.roster.find(command.agent)
+    worktrees = runtime.worktrees
     async with worktrees.changing:
         worktree = await _named(runtime, git_for(runtime, caller, None), caller.path(command.path))
         if worktree.holds(agent.record.cwd):
@@ -174,9 +178,7 @@ async def land(runtime: Runtime, caller: Caller, command: commands.WorktreeLand)
         try:
             await _clean_up(runtime, git, worktree)
         except Failure as failure:
-            failure.message, failure.result = (
-                f"It has landed, but the worktree stays. {failure.message}",
-                landed,
-            )
+            failure.message = f"It has landed, but the worktree stays. {failure.message}"
+            failure.result = landed
             raise
     return replace(landed, cleaned_up=command.clean_up)

@@ -22,7 +22,9 @@ _FAULT = "hosts"
 
 class Hosts:
     def __init__(self, services: Services, inbox: Inbox, ssh_agent: SshAgent) -> None:
-        self._services, self._inbox, self._ssh_agent = services, inbox, ssh_agent
+        self._services = services
+        self._inbox = inbox
+        self._ssh_agent = ssh_agent
         self._peers: dict[str, Peer] = {}
         self._mirrors: dict[str, Mirror] = {}
 
@@ -66,7 +68,8 @@ class Hosts:
         return [agent for peer in self for agent in peer.agents.values()]
 
     def agent(self, reference: str) -> AgentSummary | None:
-        peer, name = self._peer_of(reference), reference.removeprefix("@")
+        peer = self._peer_of(reference)
+        name = reference.removeprefix("@")
         if peer is None:
             return None
         return peer.agents.get(name) or next(

@@ -20,7 +20,8 @@ class Channel:
     """Yields the frames that come back, until either end closes it."""
 
     def __init__(self, link: "SshLink", number: int) -> None:
-        self._link, self._number = link, number
+        self._link = link
+        self._number = number
         self._reader = framing.FrameReader(_LARGEST_FRAME)
         self._frames: asyncio.Queue[tuple[bytes, bytes] | None] = asyncio.Queue()
 
@@ -50,8 +51,11 @@ class Channel:
 class SshLink:
     def __init__(self, name: str, host: hosts.Host, ssh: asyncio.subprocess.Process) -> None:
         assert ssh.stdin and ssh.stdout and ssh.stderr
-        self._name, self._host, self._ssh = name, host, ssh
-        self._input, self._output = ssh.stdin, ssh.stdout
+        self._name = name
+        self._host = host
+        self._ssh = ssh
+        self._input = ssh.stdin
+        self._output = ssh.stdout
         self._complaint = asyncio.create_task(self._last_words(ssh.stderr))
         self._numbers = itertools.count()
         self.channels: dict[int, Channel] = {}

@@ -22,7 +22,9 @@ class Mirror(Display):
 
     def __init__(self, peer: Peer, agent_id: str, services: Services) -> None:
         super().__init__(Emulator(80, 24))
-        self._peer, self._agent_id, self._bus = peer, agent_id, services.bus
+        self._peer = peer
+        self._agent_id = agent_id
+        self._bus = services.bus
         self._channel: Channel | None = None
         self._size: tuple[int, int] | None = None
         self._task = services.tasks.start(self._follow(peer.link, self._open()))
@@ -55,7 +57,8 @@ class Mirror(Display):
                             channel.send(framing.json_frame(framing.TAKEN, unconfirmed))
                             unconfirmed = 0
             self._channel = None
-            link, channel = await self._peer.link_after(link, None), self._open()
+            link = await self._peer.link_after(link, None)
+            channel = self._open()
 
     def _take(self, kind: bytes, payload: bytes) -> None:
         if kind == framing.TERMINAL:
@@ -75,7 +78,8 @@ class Mirror(Display):
         try:
             self.emulator = Emulator.restore(checkpoint) if checkpoint else Emulator(80, 24)
         except ValueError:
-            self.emulator, self.is_open = Emulator(80, 24), False
+            self.emulator = Emulator(80, 24)
+            self.is_open = False
             self.emulator.feed(
                 b"That host runs another version of tauwatch. Use --host to see this terminal."
             )

@@ -25,7 +25,8 @@ from tauwatch.runtime.hosts.news import AT_LEAST_EVERY, News
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 60.0
+_FIRST_PAUSE = 0.5
+_LONGEST_PAUSE = 60.0
 _AFTER_A_REFUSAL = 600.0  # a server may ban an address whose logins keep failing
 _STEADY = 10.0  # seconds up, after which the pauses start over
 _FRESH_TRY = 1.0
@@ -39,7 +40,10 @@ class Peer:
     def __init__(
         self, name: str, host: hosts.Host, services: Services, variables: Callable[[], Mapping[str, str]]
     ) -> None:
-        self.name, self.host, self._services, self._variables = name, host, services, variables
+        self.name = name
+        self.host = host
+        self._services = services
+        self._variables = variables
         self.link: SshLink | None = None  # while it is up
         self.agents: dict[str, AgentSummary] = {}  # these two as they are named here
         self.items: dict[str, Item] = {}
@@ -70,7 +74,8 @@ class Peer:
         self._task.cancel()
 
     async def _keep_following(self) -> None:
-        loop, pause = asyncio.get_running_loop(), _FIRST_PAUSE
+        loop = asyncio.get_running_loop()
+        pause = _FIRST_PAUSE
         while True:
             began = loop.time()
             try:
@@ -122,7 +127,10 @@ class Peer:
         items = [naming.item(each, self.name) for each in news.items]
         new = [each for each in items if each.id not in self.items and self.has_been_up]
         if self.link is None:
-            self.link, self._fault, self.has_been_up, self.items = link, None, True, {}
+            self.link = link
+            self._fault = None
+            self.has_been_up = True
+            self.items = {}
         known = self.agents | {
             each.view.id: each for each in (naming.summary(each, self.name) for each in news.agents)
         }
@@ -133,7 +141,8 @@ class Peer:
         self._services.bus.publish(HostChanged(new))
 
     def _went_down(self, failure: Failure) -> None:
-        self.link, self._fault = None, failure
+        self.link = None
+        self._fault = failure
         for key, agent in self.agents.items():
             unknown = replace(agent.view.input, state=InputState.UNKNOWN, ready_evidence=None)
             self.agents[key] = replace(agent, view=replace(agent.view, input=unknown), is_cut_off=True)

@@ -17,7 +17,8 @@ from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.providers.evidence import Activity, Answer, PermissionAsked, QuestionAsked, Reported
 
 _SUBJECT = "dialog"
-ALLOW, DENY = "allow", "deny"
+ALLOW = "allow"
+DENY = "deny"
 
 
 def _described(agent: Agent, request: PermissionAsked) -> dict[str, Any]:
@@ -32,7 +33,8 @@ def _described(agent: Agent, request: PermissionAsked) -> dict[str, Any]:
 
 class Dialogs:
     def __init__(self, inbox: Inbox, roster: Roster, bus: Bus) -> None:
-        self._inbox, self._roster = inbox, roster
+        self._inbox = inbox
+        self._roster = roster
         # Codex's hook comes before it reports being blocked; Claude Code's comes after.
         self._requests: dict[str, PermissionAsked] = {}
         self._dialogs: dict[str, str] = {}
@@ -72,7 +74,8 @@ class Dialogs:
             self._inbox.post(agent.id, _SUBJECT, ItemKind.ACTION_NEEDED, source=source, **described)
 
     def _asked(self, agent: Agent, request: PermissionAsked) -> None:
-        item, described = self._inbox.get(agent.id, _SUBJECT), _described(agent, request)
+        item = self._inbox.get(agent.id, _SUBJECT)
+        described = _described(agent, request)
         if (
             item.permission == described["permission"]
             if item
@@ -110,7 +113,8 @@ class Dialogs:
             self._inbox.close(agent.id, _SUBJECT)
 
     async def answer(self, agent: Agent, item: Item, answer: Answer, device: str | None) -> Item:
-        launch, is_taken = agent.launch, False
+        launch = agent.launch
+        is_taken = False
         if launch:
             await launch.until_decidable()
         if launch and item.question and self._inbox.current(item) and agent.id not in self._answering:
@@ -145,7 +149,8 @@ class Dialogs:
         if now:
             self._inbox.close(agent.id, _SUBJECT)
             if agent.readiness.activity is Activity.BLOCKED:
-                title, body = "shows another dialog", "Answer it in its terminal."
+                title = "shows another dialog"
+                body = "Answer it in its terminal."
                 self._inbox.post(
                     agent.id, _SUBJECT, ItemKind.ACTION_NEEDED, title, body, item.evidence_source
                 )

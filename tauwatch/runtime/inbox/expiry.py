@@ -10,7 +10,8 @@ from tauwatch.runtime.services import Services
 
 class Expiry:
     def __init__(self, services: Services, inbox: Inbox) -> None:
-        self._now, self._inbox = services.now, inbox
+        self._now = services.now
+        self._inbox = inbox
         self._timers: dict[str, asyncio.TimerHandle] = {}
         services.bus.subscribe(InboxChanged, lambda event: self.check(event.item))
 

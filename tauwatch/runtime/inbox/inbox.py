@@ -28,7 +28,8 @@ class Inbox:
     """Every redraw reads it, so its order and its counts are kept up rather than worked out."""
 
     def __init__(self, services: Services, roster: Roster) -> None:
-        self._services, self._roster = services, roster
+        self._services = services
+        self._roster = roster
         self._open: dict[str, dict[str, Item]] = {}  # by agent and subject
         self._by_id: dict[str, Item] = {}
         self._ordered: list[Item] = []

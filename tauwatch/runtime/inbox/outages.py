@@ -15,7 +15,11 @@ from tauwatch.runtime.journal.disk import DiskChanged
 from tauwatch.runtime.journal.faults import remedy
 from tauwatch.runtime.services import Services
 
-_KEEPER, _LOST, _STRAY, _DISK, _ADAPTER = "keeper", "lost", "stray", "disk", "adapter"
+_KEEPER = "keeper"
+_LOST = "lost"
+_STRAY = "stray"
+_DISK = "disk"
+_ADAPTER = "adapter"
 _UPGRADE = "upgrade"
 _TASK = "task"
 _DAMAGE = "damage"
@@ -36,7 +40,9 @@ def _names(agents: list[Agent]) -> str:
 
 class Outages:
     def __init__(self, services: Services, inbox: Inbox, launcher: Launcher) -> None:
-        self._inbox, self._launcher, self._log = inbox, launcher, services.directory / "session.log"
+        self._inbox = inbox
+        self._launcher = launcher
+        self._log = services.directory / "session.log"
         self._services = services
         self._journal = services.journal
 

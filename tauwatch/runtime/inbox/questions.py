@@ -45,7 +45,8 @@ class Questions:
                     self._inbox.close(item.agent_id, item.subject)
 
     async def answer(self, item: Item, answer: Answer, device: str | None) -> Item:
-        agent, asked = self._roster.find(item.agent_id), item.question
+        agent = self._roster.find(item.agent_id)
+        asked = item.question
         assert asked
         if not asked.blocks:
             decided = self._inbox.change(

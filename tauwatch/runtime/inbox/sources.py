@@ -19,8 +19,12 @@ from tauwatch.runtime.inbox.item import listed
 from tauwatch.runtime.providers.evidence import Activity, PromptTaken
 from tauwatch.runtime.providers.menu import lines_of
 
-_SILENCE, _HOOKS, _EXIT = "silence", "hooks", "exit"
-_ANSWER, _ERROR, _SETTINGS = "answer", "error", "settings"
+_SILENCE = "silence"
+_HOOKS = "hooks"
+_EXIT = "exit"
+_ANSWER = "answer"
+_ERROR = "error"
+_SETTINGS = "settings"
 
 
 def _each_message(ids: Sequence[str]) -> str:
@@ -44,7 +48,8 @@ class Sources:
         bus.subscribe(SettingsRead, self._settings_read)
 
     def _observed(self, event: events.Observed) -> None:
-        agent, inbox = event.agent, self._inbox
+        agent = event.agent
+        inbox = self._inbox
         match event.evidence:
             case BootOverdue():
                 body = "It may be showing a sign-in or set-up screen. Messages wait until it reports."
@@ -81,7 +86,8 @@ class Sources:
             )
 
     def _turn_ended(self, event: events.TurnFinished) -> None:
-        agent_id, outcome = event.agent.id, event.outcome
+        agent_id = event.agent.id
+        outcome = event.outcome
         text = outcome.text or ""
         is_followed_up = event.agent.record.failed_turn or event.agent.record.cut  # in `recovery`
         if outcome.activity is Activity.DONE:

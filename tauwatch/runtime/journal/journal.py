@@ -92,7 +92,8 @@ class Journal:
     def __init__(self, database: aiosqlite.Connection, path: Path, now: Callable[[], float]) -> None:
         self._path = path
         self.pacing = Pacing()  # the session's, by which long reads give way to keys
-        self._database, self._now = database, now
+        self._database = database
+        self._now = now
         self._waiting: list[_Entry] = []
         self._followers: list[tuple[str | None, Callable[[], object]]] = []
         self._turn = asyncio.Lock()
@@ -193,7 +194,8 @@ class Journal:
 
     async def _commit_waiting(self) -> None:
         """Everything that waits shares one transaction, and so one fsync."""
-        batch, self._waiting = self._waiting, []
+        batch = self._waiting
+        self._waiting = []
         culprits = batch
         try:
             await self._database.execute("BEGIN IMMEDIATE")
@@ -229,7 +231,8 @@ class Journal:
                 entry.durable.exception()  # for the callers that do not wait
 
     def _set_fault(self, fault: str | None) -> None:
-        before, self.fault = self.fault, fault
+        before = self.fault
+        self.fault = fault
         if (before is None) != (fault is None):
             log.warning("The journal %s", f"cannot be written: {fault}" if fault else "is written again")
             self.on_fault()

@@ -12,7 +12,8 @@ from tauwatch.runtime.library.formats import skill_heading
 from tauwatch.runtime.library.index import Index, Notes
 from tauwatch.runtime.library.store import COMMON, SKILL_FILE, LibraryEntry, LibraryStore
 
-_MOST_FILES, _MOST_BYTES = 1000, 32 * 1024 * 1024
+_MOST_FILES = 1000
+_MOST_BYTES = 32 * 1024 * 1024
 _TAUWATCH = """\
 You run in tauwatch, beside other coding agents, under the name {name}. Its MCP tools let you list, spawn, \
 watch, message and ask those agents, report your work status, and notify the user.
@@ -43,7 +44,8 @@ def skills_for(record: AgentRecord, notes: dict[str, Notes]) -> list[str]:
 
 def checked_skill(store: LibraryStore, skill: str) -> tuple[str, str]:
     """The name that it gives itself, and its text."""
-    text, path = store.text(entry := LibraryEntry.named("skills", skill)), store.path(entry)
+    text = store.text(entry := LibraryEntry.named("skills", skill))
+    path = store.path(entry)
     files = [
         each
         for each in itertools.islice(path.parent.rglob("*"), 20 * _MOST_FILES)
@@ -60,9 +62,11 @@ def copy_skills(record: AgentRecord, store: LibraryStore, folder: Path, can_take
     """Copies, so that no agent edits the library. Returns why any is left out."""
     shutil.rmtree(folder, ignore_errors=True)
     try:
-        skills, left_out = skills_for(record, Index(store.config).read()), []
+        skills = skills_for(record, Index(store.config).read())
+        left_out = []
     except Failure as failure:
-        skills, left_out = list(record.skills), [failure.message]
+        skills = list(record.skills)
+        left_out = [failure.message]
     if not can_take:
         return (
             [f"{record.provider} cannot take a skill for one launch: {', '.join(skills)}."] if skills else []

@@ -26,8 +26,10 @@ class LibraryChanged(Struct, frozen=True):
 
 class Library:
     def __init__(self, services: Services, inbox: Inbox) -> None:
-        self._bus, self._inbox = services.bus, inbox
-        self.store, self.index = LibraryStore(services.settings.directory), Index(services.settings.directory)
+        self._bus = services.bus
+        self._inbox = inbox
+        self.store = LibraryStore(services.settings.directory)
+        self.index = Index(services.settings.directory)
         self.saving = asyncio.Lock()  # held from looking at an entry to writing it, which a thread does
 
     def instructions_for(self, record: AgentRecord) -> str:
@@ -42,8 +44,10 @@ class Library:
         return {}
 
     def view(self, entry: LibraryEntry, notes: dict[str, Notes] | None = None) -> EntryView:
-        store, mine = self.store, (self.notes() if notes is None else notes).get(str(entry), Notes())
-        summary, fault = "", None
+        store = self.store
+        mine = (self.notes() if notes is None else notes).get(str(entry), Notes())
+        summary = ""
+        fault = None
         try:
             summary = formats.description(
                 entry.kind, store.text(LibraryEntry.named(*entry)), store.path(entry)

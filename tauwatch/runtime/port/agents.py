@@ -28,7 +28,8 @@ class AgentsView:
 
     def listed(self) -> list[AgentSummary]:
         """In sidebar order: each project's agents together."""
-        runtime, projects = self._runtime, dict[str, list[AgentSummary]]()
+        runtime = self._runtime
+        projects = dict[str, list[AgentSummary]]()
         if self._caller.inbox_only:
             return []
         for summary in (*(summarise(runtime, agent) for agent in runtime.roster), *runtime.hosts.agents):

@@ -26,7 +26,8 @@ class CatalogView:
 
     def providers(self) -> list[ProviderOffer]:
         """Those whose program is on this client's PATH, the default one first."""
-        offers, config = [], self._runtime.services.settings.directory
+        offers = []
+        config = self._runtime.services.settings.directory
         for name in provider_names(config):
             try:
                 provider = find_provider(name, config)

@@ -19,7 +19,8 @@ class InboxView:
         self._execute = execute
 
     def open_items(self) -> list[Item]:
-        here, elsewhere = self._runtime.inbox.open_items(), self._runtime.hosts.items
+        here = self._runtime.inbox.open_items()
+        elsewhere = self._runtime.hosts.items
         return sorted(here + elsewhere, key=urgency) if elsewhere else here
 
     @property
@@ -42,7 +43,8 @@ class InboxView:
         return f"{brief_duration(item.expires_at - now).replace('now', '<1m')} left"
 
     def mark_seen(self, agent_ids: Collection[str]) -> None:
-        inbox, hosts = self._runtime.inbox, self._runtime.hosts
+        inbox = self._runtime.inbox
+        hosts = self._runtime.hosts
         for item in (each for agent_id in agent_ids for each in inbox.items_of(agent_id)):
             if item.shows_in_terminal:
                 inbox.change(item, "inbox_marked", is_read=True)

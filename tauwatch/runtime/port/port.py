@@ -64,7 +64,8 @@ class Port:
 
     def subscribe(self, changed: Callable[[], object]) -> Callable[[], None]:
         """Call `changed`, in the subscriber's own context, once for each burst of changes."""
-        loop, context = asyncio.get_running_loop(), contextvars.copy_context()
+        loop = asyncio.get_running_loop()
+        context = contextvars.copy_context()
         pending: list[asyncio.TimerHandle] = []
         not_before = 0.0
 

@@ -7,11 +7,9 @@ from tauwatch.runtime.runtime import Runtime
 
 
 def summarise(runtime: Runtime, agent: Agent) -> AgentSummary:
-    workspace, mailbox, news = (
-        agent.workspace,
-        runtime.deliveries.mailbox(agent),
-        runtime.inbox.headline(agent.id),
-    )
+    workspace = agent.workspace
+    mailbox = runtime.deliveries.mailbox(agent)
+    news = runtime.inbox.headline(agent.id)
     return AgentSummary(
         view=runtime.roster.view(agent),
         project=workspace.project,

@@ -22,7 +22,8 @@ def find_provider(name: str, config: Path, stored: Definition | None = None) -> 
     """One that is not built in is read from its file. `stored` serves if the file is gone."""
     if name in PROVIDERS and stored is None:
         return PROVIDERS[name]
-    names, folder = provider_names(config), config / "providers"
+    names = provider_names(config)
+    folder = config / "providers"
     has_file = name in names and name not in PROVIDERS
     if definition := read_definition(folder / f"{name}.toml") if has_file else stored:
         return Patterned(name, definition)

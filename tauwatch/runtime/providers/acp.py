@@ -63,7 +63,8 @@ class Acp(Headless):
                 yield refusal(message)
 
     def _said(self) -> Iterator[Step]:
-        text, self._saying = self._saying, ""
+        text = self._saying
+        self._saying = ""
         yield from [TextReceived(text)] if text.strip() else ()
 
     def _note(self, update: Json) -> Iterator[Step]:

@@ -85,7 +85,9 @@ class Observer:
     would_lose_keys = False  # it has taken a message, and has yet to clear its prompt box
 
     def __init__(self, context: ObserverContext) -> None:
-        self.pane, self.pid, self.emit = context.pane, context.pid, context.emit
+        self.pane = context.pane
+        self.pid = context.pid
+        self.emit = context.emit
         self.later = context.later
         self.memory = dict(context.memory)  # what it has learned that no screen shows; it outlasts a crash
 

@@ -25,7 +25,8 @@ from tauwatch.runtime.terminal.keys import REPORT, TOKEN, Key, Modifier, decode
 
 _GLANCE_EVERY = 0.3
 _PASTED_WITHIN = 0.5
-_MOST_INTERRUPTS, _INTERRUPTED_WITHIN = 3, 10
+_MOST_INTERRUPTS = 3
+_INTERRUPTED_WITHIN = 10
 _BETWEEN_INTERRUPTS = 0.6  # two Escapes in a row would open its history
 
 
@@ -117,7 +118,8 @@ class ComposerObserver(StatusObserver, ABC):
         composer = self.read()
         if self._unentered:
             if composer is ComposerState.DRAFT:
-                taken, self._unentered = self._unentered, None
+                taken = self._unentered
+                self._unentered = None
                 self.enter(taken)
         elif self._command is ComposerState.DRAFT and composer is not ComposerState.DRAFT:
             if not self.pane.writer.unwritten:
@@ -199,7 +201,8 @@ class ComposerObserver(StatusObserver, ABC):
             self._is_suspending = Key("z", Modifier.CTRL) in pressed
             if self.activity is not Activity.BLOCKED and any(key.character != "\x1b" for key in pressed):
                 self.pane.has_draft = True  # until its box is seen empty, or it takes a prompt
-            self.was_touched, self._unentered = True, None
+            self.was_touched = True
+            self._unentered = None
             if not self.pause.is_on:
                 self.pause.start()
                 self.output(b"")

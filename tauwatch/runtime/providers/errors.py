@@ -15,7 +15,8 @@ _PASSING = re.compile(
     r"|fetch failed|internal server|unavailable",
     re.IGNORECASE,
 )
-_TOO_MANY_REQUESTS, _TIMEOUT = 429, 408
+_TOO_MANY_REQUESTS = 429
+_TIMEOUT = 408
 _LONGEST = 2000
 
 

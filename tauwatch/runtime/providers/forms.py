@@ -14,7 +14,9 @@ from tauwatch.runtime.providers.question_text import Question
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
 from tauwatch.runtime.terminal.pane import Pane
 
-UP, DOWN, ENTER = b"\x1b[A", b"\x1b[B", b"\r"
+UP = b"\x1b[A"
+DOWN = b"\x1b[B"
+ENTER = b"\r"
 _TAKEN_WITHIN = 3.0
 _STILL_FOR = 0.15  # a CLI's key handler can trail its screen by a frame
 _SAMPLE = 24  # letters

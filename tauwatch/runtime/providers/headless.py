@@ -46,7 +46,10 @@ class Headless(ABC):
     """No I/O: a message from the CLI gives the steps that follow from it."""
 
     def __init__(self, prompt: str, workspace: str, instructions: str, model: str | None) -> None:
-        self.prompt, self.workspace, self.instructions, self.model = prompt, workspace, instructions, model
+        self.prompt = prompt
+        self.workspace = workspace
+        self.instructions = instructions
+        self.model = model
         self.calls: dict[str, Json] = {}  # what is known of each tool call, for a request that only names it
 
     @abstractmethod

@@ -27,7 +27,8 @@ from tauwatch.runtime.terminal.emulator.style import Style
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
 PICTURE = r"\.(?:png|jpe?g|gif|webp|bmp)"
 TEXT_COLUMN = 2
-_GREYS, _GREY_LEVELS = (8, *range(239, 250)), range(80, 180)
+_GREYS = (8, *range(239, 250))
+_GREY_LEVELS = range(80, 180)
 _UNANSWERED = "it gave no answer; a hook of yours may have blocked the prompt"
 
 
@@ -142,7 +143,8 @@ class HookedObserver(KeyedObserver):
         self.emit(ConversationChanged(conversation_id))
 
     def took_prompt(self, text: str) -> None:
-        self._awaits_turn, self._is_unanswered = False, True
+        self._awaits_turn = False
+        self._is_unanswered = True
         self._answers_due += 1
         super().took_prompt(text)
 
@@ -222,13 +224,15 @@ class HookedObserver(KeyedObserver):
             self._answers_due = 0
         if activity is Activity.WORKING and self._awaits_turn:
             # A hook that blocks the prompt can end the turn before ours has reported the prompt.
-            self._awaits_turn, self._is_unanswered = False, True
+            self._awaits_turn = False
+            self._is_unanswered = True
         elif activity in AT_REST and self._is_unanswered:
             self._is_unanswered = False
             self.pause.start()  # Claude Code may yet put the prompt back in its box
             is_explained = activity is Activity.ERROR and (detail or self._has_reports)
             if not (is_explained or (self.was_touched and activity is not Activity.ERROR)):  # or interrupted
-                activity, detail = Activity.ERROR, _UNANSWERED
+                activity = Activity.ERROR
+                detail = _UNANSWERED
         super().announce(activity, detail, error)
 
     def findings(self) -> dict[str, str]:
@@ -239,7 +243,8 @@ class HookedObserver(KeyedObserver):
     # The prompt box.
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
-        self._awaits_turn, self._is_unanswered = not as_command, False
+        self._awaits_turn = not as_command
+        self._is_unanswered = False
         self._is_left_alone = False
         super().submit(prompt, as_command, taken)
 
@@ -249,7 +254,8 @@ class HookedObserver(KeyedObserver):
 
     def read(self) -> ComposerState:
         emulator = self.pane.emulator
-        x, y = emulator.cursor.x, emulator.cursor.y
+        x = emulator.cursor.x
+        y = emulator.cursor.y
         top = y
         while top > 0 and emulator.text(top, 0, TEXT_COLUMN).isspace():
             top -= 1

@@ -24,7 +24,8 @@ class PatternObserver(Observer):
 
     def __init__(self, context: ObserverContext, definition: Definition) -> None:
         super().__init__(context)
-        self._definition, self.submit_key = definition, definition.submit_key.encode()
+        self._definition = definition
+        self.submit_key = definition.submit_key.encode()
         self._line = TypedLine(self.pane, self._look)
         self._pause = Pause(self._look)  # in which a program that has a busy pattern may yet show it
         self._is_entered = False  # a line was, and the prompt has not come back
@@ -70,7 +71,8 @@ class PatternObserver(Observer):
             self._line.echoed()
         if self._unentered:
             if not self.pane.emulator.in_frame and self._match() not in ("dialog", _TOO_SLOW):
-                taken, self._unentered = self._unentered, None
+                taken = self._unentered
+                self._unentered = None
                 self._line.feed(b"\r")
                 self._enter()
                 self.pane.writer.write(self.submit_key, taken)
@@ -98,13 +100,15 @@ class PatternObserver(Observer):
             self._show(*((Activity.IDLE, ComposerState.EMPTY) if match else (None, ComposerState.ABSENT)))
 
     def _show(self, activity: Activity | None, composer: ComposerState = ComposerState.ABSENT) -> None:
-        before, self._told = self._told, (activity, composer)
+        before = self._told
+        self._told = (activity, composer)
         if activity is not before[0]:
             self.emit(Reported(activity, SOURCE, "shows a dialog" if activity is Activity.BLOCKED else ""))
         self.emit(ComposerSeen(composer))
 
     def _enter(self) -> None:
-        self._is_entered, self._has_moved_on = True, False
+        self._is_entered = True
+        self._has_moved_on = False
         if self._definition.busy:
             self._pause.start()
         self._show(Activity.WORKING)
@@ -133,7 +137,8 @@ class PatternObserver(Observer):
 
     def give_up(self) -> None:
         if self._unentered:
-            self._unentered, self._is_entered = None, False
+            self._unentered = None
+            self._is_entered = False
             self._look()
 
     def findings(self) -> dict[str, str]:
@@ -150,7 +155,8 @@ class Patterned(AnyCommand):
     holds_keys = True
 
     def __init__(self, name: str, definition: Definition) -> None:
-        self.name, self.takes_tasks = name, definition.assistant
+        self.name = name
+        self.takes_tasks = definition.assistant
         self.definition: Definition = definition
         self.interrupt_keys = (definition.interrupt_key.encode(),)
         self.observer = lambda context: PatternObserver(context, definition)

@@ -11,7 +11,8 @@ class Pause:
 
     def __init__(self, ended: Callable[[], object]) -> None:
         self.is_on = False
-        self._ended, self._end = ended, 0.0
+        self._ended = ended
+        self._end = 0.0
         self._loop = asyncio.get_running_loop()
 
     def start(self) -> None:

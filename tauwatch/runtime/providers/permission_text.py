@@ -16,7 +16,8 @@ def _change(given: dict[str, Any]) -> str | None:
             f"+{line}" for line in given.pop("content").splitlines()
         )
     if isinstance(given.get("new_string"), str):
-        before, after = str(given.pop("old_string", "")).split("\n"), given.pop("new_string").split("\n")
+        before = str(given.pop("old_string", "")).split("\n")
+        after = given.pop("new_string").split("\n")
         return "\n".join(list(difflib.unified_diff(before, after, lineterm="", n=len(before)))[3:])
     return None
 
@@ -27,7 +28,8 @@ def permission_request(tool: str, tool_input: Any, directory: str | None = None)
     if key is None:
         subject = json.dumps(tool_input, indent=2, ensure_ascii=False)
         return PermissionAsked(f"needs approval for {tool}: {subject}", subject, directory)
-    subject, change = given.pop(key), _change(given)
+    subject = given.pop(key)
+    change = _change(given)
     options = (
         f"{name}: {json.dumps(value, ensure_ascii=False)}"
         for name, value in given.items()

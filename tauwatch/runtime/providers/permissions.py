@@ -18,8 +18,10 @@ from tauwatch.runtime.terminal.emulator import Emulator
 from tauwatch.runtime.terminal.pane import Pane
 
 _SETTLES_IN = 0.6  # a dialog ignores keys when it has just opened, and the screen trails a person's key
-_REDRAWN_WITHIN, _TAKEN_WITHIN = 1, 5
-_ALLOW, _DENY = b"1", b"\x1b"
+_REDRAWN_WITHIN = 1
+_TAKEN_WITHIN = 5
+_ALLOW = b"1"
+_DENY = b"\x1b"
 
 
 def _digest(dialog: ScreenDialog) -> str:
@@ -54,7 +56,8 @@ class Permissions:
         self._pending: list[_Pending] = []
         self._shown: _Pending | None = None
         self._otherwise: PermissionAsked | None = None  # what a dialog that fits no request is taken for
-        self._is_blocked, self._is_undisturbed = False, True
+        self._is_blocked = False
+        self._is_undisturbed = True
         self._changed_at = 0.0
         self.typed_at = 0.0  # when a person last did
         self._recheck: asyncio.TimerHandle | None = None
@@ -73,10 +76,12 @@ class Permissions:
     def reported(self, is_blocked: bool) -> None:
         if self._is_blocked and not is_blocked:
             self.forget()
-        self._is_blocked, self._shown = is_blocked, None
+        self._is_blocked = is_blocked
+        self._shown = None
 
     def forget(self) -> None:
-        self._pending, self._otherwise = [], None
+        self._pending = []
+        self._otherwise = None
 
     def turn_ended(self) -> None:
         waiting = [each for each in self._pending if each.is_a_subagents and not each.key]
@@ -113,7 +118,8 @@ class Permissions:
             self._pending = [each for each in self._pending if not each.is_answered or each.fits(dialog)]
         found = self._fitting(dialog)
         if dialog and found and found is not self._shown and not found.is_answered:
-            self._shown, self._changed_at = found, self._loop.time()
+            self._shown = found
+            self._changed_at = self._loop.time()
             found.key = found.key or f"{new_id('p')} {_digest(dialog)}"
             self._emit(replace(found.request, key=found.key))
         elif self._shown and not found and not self._recheck:
@@ -141,7 +147,8 @@ class Permissions:
         found = self._fitting(self._dialog())
         if found is None or found.key != request.key or found.is_answered:
             return False
-        found.is_answered, self._shown = True, found
+        found.is_answered = True
+        self._shown = found
         self._pane.type(_ALLOW if allow else _DENY)
         self._loop.call_later(_TAKEN_WITHIN, self._check_taken, found)
         return True

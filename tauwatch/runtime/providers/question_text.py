@@ -7,8 +7,10 @@ import msgspec
 from tauwatch.common.texts import heading_of, one_line
 from tauwatch.runtime.providers.evidence import QuestionAsked, Topic
 
-APPROVE, REVISE = "approve", "revise"
-YES, NO = "yes", "no"
+APPROVE = "approve"
+REVISE = "revise"
+YES = "yes"
+NO = "no"
 _LONGEST_PLAN = 200_000
 NO_COMMENT = "The plan is not approved. Revise it."
 

@@ -13,7 +13,9 @@ from tauwatch.runtime.providers.evidence import AT_REST, Activity, Answered, Pro
 from tauwatch.runtime.providers.records.base import Ending, LastTurn
 
 _HOOK_WITHIN = 1.5  # seconds after a message, before the record is asked
-_LOOK_EVERY, _LOOKS = 0.1, 30  # for a record that trails the report of a turn's end
+# For a record that trails the report of a turn's end.
+_LOOK_EVERY = 0.1
+_LOOKS = 30
 _CLOCK_SLACK = 0.05
 
 

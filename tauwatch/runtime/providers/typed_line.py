@@ -54,7 +54,10 @@ class TypedLine:
         self._uncountable = self._pane.has_draft = True
 
     def _clear(self) -> None:
-        self._length, self._uncountable, self._moved_left, self._empty_look = 0, False, False, None
+        self._length = 0
+        self._uncountable = False
+        self._moved_left = False
+        self._empty_look = None
 
     def _row(self) -> tuple[int, str]:
         emulator = self._pane.emulator
@@ -76,7 +79,8 @@ class TypedLine:
         """Returns whether the keys entered a line that had something on it."""
         if not self.is_draft and self._pane.emulator.cursor.x:  # without a prompt, every blank row is alike
             self._empty_look = self._look()
-        entered, position = False, 0
+        entered = False
+        position = 0
         was_in_vi_commands = self.may_be_in_vi_commands
         if len(keys) > _LONG_INPUT and not self._in_paste and b"\x1b" not in keys:
             position = max(keys.rfind(b"\r"), 0)  # nothing before the last Enter matters
@@ -84,12 +88,14 @@ class TypedLine:
         while position < len(keys):
             if self._in_paste:
                 end = keys.find(PASTE_END, position)
-                self._uncountable, self._in_paste = True, end < 0
+                self._uncountable = True
+                self._in_paste = end < 0
                 position = len(keys) if end < 0 else end + len(PASTE_END)
             elif found := _TEXT.match(keys, position):
                 self._length += found.end() - position
                 self._follow_vi(found[0])
-                position, self._awaits_key = found.end(), False
+                position = found.end()
+                self._awaits_key = False
             elif found := TOKEN.match(keys, position):
                 position = found.end()
                 entered |= self._press(found[0], is_alone=found[0] == keys)

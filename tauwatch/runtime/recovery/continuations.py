@@ -95,7 +95,8 @@ class Continuations:
             self._roster.store(agent, "task_continued", cut=None)
 
     def _turn_ended(self, event: events.TurnFinished) -> None:
-        agent, outcome = event.agent, event.outcome
+        agent = event.agent
+        outcome = event.outcome
         self._stalled(agent, None)
         if outcome.activity is not Activity.ERROR:
             if agent.record.passing_failures and agent.record.cut is None:

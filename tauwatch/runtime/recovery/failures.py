@@ -19,7 +19,8 @@ from tauwatch.runtime.recovery import wording
 from tauwatch.runtime.services import Services
 
 SUBJECT = "error"
-RETRY, SKIP = "retry", "skip"
+RETRY = "retry"
+SKIP = "skip"
 
 
 class Skipped(Struct, frozen=True):
@@ -29,7 +30,8 @@ class Skipped(Struct, frozen=True):
 
 
 def _body(failed: FailedTurn) -> str:
-    error, waiting = failed.error, len(failed.held)
+    error = failed.error
+    waiting = len(failed.held)
     paragraphs = [
         f"Status {error.status}: {error.words}" if error.status else error.words,
         failed.task and f"The message was: {failed.task}",
@@ -71,7 +73,8 @@ class Failures:
             self._prompts[event.agent.id] = event.evidence.text
 
     def report(self, agent: Agent, error: TurnError) -> None:
-        mailbox, before = self._deliveries.mailbox(agent), agent.record.failed_turn
+        mailbox = self._deliveries.mailbox(agent)
+        before = agent.record.failed_turn
         message = next((each for each in mailbox.under_way if not each.is_continuation), None)
         failed = FailedTurn(
             error=error,
@@ -125,7 +128,8 @@ class Failures:
 
     async def _run_command(self, agent: Agent, item_id: str) -> None:
         """Do what was chosen on a closed item. Dismissing it is to skip."""
-        item, failed = await self._inbox.stored(item_id), agent.record.failed_turn
+        item = await self._inbox.stored(item_id)
+        failed = agent.record.failed_turn
         if failed is None or (item and item.status is ItemStatus.OPEN):
             return
         message = await self._deliveries.find(failed.message_id) if failed.message_id else None

@@ -19,10 +19,13 @@ from tauwatch.runtime.recovery import failures
 from tauwatch.runtime.services import Services
 
 SUBJECT = "held"
-SEND_ANYWAY, CLEAR = "send anyway", "clear it"
+SEND_ANYWAY = "send anyway"
+CLEAR = "clear it"
 _FOR_A_PERSON = (Reason.ACTION_REQUIRED, Reason.USER_DRAFT, Reason.PAUSED, Reason.NO_EVIDENCE)
 _LOOK_EVERY = 1.0
-_ROWS_ABOVE, _ROWS_BELOW = 8, 5  # the cursor
+# Of the screen around the cursor.
+_ROWS_ABOVE = 8
+_ROWS_BELOW = 5
 _ANIMATION = re.compile("[\u2800-\u28ff]")
 _LEFTOVER = "an earlier message is left in its prompt box"
 _STILL = "it says that it is busy, but its screen stands still"
@@ -48,7 +51,8 @@ def _may_work_silently(agent: Agent) -> bool:
 
 
 def _choices(agent: Agent) -> tuple[str, ...]:
-    launch, hold = agent.launch, agent.readiness.hold
+    launch = agent.launch
+    hold = agent.readiness.hold
     if launch is None or hold in (None, Reason.ACTION_REQUIRED) or launch.pane.has_draft:
         return ()
     if launch.driver.observer.has_leftover:
@@ -98,7 +102,9 @@ class Holds:
 
     def _look(self, agent: Agent) -> None:
         patience = self._services.settings.current.delivery.held_seconds
-        loop, launch, hold = asyncio.get_running_loop(), agent.launch, agent.readiness.hold
+        loop = asyncio.get_running_loop()
+        launch = agent.launch
+        hold = agent.readiness.hold
         self._timers[agent.id] = loop.call_later(min(_LOOK_EVERY, patience), self._look, agent)
         if hold is None:
             return
@@ -116,8 +122,10 @@ class Holds:
             )
 
     def _raise(self, agent: Agent, cause: str) -> None:
-        title, choices = f"a message is held: {cause}", _choices(agent)
-        item, lines = self._inbox.get(agent.id, SUBJECT), lines_shown(agent)
+        title = f"a message is held: {cause}"
+        choices = _choices(agent)
+        item = self._inbox.get(agent.id, SUBJECT)
+        lines = lines_shown(agent)
         known = (item.title, item.choices) if item else self._raised.get(agent.id)
         self._raised[agent.id] = title, choices
         if known == (title, choices):

@@ -24,7 +24,9 @@ from tauwatch.runtime.recovery.alarms import Alarms
 from tauwatch.runtime.services import Services
 
 TRY_NOW = "try now"
-_FIRST_INTERVAL, _LONGEST_INTERVAL = 15, 30 * 60  # seconds between tries; it doubles
+# Seconds between tries; it doubles.
+_FIRST_INTERVAL = 15
+_LONGEST_INTERVAL = 30 * 60
 _CLOCK_SKEW = 2
 
 
@@ -152,7 +154,8 @@ class Limits:
         return reset + _CLOCK_SKEW if reset and reset > self._services.now() else None
 
     def _can_try(self, agent: Agent) -> bool:
-        mailbox, hold = self._deliveries.mailbox(agent), agent.readiness.hold
+        mailbox = self._deliveries.mailbox(agent)
+        hold = agent.readiness.hold
         if agent.record.cut:
             return hold not in (Reason.PAUSED, Reason.USER_DRAFT)  # a dialog may be the limit's own
         has_work = any(mailbox.restraint(each) in (None, Reason.USAGE_LIMIT) for each in mailbox.queued)

@@ -28,8 +28,11 @@ class FollowUp:
     def __init__(
         self, services: Services, roster: Roster, ledger: Ledger, deliveries: DeliveryService, inbox: Inbox
     ) -> None:
-        self._tasks, self._roster = services.tasks, roster
-        self._ledger, self._deliveries, self._inbox = ledger, deliveries, inbox
+        self._tasks = services.tasks
+        self._roster = roster
+        self._ledger = ledger
+        self._deliveries = deliveries
+        self._inbox = inbox
         services.bus.subscribe(DeliveryChanged, lambda event: self._delivery_changed(event.delivery))
         services.bus.subscribe(RequestChanged, lambda event: self._request_changed(event.request))
         services.bus.subscribe(events.TurnFinished, self._turn_ended)
@@ -175,7 +178,8 @@ class FollowUp:
         else:
             kind = ItemKind.COMPLETION if request.status is RequestStatus.DONE else ItemKind.PROBLEM
             owner = request.agent_id if self._roster.get(request.agent_id) else ""
-            title, subject = f"request {request.status}: {request.subject}", f"reply to {request.id}"
+            title = f"request {request.status}: {request.subject}"
+            subject = f"reply to {request.id}"
             self._inbox.post(owner, subject, kind, title, request.outcome, "request", request.id)
             self._ledger.reported(request)
 

@@ -16,7 +16,8 @@ from tauwatch.runtime.services import Services
 
 class Ledger:
     def __init__(self, services: Services, roster: Roster) -> None:
-        self._services, self._roster = services, roster
+        self._services = services
+        self._roster = roster
         self.pending: dict[str, Request] = {}
         self.awaited: dict[str, Request] = {}  # by an `ask` that is still running
         self.heeded: set[str] = set()  # those of them whose asker will read its result

@@ -25,14 +25,15 @@ _UNSEEN = "unseen"  # the memory as it was, of a run that may write it but not s
 
 class Folder:
     def __init__(self, view: RunView) -> None:
-        self._id, self._memory, self.workspace = view.run_id, Memory(view.memory), Path(view.workspace)
+        self._id = view.run_id
+        self._memory = Memory(view.memory)
+        self.workspace = Path(view.workspace)
         self.root = self.workspace.parent
-        self.log, self.private = self.root / "log", self.root / "provider"
-        self._before, self._after, self._veto = (
-            self.root / "before",
-            self.root / "after",
-            self.root / "given-up",
-        )
+        self.log = self.root / "log"
+        self.private = self.root / "provider"
+        self._before = self.root / "before"
+        self._after = self.root / "after"
+        self._veto = self.root / "given-up"
 
     def set_up(self, roots: Roots, inputs: Mapping[str, str], session_id: str, agent_id: str | None) -> None:
         self.remove()
@@ -89,7 +90,8 @@ class Folder:
 
     def output(self, path: str) -> str:
         """What a commit of this file or folder publishes."""
-        sizes, real = trees.sizes(self.workspace), self._inside(path)
+        sizes = trees.sizes(self.workspace)
+        real = self._inside(path)
         names = [each for each in sizes if (self.workspace / each).is_relative_to(real)]
         if not names:
             raise Failure(
@@ -129,7 +131,8 @@ class Folder:
         after = self._after if is_completed else self.workspace / "persist"
         if is_completed and not after.exists():
             return []
-        old, new = trees.fingerprints(self._before), {} if after.is_symlink() else trees.fingerprints(after)
+        old = trees.fingerprints(self._before)
+        new = {} if after.is_symlink() else trees.fingerprints(after)
 
         def content(root: Path, known: dict[str, str], path: str) -> bytes:
             is_plain = (root / path).is_file() and not (root / path).is_symlink()

@@ -18,7 +18,8 @@ _REMEMBERED = 10_000  # changes
 class Memory:
     def __init__(self, files: str) -> None:
         self.files = Path(files)  # SCOPE/current/persist
-        self._current, self._scope = self.files.parent, self.files.parents[1]
+        self._current = self.files.parent
+        self._scope = self.files.parents[1]
 
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:
@@ -41,7 +42,8 @@ class Memory:
 
     def apply(self, change: str, before: Path, after: Path, veto: Path | None = None) -> None:
         """Make the changes that lead from `before` to `after`: all of them, or on a conflict, none."""
-        old, new = fingerprints(before), fingerprints(after)
+        old = fingerprints(before)
+        new = fingerprints(after)
         changed = sorted(path for path in old | new if old.get(path) != new.get(path))
         with self._locked():
             if change in self._applied():
@@ -64,7 +66,8 @@ class Memory:
             self._switch_to(change, sources)
 
     def _switch_to(self, change: str, sources: dict[str, Path]) -> None:
-        version, link = self._scope / change, self._scope / "next"
+        version = self._scope / change
+        link = self._scope / "next"
         shutil.rmtree(version, ignore_errors=True)
         (version / "persist").mkdir(parents=True)
         for path, source in sources.items():

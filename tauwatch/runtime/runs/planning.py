@@ -19,14 +19,14 @@ from tauwatch.runtime.runs.run import Run
 def scope_of(name: str | None, agent: Agent | None, project: str) -> tuple[str, str]:
     """What it is called, and where its persist/ is kept."""
     if name is not None:
-        label, folder = check_name(name, "scope"), f"named/{name}"
+        label = check_name(name, "scope")
+        folder = f"named/{name}"
     elif agent:
-        label, folder = f"@{agent.name}", f"agents/{agent.id}"
+        label = f"@{agent.name}"
+        folder = f"agents/{agent.id}"
     else:
-        label, folder = (
-            project,
-            f"projects/{re.sub(r'[^A-Za-z0-9_]', '-', os.path.basename(project))[:64]}-{digest(project)}",
-        )
+        label = project
+        folder = f"projects/{re.sub(r'[^A-Za-z0-9_]', '-', os.path.basename(project))[:64]}-{digest(project)}"
     return label, os.path.join(paths.state_directory(), "memory", folder, "current", "persist")
 
 
@@ -48,7 +48,8 @@ def instructions_for(profile: Profile, has_conversation: bool) -> str:
 async def start_of(
     run: Run, profile: Profile, program: str, prompt: str, environment: dict[str, str]
 ) -> RunCommand:
-    provider, workspace = PROVIDERS[profile.provider], Path(run.view.workspace)
+    provider = PROVIDERS[profile.provider]
+    workspace = Path(run.view.workspace)
     instructions = (
         instructions_for(profile, run.view.agent is not None) if provider.headless else profile.instructions
     )

@@ -30,7 +30,8 @@ from tauwatch.runtime.runs.run import Run
 from tauwatch.runtime.services import Services
 
 _TIME_TO_LEAVE = 10  # seconds, after the run has ended
-_LONGEST_TEXT, _LONGEST_LINE = 4000, 64 * 1024 * 1024
+_LONGEST_TEXT = 4000
+_LONGEST_LINE = 64 * 1024 * 1024
 
 
 class RunCommand(Struct, frozen=True):
@@ -48,12 +49,17 @@ def _brief(value: object) -> str:
 
 class RunProcess:
     def __init__(self, run: Run, start: RunCommand, services: Services, inbox: Inbox) -> None:
-        self._run, self._start, self._services, self._inbox = run, start, services, inbox
+        self._run = run
+        self._start = start
+        self._services = services
+        self._inbox = inbox
         self._tools: dict[str, str] = {}  # the calls under way
         self._process: Process | None = None
 
     async def supervise(self) -> None:
-        run, tasks, cause = self._run, self._services.tasks, "tauwatch hit a bug."
+        run = self._run
+        tasks = self._services.tasks
+        cause = "tauwatch hit a bug."
         work = tasks.start_for_caller(self._work())
         ended = tasks.start(self._services.bus.until(lambda: not run.is_running, None, ""))
         try:
@@ -74,7 +80,8 @@ class RunProcess:
 
     async def _work(self) -> str:
         """Returns why the run has failed, if it has not ended by then."""
-        run, start = self._run, self._start
+        run = self._run
+        start = self._start
         try:
             with (
                 open(run.folder.log, "ab") as output,
@@ -144,7 +151,9 @@ class RunProcess:
                 self._services.tasks.start(self._ask(step))
 
     async def _ask(self, asks: PermissionRequested) -> None:
-        run, inbox, choice = self._run, self._inbox, None
+        run = self._run
+        inbox = self._inbox
+        choice = None
         if run.is_running:
             item = inbox.post(
                 *("", new_id(f"{run.id} asks"), ItemKind.ACTION_NEEDED),

@@ -36,8 +36,11 @@ class RunRecord(Struct, frozen=True):
 
 class Run:
     def __init__(self, record: RunRecord, services: Services, inbox: Inbox) -> None:
-        self.record, self._services, self._inbox = record, services, inbox
-        self.id, self.folder = record.view.run_id, Folder(record.view)
+        self.record = record
+        self._services = services
+        self._inbox = inbox
+        self.id = record.view.run_id
+        self.folder = Folder(record.view)
         self.pid: int | None = None
         self.deciding = asyncio.Lock()  # held by whatever may end it
 
@@ -83,7 +86,8 @@ class Run:
             )
 
     async def end_processes(self) -> None:
-        pid, self.pid = self.pid, None
+        pid = self.pid
+        self.pid = None
         await asyncio.to_thread(end_tree, pid, self.record.token)
 
     async def stop(self, state: RunState, error: str | None = None) -> None:

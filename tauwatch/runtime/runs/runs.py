@@ -44,7 +44,9 @@ def _resolved(profile: Profile, command: RunStart) -> Profile:
 
 class Runs:
     def __init__(self, services: Services, inbox: Inbox, store: LibraryStore) -> None:
-        self._services, self._inbox, self._store = services, inbox, store
+        self._services = services
+        self._inbox = inbox
+        self._store = store
         self._live: dict[str, Run] = {}  # until their processes are gone
         self._starting = asyncio.Lock()
 
@@ -83,7 +85,8 @@ class Runs:
             return await self._start(run_id, command, caller, agent)
 
     async def _start(self, run_id: str, command: RunStart, caller: Caller, agent: Agent | None) -> Run:
-        services, profile = self._services, _resolved(self._store.profile(command.profile), command)
+        services = self._services
+        profile = _resolved(self._store.profile(command.profile), command)
         check_size((prompt := command.prompt or "").encode())
         place = await asyncio.to_thread(
             Workspace.discover, agent.record.cwd if agent else caller.directory(".")
@@ -100,7 +103,8 @@ class Runs:
             workspace=str(services.directory.resolve() / "runs" / run_id / "workspace"),
             memory=memory,
         )
-        roots, token = profile.workspace, secrets.token_hex(16)
+        roots = profile.workspace
+        token = secrets.token_hex(16)
         record = RunRecord(view, token, "persist" in roots.writable, agent_id=agent.id if agent else "")
         run = Run(record, services, self._inbox)
         variables = environment.in_session(environment.inherited(caller.environment, ()), token, services)

@@ -10,7 +10,8 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.files import fingerprint
 from tauwatch.runtime.git.program import printable
 
-MOST_FILES, MOST_BYTES = 5000, 64 * 1024 * 1024
+MOST_FILES = 5000
+MOST_BYTES = 64 * 1024 * 1024
 
 
 def walk(root: Path) -> Iterator[tuple[str, os.stat_result]]:
@@ -32,9 +33,11 @@ def walk(root: Path) -> Iterator[tuple[str, os.stat_result]]:
 
 
 def sizes(root: Path) -> dict[str, int]:
-    found, total = {}, 0
+    found = {}
+    total = 0
     for path, facts in walk(root):
-        found[path], total = facts.st_size, total + facts.st_size
+        found[path] = facts.st_size
+        total = total + facts.st_size
         if len(found) > MOST_FILES or total > MOST_BYTES:
             message = f"{root.name}/ is past its limit of {MOST_BYTES >> 20} MiB and {MOST_FILES:,} files."
             raise Failure("too_large", message, f"See {printable(str(root))}.")

@@ -37,7 +37,8 @@ class ScheduleChanged(Struct, frozen=True):
 
 class Schedules:
     def __init__(self, services: Services, automations: Automations) -> None:
-        self._services, self._automations = services, automations
+        self._services = services
+        self._automations = automations
         self.all: dict[str, Schedule] = {}  # by name
         self.changing = asyncio.Lock()  # held by commands and launches
         self.timer: asyncio.TimerHandle | None = None
@@ -92,7 +93,8 @@ class Schedules:
         """Start what is due, and sleep until the next is."""
         if self.timer:
             self.timer.cancel()
-        self.timer, now = None, self._services.now()
+        self.timer = None
+        now = self._services.now()
         if self._is_stopped:
             return
         for schedule in list(self.all.values()):
@@ -117,7 +119,9 @@ class Schedules:
 
     async def launch(self, name: str, was_queued: bool = False) -> AutomationRun:
         """Hold `changing`. The blueprint is read afresh."""
-        automations, view, run_id = self._automations, self.all[name].view, new_id("auto")
+        automations = self._automations
+        view = self.all[name].view
+        run_id = new_id("auto")
         try:
             caller = Caller(view.directory, await automations.environment_of(self.all[name].id))
             run = automations.start(

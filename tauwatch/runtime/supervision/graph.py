@@ -30,7 +30,8 @@ class EdgeChanged(Struct, frozen=True):
 
 class Graph:
     def __init__(self, services: Services, roster: Roster) -> None:
-        self._services, self._roster = services, roster
+        self._services = services
+        self._roster = roster
         self._edges: dict[tuple[str, str], Edge] = {}
         services.bus.subscribe(AgentCreated, self._agent_created)
         services.bus.subscribe(AgentDeleted, self._agent_deleted)

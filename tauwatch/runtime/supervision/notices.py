@@ -38,8 +38,11 @@ class Notices:
     def __init__(
         self, services: Services, roster: Roster, graph: Graph, deliveries: DeliveryService, inbox: Inbox
     ) -> None:
-        self._services, self._roster, self._graph = services, roster, graph
-        self._deliveries, self._inbox = deliveries, inbox
+        self._services = services
+        self._roster = roster
+        self._graph = graph
+        self._deliveries = deliveries
+        self._inbox = inbox
         self._typed_at: set[str] = set()  # agents in a turn that a person asked for in their terminal
         self._rounds: Counter[str] = Counter()  # of notices, behind each agent's latest prompt
         self._sending = asyncio.Lock()
@@ -62,7 +65,8 @@ class Notices:
         return any(each.phase is Phase.IN_TURN for each in self._deliveries.mailbox(agent).under_way)
 
     def _prompted(self, event: Prompted) -> None:
-        agent_id, delivery = event.agent.id, event.delivery
+        agent_id = event.agent.id
+        delivery = event.delivery
         if delivery is None and not (event.agent.record.cut and self._is_delivered(event.agent)):
             self._typed_at.add(agent_id)
         if event.is_from_a_person:
@@ -97,7 +101,8 @@ class Notices:
             self._tell(target, "exit", f"exited with status {code}" if code else "exited")
 
     def _tell(self, target: Agent, topic: str, words: str) -> None:
-        news, round_ = {f"{target.id} {topic}": f"{target.name} {words}."}, self._rounds[target.id] + 1
+        news = {f"{target.id} {topic}": f"{target.name} {words}."}
+        round_ = self._rounds[target.id] + 1
         for edge in self._graph:
             watcher = self._roster.get(edge.watcher_id) if edge.target_id == target.id else None
             if watcher and watcher.provider.takes_tasks and not edge.quiet:  # a shell would run the words

@@ -11,7 +11,8 @@ MOST_ROWS = 8
 
 def levels(edges: Edges, start: str) -> Iterator[dict[str, str]]:
     """The agents at each depth, each with its predecessor on the smallest of its shortest paths."""
-    seen, level = {start}, [start]
+    seen = {start}
+    level = [start]
     while level:
         found: dict[str, str] = {}  # in the order of their paths, since `level` is
         for watcher in level:

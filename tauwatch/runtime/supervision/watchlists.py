@@ -28,7 +28,8 @@ class WatchlistChanged(Struct, frozen=True):
 
 class Watchlists:
     def __init__(self, services: Services, roster: Roster) -> None:
-        self._services, self._roster = services, roster
+        self._services = services
+        self._roster = roster
         self._lists: dict[str, Watchlist] = {}
 
     async def load(self) -> None:

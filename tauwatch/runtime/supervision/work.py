@@ -19,7 +19,8 @@ class WorkChanged(Struct, frozen=True):
 
 class Work:
     def __init__(self, roster: Roster, bus: Bus) -> None:
-        self._roster, self._bus = roster, bus
+        self._roster = roster
+        self._bus = bus
         bus.subscribe(ProcessEnded, self._process_ended)
         bus.subscribe(Prompted, self._prompted)
 

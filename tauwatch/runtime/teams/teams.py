@@ -33,7 +33,8 @@ class TeamsChanged(Struct, frozen=True):
 
 class Teams:
     def __init__(self, services: Services, roster: Roster) -> None:
-        self._services, self._roster = services, roster
+        self._services = services
+        self._roster = roster
         self._teams: dict[str, Team] = {}
         self._links: dict[frozenset[str], bool] = {}
 

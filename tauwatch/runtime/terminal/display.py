@@ -48,7 +48,8 @@ class Seat:
 
 class Display(Listener, ABC):
     def __init__(self, emulator: Emulator) -> None:
-        self.emulator, emulator.listener = emulator, self
+        self.emulator = emulator
+        emulator.listener = self
         self.viewers: list[Viewer] = []
         self.holders: set[object] = set()  # whatever else needs it to stay up to date
         self.sized_by: Seat | None = None  # the client that typed last

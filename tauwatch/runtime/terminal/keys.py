@@ -4,8 +4,10 @@ import re
 from enum import IntFlag
 from typing import NamedTuple
 
-PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
-FOCUS_IN, FOCUS_OUT = b"\x1b[I", b"\x1b[O"
+PASTE_START = b"\x1b[200~"
+PASTE_END = b"\x1b[201~"
+FOCUS_IN = b"\x1b[I"
+FOCUS_OUT = b"\x1b[O"
 
 # One escape sequence, or one character.
 TOKEN = re.compile(
@@ -45,20 +47,24 @@ class Key(NamedTuple):
 
 def decode(token: bytes) -> Key:
     if found := _KITTY.fullmatch(token):
-        code, modifiers = int(found[1]), _modifiers(found[3])
+        code = int(found[1])
+        modifiers = _modifiers(found[3])
         pressed = found[4] != b"3" and code not in _LONE_MODIFIERS
         if found[2] and modifiers == Modifier.SHIFT:
-            code, modifiers = int(found[2]), Modifier(0)
+            code = int(found[2])
+            modifiers = Modifier(0)
         return Key(_character(code), modifiers, pressed)
     if found := _XTERM.fullmatch(token):
-        character, modifiers = _character(int(found[2])), _modifiers(found[1])
+        character = _character(int(found[2]))
+        modifiers = _modifiers(found[1])
         already_shifted = modifiers == Modifier.SHIFT and character > " " and character != "\x7f"
         return Key(character, Modifier(0) if already_shifted else modifiers)
     if len(token) > 2 and token.startswith((b"\x1b[", b"\x1bO", b"\x1b]")):
         return Key("", pressed=not _KITTY_FUNCTIONAL.fullmatch(token))
     modifiers = Modifier(0)
     if len(token) > 1 and token[0] == 0x1B:
-        token, modifiers = token[1:], Modifier.ALT
+        token = token[1:]
+        modifiers = Modifier.ALT
     if token[0] < 0x20 and token not in _NAMED_CONTROLS:
         return Key(chr(token[0] + 0x40).lower(), modifiers | Modifier.CTRL)
     return Key(token.decode(errors="replace"), modifiers)

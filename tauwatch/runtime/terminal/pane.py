@@ -56,8 +56,11 @@ class Pane(Display):
         self.taps: list[OutputListener] = []
         self.keeps_focus = False  # its program is never told that nobody looks
         self._is_hung_up = self._is_replaying = False
-        self._fd, self.ring, self._hung_up = fd, ring, hung_up
-        self._pacing, self._typed_at = pacing, -math.inf
+        self._fd = fd
+        self.ring = ring
+        self._hung_up = hung_up
+        self._pacing = pacing
+        self._typed_at = -math.inf
         self._writer = PtyWriter(fd)
         self.last_output = b""
         self._saves_again: asyncio.TimerHandle | None = None
@@ -68,7 +71,8 @@ class Pane(Display):
 
     def replay(self, missed: bytes, backlog: bytes) -> None:
         """Take in what the ring has beyond the screen, then what the keeper read. No query is answered."""
-        self._is_replaying, rest = True, memoryview(backlog)
+        self._is_replaying = True
+        rest = memoryview(backlog)
         self.emulator.feed(missed)
         while rest:
             if self.ring.checkpoint_due:
@@ -173,7 +177,8 @@ class Pane(Display):
         self._held_keys = self._held_keys or []
 
     def release_keys(self) -> None:
-        held, self._held_keys = self._held_keys, None
+        held = self._held_keys
+        self._held_keys = None
         for keys in held or ():
             self._pass_on(keys)
 

@@ -126,7 +126,9 @@ class Ring:
             return None
         if not 0 <= self._offset - offset <= _KEPT:
             return None
-        self._saved_at, output, known = offset, self.since(offset), max(until - offset, 0)
+        self._saved_at = offset
+        output = self.since(offset)
+        known = max(until - offset, 0)
         emulator.feed(output[:known])
         return emulator, output[known:]
 

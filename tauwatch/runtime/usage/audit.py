@@ -26,7 +26,8 @@ class Audit:
             self._has_called.add(agent_id)
 
     def _turn_ended(self, event: events.TurnFinished) -> None:
-        agent, outcome = event.agent, event.outcome
+        agent = event.agent
+        outcome = event.outcome
         if agent.provider.is_assistant and outcome.activity is Activity.DONE and outcome.text is not None:
             if agent.id not in self._has_called:
                 self._owed[agent.id] += 1

@@ -26,7 +26,10 @@ class Budgets:
         self, services: Services, roster: Roster, meter: Meter, capture: Capture, inbox: Inbox
     ) -> None:
         self._capture = capture
-        self._services, self._roster, self._meter, self._inbox = services, roster, meter, inbox
+        self._services = services
+        self._roster = roster
+        self._meter = meter
+        self._inbox = inbox
         self._passed: dict[str, float] = {}  # the limits that have been reported; '' is the session's
 
     def start(self) -> None:
@@ -39,7 +42,8 @@ class Budgets:
 
     def _turn_ended(self, event: TurnFinished) -> None:
         """The next automatic message waits until this turn's cost is known."""
-        agent, limits = event.agent, self._services.settings.current.budget
+        agent = event.agent
+        limits = self._services.settings.current.budget
         if agent.provider.is_assistant and {agent.record.budget, limits.agent, limits.session} != {None}:
             agent.turns_unbilled += 1
             self._services.tasks.start(self._bill(agent))

@@ -24,7 +24,9 @@ _LAGS = (0.3, 3.0)  # seconds; a file, or its folder, may come to be after the h
 class Capture:
     def __init__(self, services: Services, roster: Roster, meter: Meter, gauges: Gauges) -> None:
         self._gauges = gauges
-        self._services, self._roster, self._meter = services, roster, meter
+        self._services = services
+        self._roster = roster
+        self._meter = meter
         self._followed: defaultdict[str, dict[str, TranscriptPosition | None]] = defaultdict(
             dict
         )  # by agent and path
@@ -49,7 +51,8 @@ class Capture:
             self._look(agent_id)
 
     def _observed(self, event: events.Observed) -> None:
-        agent, evidence = event.agent, event.evidence
+        agent = event.agent
+        evidence = event.evidence
         if isinstance(evidence, Transcribed) and agent.provider.records and "\0" not in evidence.path:
             if (path := os.path.realpath(evidence.path)) not in self._followed[agent.id]:
                 self._follow(TranscriptPosition(agent.id, path))
@@ -87,7 +90,8 @@ class Capture:
             self._due.discard(agent.id)
             if told := self._told.pop(agent.id, None):
                 await self._meter.take(agent, told)
-            followed, has_ended = self._followed.get(agent.id, {}), agent.launch is None
+            followed = self._followed.get(agent.id, {})
+            has_ended = agent.launch is None
             paths = list(followed)
             for path in paths:
                 paths += await self._read(agent, path, has_ended)
@@ -99,13 +103,16 @@ class Capture:
 
     async def _read(self, agent: Agent, path: str, is_last_look: bool) -> list[str]:
         """Returns the new transcripts that it leads to."""
-        journal, followed, branches = self._services.journal, self._followed[agent.id], []
+        journal = self._services.journal
+        followed = self._followed[agent.id]
+        branches = []
         assert agent.provider.records
         before = (
             followed[path]
             or (await journal.load("transcripts", TranscriptPosition, id=f"{agent.id} {path}"))[0]
         )
-        followed[path], has_more = before, True
+        followed[path] = before
+        has_more = True
         while has_more and not journal.fault:
             try:
                 added = await asyncio.to_thread(read_on, before, agent.provider.records)

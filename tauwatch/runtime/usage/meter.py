@@ -55,7 +55,8 @@ def _counts(call: Used) -> tuple[int, ...]:
 
 class Meter:
     def __init__(self, services: Services, roster: Roster) -> None:
-        self._services, self._roster = services, roster
+        self._services = services
+        self._roster = roster
         self.total = UsageView()  # with deleted agents'
         self._turns: dict[str, tuple[float, dict[str, int]]] = {}  # when each began, and its calls' output
         services.bus.subscribe(events.Observed, lambda event: self._note_turn(event.agent))
@@ -70,7 +71,8 @@ class Meter:
 
     async def take(self, agent: Agent, entries: Sequence[Entry]) -> None:
         """Nothing is awaited once they are recorded, so what the caller records next commits with them."""
-        journal, new = self._services.journal, dict[str, Entry]()
+        journal = self._services.journal
+        new = dict[str, Entry]()
         for entry in entries:  # rows repeat: the first has the time, and the last the final counts
             if not isinstance(entry, Said) or entry.text:
                 key = f"{_kind(entry)} {entry.id}"

@@ -50,6 +50,7 @@ def picodollars(call: Used, rates: Mapping[str, Rates]) -> int | None:
         return _at_list_prices(call, call.is_fast)
     own = _at_rates(call, given)
     if own and call.is_fast:  # at the list's premium
-        fast, usual = _at_list_prices(call, is_fast=True), _at_list_prices(call, is_fast=False)
+        fast = _at_list_prices(call, is_fast=True)
+        usual = _at_list_prices(call, is_fast=False)
         return own * fast // usual if fast and usual else own
     return own

@@ -53,9 +53,12 @@ def _checked(entry: Entry | GaugeReading) -> Entry | GaugeReading:
 
 def read_on(before: TranscriptPosition, records: Records) -> Addition:
     """Reads the disk, so call it in a thread. Raises OSError."""
-    offset, context, status = before.offset, dict(before.context), os.stat(before.path)
+    offset = before.offset
+    context = dict(before.context)
+    status = os.stat(before.path)
     if status.st_size < offset or status.st_ino != before.inode:  # it has been written anew
-        offset, context = 0, {}
+        offset = 0
+        context = {}
     lines: list[bytes] = []
     if status.st_size > offset:
         with open(before.path, "rb") as file:

@@ -107,7 +107,8 @@ def land(git: Git, worktree: Worktree, command: WorktreeLand) -> Landing:
     if changed := list(map(printable, uncommitted(checkout))):
         message = f"The worktree has uncommitted changes: {some_of(changed)}."
         raise Failure("conflict", message, "Commit or discard them first.")
-    plan, tip = Landing(printable(worktree.path), printable(branch), into, None), checkout.commit("HEAD")
+    plan = Landing(printable(worktree.path), printable(branch), into, None)
+    tip = checkout.commit("HEAD")
     fork = str(pairs.fork_point(checkout, into).id)
     if fork == str(tip.id):  # it has landed before, and may have been reverted
         fork = str(checkout.repository.merge_base(tip.id, base))

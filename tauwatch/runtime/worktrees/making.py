@@ -87,7 +87,8 @@ def make(git: Git, name: str, agent_id: str, own: tuple[str, ...] | None) -> New
     if own is not None and not any(map(Path(checkout.root).is_relative_to, own)):
         raise Failure("unauthorized", "An agent may not hand on a checkout that it has only a part of.")
     source = checkout.marker.source if checkout.marker else checkout.root
-    path, branch = os.path.realpath(f"{source}.wt/{slug}"), f"tauwatch/{slug}"
+    path = os.path.realpath(f"{source}.wt/{slug}")
+    branch = f"tauwatch/{slug}"
     if os.path.exists(f"{path}/.git"):
         marker = Checkout(git.within(path)).marker
         if marker and marker.made_for == agent_id:

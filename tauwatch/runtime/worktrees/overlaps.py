@@ -58,7 +58,9 @@ def _describe(agents: list[Agent], shared: dict[str, list[Agent]]) -> tuple[str,
 
 class Overlaps:
     def __init__(self, services: Services, roster: Roster, inbox: Inbox) -> None:
-        self._services, self._roster, self._inbox = services, roster, inbox
+        self._services = services
+        self._roster = roster
+        self._inbox = inbox
         self._agents: dict[str, Agent] = {}  # one for each worktree that has a rival
         self._files: dict[str, set[str]] = {}
         self._warned: dict[str, set[str]] = {}

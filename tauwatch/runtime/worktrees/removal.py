@@ -25,7 +25,8 @@ from tauwatch.runtime.worktrees.catalog import Worktree, private_folders
 if TYPE_CHECKING:
     from pygit2 import Commit
 
-_MOST_COMMITS, _MOST_MERGES = 2000, 30
+_MOST_COMMITS = 2000
+_MOST_MERGES = 30
 
 
 def adds_nothing(checkout: Checkout, tip: Commit, base: Commit) -> bool:
@@ -35,7 +36,8 @@ def adds_nothing(checkout: Checkout, tip: Commit, base: Commit) -> bool:
 
 def has_landed(checkout: Checkout, tip: Commit, base: Commit, marker: Marker | None = None) -> bool:
     """Whether `base` has, or once had, all that `tip` changed: by a merge, a squash or a rebase."""
-    repository, marker = checkout.repository, marker or checkout.marker
+    repository = checkout.repository
+    marker = marker or checkout.marker
     if marker and marker.landed_in(repository, base) == str(tip.id):
         return True
     if (shared := repository.merge_base(tip.id, base.id)) in (None, tip.id):

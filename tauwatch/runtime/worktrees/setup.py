@@ -39,7 +39,9 @@ def _run(setup: SetUp, environment: Mapping[str, str], timeout: float) -> str | 
 
 class SetUps:
     def __init__(self, services: Services, roster: Roster, inbox: Inbox) -> None:
-        self._services, self._roster, self._inbox = services, roster, inbox
+        self._services = services
+        self._roster = roster
+        self._inbox = inbox
         self._running: set[str] = set()
         services.bus.subscribe(InboxChanged, self._answered)
 

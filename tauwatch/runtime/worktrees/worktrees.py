@@ -22,7 +22,9 @@ from tauwatch.runtime.worktrees.writer import Writer
 
 class Worktrees:
     def __init__(self, services: Services, roster: Roster, launcher: Launcher, inbox: Inbox) -> None:
-        self._services, self._roster, self._launcher = services, roster, launcher
+        self._services = services
+        self._roster = roster
+        self._launcher = launcher
         self.setups = SetUps(services, roster, inbox)
         self.writer = Writer(services, inbox)
         self.changing = asyncio.Lock()  # so that none is deleted as an agent moves in

@@ -35,7 +35,8 @@ class _Files(Tab):
 
 
 class ChangesTab(_Files):
-    title, empty = "Changes", "Nothing is uncommitted. 2 shows all that the branch changes."
+    title = "Changes"
+    empty = "Nothing is uncommitted. 2 shows all that the branch changes."
 
     async def rows(self) -> list[BrowserRow]:
         files = self.screen.status.files if self.screen.status else []
@@ -73,7 +74,8 @@ class ChangesTab(_Files):
         )
 
     def key_actions(self) -> Mapping[str, KeyAction]:
-        row, what = self.screen.rows.current, " hunk" if self.screen.view.has_focus else ""
+        row = self.screen.rows.current
+        what = " hunk" if self.screen.view.has_focus else ""
         verb, toggle = (
             ("unstage", commands.GitUnstage) if row and row.value[1] else ("stage", commands.GitStage)
         )
@@ -94,7 +96,8 @@ class ChangesTab(_Files):
 
 
 class BaseTab(_Files):
-    title, empty = "Base", "The branch changes nothing."
+    title = "Base"
+    empty = "The branch changes nothing."
 
     async def rows(self) -> list[BrowserRow]:
         diffs = await self.screen.look(commands.GitDiff(base=True, names=True))
@@ -109,7 +112,8 @@ class BaseTab(_Files):
 
 
 class ReviewTab(Tab):
-    title, empty = "Review", "No comment yet. In a diff, press Tab, and c on a line."
+    title = "Review"
+    empty = "No comment yet. In a diff, press Tab, and c on a line."
 
     async def rows(self) -> list[BrowserRow]:
         return [

@@ -20,7 +20,8 @@ def _subject(commit: CommitView) -> str:
 
 
 class LogTab(Tab):
-    title, empty = "Log", "There is no commit yet."
+    title = "Log"
+    empty = "There is no commit yet."
     _limit = 200
 
     async def rows(self) -> list[BrowserRow]:
@@ -62,7 +63,8 @@ class LogTab(Tab):
 
 
 class BranchesTab(Tab):
-    title, empty = "Branches", "There is no branch before the first commit."
+    title = "Branches"
+    empty = "There is no branch before the first commit."
 
     async def rows(self) -> list[BrowserRow]:
         return [
@@ -93,7 +95,8 @@ class BranchesTab(Tab):
 
 
 class StashesTab(Tab):
-    title, empty = "Stashes", "There is no stash. s makes one."
+    title = "Stashes"
+    empty = "There is no stash. s makes one."
 
     async def rows(self) -> list[BrowserRow]:
         return [
@@ -119,7 +122,8 @@ class StashesTab(Tab):
 
 
 class WorktreesTab(Tab):
-    title, empty = "Worktrees", "There is no worktree. N gives the agent one."
+    title = "Worktrees"
+    empty = "There is no worktree. N gives the agent one."
 
     async def rows(self) -> list[BrowserRow]:
         return [

@@ -29,7 +29,8 @@ class GitScreen(WorkspaceBrowser):
             kind(self)
             for kind in (ChangesTab, BaseTab, LogTab, BranchesTab, StashesTab, WorktreesTab, ReviewTab)
         ]
-        self.tab_names, self.tab_number = [each.title for each in self.tabs], tab
+        self.tab_names = [each.title for each in self.tabs]
+        self.tab_number = tab
         self.status: Status | None = None
         self.comments: list[CommentView] = []
 

@@ -48,7 +48,8 @@ class Tab(ABC):
         screen = self.screen
         if not (here := screen.view.here) or not (place := here[0].place(here[1])):
             raise Failure("bad_input", "Move to a line of code first.")
-        (path, line, is_removed), quote = place, here[0].code(here[1])
+        (path, line, is_removed) = place
+        quote = here[0].code(here[1])
         earlier = [each for each in screen.comments if (each.path, each.line, each.removed) == place]
         text = await screen.ask(
             question := f"Comment on {path}:{line}", "\n".join(each.text for each in earlier)

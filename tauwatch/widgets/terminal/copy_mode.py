@@ -60,8 +60,10 @@ class CopyMode:
         self.review = review
         self.query: str | None = None  # while it is being typed
         self.notice = ""
-        self._sought, self._backwards = "", True
-        self._count, self._jump = 0, ""
+        self._sought = ""
+        self._backwards = True
+        self._count = 0
+        self._jump = ""
         self._last_jump: tuple[str, str] | None = None
 
     @property
@@ -69,7 +71,8 @@ class CopyMode:
         return "search up" if self._backwards else "search down"
 
     def start_search(self, backwards: bool) -> None:
-        self.query, self._backwards = "", backwards
+        self.query = ""
+        self._backwards = backwards
 
     def paste(self, text: str) -> None:
         if self.query is not None:
@@ -83,7 +86,8 @@ class CopyMode:
         elif self._jump:
             self._last_jump = self._jump, key
             self._jump_to(*self._last_jump, again=False)
-            self._count, self._jump = 0, ""
+            self._count = 0
+            self._jump = ""
         elif key in "0123456789" and (self._count or key != "0"):
             self._count = min(self._count * 10 + int(key), _MOST_REPEATS)
         elif key in ("f", "F", "t", "T"):
@@ -136,7 +140,9 @@ class CopyMode:
             self.notice = f"no match for {self._sought}"
 
     def _move(self, key: str) -> None:
-        review, text, at = self.review, self.review.text, self.review.cursor
+        review = self.review
+        text = self.review.text
+        at = self.review.cursor
         if key in _MOTIONS:
             review.go_to(*_MOTIONS[key](text, at))
         elif key in _PAGES:

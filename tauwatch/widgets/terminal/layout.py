@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from textual.geometry import Region
 
 Direction = Literal["left", "right", "up", "down"]
-LEAST_WIDTH, LEAST_HEIGHT = 10, 3
+LEAST_WIDTH = 10
+LEAST_HEIGHT = 3
 AMPLE = Region(0, 0, 4000, 4000)
 
 
@@ -50,14 +51,16 @@ def replaced(layout: Layout, old: Layout, new: Layout) -> Layout:
 def keeping(layout: Layout, kept: Collection[str]) -> Layout | None:
     if isinstance(layout, str):
         return layout if layout in kept else None
-    first, second = keeping(layout.first, kept), keeping(layout.second, kept)
+    first = keeping(layout.first, kept)
+    second = keeping(layout.second, kept)
     return layout._replace(first=first, second=second) if first and second else first or second
 
 
 def _least(layout: Layout, across: bool) -> int:
     if isinstance(layout, str):
         return LEAST_WIDTH if across else LEAST_HEIGHT
-    first, second = _least(layout.first, across), _least(layout.second, across)
+    first = _least(layout.first, across)
+    second = _least(layout.second, across)
     return first + second + across if layout.side_by_side == across else max(first, second)
 
 

@@ -52,7 +52,8 @@ def first_mark(text: TerminalText, start: Point) -> Point:
 
 
 def paragraph(text: TerminalText, start: Point, backwards: bool) -> Point:
-    y, seen_text = start.y, False
+    y = start.y
+    seen_text = False
     for y in range(start.y, text.first - 1, -1) if backwards else range(start.y, text.last + 1):
         if seen_text and not text.row(y).length:
             break

@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 from tauwatch.runtime.terminal.emulator import InputModes
 
-_MODIFIERS, _MOTION, _WHEEL = 4 | 8 | 16, 32, 64
-_NO_BUTTON, _SHIFT = 3, 4
+_MODIFIERS = 4 | 8 | 16
+_MOTION = 32
+_WHEEL = 64
+_NO_BUTTON = 3
+_SHIFT = 4
 
 
 class Mouse(NamedTuple):
@@ -38,11 +41,13 @@ class Mouse(NamedTuple):
 
 def encode(mouse: Mouse, modes: InputModes) -> bytes:
     """Empty if the program did not ask for this kind of event, or its encoding cannot hold it."""
-    tracking, code = modes.mouse_tracking, mouse.code
+    tracking = modes.mouse_tracking
+    code = mouse.code
     least = 1003 if code & 3 == _NO_BUTTON else 1002
     if not tracking or (mouse.is_motion and tracking < least) or (tracking == 9 and not mouse.is_press):
         return b""
-    x, y = mouse.x + 1, mouse.y + 1
+    x = mouse.x + 1
+    y = mouse.y + 1
     if tracking == 9:
         code &= ~_MODIFIERS
     if modes.mouse_encoding == 1006:

@@ -78,7 +78,8 @@ class OuterTerminal:
         self._converts_keys = False
         self._cursor: Position | None = None
         self._title = ""
-        self._cursor_shown, self._shape = False, 0
+        self._cursor_shown = False
+        self._shape = 0
 
     def adapt(self, traits: Traits) -> bool:
         """Go by what the terminal has said of itself. Returns whether it must be drawn again."""
@@ -152,7 +153,8 @@ class OuterTerminal:
         modes = modes or _OWN_MODES
         is_long = len(text) > _SHORT_PAINT
         if self._cursor_shown and (is_long or hidden):
-            text, self._cursor_shown = _switch(25, False) + text, False
+            text = _switch(25, False) + text
+            self._cursor_shown = False
         if position is not None:
             text += self._park(position)
         if not hidden:
@@ -165,14 +167,17 @@ class OuterTerminal:
             self._send(reduce_colours(text, self._depth).encode(errors="replace"))
 
     def _park(self, position: Position) -> str:
-        (x, y), before, self._cursor = position, self._cursor, position
+        (x, y) = position
+        before = self._cursor
+        self._cursor = position
         return "" if before == position else "\b" if before == (x + 1, y) else f"\x1b[{y + 1};{x + 1}H"
 
     def _reveal(self, shape: int) -> str:
         text = "" if shape == self._shape else f"\x1b[{shape} q"
         if not self._cursor_shown:
             text += _switch(25, True)
-        self._shape, self._cursor_shown = shape, True
+        self._shape = shape
+        self._cursor_shown = True
         return text
 
     def forget_screen(self) -> None:
@@ -184,4 +189,6 @@ class OuterTerminal:
         """The attach client has put the terminal back as it was when attached."""
         self._wanted_modes = None
         self._set_modes = InputModes()
-        self._cursor_shown, self._shape, self._title = False, 0, ""
+        self._cursor_shown = False
+        self._shape = 0
+        self._title = ""

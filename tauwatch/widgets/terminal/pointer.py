@@ -22,7 +22,8 @@ def _cell_under(view: TerminalView, event: Mouse) -> Point:
 class Pointer:
     def __init__(self) -> None:
         self._press: Mouse | None = None  # of the latest selection
-        self._pressed_at, self._clicks = 0.0, 0
+        self._pressed_at = 0.0
+        self._clicks = 0
         self._is_held = self._is_selecting = False
         self._scrolling: asyncio.TimerHandle | None = None
 
@@ -33,7 +34,8 @@ class Pointer:
         to_program = view.pane.is_open and not view.review and not self._is_held
         if to_program and modes.mouse_tracking and not event.is_shifted:
             y, x = _cell_under(view, event)
-            x, y = min(max(x, 0), emulator.columns - 1), min(max(y, 0), emulator.lines - 1)
+            x = min(max(x, 0), emulator.columns - 1)
+            y = min(max(y, 0), emulator.lines - 1)
             view.report(mouse.encode(event._replace(x=x, y=y), modes))
         elif to_program and event.wheel and emulator.alternate:
             arrow = (b"\x1bO" if modes.application_cursor else b"\x1b[") + (b"A" if event.wheel < 0 else b"B")
@@ -54,7 +56,9 @@ class Pointer:
         if event.is_press:
             is_repeat = event == self._press and time.monotonic() < self._pressed_at + _DOUBLE_CLICK_WITHIN
             self._clicks = (self._clicks + 1) % len(_UNITS) if is_repeat else 0
-            self._press, self._pressed_at, self._is_held = event, time.monotonic(), True
+            self._press = event
+            self._pressed_at = time.monotonic()
+            self._is_held = True
             self._is_selecting = False
         if not (self._is_held and self._press):
             return
@@ -62,7 +66,9 @@ class Pointer:
         if not self._is_selecting and (has_moved or self._clicks):
             self._move(view, self._press)
             review = view.look_back()
-            review.anchor, review.unit, self._is_selecting = review.cursor, _UNITS[self._clicks], True
+            review.anchor = review.cursor
+            review.unit = _UNITS[self._clicks]
+            self._is_selecting = True
         if view.review:
             self._move(view, event)
         if event.released:

@@ -8,7 +8,9 @@ from tauwatch.runtime.terminal.emulator import Emulator, Row
 from tauwatch.widgets.terminal import motions
 from tauwatch.widgets.terminal.text import Point, Span, TerminalText
 
-_SELECTED, _FOUND = "0;7", "0;4;30;43"  # underlined too, for a terminal without colours
+# Underlined too, for a terminal without colours.
+_SELECTED = "0;7"
+_FOUND = "0;4;30;43"
 
 
 class Unit(Enum):
@@ -23,7 +25,8 @@ class Scrollback:
 
     def __init__(self, live: Emulator, top: int, height: int) -> None:
         self.text = TerminalText(live)
-        self.top, self.height = top, height
+        self.top = top
+        self.height = height
         self.cursor = self.text.cursor
         self.anchor: Point | None = None
         self.unit = Unit.CHARACTER
@@ -51,7 +54,8 @@ class Scrollback:
     def selection(self) -> list[Span]:
         if self.anchor is None:
             return []
-        text, (start, end) = self.text, sorted((self.anchor, self.cursor))
+        text = self.text
+        (start, end) = sorted((self.anchor, self.cursor))
         match self.unit:
             case Unit.CHARACTER:
                 return [Span(start, end)]
@@ -80,7 +84,8 @@ class Scrollback:
 
     def rows(self) -> list[Row]:
         """What is in sight, with the matches and the selection marked."""
-        text, bottom = self.text, min(self.top + self.height - 1, self.text.last)
+        text = self.text
+        bottom = min(self.top + self.height - 1, self.text.last)
         rows = {y: text.row(y) for y in range(self.top, bottom + 1)}
         marks = [(span, _SELECTED) for span in self.selection]
         if self._pattern:

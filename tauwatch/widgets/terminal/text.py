@@ -24,7 +24,9 @@ class Span(NamedTuple):
 class TerminalText:
     def __init__(self, live: Emulator) -> None:
         self._screen = screen = Emulator.restore(live.checkpoint())
-        self.columns, self.first, self.last = screen.columns, -screen.history_size, screen.lines - 1
+        self.columns = screen.columns
+        self.first = -screen.history_size
+        self.last = screen.lines - 1
         self.cursor = Point(screen.cursor.y, min(screen.cursor.x, screen.columns - 1))
 
     def row(self, y: int) -> Row:

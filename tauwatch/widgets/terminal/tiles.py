@@ -40,7 +40,8 @@ class Tiles(Widget):
         self.current: TerminalView | None = None
         self.keyboard: list[TerminalView] = []  # what typing goes to, the current view first
         self.has_keyboard = True
-        self._client, self._changed = client, changed
+        self._client = client
+        self._changed = changed
         self._dividers: list[layout.Divider] = []
         self._titles: dict[str, Text] = {}
         self._left_in_copy_mode: WeakKeyDictionary[Display, CopyMode] = WeakKeyDictionary()
@@ -65,8 +66,10 @@ class Tiles(Widget):
 
     def redraw(self) -> None:
         """Follow the client's layout and the session's agents."""
-        client, before = self._client, (self.places, dict(self.views))
-        self.places, self._dividers = {}, []
+        client = self._client
+        before = (self.places, dict(self.views))
+        self.places = {}
+        self._dividers = []
         if client.layout and client.selected_id:
             # Where the splits do not fit, as on a phone, the viewed agent has all the room.
             whole = not client.is_zoomed and layout.fits(client.layout, self.size.region)
@@ -106,11 +109,13 @@ class Tiles(Widget):
                     )
                     if copy_mode := self._left_in_copy_mode.pop(pane, None):
                         pane.holders.discard(self)
-                        view.copy_mode, view.review = copy_mode, copy_mode.review
+                        view.copy_mode = copy_mode
+                        view.review = copy_mode.review
                 self.views[agent_id].resize(_below_title(self.places[agent_id]).size)
 
     def _follow_focus(self) -> None:
-        client, earlier = self._client, self.current
+        client = self._client
+        earlier = self.current
         current = self.current = self.views.get(client.selected_id or "")
         if earlier and earlier is not current:
             for view, report in ((earlier, FOCUS_OUT), (current, FOCUS_IN)):
@@ -125,7 +130,8 @@ class Tiles(Widget):
 
     def point(self, event: Mouse) -> bool:
         """Whether the event was for a terminal or a divider. A drag stays with what it began on."""
-        x, y = event.x - self.region.x, event.y - self.region.y
+        x = event.x - self.region.x
+        y = event.y - self.region.y
         under = next((each for each, place in self.places.items() if place.contains(x, y)), None)
         view = self.views.get(under or "")
         if event.is_press:
@@ -182,7 +188,8 @@ class Tiles(Widget):
         # Textual asks whenever anything beside this widget changes.
         look = (self.size, self.places, self._titles, set(self.views)) if self.screen.is_active else None
         if look is None or look != self._look:
-            self._look, self._strips = look, self._render_strips()
+            self._look = look
+            self._strips = self._render_strips()
         return [
             strip.crop_extend(crop.x, crop.right, _UNSTYLED) for strip in self._strips[crop.y : crop.bottom]
         ]

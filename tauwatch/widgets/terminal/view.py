@@ -28,12 +28,16 @@ class TerminalView:
         self, client: Client, pane: Display, changed: Callable[[], object], stale: Callable[[], object]
     ) -> None:
         """`changed` is for what the frame says about this view, and `stale` for output behind a dialog."""
-        self.pane, self.size = pane, Size(0, 0)
+        self.pane = pane
+        self.size = Size(0, 0)
         self.area = Region()  # on the outer terminal; empty while covered
         self.left = 0  # the terminal's column at the left of the view
         self.review: Scrollback | None = None
         self.copy_mode: CopyMode | None = None  # without it, a review ends at the next key
-        self._client, self._outer, self._changed, self._stale = client, client.outer, changed, stale
+        self._client = client
+        self._outer = client.outer
+        self._changed = changed
+        self._stale = stale
         self._loop = asyncio.get_running_loop()
         self._painter: Painter | None = None
         self._outer_width = self._first_row = self._echo_paints = 0
@@ -57,7 +61,9 @@ class TerminalView:
 
     def place(self, area: Region, outer_width: int) -> None:
         if (area, outer_width) != (self.area, self._outer_width):
-            self.area, self._outer_width, self._painter = area, outer_width, None
+            self.area = area
+            self._outer_width = outer_width
+            self._painter = None
 
     @property
     def is_misfit(self) -> bool:
@@ -175,7 +181,8 @@ class TerminalView:
 
     def _follow_cursor(self) -> None:
         """In a view too short for the pane, the cursor stays in sight."""
-        emulator, height = self.pane.emulator, self.size.height
+        emulator = self.pane.emulator
+        height = self.size.height
         first = min(self._first_row, emulator.cursor.y)
         if emulator.cursor.y >= first + height:
             first = emulator.cursor.y - height // 2
@@ -183,21 +190,27 @@ class TerminalView:
 
     def _follow_sideways(self) -> None:
         """The same in one too narrow. A hidden cursor may be anywhere, so it is not followed."""
-        emulator, width = self.pane.emulator, self.size.width
+        emulator = self.pane.emulator
+        width = self.size.width
         if self.review:
-            x, columns = self.review.cursor.x if self.copy_mode else self.left, self.review.text.columns
+            x = self.review.cursor.x if self.copy_mode else self.left
+            columns = self.review.text.columns
         else:
-            x, columns = 0 if emulator.cursor.hidden else emulator.cursor.x, emulator.columns
+            x = 0 if emulator.cursor.hidden else emulator.cursor.x
+            columns = emulator.columns
         if not self.left <= x < self.left + width:
             self.left = 0 if x < width else x - width // 2
         self.left = max(min(self.left, columns - width), 0)
 
     def draw(self, cursor: Position | None) -> tuple[str, Position | None]:
-        emulator, area, painter = self.pane.emulator, self.area, self._painter
+        emulator = self.pane.emulator
+        area = self.area
+        painter = self._painter
         if not area or (painter and not self._is_dirty) or (emulator.in_frame and not self.review):
             return "", cursor
         if painter is None:
-            at_edge, full_width = area.right == self._outer_width, area.width == self._outer_width
+            at_edge = area.right == self._outer_width
+            full_width = area.width == self._outer_width
             painter = self._painter = Painter(
                 emulator, *area, touches_right_edge=at_edge, full_width=full_width
             )
@@ -217,16 +230,23 @@ class TerminalView:
         return [row.from_column(self.left) for row in rows]
 
     def focus(self) -> Focus | None:
-        emulator, area = self.pane.emulator, self.area
+        emulator = self.pane.emulator
+        area = self.area
         if not area or not (self.pane.is_open or self.copy_mode):
             return None
         modes = None if self.copy_mode else emulator.input_modes
         if self.review:
-            (y, x), hidden, shape = self.review.cursor, self.copy_mode is None, 0
+            (y, x) = self.review.cursor
+            hidden = self.copy_mode is None
+            shape = 0
         else:
-            cursor, shape = emulator.cursor, emulator.cursor_shape
-            x, y, hidden = min(cursor.x, emulator.columns - 1), cursor.y, cursor.hidden
-        x, y = x - self.left, y - self.top
+            cursor = emulator.cursor
+            shape = emulator.cursor_shape
+            x = min(cursor.x, emulator.columns - 1)
+            y = cursor.y
+            hidden = cursor.hidden
+        x = x - self.left
+        y = y - self.top
         if not (0 <= x < area.width and 0 <= y < area.height) or (emulator.in_frame and not self.review):
             return Focus(modes)
         return Focus(modes, (area.x + x, area.y + y), hidden, shape)

@@ -19,12 +19,16 @@ _OPENED_BY = {"$((": "((", "$(": "(", "(": "(", "`": "`", '"': '"'}
 def _places(text: str) -> list[bool]:
     """For each mark, whether it is in single quotes. Raises where a value cannot be given as data."""
     places: list[bool] = []
-    inside, documents, at = [""], [], 0
+    inside = [""]
+    documents = []
+    at = 0
     last_mark = text.rfind(_MARK)
     while at <= last_mark and (token := _TOKEN.match(text, at)):
         if len(inside) > _DEEPEST:
             raise ValueError(f"a look-up cannot be inside more than {_DEEPEST} quotes and brackets")
-        word, at, is_quoted = token[0], token.end(), inside[-1] == '"'
+        word = token[0]
+        at = token.end()
+        is_quoted = inside[-1] == '"'
         if word.endswith(_MARK):
             if word != _MARK:
                 raise ValueError(f"a look-up cannot follow {word[0]}; drop it, or write \\{word[0]}")
@@ -49,7 +53,8 @@ def _places(text: str) -> list[bool]:
             document = documents.pop(0)
             end = re.compile(rf"(?m)^\t*{re.escape(document['end'])}$\n?|\Z").search(text, at)
             assert end
-            body, at = text[at : end.start()], end.end()
+            body = text[at : end.start()]
+            at = end.end()
             if _MARK in body and (document["quote"] or _UNSAFE.search(body)):
                 raise ValueError(
                     "in this here-document a look-up would not arrive as it is; set a variable first"

@@ -55,7 +55,9 @@ def check_depth(file: str, depth: int) -> None:
 
 class _Reader:
     def __init__(self, file: str, faults: Faults) -> None:
-        self._file, self._fault, self._count = file, functools.partial(faults.add, file), 0
+        self._file = file
+        self._fault = functools.partial(faults.add, file)
+        self._count = 0
 
     def fields(
         self, kind: type, table: dict[str, Any], allowed: Collection[str], step: str | None, depth: int

@@ -41,7 +41,8 @@ def _cycles(steps: Mapping[str, Step]) -> Iterator[list[str]]:
 
 class _Checker:
     def __init__(self, blueprint: Blueprint, file: str, faults: Faults) -> None:
-        self._inputs, self._fault = blueprint.inputs, functools.partial(faults.add, file)
+        self._inputs = blueprint.inputs
+        self._fault = functools.partial(faults.add, file)
 
     def _lookup_fault(self, name: str, sees: Sees, in_loop: Collection[str]) -> str | None:
         match name.split("."):

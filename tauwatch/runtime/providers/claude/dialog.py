@@ -10,7 +10,8 @@ from tauwatch.runtime.providers.hooked import HookPayload
 def read_dialog(rows: list[str]) -> ScreenDialog | None:
     rows = rows[max((y for y, row in enumerate(rows) if row.startswith("────")), default=0) :]
     edges = [y for y, row in enumerate(rows) if row.startswith("╌╌╌╌")]
-    top, bottom = edges[0] if len(edges) > 1 else 0, edges[-1] if edges else 0
+    top = edges[0] if len(edges) > 1 else 0
+    bottom = edges[-1] if edges else 0
     frame = squeezed([*rows[:top], *rows[bottom + 1 :]])
     if not re.search(r"Doyouwant.*\?1\.Yes2\.", frame):
         return None
@@ -22,7 +23,8 @@ def _plain(name: str) -> str:
 
 
 def recogniser(event: HookPayload) -> Recognises | None:
-    tool, path = event.tool_name, squeezed(event.text("file_path") or event.text("notebook_path"))
+    tool = event.tool_name
+    path = squeezed(event.text("file_path") or event.text("notebook_path"))
     if tool == "EnterPlanMode":
         return None
     if tool == "Bash":

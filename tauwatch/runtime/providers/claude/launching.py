@@ -23,7 +23,8 @@ from tauwatch.runtime.providers.claude.headless import FLAGS
 from tauwatch.runtime.providers.claude.status_line import status_line
 from tauwatch.runtime.providers.hooked import EVENTS
 
-_BYPASS, _MAY_BYPASS = "--dangerously-skip-permissions", "--allow-dangerously-skip-permissions"
+_BYPASS = "--dangerously-skip-permissions"
+_MAY_BYPASS = "--allow-dangerously-skip-permissions"
 _GRAMMAR = Grammar(
     switches={
         *(

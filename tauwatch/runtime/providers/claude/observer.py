@@ -114,20 +114,24 @@ class ClaudeObserver(HookedObserver):
         if activity is Activity.WORKING and self._rests_under_jobs:
             if self.activity in AT_REST:
                 return
-            activity, detail = Activity.IDLE, ""  # a job's dialog has closed
+            # A job's dialog has closed.
+            activity = Activity.IDLE
+            detail = ""
         elif activity in AT_REST and not self._jobs:
             self._set_resting(False)
         super().report(activity, detail, error)
 
     def _believe_work(self) -> None:
         """After a limit it may report work while it opens its menu of options, which is no turn."""
-        was_doubted, self._limited_at = self._limited_at, 0.0
+        was_doubted = self._limited_at
+        self._limited_at = 0.0
         root = self.pane.emulator.statuses.get("")
         if was_doubted and root and root.state == Activity.WORKING:
             self.status("", None)
 
     def _follow_jobs(self) -> None:
-        session, jobs = self._files.session(self.pid), self._jobs
+        session = self._files.session(self.pid)
+        jobs = self._jobs
         is_shell_only = bool(
             session and session.status == "shell" and self._is_news(session.status_updated_at)
         )
@@ -215,7 +219,8 @@ class ClaudeObserver(HookedObserver):
 
     def read(self) -> ComposerState:
         emulator = self.pane.emulator
-        x, y = emulator.cursor.x, emulator.cursor.y
+        x = emulator.cursor.x
+        y = emulator.cursor.y
         row = emulator.text(y).rstrip()
         if (
             row[:2].rstrip() == _SCREEN_READER_PROMPT

@@ -21,7 +21,8 @@ def read_dialog(rows: list[str]) -> ScreenDialog | None:
 
 
 def recogniser(event: HookPayload) -> Recognises | None:
-    tool, command = event.tool_name, event.text("command")
+    tool = event.tool_name
+    command = event.text("command")
     if tool == "Bash":
         return lambda dialog: "runthefollowingcommand" in dialog.frame and dialog.shows_whole(command)
     if tool == "apply_patch":

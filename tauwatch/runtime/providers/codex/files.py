@@ -33,7 +33,8 @@ def given_since(folder: Path, permissions: list[str]) -> float:
     try:
         before, since = json.loads((folder / _PERMISSIONS).read_text())
     except (OSError, ValueError):
-        before, since = permissions, 0
+        before = permissions
+        since = 0
     if before != permissions:
         since = time.time()
     (folder / _PERMISSIONS).write_text(json.dumps([permissions, since]))

@@ -198,11 +198,13 @@ def _permissions(plan: LaunchPlan, words: list[str], added: list[str], config: d
 
 def _users_arguments(plan: LaunchPlan) -> tuple[list[str], list[str]]:
     """The subcommand that chooses a conversation, and the rest."""
-    subcommand, words = [], list(plan.args)
+    subcommand = []
+    words = list(plan.args)
     if words[:1] in (["resume"], ["fork"]):
         # They chose the first conversation; tauwatch chooses the later ones.
         length = 2 if words[1:] and (words[1] == "--last" or words[1][:1] != "-") else 1
-        subcommand, words = words[:length] if plan.is_first else [], words[length:]
+        subcommand = words[:length] if plan.is_first else []
+        words = words[length:]
     if plan.conversation_id:
         subcommand = ["resume", plan.conversation_id]
     if not plan.is_first:

@@ -84,7 +84,8 @@ class CodexObserver(HookedObserver):
     def output(self, data: bytes) -> None:
         # No hook follows /new, /resume or /fork, but the title, which we set to the thread's id, changes.
         if (found := _THREAD.match(self.pane.emulator.title)) and found[0] != self._thread:
-            was_known, self._thread = bool(self._thread), found[0]
+            was_known = bool(self._thread)
+            self._thread = found[0]
             if (
                 not (self.conversation_id or "").startswith(self._thread)
                 and not self._find_thread()

@@ -44,7 +44,8 @@ class GeminiComposer(KeyedObserver):
         if screen.box_for_a_screen_reader(self.pane.emulator):
             self.later(_CATCHES_UP_WITHIN, enter_late)
             return
-        self._blank_rows, self._taken = screen.blank_rows(self.pane.emulator), taken
+        self._blank_rows = screen.blank_rows(self.pane.emulator)
+        self._taken = taken
         self.pane.writer.write(self.bindings().newline)
 
     def output(self, data: bytes) -> None:
@@ -54,7 +55,9 @@ class GeminiComposer(KeyedObserver):
             if self.activity not in AT_REST or box is ComposerState.EMPTY:
                 self._blank_rows = None
             elif box is ComposerState.DRAFT and (rows := screen.blank_rows(emulator)) > self._blank_rows:
-                self._blank_rows, taken, self._taken = rows, self._taken, None
+                self._blank_rows = rows
+                taken = self._taken
+                self._taken = None
                 self.pane.writer.write(self.submit_key, taken)
         super().output(data)
 

@@ -18,7 +18,8 @@ from tauwatch.runtime.providers.forms import (
 from tauwatch.runtime.providers.menu import Menu, last_block, lines_of, read_menu
 from tauwatch.runtime.providers.question_text import NO_COMMENT, REVISE, YES, Question
 
-KEEP_TRYING, STOP = "Keep trying", "Stop"
+KEEP_TRYING = "Keep trying"
+STOP = "Stop"
 _RESET = re.compile(r"Access resets at (\d+:\d\d)\s([AP]M)")
 _LIMITED = re.compile(r"Usage limit reached for .*?\.(?= |$)")
 _NOT_THE_QUESTION = re.compile(r"\s*(?:\(Select all that apply\)|▲|)\s*")
@@ -74,7 +75,8 @@ def _in_answer_questions(block: list[str], menu: Menu | None, questions: Sequenc
 def read_form(
     display: Sequence[str], questions: Sequence[Question], plan: str | None, cwd: str
 ) -> Form | None:
-    block, menu = last_block(display), read_menu(display)
+    block = last_block(display)
+    menu = read_menu(display)
     if menu and plan is not None and (approves := menu.number_of("Yes, manually accept edits")):
         return _plan(plan, menu, approves)
     if block and (block[0].startswith("Answer Questions") or _QUESTION_KEYS.search(" ".join(block[-4:]))):

@@ -18,7 +18,8 @@ def read_keys(path: Path) -> Keys:
     bound = {command: list(names) for command, names in _USUAL.items()}
     try:
         for entry in read_commented(path.read_text("utf-8-sig")):
-            names, command = [*filter(None, [entry.get("key")]), *entry.get("keys", ())], entry["command"]
+            names = [*filter(None, [entry.get("key")]), *entry.get("keys", ())]
+            command = entry["command"]
             if command in bound:
                 bound[command] += names
             elif command[1:] in bound:

@@ -104,7 +104,9 @@ class GeminiObserver(GeminiComposer):
         self._said: Report = (None, "")
         self._has_menu = False  # while its title says that it is working
         self._is_stopped_to_retry = False
-        self._in_turn, self._is_concluded, self._is_compressing = context.in_turn, context.is_answered, False
+        self._in_turn = context.in_turn
+        self._is_concluded = context.is_answered
+        self._is_compressing = False
         self._rest: Report = (Activity.DONE if context.is_answered else Activity.IDLE, "")  # of the last turn
         self._lull = Pause(lambda: self.output(b""))
         self._has_lulled = False
@@ -152,7 +154,9 @@ class GeminiObserver(GeminiComposer):
                 ):
                     self.emit(ConversationChanged(_conversation_id(event)))
             case "BeforeAgent":
-                self._is_concluded, self._subagents, self._calls = False, 0, []
+                self._is_concluded = False
+                self._subagents = 0
+                self._calls = []
                 self.emit(ConversationChanged(_conversation_id(event)))
                 if event.cwd:
                     self.emit(DirectoryChanged(event.cwd))
@@ -189,7 +193,8 @@ class GeminiObserver(GeminiComposer):
 
     def begin_turn(self) -> None:
         if not self._in_turn:
-            self._in_turn, self._is_concluded = True, False
+            self._in_turn = True
+            self._is_concluded = False
             self._has_shown_work = self._has_lulled = False
             self._say((Activity.WORKING, ""))
 
@@ -209,7 +214,8 @@ class GeminiObserver(GeminiComposer):
     def _find_transcript(self) -> None:
         """With no hook to name it, a new conversation is the only one that has just had our message."""
         mark = self._home.session_mark
-        resumed, launched_at = mark.read_text(), mark.stat().st_mtime
+        resumed = mark.read_text()
+        launched_at = mark.stat().st_mtime
         paths = list(self._home.config.glob(f"tmp/*/chats/*-{glob.escape(resumed[:8]) or '*'}.jsonl"))
         if not resumed:
             paths = [each for each in paths if each.stat().st_mtime >= launched_at and self._is_ours(each)]
@@ -252,7 +258,8 @@ class GeminiObserver(GeminiComposer):
         """Its empty box stays on the screen while a person writes in an editor with a window of its own."""
         composer = super().read()
         if composer is ComposerState.EMPTY and self.pane.has_draft and not self.pause.is_on:
-            was_editing, self._is_editing = self._is_editing, _has_editor(self.pid)
+            was_editing = self._is_editing
+            self._is_editing = _has_editor(self.pid)
             if self._is_editing or was_editing:  # the text shows only after the editor has gone
                 self.pause.start()
                 return ComposerState.DRAFT
@@ -305,7 +312,8 @@ class GeminiObserver(GeminiComposer):
         title = self._activity_shown()
         if self._startup.is_reported and (title is Activity.WORKING or screen.WORKING_TITLE in data):
             self.begin_turn()
-            self._has_shown_work, self._has_lulled = True, False
+            self._has_shown_work = True
+            self._has_lulled = False
         if not self.pane.emulator.in_frame:
             self._say(self._judge(title))
             self._follow_model()
@@ -381,7 +389,8 @@ class GeminiObserver(GeminiComposer):
         return True
 
     def findings(self) -> dict[str, str]:
-        emulator, startup = self.pane.emulator, self._startup
+        emulator = self.pane.emulator
+        startup = self._startup
         findings = {
             "window_title": emulator.title.strip() if screen.title_activity(emulator) else _NO_TITLE,
             "start": _NO_START if startup.is_assumed or not startup.is_reported else "reported by its hook",

@@ -71,7 +71,8 @@ def request_in(
                 squeezed(str(url)) in dialog.frame + dialog.box for url in urls
             )
         case {"type": "mcp", "serverName": server, "toolName": tool}:
-            name, question = f"mcp_{server}_{tool}", f'MCPtool"{tool}"fromserver"{server}"?'
+            name = f"mcp_{server}_{tool}"
+            question = f'MCPtool"{tool}"fromserver"{server}"?'
             given = [each.arguments for each in calls if each.tool == name]
             if len(given) != 1:
                 return permission_request(name, given, cwd), None

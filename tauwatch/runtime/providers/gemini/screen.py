@@ -46,7 +46,8 @@ def title_activity(emulator: Emulator) -> Activity | None:
 
 def prompt_box(emulator: Emulator) -> ComposerState:
     """It draws a cursor of its own, but keeps the hidden one in the same place."""
-    x, y = emulator.cursor.x, emulator.cursor.y
+    x = emulator.cursor.x
+    y = emulator.cursor.y
     top = y
     while top > 0 and emulator.text(top, 0, _TEXT_COLUMN).isspace():
         top -= 1

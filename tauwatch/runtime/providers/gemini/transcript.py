@@ -25,7 +25,8 @@ class _Row(msgspec.Struct, frozen=True, rename="camel"):
 
 
 def _lines_backwards(file: BinaryIO) -> Iterator[bytes]:
-    end, rest = file.seek(0, os.SEEK_END), b""
+    end = file.seek(0, os.SEEK_END)
+    rest = b""
     while end:
         start = file.seek(max(end - _BLOCK, 0))
         rest, *lines = (file.read(end - start) + rest).split(b"\n")

@@ -39,7 +39,8 @@ class Trust:
 
     def hand_back(self) -> None:
         """Add the decisions that the user has made in this agent to their own list."""
-        rules, lent = _read(self.path), _read(self._lent)
+        rules = _read(self.path)
+        lent = _read(self._lent)
         if decided := {folder: level for folder, level in rules.items() if lent.get(folder) != level}:
             _write(self.users.resolve(), _read(self.users) | decided)
             _write(self._lent, rules)

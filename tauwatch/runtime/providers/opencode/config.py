@@ -21,7 +21,9 @@ from tauwatch.runtime.providers.commented_json import read_commented
 
 DECISION_FILE = "decision.json"
 _PLUGINS = Path(__file__).with_name("plugins")
-_CONTENT, _TUI_FILE, _ADDITIONS = "OPENCODE_CONFIG_CONTENT", "OPENCODE_TUI_CONFIG", "TAUWATCH_OPENCODE"
+_CONTENT = "OPENCODE_CONFIG_CONTENT"
+_TUI_FILE = "OPENCODE_TUI_CONFIG"
+_ADDITIONS = "TAUWATCH_OPENCODE"
 # With any plugin, it waits for an npm install of its own. Offline, the retries take 70 s at each launch.
 _RETRIES = "npm_config_fetch_retries"
 _RELATIVE_PATH = re.compile(r'(?:(?<=")(?=\.\.?/)|(?<=\{file:)(?![/~]))')
@@ -52,7 +54,8 @@ def _users_tui_config(plan: LaunchPlan) -> str:
 def variables(plan: LaunchPlan, for_run: bool = False) -> dict[str, str]:
     INSTALLATION.check(afresh=True)  # the plugins are files of this release
     theirs = {name: plan.environment.get(name, "") for name in (_CONTENT, _TUI_FILE, _RETRIES)}
-    tui, instructions = plan.folder / "tui.json", plan.folder / "instructions.md"
+    tui = plan.folder / "tui.json"
+    instructions = plan.folder / "instructions.md"
     tui.write_text(_with_plugin(_users_tui_config(plan), "tui.js", _TUI_FILE), "utf-8")
     instructions.write_text(plan.instructions, "utf-8")
     (plan.folder / DECISION_FILE).unlink(missing_ok=True)

@@ -35,7 +35,8 @@ class ReportedDialog(msgspec.Struct, frozen=True):
         return PermissionAsked("needs you to sign in", "No model provider is connected. Use /connect.")
 
     def asked(self, index: int, cwd: str) -> QuestionAsked:
-        question, key = self.questions[index], f"{self.id} {index}"
+        question = self.questions[index]
+        key = f"{self.id} {index}"
         if (plan := _PLAN.match(question.question)) and not question.custom:
             text = question_text.read_plan(os.path.join(self.directory or cwd, plan[1]))
             return replace(question_text.plan(text, key=key), sends_text=True)

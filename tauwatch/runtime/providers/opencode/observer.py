@@ -43,11 +43,15 @@ from tauwatch.runtime.providers.records.base import LastTurn
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
 INTERRUPT_KEYS = (b"\x1b[27u",) * 2  # Escape twice; two bare ones that it read together would be Alt+Esc
-_FINDS_WITHIN, _GLANCE = 5.0, 0.05
-_LOADS_WITHIN, _RIVALS_SHOW_WITHIN = 8, 1.5
+_FINDS_WITHIN = 5.0
+_GLANCE = 0.05
+_LOADS_WITHIN = 8
+_RIVALS_SHOW_WITHIN = 1.5
 _NO_PLUGIN = "has not reported, so its screen serves; --pure, --mini and older versions do not load it"
 _COMPLETES_WITHIN = 0.3
-_BRIEF_WAIT, _LONG_WAIT = 5, 60  # seconds before a retry of its own
+# Seconds before a retry of its own.
+_BRIEF_WAIT = 5
+_LONG_WAIT = 60
 
 
 class Box(StrEnum):
@@ -173,7 +177,8 @@ class OpenCodeObserver(RecordedObserver):
                 case PromptNote(text, agent, model):
                     self.note_mode(agent)
                     self.note_model(model)
-                    self._is_choosing, self._has_sent = False, True
+                    self._is_choosing = False
+                    self._has_sent = True
                     self.hook_took_prompt(text)
                 case ReplyNote(text):
                     self.gave_answer(text)
@@ -200,7 +205,8 @@ class OpenCodeObserver(RecordedObserver):
             return False
 
     def _change(self, state: StateNote) -> None:
-        before, self._state = self._state, state
+        before = self._state
+        self._state = state
         self.source = "plugin" if state.activity else self.source
         if state.activity and state.conversation != self._conversation:  # it also reports as it quits
             self._conversation = state.conversation
@@ -228,7 +234,8 @@ class OpenCodeObserver(RecordedObserver):
         self.output(b"")
 
     def _report_activity(self, state: StateNote) -> None:
-        stall, self._ended_stall = self._ended_stall, None
+        stall = self._ended_stall
+        self._ended_stall = None
         if stall and state.activity is Activity.IDLE:
             self.report(Activity.ERROR, stall.words, replace(stall, is_stopped_to_retry=True))
         elif state.activity is Activity.ERROR:
@@ -244,7 +251,9 @@ class OpenCodeObserver(RecordedObserver):
             self.pane.writer.write(b"".join(self.interrupt_keys(INTERRUPT_KEYS)))
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
-        self._is_choosing, self.would_lose_keys, self._has_sent = as_command, not as_command, False
+        self._is_choosing = as_command
+        self.would_lose_keys = not as_command
+        self._has_sent = False
         self.memory["typed"] = prompt.strip()
         super().submit(prompt, as_command, taken)
 
@@ -305,7 +314,8 @@ class OpenCodeObserver(RecordedObserver):
         super().give_up()
 
     def read(self) -> ComposerState:
-        state, cursor = self._state, self.pane.emulator.cursor
+        state = self._state
+        cursor = self.pane.emulator.cursor
         if state.activity is None:
             return screen.prompt_box(self.pane.emulator)
         if state.box in (Box.ABSENT, Box.LOADING) or cursor.hidden:
@@ -319,7 +329,8 @@ class OpenCodeObserver(RecordedObserver):
         return self.read() is ComposerState.ABSENT and "esc" in "".join(self.pane.emulator.display).split()
 
     def bindings(self) -> Keys:
-        names, usual = self._state.keys, Keys()
+        names = self._state.keys
+        usual = Keys()
         submit = keybindings.choose(names.get("submit", ()), usual.submit)
         return Keys(submit, keybindings.choose(names.get("interrupt", ()), usual.interrupt))
 

@@ -46,7 +46,9 @@ def _blocks(message: Any) -> list[Any]:
 
 
 def _response(row: Any) -> Iterator[Entry]:
-    message, at, thread = row["message"], time_of(row), row.get("agentId")
+    message = row["message"]
+    at = time_of(row)
+    thread = row.get("agentId")
     for index, block in enumerate(_blocks(message)):
         key = f"{row.get('uuid', message['id'])} {index}"
         if block["type"] == "tool_use":
@@ -81,7 +83,8 @@ def _entries(row: Any, context: Context) -> Iterator[Entry]:
     elif row["type"] == "user":
         for block in _blocks(row["message"]):
             if block["type"] == "tool_result":
-                output, failed = joined(block.get("content")), bool(block.get("is_error"))
+                output = joined(block.get("content"))
+                failed = bool(block.get("is_error"))
                 yield ToolEnded(block["tool_use_id"], time_of(row), output, failed, row.get("agentId"))
     elif row.get("subtype") == "compact_boundary":
         yield Gap(row["uuid"], time_of(row), "compactions")
@@ -114,13 +117,16 @@ def _is_prompt(row: Any) -> bool:
 
 
 def last_turn(rows: Iterable[Any]) -> LastTurn:
-    ending, is_last, is_closed = None, True, False
+    ending = None
+    is_last = True
+    is_closed = False
     for row in rows:
         is_closed |= row.get("subtype") == "turn_duration"
         if row.get("type") not in ("user", "assistant"):
             continue
         if is_last:
-            ending, is_last = _ending(row, is_closed), False
+            ending = _ending(row, is_closed)
+            is_last = False
         if _is_prompt(row):
             text = joined(row["message"]["content"])
             is_own = text.startswith(_NOT_PROMPTS) or row.get("isCompactSummary")

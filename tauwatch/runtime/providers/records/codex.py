@@ -46,7 +46,8 @@ _UNSPOKEN = ("message", "additional_tools", "agent_message", "compaction", "ghos
 
 def _item(item: Any, at: float, context: Context) -> Iterator[Entry]:
     thread = context.get("thread")
-    kind, key = item["type"], item.get("call_id") or item.get("id") or str(at)
+    kind = item["type"]
+    key = item.get("call_id") or item.get("id") or str(at)
     if kind == "message" and item["role"] == "assistant":
         yield Said(key, at, joined(item["content"]), False, thread)
     elif kind == "reasoning":
@@ -85,13 +86,15 @@ def _gauges(token_count: Any, context: Context) -> GaugeReading:
 
 
 def _entries(row: Any, context: Context) -> Iterator[Entry | GaugeReading]:
-    payload, thread = row["payload"], context.get("thread")
+    payload = row["payload"]
+    thread = context.get("thread")
     match row["type"]:
         case "response_item":
             yield from _item(payload, time_of(row), context)
         case "token_usage_record":
             usage = payload["usage"]
-            cached, written = usage["cached_input_tokens"], usage.get("cache_write_input_tokens", 0)
+            cached = usage["cached_input_tokens"]
+            written = usage.get("cache_write_input_tokens", 0)
             counts = usage["input_tokens"] - cached - written, cached, written, usage["output_tokens"]
             yield Used(
                 payload["response_id"],
@@ -145,7 +148,9 @@ def _ending(row: Any, plan: tuple[Window, ...]) -> Ending:
 
 
 def last_turn(rows: Iterable[Any]) -> LastTurn:
-    prompt, last, plan = None, None, None
+    prompt = None
+    last = None
+    plan = None
     for row in rows:
         match row.get("payload"):
             case {"type": "task_complete" | "turn_aborted"}:

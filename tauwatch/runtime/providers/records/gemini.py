@@ -45,7 +45,8 @@ def _tool(call: Any, at: float, thread: str | None) -> Iterator[Entry]:
 
 
 def _response(row: Any, thread: str | None) -> Iterator[Entry | GaugeReading]:
-    key, at = row["id"], time_of(row)
+    key = row["id"]
+    at = time_of(row)
     for index, thought in enumerate(row.get("thoughts") or ()):
         yield Said(
             f"{key} {index}", at, f"{thought['subject']}\n{thought['description']}".strip(), True, thread
@@ -55,7 +56,8 @@ def _response(row: Any, thread: str | None) -> Iterator[Entry | GaugeReading]:
     yield Said(key, at, text, False, thread)
     if tokens := row.get("tokens"):
         cached = tokens["cached"]
-        uncached, output = tokens["input"] + tokens["tool"] - cached, tokens["output"] + tokens["thoughts"]
+        uncached = tokens["input"] + tokens["tool"] - cached
+        output = tokens["output"] + tokens["thoughts"]
         yield Used(key, row["model"], at, uncached, cached, 0, output, thread=thread)
         if thread is None:
             yield GaugeReading(row["model"], tokens["input"], _context_size(row["model"]))
@@ -79,7 +81,8 @@ def _entries(row: Any, context: Context) -> Iterator[Entry | GaugeReading]:
 
 
 def last_turn(rows: Iterable[Any]) -> LastTurn:
-    ending, is_last = None, True
+    ending = None
+    is_last = True
     for row in rows:
         match row:
             case {"type": "error", "content": str(words)} if is_last:

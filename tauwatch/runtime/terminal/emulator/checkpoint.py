@@ -110,7 +110,8 @@ class Checkpoint(msgspec.Struct):
     def decode(cls, data: bytes) -> Checkpoint:
         if not data.startswith(_VERSION):
             raise ValueError("not an emulator checkpoint of this version")
-        checksum, body = data[len(_VERSION) : len(_VERSION) + 4], data[len(_VERSION) + 4 :]
+        checksum = data[len(_VERSION) : len(_VERSION) + 4]
+        body = data[len(_VERSION) + 4 :]
         if checksum != zlib.crc32(body).to_bytes(4):
             raise ValueError("the emulator checkpoint is damaged")
         try:

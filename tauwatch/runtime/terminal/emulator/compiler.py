@@ -68,7 +68,8 @@ def _unusual_steps(piece: bytes) -> list[Step]:
     head = HEAD.match(piece)
     assert head is not None  # Every part of the pattern is optional.
     rest = piece[head.end() :]
-    action, outside = IGNORE, head[0]
+    action = IGNORE
+    outside = head[0]
     if (payload := head["osc"]) is not None:
         outside = piece[: head.start("osc")]
         if len(payload) < LONGEST_STRING and (head["osc_end"] or not rest):

@@ -33,7 +33,9 @@ def draw_cells(screen: Emulator, cells: str) -> None:
 
 def draw_lines(screen: Emulator, lines: list[str]) -> None:
     """CR, LF and a line, for each of `lines`. A flood goes to the scrollback without touching the screen."""
-    cursor, grid, columns = screen.cursor, screen.grid, screen.columns
+    cursor = screen.cursor
+    grid = screen.grid
+    columns = screen.columns
     is_plain = not (screen.pen or screen.top or screen.side_margins)
     can_flood = is_plain and screen.direct_width and DECAWM in screen.mode
     for done, line in enumerate(lines):
@@ -76,13 +78,15 @@ def _plain_rows(grid: Grid, lines: list[str], columns: int) -> Grid | None:
 
 def extend_cluster(screen: Emulator, addition: str) -> None:
     """Add a mark, a variation selector, or a joiner and what it joins, to the cell before the cursor."""
-    grid, cursor = screen.grid, screen.cursor
+    grid = screen.grid
+    cursor = screen.cursor
     if not cursor.x:
         return
     cells = grid.cells[cursor.y].ljust(cursor.x)
     x = cursor.x - 1 - (cells[cursor.x - 1] == TAIL)
     cluster = grid.styles.clusters.get(cells[x], cells[x]) + addition
-    old_width, width = 1 + (cells[x + 1 : x + 2] == TAIL), cell_len(cluster)
+    old_width = 1 + (cells[x + 1 : x + 2] == TAIL)
+    width = cell_len(cluster)
     if len(cluster) > _LONGEST_CLUSTER or not old_width <= width <= 2:
         return
     if width == old_width:
@@ -93,7 +97,9 @@ def extend_cluster(screen: Emulator, addition: str) -> None:
 
 
 def _place(screen: Emulator, cells: str, ink: str) -> None:
-    grid, cursor, columns = screen.grid, screen.cursor, screen.columns
+    grid = screen.grid
+    cursor = screen.cursor
+    columns = screen.columns
     if columns == 1:
         cells = WIDE.sub(" ", cells)
     start = 0

@@ -78,8 +78,10 @@ class Emulator(pyte.Screen):
             if saved:
                 self.saved_cursors[alternate] = replace(saved, x=points[1][0], y=points[1][1])
         self.tabstops.update(x for x in range(8, columns, 8) if x >= self.columns)
-        self.lines, self.columns = lines, columns
-        self.top, self.bottom = 0, lines - 1
+        self.lines = lines
+        self.columns = columns
+        self.top = 0
+        self.bottom = lines - 1
         self.side_margins = None
 
     def checkpoint(self) -> bytes:
@@ -95,7 +97,8 @@ class Emulator(pyte.Screen):
         return emulator
 
     def _renew_legend(self) -> None:
-        old, new = self.grid.styles, StyleTable()
+        old = self.grid.styles
+        new = StyleTable()
         self.pen = new.with_link(self.pen, old.link(self.pen))
         for grid in (*self.grids, self.history.recent):
             grid.adopt(new)
@@ -166,8 +169,10 @@ class Emulator(pyte.Screen):
     def reset_drawing_state(self) -> None:
         self.pen = 0
         self.side_margins = None
-        self.top, self.bottom = 0, self.lines - 1
-        self.charsets, self.charset = ("B", "B"), 0
+        self.top = 0
+        self.bottom = self.lines - 1
+        self.charsets = ("B", "B")
+        self.charset = 0
 
     def set_mode(self, *numbers: int, **kwargs: Any) -> None:
         for number in numbers:
@@ -178,9 +183,11 @@ class Emulator(pyte.Screen):
             (modes.set_private_mode if kwargs.get("private") else modes.set_ansi_mode)(self, number, False)
 
     def set_margins(self, top: int | None = None, bottom: int | None = None) -> None:
-        top, bottom = top or 1, min(bottom or self.lines, self.lines)
+        top = top or 1
+        bottom = min(bottom or self.lines, self.lines)
         if top < bottom:
-            self.top, self.bottom = top - 1, bottom - 1
+            self.top = top - 1
+            self.bottom = bottom - 1
             self.cursor_position()
 
     def define_charset(self, code: str, mode: str) -> None:
@@ -241,10 +248,12 @@ class Emulator(pyte.Screen):
 
     def restore_cursor(self) -> None:
         saved = self.saved_cursors[self.alternate] or SavedCursor()
-        self.cursor.x, self.cursor.y = saved.x, saved.y
+        self.cursor.x = saved.x
+        self.cursor.y = saved.y
         self.pen = self.pen & ~LOOKS | int(saved.pen, 16)
         (self.mode.add if saved.origin_mode else self.mode.discard)(DECOM)
-        self.charsets, self.charset = saved.charsets, saved.charset
+        self.charsets = saved.charsets
+        self.charset = saved.charset
 
     # Drawing
 
@@ -264,7 +273,8 @@ class Emulator(pyte.Screen):
         self.grid.clear(0, self.lines)
         self.grid.cells[:] = ["E" * self.columns] * self.lines
         self.side_margins = None
-        self.top, self.bottom = 0, self.lines - 1
+        self.top = 0
+        self.bottom = self.lines - 1
         self.cursor_position()
 
     # Scrolling
@@ -286,7 +296,9 @@ class Emulator(pyte.Screen):
         if self.side_margins:
             margins.scroll(self, self.top, count, self._blank_ink())
             return
-        grid, top, bottom = self.grid, self.top, self.bottom
+        grid = self.grid
+        top = self.top
+        bottom = self.bottom
         keep = not top and not self.alternate
         blank = self._blank_inks()
         for _ in range(min(count, bottom + 1 - top)):

@@ -68,7 +68,8 @@ class Grid:
 
     def write(self, y: int, x: int, cells: str, ink: str) -> None:
         end = x + len(cells)
-        old, inks = self.cells[y], self.inks[y]
+        old = self.cells[y]
+        inks = self.inks[y]
         if TAIL in old:
             old = split_wide(split_wide(old, x), end)
         self.cells[y] = old[:x].ljust(x) + cells + old[end:]
@@ -95,13 +96,15 @@ class Grid:
     def open_gap(self, y: int, x: int, count: int, columns: int, ink: str) -> None:
         """Insert blanks at `x`, pushing cells off the right edge."""
         kept = columns - count
-        cells, inks = split_wide(split_wide(self.cells[y], x), kept), self.inks[y]
+        cells = split_wide(split_wide(self.cells[y], x), kept)
+        inks = self.inks[y]
         self.cells[y] = cells[:x] + " " * count + cells[x:kept]
         self.inks[y] = inks[:x].ljust(x, PLAIN) + ink * count + inks[x:kept]
 
     def close_gap(self, y: int, x: int, count: int, columns: int, ink: str) -> None:
         """Delete cells at `x`, pulling blanks in from the right edge."""
-        cells, inks = split_wide(split_wide(self.cells[y], x), x + count), self.inks[y]
+        cells = split_wide(split_wide(self.cells[y], x), x + count)
+        inks = self.inks[y]
         self.cells[y] = cells[:x] + cells[x + count :]
         self.inks[y] = inks[:x] + inks[x + count :]
         self.erase_from(y, columns - count, columns, ink)

@@ -96,10 +96,13 @@ class History:
 
     def clear(self) -> None:
         self.recent = Grid(self.recent.styles)
-        self.blocks, self._starts, self._bytes = [], [], 0
+        self.blocks = []
+        self._starts = []
+        self._bytes = 0
 
     def reflow(self, columns: int) -> None:
-        blocks, recent = self.blocks, self.recent
+        blocks = self.blocks
+        recent = self.recent
         self.clear()
         unfinished = Grid(recent.styles)
         for block in blocks:

@@ -34,10 +34,19 @@ _COMPILER = Compiler()
 
 
 def interpret(screen: Emulator, pieces: list[bytes]) -> None:
-    cursor, grid, mode = screen.cursor, screen.grid, screen.mode
-    x, y, pen, drawn = cursor.x, cursor.y, screen.pen, screen.last_drawn
-    cell_rows, ink_rows, ink_of = grid.cells, grid.inks, grid.styles.inks.get
-    last_x, last_y, direct_width = screen.columns - 1, screen.lines - 1, screen.direct_width
+    cursor = screen.cursor
+    grid = screen.grid
+    mode = screen.mode
+    x = cursor.x
+    y = cursor.y
+    pen = screen.pen
+    drawn = screen.last_drawn
+    cell_rows = grid.cells
+    ink_rows = grid.inks
+    ink_of = grid.styles.inks.get
+    last_x = screen.columns - 1
+    last_y = screen.lines - 1
+    direct_width = screen.direct_width
     ink = None
 
     for steps in map(_COMPILER.__getitem__, pieces):
@@ -54,12 +63,24 @@ def interpret(screen: Emulator, pieces: list[bytes]) -> None:
             elif operation == COLUMN:
                 x = first if first < last_x else last_x
             elif operation == CALL:
-                cursor.x, cursor.y, screen.pen, screen.last_drawn = x, y, pen, drawn
+                cursor.x = x
+                cursor.y = y
+                screen.pen = pen
+                screen.last_drawn = drawn
                 first(screen, *second)
-                cursor, grid, mode = screen.cursor, screen.grid, screen.mode
-                x, y, pen, drawn = cursor.x, cursor.y, screen.pen, screen.last_drawn
-                cell_rows, ink_rows, ink_of = grid.cells, grid.inks, grid.styles.inks.get
-                last_x, last_y, direct_width = screen.columns - 1, screen.lines - 1, screen.direct_width
+                cursor = screen.cursor
+                grid = screen.grid
+                mode = screen.mode
+                x = cursor.x
+                y = cursor.y
+                pen = screen.pen
+                drawn = screen.last_drawn
+                cell_rows = grid.cells
+                ink_rows = grid.inks
+                ink_of = grid.styles.inks.get
+                last_x = screen.columns - 1
+                last_y = screen.lines - 1
+                direct_width = screen.direct_width
                 ink = None
             elif operation:
                 # Moving cancels a pending wrap, and erasing does not.
@@ -67,7 +88,9 @@ def interpret(screen: Emulator, pieces: list[bytes]) -> None:
                     x = last_x
                 if operation == ERASE_LINE:
                     if pen & BACKGROUND or first not in (0, 2) or cell_rows[y][x : x + 1] == TAIL:
-                        cursor.x, cursor.y, screen.pen = x, y, pen
+                        cursor.x = x
+                        cursor.y = y
+                        screen.pen = pen
                         screen.erase_in_line(first)
                     else:
                         kept = 0 if first else x
@@ -96,9 +119,12 @@ def interpret(screen: Emulator, pieces: list[bytes]) -> None:
             drawn = cells
             end = x + width
             if end > direct_width:
-                cursor.x, cursor.y, screen.pen = x, y, pen
+                cursor.x = x
+                cursor.y = y
+                screen.pen = pen
                 draw_cells(screen, cells)
-                x, y = cursor.x, cursor.y
+                x = cursor.x
+                y = cursor.y
                 continue
             # From here on, this is Grid.write.
             row = cell_rows[y]
@@ -119,4 +145,7 @@ def interpret(screen: Emulator, pieces: list[bytes]) -> None:
                 ink_rows[y] = row.ljust(x, PLAIN) + ink * width
             x = end
 
-    cursor.x, cursor.y, screen.pen, screen.last_drawn = x, y, pen, drawn[-2:]
+    cursor.x = x
+    cursor.y = y
+    screen.pen = pen
+    screen.last_drawn = drawn[-2:]

@@ -56,7 +56,8 @@ def edit_cells(screen: Emulator, shift: Shift, count: int, blank_ink: str) -> No
     """Insert or delete cells at the cursor, as if the row ended at the right margin."""
     assert screen.side_margins
     start, stop = screen.side_margins
-    grid, cursor = screen.grid, screen.cursor
+    grid = screen.grid
+    cursor = screen.cursor
     if start <= cursor.x < stop:
         cells, inks = grid.part(cursor.y, 0, stop)
         inside = Grid(grid.styles, [cells], [inks], [False])

@@ -39,7 +39,10 @@ class Painter:
         full_width: bool,
     ) -> None:
         self.emulator = emulator
-        self.left, self.top, self.width, self.height = left, top, max(width, 0), max(height, 0)
+        self.left = left
+        self.top = top
+        self.width = max(width, 0)
+        self.height = max(height, 0)
         self.touches_right_edge = touches_right_edge
         self.full_width = full_width
         self.first_row = 0
@@ -75,13 +78,15 @@ class Painter:
         self._shown = [None] * self.height
 
     def _wanted(self) -> list[_Line]:
-        grid, first = self.emulator.grid, self.first_row
+        grid = self.emulator.grid
+        first = self.first_row
         stop = first + self.height
         return list(zip(grid.cells[first:stop], grid.inks[first:stop], repeat(grid.styles)))
 
     def _typed_at(self, cursor: tuple[int, int], y: int, new: _Line) -> str:
         """What a row has gained, if that is only a little plain text at its end and at the outer cursor."""
-        old, (cells, inks, styles) = self._shown[y], new
+        old = self._shown[y]
+        (cells, inks, styles) = new
         if old is None or old[1] != inks or old[2] is not styles:
             return ""
         end = len(old[0])
@@ -105,8 +110,10 @@ class Painter:
             return False
         distance = max(votes, key=lambda distance: (votes[distance], -abs(distance)))
         moved = [y for y in changed if 0 <= y + distance < self.height and shown[y + distance] == wanted[y]]
-        top, bottom = moved[0] + min(distance, 0), moved[-1] + max(distance, 0)
-        region, gap = shown[top : bottom + 1], [_BLANK] * abs(distance)
+        top = moved[0] + min(distance, 0)
+        bottom = moved[-1] + max(distance, 0)
+        region = shown[top : bottom + 1]
+        gap = [_BLANK] * abs(distance)
         after = [*region[distance:], *gap] if distance > 0 else [*gap, *region[:distance]]
         saving = sum(
             _cost(line) * ((before != line) - (now != line))
@@ -125,7 +132,8 @@ class Painter:
         width = self.width
         if old is not None:
             width = min(width, max(len(cells), len(inks), len(old[0]), len(old[1])))
-        cells, inks = crop(cells, 0, width), inks[:width].ljust(width, PLAIN)
+        cells = crop(cells, 0, width)
+        inks = inks[:width].ljust(width, PLAIN)
         used = max(len(cells.rstrip(" ")), len(inks.rstrip(PLAIN)))
         if old is None:
             spans = [(0, width)]
@@ -137,7 +145,8 @@ class Painter:
                 start, stop = _widen(cells, max(start, done), stop, styles, self.width)
             if stop <= done:
                 continue
-            start, done = max(start, done), stop
+            start = max(start, done)
+            done = stop
             if start < used:
                 end = min(stop, used)
                 writer.write(self.left + start, y, cells[start:end], inks[start:end], styles)

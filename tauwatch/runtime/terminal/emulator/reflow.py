@@ -18,7 +18,8 @@ def reflow(rows: Grid, columns: int, points: Sequence[Point] = ()) -> tuple[Grid
     result = Grid(rows.styles)
     moved = list(points)
     for first, last in _lines(rows):
-        cells, inks = rows.cells[last], rows.inks[last]
+        cells = rows.cells[last]
+        inks = rows.inks[last]
         if first < last:
             cells = "".join(rows.cells[first:last]) + cells
             inks = "".join(_inks_under_cells(rows, y) for y in range(first, last)) + inks

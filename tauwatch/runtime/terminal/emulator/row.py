@@ -58,6 +58,7 @@ class Row(NamedTuple):
 
     def restyled(self, start: int, stop: int, sgr: str) -> "Row":
         """A copy with some cells in the style that these SGR parameters give."""
-        start, inks = self.start_of(start), self.inks.ljust(stop, PLAIN)
+        start = self.start_of(start)
+        inks = self.inks.ljust(stop, PLAIN)
         ink = self.styles.ink(parse_sgr(sgr)[1])
         return self._replace(inks=inks[:start] + ink * (stop - start) + inks[max(start, stop) :])

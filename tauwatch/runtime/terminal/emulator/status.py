@@ -33,7 +33,8 @@ def apply_report(records: dict[str, ProgramStatus], body: str) -> Iterator[tuple
         return
     pairs = (pair.partition("=") for pair in body.split(":"))
     fields = {key.strip(): value.strip() for key, equals, value in pairs if equals}
-    record_id, state = fields.get("id", ""), fields.get("state", "")
+    record_id = fields.get("id", "")
+    state = fields.get("state", "")
     if not _RECORD_ID.fullmatch(record_id):
         return
     if state == "clear":
@@ -47,7 +48,8 @@ def apply_report(records: dict[str, ProgramStatus], body: str) -> Iterator[tuple
             stalest = next(key for key in records if key)
             del records[stalest]
             yield stalest, None
-        kind, app = fields.get("kind"), fields.get("app", "")
+        kind = fields.get("kind")
+        app = fields.get("app", "")
         records[record_id] = ProgramStatus(
             state,
             kind if state == "blocked" and kind in _KINDS else None,

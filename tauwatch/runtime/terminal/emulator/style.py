@@ -33,8 +33,14 @@ class Style:
 
 
 _BOLD, _DIM, _ITALIC, _BLINK, _REVERSE, _CONCEAL, _STRIKE, _OVERLINE = (1 << bit for bit in range(8))
-_UNDERLINE_AT, _FOREGROUND_AT, _BACKGROUND_AT, _UNDERLINE_COLOR_AT, LINK_AT = 8, 11, 37, 63, 89
-_INDEXED, _RGB, _COLOR = 1 << 24, 1 << 25, (1 << 26) - 1
+_UNDERLINE_AT = 8
+_FOREGROUND_AT = 11
+_BACKGROUND_AT = 37
+_UNDERLINE_COLOR_AT = 63
+LINK_AT = 89
+_INDEXED = 1 << 24
+_RGB = 1 << 25
+_COLOR = (1 << 26) - 1
 _UNDERLINE = 7 << _UNDERLINE_AT
 
 BACKGROUND = _COLOR << _BACKGROUND_AT
@@ -76,7 +82,8 @@ _EFFECTS = {
 
 def parse_sgr(parameters: str) -> tuple[int, int]:
     """The masks (keep, put) for the parameters of an SGR sequence: digits, colons and semicolons."""
-    keep, put = _EVERYTHING, 0
+    keep = _EVERYTHING
+    put = 0
     for cleared, added in _effects(parameters):
         keep &= ~cleared
         put = put & ~cleared | added
@@ -146,7 +153,8 @@ def transition(old: int, new: int) -> str:
         return ""
     if not new & LOOKS:
         return "\x1b[m"
-    changes, from_scratch = sgr_parameters(old, new), ["0", *sgr_parameters(0, new)]
+    changes = sgr_parameters(old, new)
+    from_scratch = ["0", *sgr_parameters(0, new)]
     return f"\x1b[{min(';'.join(changes), ';'.join(from_scratch), key=len)}m"
 
 

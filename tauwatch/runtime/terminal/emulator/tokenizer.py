@@ -74,7 +74,8 @@ class Tokenizer:
         """Hold an unfinished sequence, cut short if it is too long to be valid. Returns its controls."""
         if head.lastgroup in ("osc", "string"):
             start = head.start(head.lastgroup) - (head.lastgroup == "osc")
-            outside, kept = head[0][:start], head[0][start:]
+            outside = head[0][:start]
+            kept = head[0][start:]
             if len(kept) > LONGEST_STRING:
                 kept = kept[:1] + b"?"
         else:
