@@ -12,7 +12,7 @@ from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.base import Place
 from tauwatch.protocol.commands.messages import Send
 from tauwatch.protocol.parsing import parse
-from tauwatch.runtime.handlers.registry import HANDLERS
+from tauwatch.runtime.handlers.registry import HANDLERS, load_handlers
 
 REFERENCE = Path(__file__).parents[2] / "docs" / "commands.md"
 
@@ -37,6 +37,7 @@ def test_reference_page_follows_the_table():
 
 
 def test_every_session_command_has_a_handler():
+    load_handlers()
     assert {command for command in TABLE.values() if command.place is Place.SESSION} <= set(HANDLERS)
 
 
