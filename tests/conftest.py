@@ -49,7 +49,7 @@ def claude(session):
 def pytest_runtest_makereport():
     """In CI every program is installed, so a skipped test is a test that failed to run."""
     report = yield
-    if report.skipped and os.environ.get("CI"):
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI"):
         report.outcome = "failed"
         report.longrepr = f"skipped in CI: {report.longrepr}"
     return report

@@ -1,5 +1,6 @@
 """Carries out one command on this machine: in the session, on its journal, or in this process."""
 
+import contextlib
 import os
 import sys
 import time
@@ -10,11 +11,12 @@ from typing import Any
 
 import msgspec
 
+import tauwatch
 from tauwatch.clients import connection, identity, sessions
 from tauwatch.clients.waiting import Wait
 from tauwatch.common import paths
 from tauwatch.common.dates import parse_date
-from tauwatch.common.errors import Failure
+from tauwatch.common.errors import TO_UPGRADE, Failure
 from tauwatch.protocol.commands.agents import AgentList
 from tauwatch.protocol.commands.base import Command, Place
 from tauwatch.protocol.commands.machines import HostList, MachineCommand
@@ -108,11 +110,21 @@ def call(
             try:
                 return connection.request(session, msgspec.to_builtins(command), key, wait)
             except Failure as failure:
+                _check_not_upgraded(failure, directory)
                 if not (failure.code == "restarting" or (isinstance(failure, connection.CutOff) and is_safe)):
                     raise
                 session = _next_session(directory, connect, failure)
         if timeout is not None:
             command = msgspec.structs.replace(command, timeout=max(began + timeout - time.monotonic(), 0.001))
+
+
+def _check_not_upgraded(failure: Failure, directory: str) -> None:
+    """Releases before 0.2 do not notice that their files were replaced, and only fail to load them."""
+    if failure.code == "internal_error" or failure.message == "A helper process died.":
+        with contextlib.suppress(OSError):
+            if os.path.getctime(tauwatch.__file__) > os.path.getmtime(f"{directory}/{paths.RUNNING}"):
+                message = "This session was started before tauwatch was upgraded."
+                raise Failure("version_mismatch", message, TO_UPGRADE) from None
 
 
 def _next_session(directory: str, connect: Callable[[], socket], otherwise: Failure) -> socket:
