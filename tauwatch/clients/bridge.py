@@ -119,10 +119,14 @@ class _Relay:
             except Failure as failure:
                 _write(framing.channel_frame(number, framing.response_frame(None, failure)))
         elif number in self._sessions:
-            self._send(number, data) if data else self._close(number)
+            if data:
+                self._send(number, data)
+            else:
+                self._close(number)
 
     def _open(self, number: int | None, kind: bytes, payload: bytes) -> None:
-        self._sessions[number] = session = _connect(kind, payload)
+        session = _connect(kind, payload)
+        self._sessions[number] = session
         self._selector.register(session, selectors.EVENT_READ, number)
 
     def _send(self, number: int | None, data: bytes) -> None:
@@ -130,7 +134,8 @@ class _Relay:
             self._sessions[number].sendall(data)
 
     def _close(self, number: int | None) -> None:
-        self._selector.unregister(session := self._sessions.pop(number))
+        session = self._sessions.pop(number)
+        self._selector.unregister(session)
         session.close()
 
     def _pass_back(self, number: int | None) -> bool:

@@ -192,9 +192,8 @@ def _stream(command: Report, invocation: Invocation) -> None:
     from tauwatch import reports
 
     identity.check_command(command)
-    with _progress(
-        command, invocation, is_wanted=stat.S_ISREG(os.fstat(1).st_mode)
-    ):  # a pipe may lead to a pager
+    writes_to_file = stat.S_ISREG(os.fstat(1).st_mode)  # a pipe may lead to a pager
+    with _progress(command, invocation, is_wanted=writes_to_file):
         folder = Path(paths.session_directory(invocation.session))
         for piece in reports.pieces(command, folder, identity.is_agent()):
             _write(piece)

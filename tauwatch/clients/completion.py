@@ -69,12 +69,13 @@ def complete(written: list[str]) -> list[str]:
             if value in _LISTS and invocation.host is None:
                 with connection.reach(invocation.session, _PATIENCE) as session:
                     listed = connection.request(session, msgspec.to_builtins(_LISTS[value]))
-                return [
-                    "@" * (start.startswith("@") and value is Value.AGENT) + each["name"] for each in listed
-                ]
+                mark = "@" if start.startswith("@") and value is Value.AGENT else ""
+                return [mark + each["name"] for each in listed]
         return []
 
     table = {words: each for words, each in TABLE.items() if each.place is not Place.SCREEN}
-    common = ("--help", "--json", "--session", "--host", *["--version"] * (not invocation.words))
+    common = ["--help", "--json", "--session", "--host"]
+    if not invocation.words:
+        common.append("--version")
     flags = [flag for flag in common if start.startswith("-") and flag.startswith(start)]
     return [*next_words([*invocation.words, start], names, table), *flags]

@@ -32,7 +32,9 @@ def _value(setting: Setting, text: str) -> Any:
     try:
         if re.fullmatch(r"(?s)\[.*\]", text.strip()) or not (is_keys or is_list):
             return parse_toml(f"value = {text}", dict[str, Any], "")["value"]
-        return shlex.split(text) if is_list else text.split() if len(text.split()) > 1 else text
+        if is_list:
+            return shlex.split(text)
+        return text.split() if len(text.split()) > 1 else text
     except (ValueError, Failure):
         return text if text else None
 
@@ -121,5 +123,6 @@ def run_command(command: commands.ConfigCommand, directory: str) -> object:
         case commands.ConfigUnset(key):
             return _change(path, key, None)
     assert isinstance(command, commands.ConfigShow)
-    views = (_view(each, settings) for settings in [read_settings(path)] for each in every_setting(settings))
+    settings = read_settings(path)
+    views = (_view(each, settings) for each in every_setting(settings))
     return [each for each in views if not command.changed or each.value != each.default]

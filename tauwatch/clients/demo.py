@@ -36,8 +36,9 @@ def _commands(projects: str) -> list[Command]:
         directory = os.path.join(projects, project)
         os.makedirs(directory, exist_ok=True)
         program = (sys.executable, "-P", "-m", "tauwatch.clients.demo_agent")
-        commands += [AgentSpawn(name, "command", cwd=directory, parent=parent, args=program)]
-        commands += [GraphAdd(parent, name, quiet=True)] if parent else []
+        commands.append(AgentSpawn(name, "command", cwd=directory, parent=parent, args=program))
+        if parent:
+            commands.append(GraphAdd(parent, name, quiet=True))
         commands += [Send(name, message) for message in messages]
     return commands
 

@@ -34,16 +34,16 @@ def approved(task: str) -> bool:
     print("  Waiting for your choice in the Inbox.", flush=True)
     tauwatch("status", "waiting", "for your approval")
     outcome = tauwatch(
-        *(
-            "notify",
-            "approval",
-            "All checks have passed.",
-            f"--title={task[:150]}?",
-            "--expires-in=1h",
-            "--wait",
-        ),
-        *("--action=Pretend to deploy to production", "--risk=None: this is a demo"),
-        *("--choice=Deploy", "--choice=Not now"),
+        "notify",
+        "approval",
+        "All checks have passed.",
+        f"--title={task[:150]}?",
+        "--expires-in=1h",
+        "--wait",
+        "--action=Pretend to deploy to production",
+        "--risk=None: this is a demo",
+        "--choice=Deploy",
+        "--choice=Not now",
     )
     return bool(outcome.get("choice") == "Deploy")
 

@@ -33,7 +33,8 @@ def edit(payload: bytes, is_awaited: Callable[[], bool]) -> dict[str, str]:
     if name:
         os.makedirs(paths.edits_directory(), mode=0o700, exist_ok=True)
     folder = Path(tempfile.mkdtemp(prefix="tauwatch-", dir=paths.edits_directory() if name else None))
-    (path := folder / (os.path.basename(os.fsdecode(name)) or "message.md")).write_bytes(text)
+    path = folder / (os.path.basename(os.fsdecode(name)) or "message.md")
+    path.write_bytes(text)
     reply = _run(path, LARGEST_FILE if name else MAX_TEXT_BYTES)
     if name and ("error" in reply or not is_awaited()) and path.is_file() and path.read_bytes() != text:
         (folder / paths.KEPT_EDIT).symlink_to(path.name)

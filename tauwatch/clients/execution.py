@@ -52,8 +52,9 @@ def execute(
         case MachineCommand():
             from tauwatch.clients.machines import run_command
 
-            where = paths.config_directory(), connection.working_directory()
-            return msgspec.to_builtins(run_command(command, session_id, *where))
+            config = paths.config_directory()
+            cwd = connection.working_directory()
+            return msgspec.to_builtins(run_command(command, session_id, config, cwd))
         case ConfigCommand() | Doctor() | Completion():
             from tauwatch.clients import setup
 
@@ -83,8 +84,13 @@ def execute(
         if command.only_looks and not os.path.isdir(directory):
             return []  # and a misspelt session is not created
         return connection.request_offline(session_id, msgspec.to_builtins(command), wait)
-    reach = connection.reach_or_start if command.starts_session else connection.reach_when_started
-    return call(command, directory, lambda: connected(reach(session_id, wait)), key, is_repeat, wait)
+
+    def connect() -> socket:
+        if command.starts_session:
+            return connected(connection.reach_or_start(session_id, wait))
+        return connected(connection.reach_when_started(session_id, wait))
+
+    return call(command, directory, connect, key, is_repeat, wait)
 
 
 def call(

@@ -34,7 +34,8 @@ def progress(words: str) -> Iterator[None]:
                     break
             print(_WIPE, end="", file=sys.stderr, flush=True)
 
-    (spinner := threading.Thread(target=spin, daemon=True)).start()
+    spinner = threading.Thread(target=spin, daemon=True)
+    spinner.start()
     try:
         yield
     finally:

@@ -31,7 +31,8 @@ class PublicKey(NamedTuple):
 
 
 def _decode(encoded: str) -> PublicKey:
-    blob = rest = base64.b64decode(encoded, validate=True)
+    blob = base64.b64decode(encoded, validate=True)
+    rest = blob
     fields = []
     while rest:
         end = 4 + int.from_bytes(rest[:4])

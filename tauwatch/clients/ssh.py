@@ -26,7 +26,8 @@ _LONGEST_PAUSE = 15
 def pauses() -> Iterator[float]:
     pause = 0.25
     while True:
-        yield (pause := min(pause * 2, _LONGEST_PAUSE))
+        pause = min(pause * 2, _LONGEST_PAUSE)
+        yield pause
 
 
 class Ssh:

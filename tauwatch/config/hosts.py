@@ -19,8 +19,11 @@ REPEATS_FOR = 60.0  # seconds without a connection, after which a command that w
 _USUAL_PROGRAM = 'env PATH="$PATH:$HOME/.local/bin" tauwatch'
 _OPTIONS = (
     "ControlMaster=no",  # it may use a shared connection, but must not own one that others would lose
-    *("RemoteCommand=none", "ClearAllForwardings=yes", "ConnectTimeout=10"),
-    *("ServerAliveInterval=5", "ServerAliveCountMax=3"),
+    "RemoteCommand=none",
+    "ClearAllForwardings=yes",
+    "ConnectTimeout=10",
+    "ServerAliveInterval=5",
+    "ServerAliveCountMax=3",
 )
 _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}")
 
@@ -42,7 +45,8 @@ class Host(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     def ssh_command(self, *options: str) -> list[str]:
         program = _USUAL_PROGRAM
         if self.program:
-            program = "~/" * self.program.startswith("~/") + shlex.quote(self.program.removeprefix("~/"))
+            home = "~/" if self.program.startswith("~/") else ""
+            program = home + shlex.quote(self.program.removeprefix("~/"))
         settings = (f"-o{option}" for option in (*options, *_OPTIONS))
         return ["ssh", "-T", *settings, "--", self.destination, f"{program} --stdio"]
 

@@ -14,8 +14,11 @@ def _next_field(command: type[Command], written: list[str]) -> CommandField | No
     left = [each for each in fields(command) if each.arg.form is ArgForm.POSITIONAL]
     awaited = None
     for word in written:
-        if awaited or word.startswith("-"):
-            awaited = None if awaited or word not in options or options[word].type is bool else options[word]
+        if awaited:
+            awaited = None
+        elif word.startswith("-"):
+            if word in options and options[word].type is not bool:
+                awaited = options[word]
         elif left and get_origin(left[0].type) is not tuple:
             del left[0]
     return awaited or next(iter(left), None)
@@ -32,7 +35,8 @@ def next_words(
     ):
         if start.startswith("-"):
             options = [field.flag for field in fields(command) if field.arg.form is ArgForm.OPTION]
-            options += ["--stdin", "--file"] * any(each.arg.value is Value.TEXT for each in fields(command))
+            if any(each.arg.value is Value.TEXT for each in fields(command)):
+                options += ["--stdin", "--file"]
         elif field := _next_field(
             command, [word for word in finished[len(command.words().split()) :] if word]
         ):

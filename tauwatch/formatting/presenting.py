@@ -78,9 +78,11 @@ def present(result: object) -> str:
 
 def _diff_lines(diff: FileDiff) -> Iterator[str]:
     yield table_cell(f"{diff.change} {diff.old_path + ' -> ' if diff.old_path else ''}{diff.path}")
-    yield from filter(None, [diff.note])
+    if diff.note:
+        yield diff.note
     for hunk in diff.hunks:
-        yield from (f"{hunk.header} [{hunk.hunk}]", *hunk.lines)
+        yield f"{hunk.header} [{hunk.hunk}]"
+        yield from hunk.lines
 
 
 def cell(value: object) -> str:
@@ -169,7 +171,9 @@ def is_table(result: object) -> bool:
 
 
 def present_value(value: object) -> str:
-    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    if value is None:
+        return "\n"
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return f"{safe_text(text)}\n"
 
 

@@ -55,4 +55,6 @@ class Listing:
             for name in names:
                 if row[name] != "-":
                     record.add_row(_heading(name), Text(row[name]))
-            yield from ("", record) if number else (record,)
+            if number:
+                yield ""
+            yield record

@@ -43,12 +43,14 @@ class Attachment:
         self._connection = connection
         self._runtime = executor.runtime
         self._latest = latest_client
-        self._terminal = terminal = connection.terminal
+        terminal = connection.terminal
+        self._terminal = terminal
         traits = Traits.guess(hello.environment)
         self._outer = OuterTerminal(terminal.show if terminal else self._relay, traits)
         self._probe = Probe(traits, self._adapt)
         self._port = Port(executor, caller)
-        self._client = client = Client(self._port, self._outer, self._edit)
+        client = Client(self._port, self._outer, self._edit)
+        self._client = client
         client.fail = fail
         client.first_notice = hello.upgrade_note
         self._bookmark = b""
@@ -117,9 +119,8 @@ class Attachment:
         try:
             await self._host.run()
         except Failure:
-            if (
-                not self._runtime.services.stop_requested.is_set()
-            ):  # from then on, a screen's questions are refused
+            # Once a stop has been asked for, a screen's questions are refused.
+            if not self._runtime.services.stop_requested.is_set():
                 raise
 
     async def _route(self) -> None:

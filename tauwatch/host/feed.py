@@ -22,12 +22,18 @@ async def feed(connection: Connection, runtime: Runtime) -> None:
     changed = asyncio.Event()
     is_read = asyncio.Event()
     is_read.set()
-    connection.on_stall = lambda stalled: is_read.clear() if stalled else is_read.set()
+
+    def on_stall(stalled: bool) -> None:
+        if stalled:
+            is_read.clear()
+        else:
+            is_read.set()
 
     def heard(event: object) -> None:
         if not isinstance(event, Observed | HostChanged):  # or two that follow each other would never rest
             changed.set()
 
+    connection.on_stall = on_stall
     unsubscribe = runtime.services.bus.subscribe(object, heard)
     told_agents: dict[str, AgentSummary] = {}
     told_items: dict[str, Item] = {}

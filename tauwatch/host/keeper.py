@@ -153,7 +153,8 @@ class Keeper:
                 os._exit(127)  # it lets a ValueError from exec escape in the child
             return self._send({"op": "refused", "key": key, "message": str(error)})
         os.set_blocking(process.fd, False)
-        self._children[key] = child = Child(process)
+        child = Child(process)
+        self._children[key] = child
         return self._lend(key, child)
 
     def _reap(self) -> None:

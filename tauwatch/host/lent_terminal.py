@@ -79,7 +79,8 @@ class LentTerminal:
 
     def close(self) -> None:
         if self._is_open:
-            self._is_open = self._is_listening = False
+            self._is_open = False
+            self._is_listening = False
             self._loop.remove_reader(self._fd)
             self._writer.close()
             os.close(self._fd)

@@ -39,9 +39,8 @@ class ClientRequest(Greeting, frozen=True, kw_only=True):
     command: dict[str, Any]
     key: str | None = None
     takes_notes: bool = False
-    for_device: Annotated[str, msgspec.Meta(max_length=200)] | None = (
-        None  # paired with the machine that asks
-    )
+    # A device that is paired with the machine that asks.
+    for_device: Annotated[str, msgspec.Meta(max_length=200)] | None = None
 
 
 class Hello(Greeting, frozen=True, kw_only=True):

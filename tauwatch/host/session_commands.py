@@ -60,8 +60,8 @@ async def on_this_machine(runtime: Runtime, caller: Caller, command: machines.Ma
     from tauwatch.clients.machines import run_command
 
     services = runtime.services
-    where = services.session.session_id, str(services.settings.directory), caller.cwd
-    result = await asyncio.to_thread(run_command, command, *where)
+    config = str(services.settings.directory)
+    result = await asyncio.to_thread(run_command, command, services.session.session_id, config, caller.cwd)
     runtime.hosts.reload()
     return result
 

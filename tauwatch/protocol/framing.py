@@ -20,9 +20,8 @@ HOOK = b"H"  # hook: token, generation and, unless that is spooled, the provider
 ATTACH = b"A"  # client: a greeting with {columns, lines, erase, keeps_view, view, edits_files, has_clipboard}
 TERMINAL = b"T"  # either way: terminal bytes
 RESIZE = b"S"  # client, or a mirrored terminal: [columns, lines]
-EDIT = (
-    b"E"  # session: text for $EDITOR, with `edits_files` after a file name and NUL; client: {text} or {error}
-)
+# session: text for $EDITOR, with `edits_files` after a file name and NUL; client: {text} or {error}
+EDIT = b"E"
 COPY = b"Y"  # session, with `has_clipboard`: text for it; client: whether it took the text
 GOODBYE = b"B"  # client: it is leaving, and will restore its terminal itself
 VIEW = b"V"  # session: what the client is to hand to the next session process as `view`

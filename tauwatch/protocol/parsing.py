@@ -145,7 +145,8 @@ def parse(
     command, rest = _find(words, table, program)
     declared = fields(command)
     dashes = rest.index("--") if "--" in rest else len(rest)
-    rest, literal = rest[:dashes], rest[dashes + 1 :]
+    literal = rest[dashes + 1 :]
+    rest = rest[:dashes]
     values: dict[str, Any] = {f.name: literal for f in declared if f.arg.form is ArgForm.AFTER_DASHES}
     # argparse mislays `--` among mixed arguments, so the words after it are hidden behind a NUL.
     shielded = [] if values else ["\0" + word for word in literal]

@@ -24,8 +24,9 @@ def _trace(snapshot: Snapshot, command: commands.AgentTrace) -> Iterator[str]:
             return otlp.spans(snapshot, agents, command.mode == "full")
         case "agent-performance-jsonl":
             return performance.records(snapshot, agents)
-    write = trace.as_toon if command.format == "agent-tools-toon" else trace.as_jsonl
-    return write(snapshot, agents, command.mode == "full")
+        case "agent-tools-toon":
+            return trace.as_toon(snapshot, agents, command.mode == "full")
+    return trace.as_jsonl(snapshot, agents, command.mode == "full")
 
 
 def pieces(

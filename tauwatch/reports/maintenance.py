@@ -5,7 +5,7 @@ import os
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import get_args
 
@@ -24,18 +24,19 @@ _SUMMED = {"calls": "1", "picodollars": "json_extract(record, '$.picodollars')"}
 }
 
 
+def _sums_by_agent(snapshot: Snapshot, columns: Iterable[str], rows: str) -> list[tuple[object, ...]]:
+    sums = ", ".join(map(_SUM.format, columns))
+    return sorted(snapshot.rows(f"SELECT agent_id, {sums} FROM {rows} GROUP BY 1"))
+
+
 def _further_faults(snapshot: Snapshot) -> Iterator[tuple[str, str | None]]:
     for table in get_args(Table):
         if row := snapshot.rows(f"SELECT id FROM {table} WHERE NOT json_valid(record)").fetchone():
             yield "records", f"{row[0]} in {table} is not JSON"
             return
     yield "records", None
-    calls, tallied = (
-        sorted(
-            snapshot.rows(f"SELECT agent_id, {', '.join(map(_SUM.format, columns))} FROM {rows} GROUP BY 1")
-        )
-        for columns, rows in ((_SUMMED.values(), "usage"), (_SUMMED, "spend WHERE hour = ''"))
-    )
+    calls = _sums_by_agent(snapshot, _SUMMED.values(), "usage")
+    tallied = _sums_by_agent(snapshot, _SUMMED.keys(), "spend WHERE hour = ''")
     yield "totals", None if calls == tallied else "they differ from the model calls"
 
 
@@ -61,7 +62,8 @@ def back_up(directory: Path, given: str | None, cwd: str) -> Backup:
         contextlib.closing(connect(directory)) as source,
         tempfile.TemporaryDirectory(dir=path.parent) as folder,
     ):
-        (unfinished := Path(folder, "copy")).touch(0o600)
+        unfinished = Path(folder, "copy")
+        unfinished.touch(0o600)
         try:
             with contextlib.closing(sqlite3.connect(unfinished)) as copy:
                 source.backup(copy)

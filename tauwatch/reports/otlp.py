@@ -87,7 +87,9 @@ class _Weaver:
             whole.start = whole.start or event.at
             whole.end = event.at
             yield from map(self._written, self._take(event, teller.entry(event)))
-        yield from map(self._written, filter(None, (*self._tools.values(), self._turn, self._loose, whole)))
+        for span in (*self._tools.values(), self._turn, self._loose, whole):
+            if span:
+                yield self._written(span)
 
     def _text(self, entry: TimelineEntry) -> Any:
         return clipped(entry.text, self._is_full)["text"]
@@ -110,22 +112,31 @@ class _Weaver:
         if entry and entry.kind == "prompt":
             self._prompt = self._text(entry)
         if event.kind == "turn_started":
-            yield from filter(None, (self._turn, self._loose))
-            self._turn = self._loose = None
+            if self._turn:
+                yield self._turn
+            if self._loose:
+                yield self._loose
+            self._turn = None  # so that the new turn is not the old one's child
+            self._loose = None
             self._turn = self._within(event, "turn", "CHAIN")
         yield from self._hold(event)
         if entry and entry.kind == "turn_ended" and (turn := self._turn):
             turn.attributes |= {"input.value": self._prompt, "output.value": self._text(entry)}
             turn.end = event.at
             turn.status = {"answered": _OK, "failed": _ERROR}.get(entry.status or "", 0)
-            yield from filter(None, (turn, self._loose))
-            self._turn = self._loose = self._prompt = None
+            yield turn
+            if self._loose:
+                yield self._loose
+            self._turn = None
+            self._loose = None
+            self._prompt = None
 
     def _hold(self, event: StoredEvent) -> Iterator[_Span]:
         if self._turn and len(self._turn.events) < _MOST_EVENTS:
             self._turn.keep(event)
             return
-        self._loose = loose = self._loose or self._within(event, "events", "CHAIN")
+        loose = self._loose or self._within(event, "events", "CHAIN")
+        self._loose = loose
         loose.keep(event)
         if len(loose.events) == _MOST_EVENTS:
             self._loose = None
@@ -182,5 +193,6 @@ def spans(snapshot: Snapshot, agents: list[StoredAgent], is_full: bool) -> Itera
     yield head + "["
     every = (span for agent in agents for span in _Weaver(snapshot, agent, agents[0], is_full).spans())
     for index, span in enumerate(every):
-        yield "," * bool(index) + json_text(span)
+        separator = "," if index else ""
+        yield separator + json_text(span)
     yield f"]{tail}\n"

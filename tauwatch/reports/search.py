@@ -53,9 +53,8 @@ def hits(snapshot: Snapshot, command: Search) -> list[Hit]:
         raise Failure("too_large", f"A query has at most {_LONGEST_QUERY:,} characters.", "Shorten it.")
     if not 0 < command.limit <= _MOST_HITS:
         raise Failure("bad_input", f"--limit is from 1 to {_MOST_HITS:,}.", "Go on with --below.")
-    since, until = (
-        each and iso_time(parse_date(each, time.time())) for each in (command.since, command.until)
-    )
+    since = command.since and iso_time(parse_date(command.since, time.time()))
+    until = command.until and iso_time(parse_date(command.until, time.time()))
     only = "" if command.agent is None else f' AND agent : "{snapshot.agent(command.agent).id[2:]}"'
     if not (expression := _expression(command.query)):
         return []

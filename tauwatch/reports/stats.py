@@ -46,7 +46,8 @@ class Tally:
             elif kind == "usage_gap":
                 lost[name] = count
         # Each answer took a call at least.
-        own["unmetered"] = lost[_UNMETERED] = max(own["turn_ended"] - own["model_calls"], lost[_UNMETERED])
+        lost[_UNMETERED] = max(own["turn_ended"] - own["model_calls"], lost[_UNMETERED])
+        own["unmetered"] = lost[_UNMETERED]
         self.lost.update(lost)
         self.sums.update(own)
         return self
@@ -105,4 +106,6 @@ def written(snapshot: Snapshot, form: str) -> str:
         "totals": total.figures(),
         "agents": agents,
     }
-    return (toon if form == "toon" else json_line)(stats)
+    if form == "toon":
+        return toon(stats)
+    return json_line(stats)

@@ -58,7 +58,10 @@ def toon_table(name: str, count: int, rows: Iterable[dict[str, Any]]) -> Iterato
         yield toon({name: []})
     while batch := list(itertools.islice(rows, 200)):
         header, _, body = toon({name: batch}).partition("\n")
-        yield f"{header.replace(f'[{len(batch)}]', f'[{count}]', 1)}\n" * is_first + body
+        if is_first:
+            header = header.replace(f"[{len(batch)}]", f"[{count}]", 1)
+            body = f"{header}\n{body}"
+        yield body
         is_first = False
 
 

@@ -91,9 +91,7 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
     waits: ClassVar[bool] = False  # it ends with its caller, so its handler shields what it changes
     stores: ClassVar[bool] = True  # unless it only looks; so a full disk refuses it
     takes_key: ClassVar[bool] = False  # repeated with its caller's key, it does nothing twice
-    asks_first: ClassVar[bool] = (
-        False  # without its `yes`, it fails as `unconfirmed`, saying what is at stake
-    )
+    asks_first: ClassVar[bool] = False  # without `yes`, it fails as `unconfirmed` and says what is at stake
     tool: ClassVar[str | None] = None  # its name as an MCP tool, whose description is the whole docstring
     run_tool: ClassVar[str | None] = None  # the same inside a run, which gets no other
 
