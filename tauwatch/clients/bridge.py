@@ -34,7 +34,7 @@ def _well_formed() -> Iterator[None]:
         raise Failure("bad_frame", "The frame is not a valid request.", "Use `tauwatch --host`.") from None
 
 
-def _opening(payload: bytes) -> tuple[str, dict[str, Any]]:
+def _decode_opening_frame(payload: bytes) -> tuple[str, dict[str, Any]]:
     with _well_formed():
         body = dict(json.loads(payload))
         if body["version"] != framing.VERSION:
@@ -59,7 +59,7 @@ def _run(payload: bytes) -> None:
     def pass_on(note: str) -> None:
         _write(framing.frame(framing.NOTE, note.encode()))
 
-    session_id, body = _opening(payload)
+    session_id, body = _decode_opening_frame(payload)
     command = from_wire(body.get("command"))
     if command.waits or command.only_looks:
         threading.Thread(target=end_with_the_caller, daemon=True).start()
@@ -74,7 +74,7 @@ def _run(payload: bytes) -> None:
 
 
 def _connect(kind: bytes, payload: bytes) -> socket.socket:
-    session_id, body = _opening(payload)
+    session_id, body = _decode_opening_frame(payload)
     if kind == framing.ATTACH:
         session = connection.reach_to_attach(session_id, is_returning=bool(body.get("is_returning")))
     elif kind in (framing.REQUEST, framing.FOLLOW, framing.MIRROR):

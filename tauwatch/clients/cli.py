@@ -195,7 +195,7 @@ def _stream(command: Report, invocation: Invocation) -> None:
     writes_to_file = stat.S_ISREG(os.fstat(1).st_mode)  # a pipe may lead to a pager
     with _progress(command, invocation, is_wanted=writes_to_file):
         folder = Path(paths.session_directory(invocation.session))
-        for piece in reports.pieces(command, folder, identity.is_agent()):
+        for piece in reports.stream_text(command, folder, identity.is_agent()):
             _write(piece)
     sys.stdout.buffer.flush()
 

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 
-_PATIENCE = 2.0
+_TIMEOUT = 2.0
 
 
 def commands(environment: Mapping[str, str]) -> Iterator[list[str]]:
@@ -39,7 +39,7 @@ def copy(text: bytes) -> bool:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
-                timeout=_PATIENCE,
+                timeout=_TIMEOUT,
                 check=True,
             )
             return True

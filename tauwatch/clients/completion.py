@@ -50,7 +50,7 @@ _LISTS: dict[Value, Command] = {
     Value.TEAM: TeamList(),
     Value.WATCHLIST: WatchlistList(),
 }
-_PATIENCE = 1.0
+_TIMEOUT = 1.0
 
 
 def complete(written: list[str]) -> list[str]:
@@ -67,7 +67,7 @@ def complete(written: list[str]) -> list[str]:
             return provider_names(Path(paths.config_directory()))
         with contextlib.suppress(Failure, OSError):
             if value in _LISTS and invocation.host is None:
-                with connection.reach(invocation.session, _PATIENCE) as session:
+                with connection.reach(invocation.session, _TIMEOUT) as session:
                     listed = connection.request(session, msgspec.to_builtins(_LISTS[value]))
                 mark = "@" if start.startswith("@") and value is Value.AGENT else ""
                 return [mark + each["name"] for each in listed]

@@ -137,7 +137,7 @@ def _run_host(module: str, session_id: str, given: bytes = b"", root: str | None
         environment["TAUWATCH_HOME"] = paths.config_directory()
     with open(os.open(log_path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as log:
         # The session closes its standard output once it listens, or writes there why it cannot.
-        verdict = subprocess.run(
+        response = subprocess.run(
             [sys.executable, "-P", "-m", f"tauwatch.host.{module}", *where],
             input=given,
             stdout=subprocess.PIPE,
@@ -146,9 +146,9 @@ def _run_host(module: str, session_id: str, given: bytes = b"", root: str | None
             env=environment,
             start_new_session=True,
         ).stdout
-    if not verdict:
+    if not response:
         raise Failure("failed", f"Session {session_id!r} did not start.", f"See {log_path}.")
-    return framing.unpack(verdict)
+    return framing.unpack(response)
 
 
 def greeting() -> dict[str, Any]:

@@ -25,8 +25,8 @@ _LINE = re.compile(
     rb" (\S+) ((?:[A-Za-z0-9+/]{4})+[A-Za-z0-9+/=]{4})"
     rb" tauwatch:([\w-]+):(full|inbox)\s*"
 )
-_WHERE_THINGS_ARE = ("HOME", "TAUWATCH_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
-_LEAVES_WITHIN = 2.0
+_PATH_VARIABLES = ("HOME", "TAUWATCH_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+_EXIT_TIMEOUT = 2.0
 
 
 class Device(NamedTuple):
@@ -72,7 +72,7 @@ def _forced_command(name: str, role: str, key: PublicKey, session_id: str) -> st
     """sshd gives it none of the variables that say where this user's sessions are."""
     variables = [
         f"{variable}={os.path.abspath(os.path.expanduser(value))}"
-        for variable in _WHERE_THINGS_ARE
+        for variable in _PATH_VARIABLES
         if (value := os.environ.get(variable)) and (os.path.isabs(value) or not variable.startswith("XDG"))
     ]
     door = (sys.executable, "-P", "-m", "tauwatch.clients.door", name, role, key.fingerprint, session_id)
@@ -131,7 +131,7 @@ def revoke(name: str) -> DeviceView:
         for pid in _connections(name):
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, number)
-        deadline = time.monotonic() + _LEAVES_WITHIN
+        deadline = time.monotonic() + _EXIT_TIMEOUT
         while _connections(name) and time.monotonic() < deadline:
             time.sleep(0.01)
     return view

@@ -24,7 +24,7 @@ from tauwatch.protocol.commands.reports import JournalPrune, Report
 from tauwatch.protocol.commands.sessions import SessionKill, SessionList, SessionRestart
 from tauwatch.protocol.commands.setup import Completion, ConfigCommand, Doctor
 
-_BACK_WITHIN = 3.0  # after a crash, an attached client needs a moment to start the session
+_RESTART_TIMEOUT = 3.0  # after a crash, an attached client needs a moment to start the session
 
 
 def execute(
@@ -134,7 +134,7 @@ def _check_not_upgraded(failure: Failure, directory: str) -> None:
 
 
 def _next_session(directory: str, connect: Callable[[], socket], otherwise: Failure) -> socket:
-    deadline = time.monotonic() + _BACK_WITHIN
+    deadline = time.monotonic() + _RESTART_TIMEOUT
     while time.monotonic() < deadline and os.path.exists(f"{directory}/{paths.RUNNING}"):
         time.sleep(0.05)  # a process that is dying may still accept
         try:

@@ -17,21 +17,21 @@ from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.sessions import SessionKill, SessionStart
 from tauwatch.protocol.results.sessions import SessionView
 
-_ANSWER_WITHIN = 2.0
-_OBEYS_WITHIN = 15.0
-_GONE_WITHIN = 60.0
-_REAPED_WITHIN = 3.0
+_PROBE_TIMEOUT = 2.0
+_COMMAND_TIMEOUT = 15.0
+_EXIT_TIMEOUT = 60.0
+_REAP_TIMEOUT = 3.0
 
 
-def _ask(session_id: str, command: Command, patience: float) -> SessionView:
-    with connection.reach(session_id, patience) as session:
+def _ask(session_id: str, command: Command, timeout: float) -> SessionView:
+    with connection.reach(session_id, timeout) as session:
         return msgspec.convert(connection.request(session, msgspec.to_builtins(command)), SessionView)
 
 
 def _probe(session_id: str) -> SessionView | bool:
     """Without an answer, whether anything listens there."""
     try:
-        session = _ask(session_id, SessionStart(), _ANSWER_WITHIN)  # to one that runs, only a question
+        session = _ask(session_id, SessionStart(), _PROBE_TIMEOUT)  # to one that runs, only a question
     except (OSError, ValueError, connection.CutOff):
         return True
     except Failure as failure:
@@ -55,14 +55,14 @@ def list_sessions(directory: str | None, cwd: str) -> tuple[list[SessionView], i
     return found, answers.count(True)
 
 
-def _silent(session_id: str) -> Failure:
+def _no_answer(session_id: str) -> Failure:
     hint = "If its process is stopped, it will obey once it is continued."
     return Failure("timed_out", f"Session {session_id!r} does not answer.", hint)
 
 
 def _wait_until_gone(session: SessionView) -> None:
     """No portable call waits for a process that is not one's child."""
-    deadline = time.monotonic() + _GONE_WITHIN
+    deadline = time.monotonic() + _EXIT_TIMEOUT
     with open(os.path.join(paths.session_directory(session.session_id), "session.lock")) as lock:
         has_exited = False
         while time.monotonic() < deadline:
@@ -73,7 +73,7 @@ def _wait_until_gone(session: SessionView) -> None:
                     fcntl.flock(lock, fcntl.LOCK_UN)
                     # Its pid lingers until init collects it.
                     has_exited = True
-                    deadline = time.monotonic() + _REAPED_WITHIN
+                    deadline = time.monotonic() + _REAP_TIMEOUT
             except ProcessLookupError:
                 return
             except BlockingIOError:
@@ -86,17 +86,17 @@ def _wait_until_gone(session: SessionView) -> None:
 def kill_session(session_id: str) -> SessionView:
     """Ask for a graceful stop, and return once the process has gone."""
     try:
-        session = _ask(session_id, SessionKill(session_id), _OBEYS_WITHIN)
+        session = _ask(session_id, SessionKill(session_id), _COMMAND_TIMEOUT)
     except TimeoutError:
-        raise _silent(session_id) from None
+        raise _no_answer(session_id) from None
     _wait_until_gone(session)
     return session
 
 
-def _check_kept(session_id: str) -> None:
+def _check_keeper_holds_agents(session_id: str) -> None:
     import psutil
 
-    with connection.reach(session_id, _OBEYS_WITHIN) as session:
+    with connection.reach(session_id, _COMMAND_TIMEOUT) as session:
         agents = connection.request(session, msgspec.to_builtins(AgentList()))
     for agent in agents:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -111,16 +111,16 @@ def _check_kept(session_id: str) -> None:
 
 def _hand_over(session_id: str) -> SessionView:
     try:
-        with connection.reach(session_id, _OBEYS_WITHIN) as session:
+        with connection.reach(session_id, _COMMAND_TIMEOUT) as session:
             answer = connection.exchange(session, framing.HAND_OVER, connection.greeting())
         return msgspec.convert(answer, SessionView)
     except TimeoutError:
-        raise _silent(session_id) from None
+        raise _no_answer(session_id) from None
     except Failure as failure:
         if failure.code != "bad_frame":
             raise
-    older = _ask(session_id, SessionStart(), _OBEYS_WITHIN)  # from before there was a way to ask
-    _check_kept(session_id)
+    older = _ask(session_id, SessionStart(), _COMMAND_TIMEOUT)  # from before there was a way to ask
+    _check_keeper_holds_agents(session_id)
     os.kill(older.pid, signal.SIGKILL)
     return older
 
@@ -133,4 +133,4 @@ def restart_session(session_id: str) -> SessionView:
             before = _hand_over(session_id)
             root = root or before.project_root
         connection.start(session_id, root)  # which waits until the other process has gone
-        return _ask(session_id, SessionStart(), _OBEYS_WITHIN)
+        return _ask(session_id, SessionStart(), _COMMAND_TIMEOUT)

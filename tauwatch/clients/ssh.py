@@ -42,22 +42,22 @@ class Ssh:
     def connect(self) -> Iterator[socket.socket]:
         """Once tauwatch has answered there. Until then ssh may use the terminal, as for a password."""
         ours, theirs = socket.socketpair()
-        with ours, tempfile.TemporaryFile() as complaints:
+        with ours, tempfile.TemporaryFile() as stderr:
             try:
                 with theirs:
                     fd = theirs.fileno()
-                    ssh = subprocess.Popen(self._host.ssh_command(), stdin=fd, stdout=fd, stderr=complaints)
+                    ssh = subprocess.Popen(self._host.ssh_command(), stdin=fd, stdout=fd, stderr=stderr)
             except FileNotFoundError:
                 raise Failure("not_found", "The program 'ssh' was not found.", "Install OpenSSH.") from None
             try:
-                heard = bytearray()
-                while not heard.endswith(hosts.GREETING):
-                    if not (data := ours.recv(65536)) or len(heard) > hosts.LONGEST_PREAMBLE:
+                received = bytearray()
+                while not received.endswith(hosts.GREETING):
+                    if not (data := ours.recv(65536)) or len(received) > hosts.LONGEST_PREAMBLE:
                         ours.close()
                         status = ssh.wait()
-                        complaints.seek(0)
-                        raise hosts.unreachable(self.name, status, complaints.read())
-                    heard += data
+                        stderr.seek(0)
+                        raise hosts.unreachable(self.name, status, stderr.read())
+                    received += data
                 yield ours
             finally:
                 ssh.terminate()

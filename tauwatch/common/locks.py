@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import IO
 
-_LOOK_EVERY = 0.005  # flock itself takes no time limit
+_POLL_INTERVAL = 0.005  # flock itself takes no time limit
 
 
 def take_lock(file: IO[str] | int, mode: int, still_waiting: Callable[[], object]) -> None:
@@ -15,4 +15,4 @@ def take_lock(file: IO[str] | int, mode: int, still_waiting: Callable[[], object
             return fcntl.flock(file, mode | fcntl.LOCK_NB)
         except BlockingIOError:
             still_waiting()
-            time.sleep(_LOOK_EVERY)
+            time.sleep(_POLL_INTERVAL)

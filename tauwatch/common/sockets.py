@@ -11,7 +11,7 @@ LONGEST_ADDRESS = 100  # sun_path holds 108 bytes on Linux and 104 on macOS
 _LOCAL_PEERPID = 2  # of macOS
 
 
-def _at(path: str, use: Callable[[str], None]) -> None:
+def _with_short_path(path: str, use: Callable[[str], None]) -> None:
     if len(os.fsencode(path)) <= LONGEST_ADDRESS:
         return use(path)
     import tempfile
@@ -25,7 +25,7 @@ def connect(path: str, timeout: float | None = None) -> socket.socket:
     connection = socket.socket(socket.AF_UNIX)
     connection.settimeout(timeout)
     try:
-        _at(path, connection.connect)
+        _with_short_path(path, connection.connect)
     except OSError:
         connection.close()
         raise
@@ -37,7 +37,7 @@ def listen(path: str) -> socket.socket:
     with contextlib.suppress(FileNotFoundError):
         os.unlink(path)
     listener = socket.socket(socket.AF_UNIX)
-    _at(path, listener.bind)
+    _with_short_path(path, listener.bind)
     os.chmod(path, 0o600)
     listener.listen(socket.SOMAXCONN)
     return listener

@@ -16,8 +16,8 @@ GREETING = b"\0tauwatch stdio 1\n"
 LONGEST_PREAMBLE = 1024 * 1024
 REPEATS_FOR = 60.0  # seconds without a connection, after which a command that was cut off is given up
 # A command over ssh gets no login shell, so pipx's and uv's folder is usually not on its PATH.
-_USUAL_PROGRAM = 'env PATH="$PATH:$HOME/.local/bin" tauwatch'
-_OPTIONS = (
+_DEFAULT_PROGRAM = 'env PATH="$PATH:$HOME/.local/bin" tauwatch'
+_SSH_OPTIONS = (
     "ControlMaster=no",  # it may use a shared connection, but must not own one that others would lose
     "RemoteCommand=none",
     "ClearAllForwardings=yes",
@@ -43,11 +43,11 @@ class Host(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
         return self
 
     def ssh_command(self, *options: str) -> list[str]:
-        program = _USUAL_PROGRAM
+        program = _DEFAULT_PROGRAM
         if self.program:
             home = "~/" if self.program.startswith("~/") else ""
             program = home + shlex.quote(self.program.removeprefix("~/"))
-        settings = (f"-o{option}" for option in (*options, *_OPTIONS))
+        settings = (f"-o{option}" for option in (*options, *_SSH_OPTIONS))
         return ["ssh", "-T", *settings, "--", self.destination, f"{program} --stdio"]
 
 

@@ -25,7 +25,7 @@ def label_of(key: str) -> str:
     return {"ctrl": "^", "alt": "M-", "": ""}[held] + _LABELS.get(name, name.title() if name[1:] else name)
 
 
-_WAYS = ("left", "right", "up", "down")
+_DIRECTIONS = ("left", "right", "up", "down")
 SHORTCUTS = (
     Shortcut("palette", ("p",)),  # first, since a small screen shows only the first few
     Shortcut("pick-agent", ("b", "ctrl+b"), ("ctrl+b",)),
@@ -59,8 +59,8 @@ SHORTCUTS = (
     Shortcut("split-down", ("s",)),
     Shortcut("close-pane", ("x",)),
     Shortcut("zoom", ("z",)),
-    *(Shortcut(f"focus-pane {way}", (way,), repeats=True, label="←→↑↓") for way in _WAYS),
-    *(Shortcut(f"resize-pane {way}", (f"ctrl+{way}",), repeats=True, label="^←→") for way in _WAYS),
+    *(Shortcut(f"focus-pane {side}", (side,), repeats=True, label="←→↑↓") for side in _DIRECTIONS),
+    *(Shortcut(f"resize-pane {side}", (f"ctrl+{side}",), repeats=True, label="^←→") for side in _DIRECTIONS),
     Shortcut("broadcast", ("y",)),
     Shortcut("broadcast-all", ("Y",)),
     Shortcut("toggle-sidebar", ("e",)),

@@ -14,9 +14,9 @@ from tauwatch.common.texts import MAX_TEXT_BYTES, decode_text, did_you_mean
 
 T = TypeVar("T")
 # Each try parses the file again.
-_MOST_TRIED = 50
-_MOST_TRIED_TEXT = 64 * 1024
-_MOST_PARTS = 20_000  # the session parses most files on its loop, and tomllib takes up to 30 µs for each
+_MAX_TRIED = 50
+_MAX_TRIED_TEXT = 64 * 1024
+_MAX_PARTS = 20_000  # the session parses most files on its loop, and tomllib takes up to 30 µs for each
 _PART = re.compile(
     r"""
       "{3} (?: [^"\\]++ | \\. | "(?!"") )*+ "{0,5}  # the four kinds of string, closed or not
@@ -85,8 +85,8 @@ def _line_of(message: str, text: str, kind: object) -> str:
     for pattern in (r"unknown field `([^`]+)`", r"^(\w+):", r"at `\$.*?(\w+)(?:\[[^]]*])*`"):
         if key := re.search(pattern, message):
             starts = [each.start() for each in re.finditer(rf"(?m)^[ \t[]*{re.escape(key[1])}\b", text)]
-            tries = min(_MOST_TRIED, _MOST_PARTS // (_count_parts(text, _MOST_PARTS) + 1))
-            tried = pairwise(starts[:tries] if len(text) < _MOST_TRIED_TEXT else ())
+            tries = min(_MAX_TRIED, _MAX_PARTS // (_count_parts(text, _MAX_PARTS) + 1))
+            tried = pairwise(starts[:tries] if len(text) < _MAX_TRIED_TEXT else ())
             first = (start for start, end in tried if _fault(text[:end], kind) == message)
             if starts:
                 return f", line {text.count(chr(10), 0, next(first, starts[-1])) + 1}"
@@ -113,7 +113,7 @@ def _in_plain_words(message: str, kind: object) -> tuple[str, str]:
     return wrong_type(message) or (cause, _suggestion(message, kind) or "Mend the file.")
 
 
-def parse_toml(text: str, kind: type[T], source: object, most_parts: int = _MOST_PARTS) -> T:
+def parse_toml(text: str, kind: type[T], source: object, most_parts: int = _MAX_PARTS) -> T:
     if _DEEP_KEY.search(text):  # tomllib's time and memory grow with the square of a key's depth
         raise Failure("too_large", f"{source} has a key that is nested over 100 deep.", "Mend the file.")
     if _count_parts(text, most_parts) > most_parts:

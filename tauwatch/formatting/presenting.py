@@ -121,7 +121,7 @@ _COLUMNS: dict[type, str] = {
 }
 
 
-def _worked_out(entry: object) -> dict[str, object]:
+def _computed_columns(entry: object) -> dict[str, object]:
     match entry:
         case AgentView(work=work):
             return {
@@ -149,11 +149,11 @@ def _worked_out(entry: object) -> dict[str, object]:
 def columns(entry: msgspec.Struct) -> dict[str, object]:
     """What a list shows of an entry; by default, every field."""
     names = _COLUMNS.get(type(entry), "").split() or entry.__struct_fields__
-    special = _worked_out(entry)
+    special = _computed_columns(entry)
     return {name: special[name] if name in special else getattr(entry, name) for name in names}
 
 
-def remarks(entry: msgspec.Struct) -> dict[str, object]:
+def extra_columns(entry: msgspec.Struct) -> dict[str, object]:
     """Further columns, for a person's eyes only."""
     if not isinstance(entry, AgentView):
         return {}

@@ -8,11 +8,11 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from tauwatch.formatting.presenting import cell, columns, remarks
+from tauwatch.formatting.presenting import cell, columns, extra_columns
 
 _WRAPS_PAST = 24  # cells; ids and states stay whole
 _GAP = 2
-_USUAL = {"lifecycle": "live", "work": "unreported", "navigation": "active"}
+_DEFAULTS = {"lifecycle": "live", "work": "unreported", "navigation": "active"}
 
 
 def _heading(name: str) -> Text:
@@ -24,13 +24,13 @@ class Listing:
 
     def __init__(self, entries: list[Any]) -> None:
         self._rows = [
-            {name: cell(value) for name, value in (columns(entry) | remarks(entry)).items()}
+            {name: cell(value) for name, value in (columns(entry) | extra_columns(entry)).items()}
             for entry in entries
         ]
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         names = [name for name in self._rows[0] if any(row[name] != "-" for row in self._rows)]
-        unusual = [name for name in names if any(row[name] != _USUAL.get(name) for row in self._rows)]
+        unusual = [name for name in names if any(row[name] != _DEFAULTS.get(name) for row in self._rows)]
         for shown in (names, unusual):
             if sum(min(self._width(name), _WRAPS_PAST) + _GAP for name in shown) - _GAP <= options.max_width:
                 return [self._table(shown)]

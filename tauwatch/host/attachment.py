@@ -12,8 +12,8 @@ from tauwatch.host.connection import Connection
 from tauwatch.host.driver import AppHost
 from tauwatch.host.latest_client import LatestClient
 from tauwatch.host.lent_terminal import UNREAD_LIMIT
-from tauwatch.host.probe import Probe
-from tauwatch.host.requests import Hello, bounded, decode_size
+from tauwatch.host.probe import TerminalProbe
+from tauwatch.host.requests import AttachRequest, clamp_size, decode_size
 from tauwatch.host.router import Router
 from tauwatch.navigation import bookmark
 from tauwatch.protocol import framing
@@ -36,7 +36,7 @@ class Attachment:
         connection: Connection,
         executor: Executor,
         caller: Caller,
-        hello: Hello,
+        request: AttachRequest,
         latest_client: LatestClient,
         fail: Callable[[], object],
     ) -> None:
@@ -45,19 +45,19 @@ class Attachment:
         self._latest = latest_client
         terminal = connection.terminal
         self._terminal = terminal
-        traits = Traits.guess(hello.environment)
+        traits = Traits.guess(request.environment)
         self._outer = OuterTerminal(terminal.show if terminal else self._relay, traits)
-        self._probe = Probe(traits, self._adapt)
+        self._probe = TerminalProbe(traits, self._adapt)
         self._port = Port(executor, caller)
         client = Client(self._port, self._outer, self._edit)
         self._client = client
         client.fail = fail
-        client.first_notice = hello.upgrade_note
+        client.first_notice = request.upgrade_note
         self._bookmark = b""
-        self._edits_files = hello.edits_files
-        if hello.has_clipboard:
+        self._edits_files = request.edits_files
+        if request.has_clipboard:
             client.copy_locally = self._copy
-        if hello.keeps_view:
+        if request.keeps_view:
             client.moved = self._send_bookmark
         if (latest := latest_client.client) and not caller.inbox_only:
             client.layout = latest.layout
@@ -65,10 +65,10 @@ class Attachment:
             client.copied = latest.copied
             client.watchlist = latest.watchlist
             client.sort = latest.sort
-        if hello.view and not caller.inbox_only:
-            bookmark.restore(client, hello.view)
+        if request.view and not caller.inbox_only:
+            bookmark.restore(client, request.view)
             client.first_notice = client.first_notice or "Reconnected."
-        self._host = AppHost(client, bounded(hello.columns, hello.lines), hello.erase)
+        self._host = AppHost(client, clamp_size(request.columns, request.lines), request.erase)
         self._router = Router(self._host, self._on_reply)
         self._copies: deque[Callable[[bool], object]] = deque()  # each awaits the client's answer
         self._size: tuple[int, int] | None = None  # one that came before the App could take it

@@ -36,7 +36,7 @@ _KEY_NAMES = {
 }
 _EVENT_TYPE = re.compile(rb":[12](?=[A-Z~]$)")
 _QUIET_TURNS = 6
-_MOST_TURNS = 500
+_MAX_TURNS = 500
 
 
 class _ClientDriver(Driver):
@@ -151,7 +151,7 @@ class AppHost:
     async def settle(self) -> None:
         """Let the App act on what it was given, so that the next key finds the right screen."""
         quiet = 0
-        for _ in range(_MOST_TURNS):
+        for _ in range(_MAX_TURNS):
             await asyncio.sleep(0)
             if not self.app.screen_stack:
                 return

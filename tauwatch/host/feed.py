@@ -15,7 +15,7 @@ from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.port.summaries import summarise
 from tauwatch.runtime.runtime import Runtime
 
-_LEAST_INTERVAL = 0.1
+_MIN_INTERVAL = 0.1
 
 
 async def feed(connection: Connection, runtime: Runtime) -> None:
@@ -29,14 +29,14 @@ async def feed(connection: Connection, runtime: Runtime) -> None:
         else:
             is_read.set()
 
-    def heard(event: object) -> None:
+    def on_event(event: object) -> None:
         if not isinstance(event, Observed | HostChanged):  # or two that follow each other would never rest
             changed.set()
 
     connection.on_stall = on_stall
-    unsubscribe = runtime.services.bus.subscribe(object, heard)
-    told_agents: dict[str, AgentSummary] = {}
-    told_items: dict[str, Item] = {}
+    unsubscribe = runtime.services.bus.subscribe(object, on_event)
+    sent_agents: dict[str, AgentSummary] = {}
+    sent_items: dict[str, Item] = {}
     try:
         while await is_read.wait():
             changed.clear()
@@ -44,14 +44,14 @@ async def feed(connection: Connection, runtime: Runtime) -> None:
             items = {item.id: item for item in runtime.inbox.open_items()}
             news = News(
                 order=list(agents),
-                agents=[each for key, each in agents.items() if told_agents.get(key) != each],
-                items=[each for key, each in items.items() if told_items.get(key) is not each],
-                closed=list(told_items.keys() - items.keys()),
+                agents=[each for key, each in agents.items() if sent_agents.get(key) != each],
+                items=[each for key, each in items.items() if sent_items.get(key) is not each],
+                closed=list(sent_items.keys() - items.keys()),
             )
             connection.send(framing.frame(framing.FOLLOW, msgspec.json.encode(news)))
-            told_agents = agents
-            told_items = items
-            await asyncio.sleep(_LEAST_INTERVAL)
+            sent_agents = agents
+            sent_items = items
+            await asyncio.sleep(_MIN_INTERVAL)
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(changed.wait(), AT_LEAST_EVERY)
     finally:

@@ -23,7 +23,7 @@ from ptyprocess import PtyProcess
 from tauwatch.common import sockets
 from tauwatch.protocol import keeper as wire
 
-_KEEPS_ENDINGS_FOR = 24 * 3600  # seconds; exit codes and last output, for a session that may yet come
+_KEEP_EXITED_FOR = 24 * 3600  # seconds; exit codes and last output, for a session that may yet come
 _IUTF8 = 0x4000  # termios names it only from Python 3.13; the same bit on Linux and macOS
 
 
@@ -65,7 +65,7 @@ class Keeper:
         self._accept()
         while self._session or self._children:
             is_needed = self._session or any(child.code is None for child in self._children.values())
-            if not (ready := self._selector.select(None if is_needed else _KEEPS_ENDINGS_FOR)):
+            if not (ready := self._selector.select(None if is_needed else _KEEP_EXITED_FOR)):
                 return
             # One at a time, because a handler may unregister what else was ready.
             ready[0][0].data()
@@ -76,7 +76,7 @@ class Keeper:
             return connection.close()
         self._disconnect()
         self._session = connection
-        self._selector.register(connection, selectors.EVENT_READ, self._obey)
+        self._selector.register(connection, selectors.EVENT_READ, self._handle_message)
         for child in self._children.values():
             self._stop_draining(child)
         for key, child in self._children.items():
@@ -125,7 +125,7 @@ class Keeper:
         if self._session:
             child.backlog.clear()
 
-    def _obey(self) -> None:
+    def _handle_message(self) -> None:
         assert self._session
         try:
             message, _ = wire.receive(self._session)
@@ -138,15 +138,15 @@ class Keeper:
             child.process.close()
         return None
 
-    def _spawn(self, order: dict[str, Any]) -> None:
-        key = order["key"]
+    def _spawn(self, request: dict[str, Any]) -> None:
+        key = request["key"]
         own_pid = os.getpid()
         try:
             process = PtyProcess.spawn(
-                order["argv"],
-                env=order["env"],
-                dimensions=(order["lines"], order["columns"]),
-                preexec_fn=partial(_prepare_child, order["cwd"], self._file_limits),
+                request["argv"],
+                env=request["env"],
+                dimensions=(request["lines"], request["columns"]),
+                preexec_fn=partial(_prepare_child, request["cwd"], self._file_limits),
             )
         except Exception as error:  # ptyprocess raises whatever the child met
             if os.getpid() != own_pid:

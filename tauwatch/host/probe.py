@@ -10,7 +10,7 @@ from tauwatch.widgets.terminal.traits import Traits
 
 _LAST_INDEX = 255  # only a terminal with 256 colours has it
 # Every terminal answers the last one, so by then it has answered all that it knows.
-_QUESTIONS = (
+_QUERIES = (
     "\x1b]10;?\a\x1b]11;?\a"
     + "".join(f"\x1b]4;{index};?\a" for index in (*range(16), _LAST_INDEX))
     + "\x1b[?u\x1b[>c"
@@ -19,7 +19,7 @@ _COLOUR = re.compile(rb"\x1b\](?:4;(\d{1,3})|(1[01]));(rgb:[0-9a-f]{1,4}(?:/[0-9
 _GNU_SCREEN = b"\x1b[>83;"
 
 
-class Probe:
+class TerminalProbe:
     def __init__(self, guess: Traits, learned: Callable[[Traits], None]) -> None:
         self._traits = guess
         self._learned = learned
@@ -30,7 +30,7 @@ class Probe:
     def ask(self) -> str:
         """What to send to the terminal."""
         self._is_answering = True
-        return _QUESTIONS
+        return _QUERIES
 
     def take(self, reply: bytes) -> None:
         if found := _COLOUR.match(reply):

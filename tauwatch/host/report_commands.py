@@ -19,7 +19,7 @@ def _read(command: Report, directory: Path, caller: Caller) -> object:
     if command.returns is not str:
         return reports.result(command, directory, caller.cwd, caller.is_agent)
     text = ""
-    with contextlib.closing(reports.pieces(command, directory, caller.is_agent)) as pieces:
+    with contextlib.closing(reports.stream_text(command, directory, caller.is_agent)) as pieces:
         for piece in pieces:
             if len(text := text + piece) > _LONGEST:
                 return f"{text[:_LONGEST]}\n… Run it in a shell for the rest."

@@ -43,7 +43,7 @@ class ClientRequest(Greeting, frozen=True, kw_only=True):
     for_device: Annotated[str, msgspec.Meta(max_length=200)] | None = None
 
 
-class Hello(Greeting, frozen=True, kw_only=True):
+class AttachRequest(Greeting, frozen=True, kw_only=True):
     columns: int
     lines: int
     erase: int
@@ -53,7 +53,7 @@ class Hello(Greeting, frozen=True, kw_only=True):
     view: str = ""
 
 
-class Mirroring(Greeting, frozen=True, kw_only=True):
+class MirrorRequest(Greeting, frozen=True, kw_only=True):
     agent: str
 
 
@@ -70,18 +70,18 @@ def decode(payload: bytes, kind: type[G], *, any_version: bool = False) -> G:
         raise Failure("bad_frame", "The frame is not a valid request.", "Use the tauwatch command.") from None
 
 
-def bounded(columns: int, lines: int) -> tuple[int, int]:
+def clamp_size(columns: int, lines: int) -> tuple[int, int]:
     return min(max(columns, 1), _LARGEST_SIDE), min(max(lines, 1), _LARGEST_SIDE)
 
 
 def decode_size(payload: bytes) -> tuple[int, int]:
     try:
-        return bounded(*msgspec.json.decode(payload, type=tuple[int, int]))
+        return clamp_size(*msgspec.json.decode(payload, type=tuple[int, int]))
     except msgspec.DecodeError:
         raise Failure("bad_frame", "The client sent a malformed frame.") from None
 
 
-def _agent_behind(pids: Iterable[int], runtime: Runtime) -> Agent | None:
+def _agent_among(pids: Iterable[int], runtime: Runtime) -> Agent | None:
     launched = {
         each.launch.pid: each for each in runtime.roster if each.launch and not each.provider.is_personal
     }
@@ -97,7 +97,7 @@ def caller_of(greeting: Greeting, runtime: Runtime, pid: int) -> Caller:
         key = greeting.key
         device = " via ".join(filter(None, (greeting.for_device, device))) or None
     lineage = list(ancestry.lineage(pid))
-    agent = _agent_behind((each.pid for each in lineage), runtime)
+    agent = _agent_among((each.pid for each in lineage), runtime)
     agent = agent or runtime.roster.with_token(environment.get("TAUWATCH_TOKEN", ""))
     agent_id = agent.id if agent and not agent.provider.is_personal else None
     is_agent = agent_id is not None or environment.get("TAUWATCH_ROLE") == "agent"

@@ -22,7 +22,7 @@ _SEQUENCE_GAP = 0.05  # how long the rest of a half-received sequence is waited 
 _HINTS_AFTER = 0.6
 _REPEAT_WITHIN = 0.5
 _TYPE_AHEAD_WAIT = 2.0  # beyond this, Esc must work again
-_WAYS_OUT = (Key("\x1b")[:2], Key("c", Modifier.CTRL)[:2])
+_CANCEL_KEYS = (Key("\x1b")[:2], Key("c", Modifier.CTRL)[:2])
 _NUMBER = re.compile(rb"\d+")
 
 
@@ -90,13 +90,13 @@ class Router:
             return
         client.opening = None
         await asyncio.wait([opening], timeout=_TYPE_AHEAD_WAIT)
-        if not any(self._leaves(data) for kind, data in self._waiting if kind is Kind.KEY):
+        if not any(self._is_cancel_key(data) for kind, data in self._waiting if kind is Kind.KEY):
             self._more_input = self._loop.create_future()
             await asyncio.wait([opening, self._more_input], return_when=asyncio.FIRST_COMPLETED)
         await self._host.settle()
 
-    def _leaves(self, token: bytes) -> bool:
-        return decode(token)[:2] in _WAYS_OUT or self._is_prefix(token)
+    def _is_cancel_key(self, token: bytes) -> bool:
+        return decode(token)[:2] in _CANCEL_KEYS or self._is_prefix(token)
 
     def _pause(self) -> None:
         self._paused = True

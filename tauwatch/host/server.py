@@ -16,8 +16,17 @@ from tauwatch.common.errors import Failure
 from tauwatch.host.connection import Connection
 from tauwatch.host.feed import feed
 from tauwatch.host.latest_client import LatestClient
-from tauwatch.host.requests import ClientRequest, G, Greeting, Hello, Mirroring, answer, caller_of, decode
-from tauwatch.host.tap import Tap
+from tauwatch.host.mirror_source import MirrorSource
+from tauwatch.host.requests import (
+    AttachRequest,
+    ClientRequest,
+    G,
+    Greeting,
+    MirrorRequest,
+    answer,
+    caller_of,
+    decode,
+)
 from tauwatch.protocol import framing, roles
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.core.caller import Caller
@@ -60,21 +69,21 @@ class Server:
             connection.on_frame = lambda kind, payload: None
             connection.work = tasks.start(self._answer(connection, decode(payload, ClientRequest)))
         elif kind == framing.ATTACH:
-            hello = decode(payload, Hello)
-            caller = caller_of(hello, self._runtime, connection.pid)
+            request = decode(payload, AttachRequest)
+            caller = caller_of(request, self._runtime, connection.pid)
             if caller.is_agent:  # its keys would be a person's
                 raise Failure("unauthorized", "An agent may not open the UI.", "Use the commands.")
             self._attached.add(connection)
             connection.on_lost = lambda: self._attached.discard(connection)
             connection.reader.limit = framing.MAX_ATTACHED_FRAME
-            connection.work = tasks.start(self._attach(connection, hello, caller))
+            connection.work = tasks.start(self._attach(connection, request, caller))
         elif kind == framing.FOLLOW:
             self._admit(connection, decode(payload, Greeting))
             connection.work = tasks.start(feed(connection, self._runtime))
         elif kind == framing.MIRROR:
-            mirroring = self._admit(connection, decode(payload, Mirroring))
+            mirror = self._admit(connection, decode(payload, MirrorRequest))
             connection.work = tasks.start(
-                self._mirror(connection, mirroring, self._runtime.roster.find(mirroring.agent))
+                self._mirror(connection, mirror, self._runtime.roster.find(mirror.agent))
             )
         elif kind == framing.HAND_OVER:
             self._admit(connection, decode(payload, Greeting, any_version=True))
@@ -124,20 +133,20 @@ class Server:
 
     async def _mirror(self, connection: Connection, greeting: Greeting, agent: Agent) -> None:
         with self._runtime.ssh_agent.attached(greeting.environment):
-            await Tap(connection, agent).run(self._runtime.services.bus, connection.early_frames)
+            await MirrorSource(connection, agent).run(self._runtime.services.bus, connection.early_frames)
 
-    async def _attach(self, connection: Connection, hello: Hello, caller: Caller) -> None:
+    async def _attach(self, connection: Connection, request: AttachRequest, caller: Caller) -> None:
         self._runtime.services.tasks.start(self._runtime.drafts.offer_kept_edits())
         try:
             # Textual takes a third of a second to import, which no agent should have to wait for.
             module = await asyncio.to_thread(_import_attachment)
-            fail = functools.partial(self._fail, connection, hello)
-            attachment = module.Attachment(connection, self._executor, caller, hello, self._latest, fail)
+            fail = functools.partial(self._fail, connection, request)
+            attachment = module.Attachment(connection, self._executor, caller, request, self._latest, fail)
             await attachment.run(connection.early_frames)
         except Exception:
             if not self._says_to_restart(connection):
                 log.exception("A client's App failed")
-                self._fail(connection, hello)
+                self._fail(connection, request)
 
     def _says_to_restart(self, connection: Connection) -> bool:
         try:
@@ -147,8 +156,8 @@ class Server:
             return True
         return False
 
-    def _fail(self, connection: Connection, hello: Hello) -> None:
+    def _fail(self, connection: Connection, request: AttachRequest) -> None:
         if self._says_to_restart(connection):
             return
-        hint = hello.upgrade_note or f"See {self._runtime.services.directory / 'session.log'}."
+        hint = request.upgrade_note or f"See {self._runtime.services.directory / 'session.log'}."
         connection.finish(None, Failure("internal_error", "The UI hit a bug; agents are unharmed.", hint))

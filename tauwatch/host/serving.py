@@ -24,13 +24,13 @@ from tauwatch.runtime.handlers.executor import Executor
 from tauwatch.runtime.runtime import Runtime
 
 log = logging.getLogger(__name__)
-_MOST_FILES = 1 << 20
+_MAX_FILES = 1 << 20
 
 
 def raise_file_limit() -> None:
     """Allow as many open files as the system does. macOS calls that unlimited, and refuses such a limit."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = _MOST_FILES if hard == resource.RLIM_INFINITY else min(hard, _MOST_FILES)
+    wanted = _MAX_FILES if hard == resource.RLIM_INFINITY else min(hard, _MAX_FILES)
     while soft != resource.RLIM_INFINITY and wanted > soft:
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

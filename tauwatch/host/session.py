@@ -7,8 +7,8 @@ _DETACHED = "detached"
 
 
 def main() -> None:
-    session_id, directory, config, project_root, *navigator = sys.argv[1:]
-    if navigator != [_DETACHED]:
+    session_id, directory, config, project_root, *stage = sys.argv[1:]
+    if stage != [_DETACHED]:
         # A new program, not a fork: on macOS a forked process may crash when it starts to watch files.
         os.posix_spawn(sys.executable, [sys.executable, *sys.orig_argv[1:], _DETACHED], os.environ)
         return

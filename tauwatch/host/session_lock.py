@@ -7,13 +7,13 @@ import time
 from tauwatch.common.errors import Failure
 from tauwatch.common.locks import take_lock
 
-_GONE_WITHIN = 60.0  # the process before may still be pausing its agents
+_EXIT_TIMEOUT = 60.0  # the process before may still be pausing its agents
 
 
 def hold_session_lock(directory: str) -> None:
     """It is held until this process exits, which tells `session kill` and the next session so."""
     path = os.path.join(directory, "session.lock")
-    deadline = time.monotonic() + _GONE_WITHIN
+    deadline = time.monotonic() + _EXIT_TIMEOUT
 
     def still_waiting() -> None:
         if time.monotonic() > deadline:

@@ -105,7 +105,7 @@ def parser_for(command: type[Command], program: str) -> argparse.ArgumentParser:
     return parser
 
 
-def _meant(word: str, table: Table, program: str) -> str:
+def _full_commands_for(word: str, table: Table, program: str) -> str:
     """For a word that is spelt well, but is no command on its own."""
     if program and word in ("version", "attach"):
         return f"`{program}--version`" if word == "version" else f"`{program.strip()}` on its own"
@@ -127,7 +127,7 @@ def _find(words: Sequence[str], table: Table, program: str) -> tuple[type[Comman
     if group and len(words) == 1:
         raise Failure("bad_usage", f"`{written}` needs one of these after it.", f"\n{group.rstrip()}")
     first_words = {each.split()[0] for each in table}
-    if not group and (meant := _meant(words[0], table, program)):
+    if not group and (meant := _full_commands_for(words[0], table, program)):
         hint = f"Did you mean {meant}?"
     elif not group and (first := closest(words[0], first_words)):
         both = " ".join([first, *words[1:2]])

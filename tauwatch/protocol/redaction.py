@@ -13,7 +13,7 @@ from tauwatch.protocol.parsing import CommandField, fields
 REDACTED = "<redacted>"
 
 
-def _hidden(value: str, arg: Arg) -> str:
+def _redact(value: str, arg: Arg) -> str:
     shown = None if arg.secret_after is None else re.match(arg.secret_after, value)
     return shown[0] + REDACTED if shown and value[shown.end() :] else value
 
@@ -24,7 +24,7 @@ def redacted_command(command: Command) -> dict[str, Any] | None:
     for field in fields(type(command)):
         if field.arg.secret_after is not None and (value := getattr(command, field.name)):
             is_many = isinstance(value, tuple)
-            given[field.key] = [_hidden(each, field.arg) for each in value] if is_many else REDACTED
+            given[field.key] = [_redact(each, field.arg) for each in value] if is_many else REDACTED
     return {"command": command.words(), **given} if given else None
 
 
@@ -56,11 +56,11 @@ def redacted_line(line: str) -> str:
             if field.arg.form is ArgForm.POSITIONAL:
                 # A value that is known by its start is hidden even in a misspelt command.
                 if field.arg.secret_after or (before[: len(name)] == name and index >= len(name) + place):
-                    words[index] = _hidden(words[index], field.arg)
+                    words[index] = _redact(words[index], field.arg)
             elif equals and flag == field.flag:
-                words[index] = f"{flag}={_hidden(value, field.arg)}"
+                words[index] = f"{flag}={_redact(value, field.arg)}"
             elif before[index - 1] == field.flag:
-                words[index] = _hidden(words[index], field.arg)
+                words[index] = _redact(words[index], field.arg)
     if words == before:
         return line
     return " ".join(word if REDACTED in word else shlex.quote(word) for word in words)

@@ -6,7 +6,7 @@ from pathlib import Path
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import reports as commands
 from tauwatch.reports import chat, maintenance, otlp, performance, search, stats, timeline, trace
-from tauwatch.reports.snapshot import Snapshot, opened
+from tauwatch.reports.snapshot import Snapshot, open_snapshot
 
 
 def _trace(snapshot: Snapshot, command: commands.AgentTrace) -> Iterator[str]:
@@ -29,14 +29,14 @@ def _trace(snapshot: Snapshot, command: commands.AgentTrace) -> Iterator[str]:
     return trace.as_jsonl(snapshot, agents, command.mode == "full")
 
 
-def pieces(
+def stream_text(
     command: commands.Report, directory: Path, for_an_agent: bool = False
 ) -> Generator[str, None, None]:
     """Whatever can be refused is refused before the first."""
-    with opened(directory, for_an_agent) as snapshot:
+    with open_snapshot(directory, for_an_agent) as snapshot:
         match command:
             case commands.SessionStats():
-                yield stats.written(snapshot, command.format)
+                yield stats.render(snapshot, command.format)
             case commands.AgentTrace():
                 yield from _trace(snapshot, command)
             case commands.AgentExportChat():
@@ -45,10 +45,10 @@ def pieces(
 
 def result(command: commands.Report, directory: Path, cwd: str, for_an_agent: bool = False) -> object:
     if command.returns is str:
-        return "".join(pieces(command, directory, for_an_agent))
+        return "".join(stream_text(command, directory, for_an_agent))
     if isinstance(command, commands.JournalBackup):
         return maintenance.back_up(directory, command.path, cwd)
-    with opened(directory, for_an_agent) as snapshot:
+    with open_snapshot(directory, for_an_agent) as snapshot:
         match command:
             case commands.Search():
                 return search.hits(snapshot, command)

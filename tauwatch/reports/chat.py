@@ -7,17 +7,19 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line, safe_text
 from tauwatch.protocol.commands.reports import AgentExportChat
 from tauwatch.reports.snapshot import Snapshot, StoredAgent
-from tauwatch.reports.timeline_entries import PERSON, told
+from tauwatch.reports.timeline_entries import PERSON, entries_of
 from tauwatch.reports.writing import SCHEMA_VERSION, json_line, toon, toon_table, well_formed
 
-_OF_A_CHAT = "WHERE agent_id = ? AND kind IN ('prompt_taken', 'delivery_changed', 'turn_ended') ORDER BY seq"
+_CHAT_EVENTS = (
+    "WHERE agent_id = ? AND kind IN ('prompt_taken', 'delivery_changed', 'turn_ended') ORDER BY seq"
+)
 
 
 def _messages(snapshot: Snapshot, agent: StoredAgent) -> Iterator[dict[str, str]]:
     """An answer is left out if the latest prompt was another agent's or tauwatch's."""
     first = snapshot.events("WHERE agent_id = ? AND seq = 1", agent.id)
     is_for_a_person = any(each.kind == "agent_created" for each in first)  # or a prompt may have been pruned
-    for entry in told(snapshot, agent, snapshot.events(_OF_A_CHAT, agent.id)):
+    for entry in entries_of(snapshot, agent, snapshot.events(_CHAT_EVENTS, agent.id)):
         if entry.kind in ("prompt", "command"):
             is_for_a_person = (entry.kind, entry.peer) == ("prompt", PERSON)
         role = "user" if entry.kind == "prompt" else "assistant" if entry.status == "answered" else None
@@ -25,11 +27,11 @@ def _messages(snapshot: Snapshot, agent: StoredAgent) -> Iterator[dict[str, str]
             yield {"role": role, "at": entry.at, "text": well_formed(entry.text)}
 
 
-def _markdown(facts: dict[str, Any], messages: Iterator[dict[str, str]]) -> Iterator[str]:
-    yield f"# Chat with {facts['agent']}\n\n"
+def _markdown(header: dict[str, Any], messages: Iterator[dict[str, str]]) -> Iterator[str]:
+    yield f"# Chat with {header['agent']}\n\n"
     for name in ("session_id", "agent_id", "provider", "models", "directory"):
-        if facts[name]:
-            yield f"- {name.replace('_', ' ').capitalize()}: {one_line(facts[name], 4096)}\n"
+        if header[name]:
+            yield f"- {name.replace('_', ' ').capitalize()}: {one_line(header[name], 4096)}\n"
     for message in messages:
         text = safe_text(message["text"]).rstrip()
         yield f"\n## {message['role'].capitalize()}, {message['at']}\n\n{text}\n"
@@ -41,7 +43,7 @@ def export(snapshot: Snapshot, command: AgentExportChat) -> Iterator[str]:
     agent = snapshot.agent(command.agent)
     snapshot.validate()
     models = snapshot.rows("SELECT DISTINCT model FROM spend WHERE hour = '' AND agent_id = ?", (agent.id,))
-    facts = {
+    header = {
         "schema_version": SCHEMA_VERSION,
         "session_id": snapshot.session_id,
         "agent": agent.name,
@@ -52,10 +54,10 @@ def export(snapshot: Snapshot, command: AgentExportChat) -> Iterator[str]:
     }
     if command.toons:
         count = sum(1 for _ in _messages(snapshot, agent))
-        yield toon(facts)
+        yield toon(header)
         yield from toon_table("messages", count, _messages(snapshot, agent))
     elif command.jsonl:
-        yield json_line(facts)
+        yield json_line(header)
         yield from map(json_line, _messages(snapshot, agent))
     else:
-        yield from _markdown(facts, _messages(snapshot, agent))
+        yield from _markdown(header, _messages(snapshot, agent))

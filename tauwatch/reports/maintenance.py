@@ -29,7 +29,7 @@ def _sums_by_agent(snapshot: Snapshot, columns: Iterable[str], rows: str) -> lis
     return sorted(snapshot.rows(f"SELECT agent_id, {sums} FROM {rows} GROUP BY 1"))
 
 
-def _further_faults(snapshot: Snapshot) -> Iterator[tuple[str, str | None]]:
+def _record_faults(snapshot: Snapshot) -> Iterator[tuple[str, str | None]]:
     for table in get_args(Table):
         if row := snapshot.rows(f"SELECT id FROM {table} WHERE NOT json_valid(record)").fetchone():
             yield "records", f"{row[0]} in {table} is not JSON"
@@ -41,7 +41,7 @@ def _further_faults(snapshot: Snapshot) -> Iterator[tuple[str, str | None]]:
 
 
 def check(snapshot: Snapshot) -> list[CheckView]:
-    faults = (*snapshot.faults(thorough=True), *_further_faults(snapshot))
+    faults = (*snapshot.faults(thorough=True), *_record_faults(snapshot))
     checks = [CheckView(name, not fault, fault or "ok") for name, fault in faults]
     if wrong := "; ".join(each.detail for each in checks if not each.ok):
         message = f"{snapshot.path} is damaged: {wrong}."

@@ -14,13 +14,13 @@ from tauwatch.reports.performance import usage_of
 from tauwatch.reports.snapshot import Snapshot, StoredAgent, StoredEvent
 from tauwatch.reports.stats import TOKENS
 from tauwatch.reports.timeline_entries import TimelineBuilder
-from tauwatch.reports.writing import clipped, json_text, milliseconds
+from tauwatch.reports.writing import json_text, milliseconds, text_fields
 
 _INTERNAL = 1
 _OK = 1
 _ERROR = 2
-_MOST_EVENTS = 1000  # on one span; a further span takes the rest
-_MOST_OPEN_TOOLS = 1000
+_MAX_EVENTS = 1000  # on one span; a further span takes the rest
+_MAX_OPEN_TOOLS = 1000
 
 
 def _hex_id(digits: int, *parts: object) -> str:
@@ -52,7 +52,7 @@ class _Span:
     events: list[dict[str, Any]] = field(default_factory=list)
     status: int = 0
 
-    def keep(self, event: StoredEvent) -> None:
+    def add_event(self, event: StoredEvent) -> None:
         raw = {
             "tauwatch.event_id": event.id,
             "tauwatch.seq": event.seq,
@@ -64,7 +64,7 @@ class _Span:
         self.end = event.at
 
 
-class _Weaver:
+class _SpanBuilder:
     def __init__(self, snapshot: Snapshot, agent: StoredAgent, root: StoredAgent, is_full: bool) -> None:
         self._snapshot = snapshot
         self._agent = agent
@@ -78,33 +78,33 @@ class _Weaver:
         self._prompt: str | None = None
 
     def spans(self) -> Iterator[dict[str, Any]]:
-        teller = TimelineBuilder(self._snapshot, self._agent)
+        timeline = TimelineBuilder(self._snapshot, self._agent)
         agent = self._agent
-        whole = _Span(
+        agent_span = _Span(
             "agent", self._parent_id, agent.name, "AGENT", "", attributes={"agent.name": agent.name}
         )
         for event in self._snapshot.events("WHERE agent_id = ? ORDER BY at, id", agent.id):
-            whole.start = whole.start or event.at
-            whole.end = event.at
-            yield from map(self._written, self._take(event, teller.entry(event)))
-        for span in (*self._tools.values(), self._turn, self._loose, whole):
+            agent_span.start = agent_span.start or event.at
+            agent_span.end = event.at
+            yield from map(self._encode, self._add_event(event, timeline.entry(event)))
+        for span in (*self._tools.values(), self._turn, self._loose, agent_span):
             if span:
-                yield self._written(span)
+                yield self._encode(span)
 
     def _text(self, entry: TimelineEntry) -> Any:
-        return clipped(entry.text, self._is_full)["text"]
+        return text_fields(entry.text, self._is_full)["text"]
 
-    def _within(self, event: StoredEvent, name: str, kind: str) -> _Span:
+    def _child_span(self, event: StoredEvent, name: str, kind: str) -> _Span:
         parent_id = _hex_id(16, self._agent.id, self._turn.key) if self._turn else self._own_id
         return _Span(event.id, parent_id, name, kind, event.at)
 
-    def _take(self, event: StoredEvent, entry: TimelineEntry | None) -> Iterator[_Span]:
+    def _add_event(self, event: StoredEvent, entry: TimelineEntry | None) -> Iterator[_Span]:
         """Puts the event on one span, and yields those that are finished."""
         if entry and entry.kind in ("model_call", "tool_call"):
-            yield from self._call(event, entry)
+            yield from self._add_call(event, entry)
             return
         if entry and entry.kind == "tool_result" and (tool := self._tools.pop(entry.cause or "", None)):
-            tool.keep(event)
+            tool.add_event(event)
             tool.attributes["output.value"] = self._text(entry)
             tool.status = _ERROR if entry.status == "failed" else _OK
             yield tool
@@ -118,8 +118,8 @@ class _Weaver:
                 yield self._loose
             self._turn = None  # so that the new turn is not the old one's child
             self._loose = None
-            self._turn = self._within(event, "turn", "CHAIN")
-        yield from self._hold(event)
+            self._turn = self._child_span(event, "turn", "CHAIN")
+        yield from self._add_to_open_span(event)
         if entry and entry.kind == "turn_ended" and (turn := self._turn):
             turn.attributes |= {"input.value": self._prompt, "output.value": self._text(entry)}
             turn.end = event.at
@@ -131,20 +131,20 @@ class _Weaver:
             self._loose = None
             self._prompt = None
 
-    def _hold(self, event: StoredEvent) -> Iterator[_Span]:
-        if self._turn and len(self._turn.events) < _MOST_EVENTS:
-            self._turn.keep(event)
+    def _add_to_open_span(self, event: StoredEvent) -> Iterator[_Span]:
+        if self._turn and len(self._turn.events) < _MAX_EVENTS:
+            self._turn.add_event(event)
             return
-        loose = self._loose or self._within(event, "events", "CHAIN")
+        loose = self._loose or self._child_span(event, "events", "CHAIN")
         self._loose = loose
-        loose.keep(event)
-        if len(loose.events) == _MOST_EVENTS:
+        loose.add_event(event)
+        if len(loose.events) == _MAX_EVENTS:
             self._loose = None
             yield loose
 
-    def _call(self, event: StoredEvent, entry: TimelineEntry) -> Iterator[_Span]:
-        span = self._within(event, entry.name or "", "TOOL" if entry.kind == "tool_call" else "LLM")
-        span.keep(event)
+    def _add_call(self, event: StoredEvent, entry: TimelineEntry) -> Iterator[_Span]:
+        span = self._child_span(event, entry.name or "", "TOOL" if entry.kind == "tool_call" else "LLM")
+        span.add_event(event)
         span.attributes["tauwatch.thread"] = entry.thread
         if entry.kind == "tool_call":
             span.attributes |= {
@@ -153,7 +153,7 @@ class _Weaver:
                 "input.value": self._text(entry),
             }
             self._tools[entry.ref or ""] = span
-            if len(self._tools) > _MOST_OPEN_TOOLS:
+            if len(self._tools) > _MAX_OPEN_TOOLS:
                 yield self._tools.pop(next(iter(self._tools)))
             return
         usage = usage_of(self._snapshot, self._agent, entry)
@@ -170,7 +170,7 @@ class _Weaver:
         }
         yield span
 
-    def _written(self, span: _Span) -> dict[str, Any]:
+    def _encode(self, span: _Span) -> dict[str, Any]:
         common = {"openinference.span.kind": span.kind, "session.id": self._snapshot.session_id}
         return {
             "traceId": self._trace_id,
@@ -191,7 +191,7 @@ def spans(snapshot: Snapshot, agents: list[StoredAgent], is_full: bool) -> Itera
     resource = {"resource": {"attributes": _attributes({"service.name": "tauwatch"})}, "scopeSpans": [scope]}
     head, _, tail = json_text({"resourceSpans": [resource]}).rpartition("[]")
     yield head + "["
-    every = (span for agent in agents for span in _Weaver(snapshot, agent, agents[0], is_full).spans())
+    every = (span for agent in agents for span in _SpanBuilder(snapshot, agent, agents[0], is_full).spans())
     for index, span in enumerate(every):
         separator = "," if index else ""
         yield separator + json_text(span)

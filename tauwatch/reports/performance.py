@@ -7,8 +7,8 @@ from typing import Any
 from tauwatch.common.dates import iso_time
 from tauwatch.protocol.results.reports import TimelineEntry
 from tauwatch.reports.snapshot import Snapshot, StoredAgent
-from tauwatch.reports.stats import TOKENS, Tally, described
-from tauwatch.reports.timeline_entries import told
+from tauwatch.reports.stats import TOKENS, Tally, agent_fields
+from tauwatch.reports.timeline_entries import entries_of
 from tauwatch.reports.writing import SCHEMA_VERSION, dollars, json_line, milliseconds
 
 _INTERVALS = {"turn_ended": "turn", "tool_result": "tool", "waited": "wait"}
@@ -46,11 +46,11 @@ def records(snapshot: Snapshot, agents: list[StoredAgent]) -> Iterator[str]:
     yield json_line({"kind": "trace", "schema_version": SCHEMA_VERSION, "session_id": snapshot.session_id})
     for agent in agents:
         spent = Counter({f"{name}_ms": 0 for name in _INTERVALS.values()})
-        for entry in told(snapshot, agent):
+        for entry in entries_of(snapshot, agent):
             if record := _record(snapshot, agent, entry):
                 if entry.kind in _INTERVALS:
                     spent[f"{record['kind']}_ms"] += entry.duration_ms or 0
                 yield json_line({"agent": agent.name} | record)
         tally = Tally().add(snapshot, agent)
         summary = {"complete": not any(count for *_, count in tally.gaps()), **spent, **tally.figures()}
-        yield json_line({"agent": agent.name, "kind": "summary", **described(snapshot, agent), **summary})
+        yield json_line({"agent": agent.name, "kind": "summary", **agent_fields(snapshot, agent), **summary})

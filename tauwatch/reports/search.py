@@ -13,8 +13,8 @@ from tauwatch.reports.snapshot import Snapshot, StoredEvent
 from tauwatch.reports.timeline_entries import TimelineBuilder
 
 _LONGEST_QUERY = 1000
-_MOST_HITS = 1000
-_FOUND = """
+_MAX_HITS = 1000
+_MATCHES = """
     SELECT search.rowid, snippet(search, 0, '', '', '…', 24)
     FROM search JOIN events ON events.id = search.rowid
     WHERE search MATCH ? AND search.rowid < ? AND at >= ? AND at < ? ORDER BY search.rowid DESC
@@ -51,15 +51,15 @@ def _kind(snapshot: Snapshot, event: StoredEvent) -> str | None:
 def hits(snapshot: Snapshot, command: Search) -> list[Hit]:
     if sum(map(len, command.query)) > _LONGEST_QUERY:
         raise Failure("too_large", f"A query has at most {_LONGEST_QUERY:,} characters.", "Shorten it.")
-    if not 0 < command.limit <= _MOST_HITS:
-        raise Failure("bad_input", f"--limit is from 1 to {_MOST_HITS:,}.", "Go on with --below.")
+    if not 0 < command.limit <= _MAX_HITS:
+        raise Failure("bad_input", f"--limit is from 1 to {_MAX_HITS:,}.", "Go on with --below.")
     since = command.since and iso_time(parse_date(command.since, time.time()))
     until = command.until and iso_time(parse_date(command.until, time.time()))
     only = "" if command.agent is None else f' AND agent : "{snapshot.agent(command.agent).id[2:]}"'
     if not (expression := _expression(command.query)):
         return []
     below = 2**63 - 1 if command.below is None else min(max(command.below, 0), 2**63 - 1)
-    rows = snapshot.rows(_FOUND, (expression + only, below, since or "", until or "9999"))
+    rows = snapshot.rows(_MATCHES, (expression + only, below, since or "", until or "9999"))
     events = ((next(snapshot.events("WHERE id = ?", event_id)), text) for event_id, text in rows)
     found = (
         Hit(

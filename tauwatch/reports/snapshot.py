@@ -114,7 +114,7 @@ def connect(directory: Path) -> sqlite3.Connection:
 
 
 @contextlib.contextmanager
-def opened(directory: Path, for_an_agent: bool = False) -> Iterator[Snapshot]:
+def open_snapshot(directory: Path, for_an_agent: bool = False) -> Iterator[Snapshot]:
     path = directory / "journal.sqlite3"
     with contextlib.ExitStack() as closing:
         try:

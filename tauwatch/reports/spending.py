@@ -10,7 +10,7 @@ from typing import Literal
 
 from tauwatch.common.dates import iso_time
 from tauwatch.protocol.results.agents import UsageView
-from tauwatch.reports.snapshot import Snapshot, StoredAgent, opened
+from tauwatch.reports.snapshot import Snapshot, StoredAgent, open_snapshot
 from tauwatch.runtime.usage.sums import usage_view
 
 Grouping = Literal["agent", "model", "project"]
@@ -59,7 +59,7 @@ def _ancestry(snapshot: Snapshot, agent: StoredAgent) -> Iterator[StoredAgent]:
 
 
 def read_groups(directory: Path, by: Grouping, since: float, projects: Mapping[str, str]) -> list[Group]:
-    with opened(directory) as snapshot:
+    with open_snapshot(directory) as snapshot:
         return _groups(snapshot, by, since, projects)
 
 

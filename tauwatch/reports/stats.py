@@ -73,7 +73,7 @@ class Tally:
         yield "skipped_rows", None, self.sums["rows_skipped"]
 
 
-def described(snapshot: Snapshot, agent: StoredAgent) -> dict[str, Any]:
+def agent_fields(snapshot: Snapshot, agent: StoredAgent) -> dict[str, Any]:
     parent = snapshot.name_of(agent.parent_id)
     return {
         "id": agent.id,
@@ -84,7 +84,7 @@ def described(snapshot: Snapshot, agent: StoredAgent) -> dict[str, Any]:
     }
 
 
-def written(snapshot: Snapshot, form: str) -> str:
+def render(snapshot: Snapshot, form: str) -> str:
     snapshot.validate()
     total = Tally()
     agents = []
@@ -92,7 +92,7 @@ def written(snapshot: Snapshot, form: str) -> str:
     for agent in snapshot.agents.values():
         total.add(snapshot, agent)
         tally = Tally().add(snapshot, agent)
-        agents.append(described(snapshot, agent) | tally.figures())
+        agents.append(agent_fields(snapshot, agent) | tally.figures())
         missing += [
             {"agent": agent.name, "reason": reason, "model": model, "count": count}
             for reason, model, count in tally.gaps()

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.reports import TimelineEntry
 from tauwatch.reports.snapshot import Snapshot, StoredAgent
-from tauwatch.reports.timeline_entries import events_of, told
+from tauwatch.reports.timeline_entries import entries_of, events_of
 from tauwatch.reports.writing import well_formed
 
 _EVENTS = 400  # on each side
@@ -22,5 +22,5 @@ def page(snapshot: Snapshot, agent: StoredAgent, around: int | None) -> list[Tim
         middle = event.at
     (first,) = snapshot.rows(_EDGE.format("<", "DESC"), (agent.id, middle)).fetchone() or ("",)
     (last,) = snapshot.rows(_EDGE.format(">", "ASC"), (agent.id, middle)).fetchone() or (_LATEST,)
-    entries = told(snapshot, agent, events_of(snapshot, agent, "AND at BETWEEN ?2 AND ?3", first, last))
+    entries = entries_of(snapshot, agent, events_of(snapshot, agent, "AND at BETWEEN ?2 AND ?3", first, last))
     return [replace(each, text=well_formed(each.text[:_LONGEST_TEXT])) for each in entries]

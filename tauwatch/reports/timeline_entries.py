@@ -17,7 +17,7 @@ _SENT_BY = """
 _TURN_ENDS = {"done": "answered", "idle": "stopped", "error": "failed"}
 _RECEIPTS = ("Written", "Abandoned", "Refused", "Cancelled", "Requeued")
 _TAKEN = ("TurnStarted", "Quoted")
-_MOST_OPEN_CALLS = 10_000
+_MAX_OPEN_CALLS = 10_000
 
 Fields = dict[str, Any]
 
@@ -42,33 +42,38 @@ class TimelineBuilder:
         self._blocked: StoredEvent | None = None
 
     def entry(self, event: StoredEvent) -> TimelineEntry | None:
-        fields = self._own(event) if event.agent_id == self._agent.id else self._with_another(event)
+        fields = self._own(event) if event.agent_id == self._agent.id else self._from_other_agent(event)
         return (
             TimelineEntry(event=event.id, at=event.at, agent=self._agent.name, **fields) if fields else None
         )
 
     def _own(self, event: StoredEvent) -> Fields | None:
-        given = event.payload
+        payload = event.payload
         match event.kind:
             case "agent_created":
-                parent = given.get("parent_id")
-                return {"kind": "spawned", "ref": given["id"], "cause": parent, "peer": self._who(parent)}
+                parent = payload.get("parent_id")
+                return {
+                    "kind": "spawned",
+                    "ref": payload["id"],
+                    "cause": parent,
+                    "peer": self._peer_name(parent),
+                }
             case "agent_launched" | "agent_paused" | "agent_exited" | "agent_deleted":
                 return {"kind": "process", "status": event.kind.removeprefix("agent_")}
             case "turn_started" | "turn_ended" | "input_state":
                 return self._progress(event)
             case "assistant_said" | "assistant_reasoned":
-                kind = "reasoning" if given["is_reasoning"] else "prose"
-                return {"kind": kind, "text": given["text"], "thread": given["thread"]}
+                kind = "reasoning" if payload["is_reasoning"] else "prose"
+                return {"kind": kind, "text": payload["text"], "thread": payload["thread"]}
             case "tool_started" | "tool_ended":
-                return self._tool(event) | {"thread": given["thread"]}
+                return self._tool(event) | {"thread": payload["thread"]}
             case "model_called":
-                return self._model_call(given)
+                return self._model_call(payload)
             case "inbox_posted" | "inbox_closed" | "approval_decided" | "permission_decided":
                 return self._item(event)
         return self._message(event)
 
-    def _who(self, agent_id: str | None, label: str | None = None) -> str:
+    def _peer_name(self, agent_id: str | None, label: str | None = None) -> str:
         name = self._snapshot.name_of(agent_id)
         return f"@{name}" if name else label or PERSON
 
@@ -88,28 +93,33 @@ class TimelineBuilder:
         return {"kind": "waited", "duration_ms": _between(began.at, event.at)} if began else None
 
     def _tool(self, event: StoredEvent) -> Fields:
-        given = event.payload
+        payload = event.payload
         if event.kind == "tool_started":
-            if len(self._calls) == _MOST_OPEN_CALLS:
+            if len(self._calls) == _MAX_OPEN_CALLS:
                 del self._calls[next(iter(self._calls))]
-            self._calls[given["id"]] = given["name"], event.at
-            return {"kind": "tool_call", "ref": given["id"], "name": given["name"], "text": given["input"]}
-        name, began = self._calls.pop(given["id"], (None, None))
+            self._calls[payload["id"]] = payload["name"], event.at
+            return {
+                "kind": "tool_call",
+                "ref": payload["id"],
+                "name": payload["name"],
+                "text": payload["input"],
+            }
+        name, began = self._calls.pop(payload["id"], (None, None))
         result = {
             "name": name,
-            "status": "failed" if given["failed"] else "returned",
-            "text": given["output"],
+            "status": "failed" if payload["failed"] else "returned",
+            "text": payload["output"],
         }
         return {
             "kind": "tool_result",
-            "cause": given["id"],
+            "cause": payload["id"],
             "duration_ms": began and _between(began, event.at),
             **result,
         }
 
-    def _model_call(self, given: Any) -> Fields | None:
-        call = given["call"]
-        if self._snapshot.record("usage", f"{self._agent.id} {call['id']}") != given:
+    def _model_call(self, payload: Any) -> Fields | None:
+        call = payload["call"]
+        if self._snapshot.record("usage", f"{self._agent.id} {call['id']}") != payload:
             return None  # a later event corrects it
         fields = {
             "ref": call["id"],
@@ -120,8 +130,8 @@ class TimelineBuilder:
         return {"kind": "model_call", **fields}
 
     def _item(self, event: StoredEvent) -> Fields | None:
-        given = event.payload
-        item = self._snapshot.record("inbox", given["id"]) or given
+        payload = event.payload
+        item = self._snapshot.record("inbox", payload["id"]) or payload
         if (
             item.get("kind") not in ("approval", "action_needed", "update")
             or item["evidence_source"] == "delivery"
@@ -134,11 +144,11 @@ class TimelineBuilder:
             return {"kind": kind, "ref": item["id"], "text": text}
         if item["kind"] == "update":
             return None
-        status = given.get("choice") or {"resolved": "closed in the terminal"}.get(
-            given["status"], given["status"]
+        status = payload.get("choice") or {"resolved": "closed in the terminal"}.get(
+            payload["status"], payload["status"]
         )
-        by = given.get("device") and f"device {given['device']}"
-        peer = by or (PERSON if given["status"] in ("decided", "dismissed") else None)
+        by = payload.get("device") and f"device {payload['device']}"
+        peer = by or (PERSON if payload["status"] in ("decided", "dismissed") else None)
         waited = max(milliseconds(event.at) - round(item["created_at"] * 1000), 0)
         return {
             "kind": "decision",
@@ -150,39 +160,41 @@ class TimelineBuilder:
         }
 
     def _message(self, event: StoredEvent) -> Fields | None:
-        given = event.payload
+        payload = event.payload
         match event.kind:
             case "message_sent":
-                peer = self._who(given.get("sender_id"), given.get("label"))
+                peer = self._peer_name(payload.get("sender_id"), payload.get("label"))
                 return {
                     "kind": "message_received",
-                    "ref": given["id"],
-                    "cause": given.get("request_id"),
+                    "ref": payload["id"],
+                    "cause": payload.get("request_id"),
                     "peer": peer,
-                    "text": given["text"],
+                    "text": payload["text"],
                 }
             case "prompt_taken" if not self._is_receipt(event):
-                return {"kind": "prompt", "peer": PERSON, "status": "typed", "text": given["text"]}
-            case "delivery_changed" if given["phase"] == "in_turn":
-                message = self._snapshot.record("messages", given["message_id"])
-                peer = self._who(message.get("sender_id"), message.get("label")) if message else "unknown"
+                return {"kind": "prompt", "peer": PERSON, "status": "typed", "text": payload["text"]}
+            case "delivery_changed" if payload["phase"] == "in_turn":
+                message = self._snapshot.record("messages", payload["message_id"])
+                peer = (
+                    self._peer_name(message.get("sender_id"), message.get("label")) if message else "unknown"
+                )
                 kind = "command" if message.get("as_command") else "prompt"
                 return {
                     "kind": kind,
-                    "cause": given["message_id"],
+                    "cause": payload["message_id"],
                     "peer": peer,
-                    "status": given["state"],
+                    "status": payload["state"],
                     "text": message.get("text", ""),
                 }
-            case "delivery_changed" if given["event"] in _RECEIPTS:
+            case "delivery_changed" if payload["event"] in _RECEIPTS:
                 return {
                     "kind": "receipt",
-                    "cause": given["message_id"],
-                    "status": given["state"],
-                    "name": given.get("reason"),
+                    "cause": payload["message_id"],
+                    "status": payload["state"],
+                    "name": payload.get("reason"),
                 }
             case "request_settled":
-                return self._reply("reply_sent", given, given["asker_id"])
+                return self._reply("reply_sent", payload, payload["asker_id"])
         return None
 
     def _is_receipt(self, prompt: StoredEvent) -> bool:
@@ -192,28 +204,37 @@ class TimelineBuilder:
 
     def _reply(self, kind: str, request: Any, peer_id: str | None) -> Fields:
         fields = {"cause": request["id"], "status": request["status"], "text": request["reply"] or ""}
-        return {"kind": kind if request["reply"] else "request_ended", "peer": self._who(peer_id), **fields}
+        return {
+            "kind": kind if request["reply"] else "request_ended",
+            "peer": self._peer_name(peer_id),
+            **fields,
+        }
 
-    def _with_another(self, event: StoredEvent) -> Fields:
-        given = event.payload
+    def _from_other_agent(self, event: StoredEvent) -> Fields:
+        payload = event.payload
         if event.kind == "request_settled":
-            return self._reply("reply_received", given, event.agent_id)
-        links = {"ref": given["id"], "cause": given.get("request_id")}
-        return {"kind": "message_sent", "peer": self._who(event.agent_id), "text": given["text"], **links}
+            return self._reply("reply_received", payload, event.agent_id)
+        links = {"ref": payload["id"], "cause": payload.get("request_id")}
+        return {
+            "kind": "message_sent",
+            "peer": self._peer_name(event.agent_id),
+            "text": payload["text"],
+            **links,
+        }
 
 
 def _between(start: str, end: str) -> int:
     return max(milliseconds(end) - milliseconds(start), 0)
 
 
-def told(
+def entries_of(
     snapshot: Snapshot, agent: StoredAgent, events: Iterable[StoredEvent] | None = None
 ) -> Iterator[TimelineEntry]:
     entry = TimelineBuilder(snapshot, agent).entry
     return filter(None, map(entry, events_of(snapshot, agent) if events is None else events))
 
 
-def together(snapshot: Snapshot, agents: list[StoredAgent]) -> Iterator[TimelineEntry]:
+def merged_entries(snapshot: Snapshot, agents: list[StoredAgent]) -> Iterator[TimelineEntry]:
     return heapq.merge(
-        *(told(snapshot, agent) for agent in agents), key=lambda entry: (entry.at, entry.event)
+        *(entries_of(snapshot, agent) for agent in agents), key=lambda entry: (entry.at, entry.event)
     )

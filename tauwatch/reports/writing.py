@@ -65,7 +65,7 @@ def toon_table(name: str, count: int, rows: Iterable[dict[str, Any]]) -> Iterato
         is_first = False
 
 
-def clipped(text: str, is_full: bool) -> dict[str, Any]:
+def text_fields(text: str, is_full: bool) -> dict[str, Any]:
     data = (text := well_formed(text)).encode()
     is_whole = is_full or len(data) <= LITE_BYTES
     return {

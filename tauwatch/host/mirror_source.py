@@ -13,10 +13,10 @@ from tauwatch.runtime.terminal.display import Seat
 from tauwatch.runtime.terminal.keys import REPORT
 from tauwatch.runtime.terminal.pane import Pane
 
-_MOST_ON_THE_WAY = 128 * 1024  # bytes; ssh would queue megabytes, and a Ctrl-C would show late
+_MAX_IN_FLIGHT = 128 * 1024  # bytes; ssh would queue megabytes, and a Ctrl-C would show late
 
 
-class Tap:
+class MirrorSource:
     """Output for a host that is behind is dropped, and it gets the whole screen once it has caught up."""
 
     def __init__(self, connection: Connection, agent: Agent) -> None:
@@ -26,7 +26,7 @@ class Tap:
         self._pane: Pane | None = None
         self._shows: tuple[Pane | None, bool] | None = None
         self._size: tuple[int, int] | None = None
-        self._on_the_way = 0
+        self._in_flight = 0
         self._has_missed = False
 
     async def run(self, bus: Bus, early_frames: list[tuple[bytes, bytes]]) -> None:
@@ -61,24 +61,24 @@ class Tap:
         self._pane = pane
 
     def _send(self, kind: bytes, payload: bytes) -> None:
-        self._has_missed |= self._on_the_way > _MOST_ON_THE_WAY
+        self._has_missed |= self._in_flight > _MAX_IN_FLIGHT
         if not self._has_missed:
-            self._on_the_way += len(payload)
+            self._in_flight += len(payload)
             self._connection.send(framing.frame(kind, payload))
 
     def _send_screen(self) -> None:
         pane = self._pane
         self._send(framing.MIRROR, bytes([pane.is_open]) + pane.emulator.checkpoint() if pane else b"")
 
-    def _taken(self, count: int) -> None:
-        self._on_the_way -= count
-        if self._has_missed and self._on_the_way < CONFIRMS_EVERY:
+    def _acknowledge(self, count: int) -> None:
+        self._in_flight -= count
+        if self._has_missed and self._in_flight < CONFIRMS_EVERY:
             self._has_missed = False
             self._send_screen()
 
     def _on_frame(self, kind: bytes, payload: bytes) -> None:
         if kind == framing.TAKEN and payload[:18].isdigit():
-            self._taken(int(payload[:18]))
+            self._acknowledge(int(payload[:18]))
             return
         if kind == framing.RESIZE:
             self._size = decode_size(payload)
