@@ -1,7 +1,6 @@
 """Paired devices. Each is one marked line in authorized_keys, which is the only record of it."""
 
 import contextlib
-import fcntl
 import os
 import re
 import shlex
@@ -12,8 +11,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from tauwatch.clients import device_connections
 from tauwatch.clients.public_keys import PublicKey, read_key
-from tauwatch.common import paths
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import editing, replace_file
 from tauwatch.common.names import check_name
@@ -36,9 +35,8 @@ class Device(NamedTuple):
     command: str
 
     def view(self) -> DeviceView:
-        return DeviceView(
-            self.name, self.role, self.key.type, self.key.fingerprint, len(_connections(self.name))
-        )
+        connections = len(device_connections.pids_of(self.name))
+        return DeviceView(self.name, self.role, self.key.type, self.key.fingerprint, connections)
 
 
 def keys_file() -> str:
@@ -128,44 +126,10 @@ def revoke(name: str) -> DeviceView:
         replace_file(keys_file(), b"".join(kept))
     view = device.view()
     for number in (signal.SIGHUP, signal.SIGKILL):
-        for pid in _connections(name):
+        for pid in device_connections.pids_of(name):
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, number)
         deadline = time.monotonic() + _EXIT_TIMEOUT
-        while _connections(name) and time.monotonic() < deadline:
+        while device_connections.pids_of(name) and time.monotonic() < deadline:
             time.sleep(0.01)
     return view
-
-
-# Each connection holds the lock on a file that is named after its process.
-
-
-def _folder(name: str) -> str:
-    return os.path.join(paths.state_directory(), "devices", name)
-
-
-def _connections(name: str) -> list[int]:
-    """Other than this process."""
-    pids = []
-    for entry in os.listdir(_folder(name)) if os.path.isdir(_folder(name)) else ():
-        if entry.isdigit() and int(entry) != os.getpid():
-            with (
-                contextlib.suppress(FileNotFoundError),
-                open(path := os.path.join(_folder(name), entry)) as file,
-            ):
-                try:
-                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-                    os.unlink(path)
-                except BlockingIOError:
-                    pids.append(int(entry))
-    return pids
-
-
-def note_connection(name: str) -> None:
-    """For as long as this process lives."""
-    for folder in (paths.state_directory(), _folder(name)):
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-    _connections(name)  # which clears away those that have ended
-    path = os.path.join(_folder(name), str(os.getpid()))
-    fcntl.flock(os.open(f"{path}.new", os.O_WRONLY | os.O_CREAT, 0o600), fcntl.LOCK_EX)
-    os.rename(f"{path}.new", path)

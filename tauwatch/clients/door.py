@@ -4,7 +4,7 @@ import os
 import shlex
 import sys
 
-from tauwatch.clients import devices, identity
+from tauwatch.clients import device_connections, devices, identity
 from tauwatch.clients.entry import run
 from tauwatch.clients.invocation import Invocation
 from tauwatch.common.errors import Failure
@@ -22,7 +22,7 @@ def _words(command: str) -> list[str]:
 
 
 def _admit(name: str, role: str, fingerprint: str) -> Invocation:
-    devices.note_connection(name)  # first, so that a revoke finds either it or nothing to let in
+    device_connections.register(name)  # first, so that a revoke finds either it or nothing to let in
     # A connection that stays open can run this again without showing its key.
     if not any((name, role, fingerprint) == (*each[:2], each.key.fingerprint) for each in devices.stored()):
         raise Failure("unauthorized", "This device is no longer paired.")

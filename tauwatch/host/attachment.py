@@ -10,10 +10,10 @@ import msgspec
 from tauwatch.common.errors import Failure
 from tauwatch.host.connection import Connection
 from tauwatch.host.driver import AppHost
+from tauwatch.host.greetings import AttachRequest, clamp_size, decode_size
 from tauwatch.host.latest_client import LatestClient
 from tauwatch.host.lent_terminal import UNREAD_LIMIT
 from tauwatch.host.probe import TerminalProbe
-from tauwatch.host.requests import AttachRequest, clamp_size, decode_size
 from tauwatch.host.router import Router
 from tauwatch.navigation import bookmark
 from tauwatch.protocol import framing

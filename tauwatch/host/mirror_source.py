@@ -4,7 +4,7 @@ import contextlib
 
 from tauwatch.common.errors import Failure
 from tauwatch.host.connection import Connection
-from tauwatch.host.requests import decode_size
+from tauwatch.host.greetings import decode_size
 from tauwatch.protocol import framing
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.core.bus import Bus

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import msgspec
 
+from tauwatch.host.greetings import ClientRequest, decode
 from tauwatch.host.log import keep_log
-from tauwatch.host.requests import ClientRequest, answer, decode
+from tauwatch.host.requests import answer
 from tauwatch.host.session_lock import hold_session_lock
 from tauwatch.host.start_faults import explain
 from tauwatch.protocol.results.sessions import SessionView

@@ -15,18 +15,10 @@ from tauwatch.common import paths, sockets
 from tauwatch.common.errors import Failure
 from tauwatch.host.connection import Connection
 from tauwatch.host.feed import feed
+from tauwatch.host.greetings import AttachRequest, ClientRequest, G, Greeting, MirrorRequest, decode
 from tauwatch.host.latest_client import LatestClient
 from tauwatch.host.mirror_source import MirrorSource
-from tauwatch.host.requests import (
-    AttachRequest,
-    ClientRequest,
-    G,
-    Greeting,
-    MirrorRequest,
-    answer,
-    caller_of,
-    decode,
-)
+from tauwatch.host.requests import answer, caller_of
 from tauwatch.protocol import framing, roles
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.core.caller import Caller
