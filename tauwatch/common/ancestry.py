@@ -1,4 +1,7 @@
-"""Tells an agent's processes by their ancestors, whose environments a process cannot change."""
+"""Tells whether a process belongs to an agent, by looking at its ancestors.
+
+A process can change its own environment, but not theirs.
+"""
 
 import contextlib
 import os
@@ -19,7 +22,10 @@ def lineage(pid: int) -> Iterator[psutil.Process]:
 
 
 def has_an_agent(processes: Iterable[psutil.Process], sessions_directory: str) -> bool:
-    """Of any session there. Sessions that are kept elsewhere, as by tests that an agent runs, are its own."""
+    """Whether any of `processes` is an agent of a session in `sessions_directory`.
+
+    Sessions that are kept elsewhere do not count: an agent may start its own, as when it runs tests.
+    """
     for process in processes:
         with contextlib.suppress(psutil.Error, OSError):
             variables = process.environ()

@@ -1,4 +1,4 @@
-"""How many colours a terminal has, by its environment."""
+"""Guesses from a terminal's environment how many colours it can show."""
 
 import re
 from collections.abc import Mapping
@@ -8,6 +8,8 @@ _TRUECOLOUR_TERMS = re.compile(r"direct|kitty|ghostty|alacritty|wezterm|foot|tmu
 
 
 class Depth(Enum):
+    """How many colours a terminal shows: none, 16, 256 or 24-bit."""
+
     NONE = auto()
     BASIC = auto()
     INDEXED = auto()

@@ -1,4 +1,4 @@
-"""Dates as people write and read them."""
+"""Parses and formats dates as people write and read them."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -9,7 +9,10 @@ _AGO = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
 
 def parse_date(text: str, now: float) -> float:
-    """`2026-03-01`, `2026-03-01T14:00`, the same with a zone, or `7d` ago. With no zone, local time."""
+    """The Unix time of `2026-03-01`, `2026-03-01T14:00`, the same with a zone, or `7d` ago.
+
+    With no zone, it is local time.
+    """
     if ago := re.fullmatch(r"([0-9]{1,4})([mhdw])", text.strip()):
         return max(now - int(ago[1]) * _AGO[ago[2]], 0)
     try:

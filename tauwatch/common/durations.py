@@ -1,4 +1,4 @@
-"""Durations as people write them."""
+"""Parses and formats durations as people write them, such as `30s` or `10m`."""
 
 import re
 
@@ -25,6 +25,7 @@ def brief_duration(seconds: float) -> str:
 
 
 def exact_duration(seconds: float) -> str:
+    """A measured time for display: `250ms`, `4.2s`, `3m05s` or `1h20m`."""
     if seconds < 60:
         return f"{seconds * 1000:.0f}ms" if seconds < 1 else f"{seconds:.1f}s"
     minutes, rest = divmod(round(seconds), 60)

@@ -1,4 +1,4 @@
-"""Failures that a person can act on, each with a stable code and an exit status."""
+"""The exception for errors that a person can act on, and the exit status for each error code."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ TO_UPGRADE = "Run `tauwatch session restart` with the newer one; agents keep run
 
 
 class Failure(Exception):
-    """A sentence for what went wrong, and a hint for what to do next."""
+    """An error to show to a person: a stable code, what went wrong, and a hint for what to do next."""
 
     def __init__(self, code: str, message: str, hint: str = "", *, result: object = None) -> None:
         super().__init__(message)

@@ -1,4 +1,4 @@
-"""Changing a file so that every reader finds it whole."""
+"""Replaces, locks and fingerprints files, so that a reader never finds one half written."""
 
 import contextlib
 import fcntl
@@ -9,7 +9,10 @@ from collections.abc import Iterator
 
 
 def replace_file(path: str, data: bytes, mode: int = 0o600) -> None:
-    """A link stays a link, and a file that exists keeps its mode and group."""
+    """Write `data` to `path` atomically.
+
+    A link stays a link, and a file that exists keeps its mode and group.
+    """
     path = os.path.realpath(path)
     with contextlib.suppress(FileNotFoundError), open(path, "rb") as old:
         if old.read() == data:
@@ -32,7 +35,10 @@ def replace_file(path: str, data: bytes, mode: int = 0o600) -> None:
 
 @contextlib.contextmanager
 def editing(path: str) -> Iterator[None]:
-    """Keeps other tauwatch processes from editing it. The lock is on its folder, which is not replaced."""
+    """Keep other tauwatch processes from editing the file at `path`.
+
+    The lock is on its folder, which is not replaced as the file is.
+    """
     os.makedirs(folder := os.path.dirname(path), mode=0o700, exist_ok=True)
     fd = os.open(folder, os.O_RDONLY)
     try:
@@ -43,7 +49,7 @@ def editing(path: str) -> Iterator[None]:
 
 
 def fingerprint(path: str | os.PathLike[str]) -> str:
-    """Tells one state of a file or link from another; '' if nothing is there."""
+    """A string that changes whenever the file or link does; '' if nothing is there."""
     import hashlib
 
     try:

@@ -1,4 +1,4 @@
-"""What puts a terminal under tauwatch's control, and what gives it back."""
+"""The escape sequences that put a terminal into tauwatch's full-screen mode, and take it out again."""
 
 # Saves the title. Then the alternate screen without wrapping, mouse and focus reports and bracketed paste.
 ENTER = b"\x1b[22;2t\x1b[?1049h\x1b[?7l\x1b[?25l\x1b[?1006h\x1b[?1004h\x1b[?2004h"

@@ -1,4 +1,4 @@
-"""Waits for a file lock without waiting blindly."""
+"""Takes a file lock in a way that lets the caller time out, or say why it waits."""
 
 import fcntl
 import time

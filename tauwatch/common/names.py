@@ -1,4 +1,4 @@
-"""The rule for names of agents and sessions."""
+"""Checks the names that people give to agents, sessions and the like."""
 
 import re
 

@@ -1,4 +1,7 @@
-"""Where tauwatch keeps its files. Plain strings: this module is on every command's start-up path."""
+"""Where tauwatch keeps its files.
+
+Paths are plain strings, not `Path`s, because this module is on every command's start-up path.
+"""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Unix sockets that work at any depth of path, and only for their owner."""
+"""Unix sockets that only their owner may use, and whose path may be of any length."""
 
 import contextlib
 import os
@@ -33,7 +33,7 @@ def connect(path: str, timeout: float | None = None) -> socket.socket:
 
 
 def listen(path: str) -> socket.socket:
-    """Replace whatever is at `path`. The caller holds the lock that makes this safe."""
+    """Listen at `path`, replacing whatever is there. The caller holds the lock that makes this safe."""
     with contextlib.suppress(FileNotFoundError):
         os.unlink(path)
     listener = socket.socket(socket.AF_UNIX)

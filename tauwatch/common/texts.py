@@ -1,4 +1,4 @@
-"""Text from people and agents: its size limit, its decoding, and how it is made safe to show."""
+"""Checks, decodes and shortens text from people and agents, and makes it safe to show in a terminal."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -44,6 +44,7 @@ def safe_text(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 160) -> str:
+    """`text` as one safe line of at most `limit` characters."""
     line = " ".join(safe_text(text.lstrip()[: limit * 8]).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
@@ -68,14 +69,17 @@ def check_length(text: str, longest: int, what: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun: `1 file`, `2,000 files`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def closest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that `word` is most likely a misspelling of, if any."""
     import difflib
 
     return next(iter(difflib.get_close_matches(word[:80], list(known), n=1)), None)
@@ -91,5 +95,5 @@ def with_visible_controls(line: str) -> str:
 
 
 def heading_of(markdown: str) -> str:
-    """Its first line that has words, without the marks of a heading. Empty if there is none."""
+    """The first line of `markdown` that has words, without the marks of a heading. Empty if there is none."""
     return next(filter(None, (line.strip("# ") for line in markdown.splitlines())), "")

@@ -1,1 +1,1 @@
-"""The files that a user writes: settings, key bindings, hosts and providers."""
+"""Reads and checks the files that a user writes: settings, key bindings, hosts and providers."""

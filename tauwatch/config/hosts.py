@@ -1,4 +1,4 @@
-"""Other machines: the user's hosts.toml, and how ssh is asked to reach tauwatch on one."""
+"""Reads the user's hosts.toml, builds the ssh command for a host, and explains why ssh failed."""
 
 import os
 import re
@@ -29,6 +29,8 @@ _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}")
 
 
 class Host(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """One entry of hosts.toml: another machine, and the session to use there."""
+
     destination: str
     session: str = "main"
     program: str | None = None
@@ -85,7 +87,7 @@ def read_hosts(config: str) -> dict[str, Host]:
 
 
 def unreachable(name: str, status: int | None, complaint: bytes) -> Failure:
-    """Why ssh ended before tauwatch had greeted, or while it was still needed."""
+    """The failure to report when ssh ended before tauwatch had greeted, or while it was still needed."""
     said = one_line("".join(complaint.decode(errors="replace").strip().splitlines()[-1:]), 200).rstrip(".")
     if status in (126, 127):
         hint = "Install it there, or give its path with `host add --program`."
@@ -100,5 +102,6 @@ def unreachable(name: str, status: int | None, complaint: bytes) -> Failure:
 
 
 def cut_off(name: str) -> Failure:
+    """The failure to report when a connection dropped, and nobody knows whether its command ran."""
     message = f"The connection to {name} was cut before it answered, so the command may have run."
     return Failure("host_down", message, "Look there before you repeat it.")

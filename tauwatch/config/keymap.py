@@ -1,4 +1,4 @@
-"""Which key runs which command."""
+"""The default key bindings, and how a user's own are checked and laid over them."""
 
 import functools
 import re
@@ -13,6 +13,8 @@ _LABELS = {"pageup": "PgUp", "pagedown": "PgDn", "left": "←", "right": "→", 
 
 
 class Shortcut(NamedTuple):
+    """A command, and the keys that run it."""
+
     command: str
     after_prefix: tuple[str, ...]
     bare: tuple[str, ...] = ()  # where no terminal has the keyboard
@@ -21,6 +23,7 @@ class Shortcut(NamedTuple):
 
 
 def label_of(key: str) -> str:
+    """A key as the UI shows it, such as `^b`, `M-x` or `PgUp`."""
     held, _, name = key.rpartition("+") if len(key) > 1 else ("", "", key)
     return {"ctrl": "^", "alt": "M-", "": ""}[held] + _LABELS.get(name, name.title() if name[1:] else name)
 
@@ -80,6 +83,7 @@ def _check_command(line: str) -> None:
 
 
 def shortcuts(bindings: Bindings) -> list[Shortcut]:
+    """The default shortcuts, with the user's `bindings` applied."""
     found = {each.command: each for each in SHORTCUTS}
     for command, given in bindings.items():
         keys = tuple(filter(None, [given] if isinstance(given, str) else given))
@@ -88,6 +92,7 @@ def shortcuts(bindings: Bindings) -> list[Shortcut]:
 
 
 def check(bindings: Bindings, prefix: str) -> None:
+    """Raise ValueError if `bindings` name an unknown key or command, or use one key twice."""
     owners: dict[str, str] = {}
     faults = [
         f"{prefix} is both the prefix and the key of {each.command}"

@@ -1,4 +1,4 @@
-"""Settings that are well formed, but name something that is not there."""
+"""Finds settings that are well formed, but name a provider or a program that does not exist."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ from tauwatch.config.settings import Settings
 
 
 def dangling(settings: Settings, config: Path) -> dict[str, Failure]:
-    """By key."""
+    """A failure for each such setting, by its dotted key."""
     known = provider_names(config)
     named = {f"providers.{name}.args": name for name, each in settings.providers.items() if each.args}
     named["agents.default_provider"] = settings.agents.default_provider

@@ -1,4 +1,4 @@
-"""Settings by their dotted keys."""
+"""Lists settings and looks them up by their dotted keys, such as `look.theme`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -16,6 +16,8 @@ _ANY = "NAME"
 
 
 class Setting(Struct, frozen=True):
+    """The description of one setting: its key, type, help and default."""
+
     path: tuple[str, ...]
     kind: inspect.Type
     help: str

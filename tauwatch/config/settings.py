@@ -1,4 +1,4 @@
-"""What config.toml may hold."""
+"""The schema of config.toml, with the help and default of each setting, and the function that reads it."""
 
 import re
 from pathlib import Path
@@ -81,7 +81,7 @@ _ALERT = _doc("Whether an Inbox item of this kind raises an alert.")
 
 
 class InboxSettings(_Section, frozen=True):
-    """What needs the user cannot be turned off."""
+    """Which kinds of Inbox item raise an alert. Those that need the user cannot be turned off."""
 
     action_needed: Annotated[Literal["alert", "quiet"], _ALERT] = "alert"
     approval: Annotated[Literal["alert", "quiet"], _ALERT] = "alert"
@@ -137,6 +137,8 @@ _RATE = _doc("Dollars for a million tokens.")
 
 
 class Rates(_Section, frozen=True):
+    """The user's own prices for one model."""
+
     input: Annotated[Rate | None, _RATE] = None
     output: Annotated[Rate | None, _RATE] = None
     cached_input: Annotated[Rate | None, _RATE] = None
@@ -149,6 +151,8 @@ class BudgetSettings(_Section, frozen=True):
 
 
 class Settings(_Section, frozen=True):
+    """All of config.toml. Each field is one of its tables."""
+
     look: LookSettings = LookSettings()
     terminal: TerminalSettings = TerminalSettings()
     agents: AgentSettings = AgentSettings()
@@ -163,6 +167,7 @@ class Settings(_Section, frozen=True):
 
 
 def text_of(path: Path) -> str:
+    """The text of a settings file; empty if there is no such file."""
     try:
         return read_text(path) if path.exists() else ""
     except OSError as error:

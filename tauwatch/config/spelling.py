@@ -1,4 +1,4 @@
-"""Forgives the letter case of a choice in a file, and words a wrong type as a person would."""
+"""Makes hand-written files forgiving: accepts a choice in any letter case, and explains a wrong type."""
 
 import re
 from typing import Any

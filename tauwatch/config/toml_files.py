@@ -1,4 +1,4 @@
-"""Reads the TOML files that people write."""
+"""Reads hand-written TOML files into typed records, with errors that give the line and a fix."""
 
 import datetime
 import re
@@ -81,7 +81,7 @@ def _fault(text: str, kind: Any) -> str | None:
 
 
 def _line_of(message: str, text: str, kind: object) -> str:
-    """Of the key that a message about a wrong value names. Several tables may have such a key."""
+    """The line of the key that an error message names, as `, line N`. Several tables may have such a key."""
     for pattern in (r"unknown field `([^`]+)`", r"^(\w+):", r"at `\$.*?(\w+)(?:\[[^]]*])*`"):
         if key := re.search(pattern, message):
             starts = [each.start() for each in re.finditer(rf"(?m)^[ \t[]*{re.escape(key[1])}\b", text)]
@@ -114,6 +114,7 @@ def _in_plain_words(message: str, kind: object) -> tuple[str, str]:
 
 
 def parse_toml(text: str, kind: type[T], source: object, most_parts: int = _MAX_PARTS) -> T:
+    """Decode `text` as a `kind`, or raise a `Failure` that names `source`."""
     if _DEEP_KEY.search(text):  # tomllib's time and memory grow with the square of a key's depth
         raise Failure("too_large", f"{source} has a key that is nested over 100 deep.", "Mend the file.")
     if _count_parts(text, most_parts) > most_parts:

@@ -1,1 +1,1 @@
-"""What a person reads: help, tables, results as text, completions and highlighted code."""
+"""Turns data into what a person reads: results as text or tables, usage lines, completions and code."""

@@ -1,4 +1,4 @@
-"""What the last, unfinished word of a command could become."""
+"""Completes the last, unfinished word of a command, for shells and the `:` line alike."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import get_origin
@@ -27,6 +27,7 @@ def _next_field(command: type[Command], written: list[str]) -> CommandField | No
 def next_words(
     written: Sequence[str], names: Callable[[Value], Iterable[str]], table: Mapping[str, type[Command]]
 ) -> list[str]:
+    """The completions of the last word in `written`. `names` lists the agents, teams and so on that exist."""
     *finished, start = written
     depth = len(finished)
     options = [words[depth] for words in map(str.split, table) if words[:depth] == finished and words[depth:]]

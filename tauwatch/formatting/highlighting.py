@@ -22,6 +22,7 @@ def _spans(line: Text) -> Spans:
 
 
 def highlight(name: str, lines: list[str]) -> list[Spans]:
+    """The styled spans of each line. The file's `name` picks the language."""
     code = "\n".join(line if len(line) <= _LONGEST_LINE else "" for line in lines)
     # This theme uses only the terminal's six plain colours, which suit light and dark alike.
     text = Syntax("", Syntax.guess_lexer(name), theme="ansi_light").highlight(code)
@@ -29,6 +30,7 @@ def highlight(name: str, lines: list[str]) -> list[Spans]:
 
 
 def lay_out(text: str, width: int) -> list[tuple[str, Spans]]:
+    """Markdown wrapped to `width`, as each row's text and styled spans."""
     rows = Console(width=width).render_lines(markdown(text), pad=False)
     lines = (Text.assemble(*((each.text, each.style or "") for each in row)) for row in rows)
     return [(line.plain, _spans(line)) for line in lines]

@@ -1,4 +1,4 @@
-"""Results as text, for people and for `cut` and `awk`."""
+"""Formats a command's result as plain text, for people and for `cut` and `awk`."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -28,7 +28,10 @@ from tauwatch.protocol.results.setup import Finding, SettingView
 
 
 def present(result: object) -> str:
-    """A list becomes headerless tab-separated rows; a single record, one field a line."""
+    """Any result as text.
+
+    A list becomes headerless tab-separated rows; a single record, one field a line.
+    """
     match result:
         case None:
             return ""
@@ -86,6 +89,7 @@ def _diff_lines(diff: FileDiff) -> Iterator[str]:
 
 
 def cell(value: object) -> str:
+    """One value as the text of a table's cell; `-` if it is empty."""
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, tuple | list):
@@ -154,7 +158,7 @@ def columns(entry: msgspec.Struct) -> dict[str, object]:
 
 
 def extra_columns(entry: msgspec.Struct) -> dict[str, object]:
-    """Further columns, for a person's eyes only."""
+    """Columns that only a table in a terminal has. Piped output leaves them out."""
     if not isinstance(entry, AgentView):
         return {}
     limit = entry.limited_until and f"limited until {clock_time(entry.limited_until)}"
@@ -171,6 +175,7 @@ def is_table(result: object) -> bool:
 
 
 def present_value(value: object) -> str:
+    """A setting's value or another bare value, on a line: text as it is, and the rest as JSON."""
     if value is None:
         return "\n"
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""Lists as tables, for a person's eyes."""
+"""Draws a list of results as an aligned table, for a terminal."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -20,7 +20,10 @@ def _heading(name: str) -> Text:
 
 
 class Listing:
-    """Columns in which nothing stands are left out. What is too wide for a table comes as records."""
+    """A Rich renderable that shows a list of results as a table.
+
+    Empty columns are left out. If the table is still too wide, each entry is shown as a record instead.
+    """
 
     def __init__(self, entries: list[Any]) -> None:
         self._rows = [

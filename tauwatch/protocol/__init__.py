@@ -1,1 +1,1 @@
-"""What clients and a session say to each other: commands, results, errors and framing."""
+"""What clients, a session and its keeper say to each other: commands, results, and their wire formats."""

@@ -1,4 +1,4 @@
-"""Frames on a session's socket: a kind byte, a 32-bit length and the payload."""
+"""The wire format of a session's socket. A frame is a kind byte, a 32-bit length and the payload."""
 
 import json
 import struct
@@ -52,6 +52,7 @@ def channel_frame(number: int, data: bytes, *, opens: bool = False) -> bytes:
 
 
 def from_channel(payload: bytes) -> tuple[int, bool, bytes]:
+    """The channel's number, whether this frame opens it, and its data."""
     return int.from_bytes(payload[:4]), payload[4:5] == b"\1", payload[5:]
 
 

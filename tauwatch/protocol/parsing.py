@@ -1,4 +1,4 @@
-"""Words to a command, for the CLI and the `:` line alike. Nothing here exits or prints."""
+"""Parses words into a command, for the CLI and the `:` line alike. Nothing here exits or prints."""
 
 import argparse
 import functools
@@ -24,6 +24,8 @@ class HelpWanted(Exception):
 
 
 class CommandField(msgspec.Struct, frozen=True):
+    """One argument of a command: its Struct field, with the `Arg` that annotates it."""
+
     name: str
     type: Any
     required: bool
@@ -56,6 +58,8 @@ def fields(command: type[Command]) -> tuple[CommandField, ...]:
 
 
 class _Parser(argparse.ArgumentParser):
+    """An argparse parser that raises where argparse would print and exit."""
+
     command: type[Command]
     program: str
 
@@ -106,7 +110,7 @@ def parser_for(command: type[Command], program: str) -> argparse.ArgumentParser:
 
 
 def _full_commands_for(word: str, table: Table, program: str) -> str:
-    """For a word that is spelt well, but is no command on its own."""
+    """What was probably meant by a word that is spelt well, but is no command on its own."""
     if program and word in ("version", "attach"):
         return f"`{program}--version`" if word == "version" else f"`{program.strip()}` on its own"
     ending = sorted(
@@ -179,7 +183,10 @@ def parse(
 
 
 def words_of(line: str, viewed: str | None) -> list[str]:
-    """Of a `:` line or a binding. A command that takes only an agent means the viewed one."""
+    """Split a `:` line or a key binding into words.
+
+    A command that takes only an agent, and is given none, gets the `viewed` one.
+    """
     import shlex
 
     try:
@@ -193,6 +200,7 @@ def words_of(line: str, viewed: str | None) -> list[str]:
 
 
 def from_wire(value: Any) -> Command:
+    """The command in a request's decoded JSON."""
     try:
         command = msgspec.convert(value, command_table()[value["command"]])
         msgspec.json.encode(command)  # refuses lone surrogates

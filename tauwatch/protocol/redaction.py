@@ -19,7 +19,7 @@ def _redact(value: str, arg: Arg) -> str:
 
 
 def redacted_command(command: Command) -> dict[str, Any] | None:
-    """Its words and its sensitive fields, if any of those is given."""
+    """A command's words and its sensitive fields, redacted. None if no such field is given."""
     given: dict[str, Any] = {}
     for field in fields(type(command)):
         if field.arg.secret_after is not None and (value := getattr(command, field.name)):
@@ -46,7 +46,7 @@ def _split(line: str) -> list[str]:
 
 
 def redacted_line(line: str) -> str:
-    """A command line, which may be unfinished or wrong."""
+    """A command line with its sensitive values hidden. The line may be unfinished or wrong."""
     typed = _split(line.strip().removeprefix(":"))
     words = [word for word in typed if word != "--json"]
     before = list(words)

@@ -1,4 +1,7 @@
-"""How a paired device's connection is marked. Its forced command sets the variable, so it cannot choose."""
+"""Tells whether a connection comes from a paired device, and what that device may do.
+
+The forced command of the device's ssh key sets the variable, so the device cannot choose its role.
+"""
 
 from collections.abc import Mapping
 
@@ -8,7 +11,7 @@ DEVICE = "TAUWATCH_DEVICE"  # NAME:ROLE
 
 
 def device_of(environment: Mapping[str, str]) -> tuple[str | None, bool]:
-    """Its name, and whether it gets only the Inbox."""
+    """The paired device's name, if there is one, and whether it gets only the Inbox."""
     name, _, role = environment.get(DEVICE, "").partition(":")
     return name or None, bool(name) and role != "full"
 

@@ -1,4 +1,7 @@
-"""The command table. The CLI, the `:` line, key bindings and the socket all derive from it."""
+"""The command table: every command's declaration, by its words.
+
+The CLI, the `:` line, key bindings and the socket all derive from it.
+"""
 
 import functools
 import importlib
@@ -42,7 +45,10 @@ def _load(modules: Iterable[str]) -> dict[str, type[Command]]:
 
 @functools.cache
 def table(first_word: str = "") -> dict[str, type[Command]]:
-    """At least the commands that start with that word. Loading them all would slow every call."""
+    """Commands by their words: at least those that start with `first_word`.
+
+    Loading them all would slow every call.
+    """
     return _load([module for module, words in _MODULES.items() if first_word in words] or _MODULES)
 
 

@@ -1,4 +1,4 @@
-"""How a command is declared."""
+"""`Command`, the base class of every command, and the annotations that declare its arguments."""
 
 from enum import Enum, auto
 from typing import Any, ClassVar, Self
@@ -31,7 +31,7 @@ class Value(Enum):
 
 
 class Arg(Struct, frozen=True):
-    """Annotates each field of a command."""
+    """How one field of a command is written, described and restricted. It annotates the field."""
 
     form: ArgForm
     metavar: str
@@ -43,15 +43,17 @@ class Arg(Struct, frozen=True):
 
 
 def for_people(arg: Arg) -> Arg:
+    """Mark an argument that agents may not give."""
     return replace(arg, people_only=True, in_tools=False)
 
 
 def for_shells(arg: Arg) -> Arg:
-    """Anyone may use it, but it makes no sense in an MCP tool."""
+    """Mark an argument that anyone may give, but that makes no sense in an MCP tool."""
     return replace(arg, in_tools=False)
 
 
 def sensitive(arg: Arg, after: str = "") -> Arg:
+    """Mark an argument whose value is redacted: all of it, or what follows the pattern `after`."""
     return replace(arg, secret_after=after)
 
 
@@ -104,7 +106,7 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
         return self.words().partition(" ")[0] == "inbox"
 
     def confirmed(self, shown: Any) -> Self:
-        """`shown` is the result that came with the question."""
+        """This command, agreed to. `shown` is the result that came with the question."""
         return replace(self, yes=True)
 
     @classmethod

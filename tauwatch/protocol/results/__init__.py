@@ -1,1 +1,4 @@
-"""What commands return, by family. Field names and values are public: add, never rename."""
+"""The records that commands return, a module for each family of commands.
+
+Field names and values are public: add, never rename.
+"""

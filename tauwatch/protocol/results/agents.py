@@ -8,12 +8,16 @@ from tauwatch.protocol.results.messages import Reason
 
 
 class Lifecycle(StrEnum):
+    """Whether an agent's process runs."""
+
     LIVE = "live"
     PAUSED = "paused"
     EXITED = "exited"
 
 
 class InputState(StrEnum):
+    """Whether an agent can take a message now, as far as tauwatch has observed."""
+
     BOOTING = "booting"
     READY = "ready"
     BUSY = "busy"
@@ -27,6 +31,8 @@ class InputState(StrEnum):
 
 
 class InputView(Struct, frozen=True):
+    """An agent's input state, and the evidence for it."""
+
     generation: int
     state: InputState
     ready_evidence: str | None
@@ -34,6 +40,8 @@ class InputView(Struct, frozen=True):
 
 
 class WorkStatus(StrEnum):
+    """What an agent says of its own work, with `tauwatch status`."""
+
     UNREPORTED = "unreported"
     WORKING = "working"
     WAITING = "waiting"
@@ -69,12 +77,16 @@ class PlanWindow(Struct, frozen=True):
 
 
 class Navigation(StrEnum):
+    """When the picker and the next-agent keys offer an agent: always, while it runs a turn, or never."""
+
     ACTIVE = "active"
     ACTIVE_AUTO = "active-auto"
     SUSPENDED = "suspended"
 
 
 class AgentView(Struct, frozen=True, kw_only=True):
+    """One agent, as commands and the UI show it."""
+
     id: str
     name: str
     provider: str
@@ -105,7 +117,7 @@ class AgentView(Struct, frozen=True, kw_only=True):
 
     @property
     def is_offered(self) -> bool:
-        """By the picker and the ring."""
+        """Whether the picker and the next-agent keys offer this agent."""
         return self.navigation is Navigation.ACTIVE or (
             self.navigation is Navigation.ACTIVE_AUTO and self.is_running
         )
@@ -117,6 +129,8 @@ class ScreenText(Struct, frozen=True):
 
 
 class Explanation(Struct, frozen=True):
+    """Why an agent is in its input state, and what its next message waits for."""
+
     agent: str
     provider: str
     state: InputState
@@ -139,6 +153,8 @@ class WatchEvent(Struct, frozen=True, kw_only=True):
 
 
 class WatchPage(Struct, frozen=True):
+    """One batch of the events of `agent watch`, with the cursor to go on from."""
+
     agent: str
     cursor: str
     events: list[WatchEvent]

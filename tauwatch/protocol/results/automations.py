@@ -10,7 +10,7 @@ Overlap = Literal["skip", "queue"]
 
 
 class State(StrEnum):
-    """Of a run or a step. A run is never pending or skipped."""
+    """The state of an automation's run, or of one of its steps. A run is never pending or skipped."""
 
     PENDING = "pending"
     RUNNING = "running"
@@ -30,6 +30,8 @@ class State(StrEnum):
 
 
 class Fault(Struct, frozen=True):
+    """One mistake in a blueprint, and where it is."""
+
     file: str
     step: str | None
     field: str | None
@@ -41,6 +43,8 @@ class Fault(Struct, frozen=True):
 
 
 class BlueprintView(Struct, frozen=True):
+    """A blueprint: the file that defines an automation."""
+
     name: str
     description: str = ""
     inputs: dict[str, str | None] = {}  # their defaults; None for one that must be given
@@ -51,7 +55,7 @@ class BlueprintView(Struct, frozen=True):
 
 
 class StepView(Struct, frozen=True, kw_only=True):
-    """Stored in the journal too: a new field needs a default."""
+    """One step of an automation's run. It is stored in the journal too, so a new field needs a default."""
 
     state: State = State.PENDING
     output: str = ""
@@ -72,7 +76,10 @@ class StepView(Struct, frozen=True, kw_only=True):
 
 
 class AutomationSummary(Struct, frozen=True, kw_only=True):
-    """Stored in the journal too: a new field needs a default."""
+    """An automation's run, without its steps.
+
+    It is stored in the journal too, so a new field needs a default.
+    """
 
     run_id: str
     state: State = State.RUNNING
@@ -85,12 +92,14 @@ class AutomationSummary(Struct, frozen=True, kw_only=True):
 
 
 class AutomationView(AutomationSummary, frozen=True, kw_only=True):
+    """An automation's run, with its inputs and steps."""
+
     inputs: dict[str, str]
     steps: dict[str, StepView]
 
 
 class ScheduleView(Struct, frozen=True, kw_only=True):
-    """Stored in the journal too: a new field needs a default."""
+    """A schedule that runs a blueprint. It is stored in the journal too, so a new field needs a default."""
 
     name: str
     blueprint: str

@@ -24,6 +24,8 @@ class FileView(Struct, frozen=True, kw_only=True):
 
 
 class Saved(Struct, frozen=True):
+    """The outcome of saving a file."""
+
     path: str
     outcome: Literal["saved", "unchanged", "stale_conflict"]
     revision: int | None
@@ -37,12 +39,16 @@ class FileEntry(Struct, frozen=True):
 
 
 class DraftView(Struct, frozen=True):
+    """An unsaved edit of a file, which is kept so that it can be recovered."""
+
     draft: str
     path: str
     at: str
 
 
 class Recovered(Struct, frozen=True):
+    """The text of a draft, and how it stands to its file now."""
+
     path: str
     revision: int  # to save with; 0 if the file has changed since the draft began
     conflicts: bool

@@ -22,6 +22,8 @@ class FileStatus(Struct, frozen=True):
 
 
 class Status(Struct, frozen=True):
+    """The state of a checkout: its branch and its changed files."""
+
     root: str
     branch: str | None  # None while HEAD is detached
     commit: str | None  # None before the first
@@ -72,6 +74,8 @@ class StashView(Struct, frozen=True):
 
 
 class DiscardView(Struct, frozen=True):
+    """Changes that were discarded, and where a copy of them is kept."""
+
     discard: str
     at: str
     paths: list[str]
@@ -79,11 +83,15 @@ class DiscardView(Struct, frozen=True):
 
 
 class Done(Struct, frozen=True):
+    """The result of a Git command that has only a summary and output to show."""
+
     summary: str
     output: str = ""  # of git and its hooks
 
 
 class CommentView(Struct, frozen=True):
+    """A review comment on one line of a diff."""
+
     id: str
     path: str
     line: int
@@ -109,6 +117,8 @@ class WorktreeDeleted(Struct, frozen=True):
 
 
 class Landing(Struct, frozen=True):
+    """The outcome of landing a worktree's branch on its base."""
+
     path: str
     branch: str
     base: str

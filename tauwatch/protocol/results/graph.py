@@ -4,12 +4,16 @@ from msgspec import Struct
 
 
 class EdgeView(Struct, frozen=True):
+    """One edge of the watch graph: `watcher` watches `target`."""
+
     watcher: str
     target: str
     quiet: bool
 
 
 class WatchRow(Struct, frozen=True):
+    """One line under an agent, for an agent that it watches directly or by way of another."""
+
     agent: str
     via: str | None  # None on a direct row
     watching: str | None
@@ -22,6 +26,8 @@ class WatchRows(Struct, frozen=True):
 
 
 class TalkView(Struct, frozen=True):
+    """How many messages one agent has sent to another."""
+
     sender: str
     recipient: str
     messages: int

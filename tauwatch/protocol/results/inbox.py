@@ -28,6 +28,8 @@ class ItemStatus(StrEnum):
 
 
 class ItemView(Struct, frozen=True):
+    """One item in the Inbox."""
+
     id: str
     kind: ItemKind
     agent: str | None

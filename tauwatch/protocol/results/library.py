@@ -8,6 +8,8 @@ Kind = Literal["classes", "prompts", "skills", "profiles", "automations"]
 
 
 class EntryView(Struct, frozen=True):
+    """One entry of the library: a class, prompt, skill, profile or blueprint."""
+
     entry: str  # KIND/NAME
     kind: Kind
     description: str
@@ -25,6 +27,8 @@ class EntryText(Struct, frozen=True):
 
 
 class ClassView(Struct, frozen=True):
+    """An agent class: a named provider, model and instructions to spawn agents with."""
+
     name: str
     description: str
     provider: str | None
@@ -33,12 +37,16 @@ class ClassView(Struct, frozen=True):
 
 
 class Deployment(Struct, frozen=True):
+    """A skill, and the agents that are given it."""
+
     skill: str
     target: str  # all, class:NAME or @AGENT
     unsupported: tuple[str, ...] = ()  # the agents among them whose provider cannot take a skill
 
 
 class Orphan(Struct, frozen=True):
+    """A deployment, tags or a star whose entry or class is gone."""
+
     entry: str
     target: str | None  # None for tags and a star
     why: str

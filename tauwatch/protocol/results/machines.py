@@ -14,6 +14,8 @@ class HostView(Struct, frozen=True):
 
 
 class DeviceView(Struct, frozen=True):
+    """A paired device, such as a phone, that may reach this machine over ssh."""
+
     name: str
     role: str
     key_type: str

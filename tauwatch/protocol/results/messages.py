@@ -6,6 +6,8 @@ from msgspec import Struct
 
 
 class DeliveryState(StrEnum):
+    """How far a message has come, or how its delivery ended."""
+
     QUEUED = "queued"
     SUBMITTED = "submitted"
     ACCEPTED = "provider_accepted"
@@ -14,6 +16,8 @@ class DeliveryState(StrEnum):
 
 
 class Phase(StrEnum):
+    """The step of its delivery that a message is in."""
+
     MAILBOX = "mailbox"
     WRITING = "writing"
     AWAITING_RECEIPT = "awaiting_receipt"
@@ -22,6 +26,8 @@ class Phase(StrEnum):
 
 
 class Reason(StrEnum):
+    """Why a message waits, or why its delivery or turn ended as it did."""
+
     # What a queued message waits for.
     BOOTING = "booting"
     BUSY = "busy"
@@ -73,6 +79,8 @@ _EXPLANATIONS = {
 
 
 class DeliveryView(Struct, frozen=True):
+    """One message, and its delivery to one agent."""
+
     message_id: str
     agent: str
     delivery_state: DeliveryState

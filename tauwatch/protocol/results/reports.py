@@ -4,12 +4,16 @@ from msgspec import Struct
 
 
 class CheckView(Struct, frozen=True):
+    """The outcome of one check of `journal check` or `remote check`."""
+
     check: str
     ok: bool
     detail: str
 
 
 class TimelineEntry(Struct, frozen=True, kw_only=True):
+    """One line of an agent's timeline, made from one event of the journal."""
+
     event: int
     at: str
     agent: str
@@ -25,6 +29,8 @@ class TimelineEntry(Struct, frozen=True, kw_only=True):
 
 
 class Hit(Struct, frozen=True):
+    """One match of `search`."""
+
     event: int
     at: str
     agent: str

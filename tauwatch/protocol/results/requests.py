@@ -16,6 +16,8 @@ class RequestStatus(StrEnum):
 
 
 class RequestView(Struct, frozen=True):
+    """A question that was put to an agent with `ask`, and its reply."""
+
     request_id: str
     agent: str
     status: RequestStatus

@@ -14,7 +14,7 @@ class RunState(StrEnum):
 
 
 class RunView(Struct, frozen=True, kw_only=True):
-    """Stored in the journal too: a new field needs a default."""
+    """One run of a profile. It is stored in the journal too, so a new field needs a default."""
 
     run_id: str
     state: RunState = RunState.RUNNING
@@ -33,6 +33,8 @@ class RunView(Struct, frozen=True, kw_only=True):
 
 
 class Event(Struct, frozen=True):
+    """One entry in the event stream of a session or a run."""
+
     seq: int
     at: str
     type: str  # there may be more in later releases

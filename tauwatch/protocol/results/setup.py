@@ -14,6 +14,8 @@ class SettingView(Struct, frozen=True):
 
 
 class Finding(Struct, frozen=True):
+    """The outcome of one check of `doctor`."""
+
     check: str
     status: Literal["ok", "note", "warning", "problem"]
     detail: str
