@@ -1,4 +1,7 @@
-"""tauwatch from Python. The names in `__all__` are its only public Python surface; see docs/sdk.md."""
+"""The Python API for driving a session.
+
+The names in `__all__` are tauwatch's only public Python surface; see docs/sdk.md.
+"""
 
 import asyncio
 import contextlib
@@ -36,7 +39,10 @@ async def connect(session: str | None = None, *, start: bool = False) -> "Sessio
 
 
 class Session:
-    """Each call is a connection of its own, so calls may run side by side and outlast a restart."""
+    """A handle on a running session. `connect` returns one.
+
+    Each call is a connection of its own, so calls may run side by side and outlast a restart.
+    """
 
     def __init__(self, session_id: str) -> None:
         self.session_id = session_id
@@ -48,7 +54,7 @@ class Session:
         """There is nothing to close."""
 
     async def _call(self, command: Command) -> Any:
-        """In a thread of its own, since a few long waits would use up the loop's pool."""
+        """Run a command in a thread of its own, since a few long waits would use up the loop's pool."""
         outcome = Future[Any]()
         sockets = list[socket.socket]()
 
@@ -155,7 +161,7 @@ class Session:
         return await self._get(runs.RunShow(run_id), Run)
 
     def follow_run(self, run_id: str, after: int = 0) -> AsyncIterator[Event]:
-        """It stops after the event that ends the run."""
+        """A run's events, up to and including the one that ends it."""
         return self._follow(runs.RunEvents(run_id, after, follow=True))
 
     async def read_run(self, run_id: str, path: str) -> str:

@@ -86,6 +86,8 @@ def _connect(kind: bytes, payload: bytes) -> socket.socket:
 
 
 class _Relay:
+    """Passes frames between standard input and output and the sessions on this machine."""
+
     def __init__(self) -> None:
         self._selector = selectors.PollSelector()  # epoll refuses a plain file
         self._selector.register(0, selectors.EVENT_READ)
@@ -139,7 +141,7 @@ class _Relay:
         session.close()
 
     def _pass_back(self, number: int | None) -> bool:
-        """Whether to go on."""
+        """Pass what a session sent to the other machine. Returns whether to go on."""
         data = b""
         with contextlib.suppress(ConnectionError):
             data = self._sessions[number].recv(65536)

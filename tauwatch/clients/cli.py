@@ -1,4 +1,4 @@
-"""Runs one command from a shell."""
+"""The command-line interface: parses one command, runs it and prints its result."""
 
 import contextlib
 import json
@@ -99,7 +99,10 @@ def run(invocation: Invocation) -> None:
 def _progress(
     command: Command, invocation: Invocation, is_wanted: bool = True
 ) -> AbstractContextManager[None]:
-    """ssh and the doctor use the terminal themselves, and a background job must not."""
+    """A progress line, where one may be shown.
+
+    ssh and the doctor use the terminal themselves, and a background job must not.
+    """
     with contextlib.suppress(OSError):
         is_free = (
             invocation.host is None and not isinstance(command, Doctor) and os.tcgetpgrp(2) == os.getpgrp()
@@ -174,7 +177,7 @@ def _confirmed(command: Command, invocation: Invocation) -> Command:
 
 
 def _on_its_host(command: Report, invocation: Invocation) -> Report:
-    """No session is asked, so NAME@HOST is the same as --host."""
+    """Treat a report on NAME@HOST as one with --host, since no session is asked that could pass it on."""
     there, _, host = (getattr(command, "agent", None) or "").rpartition("@")
     if not there or invocation.host is not None:
         return command

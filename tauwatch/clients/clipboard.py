@@ -1,4 +1,4 @@
-"""The clipboard of the desktop that the attach client runs on, for terminals that ignore OSC 52."""
+"""Copies text to the clipboard of the attach client's desktop, for terminals that ignore OSC 52."""
 
 import contextlib
 import os
@@ -9,7 +9,10 @@ _TIMEOUT = 2.0
 
 
 def commands(environment: Mapping[str, str]) -> Iterator[list[str]]:
-    """The installed programs that can write to it. Over ssh, only a forwarded display is the user's."""
+    """The installed programs that can write to the clipboard.
+
+    Over ssh, only a forwarded display is the user's.
+    """
     is_remote = "SSH_CONNECTION" in environment
     display = environment.get("DISPLAY", "")
     known = []
@@ -27,7 +30,7 @@ def commands(environment: Mapping[str, str]) -> Iterator[list[str]]:
 
 
 def copy(text: bytes) -> bool:
-    """Whether one of them took the text."""
+    """Put `text` on the clipboard. Returns whether any program took it."""
     import subprocess
 
     for command in commands(os.environ):

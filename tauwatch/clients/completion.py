@@ -54,7 +54,7 @@ _TIMEOUT = 1.0
 
 
 def complete(written: list[str]) -> list[str]:
-    """It starts no session and reaches no other machine."""
+    """The completions of the last word. It starts no session and reaches no other machine."""
     *finished, start = written or [""]
     invocation = Invocation(finished)
     if finished[-1:] in (["-s"], ["--session"]):

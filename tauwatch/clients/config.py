@@ -1,4 +1,7 @@
-"""The `config` commands. An edit keeps the file's comments, and leaves in it only what was changed."""
+"""The `config` commands, which show and edit config.toml.
+
+An edit keeps the file's comments, and leaves in it only what was changed.
+"""
 
 import os
 import re
@@ -24,7 +27,7 @@ from tauwatch.protocol.results.setup import SettingView
 
 
 def _value(setting: Setting, text: str) -> Any:
-    """Words need no quotes, and a list is written as in TOML or as in a shell."""
+    """The value that `text` stands for. Words need no quotes, and a list is written as in TOML or a shell."""
     if isinstance(setting.kind, inspect.StrType | inspect.LiteralType):
         return choice_for(text, setting.choices or ())
     is_keys = setting.path[0] == "keys"
@@ -40,7 +43,7 @@ def _value(setting: Setting, text: str) -> Any:
 
 
 def _remove(table: Any, path: tuple[str, ...]) -> str:
-    """Returns the comment that stood beside it."""
+    """Remove the key at `path`, and return the comment that stood beside it."""
     if not (isinstance(table, dict) and path[0] in table):
         return ""
     inner = table[path[0]]
@@ -55,7 +58,10 @@ def _remove(table: Any, path: tuple[str, ...]) -> str:
 
 
 def _put(table: Any, name: str, value: Any) -> None:
-    """A comment after the table's last blank line is about the next table, so a new key goes above it."""
+    """Set a key in a table.
+
+    A comment after the table's last blank line is about the next table, so a new key goes above it.
+    """
     body = table.value.body if isinstance(table, Table) and name not in table else []
     tail = [item for _, item in takewhile(lambda entry: entry[0] is None, reversed(body))][::-1]
     moved = list(dropwhile(lambda item: not isinstance(item, Whitespace), tail))

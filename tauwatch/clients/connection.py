@@ -1,4 +1,4 @@
-"""Reaching a session, and starting it when asked to."""
+"""Connects to a session's socket, starts the session when asked to, and sends it requests."""
 
 import contextlib
 import fcntl
@@ -21,6 +21,8 @@ _START_LOCK = "start.lock"
 
 
 class CutOff(Failure):
+    """The connection closed before the response came, so the command may or may not have run."""
+
     def __init__(self) -> None:
         hint = "Start it and check whether the command ran."
         super().__init__("no_session", "The session ended before it answered.", hint)
@@ -34,6 +36,7 @@ def working_directory() -> str:
 
 
 def reach(session_id: str, timeout: float | None = None) -> socket.socket:
+    """Connect to a running session, or fail with `no_session`."""
     try:
         return sockets.connect(os.path.join(paths.session_directory(session_id), paths.SOCKET), timeout)
     except (FileNotFoundError, ConnectionRefusedError, NotADirectoryError):
@@ -53,7 +56,10 @@ def is_running(session_id: str) -> bool:
 
 
 def start_lock(session_id: str, wait: Wait | None = None) -> IO[str]:
-    """Held while the session is started or restarted, or its journal is used without it."""
+    """Take the session's start lock.
+
+    It is held while the session is started or restarted, or its journal is used without it.
+    """
     directory = paths.session_directory(session_id)
     for private in (paths.state_directory(), paths.sessions_directory(), directory):
         os.makedirs(private, mode=0o700, exist_ok=True)
@@ -73,6 +79,7 @@ def wait_for_start(directory: str, wait: Wait | None = None) -> None:
 
 
 def reach_when_started(session_id: str, wait: Wait | None = None) -> socket.socket:
+    """Connect to a session, waiting for it if another client is starting it."""
     try:
         return reach(session_id)
     except Failure:
@@ -81,7 +88,7 @@ def reach_when_started(session_id: str, wait: Wait | None = None) -> socket.sock
 
 
 def start(session_id: str, root: str | None = None) -> None:
-    """The caller holds the start lock."""
+    """Start the session process. The caller holds the start lock."""
     _run_host("session", session_id, root=root or paths.check_directory(working_directory()))
 
 
@@ -104,7 +111,10 @@ def interrupted_root(session_id: str) -> str | None:
 
 
 def reach_to_attach(session_id: str, *, is_returning: bool) -> socket.socket:
-    """A client that lost its connection revives a session that crashed, but not one that was stopped."""
+    """Connect for an attach, and start the session if this client may.
+
+    A client that lost its connection revives a session that crashed, but not one that was stopped.
+    """
     if not (is_returning or roles.device_of(os.environ)[1]):
         return reach_or_start(session_id)
     with start_lock(session_id):
@@ -152,6 +162,7 @@ def _run_host(module: str, session_id: str, given: bytes = b"", root: str | None
 
 
 def greeting() -> dict[str, Any]:
+    """What this client says of itself in the first frame of a connection."""
     return {
         "version": framing.VERSION,
         "release": __version__,
@@ -178,7 +189,10 @@ def _receive(connection: socket.socket, wait: Wait | None) -> bytes:
 
 
 def exchange(connection: socket.socket, kind: bytes, body: dict[str, Any], wait: Wait | None = None) -> Any:
-    """Without `wait`, only the socket's own timeout ends it."""
+    """Send one frame and return the result in its response.
+
+    Without `wait`, only the socket's own timeout ends the wait.
+    """
     reader = framing.FrameReader(limit=2**32)
     note = wait.note if wait else None
     with contextlib.suppress(ConnectionError):

@@ -15,7 +15,7 @@ def _folder(name: str) -> str:
 
 
 def pids_of(name: str) -> list[int]:
-    """Other than this process."""
+    """The processes that serve the device, other than this one."""
     pids = []
     for entry in os.listdir(_folder(name)) if os.path.isdir(_folder(name)) else ():
         if entry.isdigit() and int(entry) != os.getpid():
@@ -32,7 +32,7 @@ def pids_of(name: str) -> list[int]:
 
 
 def register(name: str) -> None:
-    """For as long as this process lives."""
+    """Record this process as a connection of the device, for as long as it lives."""
     for folder in (paths.state_directory(), _folder(name)):
         os.makedirs(folder, mode=0o700, exist_ok=True)
     pids_of(name)  # which clears away those that have ended

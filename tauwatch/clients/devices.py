@@ -1,4 +1,7 @@
-"""Paired devices. Each is one marked line in authorized_keys, which is the only record of it."""
+"""Pairs, lists and revokes the devices that may reach this machine over ssh.
+
+Each is one marked line in authorized_keys, which is the only record of it.
+"""
 
 import contextlib
 import os
@@ -29,6 +32,8 @@ _EXIT_TIMEOUT = 2.0
 
 
 class Device(NamedTuple):
+    """A paired device, as its line in authorized_keys gives it."""
+
     name: str
     role: str
     key: PublicKey
@@ -67,7 +72,10 @@ def paired() -> list[DeviceView]:
 
 
 def _forced_command(name: str, role: str, key: PublicKey, session_id: str) -> str:
-    """sshd gives it none of the variables that say where this user's sessions are."""
+    """The command that sshd runs for the device's key.
+
+    It sets the variables that say where this user's sessions are, since sshd gives it none of them.
+    """
     variables = [
         f"{variable}={os.path.abspath(os.path.expanduser(value))}"
         for variable in _PATH_VARIABLES

@@ -1,4 +1,7 @@
-"""The forced command of a paired device's key. What the device asked to run is read as tauwatch's words."""
+"""The program that sshd runs when a paired device logs in: the forced command of its key.
+
+What the device asked to run is read as tauwatch's words, and checked against its role.
+"""
 
 import os
 import shlex

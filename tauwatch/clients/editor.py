@@ -28,7 +28,10 @@ def _run(path: Path, most: int) -> dict[str, str]:
 
 
 def edit(payload: bytes, is_awaited: Callable[[], bool]) -> dict[str, str]:
-    """The editor works on a copy. A file's copy is kept if what was written there will not arrive."""
+    """Run the editor on the text of an EDIT frame, and return the reply for the session.
+
+    The editor works on a copy. A file's copy is kept if what was written there will not arrive.
+    """
     name, _, text = payload.partition(b"\0") if b"\0" in payload else (b"", b"", payload)
     if name:
         os.makedirs(paths.edits_directory(), mode=0o700, exist_ok=True)

@@ -35,7 +35,7 @@ def execute(
     connected: Callable[[socket], socket] = lambda each: each,
     note: connection.Note = None,
 ) -> Any:
-    """The result as JSON values. `key` is that of a request from another machine."""
+    """Run a command and return its result as JSON values. `key` is that of a request from another machine."""
     identity.check_command(command)
     match command:
         case SessionList():
@@ -101,7 +101,10 @@ def call(
     is_repeat: bool = False,
     wait: Wait | None = None,
 ) -> Any:
-    """Ask the session in `directory`. If it restarts meanwhile, ask the next, where that doubles nothing."""
+    """Send a command to the session in `directory`.
+
+    If that restarts meanwhile, ask the next session process, where doing so cannot run the command twice.
+    """
     timeout = getattr(command, "timeout", None)
     wait = wait or Wait(directory, timeout)
     key = key or os.urandom(16).hex()

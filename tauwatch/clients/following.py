@@ -1,4 +1,4 @@
-"""A stream of events is one request after another, each from where the last one ended."""
+"""Follows a stream of events by making one request after another, each from where the last one ended."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Editing hosts.toml."""
+"""Adds hosts to hosts.toml, and removes them."""
 
 import os
 from collections.abc import Callable

@@ -1,4 +1,7 @@
-"""Who is running this client, as far as what it does by itself goes. The session checks the rest."""
+"""Checks whether whoever runs this client, a person, an agent or a paired device, may do what they ask.
+
+This covers only what a client does by itself. The session checks the rest.
+"""
 
 import os
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Shows a person that a slow command is still going."""
+"""Shows a spinner on standard error while a slow command runs."""
 
 import contextlib
 import itertools

@@ -1,4 +1,4 @@
-"""An ssh public key, as OpenSSH writes it or as PuTTY and phone apps export it (RFC 4716)."""
+"""Reads an ssh public key, as OpenSSH writes it or as PuTTY and phone apps export it (RFC 4716)."""
 
 import base64
 import hashlib

@@ -1,4 +1,4 @@
-"""Finding, stopping and restarting sessions from outside."""
+"""Lists, stops and restarts sessions, from outside their processes."""
 
 import contextlib
 import fcntl
@@ -29,7 +29,7 @@ def _ask(session_id: str, command: Command, timeout: float) -> SessionView:
 
 
 def _probe(session_id: str) -> SessionView | bool:
-    """Without an answer, whether anything listens there."""
+    """The session's description or, if it gives none, whether anything listens there."""
     try:
         session = _ask(session_id, SessionStart(), _PROBE_TIMEOUT)  # to one that runs, only a question
     except (OSError, ValueError, connection.CutOff):
@@ -61,7 +61,10 @@ def _no_answer(session_id: str) -> Failure:
 
 
 def _wait_until_gone(session: SessionView) -> None:
-    """No portable call waits for a process that is not one's child."""
+    """Poll until the session process has gone.
+
+    No portable call waits for a process that is not one's child.
+    """
     deadline = time.monotonic() + _EXIT_TIMEOUT
     with open(os.path.join(paths.session_directory(session.session_id), "session.lock")) as lock:
         has_exited = False

@@ -1,4 +1,4 @@
-"""Reaching a session on another host, over ssh's standard input and output."""
+"""Connects to a session on another host, over ssh's standard input and output."""
 
 import contextlib
 import os
@@ -24,6 +24,7 @@ _LONGEST_PAUSE = 15
 
 
 def pauses() -> Iterator[float]:
+    """The seconds to wait before each new try, doubling up to a limit."""
     pause = 0.25
     while True:
         pause = min(pause * 2, _LONGEST_PAUSE)
@@ -31,6 +32,8 @@ def pauses() -> Iterator[float]:
 
 
 class Ssh:
+    """Reaches one session on another host, with a new ssh process for each connection."""
+
     def __init__(self, name: str, session_id: str | None) -> None:
         if identity.is_agent():
             raise Failure("unauthorized", "An agent may not reach another host.", "Ask a person.")
@@ -40,7 +43,10 @@ class Ssh:
 
     @contextlib.contextmanager
     def connect(self) -> Iterator[socket.socket]:
-        """Once tauwatch has answered there. Until then ssh may use the terminal, as for a password."""
+        """Start ssh, and yield the connection once tauwatch has answered there.
+
+        Until then ssh may use the terminal, as for a password.
+        """
         ours, theirs = socket.socketpair()
         with ours, tempfile.TemporaryFile() as stderr:
             try:
@@ -64,7 +70,7 @@ class Ssh:
                 ssh.wait()
 
     def call(self, command: Command, note: Note = None) -> Any:
-        """A command that is cut off is repeated, if that cannot double it."""
+        """Run a command there. One that is cut off is repeated, if that cannot run it twice."""
         request = {
             "version": framing.VERSION,
             "session": self.session_id,

@@ -29,7 +29,10 @@ def _verdict(check: str, is_ok: object, good: str, bad: str) -> CheckView:
 
 
 def _settings(sshd: str, config: str | None, user: str) -> dict[str, str]:
-    """As sshd itself works them out. It wants a host key for that, and the real ones are root's."""
+    """sshd's settings as it works them out itself.
+
+    It wants a host key for that, and the real ones are root's.
+    """
     with tempfile.TemporaryDirectory() as folder:
         key = os.path.join(folder, "key")
         for command in (

@@ -1,4 +1,7 @@
-"""A client's wait for its session. It keeps the time itself, since a stopped session keeps none."""
+"""Times a client's wait for its session, and tells the person why it takes long.
+
+The client keeps the time itself, since a stopped session keeps none.
+"""
 
 import os
 import select
@@ -31,11 +34,15 @@ def answers(directory: str, patience: float | None = _ANSWERS_WITHIN) -> bool:
 
 
 def silence(directory: str) -> str:
+    """The line that tells a person that their session does not answer."""
     return f"Waiting for session {os.path.basename(directory)!r}, which does not answer. {_IF_STOPPED}"
 
 
 class Wait:
-    """One command's wait. `directory` is the session's, unless that is on another host."""
+    """The deadline and progress notes of one command.
+
+    `directory` is the session's, unless that is on another host.
+    """
 
     def __init__(self, directory: str | None = None, timeout: float | None = None, note: Note = None) -> None:
         self.note = note
@@ -55,7 +62,10 @@ class Wait:
         return left
 
     def for_a_start(self) -> None:
-        """Call it again and again while another client holds the start lock."""
+        """Check the deadline, and explain a long wait for the start lock.
+
+        Call it again and again while another client holds that lock.
+        """
         self.left()
         if time.monotonic() - self._began > 2 * _QUIET_FOR:
             self._explain("Waiting for another command, which is starting or restarting the session.")

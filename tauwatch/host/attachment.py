@@ -1,4 +1,4 @@
-"""One attached client, from its greeting to its farewell."""
+"""Serves one attached client: runs an App for it, and passes keys and output between the two."""
 
 import asyncio
 import functools
@@ -26,11 +26,15 @@ from tauwatch.widgets.terminal.traits import Traits
 
 
 class EditorResult(msgspec.Struct):
+    """What a client sends back once the user's editor has ended."""
+
     text: str = ""
     error: str | None = None
 
 
 class Attachment:
+    """The UI of one attached client, from its first frame until it detaches."""
+
     def __init__(
         self,
         connection: Connection,

@@ -16,7 +16,10 @@ _RECEIVED = memoryview(bytearray(256 * 1024))
 
 
 class Connection(asyncio.BufferedProtocol):
-    """Whoever takes the connection over replaces `on_frame` and `on_stall`."""
+    """The asyncio protocol for one connection to the session's socket.
+
+    Once the first frame has said what it is for, whoever takes it over replaces `on_frame` and `on_stall`.
+    """
 
     def __init__(self, on_first_frame: Callable[["Connection", bytes, bytes], None]) -> None:
         self.reader = framing.FrameReader()

@@ -40,6 +40,8 @@ _MAX_TURNS = 500
 
 
 class _ClientDriver(Driver):
+    """A Textual driver that writes frames to a client's terminal, not to standard output."""
+
     def __init__(self, outer: OuterTerminal, app: App[Any], **options: Any) -> None:
         super().__init__(app, **options)
         self._outer = outer
@@ -64,7 +66,10 @@ class _ClientDriver(Driver):
 
 
 class _SharedStylesheet(Stylesheet):
-    """All Apps have one fixed Textual theme, so each piece of CSS is parsed once in a session."""
+    """A stylesheet whose parse cache is shared by every App.
+
+    All Apps have one fixed Textual theme, so each piece of CSS is parsed once in a session.
+    """
 
     _PARSED: ClassVar[LRUCache[tuple[Any, ...], list[RuleSet]]] = LRUCache(256)
 
@@ -88,7 +93,7 @@ class _HostedApp(TauwatchApp, inherit_bindings=False):
 
 
 class AppHost:
-    """One App among several in the same loop."""
+    """Runs one client's App, among several in the same loop, and posts input to it."""
 
     def __init__(self, client: Client, size: tuple[int, int], erase: int) -> None:
         # Rich caches a style's escape codes for all Apps, so all render alike and `colours` reduces.

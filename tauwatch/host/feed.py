@@ -1,4 +1,7 @@
-"""Keeps a host that follows this session told of its agents and its Inbox. Never of other hosts' own."""
+"""Sends news of this session's agents and Inbox to another host that follows it.
+
+News that this session has from other hosts is never passed on.
+"""
 
 import asyncio
 import contextlib
@@ -19,6 +22,7 @@ _MIN_INTERVAL = 0.1
 
 
 async def feed(connection: Connection, runtime: Runtime) -> None:
+    """Send what has changed, again and again, until cancelled."""
     changed = asyncio.Event()
     is_read = asyncio.Event()
     is_read.set()

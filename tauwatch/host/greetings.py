@@ -1,4 +1,4 @@
-"""What a client sends first, and how a request in it is run."""
+"""The first frame that a client sends on a connection, and how it is decoded and checked."""
 
 import json
 from typing import Annotated, Any, TypeVar
@@ -15,6 +15,8 @@ _LARGEST_SIDE = 1000
 
 
 class Greeting(msgspec.Struct, frozen=True, kw_only=True):
+    """What every client says of itself: its versions, directory and environment."""
+
     version: int
     cwd: str
     environment: dict[str, str]
@@ -28,6 +30,8 @@ class Greeting(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class ClientRequest(Greeting, frozen=True, kw_only=True):
+    """A greeting that asks for one command to be run."""
+
     command: dict[str, Any]
     key: str | None = None
     takes_notes: bool = False
@@ -36,6 +40,8 @@ class ClientRequest(Greeting, frozen=True, kw_only=True):
 
 
 class AttachRequest(Greeting, frozen=True, kw_only=True):
+    """A greeting that asks for the UI, and describes the client's terminal."""
+
     columns: int
     lines: int
     erase: int
@@ -46,6 +52,8 @@ class AttachRequest(Greeting, frozen=True, kw_only=True):
 
 
 class MirrorRequest(Greeting, frozen=True, kw_only=True):
+    """A greeting from another host that asks to be shown one agent's terminal."""
+
     agent: str
 
 

@@ -20,6 +20,8 @@ _PASTE_SILENCE = 2.0
 
 
 class Kind(Enum):
+    """What a piece of terminal input is."""
+
     TEXT = auto()  # printable ASCII, a key to a byte
     KEY = auto()
     MOUSE = auto()
@@ -31,6 +33,8 @@ class Kind(Enum):
 
 
 class InputStream:
+    """A tokenizer for one terminal's input, which may arrive cut at any byte."""
+
     def __init__(self, is_prefix: Callable[[bytes], bool], now: Callable[[], float] = time.monotonic) -> None:
         self.unfinished = b""
         self._was_long = False  # the last read, which the kernel may therefore have cut anywhere
@@ -49,7 +53,10 @@ class InputStream:
         return self.unfinished == b"\x1b" and not (self._in_paste or self._was_long)
 
     def feed(self, data: bytes) -> Iterator[tuple[Kind, bytes]]:
-        """What may be the start of a longer sequence, even a lone ESC, is kept for `flush`."""
+        """Yield the complete pieces in `data`.
+
+        What may be the start of a longer sequence, even a lone ESC, is kept for `flush`.
+        """
         if self._in_paste and self._ends_silence(data):
             data = PASTE_END + data
         self._fed_at = self._now()
@@ -91,7 +98,7 @@ class InputStream:
         return len(data)
 
     def flush(self) -> Iterator[tuple[Kind, bytes]]:
-        """The rest did not come, so it was a key such as Alt+[."""
+        """Yield what `feed` kept back. The rest did not come, so it was a key such as Alt+[."""
         if self.unfinished and not self._in_paste:
             data = self.unfinished
             self.unfinished = b""

@@ -29,6 +29,8 @@ _IUTF8 = 0x4000  # termios names it only from Python 3.13; the same bit on Linux
 
 @dataclass
 class Child:
+    """One agent's process, with the output and exit code that are kept for the session."""
+
     process: PtyProcess
     backlog: bytearray = field(default_factory=bytearray)
     code: int | None = None
@@ -47,6 +49,8 @@ def _prepare_child(cwd: str, file_limits: tuple[int, int]) -> None:
 
 
 class Keeper:
+    """The keeper's event loop. It serves one session process at a time."""
+
     def __init__(self, listener: socket.socket, file_limits: tuple[int, int]) -> None:
         self._listener = listener
         self._file_limits = file_limits

@@ -7,7 +7,10 @@ if TYPE_CHECKING:
 
 
 class LatestClient:
-    """A client starts where the one that was used last left off, so a dropped connection loses no layout."""
+    """Holds the client that was used last.
+
+    A new client starts where that one left off, so a dropped connection loses no layout.
+    """
 
     def __init__(self) -> None:
         self.client: Client | None = None

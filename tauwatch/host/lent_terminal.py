@@ -1,4 +1,7 @@
-"""A client's terminal, read and written by the session itself: a relay would add a third to an echo."""
+"""Reads and writes a client's terminal directly, through a descriptor that the client lends.
+
+Relaying the bytes over the socket would add a third to the time that an echo takes.
+"""
 
 import asyncio
 import contextlib
@@ -38,7 +41,10 @@ class Lender(Protocol):
 
 
 class LentTerminal:
-    """Tells the connection of keys and stalls as if they had come over its socket."""
+    """A client's terminal, in the session's hands.
+
+    It tells the connection of keys and stalls as if they had come over its socket.
+    """
 
     def __init__(self, fd: int, connection: Lender) -> None:
         os.set_blocking(fd, False)
@@ -86,7 +92,10 @@ class LentTerminal:
             os.close(self._fd)
 
     def _is_taken(self) -> bool:
-        """The client keeps signal keys off. A shell turns them on when the client is stopped."""
+        """Whether a shell has taken the terminal back.
+
+        The client keeps signal keys off. A shell turns them on when the client is stopped.
+        """
         try:
             return bool(termios.tcgetattr(self._fd)[3] & termios.ISIG)
         except termios.error:

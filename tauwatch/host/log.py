@@ -1,4 +1,4 @@
-"""The session's log. It says where a fault happened, and nothing of the values there."""
+"""Sets up the session's log, which says where a fault happened and nothing of the values there."""
 
 import logging
 import os
@@ -13,7 +13,7 @@ KEPT = 2  # older files
 
 class _Formatter(logging.Formatter):
     def formatException(self, ei: Any) -> str:
-        """Without its message, which may quote a prompt, a token or a variable."""
+        """The traceback without the exception's message, which may quote a prompt, a token or a variable."""
         parts = []
         error = ei[1]
         seen = set()
@@ -41,6 +41,7 @@ class _Handler(RotatingFileHandler):
 
 
 def keep_log(path: str) -> None:
+    """Send this process's warnings and uncaught exceptions to a rotating file at `path`."""
     handler = _Handler(path, maxBytes=LARGEST, backupCount=KEPT, errors="backslashreplace")
     handler.setFormatter(_Formatter("%(asctime)s %(name)s: %(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])

@@ -17,7 +17,10 @@ _MAX_IN_FLIGHT = 128 * 1024  # bytes; ssh would queue megabytes, and a Ctrl-C wo
 
 
 class MirrorSource:
-    """Output for a host that is behind is dropped, and it gets the whole screen once it has caught up."""
+    """The sending end of a mirrored terminal: it taps one agent's pane for one connection.
+
+    Output for a host that is behind is dropped, and it gets the whole screen once it has caught up.
+    """
 
     def __init__(self, connection: Connection, agent: Agent) -> None:
         self._connection = connection
@@ -43,7 +46,10 @@ class MirrorSource:
             self._seat.leave()
 
     def _follow(self) -> bool:
-        """Each launch has a pane of its own. Returns whether there will be no more."""
+        """Switch to the agent's current pane, as each launch has its own.
+
+        Returns whether there will be no more.
+        """
         pane = self._agent.pane
         if (shows := (pane, bool(pane and pane.is_open))) != self._shows:
             self._shows = shows

@@ -1,4 +1,4 @@
-"""Asks a client's terminal what it is, and keeps the answers."""
+"""Asks a client's terminal for its colours and keyboard protocol, and keeps the answers."""
 
 import re
 from collections.abc import Callable
@@ -20,6 +20,8 @@ _GNU_SCREEN = b"\x1b[>83;"
 
 
 class TerminalProbe:
+    """Refines a guess at a terminal's traits from its replies, and hands the result to `learned`."""
+
     def __init__(self, guess: Traits, learned: Callable[[Traits], None]) -> None:
         self._traits = guess
         self._learned = learned

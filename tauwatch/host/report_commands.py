@@ -1,4 +1,7 @@
-"""Handlers of the reports, as the UI and other hosts reach them. Each reads its own snapshot, in a thread."""
+"""The handlers of report commands, for the UI and other hosts.
+
+Each reads its own snapshot of the journal, in a thread.
+"""
 
 import asyncio
 import contextlib

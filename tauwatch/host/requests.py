@@ -1,4 +1,4 @@
-"""What a client sends first, and how a request in it is run."""
+"""Works out who sent a request, and runs the command in it."""
 
 from collections.abc import Callable, Iterable
 
@@ -22,7 +22,10 @@ def _agent_among(pids: Iterable[int], runtime: Runtime) -> Agent | None:
 
 
 def caller_of(greeting: Greeting, runtime: Runtime, pid: int) -> Caller:
-    """`pid` is the client's. What it descends from counts before what its environment says."""
+    """Who is behind a connection: a person, an agent or a paired device.
+
+    `pid` is the client's. What it descends from counts before what its environment says.
+    """
     environment = greeting.environment
     key = None
     device, inbox_only = roles.device_of(environment)
@@ -41,7 +44,10 @@ def caller_of(greeting: Greeting, runtime: Runtime, pid: int) -> Caller:
 async def answer(
     request: ClientRequest, executor: Executor, pid: int, send: Callable[[bytes], object] | None = None
 ) -> object:
-    """`send` takes the frames that go ahead of the response."""
+    """Run a request's command and return the result.
+
+    `send` takes the frames that go ahead of the response.
+    """
     caller = caller_of(request, executor.runtime, pid)
     if send and request.takes_notes:
         caller = replace(caller, note=lambda line: send(framing.frame(framing.NOTE, line.encode())))

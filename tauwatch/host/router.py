@@ -27,7 +27,10 @@ _NUMBER = re.compile(rb"\d+")
 
 
 class Router:
-    """Keys for a terminal go at once. After one for the App, the rest wait until it has had its effect."""
+    """Routes one client's keys, mouse reports and pastes, and handles the prefix key.
+
+    Keys for a terminal go at once. After one for the App, the rest wait until it has had its effect.
+    """
 
     def __init__(self, host: AppHost, on_reply: Callable[[bytes], None]) -> None:
         self._host = host

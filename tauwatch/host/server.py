@@ -1,4 +1,4 @@
-"""The session's socket. A connection's first frame says what it is for."""
+"""Listens on the session's socket. A connection's first frame says what it is for."""
 
 import asyncio
 import functools

@@ -1,4 +1,4 @@
-"""Starts the session process, so that it is no client's child."""
+"""The entry point of the session process. It starts that detached, so that it is no client's child."""
 
 import os
 import sys

@@ -1,4 +1,7 @@
-"""Handlers of commands that clients carry out themselves, as the socket and the `:` line reach them."""
+"""The session's handlers of commands that the CLI carries out by itself, such as `config set`.
+
+They are for when such a command comes over the socket or from the `:` line.
+"""
 
 import asyncio
 import sys
@@ -37,7 +40,10 @@ async def kill(runtime: Runtime, caller: Caller, command: SessionKill) -> Sessio
 
 @handles(SessionRestart)
 async def restart(runtime: Runtime, caller: Caller, command: SessionRestart) -> SessionView:
-    """A client does it, since this process ends half way. So it returns only to say why not."""
+    """Start a client that restarts this session, since this process ends half way.
+
+    So this returns only to say why there was no restart.
+    """
     session = runtime.services.session
     client = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "tauwatch", "--json", "-s", session.session_id, "session", "restart"),

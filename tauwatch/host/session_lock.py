@@ -11,7 +11,10 @@ _EXIT_TIMEOUT = 60.0  # the process before may still be pausing its agents
 
 
 def hold_session_lock(directory: str) -> None:
-    """It is held until this process exits, which tells `session kill` and the next session so."""
+    """Take the lock and hold it until this process exits.
+
+    Its release tells `session kill` and the next session that the process has gone.
+    """
     path = os.path.join(directory, "session.lock")
     deadline = time.monotonic() + _EXIT_TIMEOUT
 

@@ -1,4 +1,4 @@
-"""Words for whatever keeps a session from starting."""
+"""Turns whatever keeps a session from starting into a `Failure` that a person can act on."""
 
 import errno
 import logging

@@ -1,4 +1,7 @@
-"""Readers of a journal. They need no session, and change nothing."""
+"""Reports that are read from a journal: stats, traces, chats and search.
+
+They need no session, and change nothing.
+"""
 
 from collections.abc import Generator, Iterator
 from pathlib import Path
@@ -32,7 +35,10 @@ def _trace(snapshot: Snapshot, command: commands.AgentTrace) -> Iterator[str]:
 def stream_text(
     command: commands.Report, directory: Path, for_an_agent: bool = False
 ) -> Generator[str, None, None]:
-    """Whatever can be refused is refused before the first."""
+    """Run a report that returns text, and yield the text in pieces.
+
+    Whatever can be refused is refused before the first piece.
+    """
     with open_snapshot(directory, for_an_agent) as snapshot:
         match command:
             case commands.SessionStats():
@@ -44,6 +50,7 @@ def stream_text(
 
 
 def result(command: commands.Report, directory: Path, cwd: str, for_an_agent: bool = False) -> object:
+    """Run any report on the journal in `directory`, and return its whole result."""
     if command.returns is str:
         return "".join(stream_text(command, directory, for_an_agent))
     if isinstance(command, commands.JournalBackup):

@@ -16,7 +16,7 @@ _CHAT_EVENTS = (
 
 
 def _messages(snapshot: Snapshot, agent: StoredAgent) -> Iterator[dict[str, str]]:
-    """An answer is left out if the latest prompt was another agent's or tauwatch's."""
+    """The chat's messages. An answer is left out if the latest prompt was another agent's or tauwatch's."""
     first = snapshot.events("WHERE agent_id = ? AND seq = 1", agent.id)
     is_for_a_person = any(each.kind == "agent_created" for each in first)  # or a prompt may have been pruned
     for entry in entries_of(snapshot, agent, snapshot.events(_CHAT_EVENTS, agent.id)):

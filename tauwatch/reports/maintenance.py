@@ -1,4 +1,4 @@
-"""`journal check` and `journal backup`."""
+"""`journal check` and `journal backup`: looks for damage in a journal, and copies it."""
 
 import contextlib
 import os
@@ -50,7 +50,10 @@ def check(snapshot: Snapshot) -> list[CheckView]:
 
 
 def back_up(directory: Path, given: str | None, cwd: str) -> Backup:
-    """The copy is private, and appears under its name only once it is whole."""
+    """Copy the journal to the `given` file or folder.
+
+    The copy is private, and appears under its name only once it is whole.
+    """
     path = Path(from_directory(cwd, os.path.expanduser(given or ".")))
     if path.is_dir() or (given or "").endswith(os.sep):
         path /= f"tauwatch-{directory.name}-{time.strftime('%Y%m%d-%H%M%S')}.sqlite3"

@@ -42,6 +42,8 @@ def _attributes(values: dict[str, Any]) -> list[dict[str, Any]]:
 
 @dataclass
 class _Span:
+    """A span that is still being built."""
+
     key: object  # durable, and unique within its agent
     parent_id: str
     name: str
@@ -65,6 +67,8 @@ class _Span:
 
 
 class _SpanBuilder:
+    """Turns one agent's events into spans, and yields each as it ends."""
+
     def __init__(self, snapshot: Snapshot, agent: StoredAgent, root: StoredAgent, is_full: bool) -> None:
         self._snapshot = snapshot
         self._agent = agent

@@ -15,6 +15,7 @@ _INTERVALS = {"turn_ended": "turn", "tool_result": "tool", "waited": "wait"}
 
 
 def usage_of(snapshot: Snapshot, agent: StoredAgent, entry: TimelineEntry) -> dict[str, Any]:
+    """The tokens and cost of the model call that `entry` stands for."""
     spend = snapshot.record("usage", f"{agent.id} {entry.ref}")
     counts = (spend["call"][name] for name in ("uncached", "cached", "cache_written", "output"))
     cost = {"picodollars": spend["picodollars"], "estimated_api_cost_dollars": dollars(spend["picodollars"])}

@@ -1,4 +1,4 @@
-"""`search`, on SQLite's FTS5."""
+"""`search`: full-text search of a journal, with SQLite's FTS5."""
 
 import itertools
 import re
@@ -23,7 +23,7 @@ _JUST_BEFORE = "WHERE agent_id = ? AND at <= ? ORDER BY at DESC LIMIT 20"
 
 
 def _expression(words: tuple[str, ...]) -> str:
-    """Everything is quoted, so nothing that is typed can be FTS5's syntax."""
+    """The FTS5 query for `words`. Everything is quoted, so nothing that is typed can be FTS5's syntax."""
     terms = re.findall(r'"([^"]*)"(\*?)|([^\s"]+)', " ".join(words).replace("\0", " "))
     quoted = [
         f'"{phrase or word}"{star or "*" * word.endswith("*")}'
@@ -34,7 +34,10 @@ def _expression(words: tuple[str, ...]) -> str:
 
 
 def _kind(snapshot: Snapshot, event: StoredEvent) -> str | None:
-    """None where another hit has the same words: a message's receipt, or an answer that is also prose."""
+    """The kind to show for a hit.
+
+    None where another hit has the same words: a message's receipt, or an answer that is also prose.
+    """
     if event.kind == "turn_ended":
         earlier = snapshot.events(_JUST_BEFORE, event.agent_id, event.at)
         is_repeat = any(

@@ -1,4 +1,4 @@
-"""A journal as it was at one moment, whatever its session writes meanwhile."""
+"""Opens a journal read-only, as it was at one moment, whatever its session writes meanwhile."""
 
 import contextlib
 import json
@@ -17,6 +17,8 @@ _UNREADABLE = "SELECT id FROM events WHERE iif(json_valid(payload), json_type(pa
 
 
 class StoredAgent(msgspec.Struct, frozen=True):
+    """The fields of an agent's record that reports need."""
+
     id: str
     name: str
     provider: str
@@ -27,6 +29,8 @@ class StoredAgent(msgspec.Struct, frozen=True):
 
 
 class StoredEvent(NamedTuple):
+    """One row of the journal's `events` table."""
+
     id: int
     agent_id: str
     seq: int
@@ -44,6 +48,8 @@ def damaged(path: Path, cause: object) -> Failure:
 
 
 class Snapshot:
+    """Queries on one unchanging view of a journal. `open_snapshot` makes one."""
+
     def __init__(self, database: sqlite3.Connection, path: Path, for_an_agent: bool = False) -> None:
         self._for_an_agent = for_an_agent
         self.path = path
@@ -55,7 +61,10 @@ class Snapshot:
         }
 
     def agent(self, reference: str) -> StoredAgent:
-        """Of several that have had a name, the one that has it now, or else the last."""
+        """The agent with that id or name.
+
+        Of several that have had a name, it is the one that has it now, or else the last.
+        """
         name = reference.removeprefix("@")
         found = [each for each in self.agents.values() if name in (each.id, each.name)]
         if not found:
@@ -68,12 +77,14 @@ class Snapshot:
         return agent
 
     def shows(self, agent: StoredAgent) -> bool:
+        """Whether the reader may see this agent. An agent may not look into a person's shell."""
         return not (self._for_an_agent and agent.provider == "shell")
 
     def name_of(self, agent_id: str | None) -> str | None:
         return self.agents[agent_id].name if agent_id in self.agents else None
 
     def family(self, root: StoredAgent) -> list[StoredAgent]:
+        """`root` and all its descendants that the reader may see."""
         family = [root]
         for member in family:
             family += [
@@ -88,7 +99,7 @@ class Snapshot:
             yield StoredEvent(*columns, json.loads(payload))  # type: ignore[call-arg]
 
     def record(self, table: str, record_id: str) -> dict[str, Any]:
-        """Empty once it has been pruned."""
+        """The stored record with that id; empty once it has been pruned."""
         row = self.rows(f"SELECT record FROM {table} WHERE id = ?", (record_id,)).fetchone()
         return dict(json.loads(row[0])) if row else {}
 
@@ -115,6 +126,7 @@ def connect(directory: Path) -> sqlite3.Connection:
 
 @contextlib.contextmanager
 def open_snapshot(directory: Path, for_an_agent: bool = False) -> Iterator[Snapshot]:
+    """Open the journal in `directory`. Database errors inside the block become `Failure`s."""
     path = directory / "journal.sqlite3"
     with contextlib.ExitStack() as closing:
         try:

@@ -1,4 +1,4 @@
-"""The hourly tallies, grouped for the usage screen."""
+"""Reads what was spent in each hour, grouped by agent, model or project, for the usage screen."""
 
 import os
 from collections import defaultdict
@@ -22,7 +22,7 @@ _HOURS = """
 
 @dataclass
 class Series:
-    """By the start of each hour in which anything was spent."""
+    """Cost and tokens over time, keyed by the start of each hour in which anything was spent."""
 
     picodollars: defaultdict[float, int] = field(default_factory=lambda: defaultdict(int))
     tokens: defaultdict[float, int] = field(default_factory=lambda: defaultdict(int))
@@ -44,6 +44,8 @@ class Series:
 
 @dataclass
 class Group:
+    """One row of the usage screen: an agent, a model, a project or the total."""
+
     key: str
     name: str
     depth: int = 0
@@ -52,7 +54,7 @@ class Group:
 
 
 def _ancestry(snapshot: Snapshot, agent: StoredAgent) -> Iterator[StoredAgent]:
-    """Itself first."""
+    """The agent, then its parent, and so on."""
     yield agent
     if agent.parent_id in snapshot.agents:
         yield from _ancestry(snapshot, snapshot.agents[agent.parent_id])
@@ -64,7 +66,7 @@ def read_groups(directory: Path, by: Grouping, since: float, projects: Mapping[s
 
 
 def _groups(snapshot: Snapshot, by: Grouping, since: float, projects: Mapping[str, str]) -> list[Group]:
-    """The total, then the others, the dearest first and each below its parent."""
+    """The total, then the others, the most expensive first and each below its parent."""
     found: dict[tuple[str, ...], Group] = {(): Group("", "all")}
     for hour, agent_id, model, *sums in snapshot.rows(_HOURS, (iso_time(since)[:13],)):
         agent = snapshot.agents[agent_id]

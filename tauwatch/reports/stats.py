@@ -1,4 +1,7 @@
-"""`session stats`, from the tallies that pruning leaves whole."""
+"""`session stats`: counts of turns, tool calls, tokens and cost.
+
+They come from the journal's tallies, which pruning leaves whole.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -26,6 +29,8 @@ def _spent(sums: Counter[str]) -> dict[str, Any]:
 
 @dataclass
 class Tally:
+    """The summed counts of one or more agents."""
+
     sums: Counter[str] = field(default_factory=Counter)
     models: dict[tuple[str, str], Counter[str]] = field(default_factory=dict)
     tools: Counter[str] = field(default_factory=Counter)
@@ -66,6 +71,7 @@ class Tally:
         }
 
     def gaps(self) -> Iterator[tuple[str, str | None, int]]:
+        """What the figures miss, each as a reason, a model and a count."""
         for (model, _), sums in sorted(self.models.items()):
             yield "unknown_price", model, sums["unpriced"]
         for reason, count in sorted(self.lost.items()):
@@ -74,6 +80,7 @@ class Tally:
 
 
 def agent_fields(snapshot: Snapshot, agent: StoredAgent) -> dict[str, Any]:
+    """The fields that identify an agent in any report."""
     parent = snapshot.name_of(agent.parent_id)
     return {
         "id": agent.id,

@@ -1,4 +1,4 @@
-"""One page of an agent's story, for reading on a screen."""
+"""`agent timeline`: one page of an agent's timeline, for reading on a screen."""
 
 from msgspec.structs import replace
 
@@ -15,6 +15,7 @@ _EDGE = f"SELECT at FROM events WHERE agent_id = ? AND at {{}} ? ORDER BY at {{}
 
 
 def page(snapshot: Snapshot, agent: StoredAgent, around: int | None) -> list[TimelineEntry]:
+    """The entries near the event `around`, or else the latest."""
     middle = _LATEST
     if around is not None:
         if not (0 < around < 2**63 and (event := next(snapshot.events("WHERE id = ?", around), None))):

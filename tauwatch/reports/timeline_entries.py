@@ -1,4 +1,4 @@
-"""An agent's events as a story: what it was told, thought and did, in order of time."""
+"""Turns an agent's journal events into timeline entries: what it was told, thought and did, in order."""
 
 import heapq
 from collections.abc import Iterable, Iterator
@@ -25,14 +25,20 @@ Fields = dict[str, Any]
 def events_of(
     snapshot: Snapshot, agent: StoredAgent, span: str = "", *bounds: object
 ) -> Iterator[StoredEvent]:
-    """Its own, with the messages that it sent and the replies that it got. `span` narrows them."""
+    """An agent's own events, with the messages that it sent and the replies that it got.
+
+    `span` is an SQL condition that narrows them.
+    """
     own = snapshot.events(f"WHERE agent_id = ?1 {span} ORDER BY at, id", agent.id, *bounds)
     sent = snapshot.events(f"{_SENT_BY} {span} ORDER BY at, id", agent.id, *bounds)
     return heapq.merge(own, sent, key=lambda event: (event.at, event.id))
 
 
 class TimelineBuilder:
-    """Give it events in order of time. A link between entries is always an id that was recorded."""
+    """Turns one agent's events into timeline entries, one at a time.
+
+    Give it events in order of time. A link between entries is always an id that was recorded.
+    """
 
     def __init__(self, snapshot: Snapshot, agent: StoredAgent) -> None:
         self._snapshot = snapshot
@@ -198,7 +204,10 @@ class TimelineBuilder:
         return None
 
     def _is_receipt(self, prompt: StoredEvent) -> bool:
-        """A message's receipt is recorded straight after the prompt that it rests on."""
+        """Whether a prompt was a message that tauwatch delivered.
+
+        A message's receipt is recorded straight after the prompt that it rests on.
+        """
         following = self._snapshot.events("WHERE agent_id = ? AND seq = ?", prompt.agent_id, prompt.seq + 1)
         return any(each.kind == "delivery_changed" and each.payload["event"] in _TAKEN for each in following)
 
@@ -230,11 +239,13 @@ def _between(start: str, end: str) -> int:
 def entries_of(
     snapshot: Snapshot, agent: StoredAgent, events: Iterable[StoredEvent] | None = None
 ) -> Iterator[TimelineEntry]:
+    """An agent's timeline, made from `events` or else from all of its events."""
     entry = TimelineBuilder(snapshot, agent).entry
     return filter(None, map(entry, events_of(snapshot, agent) if events is None else events))
 
 
 def merged_entries(snapshot: Snapshot, agents: list[StoredAgent]) -> Iterator[TimelineEntry]:
+    """The timelines of several agents as one, in order of time."""
     return heapq.merge(
         *(entries_of(snapshot, agent) for agent in agents), key=lambda entry: (entry.at, entry.event)
     )

@@ -43,6 +43,7 @@ def as_toon(snapshot: Snapshot, agents: list[StoredAgent], is_full: bool) -> Ite
 
 
 def raw(snapshot: Snapshot, agents: list[StoredAgent]) -> Iterator[str]:
+    """The agents' events as they are stored, one JSON object a line."""
     # Without the plus, SQLite would use the index and then sort.
     where = "WHERE +agent_id IN (SELECT value FROM json_each(?)) ORDER BY id"
     events: Iterator[StoredEvent] = snapshot.events(where, json.dumps([agent.id for agent in agents]))

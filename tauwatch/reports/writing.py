@@ -1,4 +1,4 @@
-"""JSON lines and TOON, in pieces."""
+"""Encodes reports as JSON lines or TOON, in pieces, and safe to print in a terminal."""
 
 import itertools
 import json
@@ -19,6 +19,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def well_formed(text: str) -> str:
+    """`text` with lone surrogates replaced, so that it can be encoded as UTF-8."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
@@ -51,7 +52,10 @@ def toon(value: object) -> str:
 
 
 def toon_table(name: str, count: int, rows: Iterable[dict[str, Any]]) -> Iterator[str]:
-    """`rows` all have the same keys, and no value that is a list or a dict."""
+    """A TOON table of `count` rows, in pieces.
+
+    `rows` all have the same keys, and no value that is a list or a dict.
+    """
     rows = iter(rows)
     is_first = True
     if not count:
@@ -66,6 +70,7 @@ def toon_table(name: str, count: int, rows: Iterable[dict[str, Any]]) -> Iterato
 
 
 def text_fields(text: str, is_full: bool) -> dict[str, Any]:
+    """A trace's fields for a text: the text, cut short unless `is_full`, and its whole size."""
     data = (text := well_formed(text)).encode()
     is_whole = is_full or len(data) <= LITE_BYTES
     return {
