@@ -3,32 +3,17 @@
 from __future__ import annotations
 
 import zlib
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from tauwatch.runtime.terminal.emulator.grid import Grid
 from tauwatch.runtime.terminal.emulator.history import Block
 from tauwatch.runtime.terminal.emulator.modes import refresh_input_modes
+from tauwatch.runtime.terminal.emulator.screen import SavedCursor, TerminalScreen
 from tauwatch.runtime.terminal.emulator.status import ProgramStatus
 from tauwatch.runtime.terminal.emulator.tokenizer import Tokenizer
 
-if TYPE_CHECKING:
-    from tauwatch.runtime.terminal.emulator.emulator import Emulator
-
 _VERSION = b"tauwatch emulator 1\n"
-
-
-class SavedCursor(msgspec.Struct, frozen=True):
-    """What DECSC remembers."""
-
-    x: int = 0
-    y: int = 0
-    pen: str = "0"
-    """In hexadecimal, because MessagePack's integers stop at 64 bits."""
-    origin_mode: bool = False
-    charsets: tuple[str, str] = ("B", "B")
-    charset: int = 0
 
 
 class _Settings(msgspec.Struct):
@@ -69,7 +54,7 @@ class Checkpoint(msgspec.Struct):
     held: bytes
 
     @classmethod
-    def capture(cls, screen: Emulator) -> Checkpoint:
+    def capture(cls, screen: TerminalScreen) -> Checkpoint:
         return cls(
             columns=screen.columns,
             lines=screen.lines,
@@ -85,7 +70,7 @@ class Checkpoint(msgspec.Struct):
             held=bytes(screen.tokenizer.held),
         )
 
-    def apply(self, screen: Emulator) -> None:
+    def apply(self, screen: TerminalScreen) -> None:
         """Put this state into a new emulator of the right size."""
         for name in _Settings.__struct_fields__:
             setattr(screen, name, getattr(self.settings, name))

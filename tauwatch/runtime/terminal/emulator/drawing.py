@@ -1,37 +1,30 @@
 """Putting text at the cursor, in full generality. The interpreter does the common case itself."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from pyte.charsets import VT100_MAP
 from pyte.modes import DECAWM, IRM
 from rich.cells import cell_len
 
 from tauwatch.runtime.terminal.emulator.cells import TAIL, WIDE
 from tauwatch.runtime.terminal.emulator.grid import Grid
+from tauwatch.runtime.terminal.emulator.screen import CHARSETS, TerminalScreen
 from tauwatch.runtime.terminal.emulator.style_table import PLAIN
 
-if TYPE_CHECKING:
-    from tauwatch.runtime.terminal.emulator.emulator import Emulator
-
 _LONGEST_CLUSTER = 32
-# pyte's table is the Linux console's, which also replaces some punctuation and has a shade for the NL symbol.
-_LINE_DRAWING = {code: VT100_MAP[code] for code in range(ord("`"), ord("~") + 1)}
-CHARSETS: dict[str, dict[int, str]] = {
-    "B": {},
-    "A": {ord("#"): "£"},
-    "0": _LINE_DRAWING | {ord("_"): " ", ord("h"): "␤"},
-}
+_MOST_REPEATED_ROWS = 50
 
 
-def draw_cells(screen: Emulator, cells: str) -> None:
+def draw_cells(screen: TerminalScreen, cells: str) -> None:
     if charset := CHARSETS[screen.charsets[screen.charset]]:
         cells = cells.translate(charset)
     _place(screen, cells, screen.grid.styles.ink(screen.pen))
 
 
-def draw_lines(screen: Emulator, lines: list[str]) -> None:
+def repeat(screen: TerminalScreen, count: int) -> None:
+    """REP: draw the last character `count` more times."""
+    cell = screen.last_drawn[-2:] if screen.last_drawn.endswith(TAIL) else screen.last_drawn[-1:]
+    draw_cells(screen, cell * min(count, _MOST_REPEATED_ROWS * screen.columns))
+
+
+def draw_lines(screen: TerminalScreen, lines: list[str]) -> None:
     """CR, LF and a line, for each of `lines`. A flood goes to the scrollback without touching the screen."""
     cursor = screen.cursor
     grid = screen.grid
@@ -76,7 +69,7 @@ def _plain_rows(grid: Grid, lines: list[str], columns: int) -> Grid | None:
     return Grid(grid.styles, cells, [""] * len(cells), wraps)
 
 
-def extend_cluster(screen: Emulator, addition: str) -> None:
+def extend_cluster(screen: TerminalScreen, addition: str) -> None:
     """Add a mark, a variation selector, or a joiner and what it joins, to the cell before the cursor."""
     grid = screen.grid
     cursor = screen.cursor
@@ -96,7 +89,7 @@ def extend_cluster(screen: Emulator, addition: str) -> None:
         _place(screen, grid.styles.stand_in(cluster) + TAIL, grid.inks[cursor.y][x : x + 1] or PLAIN)
 
 
-def _place(screen: Emulator, cells: str, ink: str) -> None:
+def _place(screen: TerminalScreen, cells: str, ink: str) -> None:
     grid = screen.grid
     cursor = screen.cursor
     columns = screen.columns

@@ -4,15 +4,12 @@ It is one long function on purpose. The few operations that make up nearly all o
 local variables, because a method call costs more than most of them do.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from pyte.modes import DECAWM, DECOM, LNM
 
 from tauwatch.runtime.terminal.emulator.cells import TAIL, split_wide
 from tauwatch.runtime.terminal.emulator.compiler import Compiler
 from tauwatch.runtime.terminal.emulator.drawing import draw_cells
+from tauwatch.runtime.terminal.emulator.screen import TerminalScreen
 from tauwatch.runtime.terminal.emulator.sequences import (
     CALL,
     COLUMN,
@@ -27,13 +24,10 @@ from tauwatch.runtime.terminal.emulator.sequences import (
 from tauwatch.runtime.terminal.emulator.style import BACKGROUND
 from tauwatch.runtime.terminal.emulator.style_table import PLAIN
 
-if TYPE_CHECKING:
-    from tauwatch.runtime.terminal.emulator.emulator import Emulator
-
 _COMPILER = Compiler()
 
 
-def interpret(screen: Emulator, pieces: list[bytes]) -> None:
+def interpret(screen: TerminalScreen, pieces: list[bytes]) -> None:
     cursor = screen.cursor
     grid = screen.grid
     mode = screen.mode

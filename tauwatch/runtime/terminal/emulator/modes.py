@@ -1,22 +1,12 @@
 """Terminal modes, and the ones among them that change what keys and the mouse must send."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from pyte.modes import DECAWM, DECOM, IRM, LNM
 
+from tauwatch.runtime.terminal.emulator.input_modes import InputModes
+from tauwatch.runtime.terminal.emulator.screen import TerminalScreen, private
 from tauwatch.runtime.terminal.emulator.style import LOOKS
-
-if TYPE_CHECKING:
-    from tauwatch.runtime.terminal.emulator.emulator import Emulator
-
-
-def private(number: int) -> int:
-    """How pyte keeps a DEC private mode apart from ANSI modes in `Screen.mode`."""
-    return number << 5
-
 
 ANSI_MODES = frozenset({IRM, LNM})
 KEYPAD = 66
@@ -27,28 +17,9 @@ _INPUT_MODES = frozenset({1, KEYPAD, 1004, 1007, 2004, 2031, *_MOUSE_TRACKING, *
 _ALTERNATE_SCREEN = (47, 1047, 1049)
 _KITTY_FLAGS = 0b11111
 _DEEPEST_KITTY_STACK = 16
-DEFAULT_MODES = frozenset({DECAWM, private(1007)})
 
 
-@dataclass(frozen=True, slots=True)
-class InputModes:
-    """What the program has asked keys, pastes and the mouse to look like."""
-
-    application_cursor: bool = False
-    application_keypad: bool = False
-    bracketed_paste: bool = False
-    focus_events: bool = False
-    mouse_tracking: int = 0
-    """0, 9, 1000, 1002 or 1003."""
-    mouse_encoding: int = 0
-    """0, 1005, 1006 or 1015."""
-    alternate_scroll: bool = True
-    kitty_flags: int = 0
-    modify_other_keys: int = 0
-    theme_reports: bool = False
-
-
-def refresh_input_modes(screen: Emulator) -> None:
+def refresh_input_modes(screen: TerminalScreen) -> None:
     on = {number for number in _INPUT_MODES if private(number) in screen.mode}
     screen.input_modes = InputModes(
         application_cursor=1 in on,
@@ -64,7 +35,7 @@ def refresh_input_modes(screen: Emulator) -> None:
     )
 
 
-def set_private_mode(screen: Emulator, number: int, on: bool) -> None:
+def set_private_mode(screen: TerminalScreen, number: int, on: bool) -> None:
     if number == 2026:
         screen.in_frame = on
     elif number == 25:
@@ -79,8 +50,10 @@ def set_private_mode(screen: Emulator, number: int, on: bool) -> None:
         refresh_input_modes(screen)
     elif number in _ALTERNATE_SCREEN:
         _switch_screen(screen, number, on)
+    elif number == 1048 and on:
+        screen.save_cursor()
     elif number == 1048:
-        (screen.save_cursor if on else screen.restore_cursor)()
+        screen.restore_cursor()
     elif private(number) == DECAWM:
         _record(screen, DECAWM, on)
     elif private(number) == DECOM:
@@ -92,12 +65,18 @@ def set_private_mode(screen: Emulator, number: int, on: bool) -> None:
             screen.side_margins = None
 
 
-def set_ansi_mode(screen: Emulator, number: int, on: bool) -> None:
+def set_modes(screen: TerminalScreen, numbers: Iterable[int], is_private: bool, on: bool) -> None:
+    set_one = set_private_mode if is_private else set_ansi_mode
+    for number in numbers:
+        set_one(screen, number, on)
+
+
+def set_ansi_mode(screen: TerminalScreen, number: int, on: bool) -> None:
     if number in ANSI_MODES:
         _record(screen, number, on)
 
 
-def private_mode_state(screen: Emulator, number: int) -> bool | None:
+def private_mode_state(screen: TerminalScreen, number: int) -> bool | None:
     """Whether a private mode is set, or None if it is not one that a program can change."""
     if number == 2026:
         return screen.in_frame
@@ -110,19 +89,19 @@ def private_mode_state(screen: Emulator, number: int) -> bool | None:
     return None
 
 
-def save_private_modes(screen: Emulator, *numbers: int) -> None:
+def save_private_modes(screen: TerminalScreen, *numbers: int) -> None:
     for number in numbers:
         if (state := private_mode_state(screen, number)) is not None:
             screen.saved_modes[number] = state
 
 
-def restore_private_modes(screen: Emulator, *numbers: int) -> None:
+def restore_private_modes(screen: TerminalScreen, *numbers: int) -> None:
     for number in numbers:
         if number in screen.saved_modes and screen.saved_modes[number] != private_mode_state(screen, number):
             set_private_mode(screen, number, screen.saved_modes[number])
 
 
-def soft_reset(screen: Emulator) -> None:
+def soft_reset(screen: TerminalScreen) -> None:
     """DECSTR: restore the modes that affect drawing, and leave the screen and the cursor's place alone."""
     screen.mode -= {IRM, DECOM, SIDE_MARGINS, private(1), private(KEYPAD)}
     screen.mode.add(DECAWM)
@@ -132,42 +111,57 @@ def soft_reset(screen: Emulator) -> None:
     refresh_input_modes(screen)
 
 
-def push_kitty_flags(screen: Emulator, flags: int = 0, *_: int) -> None:
+def push_kitty_flags(screen: TerminalScreen, flags: int = 0, *_: int) -> None:
     stack = screen.kitty_stacks[screen.alternate]
     stack.append(flags & _KITTY_FLAGS)
     del stack[:-_DEEPEST_KITTY_STACK]
     refresh_input_modes(screen)
 
 
-def pop_kitty_flags(screen: Emulator, count: int = 1, *_: int) -> None:
+def pop_kitty_flags(screen: TerminalScreen, count: int = 1, *_: int) -> None:
     stack = screen.kitty_stacks[screen.alternate]
     stack[:] = stack[: -(count or 1)] or [0]
     refresh_input_modes(screen)
 
 
-def set_kitty_flags(screen: Emulator, flags: int = 0, how: int = 1, *_: int) -> None:
+def set_kitty_flags(screen: TerminalScreen, flags: int = 0, how: int = 1, *_: int) -> None:
     stack = screen.kitty_stacks[screen.alternate]
     old = stack[-1]
     stack[-1] = {1: flags, 2: old | flags, 3: old & ~flags}.get(how or 1, old) & _KITTY_FLAGS
     refresh_input_modes(screen)
 
 
-def set_key_modifiers(screen: Emulator, resource: int = 4, level: int = 0, *_: int) -> None:
+def set_key_modifiers(screen: TerminalScreen, resource: int = 4, level: int = 0, *_: int) -> None:
     if resource == 4:
         screen.modify_other_keys = min(level, 2)
         refresh_input_modes(screen)
 
 
-def set_cursor_shape(screen: Emulator, shape: int = 0, *_: int) -> None:
+def set_cursor_shape(screen: TerminalScreen, shape: int = 0, *_: int) -> None:
     if shape <= 6:
         screen.cursor_shape = shape
 
 
-def _record(screen: Emulator, mode: int, on: bool) -> None:
-    (screen.mode.add if on else screen.mode.discard)(mode)
+def set_side_margins_or_save_cursor(screen: TerminalScreen, left: int = 0, right: int = 0, *_: int) -> None:
+    """`CSI s`, which is DECSLRM while mode 69 is set."""
+    if SIDE_MARGINS not in screen.mode:
+        screen.save_cursor()
+        return
+    start = (left or 1) - 1
+    stop = min(right or screen.columns, screen.columns)
+    if start + 1 < stop:
+        screen.side_margins = None if stop - start == screen.columns else (start, stop)
+        screen.cursor_position()
 
 
-def _switch_screen(screen: Emulator, number: int, on: bool) -> None:
+def _record(screen: TerminalScreen, mode: int, on: bool) -> None:
+    if on:
+        screen.mode.add(mode)
+    else:
+        screen.mode.discard(mode)
+
+
+def _switch_screen(screen: TerminalScreen, number: int, on: bool) -> None:
     if on and number == 1049:
         screen.save_cursor()
     if not on and number == 1047 and screen.alternate:

@@ -1,15 +1,10 @@
 """Operating system commands: titles, links, colours, the clipboard, notifications and program status."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from tauwatch.runtime.terminal.emulator.screen import TerminalScreen
 from tauwatch.runtime.terminal.emulator.status import apply_report
-
-if TYPE_CHECKING:
-    from tauwatch.runtime.terminal.emulator.emulator import Emulator
 
 _LONGEST_TEXT = 1024
 _LONGEST_LINK = 2083
@@ -27,7 +22,7 @@ def parse(payload: str) -> tuple[str, str]:
     return number, body
 
 
-def perform(screen: Emulator, number: str, body: str, terminator: str) -> None:
+def perform(screen: TerminalScreen, number: str, body: str, terminator: str) -> None:
     """Carry out one command. A reply ends with the `terminator` that the question used."""
     match number:
         case "8":
@@ -53,7 +48,7 @@ def perform(screen: Emulator, number: str, body: str, terminator: str) -> None:
             screen.listener.notify(": ".join(filter(None, body.split(";", 2)[1:]))[:_LONGEST_TEXT])
 
 
-def _report_indexed_colors(screen: Emulator, body: str, terminator: str) -> None:
+def _report_indexed_colors(screen: TerminalScreen, body: str, terminator: str) -> None:
     if screen.listener.palette().background is None:  # a program would take colour 0 for it
         return
     fields = body.split(";")[:512]
@@ -63,7 +58,7 @@ def _report_indexed_colors(screen: Emulator, body: str, terminator: str) -> None
             screen.write_process_input(f"\x1b]4;{int(index)};{color}{terminator}")
 
 
-def _report_dynamic_colors(screen: Emulator, first: int, body: str, terminator: str) -> None:
+def _report_dynamic_colors(screen: TerminalScreen, first: int, body: str, terminator: str) -> None:
     # Each further field addresses the next colour: foreground, background, cursor.
     for number, value in zip(range(first, 13), body.split(";"), strict=False):
         if value == "?":

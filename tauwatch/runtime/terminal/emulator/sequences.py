@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import methodcaller
 from typing import Any
 
-from tauwatch.runtime.terminal.emulator import margins, modes, queries
+from tauwatch.runtime.terminal.emulator import drawing, modes, queries
 from tauwatch.runtime.terminal.emulator.style import parse_sgr
 
 # Plain numbers, because the interpreter compares several for every step and an enum's members are slow.
@@ -68,7 +68,6 @@ _COUNTED_METHODS = {
     "T": "scroll_down",
     "X": "erase_characters",
     "Z": "back_tab",
-    "b": "repeat",
     "d": "cursor_to_line",
 }
 # These take as many parameters as the number says, and zero for any that is missing.
@@ -82,7 +81,7 @@ _METHODS = {
 # These take whatever parameters there are.
 _FUNCTIONS: dict[str, Callable[..., None]] = {
     " q": modes.set_cursor_shape,
-    "s": margins.set_or_save_cursor,
+    "s": modes.set_side_margins_or_save_cursor,
     "?s": modes.save_private_modes,
     "?r": modes.restore_private_modes,
     ">u": modes.push_kitty_flags,
@@ -121,9 +120,11 @@ def control_sequence(name: str, parameters: str) -> Action:
         case "?h" | "?l" if len(numbers) == 1:
             return call(modes.set_private_mode, first, name == "?h")
         case "h" | "?h":
-            return method("set_mode", *numbers, private=name == "?h")
+            return call(modes.set_modes, tuple(numbers), name == "?h", True)
         case "l" | "?l":
-            return method("reset_mode", *numbers, private=name == "?l")
+            return call(modes.set_modes, tuple(numbers), name == "?l", False)
+        case "b":
+            return call(drawing.repeat, first or 1)
         case "!p":
             return call(modes.soft_reset)
         case ">n":
