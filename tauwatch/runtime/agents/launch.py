@@ -2,17 +2,19 @@
 
 import asyncio
 from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol
 
 from msgspec.structs import replace
 
 from tauwatch.runtime.agents import readiness, turns
-from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.agents.events import AgentChanged, Observed, TurnFinished
 from tauwatch.runtime.agents.keeper_link import KeptProcess
 from tauwatch.runtime.agents.observer_driver import ObserverDriver
 from tauwatch.runtime.agents.progress import Progress
+from tauwatch.runtime.agents.readiness import Readiness
+from tauwatch.runtime.agents.record import AgentRecord, AgentSecrets
 from tauwatch.runtime.agents.spool import Spool
-from tauwatch.runtime.providers.base import ObserverContext, Receipt, Taken
+from tauwatch.runtime.providers.base import ObserverContext, Provider, Receipt, Taken
 from tauwatch.runtime.providers.evidence import (
     Activity,
     Answer,
@@ -43,14 +45,39 @@ _TRANSCRIPT: dict[type[Evidence], str] = {
 }
 
 
+class LaunchedAgent(Protocol):
+    """The part of an `Agent` that its launch reads and keeps up to date."""
+
+    record: AgentRecord
+    secrets: AgentSecrets
+    folder: Path
+    provider: Provider
+    readiness: Readiness
+    turn: turns.Turn | None
+    background_jobs: int
+    launch: "Launch | None"
+    pane: Pane | None
+
+
+class LaunchListener(Protocol):
+    """Is told what a launch has found out, once its agent is up to date."""
+
+    def observed(self, evidence: Evidence) -> None: ...
+
+    def turn_finished(self, outcome: turns.TurnOutcome) -> None: ...
+
+    def changed(self) -> None: ...
+
+
 class Launch:
     def __init__(
         self,
-        agent: Agent,
+        agent: LaunchedAgent,
         child: KeptProcess,
         pane: Pane,
         spool: Spool,
         services: Services,
+        listener: LaunchListener,
         earlier: Progress | None = None,
     ) -> None:
         """`earlier` is how far another session process got with it, which is what `pane` shows."""
@@ -62,6 +89,7 @@ class Launch:
         self._agent = agent
         self._spool = spool
         self._services = services
+        self._listener = listener
         self._loop = asyncio.get_running_loop()
         self._lapse: asyncio.TimerHandle | None = None
         self._release: asyncio.TimerHandle | None = None
@@ -86,7 +114,8 @@ class Launch:
             stall=agent.turn.stall if agent.turn else None,
             memory=earlier.memory if earlier else {},
         )
-        pane.listener = self.driver = ObserverDriver(agent, context, spool, self._hooks_heard)
+        self.driver = ObserverDriver(agent.provider, context, spool, lambda: agent.turn, self._hooks_heard)
+        pane.listener = self.driver
         if earlier:
             agent.readiness = replace(earlier.readiness, composer=ComposerState.ABSENT)
         else:
@@ -108,7 +137,7 @@ class Launch:
 
     def observe(self, evidence: Evidence) -> None:
         agent = self._agent
-        bus = self._services.bus
+        listener = self._listener
         before = agent.readiness
         turn_before = agent.turn
         if isinstance(evidence, ComposerSeen) and evidence.composer is before.composer:
@@ -118,8 +147,8 @@ class Launch:
         if isinstance(evidence, BackgroundJobs):
             if evidence.count != agent.background_jobs:
                 agent.background_jobs = evidence.count
-                bus.publish(Observed(agent, evidence))
-                bus.publish(AgentChanged(agent))
+                listener.observed(evidence)
+                listener.changed()
             return
         if isinstance(evidence, LineEntered):
             self._spend(turn_expected=False)
@@ -134,32 +163,32 @@ class Launch:
         agent.turn, outcome = turns.step(agent.turn, evidence)
         if after.state is not before.state:
             state = {"generation": self.generation, "state": after.state, "ready_evidence": after.evidence}
-            self._services.journal.record(agent.id, "input_state", state)
+            self._services.journal.record(agent.record.id, "input_state", state)
         if kind := _TRANSCRIPT.get(type(evidence)):
             self._record(kind, evidence)
         if kind or agent.turn != turn_before or replace(after, composer=before.composer) != before:
             self._note_progress()
-        bus.publish(Observed(agent, evidence))
+        listener.observed(evidence)
         if outcome:
             self._turns += 1
-            self._services.journal.record(agent.id, "turn_ended", outcome)
-            bus.publish(TurnFinished(agent, outcome))
+            self._services.journal.record(agent.record.id, "turn_ended", outcome)
+            listener.turn_finished(outcome)
         if agent.turn and (outcome or not turn_before) and agent.provider.takes_tasks:
-            self._services.journal.record(agent.id, "turn_started", {})
+            self._services.journal.record(agent.record.id, "turn_started", {})
         if (after, agent.turn) != (before, turn_before):
-            bus.publish(AgentChanged(agent))
+            listener.changed()
 
     def _record(self, kind: str, evidence: Evidence) -> None:
         if isinstance(evidence, PermissionAsked):  # told again once its dialog is recognised
             evidence = replace(evidence, key="")
         if evidence not in (ToolChanged(None), self._last_request):
             self._last_request = evidence if isinstance(evidence, PermissionAsked) else None
-            self._services.journal.record(self._agent.id, kind, evidence)
+            self._services.journal.record(self._agent.record.id, kind, evidence)
 
     def _note_progress(self) -> None:
         agent = self._agent
         progress = Progress(
-            agent_id=agent.id,
+            agent_id=agent.record.id,
             pid=self.pid,
             readiness=agent.readiness,
             turn=agent.turn,

@@ -11,8 +11,9 @@ from msgspec import Struct
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.runtime.agents import environment, readiness
-from tauwatch.runtime.agents.agent import Agent, AgentRecord
+from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import (
+    AgentChanged,
     KeeperLost,
     LaunchPrepared,
     Observed,
@@ -23,9 +24,12 @@ from tauwatch.runtime.agents.events import (
 from tauwatch.runtime.agents.keeper_link import KeeperLink, KeptProcess
 from tauwatch.runtime.agents.launch import Launch
 from tauwatch.runtime.agents.progress import Progress
+from tauwatch.runtime.agents.record import AgentRecord
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.spool import Spool
+from tauwatch.runtime.agents.turns import TurnOutcome
 from tauwatch.runtime.agents.workspace import Workspace
+from tauwatch.runtime.core.bus import Bus
 from tauwatch.runtime.core.process_tree import carries, end_tree
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.providers.base import LaunchPlan, Provider
@@ -33,6 +37,7 @@ from tauwatch.runtime.providers.evidence import (
     Activity,
     ConversationChanged,
     DirectoryChanged,
+    Evidence,
     ModeChanged,
     ModelChanged,
     Reported,
@@ -61,6 +66,23 @@ class LaunchFiles(Protocol):
     def instructions_for(self, record: AgentRecord) -> str: ...
 
     def copy_skills(self, record: AgentRecord, folder: Path, can_take: bool) -> list[str]: ...
+
+
+class _Publisher:
+    """Publishes what a launch finds out, as events about its agent."""
+
+    def __init__(self, agent: Agent, bus: Bus) -> None:
+        self._agent = agent
+        self._bus = bus
+
+    def observed(self, evidence: Evidence) -> None:
+        self._bus.publish(Observed(self._agent, evidence))
+
+    def turn_finished(self, outcome: TurnOutcome) -> None:
+        self._bus.publish(TurnFinished(self._agent, outcome))
+
+    def changed(self) -> None:
+        self._bus.publish(AgentChanged(self._agent))
 
 
 def key_of(agent: Agent, generation: int) -> str:
@@ -215,7 +237,8 @@ class Launcher:
         pane = Pane(child.fd, ring, screen, hung_up, self._services.pacing)
         pane.colours = self.colours.palette
         spool = Spool(self.spools / child.key, earlier.hooks if earlier else ())
-        launch = Launch(agent, child, pane, spool, self._services, earlier)
+        publisher = _Publisher(agent, self._services.bus)
+        launch = Launch(agent, child, pane, spool, self._services, publisher, earlier)
         return launch
 
     def notice_exit(self, agent: Agent, launch: Launch) -> None:

@@ -7,10 +7,10 @@ from typing import ParamSpec, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.readiness import AdapterFailed
 from tauwatch.runtime.agents.spool import Spool
-from tauwatch.runtime.providers.base import Observer, ObserverContext
+from tauwatch.runtime.agents.turns import Turn
+from tauwatch.runtime.providers.base import Observer, ObserverContext, Provider
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, Evidence
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
@@ -23,9 +23,15 @@ class ObserverDriver:
     """An observer that raises is replaced by one that sees nothing. The terminal goes on."""
 
     def __init__(
-        self, agent: Agent, context: ObserverContext, spool: Spool, heard: Callable[[], None]
+        self,
+        provider: Provider,
+        context: ObserverContext,
+        spool: Spool,
+        current_turn: Callable[[], Turn | None],
+        heard: Callable[[], None],
     ) -> None:
-        self._agent = agent
+        self._provider = provider
+        self._current_turn = current_turn
         self._context = context
         self._spool = spool
         self._heard = heard
@@ -36,7 +42,7 @@ class ObserverDriver:
 
     def begin(self) -> None:
         context = replace(self._context, emit=self._emit)
-        self.observer = self.guarded(self._agent.provider.observer, context) or self.observer
+        self.observer = self.guarded(self._provider.observer, context) or self.observer
 
     def _emit(self, evidence: Evidence) -> None:
         if not self._has_failed:  # its timers may still run
@@ -46,7 +52,7 @@ class ObserverDriver:
         try:
             return call(*args, **kwargs)
         except Exception:
-            log.exception("The %s adapter failed", self._agent.provider.name)
+            log.exception("The %s adapter failed", self._provider.name)
             self.observer = Observer(replace(self._context, memory=self.observer.memory))
             self._has_failed = True
             self._context.emit(AdapterFailed())
@@ -64,7 +70,8 @@ class ObserverDriver:
 
     @property
     def _is_answered(self) -> bool:
-        return self._agent.turn is not None and self._agent.turn.answer is not None
+        turn = self._current_turn()
+        return turn is not None and turn.answer is not None
 
     def _hook(self, payload: bytes) -> None:
         self.hooks_heard += 1
@@ -79,7 +86,7 @@ class ObserverDriver:
         Nothing says how its hooks and its output were interleaved. So each turn is taken to have begun
         before its hooks, and to have stopped after them.
         """
-        self._hooks_go_first = self._agent.provider.is_assistant
+        self._hooks_go_first = self._provider.is_assistant
         self._context.pane.replay(missed, backlog)
         self._hooks_go_first = False
         if self._owes_status:
@@ -97,11 +104,11 @@ class ObserverDriver:
             if self._owes_status:
                 self._rest = self._rest or (status if state in AT_REST else None)
                 return
-            if self._rest and self._agent.turn:
+            if self._rest and self._current_turn():
                 self.apply_hooks(up_to=lambda hook: self._is_answered and self.observer.opens_turn(hook))
                 self.guarded(self.observer.recall, self._rest)
             self._rest = None
-        elif state in AT_REST and self._agent.turn:
+        elif state in AT_REST and self._current_turn():
             self.apply_hooks()  # a session that was held up reads this before the hook's knock
         self.guarded(self.observer.status, record_id, status)
 

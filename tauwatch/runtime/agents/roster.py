@@ -10,8 +10,9 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.names import check_name
 from tauwatch.common.texts import did_you_mean
 from tauwatch.protocol.results.agents import AgentView, ContextView, InputView, PlanWindow
-from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
+from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentChanged, AgentCreated, AgentDeleted
+from tauwatch.runtime.agents.record import AgentRecord, AgentSecrets
 from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.providers import PROVIDERS, stored_provider
 from tauwatch.runtime.providers.evidence import Window

@@ -10,7 +10,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.automations import AutomationSummary, State
 from tauwatch.protocol.results.inbox import ItemStatus
 from tauwatch.runtime.agents import environment
-from tauwatch.runtime.agents.agent import AgentSecrets
+from tauwatch.runtime.agents.record import AgentSecrets
 from tauwatch.runtime.agents.ssh_agent import SshAgent
 from tauwatch.runtime.automations import loading, notices
 from tauwatch.runtime.automations.context import StepContext

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from tauwatch.common.errors import Failure
-from tauwatch.runtime.agents.agent import AgentRecord
+from tauwatch.runtime.agents.record import AgentRecord
 from tauwatch.runtime.library.formats import skill_heading
 from tauwatch.runtime.library.index import Index, Notes
 from tauwatch.runtime.library.store import COMMON, SKILL_FILE, LibraryEntry, LibraryStore

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.library import EntryView, Kind
-from tauwatch.runtime.agents.agent import AgentRecord
+from tauwatch.runtime.agents.record import AgentRecord
 from tauwatch.runtime.core.folder_watch import changes_in
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.library import formats, launch_files

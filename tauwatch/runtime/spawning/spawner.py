@@ -10,9 +10,10 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import check_length
 from tauwatch.protocol.commands import agents as commands
 from tauwatch.runtime.agents import environment, rights
-from tauwatch.runtime.agents.agent import Agent, AgentRecord, AgentSecrets
+from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentCleared
 from tauwatch.runtime.agents.launcher import Launcher
+from tauwatch.runtime.agents.record import AgentRecord, AgentSecrets
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.ssh_agent import SshAgent
 from tauwatch.runtime.core.caller import Caller

@@ -11,7 +11,8 @@ from tauwatch.common import paths
 from tauwatch.common.durations import parse_duration
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
-from tauwatch.runtime.agents.agent import Agent, SetUp
+from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.record import SetUp
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.git.program import finish, tail
 from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged

@@ -7,9 +7,10 @@ from collections.abc import AsyncIterator
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
-from tauwatch.runtime.agents.agent import Agent, SetUp
+from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentCleared
 from tauwatch.runtime.agents.launcher import Launcher
+from tauwatch.runtime.agents.record import SetUp
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.inbox.inbox import Inbox

@@ -1,0 +1,73 @@
+"""What the journal stores of an agent."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from tauwatch.config.provider_files import Definition
+from tauwatch.protocol.results.agents import Lifecycle, WorkView
+from tauwatch.runtime.agents.failures import CutTask, FailedTurn
+
+
+class SetUp(Struct, frozen=True):
+    """A worktree's set-up that has yet to succeed. Stored in the journal: a new field needs a default."""
+
+    root: str
+    command: str
+    digest: str  # what the user approves
+    has_begun: bool = False
+
+
+class AgentRecord(Struct, frozen=True, kw_only=True):
+    """Stored in the journal: a new field needs a default."""
+
+    id: str
+    name: str
+    provider: str
+    cwd: str
+    args: tuple[str, ...] = ()
+    add_dirs: tuple[str, ...] = ()
+    model: str | None = None
+    parent_id: str | None = None
+    position: int = 0
+    generation: int = 0
+    lifecycle: Lifecycle = Lifecycle.PAUSED
+    exit_code: int | None = None
+    conversation_id: str | None = None
+    launched_in: str | None = None
+    was_cut_off: bool = False  # paused by the session's end, not by itself
+    transient: bool = False
+    deleted: bool = False
+    agent_class: str | None = None
+    instructions: str = ""  # its own, after its class's
+    skills: tuple[str, ...] = ()  # deployed to it alone
+    spawned_by: str | None = None  # an agent's id, or '' for an agent that has none here
+    work: WorkView = WorkView()
+    budget: float | None = None  # dollars
+    definition: Definition | None = None
+    setup: SetUp | None = None  # its messages wait for this
+    dismissed_dialog: str | None = None  # one that is still open, so that a restart does not bring it back
+    has_new_args: bool = False  # no turn has run with them yet
+    last_directory: str | None = None  # where its CLI has moved to, from `launched_in`
+    mode: str | None = None  # the permission mode that a person has switched its CLI to
+    switched_model: str | None = None  # the same for the model; it outranks `model` and `args`
+    cut: CutTask | None = None
+    passing_failures: int = 0  # of its present task
+    failed_turn: FailedTurn | None = None
+
+    @property
+    def roots(self) -> tuple[str, ...]:
+        return self.cwd, *self.add_dirs
+
+    @property
+    def resumable_conversation(self) -> str | None:
+        """A conversation cannot follow its agent to another directory."""
+        return self.conversation_id if self.launched_in == self.cwd else None
+
+
+class AgentSecrets(Struct, frozen=True):
+    """Stored apart from the events, and erased with the agent."""
+
+    agent_id: str
+    token: str
+    environment: Mapping[str, str]
