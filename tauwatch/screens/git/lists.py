@@ -9,7 +9,7 @@ from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.results.git import BranchView, CommitView, StashView, WorktreeView
 from tauwatch.screens.action_screen import KeyAction
 from tauwatch.screens.browser import BrowserRow
-from tauwatch.screens.git import dialogues
+from tauwatch.screens.git import actions
 from tauwatch.screens.git.tab import Tab
 from tauwatch.widgets import labels
 from tauwatch.widgets.code_view import Section, diff_sections, words
@@ -164,7 +164,7 @@ class WorktreesTab(Tab):
         if "@" in self.screen.agent_id:
             raise Failure("bad_usage", "That is on another host.", "Use `tauwatch --host H worktree delete`.")
         await self.screen.confirm(f"Delete {path}, with the files in it that Git ignores?")
-        dialogues.say_deleted(self.screen, await self.screen.do(worktrees.WorktreeDelete(path)))
+        actions.say_deleted(self.screen, await self.screen.do(worktrees.WorktreeDelete(path)))
 
     def key_actions(self) -> Mapping[str, KeyAction]:
         return {
@@ -174,5 +174,5 @@ class WorktreesTab(Tab):
                 "leave", lambda: self._move("to the source checkout", worktrees.WorktreeDisable(""))
             ),
             "x": KeyAction("delete", self._delete),
-            "W": KeyAction("clean up", lambda: dialogues.clean_up(self.screen, self.screen.chosen().path)),
+            "W": KeyAction("clean up", lambda: actions.clean_up(self.screen, self.screen.chosen().path)),
         }

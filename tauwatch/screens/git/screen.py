@@ -2,37 +2,31 @@
 
 from collections.abc import Mapping
 from itertools import islice
-from typing import Any
 
-from msgspec.structs import replace
 from rich.text import Text
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import counted, one_line
 from tauwatch.protocol.commands import git as commands
-from tauwatch.protocol.commands.base import Command
-from tauwatch.protocol.results.git import CommentView, Done, Status
 from tauwatch.screens.action_screen import KeyAction
-from tauwatch.screens.browser import BrowserRow, WorkspaceBrowser
-from tauwatch.screens.git import dialogues
+from tauwatch.screens.browser import BrowserRow
+from tauwatch.screens.git import actions
 from tauwatch.screens.git.changes import BaseTab, ChangesTab, ReviewTab
+from tauwatch.screens.git.checkout import CheckoutBrowser
 from tauwatch.screens.git.lists import BranchesTab, LogTab, StashesTab, WorktreesTab
 from tauwatch.screens.git.tab import Tab
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.code_view import Section
 
 
-class GitScreen(WorkspaceBrowser):
+class GitScreen(CheckoutBrowser):
     def __init__(self, client: Client, agent_id: str, tab: int = 0) -> None:
-        super().__init__(client, agent_id)
+        super().__init__(client, agent_id, tab)
         self.tabs: list[Tab] = [
             kind(self)
             for kind in (ChangesTab, BaseTab, LogTab, BranchesTab, StashesTab, WorktreesTab, ReviewTab)
         ]
         self.tab_names = [each.title for each in self.tabs]
-        self.tab_number = tab
-        self.status: Status | None = None
-        self.comments: list[CommentView] = []
 
     @property
     def tab(self) -> Tab:
@@ -60,20 +54,6 @@ class GitScreen(WorkspaceBrowser):
             self.rows.show([], empty="Loading…")
         await super().turn_to(number)
 
-    async def look(self, command: Command) -> Any:
-        return await super().look(replace(command, agent=self.agent_id))
-
-    async def do(self, command: Command) -> Any:
-        try:
-            result = await self.execute(
-                replace(command, agent=self.agent_id) if hasattr(command, "agent") else command
-            )
-        finally:
-            await self.reload()
-        if isinstance(result, Done):
-            self.say(result.summary, "green")
-        return result
-
     async def listed(self) -> list[BrowserRow]:
         try:
             self.status = await self.look(commands.GitStatus())
@@ -93,8 +73,8 @@ class GitScreen(WorkspaceBrowser):
 
     def key_actions(self) -> Mapping[str, KeyAction]:
         if self.status is None:
-            return {**dialogues.without_repository(self), **self.common_actions()}
+            return {**actions.without_repository(self), **self.common_actions()}
         own = self.tab.key_actions()
-        shared = {**dialogues.anywhere(self, self.status), **self.common_actions()}
+        shared = {**actions.anywhere(self, self.status), **self.common_actions()}
         first = dict(islice(own.items(), 1)) | {key: shared[key] for key in "SCL" if key in shared}
         return {**first, **own, **shared, **own, **({} if "Enter" in own else {"Enter": shared["Tab"]})}

@@ -1,28 +1,24 @@
 """What each tab of the Git screen supplies, and what can be done in any diff."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.commands.base import Command
 from tauwatch.screens.action_screen import KeyAction
 from tauwatch.screens.browser import BrowserRow
+from tauwatch.screens.git.checkout import CheckoutBrowser
 from tauwatch.widgets.code_view import Section
 from tauwatch.widgets.file_preview import preview
-
-if TYPE_CHECKING:
-    from tauwatch.screens.git.screen import GitScreen
 
 
 class Tab(ABC):
     title: str
     empty: str
 
-    def __init__(self, screen: GitScreen) -> None:
+    def __init__(self, screen: CheckoutBrowser) -> None:
         self.screen = screen
 
     @abstractmethod

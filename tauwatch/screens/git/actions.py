@@ -1,9 +1,7 @@
 """What can be done from any tab of the Git screen."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -12,16 +10,14 @@ from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.commands.worktrees import WorktreeCleanUp, WorktreeLand
 from tauwatch.protocol.results.git import Status, WorktreeDeleted
 from tauwatch.screens.action_screen import KeyAction
+from tauwatch.screens.git.checkout import CheckoutBrowser
 from tauwatch.widgets import labels
-
-if TYPE_CHECKING:
-    from tauwatch.screens.git.screen import GitScreen
 
 _FLAGS = {"a": "all", "m": "amend", "s": "sign_off", "g": "signed", "n": "no_verify", "e": "empty"}
 _MESSAGE = "Commit message"
 
 
-async def _commit(screen: GitScreen) -> None:
+async def _commit(screen: CheckoutBrowser) -> None:
     flags: dict[str, Any] = dict.fromkeys(_FLAGS.values(), False)
     while True:
         boxes = {
@@ -36,40 +32,40 @@ async def _commit(screen: GitScreen) -> None:
         await screen.do(commands.GitCommit(message, **flags))
 
 
-async def _undo_commit(screen: GitScreen) -> None:
+async def _undo_commit(screen: CheckoutBrowser) -> None:
     await screen.confirm("Take back the last commit? Its changes stay staged.")
     await screen.do(commands.GitUndoCommit())
 
 
-async def _stash(screen: GitScreen) -> None:
+async def _stash(screen: CheckoutBrowser) -> None:
     key = await screen.choose("Stash", {"a": "all, new files too", "t": "tracked files", "s": "staged only"})
     message = await screen.ask("A name for the stash, if you like")
     await screen.do(commands.GitStashPush(message or None, staged=key == "s", untracked=key == "a"))
 
 
-async def _sync(screen: GitScreen) -> None:
+async def _sync(screen: CheckoutBrowser) -> None:
     key = await screen.choose("Remote", {"f": "fetch", "p": "pull", "r": "pull, rebasing", "P": "push"})
     await screen.do(
         {"f": commands.GitFetch(), "P": commands.GitPush()}.get(key, commands.GitPull(rebase=key == "r"))
     )
 
 
-async def _abort_rebase(screen: GitScreen) -> None:
+async def _abort_rebase(screen: CheckoutBrowser) -> None:
     await screen.confirm("Abort the rebase, and the conflicts resolved in it so far?")
     await screen.do(commands.GitAbortRebase())
 
 
-async def _send_review(screen: GitScreen) -> None:
+async def _send_review(screen: CheckoutBrowser) -> None:
     (delivery,) = await screen.do(commands.ReviewSend(screen.agent_id))
     screen.say(f"Comments for {screen.agent_name}: {labels.progress(delivery)}", "green")
 
 
-def say_deleted(screen: GitScreen, deleted: WorktreeDeleted) -> None:
+def say_deleted(screen: CheckoutBrowser, deleted: WorktreeDeleted) -> None:
     fate = "is deleted too" if deleted.branch_deleted else "is kept"
     screen.say(f"The worktree is gone. {deleted.branch} {fate}.", "green")
 
 
-async def clean_up(screen: GitScreen, path: str, lead: str = "") -> None:
+async def clean_up(screen: CheckoutBrowser, path: str, lead: str = "") -> None:
     name = screen.client.short_path(path)
     await screen.confirm(
         f"{lead}Delete {name}, ignored files too? Its agents start afresh in the source checkout."
@@ -77,7 +73,7 @@ async def clean_up(screen: GitScreen, path: str, lead: str = "") -> None:
     say_deleted(screen, await screen.do(WorktreeCleanUp("", path)))
 
 
-async def _land(screen: GitScreen, status: Status) -> None:
+async def _land(screen: CheckoutBrowser, status: Status) -> None:
     if status.branch == status.base:
         raise Failure("conflict", f"This is {status.base} itself.", "6 and N give the agent a worktree.")
     ways: dict[str, Any] = {"m": "merge", "s": "squash", "r": "rebase"}
@@ -92,7 +88,7 @@ async def _land(screen: GitScreen, status: Status) -> None:
     await clean_up(screen, landed.path, f"Landed in {landed.base}. ")
 
 
-def anywhere(screen: GitScreen, status: Status) -> dict[str, KeyAction]:
+def anywhere(screen: CheckoutBrowser, status: Status) -> dict[str, KeyAction]:
     key_actions = (
         {"B": KeyAction("abort rebase", partial(_abort_rebase, screen))}
         if status.operation == "rebase"
@@ -109,7 +105,7 @@ def anywhere(screen: GitScreen, status: Status) -> dict[str, KeyAction]:
     }
 
 
-def without_repository(screen: GitScreen) -> dict[str, KeyAction]:
+def without_repository(screen: CheckoutBrowser) -> dict[str, KeyAction]:
     async def make(command: commands.GitCommand) -> None:
         await screen.do(command)
         screen.watch_anew()
