@@ -21,8 +21,8 @@ from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.handlers.executor import Executor
 from tauwatch.runtime.port import Port
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.terminal.outer import OuterTerminal
-from tauwatch.widgets.terminal.traits import Traits
+from tauwatch.widgets.outer.terminal import OuterTerminal
+from tauwatch.widgets.outer.traits import Traits
 
 
 class EditorResult(msgspec.Struct):

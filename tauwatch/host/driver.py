@@ -21,8 +21,8 @@ from textual.keys import _character_to_key
 from tauwatch.app import TauwatchApp
 from tauwatch.runtime.terminal.keys import Modifier, decode
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.terminal.colours import themed
-from tauwatch.widgets.terminal.outer import OuterTerminal
+from tauwatch.widgets.outer.colours import themed
+from tauwatch.widgets.outer.terminal import OuterTerminal
 
 T = TypeVar("T")
 

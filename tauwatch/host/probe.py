@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tauwatch.common.colour_depth import Depth
 from tauwatch.runtime.terminal.emulator import Palette
-from tauwatch.widgets.terminal.traits import Traits
+from tauwatch.widgets.outer.traits import Traits
 
 _LAST_INDEX = 255  # only a terminal with 256 colours has it
 # Every terminal answers the last one, so by then it has answered all that it knows.

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.terminal.layout import Layout, Split
+from tauwatch.widgets.layout import Layout, Split
 
 _LONGEST_DRAFT = 32 * 1024  # it is sent again at every key
 

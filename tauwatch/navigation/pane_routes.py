@@ -10,7 +10,7 @@ from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.results.agents import AgentView, InputState
 from tauwatch.runtime.port import AgentSummary
-from tauwatch.widgets.terminal import layout
+from tauwatch.widgets import layout
 from tauwatch.widgets.terminal.keyboard import Paste
 from tauwatch.widgets.terminal.view import TerminalView
 

@@ -12,8 +12,8 @@ from tauwatch.protocol.results.graph import WatchRows
 from tauwatch.protocol.results.watchlists import SortKey, WatchlistView
 from tauwatch.runtime.port import AgentSummary, Port
 from tauwatch.runtime.terminal.display import Seat
-from tauwatch.widgets.terminal import layout as layouts
-from tauwatch.widgets.terminal.outer import OuterTerminal
+from tauwatch.widgets import layout as layouts
+from tauwatch.widgets.outer.terminal import OuterTerminal
 
 
 @dataclass

@@ -12,13 +12,13 @@ from textual.widget import Widget
 
 from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.keys import FOCUS_IN, FOCUS_OUT
-from tauwatch.widgets import agent_frame
+from tauwatch.widgets import agent_frame, layout
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.terminal import backdrop, layout
+from tauwatch.widgets.outer.terminal import HOLE, Focus, Position
+from tauwatch.widgets.terminal import backdrop
 from tauwatch.widgets.terminal.copy_mode import CopyMode
 from tauwatch.widgets.terminal.keyboard import shared_modes
 from tauwatch.widgets.terminal.mouse import Mouse
-from tauwatch.widgets.terminal.outer import HOLE, Focus, Position
 from tauwatch.widgets.terminal.pointer import Pointer
 from tauwatch.widgets.terminal.view import TerminalView
 

@@ -12,8 +12,8 @@ from tauwatch.common.texts import safe_text
 from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Painter, Row
 from tauwatch.widgets.client import Client
+from tauwatch.widgets.outer.terminal import Focus, Position
 from tauwatch.widgets.terminal.copy_mode import CopyMode, KeyOutcome
-from tauwatch.widgets.terminal.outer import Focus, Position
 from tauwatch.widgets.terminal.scrollback import Scrollback
 
 _FRAME = 1 / 60

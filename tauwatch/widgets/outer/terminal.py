@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from tauwatch.runtime.terminal.emulator import InputModes
-from tauwatch.widgets.terminal.colours import reduce_colours
-from tauwatch.widgets.terminal.contrast import Substitutes, substitutes
-from tauwatch.widgets.terminal.traits import Traits
+from tauwatch.widgets.outer.colours import reduce_colours
+from tauwatch.widgets.outer.contrast import Substitutes, substitutes
+from tauwatch.widgets.outer.traits import Traits
 
 # A view that paints itself shows Textual this noncharacter, and Textual's output skips those cells.
 HOLE = "\ufdd0"

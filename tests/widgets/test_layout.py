@@ -4,8 +4,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from textual.geometry import Region
 
-from tauwatch.widgets.terminal import layout
-from tauwatch.widgets.terminal.layout import Split
+from tauwatch.widgets import layout
+from tauwatch.widgets.layout import Split
 
 
 @st.composite

@@ -6,7 +6,7 @@ from functools import lru_cache
 from rich.color import Color, ColorSystem
 
 from tauwatch.common.colour_depth import Depth
-from tauwatch.widgets.terminal.contrast import Substitutes
+from tauwatch.widgets.outer.contrast import Substitutes
 
 _SGR = re.compile(r"\x1b\[([0-9;:]+)m")
 _EXTENDED = ("38", "48", "58")
