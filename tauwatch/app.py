@@ -12,7 +12,6 @@ import tauwatch.navigation.pane_routes  # noqa: F401 (registers its routes)
 from tauwatch.common.errors import Failure
 from tauwatch.navigation import routes
 from tauwatch.navigation.navigator import Navigator
-from tauwatch.screens.command_line import command_in
 from tauwatch.screens.main import MainScreen
 from tauwatch.widgets.alerts import TerminalAlerts
 from tauwatch.widgets.client import Client
@@ -98,7 +97,7 @@ class TauwatchApp(App[None], inherit_bindings=False):
 
     def action_command(self, words: str) -> None:
         try:
-            self.navigator.run(command_in(words, self.client))
+            self.navigator.run(self.client.parse_command(words))
         except Failure as failure:  # it needs an agent, and there is none
             self.navigator.announce(str(failure))
 

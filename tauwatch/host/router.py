@@ -13,7 +13,7 @@ from tauwatch.config.keymap import shortcuts
 from tauwatch.host.driver import AppHost
 from tauwatch.host.input_stream import InputStream, Kind
 from tauwatch.runtime.terminal.keys import Key, Modifier, decode
-from tauwatch.screens.help import KeyHints
+from tauwatch.screens.key_hints import KeyHints
 from tauwatch.widgets.terminal.keyboard import Paste, type_into
 from tauwatch.widgets.terminal.mouse import Mouse
 from tauwatch.widgets.terminal.view import TerminalView

@@ -17,7 +17,6 @@ from tauwatch.screens.confirm import Confirm
 from tauwatch.screens.editor import editor_for
 from tauwatch.screens.files import FilesScreen
 from tauwatch.screens.git.screen import GitScreen
-from tauwatch.screens.help import help_text
 from tauwatch.screens.inbox import InboxScreen
 from tauwatch.screens.library import LibraryScreen
 from tauwatch.screens.new_agent import NewAgent
@@ -31,6 +30,7 @@ from tauwatch.screens.settings import SettingsScreen
 from tauwatch.screens.timeline import Timeline
 from tauwatch.screens.usage import UsageScreen
 from tauwatch.widgets.family_tree import family_tree
+from tauwatch.widgets.help_text import help_text
 
 
 def _step(navigator: Navigator, steps: int) -> None:

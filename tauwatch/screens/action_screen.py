@@ -19,8 +19,7 @@ from tauwatch.protocol.commands.base import Command
 from tauwatch.screens.dialog import Dialog
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import MessageField
-from tauwatch.widgets.labels import key_hints
-from tauwatch.widgets.line import Line
+from tauwatch.widgets.line import Line, key_hints
 
 _SLOW = 1.0
 

@@ -29,7 +29,7 @@ from tauwatch.screens.browser import BrowserRow, SessionBrowser
 from tauwatch.screens.library import edit_entry
 from tauwatch.widgets import labels, step_graph
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.code_view import Section, words
+from tauwatch.widgets.sections import Section, text_sections
 
 _RUNS, _BLUEPRINTS, _SCHEDULES = range(3)
 _EMPTY = ("Nothing has run yet. 2 shows the blueprints.", "", "There is no schedule. Make one with s, in 2.")
@@ -69,8 +69,8 @@ def _in_full(path: str, step: StepView) -> list[Section]:
         step.truncated and "output cut at 64 KiB",
     )
     texts = ((step.prompt, "yellow"), (step.error, "red"), (step.output, ""))
-    return words(" · ".join(fact for fact in facts if isinstance(fact, str) and fact), "bold") + [
-        section for text, style in texts if text for section in words(safe_text(text), style)
+    return text_sections(" · ".join(fact for fact in facts if isinstance(fact, str) and fact), "bold") + [
+        section for text, style in texts if text for section in text_sections(safe_text(text), style)
     ]
 
 
@@ -145,9 +145,9 @@ class AutomationsScreen(SessionBrowser):
                 notes = [Section([f"{each}".removeprefix(path).lstrip(",: ") for each in faults], "red")]
                 return [*notes, Section(text.removesuffix("\n").split("\n"), path=path, is_code=True)]
             case ScheduleView():
-                return words(present(row.value).rstrip())
+                return text_sections(present(row.value).rstrip())
         run: AutomationView = await self.look(commands.AutomationShow(row.key))
-        return _graph(run) or words(run.error or "", "red")
+        return _graph(run) or text_sections(run.error or "", "red")
 
     async def _do(self, command: Command, tab_number: int | None = None) -> None:
         result = await self.execute(command)

@@ -16,12 +16,12 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import with_visible_controls
 from tauwatch.protocol.commands.base import Command
 from tauwatch.screens.action_screen import ActionScreen, Dismissed, KeyAction
-from tauwatch.widgets import labels
 from tauwatch.widgets.bindings import BARE_BINDINGS
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.code_view import CodeView, Section, words
-from tauwatch.widgets.line import Line
+from tauwatch.widgets.code_view import CodeView
+from tauwatch.widgets.line import Line, spread
 from tauwatch.widgets.row_list import RowList
+from tauwatch.widgets.sections import Section, text_sections
 
 
 class BrowserRow(Struct, frozen=True):
@@ -35,7 +35,7 @@ class BrowserRow(Struct, frozen=True):
 
 def _draw(row: BrowserRow, width: int) -> Text:
     left = Text.assemble((row.mark, row.style), " " * bool(row.mark), with_visible_controls(row.label[:500]))
-    return labels.spread(
+    return spread(
         left, Text.assemble((f" {with_visible_controls(row.note)}" if width > 60 else "", "dim")), width
     )
 
@@ -147,7 +147,7 @@ class Browser(ActionScreen):
             try:
                 sections = await self.detail(row) if row else []
             except Failure as failure:
-                sections = words(str(failure), "red")
+                sections = text_sections(str(failure), "red")
             if self._aside is None:
                 self.view.load(sections, keep_place=key == self._detailed)
         self._detailed = key
@@ -176,7 +176,7 @@ class Browser(ActionScreen):
         first, *more = str(failure).split("\n")
         self.say(first)
         if more and self.is_attached:
-            self.show_aside(words(str(failure)))
+            self.show_aside(text_sections(str(failure)))
 
     async def swap_focus(self) -> None:
         await self.caught_up()

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from typing import ClassVar
 
-from msgspec.structs import replace
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -16,23 +15,13 @@ from tauwatch.formatting.completion import next_words
 from tauwatch.formatting.usage import usage
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.base import Command, Value
-from tauwatch.protocol.commands.git import GitCommand
-from tauwatch.protocol.parsing import HelpWanted, parse, words_of
+from tauwatch.protocol.parsing import HelpWanted
 from tauwatch.protocol.redaction import REDACTED, redacted_command, redacted_line
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.reader import Reader
-from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import Field
-from tauwatch.widgets.line import Line
-
-
-def command_in(line: str, client: Client) -> Command:
-    """With the viewed agent, where it names none."""
-    command = parse(words_of(line, client.selected_id), TABLE, cwd=client.port.caller.cwd)
-    if isinstance(command, GitCommand) and command.agent is None:
-        return replace(command, agent=client.selected_id)
-    return command
+from tauwatch.widgets.line import Line, key_hints
 
 
 class CommandLine(Dialog):
@@ -83,7 +72,7 @@ class CommandLine(Dialog):
         if command := TABLE.get(self._field.value.strip()):
             return Text(usage(command), "dim")
         keys = ("Enter", "run"), ("Tab", "complete"), ("Esc", "close"), ("↑", "history")
-        return labels.key_hints(*keys, width=width)
+        return key_hints(*keys, width=width)
 
     def on_input_changed(self) -> None:
         self._hints.redraw()
@@ -111,7 +100,7 @@ class CommandLine(Dialog):
         if not line:
             return self.action_close()
         try:
-            command = command_in(line, self.client)
+            command = self.client.parse_command(line)
         except Failure as failure:
             return self.say(str(failure))
         except HelpWanted as wanted:

@@ -25,7 +25,7 @@ from tauwatch.screens.prompt_picker import PromptPicker
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import Field, MessageField
-from tauwatch.widgets.line import Line
+from tauwatch.widgets.line import Line, key_hints, spread
 from tauwatch.widgets.row_list import RowList
 
 _HISTORY = 30
@@ -83,12 +83,12 @@ class Composer(Dialog):
         else:
             keys = [("Enter", "send"), ("Esc", "close"), ("^J", "new line"), ("Tab", "queue")]
             keys += [("^O", "saved"), ("^G", "editor"), ("^P", "history")]
-        return labels.key_hints(*keys, width=width)
+        return key_hints(*keys, width=width)
 
     def _row(self, delivery: DeliveryView, width: int) -> Text:
         progress = labels.progress(delivery)
         progress.truncate(width - 12, overflow="ellipsis")
-        return labels.spread(Text(one_line(delivery.text)), Text.assemble("  ", progress), width)
+        return spread(Text(one_line(delivery.text)), Text.assemble("  ", progress), width)
 
     def on_mount(self) -> None:
         self.redraw()

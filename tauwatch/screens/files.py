@@ -19,9 +19,8 @@ from tauwatch.screens.browser import BrowserRow, WorkspaceBrowser
 from tauwatch.screens.editor import open_editor
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.code_view import Section
 from tauwatch.widgets.fields import Field
-from tauwatch.widgets.file_preview import preview
+from tauwatch.widgets.sections import Section, file_sections
 
 
 class FilesScreen(WorkspaceBrowser):
@@ -95,7 +94,7 @@ class FilesScreen(WorkspaceBrowser):
         if row.value.kind == "directory":
             return []
         file = await self.client.port.execute(commands.FileOpen(row.value.path, agent=self.agent_id))
-        return await preview(
+        return await file_sections(
             self.client.port, cast(FileView, file), self.size.width - 2, as_source=self._as_source
         )
 

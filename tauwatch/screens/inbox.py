@@ -19,7 +19,7 @@ from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import Field
 from tauwatch.widgets.inbox_detail import LONGEST_BODY, detail
-from tauwatch.widgets.line import Line
+from tauwatch.widgets.line import Line, key_hints, spread
 from tauwatch.widgets.row_list import RowList
 
 _GLANCE = 0.5
@@ -78,7 +78,7 @@ class InboxScreen(ListScreen[Item]):
         if self.rows.is_stale:
             return Text("That request has closed. Move on, or press Esc.", "bold")
         if self._typing_for:
-            return labels.key_hints(("Enter", "send"), ("Esc", "back"), width=width)
+            return key_hints(("Enter", "send"), ("Esc", "back"), width=width)
         if item:
             keys = self._answer_keys(item)
         if self.client.port.caller.inbox_only:
@@ -90,7 +90,7 @@ class InboxScreen(ListScreen[Item]):
             ("U", "only unread"),
             ("Space", "read on"),
         ]
-        return labels.key_hints(*keys, width=width)
+        return key_hints(*keys, width=width)
 
     def _answer_keys(self, item: Item) -> list[tuple[str, str]]:
         if item.permission:
@@ -115,9 +115,7 @@ class InboxScreen(ListScreen[Item]):
             (f"{self._sender(item):<11} ", "" if item.is_read else "bold"),
             item.title,
         )
-        return labels.spread(
-            left, Text.assemble((f" {self.client.port.inbox.timing(item):>3}", "dim")), width
-        )
+        return spread(left, Text.assemble((f" {self.client.port.inbox.timing(item):>3}", "dim")), width)
 
     def redraw(self) -> None:
         items = self.client.port.inbox.open_items()

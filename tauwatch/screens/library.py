@@ -16,7 +16,7 @@ from tauwatch.screens.browser import Browser, BrowserRow, SessionBrowser
 from tauwatch.screens.editor import Back, open_editor
 from tauwatch.screens.runs import RunsScreen, start_run
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.code_view import Section, words
+from tauwatch.widgets.sections import Section, text_sections
 
 _TEMPLATES: dict[Kind, str] = {
     "classes": 'description = ""\n# provider = "claude"\n# model = ""\ninstructions = """\n"""\n',
@@ -90,7 +90,7 @@ class LibraryScreen(SessionBrowser):
 
     async def detail(self, row: BrowserRow) -> list[Section]:
         entry: EntryView = row.value
-        notes = words(entry.fault, "red") if entry.fault else []
+        notes = text_sections(entry.fault, "red") if entry.fault else []
         if entry.kind in ("skills", "classes"):
             query = (
                 {"skill": entry.entry}
@@ -98,7 +98,7 @@ class LibraryScreen(SessionBrowser):
                 else {"target": entry.entry.replace("classes/", "class:")}
             )
             for each in await self.look(commands.SkillDeployments(**query)):
-                notes += words(_deployment(each), "cyan")
+                notes += text_sections(_deployment(each), "cyan")
         text = (await self.look(commands.LibraryRead(entry.entry))).text
         return [*notes, Section(text.removesuffix("\n").split("\n"), path=entry.path, is_code=True)]
 
@@ -139,7 +139,7 @@ class LibraryScreen(SessionBrowser):
     async def _orphans(self) -> None:
         if found := await self.look(commands.LibraryOrphans()):
             self.show_aside(
-                words("\n".join(f"{each.entry} {each.target or ''}: {each.why}" for each in found))
+                text_sections("\n".join(f"{each.entry} {each.target or ''}: {each.why}" for each in found))
             )
             await self.confirm(f"Remove {counted(len(found), 'orphan')}?")
             await self.execute(commands.LibraryOrphans(remove=True))
@@ -148,7 +148,7 @@ class LibraryScreen(SessionBrowser):
 
     async def _show_default(self) -> None:
         self.show_aside(
-            words((await self.look(commands.LibraryRead(self.chosen().entry, default=True))).text)
+            text_sections((await self.look(commands.LibraryRead(self.chosen().entry, default=True))).text)
         )
 
     async def _reset_all(self) -> None:

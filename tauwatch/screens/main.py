@@ -9,10 +9,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 
-from tauwatch.widgets import agent_frame, labels
+from tauwatch.widgets import agent_frame
 from tauwatch.widgets.bindings import BARE_BINDINGS
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.line import Line
+from tauwatch.widgets.line import Line, key_hints
 from tauwatch.widgets.row_list import RowList
 from tauwatch.widgets.sidebar import Sidebar
 from tauwatch.widgets.status_bar import StatusBar
@@ -53,9 +53,7 @@ class MainScreen(Screen[None]):
         agent = self._client.selected
         view = self.tiles.current
         if self.rows.has_focus:
-            return Text.assemble(
-                ("─ ", "dim"), labels.key_hints(("Enter", "open"), ("Esc", "back"), ("↑↓", "move"))
-            )
+            return Text.assemble(("─ ", "dim"), key_hints(("Enter", "open"), ("Esc", "back"), ("↑↓", "move")))
         if view and view.review:
             return scrollback_line.describe(
                 view.review, view.copy_mode, self._client.key_for("copy-mode"), width

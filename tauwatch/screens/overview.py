@@ -12,7 +12,7 @@ from tauwatch.protocol.results.graph import TalkView
 from tauwatch.protocol.results.watchlists import USUAL_COLUMNS, SortKey
 from tauwatch.runtime.port import Load, LoadMeter
 from tauwatch.screens.list_screen import ListScreen
-from tauwatch.widgets import labels
+from tauwatch.widgets import amounts, labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import KeyFooter, Line
 from tauwatch.widgets.overview_table import ORDERS, OverviewRow, line
@@ -84,7 +84,7 @@ class Overview(ListScreen[OverviewRow]):
         if (entry := self.rows.current) is None:
             return Text()
         view = entry.agent.view
-        facts = view.active_model, *labels.gauges(view), view.retrying
+        facts = view.active_model, *amounts.gauges(view), view.retrying
         return Text(" · ".join(one_line(fact) for fact in facts if fact))
 
     def _company(self, width: int) -> Text:

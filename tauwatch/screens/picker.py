@@ -13,10 +13,10 @@ from tauwatch.common.texts import one_line
 from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.screens.dialog import Dialog
-from tauwatch.widgets import labels
+from tauwatch.widgets import amounts, labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import Field
-from tauwatch.widgets.line import KeyFooter
+from tauwatch.widgets.line import KeyFooter, spread
 from tauwatch.widgets.preview import Preview
 from tauwatch.widgets.row_list import RowList
 
@@ -100,8 +100,8 @@ class Picker(Dialog):
         if doing := labels.doing(agent):
             left.append(f"{doing}  ")
         left.append(f"{agent.view.provider} · {one_line(agent.project)}", "dim")
-        figures = f" {labels.cost(agent.view.usage)}".rstrip() + f" {agent.age:>3}"
-        return labels.spread(left, Text.assemble(labels.badges(agent), (figures, "dim")), width)
+        figures = f" {amounts.cost(agent.view.usage)}".rstrip() + f" {agent.age:>3}"
+        return spread(left, Text.assemble(labels.badges(agent), (figures, "dim")), width)
 
     def on_input_changed(self) -> None:
         if self._query.value:

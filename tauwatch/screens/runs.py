@@ -13,7 +13,7 @@ from tauwatch.screens.action_screen import KeyAction
 from tauwatch.screens.browser import Browser, BrowserRow, SessionBrowser
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.code_view import Section, diff_sections, words
+from tauwatch.widgets.sections import Section, diff_sections, text_sections
 
 _STYLES = {
     RunState.RUNNING: "cyan",
@@ -80,15 +80,15 @@ class RunsScreen(SessionBrowser):
             files = await self.look(commands.RunFiles(run.run_id))
             return [Section([f"{each.path}  {each.size:,} bytes"], path=each.path) for each in files]
         if self.tab_number == _DIFF:
-            return diff_sections(await self.look(commands.RunDiff(run.run_id))) or words(
+            return diff_sections(await self.look(commands.RunDiff(run.run_id))) or text_sections(
                 "persist/ is unchanged.", "dim"
             )
         _, last, lines = self._told if self._told[0] == run.run_id else ("", 0, [])
         events = await self.look(commands.RunEvents(run.run_id, last))
         self._told = run.run_id, events[-1].seq if events else last, [*lines, *map(_line, events)]
         return [
-            *words(f"{run.run_id}, newest first", "dim"),
-            *(words(run.error, "red") if run.error else ()),
+            *text_sections(f"{run.run_id}, newest first", "dim"),
+            *(text_sections(run.error, "red") if run.error else ()),
             Section(self._told[2][::-1]),
         ]
 

@@ -14,7 +14,7 @@ from tauwatch.protocol.results.setup import SettingView
 from tauwatch.screens.action_screen import KeyAction
 from tauwatch.screens.browser import BrowserRow, SessionBrowser
 from tauwatch.screens.editor import open_editor
-from tauwatch.widgets.code_view import Section, words
+from tauwatch.widgets.sections import Section, text_sections
 
 _BINDINGS = "keys.bindings."
 
@@ -55,7 +55,7 @@ class SettingsScreen(SessionBrowser):
         choices = f" Choices: {', '.join(setting.choices)}." * bool(setting.choices)
         usual = f"Default: {_written(setting.default) or 'none'}.{choices}"
         wrapped = partial(textwrap.fill, width=max(self.app.size.width - 3, 10))
-        return [*words(wrapped(setting.help)), *words(wrapped(usual), "dim")]
+        return [*text_sections(wrapped(setting.help)), *text_sections(wrapped(usual), "dim")]
 
     async def _set(self, key: str, value: str) -> None:
         await self.execute(commands.ConfigSet(key, value))

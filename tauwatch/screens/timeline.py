@@ -18,9 +18,8 @@ from tauwatch.protocol.commands.reports import AgentTimeline
 from tauwatch.protocol.results.reports import TimelineEntry
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.list_screen import ListScreen
-from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.line import KeyFooter
+from tauwatch.widgets.line import KeyFooter, spread
 from tauwatch.widgets.row_list import RowList
 
 _RELOAD_EVERY = 2.0
@@ -123,7 +122,7 @@ class Timeline(ListScreen[TimelineEntry]):
         if facts := _facts(entry):
             left.append(f"{facts}  ", "red" if entry.status == "failed" else "bold")
         took = "" if entry.duration_ms is None else f" {exact_duration(entry.duration_ms / 1000)}"
-        return labels.spread(left.append(one_line(words, width + 1)), Text.assemble((took, "dim")), width)
+        return spread(left.append(one_line(words, width + 1)), Text.assemble((took, "dim")), width)
 
     def _is_repeat(self, ending: TimelineEntry) -> bool:
         return any(each.kind == "prose" and each.text == ending.text for each in self._entries)

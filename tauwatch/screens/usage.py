@@ -12,10 +12,10 @@ from tauwatch.common.texts import one_line
 from tauwatch.protocol.results.agents import UsageView
 from tauwatch.reports.spending import Group, Grouping, Series, read_groups
 from tauwatch.screens.list_screen import ListScreen
-from tauwatch.widgets import labels
+from tauwatch.widgets import amounts
 from tauwatch.widgets.chart import Chart
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.line import KeyFooter, Line
+from tauwatch.widgets.line import KeyFooter, Line, spread
 from tauwatch.widgets.row_list import RowList
 
 _HOUR = 3600
@@ -46,8 +46,8 @@ class UsageScreen(ListScreen[Group]):
         self._start = 0.0
         self._groups: list[Group] = []
         self._loaded: tuple[Grouping, Period, UsageView, float] | None = None
-        self._spend = Chart("Spend", lambda picodollars: labels.dollars(picodollars / 1e12), "green")
-        self._tokens = Chart("Tokens", labels.tokens, "cyan")
+        self._spend = Chart("Spend", lambda picodollars: amounts.dollars(picodollars / 1e12), "green")
+        self._tokens = Chart("Tokens", amounts.tokens, "cyan")
 
     def compose(self) -> ComposeResult:
         yield from super().compose()
@@ -70,17 +70,17 @@ class UsageScreen(ListScreen[Group]):
 
     def _columns(self, width: int) -> Text:
         figures = f"{'TOKENS':>7}{'COST':>10}" + f"{'SUBTREE':>10}" * (self._by == "agent")
-        return Text(labels.spread(Text(self._by.upper()), Text(figures), width).plain, "dim")
+        return Text(spread(Text(self._by.upper()), Text(figures), width).plain, "dim")
 
     def _row(self, group: Group, width: int) -> Text:
         def cost(series: Series) -> str:
-            return labels.priced(series.view) or ("?" if series.calls else "-")
+            return amounts.priced(series.view) or ("?" if series.calls else "-")
 
-        figures = f"{labels.tokens(group.own.view.tokens):>7}{cost(group.own):>10}"
+        figures = f"{amounts.tokens(group.own.view.tokens):>7}{cost(group.own):>10}"
         if self._by == "agent":
             figures += f"{cost(group.subtree) if group.subtree != group.own else '':>10}"
         name = Text.assemble("  " * group.depth, (one_line(group.name), "" if group.key else "bold"))
-        return labels.spread(name, Text(figures), width)
+        return spread(name, Text(figures), width)
 
     def redraw(self) -> None:
         port = self.client.port

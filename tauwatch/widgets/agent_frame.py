@@ -6,8 +6,9 @@ from tauwatch.common.texts import one_line
 from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.port import AgentSummary
-from tauwatch.widgets import labels
+from tauwatch.widgets import amounts, labels
 from tauwatch.widgets.client import Client
+from tauwatch.widgets.line import key_hints, spread
 
 _ROOM_FOR_STATE = 44
 
@@ -18,7 +19,7 @@ def header(client: Client, agent: AgentSummary, width: int, *, among_others: boo
     right = Text.assemble(" ", labels.symbols(agent, client.port.settings), (f" {state} ", "dim"))
     if width < _ROOM_FOR_STATE:
         right = Text.assemble(" ", labels.symbols(agent, client.port.settings), " ")
-    gauges = labels.gauges(view) if width >= _ROOM_FOR_STATE else []
+    gauges = amounts.gauges(view) if width >= _ROOM_FOR_STATE else []
     while gauges and len(" · ".join(gauges)) > width * 3 // 5 - right.cell_len:
         gauges.pop()
     if gauges:
@@ -43,7 +44,7 @@ def header(client: Client, agent: AgentSummary, width: int, *, among_others: boo
     left = name.append(facts, "dim")
     if among_others:
         left.append(" " + "─" * (width - left.cell_len - right.cell_len - 1), "dim")
-    return labels.spread(left, right, width)
+    return spread(left, right, width)
 
 
 def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:
@@ -54,9 +55,7 @@ def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:
         notes.append(Text.assemble((f"{view.host} is down, so keys are dropped; reconnecting", "red")))
     elif view.lifecycle is not Lifecycle.LIVE:
         status = f" ({view.exit_code})" if view.exit_code else ""
-        keys = labels.key_hints(
-            ("r", "resume"), *([] if view.host else [("R", "resume all")]), ("D", "delete")
-        )
+        keys = key_hints(("r", "resume"), *([] if view.host else [("R", "resume all")]), ("D", "delete"))
         notes.append(Text.assemble((f"{view.lifecycle}{status}  ", "bold"), keys))
     if agent.queued:
         why = f", waiting: {agent.hold.explanation}" if agent.hold else ""

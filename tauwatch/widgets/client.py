@@ -6,8 +6,14 @@ import os
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from tauwatch.common.texts import one_line
 from tauwatch.config.keymap import label_of, shortcuts
+from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.git import GitCommand
+from tauwatch.protocol.parsing import parse, words_of
 from tauwatch.protocol.results.graph import WatchRows
 from tauwatch.protocol.results.watchlists import SortKey, WatchlistView
 from tauwatch.runtime.port import AgentSummary, Port
@@ -107,6 +113,13 @@ class Client:
             self.previous_id = self.selected_id
             self.selected_id = agent_id
             self.watched = self.port.groups.watch_rows(agent_id)
+
+    def parse_command(self, line: str) -> Command:
+        """The command on a `:` line, for the viewed agent where it names none."""
+        command = parse(words_of(line, self.selected_id), TABLE, cwd=self.port.caller.cwd)
+        if isinstance(command, GitCommand) and command.agent is None:
+            return replace(command, agent=self.selected_id)
+        return command
 
     def copy(self, text: str) -> None:
         if text:

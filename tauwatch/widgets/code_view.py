@@ -3,9 +3,7 @@
 import bisect
 import contextlib
 import itertools
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Mapping
 from typing import ClassVar
 
 from rich.text import Span, Text
@@ -13,63 +11,13 @@ from textual.binding import Binding, BindingType
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line, with_visible_controls
-from tauwatch.formatting.highlighting import Spans, highlight
-from tauwatch.protocol.results.git import FileDiff, Hunk
+from tauwatch.formatting.highlighting import highlight
 from tauwatch.runtime.port import Port
 from tauwatch.widgets.row_list import RowList
+from tauwatch.widgets.sections import Place, Section
 
 _CHUNK = 300  # lines
 _SIGNS = {"+": "reverse green", "-": "reverse red"}
-Place = tuple[str, int, bool]  # a path, a line, and whether that line is removed
-
-
-@dataclass
-class Section:
-    """Plain words, unless it has a path."""
-
-    lines: Sequence[str]
-    style: str = ""
-    path: str | None = None
-    hunk: Hunk | None = None
-    is_code: bool = False
-    spans: dict[int, Spans] = field(default_factory=dict, compare=False)
-
-    @cached_property
-    def _numbers(self) -> dict[bool, list[int]]:
-        assert self.hunk
-        return {
-            is_old: list(itertools.accumulate((line[0] in signs for line in self.lines), initial=start))
-            for is_old, signs, start in (
-                (True, " -", self.hunk.old_start),
-                (False, " +", self.hunk.new_start),
-            )
-        }
-
-    def place(self, index: int) -> Place | None:
-        if not (self.is_code and self.path) or (self.hunk and self.lines[index][0] == "\\"):
-            return None
-        is_removed = self.hunk is not None and self.lines[index][0] == "-"
-        return self.path, self._numbers[is_removed][index] if self.hunk else index + 1, is_removed
-
-    def code(self, index: int) -> str:
-        return self.lines[index][bool(self.hunk) :]
-
-
-def words(text: str, style: str = "") -> list[Section]:
-    return [Section(text.split("\n"), style)]
-
-
-def diff_sections(diffs: Sequence[FileDiff]) -> list[Section]:
-    sections = []
-    for diff in diffs:
-        title = f"{diff.change} {diff.old_path + ' → ' if diff.old_path else ''}{diff.path}"
-        sections.append(Section([title], "bold", diff.path))
-        if diff.note:
-            sections.append(Section([diff.note], "dim", diff.path))
-        for hunk in diff.hunks:
-            sections.append(Section([hunk.header], "cyan", diff.path, hunk))
-            sections.append(Section(hunk.lines, "", diff.path, hunk, is_code=True))
-    return sections
 
 
 class CodeView(RowList[int]):

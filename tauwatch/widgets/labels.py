@@ -1,14 +1,12 @@
 """How agents, deliveries and Inbox items are put into words and symbols. Colour is never the only sign."""
 
-import math
 from datetime import datetime
 
 from rich.text import Text
 
 from tauwatch.common.dates import clock_time
-from tauwatch.common.texts import counted
 from tauwatch.config.settings import Settings
-from tauwatch.protocol.results.agents import AgentView, InputState, Lifecycle, UsageView, WorkStatus
+from tauwatch.protocol.results.agents import InputState, Lifecycle, WorkStatus
 from tauwatch.protocol.results.git import Change
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.protocol.results.machines import HostView
@@ -99,61 +97,6 @@ def doing(agent: AgentSummary) -> str:
     return agent.headline if agent.news and agent.news.blocks else agent.view.work.title or ""
 
 
-def effort(agent: AgentSummary) -> str:
-    tools = f"{agent.tools} tool{'s' * (agent.tools > 1)}" if agent.tools else ""
-    pace = f"{agent.throughput:.0f} tok/s" if agent.throughput else ""
-    return " · ".join(filter(None, (tools, pace, jobs(agent.view))))
-
-
-def jobs(view: AgentView) -> str:
-    return counted(view.background_jobs, "background job") if view.background_jobs else ""
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.01 or not amount else "<$0.01"
-
-
-def tokens(count: int) -> str:
-    return f"{count / 1e6:,.1f}M" if count >= 10**6 else f"{math.ceil(count / 1000)}k" if count else "0"
-
-
-def priced(usage: UsageView) -> str:
-    return "" if usage.cost is None else dollars(usage.cost) + "+" * (not usage.cost_is_complete)
-
-
-def cost(usage: UsageView, is_on_a_plan: bool = False) -> str:
-    """Tokens stand in where no price is known. On a plan, nobody pays the price."""
-    if price := priced(usage):
-        return f"{price} at API prices" if is_on_a_plan else price
-    return f"{tokens(usage.tokens)} tok" if usage.tokens else ""
-
-
-def context_share(view: AgentView) -> str:
-    context = view.context
-    if context is None or not context.used:
-        return ""
-    return f"{context.used / context.size:.0%}" if context.size else tokens(context.used)
-
-
-def plan_share(view: AgentView) -> str:
-    """Of the window that is nearest its end."""
-    window = max(view.plan or (), key=lambda each: each.used_percent, default=None)
-    return f"{window.used_percent:.0f}% of {window.window}" if window else ""
-
-
-def gauges(view: AgentView) -> list[str]:
-    """The most telling first."""
-    context = context_share(view)
-    plan = plan_share(view)
-    told = (
-        jobs(view),
-        context and f"context {context}",
-        plan and f"plan {plan}",
-        cost(view.usage, bool(view.plan)),
-    )
-    return list(filter(None, told))
-
-
 def searchable(agent: AgentSummary) -> str:
     view = agent.view
     facts = view.name, agent.project, view.provider, agent.branch, view.work.title, view.agent_class
@@ -211,23 +154,6 @@ def progress(delivery: DeliveryView) -> Text:
             return Text.assemble((f"× failed: {why}", "red"))
         case DeliveryState.CANCELLED:
             return Text.assemble(("cancelled", "dim"))
-
-
-def spread(left: Text, right: Text, width: int) -> Text:
-    """`left` and `right` at either end of a line. The left gives way."""
-    line = Text.assemble(left)
-    line.truncate(max(width - right.cell_len, 0), overflow="ellipsis", pad=True)
-    return line + right
-
-
-def key_hints(*pairs: tuple[str, str], width: int = 1000) -> Text:
-    """As many as fit, so put the most needed first."""
-    text = Text(no_wrap=True)
-    for key, meaning in pairs:
-        hint = Text.assemble("  " if text else "", (key, "bold"), (f" {meaning}", "dim"))
-        if text.cell_len + hint.cell_len <= width:
-            text += hint
-    return text
 
 
 CHANGES = {

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from rich.text import Text
 from textual.widget import Widget
 
-from tauwatch.widgets.labels import key_hints
-
 
 class Line(Widget):
     ALLOW_SELECT = False
@@ -36,3 +34,20 @@ class Line(Widget):
 class KeyFooter(Line):
     def __init__(self, *pairs: tuple[str, str]) -> None:
         super().__init__(lambda width: key_hints(*pairs, width=width))
+
+
+def spread(left: Text, right: Text, width: int) -> Text:
+    """`left` and `right` at either end of a line. The left gives way."""
+    line = Text.assemble(left)
+    line.truncate(max(width - right.cell_len, 0), overflow="ellipsis", pad=True)
+    return line + right
+
+
+def key_hints(*pairs: tuple[str, str], width: int = 1000) -> Text:
+    """As many as fit, so put the most needed first."""
+    text = Text(no_wrap=True)
+    for key, meaning in pairs:
+        hint = Text.assemble("  " if text else "", (key, "bold"), (f" {meaning}", "dim"))
+        if text.cell_len + hint.cell_len <= width:
+            text += hint
+    return text

@@ -9,7 +9,7 @@ from tauwatch.common.texts import one_line
 from tauwatch.protocol.results.agents import InputState
 from tauwatch.protocol.results.watchlists import SortKey
 from tauwatch.runtime.port import AgentSummary, Load
-from tauwatch.widgets import labels
+from tauwatch.widgets import amounts, labels
 
 
 class OverviewRow(NamedTuple):
@@ -32,7 +32,7 @@ _COLUMNS = {
     "state": Column(lambda entry: labels.state_of(entry.agent).removeprefix("state "), 10),
     "time": Column(lambda entry: entry.agent.age, 4, True),
     "queue": Column(lambda entry: str(entry.agent.queued or ""), 5, True),
-    "context": Column(lambda entry: labels.context_share(entry.agent.view), 7, True),
+    "context": Column(lambda entry: amounts.context_share(entry.agent.view), 7, True),
     "cpu": Column(lambda entry: "" if entry.load.cpu is None else f"{entry.load.cpu:.0f}%", 4, True),
     "memory": Column(lambda entry: _size(entry.load.memory), 6, True),
     "branch": Column(lambda entry: entry.agent.branch or "", 12),

@@ -10,6 +10,7 @@ from tauwatch.common.texts import one_line
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
+from tauwatch.widgets.line import spread
 from tauwatch.widgets.row_list import RowList
 
 
@@ -59,7 +60,7 @@ class Sidebar(RowList[AgentSummary | Note | str]):
         pointer = "▸" if row.view.id == self._client.selected_id else " "
         state = labels.symbols(row, self._client.port.settings)
         right = Text.assemble(labels.badges(row), (f" {row.age:>3} ", "dim"))
-        return labels.spread(
+        return spread(
             Text.assemble(pointer, " ", state, " ", (row.view.name, "" if row.view.is_offered else "dim")),
             right,
             width,

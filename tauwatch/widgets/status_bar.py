@@ -5,9 +5,9 @@ from textual.timer import Timer
 
 from tauwatch.common.texts import one_line
 from tauwatch.protocol.results.agents import InputState
-from tauwatch.widgets import labels
+from tauwatch.widgets import amounts, labels
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.line import Line
+from tauwatch.widgets.line import Line, spread
 
 _NOTICE_SECONDS = 5
 
@@ -58,11 +58,11 @@ class StatusBar(Line):
             left.append(f" · {busy} working", "dim")
         accounts = {(each.view.host, each.account): each.view for each in client.agents if each.view.plan}
         for (host, account), view in accounts.items():
-            left.append(f" · {account}{f' on {host}' if host else ''} {labels.plan_share(view)}", "dim")
-        if cost := labels.cost(
+            left.append(f" · {account}{f' on {host}' if host else ''} {amounts.plan_share(view)}", "dim")
+        if cost := amounts.cost(
             client.port.history.usage, is_on_a_plan=any(host is None for host, _ in accounts)
         ):
             left.append(f" · {cost}", "dim")
         keys = (Text.assemble((each, "bold")) for each in client.key_for("help").split())
         hint = Text.assemble(Text.assemble((" then ", "dim")).join(keys), (" for keys ", "dim"))
-        return labels.spread(left, hint if left.cell_len + hint.cell_len < width else Text(), width)
+        return spread(left, hint if left.cell_len + hint.cell_len < width else Text(), width)

@@ -8,8 +8,9 @@ from textual.binding import Binding, BindingType
 from tauwatch.common.texts import one_line
 from tauwatch.protocol.results.graph import WatchRow
 from tauwatch.runtime.port import AgentSummary
-from tauwatch.widgets import labels
+from tauwatch.widgets import amounts, labels
 from tauwatch.widgets.client import Client
+from tauwatch.widgets.line import spread
 from tauwatch.widgets.row_list import RowList
 
 
@@ -54,4 +55,4 @@ class WatchRowList(RowList[Watched | str]):
         if row.watching:
             left.append(f"  watching -> @{row.watching}", "cyan")
         left.append(f"  {labels.doing(agent)}")
-        return labels.spread(left, Text.assemble((f" {labels.effort(agent)} ", "dim")), width)
+        return spread(left, Text.assemble((f" {amounts.effort(agent)} ", "dim")), width)

@@ -12,7 +12,7 @@ from tauwatch.screens.browser import BrowserRow
 from tauwatch.screens.editor import open_editor
 from tauwatch.screens.git.tab import Tab
 from tauwatch.widgets import labels
-from tauwatch.widgets.code_view import Section, diff_sections, words
+from tauwatch.widgets.sections import Section, diff_sections, text_sections
 
 File = tuple[str, bool]  # a path, and whether this is its staged change
 
@@ -122,7 +122,11 @@ class ReviewTab(Tab):
         ]
 
     async def detail(self, value: CommentView) -> list[Section]:
-        return [*words(f"{value.path}:{value.line}", "bold"), *words(value.quote, "dim"), *words(value.text)]
+        return [
+            *text_sections(f"{value.path}:{value.line}", "bold"),
+            *text_sections(value.quote, "dim"),
+            *text_sections(value.text),
+        ]
 
     def key_actions(self) -> Mapping[str, KeyAction]:
         return {"x": self.act("remove", lambda comment: commands.ReviewRemove(comment.id))}

@@ -12,7 +12,7 @@ from tauwatch.screens.browser import BrowserRow
 from tauwatch.screens.git import actions
 from tauwatch.screens.git.tab import Tab
 from tauwatch.widgets import labels
-from tauwatch.widgets.code_view import Section, diff_sections, words
+from tauwatch.widgets.sections import Section, diff_sections, text_sections
 
 
 def _subject(commit: CommitView) -> str:
@@ -41,8 +41,12 @@ class LogTab(Tab):
         try:
             diff = diff_sections(await self.screen.look(commands.GitDiff(commit=value.commit)))
         except Failure as failure:
-            diff = words(failure.message, "dim")
-        return [*words(f"{value.commit} {value.author}", "dim"), *words(f"{value.message}\n"), *diff]
+            diff = text_sections(failure.message, "dim")
+        return [
+            *text_sections(f"{value.commit} {value.author}", "dim"),
+            *text_sections(f"{value.message}\n"),
+            *diff,
+        ]
 
     async def _more(self) -> None:
         self._limit = min(self._limit * 2, 20_000)
@@ -52,7 +56,7 @@ class LogTab(Tab):
         commit = self.screen.chosen().commit
         diffs = await self.screen.execute(commands.GitDiff(against=commit, agent=self.screen.agent_id))
         self.screen.show_aside(
-            [*words(f"From {commit[:7]} to the files on disk", "bold"), *diff_sections(diffs)]
+            [*text_sections(f"From {commit[:7]} to the files on disk", "bold"), *diff_sections(diffs)]
         )
 
     def key_actions(self) -> Mapping[str, KeyAction]:
@@ -81,7 +85,7 @@ class BranchesTab(Tab):
 
     async def detail(self, value: BranchView) -> list[Section]:
         commits = await self.screen.look(commands.GitLog(value.commit, 50))
-        return words("\n".join(f"{each.commit[:7]} {_subject(each)}" for each in commits))
+        return text_sections("\n".join(f"{each.commit[:7]} {_subject(each)}" for each in commits))
 
     async def _create(self) -> None:
         name = await self.screen.ask("Name of the new branch")
@@ -145,7 +149,7 @@ class WorktreesTab(Tab):
             "Source": value.source,
             "Agents": ", ".join(value.agents),
         }
-        return words("\n".join(f"{name:<8}{fact or 'none'}" for name, fact in facts.items()))
+        return text_sections("\n".join(f"{name:<8}{fact or 'none'}" for name, fact in facts.items()))
 
     async def _move(self, where: str, command: Command) -> None:
         await self.screen.confirm(f"Move {self.screen.agent_name} {where}? It starts a fresh conversation.")

@@ -16,7 +16,7 @@ from tauwatch.screens.git.checkout import CheckoutBrowser
 from tauwatch.screens.git.lists import BranchesTab, LogTab, StashesTab, WorktreesTab
 from tauwatch.screens.git.tab import Tab
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.code_view import Section
+from tauwatch.widgets.sections import Section
 
 
 class GitScreen(CheckoutBrowser):

@@ -10,8 +10,7 @@ from tauwatch.protocol.commands.base import Command
 from tauwatch.screens.action_screen import KeyAction
 from tauwatch.screens.browser import BrowserRow
 from tauwatch.screens.git.checkout import CheckoutBrowser
-from tauwatch.widgets.code_view import Section
-from tauwatch.widgets.file_preview import preview
+from tauwatch.widgets.sections import Section, file_sections
 
 
 class Tab(ABC):
@@ -64,6 +63,6 @@ class Tab(ABC):
             raise Failure("bad_input", "Press Tab, and move to a file first.")
         revision = await screen.ask(f"Show {path} at", revision)
         file = await screen.look(commands.GitShow(revision, path))
-        sections = await preview(screen.client.port, file, 0, as_source=True)
+        sections = await file_sections(screen.client.port, file, 0, as_source=True)
         screen.show_aside([Section([f"{path} at {revision}"], "bold"), *sections])
         screen.set_focus(screen.view)

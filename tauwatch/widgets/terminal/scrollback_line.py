@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from tauwatch.widgets.labels import key_hints
+from tauwatch.widgets.line import key_hints
 from tauwatch.widgets.terminal.copy_mode import CopyMode
 from tauwatch.widgets.terminal.scrollback import Scrollback
 

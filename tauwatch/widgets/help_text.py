@@ -1,4 +1,4 @@
-"""The keys, the symbols and the commands, all taken from their tables."""
+"""The text of the help: keys, symbols and commands, all taken from their tables."""
 
 from collections.abc import Iterable
 
@@ -6,15 +6,11 @@ from rich.columns import Columns
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import Vertical
-from textual.widgets import Static
 
 from tauwatch.common.texts import one_line
 from tauwatch.config.keymap import Shortcut, label_of, shortcuts
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.base import Place
-from tauwatch.screens.dialog import Dialog
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 
@@ -33,7 +29,7 @@ def meaning_of(shortcut: Shortcut) -> str:
     return command.summary().rstrip(".") if command and is_brief else one_line(shortcut.command, 30)
 
 
-def _keys(client: Client) -> Columns:
+def key_table(client: Client) -> Columns:
     bound = (each for each in shortcuts(client.port.settings.keys.bindings) if each.after_prefix)
     keys = {each.label or label_of(each.after_prefix[0]): meaning_of(each) for each in bound}
     keys[client.prefix] = f"Send {client.prefix} to the agent"
@@ -46,7 +42,7 @@ def help_text(client: Client) -> RenderableType:
         commands.add_row(Text(words, "cyan", no_wrap=True), Text(command.summary()))
     return Group(
         Text.assemble(("Keys", "bold"), f"  Every key goes to the agent but {client.prefix}. After it:"),
-        _keys(client),
+        key_table(client),
         Text("\nSymbols", "bold"),
         _columns(labels.legend(client.port.settings)),
         Text.assemble(
@@ -54,12 +50,3 @@ def help_text(client: Client) -> RenderableType:
         ),
         commands,
     )
-
-
-class KeyHints(Dialog):
-    """Shown when the prefix is followed by a pause. The next key closes it."""
-
-    def compose(self) -> ComposeResult:
-        with Vertical(classes="box") as box:
-            box.border_title = Text(f"{self.client.prefix} then")
-            yield Static(_keys(self.client))
