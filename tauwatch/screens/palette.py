@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rich.cells import set_cell_size
 from rich.text import Text
 
+from tauwatch.common import fuzzy
 from tauwatch.common.texts import one_line
 from tauwatch.config.keymap import label_of, shortcuts
 from tauwatch.protocol.commands import TABLE
@@ -22,6 +23,10 @@ class PaletteRow(NamedTuple):
     summary: str
     is_whole: bool  # it can run as it stands, and takes nobody by surprise
 
+    @property
+    def searchable(self) -> str:
+        return f"{self.line} {self.summary}".lower()
+
 
 def _draw(entry: PaletteRow, width: int) -> Text:
     return Text.assemble(
@@ -30,7 +35,7 @@ def _draw(entry: PaletteRow, width: int) -> Text:
 
 
 def _begins_words(entry: PaletteRow, words: list[str]) -> bool:
-    return all(f" {word}" in f" {entry.line} {entry.summary}".lower() for word in words)
+    return all(fuzzy.begins_word(word, entry.searchable) for word in words)
 
 
 class PaletteScreen(Finder[PaletteRow]):
@@ -54,11 +59,7 @@ class PaletteScreen(Finder[PaletteRow]):
             self._entries.setdefault(words, PaletteRow(words, "", command.summary(), is_whole))
 
     def matching(self, words: list[str]) -> list[PaletteRow]:
-        found = [
-            each
-            for each in self._entries.values()
-            if all(word in f"{each.line} {each.summary}".lower() for word in words)
-        ]
+        found = [each for each in self._entries.values() if fuzzy.has_all(words, each.searchable)]
         return sorted(found, key=lambda each: (each.line.split() != words, not _begins_words(each, words)))
 
     async def choose(self, row: PaletteRow) -> None:

@@ -6,9 +6,9 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.fuzzy import Matcher
 from textual.widgets import Static
 
+from tauwatch.common import fuzzy
 from tauwatch.common.texts import one_line
 from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.runtime.port import AgentSummary
@@ -28,15 +28,11 @@ def ranked(agents: list[AgentSummary], query: str) -> list[AgentSummary]:
     words = [word.removeprefix("@") for word in query.lower().split() if word != "@"]
     if not words:
         return agents
-    matchers = [Matcher(word) for word in words]
 
     def score(agent: AgentSummary) -> float:
         name = agent.view.name.lower()
         facts = labels.searchable(agent)
-        scores = [
-            100 * matcher.match(name) or float(word in facts)
-            for word, matcher in zip(words, matchers, strict=True)
-        ]
+        scores = [100 * fuzzy.score(word, name) or float(word in facts) for word in words]
         return all(scores) * (1 + sum(scores) + 1e6 * (name in words))
 
     scored = sorted(((score(agent), agent) for agent in agents), key=lambda pair: -pair[0])

@@ -5,6 +5,7 @@ from typing import cast
 
 from rich.text import Text
 
+from tauwatch.common import fuzzy
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line
 from tauwatch.protocol.commands.library import LibraryRead
@@ -38,7 +39,7 @@ class PromptPicker(Finder[EntryView]):
             self.empty = f"None yet. {client.key_for('library')} opens the Library."
 
     def matching(self, words: list[str]) -> list[EntryView]:
-        return [each for each in self._prompts if all(word in _row(each, 0).plain.lower() for word in words)]
+        return [each for each in self._prompts if fuzzy.has_all(words, _row(each, 0).plain.lower())]
 
     def action_close(self) -> None:
         self.app.switch_screen(self._back(""))

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
+from tauwatch.common import fuzzy
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.files import FileEntry
 from tauwatch.protocol.results.git import Change
@@ -61,26 +62,16 @@ def _files(git: Git) -> Iterator[str]:
             yield from (os.path.join(folder, name)[len(git.directory) :].lstrip("/") for name in files)
 
 
-def _spread(letters: str, text: str) -> int | None:
-    """How far apart the letters lie, looking from the end, where the file's name is."""
-    end = text.rfind(letters[-1:])
-    place = len(text)
-    for letter in reversed(letters):
-        if (place := text.rfind(letter, 0, place)) < 0:
-            return None
-    return end - place
-
-
 def find(git: Git, roots: Sequence[str], query: str) -> list[FileEntry]:
     letters = "".join(query.lower().split())
     ranked = []
     for root in roots:
         for path in itertools.islice(_files(git.within(root)), _MOST_SEARCHED):
-            if (spread := _spread(letters, lower := path.lower())) is not None:
-                name = os.path.basename(lower)
+            if (spread := fuzzy.spread(letters, lower := path.lower())) is not None:
+                in_name = fuzzy.fit(letters, lower.rpartition("/")[2])
                 rank = (
-                    not name.startswith(letters),
-                    letters not in name,
+                    in_name < fuzzy.Fit.PREFIX,
+                    not in_name,
                     letters not in lower,
                     spread,
                     len(path),
