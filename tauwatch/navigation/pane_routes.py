@@ -135,7 +135,7 @@ def focus_pane(navigator: Navigator, command: commands.FocusPane) -> None:
 
 @route(commands.ResizePane)
 def resize_pane(navigator: Navigator, command: commands.ResizePane) -> None:
-    (agent, arrangement) = _viewed(navigator)
+    agent, arrangement = _viewed(navigator)
     tiles = navigator.main.tiles
     if len(tiles.places) > 1:
         navigator.client.layout = layout.nudged(arrangement, tiles.size.region, agent.view.id, command.way)

@@ -33,7 +33,7 @@ class Dismissed(Exception):
     """The question was left unanswered."""
 
 
-def _spelt(event: events.Key) -> str:
+def _key_name(event: events.Key) -> str:
     if event.is_printable and event.character and event.character != " ":
         return event.character
     return "Esc" if event.key in ("escape", "ctrl+c") else event.key.replace("ctrl+", "^").title()
@@ -60,7 +60,8 @@ class ActionScreen(Dialog):
         return self._awaited is not None
 
     def foot(self) -> ComposeResult:
-        self._question.display = self._answer.display = False
+        self._question.display = False
+        self._answer.display = False
         yield from (Static(classes="notice"), self._question, self._answer, self._keys)
 
     def _hints(self, width: int) -> Text:
@@ -82,7 +83,7 @@ class ActionScreen(Dialog):
         self._keys.redraw()
 
     def on_key(self, event: events.Key) -> None:
-        key = _spelt(event)
+        key = _key_name(event)
         if self._awaited and not self._awaited.done():
             if key == "Esc":
                 self._awaited.set_exception(Dismissed())
@@ -160,7 +161,7 @@ class ActionScreen(Dialog):
     def _asking(self, question: Text, focus: Widget | None) -> Iterator[asyncio.Future[str]]:
         if not self.is_attached:
             raise Dismissed
-        if self._awaited:  # a slow command has come back in the middle of another dialogue
+        if self._awaited:  # a slow command has come back in the middle of another question
             self.say(question.plain)
             raise Dismissed
         before = self.focused
@@ -178,7 +179,8 @@ class ActionScreen(Dialog):
             self._options = {}
             if self.is_attached:
                 self.set_focus(before)
-                self._question.display = self._answer.display = False
+                self._question.display = False
+                self._answer.display = False
                 self._keys.redraw()
 
     async def choose(self, question: str, options: Mapping[str, str]) -> str:
@@ -208,7 +210,7 @@ class ActionScreen(Dialog):
                 raise
 
     @contextlib.contextmanager
-    def keeping(self, question: str, answer: str) -> Iterator[None]:
+    def keeping_answer(self, question: str, answer: str) -> Iterator[None]:
         """If this fails, the answer is there again when the question is."""
         self._unsent[question] = answer
         yield

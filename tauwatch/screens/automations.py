@@ -112,7 +112,7 @@ class AutomationsScreen(SessionBrowser):
                     "bold red",
                     one_line(each.description, 50),
                 )
-                for each in await self.look(commands.AutomationList())
+                for each in await self.fetch(commands.AutomationList())
             ]
         if self.tab_number == _SCHEDULES:
             return [
@@ -124,7 +124,7 @@ class AutomationsScreen(SessionBrowser):
                     "green" if each.state == "active" else "dim",
                     each.rule,
                 )
-                for each in await self.look(commands.ScheduleList())
+                for each in await self.fetch(commands.ScheduleList())
             ]
         return [
             BrowserRow(
@@ -135,18 +135,18 @@ class AutomationsScreen(SessionBrowser):
                 step_graph.MARKS[run.state][1],
                 labels.local_time(run.created_at),
             )
-            for run in reversed(await self.look(commands.AutomationRuns(latest=200)))
+            for run in reversed(await self.fetch(commands.AutomationRuns(latest=200)))
         ]
 
     async def detail(self, row: BrowserRow) -> list[Section]:
         match row.value:
             case BlueprintView(name=name, path=path, faults=faults):
-                text = (await self.look(LibraryRead(f"automations/{name}"))).text
+                text = (await self.fetch(LibraryRead(f"automations/{name}"))).text
                 notes = [Section([f"{each}".removeprefix(path).lstrip(",: ") for each in faults], "red")]
                 return [*notes, Section(text.removesuffix("\n").split("\n"), path=path, is_code=True)]
             case ScheduleView():
                 return text_sections(present(row.value).rstrip())
-        run: AutomationView = await self.look(commands.AutomationShow(row.key))
+        run: AutomationView = await self.fetch(commands.AutomationShow(row.key))
         return _graph(run) or text_sections(run.error or "", "red")
 
     async def _do(self, command: Command, tab_number: int | None = None) -> None:
@@ -165,11 +165,11 @@ class AutomationsScreen(SessionBrowser):
     async def _open_step(self) -> None:
         if (path := self._step_here) is None:
             return await self.swap_focus()
-        run = await self.look(commands.AutomationShow(self.chosen().run_id))
+        run = await self.fetch(commands.AutomationShow(self.chosen().run_id))
         return self.show_aside(_in_full(path, run.steps[path]))
 
     async def _decide(self) -> None:
-        run: AutomationView = await self.look(commands.AutomationShow(self.chosen().run_id))
+        run: AutomationView = await self.fetch(commands.AutomationShow(self.chosen().run_id))
         waiting = [path for path, step in run.steps.items() if step.state is State.AWAITING_APPROVAL]
         if not waiting:
             return self.say("No approval waits in this run.")
@@ -205,7 +205,7 @@ class AutomationsScreen(SessionBrowser):
         blueprint = self.chosen()
         inputs = await self._inputs(blueprint)
         when = await self.ask(_WHEN)
-        with self.keeping(_WHEN, when):
+        with self.keeping_answer(_WHEN, when):
             name = await self.ask("The schedule's name", blueprint.name)
             await self._do(
                 commands.ScheduleCreate(name, blueprint.name, input=inputs, **_timing(when)), _SCHEDULES
@@ -234,7 +234,7 @@ class AutomationsScreen(SessionBrowser):
 
     async def _retime(self) -> None:
         schedule = self.chosen()
-        with self.keeping(
+        with self.keeping_answer(
             _WHEN, when := await self.ask(_WHEN, schedule.rule.removeprefix("every ").removeprefix("at "))
         ):
             await self._do(commands.ScheduleUpdate(schedule.name, **_timing(when)))

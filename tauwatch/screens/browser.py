@@ -97,7 +97,7 @@ class Browser(ActionScreen):
         self.set_focus(self.rows)
         await self.reload()
 
-    async def look(self, command: Command) -> Any:
+    async def fetch(self, command: Command) -> Any:
         return await self.client.port.execute(command)
 
     def compose(self) -> ComposeResult:
@@ -188,7 +188,8 @@ class Browser(ActionScreen):
 
     async def back(self) -> None:
         if self._aside is not None:
-            self._aside = self._detailed = None
+            self._aside = None
+            self._detailed = None
             await self.caught_up()
         elif self.view.has_focus:
             self.set_focus(self.rows)

@@ -109,9 +109,8 @@ class Composer(Dialog):
 
     def redraw(self) -> None:
         self._is_outdated = True
-        if (
-            self._loading is None or self._loading.is_finished
-        ):  # over a slow link, a newer one would never end
+        # One load at a time: over a slow link, one that each change restarted would never end.
+        if self._loading is None or self._loading.is_finished:
             self._loading = self.run_worker(self._keep_up)
 
     async def _keep_up(self) -> None:
@@ -138,13 +137,13 @@ class Composer(Dialog):
         if not text.strip():
             return
         if self._changing:
-            await self.briefly(self._save(self._changing, text))
+            await self.wait_briefly(self._save(self._changing, text))
             return
         # Emptied first, so that a second Enter cannot send it twice.
         self._text.fill("")
         self._recalled = -1
         self.on_text_area_changed()
-        await self.briefly(self._send(Send(self._to.value, text)))
+        await self.wait_briefly(self._send(Send(self._to.value, text)))
 
     async def _send(self, command: Send) -> None:
         client = self.client
@@ -191,7 +190,7 @@ class Composer(Dialog):
 
     async def action_cancel(self) -> None:
         if delivery := self._chosen:
-            await self.briefly(self.attempt(MessageCancel(delivery.message_id)))
+            await self.wait_briefly(self.attempt(MessageCancel(delivery.message_id)))
 
     async def action_retry(self) -> None:
         if (delivery := self._chosen) is None:
@@ -203,14 +202,14 @@ class Composer(Dialog):
             self._doubted = delivery.message_id
             self.say("It was typed once already. Press r again to send it a second time.")
         else:
-            await self.briefly(self.attempt(MessageRetry(delivery.message_id, force)))
+            await self.wait_briefly(self.attempt(MessageRetry(delivery.message_id, force)))
 
     async def action_reorder(self, sooner: int) -> None:
         if (delivery := self._chosen) and delivery.queue_position:
             for other in self._messages.rows:
                 if other.queue_position == delivery.queue_position - sooner:
                     place = (other.message_id, None) if sooner > 0 else (None, other.message_id)
-                    await self.briefly(self.attempt(MessageMove(delivery.message_id, *place)))
+                    await self.wait_briefly(self.attempt(MessageMove(delivery.message_id, *place)))
 
     def action_change(self) -> None:
         if (delivery := self._chosen) and delivery.queue_position:

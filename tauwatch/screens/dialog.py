@@ -51,7 +51,7 @@ class Dialog(ModalScreen[None]):
         self.say("")
         return True
 
-    async def briefly(self, work: Coroutine[Any, Any, object]) -> None:
+    async def wait_briefly(self, work: Coroutine[Any, Any, object]) -> None:
         """The next key waits for work that is quick. A host that does not answer must not hold the keys."""
         task = asyncio.ensure_future(work)
         self.app.run_worker(task)

@@ -184,9 +184,9 @@ class InboxScreen(ListScreen[Item]):
         """A key that is pressed again while the answer is awaited must not reach the next item."""
         if item.id not in self._awaited:
             self._awaited.add(item.id)
-            await self.briefly(self._see_closed(item, command))
+            await self.wait_briefly(self._await_closing(item, command))
 
-    async def _see_closed(self, item: Item, command: Command) -> None:
+    async def _await_closing(self, item: Item, command: Command) -> None:
         is_closed = await self.attempt(command)
         self._awaited.remove(item.id)
         if is_closed and self.is_attached:
@@ -241,7 +241,8 @@ class InboxScreen(ListScreen[Item]):
     def _set_typing(self, item: Item | None) -> None:
         self._typing_for = item
         self._field.display = item is not None
-        (self._field if item else self.rows).focus()
+        target = self._field if item else self.rows
+        target.focus()
         self._keys.redraw()
 
     async def on_input_submitted(self, event: Field.Submitted) -> None:
@@ -264,7 +265,9 @@ class InboxScreen(ListScreen[Item]):
 
     async def action_mark(self) -> None:
         if item := self.rows.current:
-            await self.briefly(self.attempt(InboxUnread(item.id) if item.is_read else InboxRead(item.id)))
+            await self.wait_briefly(
+                self.attempt(InboxUnread(item.id) if item.is_read else InboxRead(item.id))
+            )
             self.redraw()
 
     def action_only_unread(self) -> None:

@@ -42,7 +42,7 @@ async def edit_entry(
     """A shipped one is copied first."""
     if file.origin == "shipped":
         await screen.execute(
-            commands.LibrarySave(entry, (await screen.look(commands.LibraryRead(entry))).text)
+            commands.LibrarySave(entry, (await screen.fetch(commands.LibraryRead(entry))).text)
         )
     await open_editor(screen, file.path, None, back, outside)
 
@@ -83,7 +83,7 @@ class LibraryScreen(SessionBrowser):
                 *(("!", "bold red") if each.fault else ("★" if each.starred else " ", "magenta")),
                 one_line(each.description, 50),
             )
-            for each in await self.look(commands.LibraryList(self._kind))
+            for each in await self.fetch(commands.LibraryList(self._kind))
             if self._wanted.lower()
             in " ".join([each.entry, each.description, *(f"#{tag}" for tag in each.tags)]).lower()
         ]
@@ -97,9 +97,9 @@ class LibraryScreen(SessionBrowser):
                 if entry.kind == "skills"
                 else {"target": entry.entry.replace("classes/", "class:")}
             )
-            for each in await self.look(commands.SkillDeployments(**query)):
+            for each in await self.fetch(commands.SkillDeployments(**query)):
                 notes += text_sections(_deployment(each), "cyan")
-        text = (await self.look(commands.LibraryRead(entry.entry))).text
+        text = (await self.fetch(commands.LibraryRead(entry.entry))).text
         return [*notes, Section(text.removesuffix("\n").split("\n"), path=entry.path, is_code=True)]
 
     async def _do(self, command: Command, at: str | None = None) -> Any:
@@ -137,7 +137,7 @@ class LibraryScreen(SessionBrowser):
         self.say("That applies from each agent's next launch.", "green")
 
     async def _orphans(self) -> None:
-        if found := await self.look(commands.LibraryOrphans()):
+        if found := await self.fetch(commands.LibraryOrphans()):
             self.show_aside(
                 text_sections("\n".join(f"{each.entry} {each.target or ''}: {each.why}" for each in found))
             )
@@ -148,7 +148,7 @@ class LibraryScreen(SessionBrowser):
 
     async def _show_default(self) -> None:
         self.show_aside(
-            text_sections((await self.look(commands.LibraryRead(self.chosen().entry, default=True))).text)
+            text_sections((await self.fetch(commands.LibraryRead(self.chosen().entry, default=True))).text)
         )
 
     async def _reset_all(self) -> None:

@@ -46,7 +46,7 @@ class MainScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         with Horizontal():
             yield self._side
-            yield Vertical(self.tiles, self._rule, self.rows, id="stage")
+            yield Vertical(self.tiles, self._rule, self.rows, id="terminals")
         yield self.status_bar
 
     def _footer(self, width: int) -> Text:
@@ -54,9 +54,9 @@ class MainScreen(Screen[None]):
         view = self.tiles.current
         if self.rows.has_focus:
             return Text.assemble(("─ ", "dim"), key_hints(("Enter", "open"), ("Esc", "back"), ("↑↓", "move")))
-        if view and view.review:
+        if view and view.scrollback:
             return scrollback_line.describe(
-                view.review, view.copy_mode, self._client.key_for("copy-mode"), width
+                view.scrollback, view.copy_mode, self._client.key_for("copy-mode"), width
             )
         return agent_frame.footer(agent, bool(view and view.is_misfit), width) if agent else Text()
 

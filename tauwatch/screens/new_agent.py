@@ -40,8 +40,8 @@ class NewAgent(Dialog):
         self._directory = DirectoryField(client.short_path(caller.cwd), caller)
         self._arguments = Field()
         self._prompt = MessageField(placeholder="optional; sent once it is ready")
-        self._roles = client.port.catalog.classes()
-        self._class = Choice(["none", *(each.name for each in self._roles)])
+        self._agent_classes = client.port.catalog.classes()
+        self._class = Choice(["none", *(each.name for each in self._agent_classes)])
         self._worktree = Choice(["no", "its own checkout and branch"])
         self._starting: asyncio.Task[None] | None = None
 
@@ -70,13 +70,13 @@ class NewAgent(Dialog):
         self._suggest()
 
     @property
-    def _role(self) -> ClassView | None:
-        return self._roles[self._class.index - 1] if self._class.index else None
+    def _agent_class(self) -> ClassView | None:
+        return self._agent_classes[self._class.index - 1] if self._class.index else None
 
     def on_choice_changed(self) -> None:
         names = [offer.name for offer in self._offers]
-        if self._class.has_focus and self._role and self._role.provider in names:
-            self._provider.index = names.index(self._role.provider)
+        if self._class.has_focus and self._agent_class and self._agent_class.provider in names:
+            self._provider.index = names.index(self._agent_class.provider)
             self._provider.refresh()
         self._suggest()
 
@@ -122,7 +122,7 @@ class NewAgent(Dialog):
             provider=self._offers[self._provider.index].name,
             cwd=self._directory.value.strip(),
             prompt=self._prompt.text if self._prompt.text.strip() else None,
-            class_=self._role.name if self._role else None,
+            class_=self._agent_class.name if self._agent_class else None,
             worktree=bool(self._worktree.index),
             args=arguments,
         )

@@ -39,7 +39,7 @@ class Overview(ListScreen[OverviewRow]):
         yield Line(lambda width: self._row(None, width)).add_class("inset")
         yield self.rows
         yield Line(self._gauges).add_class("inset")
-        yield Line(self._company).add_class("inset")
+        yield Line(self._teammates).add_class("inset")
         yield Line(self._correspondents).add_class("inset")
         keys = (
             ("Enter", "open"),
@@ -87,7 +87,7 @@ class Overview(ListScreen[OverviewRow]):
         facts = view.active_model, *amounts.gauges(view), view.retrying
         return Text(" · ".join(one_line(fact) for fact in facts if fact))
 
-    def _company(self, width: int) -> Text:
+    def _teammates(self, width: int) -> Text:
         if (entry := self.rows.current) is None:
             return Text()
         neighbours = " ".join(f"@{name}" for name in self.client.port.groups.neighbours(entry.agent.view.id))
@@ -100,9 +100,11 @@ class Overview(ListScreen[OverviewRow]):
             return Text()
         name = entry.agent.view.name
         sent = " ".join(f"@{each.recipient} ×{each.messages}" for each in self._talk if each.sender == name)
-        heard = " ".join(f"@{each.sender} ×{each.messages}" for each in self._talk if each.recipient == name)
+        received = " ".join(
+            f"@{each.sender} ×{each.messages}" for each in self._talk if each.recipient == name
+        )
         return Text.assemble(
-            ("Wrote to ", "dim"), sent or "nobody", ("  Heard from ", "dim"), heard or "nobody"
+            ("Wrote to ", "dim"), sent or "nobody", ("  Heard from ", "dim"), received or "nobody"
         )
 
     def on_mount(self) -> None:

@@ -33,7 +33,7 @@ async def start_run(screen: Browser, profile: str) -> RunView:
             f"Run {profile} on", {"p": "this project", "a": f"the conversation of @{agent.view.name}"}
         )
     prompt = await screen.ask(_TASK)
-    with screen.keeping(_TASK, prompt):
+    with screen.keeping_answer(_TASK, prompt):
         run: RunView = await screen.execute(
             commands.RunStart(profile, prompt or None, agent=agent.view.id if agent and key == "a" else None)
         )
@@ -55,7 +55,11 @@ class RunsScreen(SessionBrowser):
 
     def __init__(self, client: Client, at: str | None = None) -> None:
         super().__init__(client, at=at)
-        self._told: tuple[str, int, list[str]] = ("", 0, [])  # a run, its last event and the lines so far
+        self._event_lines: tuple[str, int, list[str]] = (
+            "",
+            0,
+            [],
+        )  # a run, its last event and the lines so far
 
     def heading(self, width: int) -> Text:
         going = sum(row.value.state is RunState.RUNNING for row in self.rows.rows)
@@ -71,25 +75,25 @@ class RunsScreen(SessionBrowser):
                 _STYLES[run.state],
                 labels.local_time(run.created_at),
             )
-            for run in reversed(await self.look(commands.RunList(latest=200)))
+            for run in reversed(await self.fetch(commands.RunList(latest=200)))
         ]
 
     async def detail(self, row: BrowserRow) -> list[Section]:
         run: RunView = row.value
         if self.tab_number == _FILES:
-            files = await self.look(commands.RunFiles(run.run_id))
+            files = await self.fetch(commands.RunFiles(run.run_id))
             return [Section([f"{each.path}  {each.size:,} bytes"], path=each.path) for each in files]
         if self.tab_number == _DIFF:
-            return diff_sections(await self.look(commands.RunDiff(run.run_id))) or text_sections(
+            return diff_sections(await self.fetch(commands.RunDiff(run.run_id))) or text_sections(
                 "persist/ is unchanged.", "dim"
             )
-        _, last, lines = self._told if self._told[0] == run.run_id else ("", 0, [])
-        events = await self.look(commands.RunEvents(run.run_id, last))
-        self._told = run.run_id, events[-1].seq if events else last, [*lines, *map(_line, events)]
+        _, last, lines = self._event_lines if self._event_lines[0] == run.run_id else ("", 0, [])
+        events = await self.fetch(commands.RunEvents(run.run_id, last))
+        self._event_lines = run.run_id, events[-1].seq if events else last, [*lines, *map(_line, events)]
         return [
             *text_sections(f"{run.run_id}, newest first", "dim"),
             *(text_sections(run.error, "red") if run.error else ()),
-            Section(self._told[2][::-1]),
+            Section(self._event_lines[2][::-1]),
         ]
 
     async def _open(self) -> None:
@@ -100,7 +104,7 @@ class RunsScreen(SessionBrowser):
         return self.show_aside([Section(text.removesuffix("\n").split("\n"), path=path, is_code=True)])
 
     async def _new(self) -> None:
-        names = [each.entry.partition("/")[2] for each in await self.look(LibraryList("profiles"))]
+        names = [each.entry.partition("/")[2] for each in await self.fetch(LibraryList("profiles"))]
         run = await start_run(self, await self.ask(f"Which profile? {', '.join(names[:20])}"))
         await self.reload(run.run_id)
 

@@ -79,7 +79,7 @@ class SearchScreen(Dialog):
 
     async def on_input_submitted(self) -> None:
         if self._shown != self._query.value:
-            await self.briefly(self._search())
+            await self.wait_briefly(self._search())
         if self._shown == self._query.value:
             self.on_row_list_chosen()
 

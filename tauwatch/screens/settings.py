@@ -34,7 +34,7 @@ class SettingsScreen(SessionBrowser):
     async def listed(self) -> list[BrowserRow]:
         views = [
             each
-            for each in await self.look(commands.ConfigShow())
+            for each in await self.fetch(commands.ConfigShow())
             if each.key.startswith("keys.") == bool(self.tab_number)
         ]
         names = [each.key.removeprefix(_BINDINGS) for each in views]
@@ -67,7 +67,7 @@ class SettingsScreen(SessionBrowser):
             return await self._set(
                 setting.key, choices[(choices.index(_written(setting.value)) + 1) % len(choices)]
             )
-        with self.keeping(setting.key, value := await self.ask(setting.key, _written(setting.value))):
+        with self.keeping_answer(setting.key, value := await self.ask(setting.key, _written(setting.value))):
             return await self._set(setting.key, value)
 
     async def _bind(self) -> None:

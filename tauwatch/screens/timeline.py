@@ -146,7 +146,7 @@ class Timeline(ListScreen[TimelineEntry]):
             self._show()
             return self.say(str(failure))
         was_last = [self.rows.current] == self._entries[-1:]
-        (self._entries, shown_in) = folded(entries)
+        self._entries, shown_in = folded(entries)
         self._around = around
         self._empty = "Nothing matches."
         if around is None and (moves or was_last) and self._entries:

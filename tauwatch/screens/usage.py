@@ -28,7 +28,7 @@ class Period(NamedTuple):
     unit: str
 
 
-_SPANS = (
+_PERIODS = (
     Period("24 hours", 24, 1, "an hour"),
     Period("7 days", 28, 6, "in 6 hours"),
     Period("30 days", 30, 24, "a day"),
@@ -42,7 +42,7 @@ class UsageScreen(ListScreen[Group]):
     def __init__(self, client: Client) -> None:
         super().__init__(client, RowList[Group](self._row, lambda group: f"/{group.key}"))
         self._by: Grouping = "agent"
-        self._span = _SPANS[0]
+        self._span = _PERIODS[0]
         self._start = 0.0
         self._groups: list[Group] = []
         self._loaded: tuple[Grouping, Period, UsageView, float] | None = None
@@ -124,5 +124,5 @@ class UsageScreen(ListScreen[Group]):
         self.redraw()
 
     def action_span(self) -> None:
-        self._span = _SPANS[(_SPANS.index(self._span) + 1) % len(_SPANS)]
+        self._span = _PERIODS[(_PERIODS.index(self._span) + 1) % len(_PERIODS)]
         self.redraw()

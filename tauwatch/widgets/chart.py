@@ -25,8 +25,8 @@ class Chart(Widget):
             self.refresh()
 
     def render(self) -> Text:
-        (values, unit, start) = self._shown
-        (width, height) = self.size
+        values, unit, start = self._shown
+        width, height = self.size
         top = max(values, default=0)
         rows = height - 2
         each = max(width // max(len(values), 1), 1)

@@ -26,9 +26,8 @@ from tauwatch.widgets.outer.terminal import OuterTerminal
 class Client:
     port: Port
     outer: OuterTerminal
-    edit: Callable[
-        [str, str], Awaitable[str]
-    ]  # a text and its file's name, if any, in $EDITOR; raises Failure
+    # Opens a text in $EDITOR, given its file's name if it has one. Raises Failure.
+    edit: Callable[[str, str], Awaitable[str]]
     seat: Seat = field(default_factory=Seat)
     agents: list[AgentSummary] = field(default_factory=list)
     selected_id: str | None = None

@@ -45,7 +45,9 @@ class CodeView(RowList[int]):
             self._starts = list(itertools.accumulate((len(each.lines) for each in sections), initial=0))
             self.rows = range(self._starts[-1])
         if not keep_place:
-            self._shift = self._cursor = self._top = 0
+            self._shift = 0
+            self._cursor = 0
+            self._top = 0
         self._go_to(self._cursor, scroll=False)
 
     def _at(self, row: int) -> tuple[Section, int]:

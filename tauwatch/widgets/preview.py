@@ -17,14 +17,14 @@ class Preview(Widget):
         self._strips: list[Strip] = []
 
     def on_mount(self) -> None:
-        self.set_interval(_EVERY, self._look)
+        self.set_interval(_EVERY, self._update_strips)
 
     def on_resize(self) -> None:
-        self._look()
+        self._update_strips()
 
     def show(self, pane: Display | None) -> None:
         self._hold(pane)
-        self._look()
+        self._update_strips()
 
     def on_unmount(self) -> None:
         self._hold(None)
@@ -36,9 +36,9 @@ class Preview(Widget):
             pane.holders.add(self)
         self._pane = pane
 
-    def _look(self) -> None:
+    def _update_strips(self) -> None:
         strips = []
-        (width, height) = self.size
+        width, height = self.size
         if self._pane and height:
             emulator = self._pane.emulator
             if emulator.in_frame:

@@ -50,7 +50,8 @@ class RowList(Widget, Generic[T], can_focus=True):
         self._identify = identify
         self._empty = ""
         self.is_stale = False
-        self._cursor = self._top = 0
+        self._cursor = 0
+        self._top = 0
 
     @property
     def current(self) -> T | None:

@@ -54,7 +54,7 @@ async def adopt(services: Services, roster: Roster, launcher: Launcher) -> list[
         else:  # ended, or spawned but never acknowledged to anyone
             os.close(child.fd)
             launcher.keeper.release(child.key)
-    _tidy(roster, launcher.files, launcher.spools)
+    _remove_unused_files(roster, launcher.files, launcher.spools)
     return set_aside
 
 
@@ -79,14 +79,14 @@ def _take_over(
     screen, missed = recovered or (launcher.new_screen(os.get_terminal_size(child.fd)), b"")
     launch = launcher.begin(agent, child, ring, screen, earlier)
     services.bus.publish(Adopted(agent))
-    launch.tidy_up()
+    launch.end_unfinished_input()
     if len(backlog) >= BACKLOG_BYTES and agent.readiness.activity is Activity.WORKING:
         launch.observe(Reported(None, "gap"))  # its report of rest may be in what the keeper dropped
     launch.driver.guarded(launch.driver.replay, missed, backlog)
     launcher.notice_exit(agent, launch)
 
 
-def _tidy(roster: Roster, *directories: Path) -> None:
+def _remove_unused_files(roster: Roster, *directories: Path) -> None:
     """What stays is a folder for each agent, and the files of each launch that runs."""
     folders = {agent.id for agent in roster}
     launches = {agent.launch.child.key for agent in roster if agent.launch}

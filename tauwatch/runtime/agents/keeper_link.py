@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 # Read before the session raises its own, so that agents get the limit that the user set.
 _USERS_FILE_LIMIT = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-_PATIENCE = 10
+_TIMEOUT = 10
 
 
 def _silent(code: str) -> Failure:
@@ -53,7 +53,7 @@ class KeeperLink:
     async def connect(self) -> dict[str, KeptProcess]:
         """Reach the keeper if there is one, and return the children that it holds."""
         try:
-            connection = sockets.connect(str(self._directory / wire.SOCKET), _PATIENCE)
+            connection = sockets.connect(str(self._directory / wire.SOCKET), _TIMEOUT)
             self._connection = connection
             while self._receive(connection) != "ready":
                 pass
@@ -79,7 +79,7 @@ class KeeperLink:
             self._answers[key] = answer
             self._send({"op": "spawn", **order})
             try:
-                return await asyncio.wait_for(answer, _PATIENCE)
+                return await asyncio.wait_for(answer, _TIMEOUT)
             except TimeoutError:
                 self._is_overdue = key in self._answers
                 raise _silent("timed_out") from None

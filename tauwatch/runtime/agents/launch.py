@@ -93,7 +93,8 @@ class Launch:
         self._loop = asyncio.get_running_loop()
         self._lapse: asyncio.TimerHandle | None = None
         self._release: asyncio.TimerHandle | None = None
-        self._awaits_hook = self._has_worked = False  # since the last message
+        self._awaits_hook = False  # for the last message
+        self._has_worked = False  # since the last message
         self._turns = 0  # that have ended
         self._last_request: PermissionAsked | None = None
         agent.launch = self
@@ -114,7 +115,7 @@ class Launch:
             stall=agent.turn.stall if agent.turn else None,
             memory=earlier.memory if earlier else {},
         )
-        self.driver = ObserverDriver(agent.provider, context, spool, lambda: agent.turn, self._hooks_heard)
+        self.driver = ObserverDriver(agent.provider, context, spool, lambda: agent.turn, self._hooks_applied)
         pane.listener = self.driver
         if earlier:
             agent.readiness = replace(earlier.readiness, composer=ComposerState.ABSENT)
@@ -125,15 +126,15 @@ class Launch:
         if earlier:  # the report that it finds on the screen is no new one
             agent.readiness = replace(agent.readiness, observation=earlier.readiness.observation)
             if agent.readiness.is_spent:
-                self._spend(turn_expected=False)
+                self._note_submitted(turn_expected=False)
 
     def _later(self, seconds: float, call: Callable[[], object]) -> None:
-        def ring() -> None:
+        def call_if_current() -> None:
             if self._agent.launch is self:
                 self.pane.catch_up()
                 self.driver.guarded(call)
 
-        self._loop.call_later(seconds, ring)
+        self._loop.call_later(seconds, call_if_current)
 
     def observe(self, evidence: Evidence) -> None:
         agent = self._agent
@@ -151,15 +152,14 @@ class Launch:
                 listener.changed()
             return
         if isinstance(evidence, LineEntered):
-            self._spend(turn_expected=False)
+            self._note_submitted(turn_expected=False)
         elif isinstance(evidence, PromptTaken | RanWithoutTurn):
             self._awaits_hook = False
             self._release_keys_in(0)
         elif isinstance(evidence, Reported) and evidence.activity is Activity.WORKING:
             self._has_worked = True
-        after = agent.readiness = readiness.step(
-            agent.readiness, self.generation, evidence, self._services.now()
-        )
+        after = readiness.step(agent.readiness, self.generation, evidence, self._services.now())
+        agent.readiness = after
         agent.turn, outcome = turns.step(agent.turn, evidence)
         if after.state is not before.state:
             state = {"generation": self.generation, "state": after.state, "ready_evidence": after.evidence}
@@ -203,14 +203,14 @@ class Launch:
         self.pane.catch_up()  # what it printed before the hook happened before the hook
         self.driver.apply_hooks(payload)
 
-    def _hooks_heard(self) -> None:
+    def _hooks_applied(self) -> None:
         if self._spool.taken:
             self._note_progress()
-            self._services.tasks.start(self._sweep(list(self._spool.taken)))
+            self._services.tasks.start(self._remove_once_stored(list(self._spool.taken)))
         if self._release is None:
             self._release_keys()
 
-    async def _sweep(self, hooks: list[str]) -> None:
+    async def _remove_once_stored(self, hooks: list[str]) -> None:
         await self._services.journal.stored()
         self._spool.remove(hooks)
 
@@ -247,7 +247,9 @@ class Launch:
         return is_taken
 
     def findings(self) -> dict[str, str]:
-        hooks = {"hooks": f"{self.driver.hooks_heard} received"} if self._agent.provider.is_assistant else {}
+        hooks = (
+            {"hooks": f"{self.driver.hooks_applied} received"} if self._agent.provider.is_assistant else {}
+        )
         return hooks | self.driver.observer.findings()
 
     def submit(self, prompt: str, as_command: bool, taken: Taken, blindly: bool = False) -> None:
@@ -264,7 +266,7 @@ class Launch:
             self._release_keys_in(KEYS_WAIT if gives_receipt else 0)
             taken()
 
-        self._spend(gives_receipt)
+        self._note_submitted(gives_receipt)
         self._awaits_hook = provider.receipt is Receipt.SAME_PROMPT and not as_command
         self._has_worked = False
         if provider.holds_keys:
@@ -272,24 +274,23 @@ class Launch:
             self._release_keys_in(self._services.settings.current.delivery.receipt_seconds)
         ring.mark(Mark.MID_MESSAGE | Mark.OPEN_PASTE, len(prompt.encode()) > TAKEN_WHOLE)
         observer = self.driver.observer
-        self.driver.guarded(
-            observer.submit_blindly if blindly else observer.submit, prompt, as_command, entered
-        )
+        type_message = observer.submit_blindly if blindly else observer.submit
+        self.driver.guarded(type_message, prompt, as_command, entered)
         ring.mark(Mark.MID_MESSAGE, not is_entered)
 
-    def tidy_up(self) -> None:
+    def end_unfinished_input(self) -> None:
         """What an earlier session process was typing must not be joined to the next message."""
         pane = self.pane
         if pane.ring.has(Mark.OPEN_PASTE) and pane.emulator.input_modes.bracketed_paste:
             pane.writer.write(PASTE_END)  # until then the program shows nothing, and swallows every key
         if pane.ring.has(Mark.MID_MESSAGE) or pane.ring.has(Mark.OPEN_PASTE):
             self.driver.guarded(self.driver.observer.text_left)
-            self._spend(turn_expected=True)
+            self._note_submitted(turn_expected=True)
         pane.ring.mark(Mark.MID_MESSAGE | Mark.OPEN_PASTE, False)
 
     def inherit(self, needs_turn: bool) -> None:
         """An earlier session process may have entered a message."""
-        self._spend(needs_turn)
+        self._note_submitted(needs_turn)
 
     def _release_keys_in(self, seconds: float) -> None:
         if self._release:
@@ -301,15 +302,15 @@ class Launch:
         if not self.driver.observer.would_lose_keys:
             self.pane.release_keys()
 
-    def _spend(self, turn_expected: bool) -> None:
+    def _note_submitted(self, turn_expected: bool) -> None:
         self.observe(readiness.Submitted())
         self._await_lapse(turn_expected)
 
     def _await_lapse(self, turn_expected: bool) -> None:
         if self._lapse:
             self._lapse.cancel()
-        patience = self._services.settings.current.delivery.receipt_seconds
-        self._lapse = self._loop.call_later(patience, self._lapsed, turn_expected)
+        timeout = self._services.settings.current.delivery.receipt_seconds
+        self._lapse = self._loop.call_later(timeout, self._lapsed, turn_expected)
 
     def _lapsed(self, turn_expected: bool) -> None:
         if self._agent.launch is not self:
@@ -330,7 +331,8 @@ class Launch:
 
     def close(self) -> None:
         self.observe(readiness.Ended())
-        self._agent.launch = self._agent.turn = None
+        self._agent.launch = None
+        self._agent.turn = None
         self._agent.background_jobs = 0
         self._boot.cancel()
         self.pane.close()

@@ -260,9 +260,8 @@ class Launcher:
             durable = self._roster.update(
                 agent, "agent_exited", lifecycle=Lifecycle.EXITED, exit_code=launch.child.code
             )
-        durable.add_done_callback(
-            lambda _: self.keeper.release(launch.child.key)
-        )  # until then, it alone knows
+        # Until that is stored, only the keeper knows how the process ended.
+        durable.add_done_callback(lambda _: self.keeper.release(launch.child.key))
         self._services.bus.publish(ProcessEnded(agent))
         if agent.record.transient and not asked_for:
             self._roster.remove(agent)

@@ -28,15 +28,17 @@ class ObserverDriver:
         context: ObserverContext,
         spool: Spool,
         current_turn: Callable[[], Turn | None],
-        heard: Callable[[], None],
+        on_hooks_applied: Callable[[], None],
     ) -> None:
         self._provider = provider
         self._current_turn = current_turn
         self._context = context
         self._spool = spool
-        self._heard = heard
-        self.hooks_heard = 0
-        self._has_failed = self._hooks_go_first = self._owes_status = False
+        self._on_hooks_applied = on_hooks_applied
+        self.hooks_applied = 0
+        self._has_failed = False
+        self._hooks_go_first = False
+        self._owes_status = False
         self._rest: ProgramStatus | None = None  # in a replay, one that waits for its turn's hooks
         self.observer = Observer(context)
 
@@ -60,13 +62,13 @@ class ObserverDriver:
 
     def apply_hooks(self, payload: bytes = b"", up_to: Callable[[bytes], bool] = lambda hook: False) -> None:
         """Apply the hooks in the spool, and then one that came without a file."""
-        before = self.hooks_heard
+        before = self.hooks_applied
         for spooled in self._spool.take(up_to):
             self.guarded(self._hook, spooled)
         if payload:
             self.guarded(self._hook, payload)
-        if self.hooks_heard != before:
-            self._heard()
+        if self.hooks_applied != before:
+            self._on_hooks_applied()
 
     @property
     def _is_answered(self) -> bool:
@@ -74,7 +76,7 @@ class ObserverDriver:
         return turn is not None and turn.answer is not None
 
     def _hook(self, payload: bytes) -> None:
-        self.hooks_heard += 1
+        self.hooks_applied += 1
         try:
             self.observer.hook(payload)
         except (msgspec.DecodeError, UnicodeError) as error:
@@ -109,7 +111,7 @@ class ObserverDriver:
                 self.guarded(self.observer.recall, self._rest)
             self._rest = None
         elif state in AT_REST and self._current_turn():
-            self.apply_hooks()  # a session that was held up reads this before the hook's knock
+            self.apply_hooks()  # a session that was held up reads this before the hook's notice
         self.guarded(self.observer.status, record_id, status)
 
     def output_read(self, data: bytes) -> None:

@@ -10,8 +10,8 @@ from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.core.caller import Caller
 
 
-def refusal(deed: str) -> Failure:
-    return Failure("unauthorized", f"An agent may not {deed}.", "Ask a person.")
+def refusal(action: str) -> Failure:
+    return Failure("unauthorized", f"An agent may not {action}.", "Ask a person.")
 
 
 def check_command(caller: Caller, command: Command) -> None:
@@ -24,9 +24,9 @@ def check_command(caller: Caller, command: Command) -> None:
             raise refusal(f"use {field.flag if field.arg.form is ArgForm.OPTION else field.arg.metavar}")
 
 
-def check_own(caller: Caller, owner_id: str | None, deed: str) -> None:
+def check_own(caller: Caller, owner_id: str | None, action: str) -> None:
     if caller.is_agent and (caller.agent_id is None or caller.agent_id != owner_id):
-        raise refusal(deed)
+        raise refusal(action)
 
 
 def own_agent(caller: Caller, roster: Roster, reference: str) -> Agent:

@@ -15,9 +15,8 @@ class KnownColours:
     def __init__(self, directory: Path) -> None:
         self._path = directory / "colours.json"
         self.palette = Palette()
-        with contextlib.suppress(
-            OSError, ValueError, msgspec.DecodeError
-        ):  # the next client tells them again
+        # If they cannot be read, the next client tells them again.
+        with contextlib.suppress(OSError, ValueError, msgspec.DecodeError):
             self.palette = msgspec.json.decode(self._path.read_bytes(), type=Palette)
 
     def remember(self, palette: Palette) -> None:

@@ -55,7 +55,8 @@ class Pane(Display):
         self.colours = Palette()
         self.taps: list[OutputListener] = []
         self.keeps_focus = False  # its program is never told that nobody looks
-        self._is_hung_up = self._is_replaying = False
+        self._is_hung_up = False
+        self._is_replaying = False
         self._fd = fd
         self.ring = ring
         self._hung_up = hung_up

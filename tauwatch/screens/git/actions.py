@@ -26,9 +26,9 @@ async def _commit(screen: CheckoutBrowser) -> None:
         if (key := await screen.choose("Commit", {"Enter": "write the message", **boxes})) == "Enter":
             break
         flags[_FLAGS[key]] ^= True
-    last = await screen.look(commands.GitLog(limit=1)) if flags["amend"] else []
+    last = await screen.fetch(commands.GitLog(limit=1)) if flags["amend"] else []
     message = await screen.ask(_MESSAGE, last[0].message if last else "")
-    with screen.keeping(_MESSAGE, message):
+    with screen.keeping_answer(_MESSAGE, message):
         await screen.do(commands.GitCommit(message, **flags))
 
 

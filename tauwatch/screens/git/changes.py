@@ -45,7 +45,7 @@ class ChangesTab(_Files):
         ] + [_row((each.path, True), each.staged, each.old_path, "staged ") for each in files if each.staged]
 
     async def detail(self, value: File) -> list[Section]:
-        return diff_sections(await self.screen.look(commands.GitDiff((value[0],), staged=value[1])))
+        return diff_sections(await self.screen.fetch(commands.GitDiff((value[0],), staged=value[1])))
 
     def _hunk(self) -> str | None:
         if not self.screen.view.has_focus:
@@ -62,7 +62,7 @@ class ChangesTab(_Files):
         self.screen.say(f"{done.summary} u brings it back.", "green")
 
     async def _undo_older(self) -> None:
-        kept = dict(zip("123456789", await self.screen.look(commands.GitDiscards()), strict=False))
+        kept = dict(zip("123456789", await self.screen.fetch(commands.GitDiscards()), strict=False))
         if not kept:
             raise Failure("not_found", "Nothing has been discarded.")
         options = {
@@ -80,7 +80,7 @@ class ChangesTab(_Files):
             ("unstage", commands.GitUnstage) if row and row.value[1] else ("stage", commands.GitStage)
         )
         diff_actions = self.diff_actions(lambda _: "HEAD")
-        look = diff_actions.pop("v")
+        fetch = diff_actions.pop("v")
         return {
             "Space": self.act(verb + what, lambda file: toggle((file[0],), self._hunk())),
             **diff_actions,
@@ -91,7 +91,7 @@ class ChangesTab(_Files):
             "H": KeyAction("older discards", self._undo_older),
             "I": self.act("ignore", lambda file: commands.GitIgnore(file[0])),
             "e": KeyAction("edit", self._edit),
-            "v": look,
+            "v": fetch,
         }
 
 
@@ -100,11 +100,11 @@ class BaseTab(_Files):
     empty = "The branch changes nothing."
 
     async def rows(self) -> list[BrowserRow]:
-        diffs = await self.screen.look(commands.GitDiff(base=True, names=True))
+        diffs = await self.screen.fetch(commands.GitDiff(base=True, names=True))
         return [_row((each.path, False), each.change, each.old_path) for each in diffs]
 
     async def detail(self, value: File) -> list[Section]:
-        return diff_sections(await self.screen.look(commands.GitDiff((value[0],), base=True)))
+        return diff_sections(await self.screen.fetch(commands.GitDiff((value[0],), base=True)))
 
     def key_actions(self) -> Mapping[str, KeyAction]:
         base = self.screen.status and self.screen.status.base

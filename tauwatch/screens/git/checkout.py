@@ -19,8 +19,8 @@ class CheckoutBrowser(WorkspaceBrowser):
         self.status: Status | None = None
         self.comments: list[CommentView] = []
 
-    async def look(self, command: Command) -> Any:
-        return await super().look(replace(command, agent=self.agent_id))
+    async def fetch(self, command: Command) -> Any:
+        return await super().fetch(replace(command, agent=self.agent_id))
 
     async def do(self, command: Command) -> Any:
         try:

@@ -34,12 +34,12 @@ class LogTab(Tab):
                 "cyan",
                 f"{each.author} {labels.local_time(each.at)}",
             )
-            for each in await self.screen.look(commands.GitLog(limit=self._limit))
+            for each in await self.screen.fetch(commands.GitLog(limit=self._limit))
         ]
 
     async def detail(self, value: CommitView) -> list[Section]:
         try:
-            diff = diff_sections(await self.screen.look(commands.GitDiff(commit=value.commit)))
+            diff = diff_sections(await self.screen.fetch(commands.GitDiff(commit=value.commit)))
         except Failure as failure:
             diff = text_sections(failure.message, "dim")
         return [
@@ -80,11 +80,11 @@ class BranchesTab(Tab):
                 "green",
                 each.subject[:40],
             )
-            for each in await self.screen.look(commands.GitBranchList())
+            for each in await self.screen.fetch(commands.GitBranchList())
         ]
 
     async def detail(self, value: BranchView) -> list[Section]:
-        commits = await self.screen.look(commands.GitLog(value.commit, 50))
+        commits = await self.screen.fetch(commands.GitLog(value.commit, 50))
         return text_sections("\n".join(f"{each.commit[:7]} {_subject(each)}" for each in commits))
 
     async def _create(self) -> None:
@@ -105,11 +105,11 @@ class StashesTab(Tab):
     async def rows(self) -> list[BrowserRow]:
         return [
             BrowserRow(f"stash {each.commit}", each.message, each, str(each.index), "cyan")
-            for each in await self.screen.look(commands.GitStashList())
+            for each in await self.screen.fetch(commands.GitStashList())
         ]
 
     async def detail(self, value: StashView) -> list[Section]:
-        return diff_sections(await self.screen.look(commands.GitStashShow(value.commit)))
+        return diff_sections(await self.screen.fetch(commands.GitStashShow(value.commit)))
 
     async def _drop(self) -> None:
         stash = self.screen.chosen()
@@ -139,7 +139,7 @@ class WorktreesTab(Tab):
                 "dim",
                 " ".join(f"@{name}" for name in each.agents),
             )
-            for each in await self.screen.look(worktrees.WorktreeList())
+            for each in await self.screen.fetch(worktrees.WorktreeList())
         ]
 
     async def detail(self, value: WorktreeView) -> list[Section]:

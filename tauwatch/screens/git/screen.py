@@ -56,14 +56,14 @@ class GitScreen(CheckoutBrowser):
 
     async def listed(self) -> list[BrowserRow]:
         try:
-            self.status = await self.look(commands.GitStatus())
+            self.status = await self.fetch(commands.GitStatus())
         except Failure as failure:
             self.status = None
             failure.hint = (
                 "N makes one; K clones one." if failure.code == "not_a_repository" else failure.hint
             )
             raise
-        self.comments = await self.look(commands.ReviewList(self.agent_id))
+        self.comments = await self.fetch(commands.ReviewList(self.agent_id))
         self.view.remarks = {(each.path, each.line, each.removed): each.text for each in self.comments}
         self.empty = self.tab.empty
         return await self.tab.rows()

@@ -43,13 +43,13 @@ class Tab(ABC):
         screen = self.screen
         if not (here := screen.view.here) or not (place := here[0].place(here[1])):
             raise Failure("bad_input", "Move to a line of code first.")
-        (path, line, is_removed) = place
+        path, line, is_removed = place
         quote = here[0].code(here[1])
         earlier = [each for each in screen.comments if (each.path, each.line, each.removed) == place]
         text = await screen.ask(
             question := f"Comment on {path}:{line}", "\n".join(each.text for each in earlier)
         )
-        with screen.keeping(question, text):
+        with screen.keeping_answer(question, text):
             if text:
                 await screen.do(commands.ReviewAdd(screen.agent_id, path, line, text, is_removed, quote))
         for each in earlier:
@@ -62,7 +62,7 @@ class Tab(ABC):
         if not (here := screen.view.here) or not (path := here[0].path):
             raise Failure("bad_input", "Press Tab, and move to a file first.")
         revision = await screen.ask(f"Show {path} at", revision)
-        file = await screen.look(commands.GitShow(revision, path))
+        file = await screen.fetch(commands.GitShow(revision, path))
         sections = await file_sections(screen.client.port, file, 0, as_source=True)
         screen.show_aside([Section([f"{path} at {revision}"], "bold"), *sections])
         screen.set_focus(screen.view)

@@ -48,7 +48,7 @@ def substitutes(palette: Palette, depth: Depth) -> Substitutes:
 
     def is_readable(index: int, is_bold: bool) -> bool:
         shades = (index, index + 8) if is_bold and index < 8 else (index,)  # some terminals brighten bold
-        pairs = ((palette.color(shade), paper) for shade in shades for paper in backgrounds)
+        pairs = ((palette.color(shade), background) for shade in shades for background in backgrounds)
         return all(_contrast(*pair) >= _LEAST_CONTRAST for pair in pairs)
 
     found = {}

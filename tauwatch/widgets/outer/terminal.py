@@ -156,9 +156,9 @@ class OuterTerminal:
             text = _switch(25, False) + text
             self._cursor_shown = False
         if position is not None:
-            text += self._park(position)
+            text += self._move_cursor(position)
         if not hidden:
-            text += self._reveal(shape)
+            text += self._show_cursor(shape)
         if is_long:
             text = _switch(2026, True) + text + _switch(2026, False)
         if modes is not self._wanted_modes:
@@ -166,13 +166,13 @@ class OuterTerminal:
         if text:
             self._send(reduce_colours(text, self._depth).encode(errors="replace"))
 
-    def _park(self, position: Position) -> str:
-        (x, y) = position
+    def _move_cursor(self, position: Position) -> str:
+        x, y = position
         before = self._cursor
         self._cursor = position
         return "" if before == position else "\b" if before == (x + 1, y) else f"\x1b[{y + 1};{x + 1}H"
 
-    def _reveal(self, shape: int) -> str:
+    def _show_cursor(self, shape: int) -> str:
         text = "" if shape == self._shape else f"\x1b[{shape} q"
         if not self._cursor_shown:
             text += _switch(25, True)

@@ -1,4 +1,4 @@
-"""vi's keys, for moving through a review and copying from it."""
+"""vi's keys, for moving through a look back and copying from it."""
 
 from collections.abc import Callable
 from enum import Enum, auto
@@ -56,8 +56,8 @@ class KeyOutcome(Enum):
 
 
 class CopyMode:
-    def __init__(self, review: Scrollback) -> None:
-        self.review = review
+    def __init__(self, scrollback: Scrollback) -> None:
+        self.scrollback = scrollback
         self.query: str | None = None  # while it is being typed
         self.notice = ""
         self._sought = ""
@@ -97,20 +97,20 @@ class CopyMode:
         return KeyOutcome.STAY
 
     def _command(self, key: str) -> KeyOutcome:
-        review = self.review
-        if key == "q" or (key == "escape" and review.anchor is None):
+        scrollback = self.scrollback
+        if key == "q" or (key == "escape" and scrollback.anchor is None):
             return KeyOutcome.LEAVE
         if key == "y":
-            if review.anchor is None:
-                review.select(Unit.LINE)
+            if scrollback.anchor is None:
+                scrollback.select(Unit.LINE)
             return KeyOutcome.COPY
         if key == "escape":
-            review.anchor = None
+            scrollback.anchor = None
         elif key in _UNITS:
-            review.select(_UNITS[key])
-        elif key == "o" and (anchor := review.anchor):
-            review.anchor = review.cursor
-            review.go_to(*anchor)
+            scrollback.select(_UNITS[key])
+        elif key == "o" and (anchor := scrollback.anchor):
+            scrollback.anchor = scrollback.cursor
+            scrollback.go_to(*anchor)
         elif key in ("/", "?"):
             self.start_search(backwards=key == "?")
         elif key in ("n", "N"):
@@ -124,41 +124,43 @@ class CopyMode:
         return KeyOutcome.STAY
 
     def _repeat(self, key: str) -> None:
-        review = self.review
+        scrollback = self.scrollback
         for _ in range(self._count or 1):
-            before = review.cursor, review.top
+            before = scrollback.cursor, scrollback.top
             self._move(key)
-            if (review.cursor, review.top) == before:
+            if (scrollback.cursor, scrollback.top) == before:
                 break
 
     def _jump_to(self, jump: str, wanted: str, *, again: bool) -> None:
-        review = self.review
-        review.go_to(*motions.to_character(review.text, review.cursor, jump, wanted, self._count or 1, again))
+        scrollback = self.scrollback
+        scrollback.go_to(
+            *motions.to_character(scrollback.text, scrollback.cursor, jump, wanted, self._count or 1, again)
+        )
 
     def _find(self, backwards: bool) -> None:
-        if self._sought and not self.review.find(backwards, self._count or 1):
+        if self._sought and not self.scrollback.find(backwards, self._count or 1):
             self.notice = f"no match for {self._sought}"
 
     def _move(self, key: str) -> None:
-        review = self.review
-        text = self.review.text
-        at = self.review.cursor
+        scrollback = self.scrollback
+        text = self.scrollback.text
+        at = self.scrollback.cursor
         if key in _MOTIONS:
-            review.go_to(*_MOTIONS[key](text, at))
+            scrollback.go_to(*_MOTIONS[key](text, at))
         elif key in _PAGES:
-            rows = int(_PAGES[key] * max(review.height - 1, 2))
-            review.scroll(rows)
-            review.go_to(at.y + rows, at.x)
+            rows = int(_PAGES[key] * max(scrollback.height - 1, 2))
+            scrollback.scroll(rows)
+            scrollback.go_to(at.y + rows, at.x)
         elif key in ("ctrl+y", "ctrl+e"):
-            review.scroll(1 if key == "ctrl+e" else -1)
+            scrollback.scroll(1 if key == "ctrl+e" else -1)
         elif key in _HEIGHTS:
-            review.go_to(review.top + int(_HEIGHTS[key] * (review.height - 1)), 0)
+            scrollback.go_to(scrollback.top + int(_HEIGHTS[key] * (scrollback.height - 1)), 0)
 
     def _edit(self, query: str, key: str) -> None:
         if key in ("enter", "escape", "ctrl+c"):
             self.query = None
             self._sought = (key == "enter" and query) or self._sought
-            self.review.look_for(self._sought)
+            self.scrollback.look_for(self._sought)
             if key == "enter":
                 self._find(self._backwards)
         elif key in ("backspace", "ctrl+h", "ctrl+u"):
@@ -168,4 +170,4 @@ class CopyMode:
 
     def _type(self, query: str) -> None:
         self.query = query[:_LONGEST_QUERY]
-        self.review.look_for(self.query)
+        self.scrollback.look_for(self.query)

@@ -24,14 +24,15 @@ class Pointer:
         self._press: Mouse | None = None  # of the latest selection
         self._pressed_at = 0.0
         self._clicks = 0
-        self._is_held = self._is_selecting = False
+        self._is_held = False
+        self._is_selecting = False
         self._scrolling: asyncio.TimerHandle | None = None
 
     def point(self, view: TerminalView, event: Mouse) -> None:
         self.stop()
         emulator = view.pane.emulator
         modes = emulator.input_modes
-        to_program = view.pane.is_open and not view.review and not self._is_held
+        to_program = view.pane.is_open and not view.scrollback and not self._is_held
         if to_program and modes.mouse_tracking and not event.is_shifted:
             y, x = _cell_under(view, event)
             x = min(max(x, 0), emulator.columns - 1)
@@ -41,7 +42,7 @@ class Pointer:
             arrow = (b"\x1bO" if modes.application_cursor else b"\x1b[") + (b"A" if event.wheel < 0 else b"B")
             view.report(arrow * _WHEEL_ROWS * modes.alternate_scroll)
         elif event.wheel:
-            if view.review or event.wheel < 0 or view.is_misfit:
+            if view.scrollback or event.wheel < 0 or view.is_misfit:
                 view.look_back().scroll(event.wheel * _WHEEL_ROWS)
                 self._settle(view)
         elif event.is_left:
@@ -65,11 +66,11 @@ class Pointer:
         has_moved = (event.x, event.y) != (self._press.x, self._press.y)
         if not self._is_selecting and (has_moved or self._clicks):
             self._move(view, self._press)
-            review = view.look_back()
-            review.anchor = review.cursor
-            review.unit = _UNITS[self._clicks]
+            scrollback = view.look_back()
+            scrollback.anchor = scrollback.cursor
+            scrollback.unit = _UNITS[self._clicks]
             self._is_selecting = True
-        if view.review:
+        if view.scrollback:
             self._move(view, event)
         if event.released:
             self._is_held = False
@@ -78,7 +79,7 @@ class Pointer:
         elif not view.area.y <= event.y < view.area.bottom:
             loop = asyncio.get_running_loop()
             self._scrolling = loop.call_later(_DRAG_SCROLL_EVERY, self.point, view, event)
-        if view.review:
+        if view.scrollback:
             self._settle(view)
 
     @staticmethod

@@ -55,7 +55,7 @@ class Scrollback:
         if self.anchor is None:
             return []
         text = self.text
-        (start, end) = sorted((self.anchor, self.cursor))
+        start, end = sorted((self.anchor, self.cursor))
         match self.unit:
             case Unit.CHARACTER:
                 return [Span(start, end)]

@@ -7,8 +7,8 @@ from tauwatch.widgets.terminal.copy_mode import CopyMode
 from tauwatch.widgets.terminal.scrollback import Scrollback
 
 
-def describe(review: Scrollback, copy_mode: CopyMode | None, key: str, width: int) -> Text:
-    place = f"{review.rows_below}/{review.rows_below + review.top - review.text.first}"
+def describe(scrollback: Scrollback, copy_mode: CopyMode | None, key: str, width: int) -> Text:
+    place = f"{scrollback.rows_below}/{scrollback.rows_below + scrollback.top - scrollback.text.first}"
     line = Text.assemble((f" {'COPY' if copy_mode else 'SCROLL'} {place} ", "reverse bold yellow"), " ")
     if copy_mode is None:
         keys = [("any key", "back to live"), (key, "copy mode")]

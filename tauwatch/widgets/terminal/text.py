@@ -80,7 +80,8 @@ class TerminalText:
         def point(offset: int) -> Point:
             index = 0
             while offset >= len(texts[index]):
-                index, offset = index + 1, offset - len(texts[index])
+                offset -= len(texts[index])
+                index += 1
             return self.nearest(y + index, cell_len(texts[index][: offset + 1]) - 1)
 
         for found in pattern.finditer("".join(texts)):

@@ -110,7 +110,7 @@ class Tiles(Widget):
                     if copy_mode := self._left_in_copy_mode.pop(pane, None):
                         pane.holders.discard(self)
                         view.copy_mode = copy_mode
-                        view.review = copy_mode.review
+                        view.scrollback = copy_mode.scrollback
                 self.views[agent_id].resize(_below_title(self.places[agent_id]).size)
 
     def _follow_focus(self) -> None:
@@ -197,7 +197,7 @@ class Tiles(Widget):
     def _render_strips(self) -> list[Strip]:
         rows: list[list[Segment]] = [[] for _ in range(self.size.height)]
         if not self.places:
-            rows = self._vacancy("No agents yet", "n", "start one", self.size.region)
+            rows = self._placeholder("No agents yet", "n", "start one", self.size.region)
         for agent_id, place in sorted(self.places.items(), key=lambda pair: pair[1].x):
             title = self._titles.get(agent_id, Text()).render(self.app.console)
             body = self._body(agent_id, _below_title(place))
@@ -207,13 +207,13 @@ class Tiles(Widget):
 
     def _body(self, agent_id: str, area: Region) -> list[list[Segment]]:
         if agent_id not in self.views:
-            return self._vacancy("This agent is not running", "r", "resume it", area)
+            return self._placeholder("This agent is not running", "r", "resume it", area)
         if self.screen.is_active:
             return [[Segment(HOLE * area.width)]] * area.height
         rows = [backdrop.segments(row, area.width) for row in self.views[agent_id].rows()]
         return rows + [[]] * (area.height - len(rows))
 
-    def _vacancy(self, state: str, key: str, action: str, area: Region) -> list[list[Segment]]:
+    def _placeholder(self, state: str, key: str, action: str, area: Region) -> list[list[Segment]]:
         lines = [Text()] * (area.height // 2 - 1)
         lines += [
             Text.assemble((state, "bold")),

@@ -32,15 +32,17 @@ class TerminalView:
         self.size = Size(0, 0)
         self.area = Region()  # on the outer terminal; empty while covered
         self.left = 0  # the terminal's column at the left of the view
-        self.review: Scrollback | None = None
-        self.copy_mode: CopyMode | None = None  # without it, a review ends at the next key
+        self.scrollback: Scrollback | None = None
+        self.copy_mode: CopyMode | None = None  # without it, a look back ends at the next key
         self._client = client
         self._outer = client.outer
         self._changed = changed
         self._stale = stale
         self._loop = asyncio.get_running_loop()
         self._painter: Painter | None = None
-        self._outer_width = self._first_row = self._echo_paints = 0
+        self._outer_width = 0
+        self._first_row = 0
+        self._echo_paints = 0
         self._is_dirty = True
         self._next_paint = 0.0
         self._paint_timer: asyncio.TimerHandle | None = None
@@ -54,9 +56,9 @@ class TerminalView:
     def resize(self, size: Size) -> None:
         if size and size != self.size:
             self.size = size
-            if self.review:
-                self.review.height = size.height
-                self.review.scroll(0)
+            if self.scrollback:
+                self.scrollback.height = size.height
+                self.scrollback.scroll(0)
             self.pane.fit(self._client.seat, *size)
 
     def place(self, area: Region, outer_width: int) -> None:
@@ -72,7 +74,7 @@ class TerminalView:
     @property
     def top(self) -> int:
         """The terminal's row at the top of the view."""
-        return self.review.top if self.review else self._first_row
+        return self.scrollback.top if self.scrollback else self._first_row
 
     # Input.
 
@@ -85,7 +87,7 @@ class TerminalView:
             self.pane.sized_by = None
             self.pane.fit(self._client.seat, *self.size)
         self.report(keys)
-        if self.review:
+        if self.scrollback:
             self.go_live()
 
     def report(self, data: bytes) -> None:
@@ -98,10 +100,10 @@ class TerminalView:
     # Looking back.
 
     def look_back(self) -> Scrollback:
-        if self.review is None:
-            self.review = Scrollback(self.pane.emulator, self._first_row, self.size.height)
-            self.review.scroll(0)
-        return self.review
+        if self.scrollback is None:
+            self.scrollback = Scrollback(self.pane.emulator, self._first_row, self.size.height)
+            self.scrollback.scroll(0)
+        return self.scrollback
 
     def enter_copy_mode(self) -> CopyMode:
         self.copy_mode = self.copy_mode or CopyMode(self.look_back())
@@ -112,16 +114,18 @@ class TerminalView:
         if outcome is KeyOutcome.COPY:
             self.copy()
         if outcome is not KeyOutcome.STAY:
-            self.review = self.copy_mode = None
+            self.scrollback = None
+            self.copy_mode = None
         self.redraw()
 
     def copy(self) -> None:
-        if self.review:
-            self._client.copy(self.review.text.text(self.review.selection))
-            self.review.anchor = None
+        if self.scrollback:
+            self._client.copy(self.scrollback.text.text(self.scrollback.selection))
+            self.scrollback.anchor = None
 
     def go_live(self) -> None:
-        self.review = self.copy_mode = None
+        self.scrollback = None
+        self.copy_mode = None
         self.redraw()
 
     def redraw(self) -> None:
@@ -131,7 +135,7 @@ class TerminalView:
     # What the pane reports.
 
     def pane_changed(self) -> None:
-        if self.review:
+        if self.scrollback:
             return
         if self._echo_paints:
             self._echo_paints -= 1
@@ -192,9 +196,9 @@ class TerminalView:
         """The same in one too narrow. A hidden cursor may be anywhere, so it is not followed."""
         emulator = self.pane.emulator
         width = self.size.width
-        if self.review:
-            x = self.review.cursor.x if self.copy_mode else self.left
-            columns = self.review.text.columns
+        if self.scrollback:
+            x = self.scrollback.cursor.x if self.copy_mode else self.left
+            columns = self.scrollback.text.columns
         else:
             x = 0 if emulator.cursor.hidden else emulator.cursor.x
             columns = emulator.columns
@@ -206,7 +210,7 @@ class TerminalView:
         emulator = self.pane.emulator
         area = self.area
         painter = self._painter
-        if not area or (painter and not self._is_dirty) or (emulator.in_frame and not self.review):
+        if not area or (painter and not self._is_dirty) or (emulator.in_frame and not self.scrollback):
             return "", cursor
         if painter is None:
             at_edge = area.right == self._outer_width
@@ -215,18 +219,18 @@ class TerminalView:
                 emulator, *area, touches_right_edge=at_edge, full_width=full_width
             )
         self._is_dirty = False
-        if self.review or self.left or emulator.columns > area.width:
+        if self.scrollback or self.left or emulator.columns > area.width:
             self._follow_sideways()
-        if not self.review and (self._first_row or emulator.lines > area.height):
+        if not self.scrollback and (self._first_row or emulator.lines > area.height):
             self._follow_cursor()
         painter.first_row = self._first_row
-        return painter.paint(cursor, self.rows() if self.review or self.left else None)
+        return painter.paint(cursor, self.rows() if self.scrollback or self.left else None)
 
     def rows(self) -> list[Row]:
         """What is in sight."""
         emulator = self.pane.emulator
         stop = min(self._first_row + self.size.height, emulator.lines)
-        rows = self.review.rows() if self.review else map(emulator.row, range(self._first_row, stop))
+        rows = self.scrollback.rows() if self.scrollback else map(emulator.row, range(self._first_row, stop))
         return [row.from_column(self.left) for row in rows]
 
     def focus(self) -> Focus | None:
@@ -235,8 +239,8 @@ class TerminalView:
         if not area or not (self.pane.is_open or self.copy_mode):
             return None
         modes = None if self.copy_mode else emulator.input_modes
-        if self.review:
-            (y, x) = self.review.cursor
+        if self.scrollback:
+            y, x = self.scrollback.cursor
             hidden = self.copy_mode is None
             shape = 0
         else:
@@ -247,6 +251,6 @@ class TerminalView:
             hidden = cursor.hidden
         x = x - self.left
         y = y - self.top
-        if not (0 <= x < area.width and 0 <= y < area.height) or (emulator.in_frame and not self.review):
+        if not (0 <= x < area.width and 0 <= y < area.height) or (emulator.in_frame and not self.scrollback):
             return Focus(modes)
         return Focus(modes, (area.x + x, area.y + y), hidden, shape)

@@ -10,8 +10,8 @@ TEXT = "one two.three\r\n  日本語 e\u0301👍🏽 x\r\n\r\na line that is wra
 
 
 def start():
-    review = Scrollback(after(TEXT, 16, 4), 0, 4)
-    return review, CopyMode(review)
+    scrollback = Scrollback(after(TEXT, 16, 4), 0, 4)
+    return scrollback, CopyMode(scrollback)
 
 
 @pytest.mark.parametrize(
@@ -46,9 +46,9 @@ def start():
     ],
 )
 def test_keys_copy_what_they_would_in_vi(keys, copied):
-    review, mode = start()
+    scrollback, mode = start()
     *_, outcome = map(mode.press, keys.split())
-    assert (outcome, review.text.text(review.selection)) == (KeyOutcome.COPY, copied)
+    assert (outcome, scrollback.text.text(scrollback.selection)) == (KeyOutcome.COPY, copied)
 
 
 def test_escape_drops_the_selection_before_it_leaves():
@@ -61,29 +61,29 @@ def test_escape_drops_the_selection_before_it_leaves():
 
 
 def test_matches_are_marked_also_across_a_wrap():
-    review, _ = start()
-    review.look_for("wrapped")
-    review.scroll(-9)
-    review.scroll(2)
-    assert [text for row in review.rows() for text, style in row.runs(0, 16) if style.underline] == [
+    scrollback, _ = start()
+    scrollback.look_for("wrapped")
+    scrollback.scroll(-9)
+    scrollback.scroll(2)
+    assert [text for row in scrollback.rows() for text, style in row.runs(0, 16) if style.underline] == [
         "w",
         "rapped",
     ]
 
 
 def test_match_that_starts_above_the_view_is_marked():
-    review = Scrollback(after("日" * 20 + "\r\n" * 2, 5, 3), 0, 3)
-    review.look_for("日" * 20)
-    assert [text for text, style in review.rows()[0].runs(0, 5) if style.underline] == ["日日"]
+    scrollback = Scrollback(after("日" * 20 + "\r\n" * 2, 5, 3), 0, 3)
+    scrollback.look_for("日" * 20)
+    assert [text for text, style in scrollback.rows()[0].runs(0, 5) if style.underline] == ["日日"]
 
 
 def test_search_in_a_huge_line_reads_only_the_rows_around_the_view(monkeypatch):
-    review = Scrollback(after("ready, " * 20_000, 80, 24), 0, 24)
-    read, row = set(), review.text.row
-    monkeypatch.setattr(review.text, "row", lambda y: read.add(y) or row(y))
-    review.look_for("ready")
-    assert review.find(backwards=True, count=3)
-    assert review.rows()[0].style_at(row(0).text(0, 80).index("ready")).underline
+    scrollback = Scrollback(after("ready, " * 20_000, 80, 24), 0, 24)
+    read, row = set(), scrollback.text.row
+    monkeypatch.setattr(scrollback.text, "row", lambda y: read.add(y) or row(y))
+    scrollback.look_for("ready")
+    assert scrollback.find(backwards=True, count=3)
+    assert scrollback.rows()[0].style_at(row(0).text(0, 80).index("ready")).underline
     assert len(read) < 30
 
 
@@ -101,12 +101,12 @@ KEYS = [
 
 @given(st.lists(st.sampled_from(KEYS), max_size=40))
 def test_cursor_stays_in_sight_and_marking_changes_no_text(keys):
-    review, mode = start()
+    scrollback, mode = start()
     for key in keys:
         mode.press(key)
-        assert review.text.first <= review.top <= review.cursor.y < review.top + 4
-        plain = [review.text.row(review.top + y).text(0, 16) for y in range(4)]
-        assert ["".join(text for text, _ in row.runs(0, 16)) for row in review.rows()] == plain
-        assert review.unit.name == "BLOCK" or review.text.text(review.selection).strip() in TEXT.replace(
-            "\r", ""
-        )
+        assert scrollback.text.first <= scrollback.top <= scrollback.cursor.y < scrollback.top + 4
+        plain = [scrollback.text.row(scrollback.top + y).text(0, 16) for y in range(4)]
+        assert ["".join(text for text, _ in row.runs(0, 16)) for row in scrollback.rows()] == plain
+        assert scrollback.unit.name == "BLOCK" or scrollback.text.text(
+            scrollback.selection
+        ).strip() in TEXT.replace("\r", "")

@@ -86,7 +86,7 @@ class Painter:
     def _typed_at(self, cursor: tuple[int, int], y: int, new: _Line) -> str:
         """What a row has gained, if that is only a little plain text at its end and at the outer cursor."""
         old = self._shown[y]
-        (cells, inks, styles) = new
+        cells, inks, styles = new
         if old is None or old[1] != inks or old[2] is not styles:
             return ""
         end = len(old[0])
