@@ -1,4 +1,4 @@
-"""The Textual App of one attached client: bindings and screen routing, nothing else."""
+"""The Textual App of one attached client: its theme, its key actions, and when it redraws."""
 
 import contextlib
 from pathlib import Path
@@ -43,6 +43,8 @@ _NATIVE = Theme(
 
 
 class TauwatchApp(App[None], inherit_bindings=False):
+    """One client's user interface. A session runs one for each attached terminal."""
+
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     CSS_PATH: ClassVar = [*_STYLESHEETS]

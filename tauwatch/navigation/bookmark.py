@@ -1,4 +1,7 @@
-"""Where a client is, as text that its attach client keeps for the next session process."""
+"""Saves and restores a client's layout and drafts, so that they survive a restart of the session.
+
+The attach client keeps the bookmark, as text, for the next session process.
+"""
 
 import contextlib
 from typing import Any
@@ -26,11 +29,13 @@ def _layout(stored: Any) -> Layout:
 
 
 def take(client: Client) -> bytes:
+    """The client's present bookmark."""
     drafts = {key: text for key, text in client.drafts.items() if 0 < len(text) <= _LONGEST_DRAFT}
     return msgspec.json.encode(_Bookmark(client.layout, client.selected_id, client.is_zoomed, drafts))
 
 
 def restore(client: Client, text: str) -> None:
+    """Put the client back where the bookmark says. One that cannot be read is ignored."""
     with contextlib.suppress(ValueError, TypeError, RecursionError, msgspec.DecodeError):  # another version's
         mark = msgspec.json.decode(text, type=_Bookmark)
         client.layout = mark.layout and _layout(mark.layout)

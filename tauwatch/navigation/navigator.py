@@ -1,4 +1,4 @@
-"""One client's main screen and the dialog in front of it, as commands act on them."""
+"""Runs one client's commands, and opens and closes the dialog in front of its main screen."""
 
 from collections.abc import Callable
 from functools import partial
@@ -41,6 +41,8 @@ ROUTES: dict[type[Command], Route] = {}
 
 
 def route(command: type[Command]) -> Callable[[R], R]:
+    """Register the function that carries out a command in the UI instead of in the runtime."""
+
     def register(function: R) -> R:
         ROUTES[command] = function
         return function
@@ -56,6 +58,8 @@ def _readable(result: Any) -> RenderableType:
 
 
 class Navigator:
+    """What a command in the UI acts on: one client's main screen, and at most one dialog."""
+
     def __init__(self, app: App[None], client: Client) -> None:
         self.app = app
         self.client = client
@@ -85,6 +89,7 @@ class Navigator:
         self.main.redraw()
 
     def view(self, agent_id: str | None) -> None:
+        """Show this agent's terminal."""
         self.client.select(agent_id)
         self.main.rows.action_leave()
         self.show_terminals()
@@ -94,6 +99,7 @@ class Navigator:
         self.main.status_bar.announce(notice)
 
     def run(self, command: Command) -> None:
+        """Carry out a command: by its route if it has one, and otherwise in the runtime."""
         if self.client.port.caller.inbox_only and not isinstance(command, ShowInbox | Detach):
             if self.dialog:
                 self.dialog.say(str(roles.inbox_only()))
@@ -108,6 +114,7 @@ class Navigator:
             self.announce(str(failure))
 
     def execute(self, command: Command) -> None:
+        """Have the runtime carry out a command in the background, and show its result."""
         self.app.run_worker(self._execute(command))
 
     async def _execute(self, command: Command) -> None:

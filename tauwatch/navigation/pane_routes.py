@@ -1,4 +1,4 @@
-"""What the commands on panes and scrollback do."""
+"""Routes for the commands on panes and scrollback: split, zoom, broadcast, copy mode and the like."""
 
 import asyncio
 import itertools

@@ -1,4 +1,4 @@
-"""What the commands that open screens and move between agents do."""
+"""Routes for the commands that open screens and move between agents."""
 
 import asyncio
 

@@ -1,1 +1,1 @@
-"""One module and one stylesheet for each screen."""
+"""The screens and dialogs, each with its stylesheet beside it."""

@@ -1,4 +1,4 @@
-"""A full screen whose keys start little dialogues at its foot."""
+"""The base of full screens whose keys start actions, which may ask questions at the foot of the screen."""
 
 import asyncio
 import contextlib
@@ -25,12 +25,14 @@ _SLOW = 1.0
 
 
 class KeyAction(NamedTuple):
+    """What a key does, and its label in the hints."""
+
     meaning: str
     run: Callable[[], Awaitable[object]]
 
 
 class Dismissed(Exception):
-    """The question was left unanswered."""
+    """Ends an action whose question was left unanswered."""
 
 
 def _key_name(event: events.Key) -> str:
@@ -40,6 +42,8 @@ def _key_name(event: events.Key) -> str:
 
 
 class ActionScreen(Dialog):
+    """A screen on which each key runs a coroutine, which can await `ask`, `choose` and `confirm`."""
+
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._question = Static(id="question")
@@ -53,13 +57,14 @@ class ActionScreen(Dialog):
 
     @abstractmethod
     def key_actions(self) -> Mapping[str, KeyAction]:
-        """By key, the most needed first."""
+        """The actions on offer now, by key, the most needed first."""
 
     @property
     def is_asking(self) -> bool:
         return self._awaited is not None
 
     def foot(self) -> ComposeResult:
+        """The widgets at the foot of the screen: the notice, the question, its answer and the hints."""
         self._question.display = False
         self._answer.display = False
         yield from (Static(classes="notice"), self._question, self._answer, self._keys)
@@ -119,7 +124,7 @@ class ActionScreen(Dialog):
             self._held.cancel()
 
     def begin(self, run: Callable[[], Awaitable[object]]) -> None:
-        """It goes on if the screen is closed."""
+        """Start an action, and show its failure if it has one. It goes on if the screen is closed."""
 
         async def supervise() -> None:
             self._latest_action = asyncio.current_task()
@@ -142,7 +147,7 @@ class ActionScreen(Dialog):
         self.say(str(failure))
 
     async def execute(self, command: Command) -> Any:
-        """One that asks first has its question put to the user."""
+        """Run a command and return its result. If it needs confirming, ask the user."""
         slow = asyncio.get_running_loop().call_later(_SLOW, self.say, f"{command.words()}…", "dim")
         try:
             return await self.client.port.execute(command)
@@ -184,7 +189,7 @@ class ActionScreen(Dialog):
                 self._keys.redraw()
 
     async def choose(self, question: str, options: Mapping[str, str]) -> str:
-        """Returns the key."""
+        """Ask the user to press one of the keys in `options`, and return that key."""
         text = Text(safe_text(question), "bold")
         width = self.size.width - 2
         for key, meaning in options.items():
@@ -197,10 +202,12 @@ class ActionScreen(Dialog):
             return await answer
 
     async def confirm(self, question: str) -> None:
+        """Ask yes or no. Anything but yes ends the action."""
         if await self.choose(question, {"y": "yes", "n": "no"}) != "y":
             raise Dismissed
 
     async def ask(self, question: str, start: str = "") -> str:
+        """Ask for a text, with `start` already in the field."""
         with self._asking(Text(safe_text(question), "bold"), self._answer) as answer:
             self._answer.fill(self._unsent.pop(question, "") or start)
             try:
@@ -211,11 +218,12 @@ class ActionScreen(Dialog):
 
     @contextlib.contextmanager
     def keeping_answer(self, question: str, answer: str) -> Iterator[None]:
-        """If this fails, the answer is there again when the question is."""
+        """Keep an answer if the block fails, so that it is there again when the question is."""
         self._unsent[question] = answer
         yield
         self._unsent.pop(question, None)
 
     async def list_keys(self) -> None:
+        """Offer every action, and run the one that is chosen."""
         key_actions = {key: act for key, act in self.key_actions().items() if key not in ("?", "Esc")}
         await key_actions[await self.choose("", {key: act.meaning for key, act in key_actions.items()})].run()

@@ -1,4 +1,4 @@
-"""Runs of blueprints above the chosen one's steps; the blueprints; and their schedules."""
+"""The Automations screen: runs with their steps, blueprints, and schedules."""
 
 import shlex
 import time

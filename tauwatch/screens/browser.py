@@ -1,4 +1,4 @@
-"""A list above the chosen row in full. Both are loaded off the loop, and never twice at once."""
+"""The base of screens that show a list above the chosen row in full."""
 
 import asyncio
 from abc import abstractmethod
@@ -25,6 +25,8 @@ from tauwatch.widgets.sections import Section, text_sections
 
 
 class BrowserRow(Struct, frozen=True):
+    """One row of a browser's list: how it is drawn, and the `value` that it stands for."""
+
     key: str
     label: str
     value: Any
@@ -41,6 +43,11 @@ def _draw(row: BrowserRow, width: int) -> Text:
 
 
 class Browser(ActionScreen):
+    """A list above a detail pane. A subclass supplies `heading`, `listed`, `detail` and `key_actions`.
+
+    Both are loaded off the loop, and never twice at once.
+    """
+
     AUTO_FOCUS = "#rows"
     BINDINGS: ClassVar[list[BindingType]] = [*BARE_BINDINGS]
     empty = ""
@@ -90,6 +97,7 @@ class Browser(ActionScreen):
             self.begin(partial(self.turn_to, int(event.key) - 1))
 
     async def turn_to(self, number: int) -> None:
+        """Open a tab."""
         async with self.fetching:
             self.tab_number = number
             self._detailed = None
@@ -98,6 +106,7 @@ class Browser(ActionScreen):
         await self.reload()
 
     async def fetch(self, command: Command) -> Any:
+        """Run a command that only reads, and return its result."""
         return await self.client.port.execute(command)
 
     def compose(self) -> ComposeResult:
@@ -153,6 +162,7 @@ class Browser(ActionScreen):
         self._detailed = key
 
     async def caught_up(self) -> None:
+        """Wait until the detail is that of the chosen row."""
         async with self.fetching:
             while self._key != self._detailed and self.is_attached:
                 await self._load_detail()
@@ -163,12 +173,13 @@ class Browser(ActionScreen):
         self._keys.redraw()
 
     def chosen(self) -> Any:
+        """The value of the chosen row. With none, the action ends."""
         if self.rows.current is None:
             raise Dismissed
         return self.rows.current.value
 
     def show_aside(self, sections: list[Section]) -> None:
-        """In place of the detail, until Esc or another row."""
+        """Show something in place of the detail, until Esc or another row."""
         self._aside = self._key
         self.view.load(sections)
 
@@ -206,7 +217,7 @@ class Browser(ActionScreen):
 
 
 class SessionBrowser(Browser):
-    """It is loaded again when something in the session changes."""
+    """A browser that is loaded again when something in the session changes."""
 
     _is_outdated = False
 
@@ -222,7 +233,7 @@ class SessionBrowser(Browser):
 
 
 class WorkspaceBrowser(Browser):
-    """It follows an agent's directories, wherever the agent moves."""
+    """A browser that is loaded again when an agent's files change, wherever the agent moves."""
 
     def __init__(self, client: Client, agent_id: str, at: str | None = None) -> None:
         super().__init__(client, at)

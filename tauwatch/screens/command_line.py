@@ -1,4 +1,4 @@
-"""The `:` line, with history and completion."""
+"""The `:` line, on which a command is typed, with history and completion."""
 
 import os
 from collections.abc import Callable
@@ -78,7 +78,7 @@ class CommandLine(Dialog):
         self._hints.redraw()
 
     def action_close(self) -> None:
-        """A line that was not run is kept too, as a draft."""
+        """Close, and keep the line in the history even if it was not run."""
         history = self.client.command_history
         line = redacted_line(self._field.value.strip().removeprefix(":"))
         if line and line not in history[-1:]:

@@ -1,4 +1,4 @@
-"""The message composer, above the agent's queue and its latest receipts."""
+"""The dialog for writing a message to an agent, above its queue and its latest receipts."""
 
 import asyncio
 import secrets
@@ -32,7 +32,10 @@ _HISTORY = 30
 
 
 class Composer(Dialog):
-    """Stays open after sending, to show the receipt. Closing it keeps the draft."""
+    """Writes and sends messages, and edits the queue.
+
+    It stays open after sending, to show the receipt. Closing it keeps the draft.
+    """
 
     AUTO_FOCUS = "MessageField"
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -1,4 +1,4 @@
-"""Names what an action will lose, and asks."""
+"""The yes-or-no dialog that says what an action will lose."""
 
 from collections.abc import Callable
 from typing import ClassVar

@@ -1,4 +1,4 @@
-"""What every screen in front of the main one has in common."""
+"""The base of every screen that opens in front of the main one."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -18,7 +18,7 @@ _QUICK = 1.0
 
 
 class Dialog(ModalScreen[None]):
-    """At most one is open. Esc closes it."""
+    """A screen in front of the main one. At most one is open. Esc closes it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+c", "close")]
 
@@ -27,7 +27,7 @@ class Dialog(ModalScreen[None]):
         self.client = client
 
     def redraw(self) -> None:
-        """Something in the session has changed."""
+        """Called when something in the session has changed."""
 
     def action_close(self) -> None:
         if self.is_active:
@@ -52,7 +52,10 @@ class Dialog(ModalScreen[None]):
         return True
 
     async def wait_briefly(self, work: Coroutine[Any, Any, object]) -> None:
-        """The next key waits for work that is quick. A host that does not answer must not hold the keys."""
+        """Start some work, and hold the next key back for up to a second while it runs.
+
+        So the next key sees the result of quick work, and a host that does not answer cannot hold the keys.
+        """
         task = asyncio.ensure_future(work)
         self.app.run_worker(task)
         if not (await asyncio.wait([task], timeout=_QUICK))[0]:

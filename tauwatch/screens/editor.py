@@ -1,4 +1,4 @@
-"""Edits one file. What is typed is checkpointed, and a save never overwrites what an agent wrote."""
+"""The file editor. What is typed is checkpointed, and a save never overwrites what an agent wrote."""
 
 import asyncio
 import os
@@ -31,6 +31,7 @@ Back = Callable[[], Dialog] | None
 async def open_editor(
     screen: ActionScreen, path: str, agent: str | None, back: Back, outside: bool = False
 ) -> None:
+    """Replace a screen with the editor. `back` makes the screen to return to; `outside` uses $EDITOR."""
     editor = await editor_for(screen.client, path, agent, back, outside)
     if screen.is_active:
         await screen.app.switch_screen(editor)
@@ -39,6 +40,7 @@ async def open_editor(
 async def editor_for(
     client: Client, path: str, agent: str | None, back: Back = None, outside: bool = False
 ) -> "Editor":
+    """An editor for the file, or for its draft if only that is left."""
     try:
         file = await client.port.execute(commands.FileOpen(path, agent=agent))
     except Failure as failure:

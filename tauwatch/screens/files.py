@@ -1,4 +1,4 @@
-"""The viewed agent's directories as a tree, above a preview."""
+"""The Files screen: the viewed agent's directories as a tree, above a preview."""
 
 import os
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""A dialog that narrows a list as you type."""
+"""The base of dialogs that narrow a list as you type."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 
 class Finder(Dialog, Generic[T]):
+    """A query field above a list. A subclass says which rows match, and what choosing one does."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,ctrl+n", "move(1)"),
         Binding("up,ctrl+p", "move(-1)"),

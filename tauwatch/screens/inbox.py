@@ -1,4 +1,4 @@
-"""Everything that needs the user, most urgent first, above the chosen item in full."""
+"""The Inbox screen: everything that needs the user, most urgent first, above the chosen item in full."""
 
 import time
 from typing import ClassVar

@@ -1,4 +1,4 @@
-"""The keys, the symbols and the commands, all taken from their tables."""
+"""The dialog that lists the keys which may follow the prefix."""
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -10,7 +10,7 @@ from tauwatch.widgets.help_text import key_table
 
 
 class KeyHints(Dialog):
-    """Shown when the prefix is followed by a pause. The next key closes it."""
+    """The list of keys, shown when the prefix is followed by a pause. The next key closes it."""
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box") as box:

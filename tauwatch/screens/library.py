@@ -1,4 +1,4 @@
-"""Classes, prompts, skills and profiles."""
+"""The Library screen: classes, prompts, skills and profiles."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -39,7 +39,7 @@ def _deployment(each: Deployment) -> str:
 async def edit_entry(
     screen: Browser, entry: str, file: EntryView | BlueprintView, back: Back, outside: bool
 ) -> None:
-    """A shipped one is copied first."""
+    """Open a library entry in the editor. A shipped one is copied first."""
     if file.origin == "shipped":
         await screen.execute(
             commands.LibrarySave(entry, (await screen.fetch(commands.LibraryRead(entry))).text)

@@ -1,4 +1,4 @@
-"""A full screen that is a list with a title, which `/` filters."""
+"""The base of full screens that are a list about agents, with a title and a `/` filter."""
 
 from abc import abstractmethod
 from typing import ClassVar, Generic, TypeVar
@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 
 class ListScreen(Dialog, Generic[T]):
+    """A list in which Enter goes to a row's agent, and `m` writes to it."""
+
     AUTO_FOCUS = "RowList"
     BINDINGS: ClassVar[list[BindingType]] = [
         *BARE_BINDINGS,

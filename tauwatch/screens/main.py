@@ -1,4 +1,4 @@
-"""The sidebar, the terminals and the status bar."""
+"""The main screen: the sidebar, the terminals and the status bar."""
 
 from typing import ClassVar
 
@@ -87,6 +87,7 @@ class MainScreen(Screen[None]):
         self._client.moved()
 
     def note_sight(self) -> None:
+        """Note which agents the user can see, and mark their Inbox items as seen."""
         client = self._client
         client.in_sight = self.tiles.places if self.is_active else ()
         if client.has_focus:

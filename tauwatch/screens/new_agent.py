@@ -1,4 +1,4 @@
-"""The composer for a new agent."""
+"""The dialog that starts a new agent."""
 
 import asyncio
 import itertools

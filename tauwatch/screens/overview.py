@@ -1,4 +1,4 @@
-"""Every agent at a glance, above the chosen one's team and correspondents."""
+"""The Overview screen: a table of every agent, above the chosen one's team and messages."""
 
 from typing import ClassVar
 

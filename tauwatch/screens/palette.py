@@ -1,4 +1,4 @@
-"""Every command, with its key."""
+"""The command palette, which finds any command by a few words and shows its key."""
 
 from collections.abc import Callable
 from typing import NamedTuple

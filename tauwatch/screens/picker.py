@@ -1,4 +1,4 @@
-"""Finds an agent by a few letters of its name, title, project or provider."""
+"""The agent picker, which finds an agent by a few letters of its name, title, project or provider."""
 
 from typing import ClassVar
 
@@ -24,7 +24,10 @@ _TALLEST_PREVIEW = 12
 
 
 def ranked(agents: list[AgentSummary], query: str) -> list[AgentSummary]:
-    """Every word must match. A match in the name beats any other, and the exact name beats all."""
+    """The agents that match the query, best first.
+
+    Every word must match. A match in the name beats any other, and the exact name beats all.
+    """
     words = [word.removeprefix("@") for word in query.lower().split() if word != "@"]
     if not words:
         return agents

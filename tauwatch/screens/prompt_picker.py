@@ -1,4 +1,4 @@
-"""Picks a saved prompt for the message composer."""
+"""The dialog that picks a saved prompt for the message composer."""
 
 from collections.abc import Callable
 from typing import cast

@@ -1,4 +1,4 @@
-"""Something to read and scroll: help, or what a command printed."""
+"""The dialog that shows a long text to scroll through: help, or what a command printed."""
 
 from typing import ClassVar
 

@@ -1,4 +1,4 @@
-"""Runs, above the chosen one's events, files or diff."""
+"""The Runs screen: runs of profiles, above the chosen one's events, files or diff."""
 
 from collections.abc import Mapping
 
@@ -26,6 +26,7 @@ _TASK = "What should it do this time? That may be left empty."
 
 
 async def start_run(screen: Browser, profile: str) -> RunView:
+    """Ask what a profile should work on, and start it."""
     agent = screen.client.selected
     key = "p"
     if agent and not agent.view.host:

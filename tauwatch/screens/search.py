@@ -1,4 +1,4 @@
-"""Words in every agent's history. A hit opens the timeline at that place."""
+"""The Search screen, which finds words in every agent's history. A hit opens the timeline at that place."""
 
 from datetime import datetime
 from functools import partial

@@ -1,4 +1,4 @@
-"""Every setting, above what the chosen one means."""
+"""The Settings screen: every setting, above what the chosen one means."""
 
 import shlex
 import textwrap

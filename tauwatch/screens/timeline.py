@@ -1,4 +1,4 @@
-"""One agent's turns, tool calls, receipts and decisions, above the chosen one in full."""
+"""The Timeline screen: an agent's turns, tool calls, receipts and decisions, above one in full."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -42,7 +42,10 @@ _LOOKS = {
 
 
 def folded(entries: list[TimelineEntry]) -> tuple[list[TimelineEntry], dict[int, int]]:
-    """A call and its result share a row, as do a message and its prompt. Also gives where each one went."""
+    """The rows to show, and for each event that was merged into another, that other.
+
+    A call and its result share a row, as do a message and its prompt.
+    """
     rows: dict[int, TimelineEntry] = {}
     shown_in: dict[int, int] = {}
     known = {each.ref: each for each in entries if each.kind in ("tool_call", "message_received")}

@@ -1,4 +1,4 @@
-"""Spend and tokens over time, by agent, model or project."""
+"""The Usage screen: spend and tokens over time, by agent, model or project."""
 
 from typing import ClassVar, NamedTuple, get_args
 
@@ -22,6 +22,8 @@ _HOUR = 3600
 
 
 class Period(NamedTuple):
+    """A span of time that the charts can show, and how it is divided into bars."""
+
     name: str
     bars: int
     hours: int  # in each

@@ -1,4 +1,4 @@
-"""The lines above and below an agent's terminal."""
+"""Draws the lines above and below an agent's terminal."""
 
 from rich.text import Text
 
@@ -14,6 +14,7 @@ _ROOM_FOR_STATE = 44
 
 
 def header(client: Client, agent: AgentSummary, width: int, *, among_others: bool) -> Text:
+    """The title line: the agent's name and place on the left, and its state on the right."""
     view = agent.view
     state = labels.setback(agent) or labels.state_of(agent)
     right = Text.assemble(" ", labels.symbols(agent, client.port.settings), (f" {state} ", "dim"))
@@ -48,7 +49,10 @@ def header(client: Client, agent: AgentSummary, width: int, *, among_others: boo
 
 
 def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:
-    """A rule with notes set into it. It is always there, since a line that came and went would resize."""
+    """The rule below the terminal, with notes set into it.
+
+    It is always there, since a line that came and went would resize the terminal.
+    """
     view = agent.view
     notes = []
     if agent.is_cut_off:

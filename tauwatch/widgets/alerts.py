@@ -1,4 +1,4 @@
-"""Alerts as escape sequences, which is what lets them cross ssh."""
+"""Sends alerts to a client's terminal as escape sequences, which is what lets them cross ssh."""
 
 from tauwatch.common.texts import one_line
 from tauwatch.protocol.results.inbox import ItemView
@@ -7,6 +7,8 @@ from tauwatch.widgets.client import Client
 
 
 class TerminalAlerts:
+    """Rings, notifies and sets the window title of one client's terminal."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
 

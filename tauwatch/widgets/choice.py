@@ -1,4 +1,4 @@
-"""One of a few words, side by side."""
+"""A field for choosing one of a few words, which it shows side by side."""
 
 from typing import ClassVar
 

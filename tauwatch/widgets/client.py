@@ -1,4 +1,4 @@
-"""What belongs to one attached client alone: its terminal, its layout and its drafts."""
+"""The state of one attached client, which its screens and widgets share."""
 
 import asyncio
 import base64
@@ -24,6 +24,8 @@ from tauwatch.widgets.outer.terminal import OuterTerminal
 
 @dataclass
 class Client:
+    """What belongs to one attached client alone: its terminal, its layout and its drafts."""
+
     port: Port
     outer: OuterTerminal
     # Opens a text in $EDITOR, given its file's name if it has one. Raises Failure.
@@ -61,9 +63,11 @@ class Client:
 
     @property
     def shown(self) -> list[str]:
+        """The ids of the agents that have a pane."""
         return layouts.agents(self.layout) if self.layout else []
 
     def reload(self) -> None:
+        """Read the agents from the session again, and close the panes of those that have gone."""
         self.agents = self.port.agents.listed()
         self.watchlist = self.watchlist and self.port.groups.watchlists().get(self.watchlist.name)
         # After a restart, a host's agents are unknown for a moment. Keys must not go to another meanwhile.
@@ -73,7 +77,7 @@ class Client:
 
     @property
     def listed(self) -> list[AgentSummary]:
-        """In the sidebar and the overview."""
+        """The agents that the sidebar and the overview list."""
         if self.watchlist is None:
             return self.agents
         named = {agent.view.name: agent for agent in self.agents}
@@ -85,7 +89,7 @@ class Client:
         self.watchlist = cycle[cycle.index(self.watchlist) + 1]
 
     def keep(self, agent_ids: Collection[str]) -> None:
-        """Close the panes of all other agents."""
+        """Keep these agents' panes, and close all others."""
         self.layout = self.layout and layouts.keeping(self.layout, agent_ids)
         shown = self.shown
         if self.selected_id not in shown:
@@ -136,11 +140,11 @@ class Client:
 
     @property
     def prefix(self) -> str:
-        """As it is shown: `^\\`."""
+        """The prefix key as it is shown: `^\\`."""
         return "^" + self.port.settings.keys.prefix[-1].upper()
 
     def key_for(self, command: str) -> str:
-        """What to press for it, as it is shown."""
+        """What to press for a command, as it is shown."""
         for each in shortcuts(self.port.settings.keys.bindings):
             if each.command == command and each.after_prefix:
                 return f"{self.prefix} {label_of(each.after_prefix[0])}"

@@ -1,4 +1,4 @@
-"""Code and diffs of any length. Only what is in sight is coloured, and a worker does that."""
+"""A scrolling view of code and diffs of any length."""
 
 import bisect
 import contextlib
@@ -21,6 +21,8 @@ _SIGNS = {"+": "reverse green", "-": "reverse red"}
 
 
 class CodeView(RowList[int]):
+    """Shows sections with a cursor on one line. Only what is in sight is coloured, and a worker does that."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right", "shift(16)"),
         Binding("left", "shift(-16)"),
@@ -56,6 +58,7 @@ class CodeView(RowList[int]):
 
     @property
     def here(self) -> tuple[Section, int] | None:
+        """The section under the cursor, and the index of the line in it."""
         return None if self.current is None else self._at(self.current)
 
     def action_shift(self, columns: int) -> None:

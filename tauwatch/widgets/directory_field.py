@@ -24,7 +24,7 @@ def completions(value: str, caller: Caller) -> list[str]:
 
 
 class DirectoryField(Field):
-    """Tab completes while there is something to add, and otherwise moves on."""
+    """A field for a directory. Tab completes while there is something to add, and otherwise moves on."""
 
     class Listed(Message):
         pass

@@ -1,4 +1,4 @@
-"""Who spawned whom."""
+"""Draws the tree of which agent spawned which."""
 
 from collections import defaultdict
 

@@ -12,6 +12,8 @@ from tauwatch.common.texts import safe_text
 
 
 class Field(Input):
+    """A text field of one line."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("alt+b", "cursor_left_word"),
         Binding("alt+f", "cursor_right_word"),
@@ -30,7 +32,11 @@ class Field(Input):
 
 
 class Area(TextArea):
-    """Textual fails if an undo shortens the text to above the cursor. Either call puts the cursor back."""
+    """A text field of several lines.
+
+    Textual fails if an undo shortens the text to above the cursor, so undo and redo first move the cursor to
+    the start. Either call then puts it back.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("alt+b", "cursor_word_left"),
@@ -49,7 +55,7 @@ class Area(TextArea):
 
 
 class MessageField(Area):
-    """Enter submits. Shift+Enter, Alt+Enter and Ctrl-j start a new line."""
+    """A field for a message. Enter submits. Shift+Enter, Alt+Enter and Ctrl-j start a new line."""
 
     class Submitted(Message):
         pass

@@ -1,4 +1,4 @@
-"""One Inbox item in full."""
+"""Draws one Inbox item in full."""
 
 import unicodedata
 

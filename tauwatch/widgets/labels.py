@@ -1,4 +1,7 @@
-"""How agents, deliveries and Inbox items are put into words and symbols. Colour is never the only sign."""
+"""The words and symbols for the states of agents, deliveries, Inbox items and changed files.
+
+Colour is never the only sign.
+"""
 
 from datetime import datetime
 
@@ -69,7 +72,7 @@ def state_of(agent: AgentSummary) -> str:
 
 
 def setback(agent: AgentSummary) -> str:
-    """That it waits for a limit, or that its CLI is retrying, in a few words."""
+    """A few words if the agent waits for a usage limit or its CLI is retrying, and otherwise nothing."""
     state = state_of(agent)
     if state == "limited" and agent.view.limited_until:
         return f"limited until {clock_time(agent.view.limited_until)}"
@@ -82,7 +85,7 @@ def _drawn(forms: tuple[str, str, str], settings: Settings) -> Text:
 
 
 def symbols(agent: AgentSummary, settings: Settings) -> Text:
-    """How it says that its work stands, and what it is seen to be doing."""
+    """An agent's two symbols: how it says that its work stands, and what it is seen to be doing."""
     return _drawn(_WORK[agent.view.work.status], settings) + _drawn(_SYMBOLS[state_of(agent)], settings)
 
 
@@ -91,19 +94,21 @@ def symbols_width(settings: Settings) -> int:
 
 
 def doing(agent: AgentSummary) -> str:
-    """What blocks it, or else its own title for its work."""
+    """What blocks the agent, or else its own title for its work."""
     if words := setback(agent):
         return words
     return agent.headline if agent.news and agent.news.blocks else agent.view.work.title or ""
 
 
 def searchable(agent: AgentSummary) -> str:
+    """The text in which a filter looks for an agent, in lower case."""
     view = agent.view
     facts = view.name, agent.project, view.provider, agent.branch, view.work.title, view.agent_class
     return " ".join(filter(None, facts)).lower()
 
 
 def legend(settings: Settings) -> list[tuple[Text, str]]:
+    """Each symbol with its meaning, for the help."""
     marks = [(Text.assemble((mark, style)), f"Inbox: {words}") for mark, words, style in KINDS.values()]
     states = [(_drawn(forms, settings), state) for state, forms in _SYMBOLS.items()]
     work = [
@@ -125,6 +130,7 @@ def outages(hosts: list[HostView]) -> Text:
 
 
 def badges(agent: AgentSummary) -> Text:
+    """The marks for an agent's queued messages and its most urgent Inbox item."""
     text = Text()
     if agent.queued:
         text.append(f" ✉{agent.queued}", "magenta")

@@ -1,4 +1,7 @@
-"""How one client's space is shared among agents. Pure: a layout is a value, and shows an agent once."""
+"""Divides one client's space among agents' panes.
+
+It is pure: a layout is a value, and shows an agent at most once.
+"""
 
 from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
@@ -12,6 +15,8 @@ AMPLE = Region(0, 0, 4000, 4000)
 
 
 class Split(NamedTuple):
+    """Two layouts, side by side or one above the other."""
+
     first: "Layout"
     second: "Layout"
     side_by_side: bool
@@ -22,7 +27,10 @@ Layout = str | Split  # a string is an agent's id
 
 
 class Divider(NamedTuple):
-    """Side by side, a column of its own. Otherwise the title row of what lies below."""
+    """The line between the halves of a split, which the mouse can drag.
+
+    Side by side, it is a column of its own. Otherwise it is the title row of what lies below.
+    """
 
     line: Region
     split: Split
@@ -49,6 +57,7 @@ def replaced(layout: Layout, old: Layout, new: Layout) -> Layout:
 
 
 def keeping(layout: Layout, kept: Collection[str]) -> Layout | None:
+    """The layout with only these agents, or None if it has none of them."""
     if isinstance(layout, str):
         return layout if layout in kept else None
     first = keeping(layout.first, kept)

@@ -1,4 +1,4 @@
-"""One line of text that is worked out from the width."""
+"""Single lines of text that are fitted to a width: a widget, and two ways to lay one out."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,8 @@ from textual.widget import Widget
 
 
 class Line(Widget):
+    """A widget of one line, whose text a function makes from the width."""
+
     ALLOW_SELECT = False
     DEFAULT_CSS = "Line { height: 1; }"
 
@@ -26,12 +28,14 @@ class Line(Widget):
         return text
 
     def redraw(self) -> None:
-        """Sends nothing to the client unless the line has changed."""
+        """Make the text again. Nothing is sent to the client unless it has changed."""
         if self._fitted() != self._shown:
             self.refresh()
 
 
 class KeyFooter(Line):
+    """A line of key hints that never change."""
+
     def __init__(self, *pairs: tuple[str, str]) -> None:
         super().__init__(lambda width: key_hints(*pairs, width=width))
 
@@ -44,7 +48,7 @@ def spread(left: Text, right: Text, width: int) -> Text:
 
 
 def key_hints(*pairs: tuple[str, str], width: int = 1000) -> Text:
-    """As many as fit, so put the most needed first."""
+    """A line of keys with their meanings. It has as many as fit, so put the most needed first."""
     text = Text(no_wrap=True)
     for key, meaning in pairs:
         hint = Text.assemble("  " if text else "", (key, "bold"), (f" {meaning}", "dim"))

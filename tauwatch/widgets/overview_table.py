@@ -1,4 +1,4 @@
-"""The overview's columns and orders."""
+"""The columns of the Overview screen, and the orders in which it can sort."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -54,7 +54,10 @@ ORDERS: dict[SortKey, Callable[[OverviewRow], Any]] = {
 
 
 def line(names: Sequence[str], entry: OverviewRow | None, width: int) -> Text:
-    """With no entry, the headings. The title gets the spare room, and the last columns give way."""
+    """One row of the table, or with no entry, the headings.
+
+    The title gets the spare room, and the last columns give way.
+    """
     widths = {name: _COLUMNS[name].width for name in names}
     while (spare := width - sum(widths.values()) - len(widths)) < 0 and widths:
         # The state also shows as a symbol, so on a narrow screen its words go first.

@@ -1,4 +1,4 @@
-"""The last rows of an agent's terminal, kept up to date. It never resizes the terminal."""
+"""A live preview of the last rows of an agent's terminal. It never resizes the terminal."""
 
 from rich.style import Style
 from textual.strip import Strip

@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 
 class RowList(Widget, Generic[T], can_focus=True):
+    """A scrolling list with a cursor, whose rows are any values that a function can draw."""
+
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "move(1)"),

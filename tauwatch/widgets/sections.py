@@ -19,7 +19,7 @@ Place = tuple[str, int, bool]  # a path, a line, and whether that line is remove
 
 @dataclass
 class Section:
-    """Plain words, unless it has a path."""
+    """Lines that are drawn alike: plain text, or with a path, part of a file or a diff."""
 
     lines: Sequence[str]
     style: str = ""
@@ -67,6 +67,7 @@ def diff_sections(diffs: Sequence[FileDiff]) -> list[Section]:
 
 
 async def file_sections(port: Port, file: FileView, width: int, *, as_source: bool = False) -> list[Section]:
+    """A file as code, as laid-out Markdown, or if it has no text, as a few facts."""
     if file.text is None:
         facts = (
             f"{file.media_type}, {file.size:,} bytes",

@@ -1,4 +1,4 @@
-"""The agents, under their projects."""
+"""The sidebar, which lists the agents under their projects."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -49,7 +49,7 @@ class Sidebar(RowList[AgentSummary | Note | str]):
 
     @property
     def shows_cursor(self) -> bool:
-        """A watchlist may leave out the viewed agent."""
+        """Whether the cursor is on the viewed agent, which a watchlist may leave out."""
         return isinstance(row := self.current, AgentSummary) and row.view.id == self._client.selected_id
 
     def _row(self, row: AgentSummary | Note | str, width: int) -> Text:

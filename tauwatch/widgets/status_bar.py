@@ -1,4 +1,4 @@
-"""The bottom line: the session, the Inbox, and brief notices."""
+"""The status bar: the session's name, the Inbox's count, and brief notices."""
 
 from rich.text import Text
 from textual.timer import Timer

@@ -1,4 +1,4 @@
-"""A run's steps as a graph, one to a line, with a lane for each step that a later one needs."""
+"""Draws a run's steps as a graph, one to a line, with a lane for each step that a later one needs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping

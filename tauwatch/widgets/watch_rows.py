@@ -1,4 +1,4 @@
-"""The agents that the viewed one watches, under its terminal."""
+"""The list, under the viewed agent's terminal, of the agents that it watches."""
 
 from typing import ClassVar, NamedTuple
 

@@ -1,4 +1,4 @@
-"""Takes over the agents that the keeper held for an earlier session process."""
+"""After a restart, takes over the agents that the keeper held for the earlier session process."""
 
 import logging
 import os
@@ -24,7 +24,10 @@ log = logging.getLogger(__name__)
 
 
 async def adopt(services: Services, roster: Roster, launcher: Launcher) -> list[SetAsideProcess]:
-    """Returns the processes that run on without an agent, since its record cannot be read."""
+    """Reconnect each live agent to its process, and pause those whose process has gone.
+
+    Returns the processes that run on without an agent, since its record cannot be read.
+    """
     stored = {
         each.agent_id: each for each in await services.journal.load("progress", Progress, only_open=True)
     }

@@ -1,4 +1,4 @@
-"""One agent: what is stored of it, and what is known of it right now."""
+"""One agent: its stored record, together with what is known of it right now."""
 
 import asyncio
 from pathlib import Path
@@ -17,6 +17,8 @@ from tauwatch.runtime.terminal.pane import Pane
 
 
 class Agent:
+    """A named program that the session manages. It lasts across launches, pauses and restarts."""
+
     def __init__(self, record: AgentRecord, secrets: AgentSecrets, services: Services) -> None:
         self.record = record
         self.secrets = secrets

@@ -1,4 +1,4 @@
-"""The environment that an agent runs in."""
+"""Builds the environment variables that an agent runs with."""
 
 import os
 import shlex
@@ -36,7 +36,10 @@ def split_assignment(text: str) -> tuple[str, str]:
 
 
 def inherited(variables: Mapping[str, str], assignments: Iterable[str]) -> dict[str, str]:
-    """What is stored, so that every launch gets the same."""
+    """The caller's variables that an agent keeps, with its own `KEY=VALUE` assignments.
+
+    These are stored, so that every launch gets the same.
+    """
     kept = {
         key: value
         for key, value in variables.items()
@@ -46,6 +49,7 @@ def inherited(variables: Mapping[str, str], assignments: Iterable[str]) -> dict[
 
 
 def in_session(stored: Mapping[str, str], token: str, services: Services) -> dict[str, str]:
+    """The stored variables, and those with which a program finds this session."""
     return {
         **{name: value for name, value in stored.items() if name not in _IDENTITY},
         "PATH": os.pathsep.join([str(services.directory / "bin"), stored.get("PATH", os.defpath)]),
@@ -59,6 +63,7 @@ def in_session(stored: Mapping[str, str], token: str, services: Services) -> dic
 
 
 def for_launch(agent: Agent, generation: int, services: Services) -> dict[str, str]:
+    """The whole environment of one launch."""
     return in_session(agent.secrets.environment, agent.secrets.token, services) | {
         "TAUWATCH_AGENT": agent.id,
         "TAUWATCH_LAUNCH": str(generation),

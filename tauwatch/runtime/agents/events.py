@@ -1,4 +1,4 @@
-"""What the rest of the runtime hears about agents."""
+"""The events about agents that are published on the bus."""
 
 from msgspec import Struct
 
@@ -8,6 +8,8 @@ from tauwatch.runtime.providers.evidence import Evidence
 
 
 class AgentChanged(Struct, frozen=True):
+    """Something that is shown of the agent has changed."""
+
     agent: Agent
 
 
@@ -24,7 +26,7 @@ class TurnFinished(Struct, frozen=True):
 
 
 class ProcessEnded(Struct, frozen=True):
-    """The agent's record says whether it was paused or exited."""
+    """The agent's process has ended. The agent's record says whether it was paused or exited."""
 
     agent: Agent
 
@@ -38,7 +40,7 @@ class AgentCreated(Struct, frozen=True):
 
 
 class LaunchPrepared(Struct, frozen=True):
-    """It has been launched with what the library has for it."""
+    """The agent has been launched, with the instructions and skills that the library has for it."""
 
     agent: Agent
     skills_left_out: list[str]  # each with the reason
@@ -46,28 +48,31 @@ class LaunchPrepared(Struct, frozen=True):
 
 
 class WorkspaceChanged(Struct, frozen=True):
-    """Its project or branch has changed."""
+    """The agent's project or branch has changed."""
 
     agent: Agent
 
 
 class AgentCleared(Struct, frozen=True):
-    """It is about to start a fresh conversation."""
+    """The agent is about to start a fresh conversation."""
 
     agent: Agent
 
 
 class Adopted(Struct, frozen=True):
-    """It ran under an earlier session process, and what it has done since is about to be replayed."""
+    """The agent was taken over from an earlier session process.
+
+    What it has done since is about to be replayed.
+    """
 
     agent: Agent
 
 
 class AgentsLost(Struct, frozen=True):
-    """They were live, and no keeper holds them any more."""
+    """These agents were live, and no keeper holds them any more."""
 
     agents: list[Agent]
 
 
 class KeeperLost(Struct, frozen=True):
-    pass
+    """The keeper process has died."""

@@ -1,4 +1,4 @@
-"""An agent's input state in plain words: the evidence for it, and what would change it."""
+"""Explains an agent's input state in plain words: the evidence for it, and what would change it."""
 
 from tauwatch.common.dates import clock_time, iso_time
 from tauwatch.common.texts import counted
@@ -31,6 +31,7 @@ def missing_hooks(agent: Agent) -> str:
 
 
 def why(agent: Agent) -> str:
+    """Why the agent is in its input state, and what a person can do about it."""
     readiness = agent.readiness
     match readiness.state:
         case InputState.BUSY if agent.turn and agent.turn.stall:
@@ -71,6 +72,7 @@ def why(agent: Agent) -> str:
 
 
 def evidence(agent: Agent) -> dict[str, str]:
+    """The facts behind the agent's input state, by name."""
     readiness = agent.readiness
     if agent.launch is None:
         return {"process": "none"}

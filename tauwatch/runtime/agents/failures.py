@@ -1,4 +1,7 @@
-"""What keeps an agent from its next task after a failure. All is stored: a new field needs a default."""
+"""Records of the failures that keep an agent from its next task.
+
+All are stored in the journal: a new field needs a default.
+"""
 
 from msgspec import Struct
 

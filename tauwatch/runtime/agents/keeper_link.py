@@ -1,4 +1,4 @@
-"""The session's end of the keeper's socket."""
+"""The session's connection to the keeper, the process that spawns agents and holds their ptys."""
 
 import asyncio
 import base64
@@ -30,6 +30,8 @@ def _silent(code: str) -> Failure:
 
 
 class KeptProcess(Struct):
+    """A process that the keeper holds, with the pty that it has lent to this session."""
+
     key: str
     pid: int
     fd: int
@@ -40,6 +42,8 @@ class KeptProcess(Struct):
 
 
 class KeeperLink:
+    """Asks the keeper to spawn and release processes, and learns of their exits. It starts one if need be."""
+
     def __init__(self, directory: Path, on_lost: Callable[[], object]) -> None:
         self._directory = directory
         self._on_lost = on_lost

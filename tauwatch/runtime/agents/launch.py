@@ -1,4 +1,4 @@
-"""One run of an agent's program: turns what happens in its pane into readiness and turns."""
+"""One run of an agent's program, from its start to its exit."""
 
 import asyncio
 from collections.abc import Callable
@@ -70,6 +70,8 @@ class LaunchListener(Protocol):
 
 
 class Launch:
+    """Turns what a running program does into its agent's readiness and turns, and types messages at it."""
+
     def __init__(
         self,
         agent: LaunchedAgent,
@@ -80,7 +82,7 @@ class Launch:
         listener: LaunchListener,
         earlier: Progress | None = None,
     ) -> None:
-        """`earlier` is how far another session process got with it, which is what `pane` shows."""
+        """`earlier` is how far another session process got with this launch, which is what `pane` shows."""
         self.generation = agent.record.generation
         self.child = child
         self.pid = child.pid
@@ -137,6 +139,7 @@ class Launch:
         self._loop.call_later(seconds, call_if_current)
 
     def observe(self, evidence: Evidence) -> None:
+        """Apply one piece of evidence to the agent, record what it changed, and tell the listener."""
         agent = self._agent
         listener = self._listener
         before = agent.readiness
@@ -199,7 +202,7 @@ class Launch:
         self._services.journal.put(progress.row)
 
     def hook(self, payload: bytes) -> None:
-        """With no payload, it is in the spool."""
+        """Apply a hook that the program has sent. With no payload, it is waiting in the spool."""
         self.pane.catch_up()  # what it printed before the hook happened before the hook
         self.driver.apply_hooks(payload)
 
@@ -215,6 +218,7 @@ class Launch:
         self._spool.remove(hooks)
 
     async def until_decidable(self) -> None:
+        """Wait until the screen has settled and an open dialog can be answered."""
         await self.pane.settled()
         while (delay := self.driver.observer.decision_delay) > 0:
             await asyncio.sleep(delay)
@@ -226,7 +230,7 @@ class Launch:
         return is_blocked and self.driver.observer.decide(request, allow)
 
     async def interrupt(self) -> bool:
-        """False if the turn is seen to go on."""
+        """Interrupt the turn. False if the turn is seen to go on."""
         agent = self._agent
         turn = self._turns
 
@@ -247,6 +251,7 @@ class Launch:
         return is_taken
 
     def findings(self) -> dict[str, str]:
+        """What is known of the program's hooks and screen, for explaining its state."""
         hooks = (
             {"hooks": f"{self.driver.hooks_applied} received"} if self._agent.provider.is_assistant else {}
         )
@@ -279,7 +284,7 @@ class Launch:
         ring.mark(Mark.MID_MESSAGE, not is_entered)
 
     def end_unfinished_input(self) -> None:
-        """What an earlier session process was typing must not be joined to the next message."""
+        """Close off what an earlier session process was typing, so that it cannot join the next message."""
         pane = self.pane
         if pane.ring.has(Mark.OPEN_PASTE) and pane.emulator.input_modes.bracketed_paste:
             pane.writer.write(PASTE_END)  # until then the program shows nothing, and swallows every key
@@ -289,7 +294,7 @@ class Launch:
         pane.ring.mark(Mark.MID_MESSAGE | Mark.OPEN_PASTE, False)
 
     def inherit(self, needs_turn: bool) -> None:
-        """An earlier session process may have entered a message."""
+        """Count the agent as busy, since an earlier session process may have entered a message."""
         self._note_submitted(needs_turn)
 
     def _release_keys_in(self, seconds: float) -> None:

@@ -52,6 +52,8 @@ DEFAULT_SIZE = (120, 40)
 
 
 class LaunchCommand(Struct, frozen=True):
+    """A launch that is ready to start: its command line, environment and directory."""
+
     provider: Provider
     argv: list[str]
     environment: dict[str, str]
@@ -86,10 +88,13 @@ class _Publisher:
 
 
 def key_of(agent: Agent, generation: int) -> str:
+    """The name of one launch, for the keeper and for its files."""
     return f"{agent.id}.{generation}"
 
 
 class Launcher:
+    """Prepares each launch, has the keeper spawn it, and records how it ends."""
+
     def __init__(self, services: Services, roster: Roster, library: LaunchFiles) -> None:
         self._services = services
         self._roster = roster
@@ -228,6 +233,7 @@ class Launcher:
     def begin(
         self, agent: Agent, child: KeptProcess, ring: Ring, screen: Emulator, earlier: Progress | None = None
     ) -> Launch:
+        """Start following a process, whether it is new or adopted."""
         loop = asyncio.get_running_loop()
 
         def hung_up() -> None:
@@ -242,6 +248,7 @@ class Launcher:
         return launch
 
     def notice_exit(self, agent: Agent, launch: Launch) -> None:
+        """Finish the launch when its process exits, or now if it already has."""
         launch.child.on_exit = lambda: self._finish(agent, launch)
         if launch.child.code is not None:
             launch.child.on_exit()

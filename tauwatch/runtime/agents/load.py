@@ -1,4 +1,4 @@
-"""The CPU and memory that agents' process trees use."""
+"""Measures the CPU and memory that agents' process trees use."""
 
 import contextlib
 import time
@@ -15,12 +15,14 @@ class Load(NamedTuple):
 
 
 class LoadMeter:
+    """Samples process trees. It remembers the last sample, since a share of the CPU takes two."""
+
     def __init__(self) -> None:
         self._used: dict[int, float] = {}
         self._at = 0.0
 
     def sample(self, roots: Mapping[str, int]) -> dict[str, Load]:
-        """For each named pid. Reads every process, so call it in a thread."""
+        """The load of the tree under each named pid. It reads every process, so call it in a thread."""
         children = defaultdict(list)
         processes = {each.pid: each for each in psutil.process_iter(["ppid"])}
         for process in processes.values():

@@ -1,4 +1,4 @@
-"""Shows one launch's output, keys and hooks to its provider's observer, in the order of their happening."""
+"""Feeds one launch's output, keys and hooks to its provider's observer, in the order they happened."""
 
 import logging
 from collections.abc import Callable
@@ -20,7 +20,10 @@ T = TypeVar("T")
 
 
 class ObserverDriver:
-    """An observer that raises is replaced by one that sees nothing. The terminal goes on."""
+    """Makes the calls to one launch's observer, and shields the session from its bugs.
+
+    An observer that raises is replaced by one that sees nothing. The terminal goes on.
+    """
 
     def __init__(
         self,
@@ -51,6 +54,7 @@ class ObserverDriver:
             self._context.emit(evidence)
 
     def guarded(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
+        """Call into the observer. If that raises, replace the observer and return None."""
         try:
             return call(*args, **kwargs)
         except Exception:

@@ -1,4 +1,4 @@
-"""How far a launch's evidence has been acted on. It commits together with what that evidence caused."""
+"""The record of how far a launch's output and hooks have been acted on, from which a restart goes on."""
 
 from typing import Any
 
@@ -10,7 +10,11 @@ from tauwatch.runtime.journal.journal import TableRow
 
 
 class Progress(Struct, frozen=True, kw_only=True):
-    """Stored in the journal, as are its parts: a new field needs a default."""
+    """A launch's state, with its place in the output and the hooks.
+
+    It commits together with what that evidence caused. It is stored in the journal, as are its parts: a new
+    field needs a default.
+    """
 
     agent_id: str
     pid: int

@@ -1,4 +1,7 @@
-"""Whether an agent can take a prompt now. Pure: a state and an event give the next state."""
+"""The state machine that says whether an agent can take a prompt now.
+
+It is pure: a state and an event give the next state.
+"""
 
 from enum import StrEnum, auto
 
@@ -20,11 +23,13 @@ from tauwatch.runtime.providers.evidence import (
 
 
 class Launched(Evidence, frozen=True):
+    """The program has been started."""
+
     expects_evidence: bool
 
 
 class BootOverdue(Evidence, frozen=True):
-    pass
+    """The program has been silent for too long to count as starting."""
 
 
 class Submitted(Evidence, frozen=True):
@@ -38,7 +43,7 @@ class Lapsed(Evidence, frozen=True):
 
 
 class HookMissed(Evidence, frozen=True):
-    """A message set it to work, and yet it has reported no prompt at all."""
+    """A message set the program to work, and yet it has reported no prompt at all."""
 
 
 class AdapterFailed(Evidence, frozen=True):
@@ -46,7 +51,7 @@ class AdapterFailed(Evidence, frozen=True):
 
 
 class Ended(Evidence, frozen=True):
-    pass
+    """The program has exited, or is being stopped."""
 
 
 class Observation(StrEnum):
@@ -60,7 +65,10 @@ class Observation(StrEnum):
 
 
 class Readiness(Struct, frozen=True):
-    """Stored in the journal: a new field needs a default."""
+    """What is known of whether one launch is at its prompt.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     generation: int = 0
     running: bool = False
@@ -116,6 +124,7 @@ _HOLDS = {
 
 
 def step(before: Readiness, generation: int, event: Evidence, now: float) -> Readiness:
+    """The state after an event. One from another launch changes nothing."""
     if isinstance(event, Launched) and generation > before.generation:
         return Readiness(generation, running=True, booting=event.expects_evidence, observed_at=now)
     if generation != before.generation or not before.running:

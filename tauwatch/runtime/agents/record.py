@@ -10,7 +10,10 @@ from tauwatch.runtime.agents.failures import CutTask, FailedTurn
 
 
 class SetUp(Struct, frozen=True):
-    """A worktree's set-up that has yet to succeed. Stored in the journal: a new field needs a default."""
+    """A worktree's set-up command that has yet to succeed.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     root: str
     command: str
@@ -19,7 +22,10 @@ class SetUp(Struct, frozen=True):
 
 
 class AgentRecord(Struct, frozen=True, kw_only=True):
-    """Stored in the journal: a new field needs a default."""
+    """What lasts of an agent: its name, how to launch it, and how it last stood.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     id: str
     name: str
@@ -66,7 +72,7 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
 
 
 class AgentSecrets(Struct, frozen=True):
-    """Stored apart from the events, and erased with the agent."""
+    """An agent's token and environment. Stored apart from the events, and erased with the agent."""
 
     agent_id: str
     token: str

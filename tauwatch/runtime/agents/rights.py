@@ -1,4 +1,7 @@
-"""What an agent may not do: tauwatch must be no way round its sandbox or its permission dialogs."""
+"""The checks on what an agent may do through tauwatch.
+
+tauwatch must be no way round an agent's sandbox or its permission dialogs.
+"""
 
 from pathlib import Path
 
@@ -54,7 +57,10 @@ def check_watched(caller: Caller, agent: Agent) -> None:
 
 
 def may_see(caller: Caller, agent_id: str, roster: Roster) -> bool:
-    """No agent sees what a person's shell shows, or what was typed in it."""
+    """Whether the caller may look into this agent.
+
+    No agent sees what a person's shell shows, or what was typed in it.
+    """
     return not (caller.is_agent and roster.is_shell(agent_id))
 
 
@@ -91,7 +97,10 @@ def check_spawn(caller: Caller, child: Agent, roster: Roster) -> None:
 
 
 def check_room(caller: Caller, roster: Roster, limit: int) -> None:
-    """One count for the whole session, or each child could spawn as many again."""
+    """Refuse a spawn once agents have spawned `limit` others.
+
+    There is one count for the whole session, or each child could spawn as many again.
+    """
     if caller.is_agent and sum(agent.record.spawned_by is not None for agent in roster) >= limit:
         hint = "Delete one, or ask a person to raise agents.max_spawned."
         raise Failure("spawn_limit", f"Agents have spawned {limit} agents, which is the limit.", hint)

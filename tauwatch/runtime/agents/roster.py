@@ -1,4 +1,4 @@
-"""The session's agents, their names and their order."""
+"""The list of the session's agents, with their names and their order."""
 
 import asyncio
 from collections.abc import Iterator
@@ -36,6 +36,8 @@ def _window_view(window: Window, now: float) -> PlanWindow:
 
 
 class Roster:
+    """Finds, adds, changes and removes agents, and stores each change in the journal."""
+
     def __init__(self, services: Services) -> None:
         self._services = services
         self._agents: dict[str, Agent] = {}
@@ -101,7 +103,7 @@ class Roster:
         return next((agent for agent in self._agents.values() if agent.secrets.token == token), None)
 
     def name_of(self, agent_id: str | None) -> str | None:
-        """Deleted agents keep their name, for the history that mentions them."""
+        """An agent's name. Deleted agents keep their name, for the history that mentions them."""
         agent = self._agents.get(agent_id or "")
         return agent.name if agent else self._former_names.get(agent_id or "")
 
@@ -127,6 +129,7 @@ class Roster:
     def update(
         self, agent: Agent, event: str, *, with_secrets: bool = False, **changes: object
     ) -> asyncio.Future[None]:
+        """Change the agent's record, store it with an event of this kind, and publish the change."""
         durable = self.store(agent, event, with_secrets=with_secrets, **changes)
         self._services.bus.publish(AgentChanged(agent))
         return durable

@@ -1,4 +1,4 @@
-"""The processes of agents whose records in the journal cannot be read."""
+"""Keeps alive the processes of agents that are set aside, because their records cannot be read."""
 
 import asyncio
 import os

@@ -1,4 +1,4 @@
-"""One address for the user's ssh agent, which agents keep while connections come and go."""
+"""Gives agents one lasting address for the user's ssh agent, while ssh connections come and go."""
 
 import contextlib
 import os
@@ -11,7 +11,7 @@ VARIABLE = "SSH_AUTH_SOCK"
 
 
 class SshAgent:
-    """A link to the socket of the client that attached last, or with none, of the last that spawned."""
+    """A symbolic link to the ssh agent of the client that attached last, or else of the last that spawned."""
 
     def __init__(self, directory: Path) -> None:
         self._link = directory / "ssh-agent"

@@ -8,7 +8,7 @@ from tauwatch.protocol.results.messages import Reason
 
 
 class AgentSummary(Struct, frozen=True):
-    """Sent to other hosts: a new field needs a default."""
+    """All that a row about one agent needs. Sent to other hosts: a new field needs a default."""
 
     view: AgentView
     project: str

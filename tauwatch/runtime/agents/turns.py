@@ -1,4 +1,4 @@
-"""Where an agent's turns begin and end. Pure."""
+"""The state machine that says where an agent's turns begin and end. It is pure."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,7 +16,10 @@ from tauwatch.runtime.providers.evidence import (
 
 
 class Turn(Struct, frozen=True):
-    """Stored in the journal: a new field needs a default."""
+    """A turn under way: the agent's work on one prompt.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     tool: str | None = None
     answer: str | None = None
@@ -25,6 +28,8 @@ class Turn(Struct, frozen=True):
 
 
 class TurnOutcome(Struct, frozen=True):
+    """How a turn ended, and with what answer."""
+
     activity: Activity  # done, error, or idle where the program claims neither
     text: str | None
     source: str
@@ -32,7 +37,10 @@ class TurnOutcome(Struct, frozen=True):
 
 
 def step(turn: Turn | None, event: Evidence) -> tuple[Turn | None, TurnOutcome | None]:
-    """A turn ends at the first report of rest: stop hooks miss interrupts and errors."""
+    """The turn after an event, and the outcome of one that the event has ended.
+
+    A turn ends at the first report of rest: stop hooks miss interrupts and errors.
+    """
     if turn is None:
         return Turn() if isinstance(event, Reported) and event.activity is Activity.WORKING else None, None
     match event:

@@ -9,13 +9,15 @@ from tauwatch.runtime.git.layout import locate
 
 
 class Workspace(Struct, frozen=True):
+    """The root of an agent's checkout, or else its directory, with the branch and repository."""
+
     root: str
     branch: str | None = None
     repository: str | None = None  # only for a linked worktree
 
     @classmethod
     def discover(cls, directory: str) -> Self:
-        """Reads the disk, so call it in a thread."""
+        """The workspace that a directory is in. Reads the disk, so call it in a thread."""
         import pygit2  # slow to import, and a session must start quickly
 
         try:
@@ -37,5 +39,5 @@ class Workspace(Struct, frozen=True):
 
     @property
     def project_root(self) -> str:
-        """Worktrees count as their source checkout's project."""
+        """The project's directory. Worktrees count as their source checkout's project."""
         return self.repository.removesuffix("/.git").removesuffix("/.bare") if self.repository else self.root

@@ -1,4 +1,4 @@
-"""What folders hold, with Git's marks, and files by a few letters."""
+"""Lists folders with each entry's Git status, and finds files by a few letters of their paths."""
 
 import contextlib
 import heapq
@@ -38,7 +38,7 @@ def _marks(git: Git, roots: Sequence[str]) -> dict[str, Change | None]:
 
 
 def list_folders(git: Git, roots: Sequence[str], folders: Sequence[str]) -> list[FileEntry]:
-    """A folder that has gone has no entries."""
+    """The entries of these folders, directories first. A folder that has gone has no entries."""
     marks = _marks(git, roots)
     found = []
     for folder in folders:
@@ -63,6 +63,7 @@ def _files(git: Git) -> Iterator[str]:
 
 
 def find(git: Git, roots: Sequence[str], query: str) -> list[FileEntry]:
+    """The best matches under the roots. One in a file's name beats one elsewhere in its path."""
     letters = "".join(query.lower().split())
     ranked = []
     for root in roots:

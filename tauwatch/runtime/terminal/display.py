@@ -1,4 +1,4 @@
-"""A screen that clients look at and type into, whether its program runs here or on another host."""
+"""The base of every terminal that clients look at and type into, here or on another host."""
 
 import asyncio
 import logging
@@ -32,7 +32,7 @@ class Viewer(Protocol):
 
 
 class Seat:
-    """Stands for one client where a screen's size is decided."""
+    """Identifies one client, so that a screen can take its size from the client that typed last."""
 
     def __init__(self) -> None:
         self.is_attached = True
@@ -47,6 +47,8 @@ class Seat:
 
 
 class Display(Listener, ABC):
+    """An emulated screen with its viewers, which it tells of each change."""
+
     def __init__(self, emulator: Emulator) -> None:
         self.emulator = emulator
         emulator.listener = self
@@ -66,13 +68,17 @@ class Display(Listener, ABC):
     def _resize(self, columns: int, lines: int) -> None: ...
 
     def fit(self, client: Seat, columns: int, lines: int) -> None:
-        """Follow the view of the client that decides. Looking takes over only if none does."""
+        """Resize to a client's view, unless another client decides the size.
+
+        Looking takes over only if none does.
+        """
         if client.is_attached and self.sized_by in (None, client):
             self.sized_by = client
             client.sized.add(self)
             self._resize(columns, lines)
 
     def release(self) -> None:
+        """Let another client decide the size."""
         self.sized_by = None
         self._tell_viewers(methodcaller("pane_released"))
 

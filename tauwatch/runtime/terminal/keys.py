@@ -1,4 +1,4 @@
-"""Reads what a terminal sends for a key, in its legacy, xterm and kitty forms."""
+"""Decodes what a terminal sends for a key, in its legacy, xterm and kitty forms."""
 
 import re
 from enum import IntFlag
@@ -34,7 +34,7 @@ class Modifier(IntFlag):
 
 
 class Key(NamedTuple):
-    """`character` is "" for keys that have none, such as arrows."""
+    """One key press or release. `character` is "" for keys that have none, such as arrows."""
 
     character: str
     modifiers: Modifier = Modifier(0)

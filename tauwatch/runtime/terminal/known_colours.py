@@ -1,4 +1,4 @@
-"""The colours of the last terminal that told them, for programs that ask while nobody is attached."""
+"""Remembers the last terminal's colours, for programs that ask for them while nobody is attached."""
 
 import contextlib
 from pathlib import Path
@@ -10,7 +10,7 @@ from tauwatch.runtime.terminal.emulator import Palette
 
 
 class KnownColours:
-    """They are kept in the session's directory, so that they outlast a restart."""
+    """The last known palette. It is kept in the session's directory, so that it outlasts a restart."""
 
     def __init__(self, directory: Path) -> None:
         self._path = directory / "colours.json"

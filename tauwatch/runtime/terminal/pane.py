@@ -28,7 +28,7 @@ _CATCH_UP_READS = 64  # more than a pty holds, yet bounded against a program tha
 
 
 class PaneListener(Protocol):
-    """Whoever draws conclusions from what happens in a pane."""
+    """Is told a pane's status reports, output and keys, in order to draw conclusions from them."""
 
     def status_reported(self, record_id: str, status: ProgramStatus | None) -> None: ...
     def output_read(self, data: bytes) -> None: ...
@@ -36,7 +36,7 @@ class PaneListener(Protocol):
 
 
 class OutputListener(Protocol):
-    """Is given all that another emulator needs in order to show the same."""
+    """Is told a pane's output and size, which is all that another emulator needs to show the same."""
 
     def output(self, data: bytes) -> None: ...
     def resized(self, columns: int, lines: int) -> None: ...
@@ -44,7 +44,10 @@ class OutputListener(Protocol):
 
 
 class Pane(Display):
-    """It reads nothing until the loop's next turn, so its occupant may be given just after."""
+    """Reads a program's pty into a ring file and an emulator, and writes keys to it.
+
+    It reads nothing until the loop's next turn, so its `listener` may be set just after it is made.
+    """
 
     listener: PaneListener
 
@@ -122,6 +125,7 @@ class Pane(Display):
         self.listener.output_read(b"")
 
     def save(self) -> None:
+        """Checkpoint the screen, and try again later if the disk refuses."""
         try:
             if self.is_open:
                 self.ring.save(self.emulator)
@@ -175,6 +179,7 @@ class Pane(Display):
             await taken.wait()
 
     def hold_keys(self) -> None:
+        """Keep back what a person types until `release_keys`."""
         self._held_keys = self._held_keys or []
 
     def release_keys(self) -> None:

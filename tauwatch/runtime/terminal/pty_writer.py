@@ -7,7 +7,10 @@ from collections.abc import Callable
 
 
 class PtyWriter:
-    """Writes never interleave: keys typed during a delivery follow its last byte."""
+    """A queue of writes to one pty.
+
+    Writes never interleave: keys typed during a delivery follow its last byte.
+    """
 
     def __init__(self, fd: int) -> None:
         self._fd: int | None = fd

@@ -16,7 +16,7 @@ _OFFSET = struct.Struct("<Q")
 
 
 class Mark(IntEnum):
-    """What the screen alone could not tell after a crash."""
+    """A flag in the ring file, for something that the screen alone could not tell after a crash."""
 
     DRAFT = 1  # a person's line is unfinished
     MID_MESSAGE = 2  # a message has been begun, and its submit key has not gone
@@ -29,9 +29,10 @@ def _private(path: str, flags: int) -> int:
 
 
 class Ring:
-    """The file is the count of bytes ever read, the latest of them, and a byte of marks.
+    """One launch's recent output in a memory-mapped file, and the checkpoint beside it.
 
-    The room for the next read is kept zeroed, so that one which was never counted can still be found.
+    The file is the count of bytes ever read, the latest of them, and a byte of marks. The room for the next
+    read is kept zeroed, so that one which was never counted can still be found.
     """
 
     def __init__(self, stem: Path) -> None:

@@ -1,4 +1,4 @@
-"""What can be done from any tab of the Git screen."""
+"""The Git screen's actions that belong to no one tab: commit, stash, push, land and the like."""
 
 from functools import partial
 from typing import Any
@@ -89,6 +89,7 @@ async def _land(screen: CheckoutBrowser, status: Status) -> None:
 
 
 def anywhere(screen: CheckoutBrowser, status: Status) -> dict[str, KeyAction]:
+    """The actions that every tab offers, by key."""
     key_actions = (
         {"B": KeyAction("abort rebase", partial(_abort_rebase, screen))}
         if status.operation == "rebase"
@@ -106,6 +107,8 @@ def anywhere(screen: CheckoutBrowser, status: Status) -> dict[str, KeyAction]:
 
 
 def without_repository(screen: CheckoutBrowser) -> dict[str, KeyAction]:
+    """The actions for a directory that is in no repository, by key."""
+
     async def make(command: commands.GitCommand) -> None:
         await screen.do(command)
         screen.watch_anew()

@@ -1,4 +1,4 @@
-"""The tabs for reviewing: what is not committed, all that the branch changes, and the comments on it."""
+"""The Git screen's tabs for reviewing: what is uncommitted, all that the branch changes, and comments."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -80,7 +80,7 @@ class ChangesTab(_Files):
             ("unstage", commands.GitUnstage) if row and row.value[1] else ("stage", commands.GitStage)
         )
         diff_actions = self.diff_actions(lambda _: "HEAD")
-        fetch = diff_actions.pop("v")
+        show_file = diff_actions.pop("v")
         return {
             "Space": self.act(verb + what, lambda file: toggle((file[0],), self._hunk())),
             **diff_actions,
@@ -91,11 +91,13 @@ class ChangesTab(_Files):
             "H": KeyAction("older discards", self._undo_older),
             "I": self.act("ignore", lambda file: commands.GitIgnore(file[0])),
             "e": KeyAction("edit", self._edit),
-            "v": fetch,
+            "v": show_file,
         }
 
 
 class BaseTab(_Files):
+    """All that the branch changes, compared with its base branch."""
+
     title = "Base"
     empty = "The branch changes nothing."
 
@@ -112,6 +114,8 @@ class BaseTab(_Files):
 
 
 class ReviewTab(Tab):
+    """The comments that have yet to be sent to the agent."""
+
     title = "Review"
     empty = "No comment yet. In a diff, press Tab, and c on a line."
 

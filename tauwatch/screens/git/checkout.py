@@ -23,6 +23,7 @@ class CheckoutBrowser(WorkspaceBrowser):
         return await super().fetch(replace(command, agent=self.agent_id))
 
     async def do(self, command: Command) -> Any:
+        """Run a command that changes the checkout, load the list again, and say what was done."""
         try:
             result = await self.execute(
                 replace(command, agent=self.agent_id) if hasattr(command, "agent") else command

@@ -1,4 +1,4 @@
-"""The tabs for commits, branches, stashes and worktrees."""
+"""The Git screen's tabs for commits, branches, stashes and worktrees."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""The viewed agent's checkout, in tabs."""
+"""The Git screen: the viewed agent's checkout, in tabs."""
 
 from collections.abc import Mapping
 from itertools import islice

@@ -1,4 +1,4 @@
-"""What each tab of the Git screen supplies, and what can be done in any diff."""
+"""The base of the Git screen's tabs, with the actions that any diff offers."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -14,6 +14,8 @@ from tauwatch.widgets.sections import Section, file_sections
 
 
 class Tab(ABC):
+    """One tab: its rows, the detail of a row, and its keys."""
+
     title: str
     empty: str
 
@@ -30,7 +32,7 @@ class Tab(ABC):
     def key_actions(self) -> Mapping[str, KeyAction]: ...
 
     def act(self, meaning: str, command: Callable[[Any], Command]) -> KeyAction:
-        """One command, made from the chosen row."""
+        """An action that runs one command, made from the chosen row."""
         return KeyAction(meaning, lambda: self.screen.do(command(self.screen.chosen())))
 
     def diff_actions(self, revision: Callable[[Any], str]) -> dict[str, KeyAction]:

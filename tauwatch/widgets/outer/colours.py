@@ -1,4 +1,7 @@
-"""Everything is rendered in truecolour, then reduced to what each client's terminal can show."""
+"""Rewrites colours for a client's theme and terminal.
+
+Everything is rendered in truecolour, then reduced to what each terminal can show.
+"""
 
 import re
 from functools import lru_cache
@@ -28,7 +31,7 @@ _THEMES = {
 
 
 def themed(frame: str, theme: str, substitutes: Substitutes) -> str:
-    """For what tauwatch itself draws. Agents' terminals keep their colours."""
+    """A frame in the theme's colours. This is for what tauwatch draws; agents' terminals keep theirs."""
     if theme == "mono":
         return reduce_colours(frame, Depth.NONE)
     if theme not in _THEMES and not substitutes:

@@ -41,7 +41,10 @@ def _choices(index: int, palette: Palette, depth: Depth) -> Iterator[int]:
 
 
 def substitutes(palette: Palette, depth: Depth) -> Substitutes:
-    """A terminal that does not tell its background, such as mosh, may be black or white."""
+    """What to draw in place of each colour that cannot be read.
+
+    A terminal that does not tell its background, such as mosh, may be black or white.
+    """
     if palette.background is None and depth is Depth.BASIC:
         return frozenset()  # too few of the 16 suit both
     backgrounds = (palette.background,) if palette.background else _BLACK_AND_WHITE

@@ -1,4 +1,7 @@
-"""A client's real terminal. Textual draws the frame on it, and terminal views paint their own cells."""
+"""All output to a client's real terminal.
+
+Textual draws the frame on it, and terminal views paint their own cells.
+"""
 
 import re
 from collections.abc import Callable
@@ -31,6 +34,8 @@ class Focus(NamedTuple):
 
 
 class DirectView(Protocol):
+    """Something that paints straight onto the outer terminal, past Textual."""
+
     def relocate(self) -> None:
         """Textual has drawn, so the view may have moved or been covered."""
 
@@ -65,6 +70,8 @@ def _mode_changes(before: InputModes, new: InputModes) -> str:
 
 
 class OuterTerminal:
+    """Joins Textual's frames and the views' painting into writes, and tracks the cursor and input modes."""
+
     def __init__(self, send: Callable[[bytes], None], traits: Traits) -> None:
         self.view: DirectView | None = None
         self.substitutes: Substitutes = frozenset()

@@ -10,6 +10,8 @@ from tauwatch.runtime.terminal.emulator import Palette
 
 @dataclass(frozen=True)
 class Traits:
+    """What a client's terminal can do: guessed from its environment, then learnt from its answers."""
+
     depth: Depth
     is_gnu_screen: bool = False
     has_kitty_keys: bool | None = None  # None until it has answered
@@ -17,11 +19,14 @@ class Traits:
 
     @classmethod
     def guess(cls, environment: Mapping[str, str]) -> Self:
-        """For the time until the terminal answers. tmux may call itself screen too."""
+        """The traits to assume until the terminal answers. tmux may call itself screen too."""
         is_gnu_screen = environment.get("TERM", "").startswith("screen") and "TMUX" not in environment
         return cls(depth_of(environment), is_gnu_screen)
 
     @property
     def usable_depth(self) -> Depth:
-        """GNU screen passes COLORTERM on, and then reads the numbers of an RGB colour as other styles."""
+        """The colour depth to draw in.
+
+        GNU screen passes COLORTERM on, and then reads the numbers of an RGB colour as other styles.
+        """
         return Depth.INDEXED if self.is_gnu_screen and self.depth is Depth.TRUE else self.depth

@@ -1,1 +1,1 @@
-"""Agents' terminals on one client's screen: their layout, painting, input and scrollback."""
+"""Agents' terminals on one client's screen: their painting, input and scrollback."""

@@ -1,4 +1,4 @@
-"""A terminal's rows as Textual draws them behind a dialog: dimmed, so that the dialog stands out."""
+"""Dims a terminal's rows for Textual to draw behind a dialog, so that the dialog stands out."""
 
 from functools import lru_cache
 

@@ -1,4 +1,4 @@
-"""vi's keys, for moving through a look back and copying from it."""
+"""Copy mode: vi's keys, for moving through the scrollback and copying from it."""
 
 from collections.abc import Callable
 from enum import Enum, auto
@@ -50,12 +50,16 @@ _LONGEST_QUERY = 200
 
 
 class KeyOutcome(Enum):
+    """What a key asks of the view: stay in copy mode, copy the selection and leave, or just leave."""
+
     STAY = auto()
     COPY = auto()
     LEAVE = auto()
 
 
 class CopyMode:
+    """Turns keys into moves, selections and searches in a `Scrollback`."""
+
     def __init__(self, scrollback: Scrollback) -> None:
         self.scrollback = scrollback
         self.query: str | None = None  # while it is being typed
@@ -79,7 +83,7 @@ class CopyMode:
             self._type(self.query + one_line(text, _LONGEST_QUERY))
 
     def press(self, key: str) -> KeyOutcome:
-        """`key` is a printable character, or Textual's name for another key."""
+        """Act on one key. `key` is a printable character, or Textual's name for another key."""
         self.notice = ""
         if self.query is not None:
             self._edit(self.query, key)

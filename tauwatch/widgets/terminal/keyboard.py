@@ -1,4 +1,4 @@
-"""Where one client's typing goes: to the viewed terminal, or to all that are marked for broadcast."""
+"""Sends one client's typing to the viewed terminal, or to all that are marked for broadcast."""
 
 import re
 from dataclasses import replace
@@ -11,7 +11,7 @@ _CURSOR_KEY = re.compile(rb"\x1b[\[O](?=[A-DFH])")
 
 
 def shared_modes(views: list[TerminalView]) -> InputModes:
-    """Modes in which every one of them understands the keys: the first's, less what the others lack."""
+    """Input modes in which all these views understand the keys: the first's, less what the others lack."""
     modes = views[0].pane.emulator.input_modes
     for view in views[1:]:
         other = view.pane.emulator.input_modes
@@ -32,7 +32,10 @@ def type_into(views: list[TerminalView], keys: bytes) -> None:
 
 
 class Paste:
-    """All of a paste goes where it began, between marks for each program that asked for them."""
+    """One paste under way.
+
+    All of a paste goes where it began, between marks for each program that asked for them.
+    """
 
     def __init__(self, views: list[TerminalView]) -> None:
         self._views = views

@@ -1,4 +1,4 @@
-"""Where vi's motions lead in a transcript."""
+"""vi's motions: where each one leads in a terminal's text."""
 
 from collections.abc import Callable, Iterator
 from itertools import groupby, islice, pairwise
@@ -17,7 +17,10 @@ def big_word(character: str) -> int:
 
 
 def clicked_word(character: str) -> int:
-    """A path or an address is one word, without the quotes or brackets around it."""
+    """A character's kind, for a double click.
+
+    A path or an address is one word, without the quotes or brackets around it.
+    """
     return 0 if character.isspace() else 2 if character in "\"'`()[]{}<>,;|│" else 1
 
 
@@ -62,7 +65,10 @@ def paragraph(text: TerminalText, start: Point, backwards: bool) -> Point:
 
 
 def to_character(text: TerminalText, start: Point, jump: str, wanted: str, count: int, again: bool) -> Point:
-    """`jump` is f, F, t or T. Made `again`, one that stops short passes the character beside it."""
+    """Where a jump to a character on the same line leads.
+
+    `jump` is f, F, t or T. Made `again`, one that stops short passes the character beside it.
+    """
     for (before, _), (point, character) in pairwise(text.characters(start, backwards=jump.isupper())):
         if character == "\n":
             break

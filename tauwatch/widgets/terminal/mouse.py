@@ -1,4 +1,4 @@
-"""Mouse reports, from the outer terminal's form to the one that a program asked for."""
+"""Converts mouse reports from the outer terminal's form to the one that a program asked for."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ _SHIFT = 4
 
 
 class Mouse(NamedTuple):
+    """One mouse event."""
+
     code: int  # as in an SGR report
     x: int
     y: int
@@ -40,7 +42,10 @@ class Mouse(NamedTuple):
 
 
 def encode(mouse: Mouse, modes: InputModes) -> bytes:
-    """Empty if the program did not ask for this kind of event, or its encoding cannot hold it."""
+    """The event as a program's input.
+
+    Empty if the program did not ask for this kind of event, or its encoding cannot hold it.
+    """
     tracking = modes.mouse_tracking
     code = mouse.code
     least = 1003 if code & 3 == _NO_BUTTON else 1002

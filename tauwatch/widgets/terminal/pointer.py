@@ -1,4 +1,4 @@
-"""The mouse over a terminal: it goes to a program that tracks it, and otherwise scrolls and selects."""
+"""Passes the mouse to a program that tracks it, and otherwise scrolls and selects in its terminal."""
 
 import asyncio
 import time
@@ -20,6 +20,8 @@ def _cell_under(view: TerminalView, event: Mouse) -> Point:
 
 
 class Pointer:
+    """Follows one client's clicks and drags from one mouse event to the next."""
+
     def __init__(self) -> None:
         self._press: Mouse | None = None  # of the latest selection
         self._pressed_at = 0.0

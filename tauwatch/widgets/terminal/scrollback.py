@@ -1,4 +1,4 @@
-"""One client's look back through a terminal: a place in a frozen transcript, a selection and a search."""
+"""One client's look back through a terminal's earlier output."""
 
 import re
 from enum import Enum, auto
@@ -14,6 +14,8 @@ _FOUND = "0;4;30;43"
 
 
 class Unit(Enum):
+    """What a selection grows by."""
+
     CHARACTER = auto()
     WORD = auto()
     LINE = auto()
@@ -21,7 +23,10 @@ class Unit(Enum):
 
 
 class Scrollback:
-    """Output goes on behind it, and moves nothing here."""
+    """A place, a selection and a search in a frozen copy of a terminal.
+
+    Output goes on behind it, and moves nothing here.
+    """
 
     def __init__(self, live: Emulator, top: int, height: int) -> None:
         self.text = TerminalText(live)
@@ -68,7 +73,7 @@ class Scrollback:
                 return [Span(Point(y, left), Point(y, right)) for y in range(start.y, end.y + 1)]
 
     def look_for(self, words: str) -> None:
-        """Literal text, in any case unless it has a capital."""
+        """Set what to search for: literal text, in any case unless it has a capital."""
         flags = re.IGNORECASE if words == words.lower() else 0
         self._pattern = re.compile(re.escape(words), flags) if words else None
 

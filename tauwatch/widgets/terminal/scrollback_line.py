@@ -1,4 +1,4 @@
-"""The line under a terminal while it shows the past."""
+"""Draws the line under a terminal that is scrolled back: its place, and the keys."""
 
 from rich.text import Text
 

@@ -1,4 +1,4 @@
-"""A terminal's screen and scrollback, frozen, and read as text."""
+"""A frozen copy of a terminal's screen and scrollback, read as text."""
 
 import re
 from collections.abc import Iterator
@@ -15,13 +15,15 @@ class Point(NamedTuple):
 
 
 class Span(NamedTuple):
-    """From the first cell of one character to that of another, inclusive."""
+    """A stretch of text, from the first cell of one character to that of another, inclusive."""
 
     start: Point
     end: Point
 
 
 class TerminalText:
+    """Finds lines, characters and matches in a copy of an emulator, across wrapped rows."""
+
     def __init__(self, live: Emulator) -> None:
         self._screen = screen = Emulator.restore(live.checkpoint())
         self.columns = screen.columns
@@ -46,7 +48,7 @@ class TerminalText:
         return Span(Point(top, 0), self.nearest(bottom, self.row(bottom).length - 1))
 
     def characters(self, start: Point, backwards: bool = False) -> Iterator[tuple[Point, str]]:
-        """From `start` on, with a newline after each line."""
+        """Each character with its place, from `start` on, and a newline after each line."""
         for y in range(start.y, self.first - 1, -1) if backwards else range(start.y, self.last + 1):
             row = self.row(y)
             cells = [(Point(y, x), character) for x, character in row.characters()]
@@ -58,7 +60,7 @@ class TerminalText:
                 yield from (cell for cell in cells if cell[0] >= start)
 
     def text(self, spans: list[Span]) -> str:
-        """A line each. Wrapped rows are joined, and blanks at the end of a line are left out."""
+        """The text of the spans, a line each. Wrapped rows are joined, and trailing blanks are left out."""
         parts = []
         for start, end in spans:
             for y in range(start.y, end.y + 1):
@@ -70,7 +72,7 @@ class TerminalText:
         return "".join(parts)[:-1]
 
     def matches(self, pattern: re.Pattern[str], y: int) -> Iterator[Span]:
-        """Those of a literal pattern that start in row `y`. A line can be too long to read whole."""
+        """The matches of a literal pattern that start in row `y`. A line can be too long to read whole."""
         texts: list[str] = []
         for row in map(self.row, range(y, self.last + 1)):
             texts.append(row.text(0, row.length))

@@ -31,6 +31,8 @@ def _below_title(place: Region) -> Region:
 
 
 class Tiles(Widget):
+    """Keeps a `TerminalView` for each pane of the layout, and says which get the keys and the mouse."""
+
     ALLOW_SELECT = False
 
     def __init__(self, client: Client, changed: Callable[[], object]) -> None:

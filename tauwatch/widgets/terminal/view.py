@@ -1,4 +1,4 @@
-"""One agent's terminal on one client's screen, live or looked back through."""
+"""One agent's terminal on one client's screen, live or scrolled back."""
 
 import asyncio
 import base64
@@ -22,7 +22,10 @@ _ECHO_PAINTS = 3  # an echo can come in pieces
 
 
 class TerminalView:
-    """Paints straight onto the outer terminal, unless a dialog is in front."""
+    """Shows one pane to one client.
+
+    It paints straight onto the outer terminal, unless a dialog is in front.
+    """
 
     def __init__(
         self, client: Client, pane: Display, changed: Callable[[], object], stale: Callable[[], object]
@@ -69,6 +72,7 @@ class TerminalView:
 
     @property
     def is_misfit(self) -> bool:
+        """Whether the pane has another size than this view, as when another client has sized it."""
         return self.pane.is_open and self.size != (self.pane.emulator.columns, self.pane.emulator.lines)
 
     @property
@@ -100,6 +104,7 @@ class TerminalView:
     # Looking back.
 
     def look_back(self) -> Scrollback:
+        """The scrollback that is being shown, which is opened if the view is live."""
         if self.scrollback is None:
             self.scrollback = Scrollback(self.pane.emulator, self._first_row, self.size.height)
             self.scrollback.scroll(0)

@@ -1,4 +1,4 @@
-"""Writes cells to a real terminal, keeping track of its cursor and pen so as to say nothing twice."""
+"""Writes cells to a real terminal, tracking its cursor and pen so as to send no needless sequence."""
 
 import re
 from unicodedata import category
@@ -21,7 +21,7 @@ _LONG_BLANK = re.compile(" {12,}")
 
 
 class CellWriter:
-    """The output of one paint. Coordinates are the outer terminal's, from 0."""
+    """Collects the output of one paint. Coordinates are the outer terminal's, from 0."""
 
     __slots__ = ("_at_edge", "_link", "_parts", "_pen", "_right", "cursor")
 

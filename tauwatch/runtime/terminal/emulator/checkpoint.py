@@ -1,4 +1,4 @@
-"""An emulator's whole state as bytes: a version line, a checksum, and MessagePack."""
+"""Saves an emulator's whole state as bytes, and restores it: a version line, a checksum, and MessagePack."""
 
 from __future__ import annotations
 
@@ -40,6 +40,8 @@ class _Settings(msgspec.Struct):
 
 
 class Checkpoint(msgspec.Struct):
+    """An emulator's state as it is stored. Checkpoints outlast a release, so a new field needs a default."""
+
     columns: int
     lines: int
     scrollback: int

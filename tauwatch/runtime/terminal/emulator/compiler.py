@@ -37,7 +37,7 @@ _NOT_CONTROLS = bytes([*range(0x20, 0x7F), *range(0x80, 0x100)])
 
 
 class Compiler(dict[bytes, list[Step]]):
-    """Maps any piece to its steps."""
+    """A cache from each piece of output to its steps, which compiles a piece that it lacks."""
 
     _bytes = 0
 

@@ -1,4 +1,7 @@
-"""Putting text at the cursor, in full generality. The interpreter does the common case itself."""
+"""Puts text at the cursor, with wrapping, insert mode and character sets.
+
+The interpreter does the common case itself.
+"""
 
 from pyte.modes import DECAWM, IRM
 from rich.cells import cell_len
@@ -25,7 +28,7 @@ def repeat(screen: TerminalScreen, count: int) -> None:
 
 
 def draw_lines(screen: TerminalScreen, lines: list[str]) -> None:
-    """CR, LF and a line, for each of `lines`. A flood goes to the scrollback without touching the screen."""
+    """Draw each line after a CR and LF. A flood goes to the scrollback without touching the screen."""
     cursor = screen.cursor
     grid = screen.grid
     columns = screen.columns

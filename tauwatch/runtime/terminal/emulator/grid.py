@@ -1,4 +1,4 @@
-"""A stack of rows and the edits that can be made to it. It knows no cursor, margins or modes."""
+"""A list of rows and the edits that can be made to it. It knows no cursor, margins or modes."""
 
 from dataclasses import dataclass, field
 
@@ -21,7 +21,7 @@ class _Packed(msgspec.Struct, array_like=True):
 
 @dataclass(slots=True)
 class Grid:
-    """Rows as parallel lists.
+    """Rows as parallel lists: their cells, their inks (a style code for each cell), and whether they wrap.
 
     A row's cells and its inks may each stop short of the right edge; the rest is blank and plain. The cells
     of a wrapped row are exactly its share of the line, so lines can be rejoined without knowing the width.

@@ -1,4 +1,4 @@
-"""Scrollback: the newest rows as they left the screen, older ones packed into blocks."""
+"""The scrollback: the newest rows as they left the screen, and older ones packed into blocks."""
 
 import zlib
 from bisect import bisect_right
@@ -19,7 +19,10 @@ _MOST_BYTES_PER_ROW = 2048
 
 
 class Block(msgspec.Struct, frozen=True, array_like=True):
-    """Rows with a style table of their own, so that the screen's styles can forget what they use."""
+    """Packed rows of scrollback.
+
+    They have a style table of their own, so that the screen's can forget the styles that they use.
+    """
 
     rows: int
     width: int
@@ -65,7 +68,7 @@ class History:
         return self._end - self._starts[0] if self.blocks else 0
 
     def row(self, y: int) -> Row:
-        """Row -1 is the newest."""
+        """A row, counted back from -1, which is the newest."""
         if -y <= len(self.recent):
             return self.recent.row(y)
         number = self._end + len(self.recent) + y

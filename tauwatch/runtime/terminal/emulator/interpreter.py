@@ -28,6 +28,7 @@ _COMPILER = Compiler()
 
 
 def interpret(screen: TerminalScreen, pieces: list[bytes]) -> None:
+    """Carry out these pieces of output on the screen."""
     cursor = screen.cursor
     grid = screen.grid
     mode = screen.mode

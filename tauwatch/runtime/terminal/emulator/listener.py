@@ -1,4 +1,4 @@
-"""What the emulator tells and asks its owner."""
+"""The interface through which the emulator tells and asks its owner, and the palette that it asks for."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -50,7 +50,7 @@ class Palette:
 
 
 class Listener:
-    """Called synchronously during `Emulator.feed`. This one ignores everything."""
+    """Receives an emulator's replies and reports, synchronously during `feed`. This base ignores them all."""
 
     def reply(self, data: bytes) -> None:
         """The answer to a query, to be written to the pty."""

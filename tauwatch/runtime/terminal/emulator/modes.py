@@ -1,4 +1,4 @@
-"""Terminal modes, and the ones among them that change what keys and the mouse must send."""
+"""Sets, saves and reports terminal modes, including those that change what keys and the mouse send."""
 
 from collections.abc import Iterable
 

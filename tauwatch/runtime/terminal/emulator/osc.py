@@ -1,4 +1,4 @@
-"""Operating system commands: titles, links, colours, the clipboard, notifications and program status."""
+"""Carries out OSC sequences: titles, links, colours, the clipboard, notifications and program status."""
 
 import re
 from urllib.parse import quote

@@ -1,4 +1,7 @@
-"""Answers to a program's questions. None repeats text that the program chose, which would be typed at it."""
+"""Answers a program's questions about its terminal.
+
+No answer repeats text that the program chose, since that text would be typed at it.
+"""
 
 from pyte.modes import DECOM
 

@@ -1,4 +1,4 @@
-"""Breaking lines afresh for a new width."""
+"""Wraps lines again for a new width."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""What a new size does to each screen."""
+"""Resizes the main screen, which is reflowed, and the alternate screen, which is cropped."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""One row, as viewers see it."""
+"""One row of a screen or its scrollback, as viewers read it."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The terminal's state, and the operations that move the cursor and edit the screen."""
+"""The terminal's state, and the operations that move the cursor and edit the screen. It parses nothing."""
 
 from collections.abc import Callable
 from typing import Any

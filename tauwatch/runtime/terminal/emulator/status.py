@@ -1,4 +1,4 @@
-"""The program status protocol, OSC 7501."""
+"""Parses OSC 7501, with which a program reports whether it is idle, working, blocked or done."""
 
 import base64
 import re

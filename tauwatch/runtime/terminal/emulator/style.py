@@ -1,4 +1,4 @@
-"""Text styles, and SGR in both directions.
+"""Text styles, and their conversion from and to SGR sequences.
 
 Inside the emulator a style is a *pen*: one integer with a bit field per attribute. Any SGR sequence then
 comes down to `pen & keep | put`, with two masks that are worked out once.

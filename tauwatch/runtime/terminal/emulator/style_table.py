@@ -1,4 +1,4 @@
-"""What the one-character codes in rows stand for."""
+"""The table of what the one-character codes in rows stand for: styles, clusters and links."""
 
 import sys
 
@@ -14,7 +14,7 @@ _SURROGATES = range(0xD800, 0xE000)
 
 
 class StyleTable:
-    """Gives each pen an *ink*, each cluster a stand-in, and each link a number for pens to carry.
+    """Gives each pen an *ink* (one character), each cluster a stand-in, and each link a number.
 
     Entries are never changed or removed, so a row that holds on to its style table keeps its meaning. To free
     memory, the rows still in use are adopted by a fresh style table.

@@ -36,6 +36,8 @@ _OPEN_TEXT = re.compile(
 
 
 class Tokenizer:
+    """Splits each read into pieces, and holds an unfinished one back for the next."""
+
     def __init__(self, held: bytes = b"") -> None:
         self.held = bytearray(held)
 
