@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import decode_text
 from tauwatch.config.toml_files import parse_toml
-from tauwatch.config.versions import TESTED
+from tauwatch.config.versions import AGENT_CLIS
 
 _LARGEST_FILE = 64 * 1024
 Filled = Annotated[str, Meta(min_length=1)]
@@ -47,7 +47,9 @@ def provider_files(config: Path) -> list[Path]:
 
 
 def provider_names(config: Path) -> list[str]:
-    return list(dict.fromkeys([*TESTED, "shell", "command", *(path.stem for path in provider_files(config))]))
+    """The built-in providers, and then the user's."""
+    users = (path.stem for path in provider_files(config))
+    return list(dict.fromkeys([*AGENT_CLIS, "shell", "command", *users]))
 
 
 def read_definition(path: Path) -> Definition:

@@ -13,7 +13,7 @@ from tauwatch.clients.doctor.throwaway import throwaway_session
 from tauwatch.clients.doctor.trial import Trial, run_trial
 from tauwatch.common.errors import Failure
 from tauwatch.config.settings import Settings
-from tauwatch.config.versions import TESTED
+from tauwatch.config.versions import AGENT_CLIS
 from tauwatch.protocol.commands.setup import Doctor
 from tauwatch.protocol.results.agents import InputState, Lifecycle
 from tauwatch.protocol.results.messages import Phase
@@ -25,7 +25,7 @@ _REPORT = "If that changes nothing, put this output in a bug report."
 
 
 def installed(environment: Mapping[str, str]) -> list[str]:
-    return [name for name in TESTED if shutil.which(name, path=environment.get("PATH"))]
+    return [name for name in AGENT_CLIS if shutil.which(name, path=environment.get("PATH"))]
 
 
 def check_wanted(command: Doctor, environment: Mapping[str, str]) -> None:

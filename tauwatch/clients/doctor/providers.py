@@ -11,7 +11,15 @@ import msgspec
 from tauwatch.clients import connection
 from tauwatch.clients.doctor.programs import output_of
 from tauwatch.common.errors import Failure
-from tauwatch.config.versions import OLDEST, TESTED, install_command, is_older, unsupported, version_in
+from tauwatch.config.versions import (
+    AGENT_CLIS,
+    OLDEST,
+    TESTED,
+    install_command,
+    is_older,
+    unsupported,
+    version_in,
+)
 from tauwatch.protocol.commands.agents import AgentExplain, AgentList
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.messages import MessageList
@@ -46,7 +54,7 @@ def _version(name: str, environment: Mapping[str, str]) -> Finding:
 def versions(environment: Mapping[str, str]) -> list[Finding]:
     """One for each CLI, named after it. It is a note if the CLI is not installed."""
     with ThreadPoolExecutor() as pool:
-        return list(pool.map(lambda name: _version(name, environment), TESTED))
+        return list(pool.map(lambda name: _version(name, environment), AGENT_CLIS))
 
 
 def _evidence(name: str, session_id: str, agents: list[AgentView]) -> Iterator[Finding]:

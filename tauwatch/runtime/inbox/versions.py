@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from tauwatch.common.errors import Failure
-from tauwatch.config.versions import OPENCODE_2_PACKAGE, PACKAGES, Unsupported, unsupported, version_in
+from tauwatch.config.versions import AGENT_CLIS, Unsupported, unsupported, version_in
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import LaunchPrepared
@@ -26,10 +26,6 @@ _SPAWN_WAITS = 1.0  # a slower answer reaches only the Inbox, and later spawns
 _ANSWER_WITHIN = 20.0
 _LOOK_EVERY = 2.0  # for an upgrade, while a warning is open
 _FAULT_LASTS = 60.0  # a version manager's shim stays the same file through an upgrade
-# How the names of the npm packages begin, with those that hold one platform's binary.
-_PACKAGES = {name: (package,) for name, package in PACKAGES.items()} | {
-    "opencode": ("opencode-", OPENCODE_2_PACKAGE)
-}
 
 
 class _Program(Struct, frozen=True):
@@ -62,7 +58,7 @@ def _packaged_version(program: _Program) -> str | None:
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
             package = json.loads((folder / "package.json").read_bytes())
             if folder.parent.name.startswith(("node_modules", "@")):
-                is_its_own = package["name"].startswith(_PACKAGES[program.name])
+                is_its_own = package["name"].startswith(AGENT_CLIS[program.name].package_prefixes)
                 return version_in(package["version"]) if is_its_own else None
     return None
 
@@ -129,7 +125,7 @@ class VersionWarnings:
 
     def _program_of(self, agent: Agent) -> _Program | None:
         record = agent.record
-        if record.provider not in PACKAGES:
+        if record.provider not in AGENT_CLIS:
             return None
         try:
             path = agent.provider.locate(record.args, agent.secrets.environment, record.cwd)

@@ -1,21 +1,18 @@
 """Adapters that turn each kind of program's hooks, reports and screen into the same evidence."""
 
+from importlib import import_module
 from pathlib import Path
 
 from tauwatch.common.errors import Failure
 from tauwatch.config.provider_files import Definition, provider_names, read_definition
+from tauwatch.config.versions import AGENT_CLIS
 from tauwatch.runtime.providers.base import Provider
-from tauwatch.runtime.providers.claude import Claude
-from tauwatch.runtime.providers.codex import Codex
 from tauwatch.runtime.providers.command import AnyCommand
-from tauwatch.runtime.providers.gemini import Gemini
-from tauwatch.runtime.providers.opencode import OpenCode
 from tauwatch.runtime.providers.patterned import Patterned
 from tauwatch.runtime.providers.shell import Shell
 
-PROVIDERS: dict[str, Provider] = {
-    each.name: each for each in (Claude(), Codex(), Gemini(), OpenCode(), Shell(), AnyCommand())
-}
+_CLIS: list[Provider] = [import_module(f"{__name__}.{name}").PROVIDER for name in AGENT_CLIS]
+PROVIDERS = {each.name: each for each in (*_CLIS, Shell(), AnyCommand())}
 
 
 def find_provider(name: str, config: Path, stored: Definition | None = None) -> Provider:

@@ -48,3 +48,6 @@ class Claude(Assistant):
 
     async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         return await launching.headless(program, plan), {}
+
+
+PROVIDER = Claude()

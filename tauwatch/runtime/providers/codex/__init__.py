@@ -40,3 +40,6 @@ class Codex(Assistant):
 
     async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         return launching.headless(plan), {}
+
+
+PROVIDER = Codex()

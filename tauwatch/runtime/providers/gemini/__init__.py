@@ -146,3 +146,6 @@ class Gemini(Assistant):
             *(() if for_run else _conversation(plan, home, others)),
             *others,
         ]
+
+
+PROVIDER = Gemini()

@@ -90,3 +90,6 @@ class OpenCode(Assistant):
         # In this mode it also listens on loopback, for anyone unless it has a password.
         locked = {"OPENCODE_SERVER_PASSWORD": secrets.token_hex()}
         return ["acp", *others], config.variables(replace(plan, model=model), for_run=True) | locked
+
+
+PROVIDER = OpenCode()
