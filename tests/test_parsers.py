@@ -10,8 +10,10 @@ from tauwatch.common.errors import Failure
 from tauwatch.host.input_stream import InputStream
 from tauwatch.protocol import framing
 from tauwatch.runtime.library.blueprints import lookups, quoting
-from tauwatch.runtime.providers.records import claude, codex, gemini
-from tauwatch.runtime.providers.records.base import read_last_turn
+from tauwatch.runtime.providers.claude import transcript as claude
+from tauwatch.runtime.providers.codex import transcript as codex
+from tauwatch.runtime.providers.gemini import transcript as gemini
+from tauwatch.runtime.providers.transcript import read_last_turn
 from tauwatch.runtime.terminal import keys
 from tauwatch.runtime.terminal.emulator import Emulator
 from tauwatch.runtime.usage.transcripts import TranscriptPosition, read_on
@@ -157,9 +159,7 @@ ROWS = st.fixed_dictionaries(
 LINES = (ROWS | VALUES).map(lambda row: json.dumps(row).encode()) | st.binary(max_size=9)
 
 
-@pytest.mark.parametrize(
-    "provider", [claude, codex, gemini], ids=lambda each: each.__name__.rpartition(".")[2]
-)
+@pytest.mark.parametrize("provider", [claude, codex, gemini], ids=["claude", "codex", "gemini"])
 @given(lines=st.lists(LINES, max_size=5))
 @example(lines=[b"[" * 100_000])
 @example(lines=[b'{"type": "user", "timestamp": "0001-01-01", "uuid": "1", "message": {"content": "x"}}'])

@@ -17,7 +17,7 @@ from tauwatch.config.provider_files import Definition
 from tauwatch.runtime.providers.evidence import Answer, Evidence, PermissionAsked, QuestionAsked, TurnError
 from tauwatch.runtime.providers.headless import Headless
 from tauwatch.runtime.providers.menu import read_menu
-from tauwatch.runtime.providers.records.base import Records
+from tauwatch.runtime.providers.transcript import Records
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
 from tauwatch.runtime.terminal.pane import Pane

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tauwatch.runtime.providers.base import ObserverContext, Taken
 from tauwatch.runtime.providers.composer import ComposerObserver
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, Answered, PromptTaken, TurnError
-from tauwatch.runtime.providers.records.base import Ending, LastTurn
+from tauwatch.runtime.providers.transcript import Ending, LastTurn
 
 _HOOK_WITHIN = 1.5  # seconds after a message, before the record is asked
 # For a record that trails the report of a turn's end.

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.providers.evidence import Entry, GaugeReading
-from tauwatch.runtime.providers.records.base import UNKNOWN_FORM, Context, Records
+from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, Context, Records
 
 _AT_A_TIME = 512 * 1024  # bytes, so that an old conversation holds up no commit
 _LATEST_READINGS = 3  # not only the last, which may tell of one gauge alone

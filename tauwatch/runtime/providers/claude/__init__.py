@@ -7,10 +7,10 @@ from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.claude import launching
 from tauwatch.runtime.providers.claude.headless import ClaudeHeadless
 from tauwatch.runtime.providers.claude.observer import ClaudeObserver
+from tauwatch.runtime.providers.claude.transcript import RECORDS
 from tauwatch.runtime.providers.hooked import PICTURE
 from tauwatch.runtime.providers.invisibles import CONTROL
 from tauwatch.runtime.providers.mentions import without_attachments
-from tauwatch.runtime.providers.records.claude import RECORDS
 
 _PICTURE = re.compile(rf"{PICTURE}(?=['\"]?\s)", re.IGNORECASE)
 _WRAPPER = re.compile(r'</?pasted_content id="\w+">')  # around a long paste

@@ -7,6 +7,7 @@ import time
 from tauwatch.runtime.providers.base import ObserverContext
 from tauwatch.runtime.providers.claude import dialog, forms, status_line
 from tauwatch.runtime.providers.claude.files import Files
+from tauwatch.runtime.providers.claude.transcript import last_turn
 from tauwatch.runtime.providers.dialog_text import Recognises, ScreenDialog
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
@@ -24,8 +25,7 @@ from tauwatch.runtime.providers.evidence import (
 from tauwatch.runtime.providers.forms import Form
 from tauwatch.runtime.providers.hooked import HookedObserver, HookPayload, has_drawn_cursor
 from tauwatch.runtime.providers.keybindings import Keys
-from tauwatch.runtime.providers.records.base import LastTurn, read_last_turn
-from tauwatch.runtime.providers.records.claude import last_turn
+from tauwatch.runtime.providers.transcript import LastTurn, read_last_turn
 from tauwatch.runtime.terminal.emulator import Emulator
 
 _WILL_CONTINUE = re.compile("Continuing (?:automatically|shortly)")

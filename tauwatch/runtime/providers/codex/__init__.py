@@ -8,8 +8,8 @@ from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.codex import launching
 from tauwatch.runtime.providers.codex.headless import CodexHeadless
 from tauwatch.runtime.providers.codex.observer import CodexObserver
+from tauwatch.runtime.providers.codex.transcript import RECORDS
 from tauwatch.runtime.providers.hooked import PICTURE
-from tauwatch.runtime.providers.records.codex import RECORDS
 
 
 class Codex(Assistant):

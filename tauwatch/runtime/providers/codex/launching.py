@@ -25,9 +25,9 @@ from tauwatch.runtime.providers.assistant import (
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.codex.files import find_transcript, given_since, save_keymap
 from tauwatch.runtime.providers.codex.modes import flags_for, mode_of
+from tauwatch.runtime.providers.codex.transcript import last_settings
 from tauwatch.runtime.providers.hooked import EVENTS
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
-from tauwatch.runtime.providers.records.codex import last_settings
 
 # What a SessionStart hook prints is added to the user's own instructions. A setting would replace them.
 _INSTRUCT = 'printf %s "$TAUWATCH_INSTRUCTIONS"'

@@ -10,6 +10,7 @@ from tauwatch.runtime.providers.base import ObserverContext
 from tauwatch.runtime.providers.codex import dialog, forms
 from tauwatch.runtime.providers.codex.files import find_transcript, read_keys, thread_of
 from tauwatch.runtime.providers.codex.modes import is_narrower, mode_of
+from tauwatch.runtime.providers.codex.transcript import is_a_subagents, last_plan, last_turn, settings_since
 from tauwatch.runtime.providers.dialog_text import Recognises, ScreenDialog
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
@@ -25,8 +26,7 @@ from tauwatch.runtime.providers.forms import Form
 from tauwatch.runtime.providers.hooked import HookedObserver, HookPayload, has_typed_text
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
-from tauwatch.runtime.providers.records.base import LastTurn, read_last_turn
-from tauwatch.runtime.providers.records.codex import is_a_subagents, last_plan, last_turn, settings_since
+from tauwatch.runtime.providers.transcript import LastTurn, read_last_turn
 from tauwatch.runtime.terminal.emulator import Emulator
 
 _THREAD = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{15,}")

@@ -15,7 +15,7 @@ from tauwatch.runtime.providers.gemini import mentions
 from tauwatch.runtime.providers.gemini.extension import write_extension
 from tauwatch.runtime.providers.gemini.home import EXTENSION, Home
 from tauwatch.runtime.providers.gemini.observer import GeminiObserver
-from tauwatch.runtime.providers.records.gemini import RECORDS
+from tauwatch.runtime.providers.gemini.transcript import RECORDS
 
 _PATH = re.compile(r"""\s*['"\\]*[/.]""")
 _SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")

@@ -34,13 +34,17 @@ from tauwatch.runtime.providers.gemini.home import Home
 from tauwatch.runtime.providers.gemini.keys import read_keys
 from tauwatch.runtime.providers.gemini.requests import Call, request_in
 from tauwatch.runtime.providers.gemini.startup import Startup
-from tauwatch.runtime.providers.gemini.transcript import TranscriptEnd, read_conversation_id, read_ending
+from tauwatch.runtime.providers.gemini.transcript import (
+    TranscriptEnd,
+    last_turn,
+    read_conversation_id,
+    read_ending,
+)
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.providers.question_text import read_plan
-from tauwatch.runtime.providers.records.base import LastTurn, read_last_turn
-from tauwatch.runtime.providers.records.gemini import last_turn
+from tauwatch.runtime.providers.transcript import LastTurn, read_last_turn
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
 _DELEGATES = "invoke_agent"

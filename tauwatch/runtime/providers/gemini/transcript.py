@@ -1,10 +1,36 @@
-"""How a Gemini CLI transcript ends. Its hook joins all of a turn's text, some twice, and omits errors."""
+"""Reads Gemini CLI's transcript: its usage and tool calls, its last turn, and how that ended.
 
+It writes a response's row again as its tools run. Its count of input includes cached tokens.
+"""
+
+import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import msgspec
+
+from tauwatch.runtime.providers.errors import classify
+from tauwatch.runtime.providers.evidence import (
+    Activity,
+    Entry,
+    GaugeReading,
+    Said,
+    ToolEnded,
+    ToolStarted,
+    Used,
+)
+from tauwatch.runtime.providers.transcript import (
+    Context,
+    Ending,
+    LastTurn,
+    RecordedPrompt,
+    Records,
+    as_text,
+    joined,
+    time_of,
+)
 
 _BLOCK = 256 * 1024
 
@@ -45,7 +71,14 @@ def read_conversation_id(path: str) -> str | None:
 
 
 def read_ending(path: str) -> TranscriptEnd | None:
-    """None if the transcript is missing, or not in a form that is known."""
+    """The answer or the error of a turn that a hook has reported as over.
+
+    The hook's own text joins all of the turn's text, some twice, and omits errors. None if the transcript is
+    missing, or not in a form that is known.
+
+    `last_turn` cannot serve here. It is polled, so it is given only the file's tail and skips rows that it
+    cannot read, which would lose a long answer, or take an earlier row for the last.
+    """
     try:
         with open(path, "rb") as file:
             for line in filter(None, _lines_backwards(file)):
@@ -61,3 +94,83 @@ def read_ending(path: str) -> TranscriptEnd | None:
     except (OSError, ValueError):
         pass
     return None
+
+
+def _context_size(model: str) -> int:
+    """As Gemini CLI itself reckons it."""
+    return 256_000 if model.startswith("gemma") else 1_048_576
+
+
+def _tool(call: Any, at: float, thread: str | None) -> Iterator[Entry]:
+    yield ToolStarted(call["id"], at, call["name"], as_text(call["args"]), thread)
+    if call["status"] in ("success", "error", "cancelled"):
+        responses = (
+            part["functionResponse"]["response"]
+            for part in call.get("result") or ()
+            if "functionResponse" in part
+        )
+        output = "\n".join(as_text(value) for response in responses for value in response.values())
+        yield ToolEnded(call["id"], time_of(call), output, call["status"] != "success", thread)
+
+
+def _response(row: Any, thread: str | None) -> Iterator[Entry | GaugeReading]:
+    key = row["id"]
+    at = time_of(row)
+    for index, thought in enumerate(row.get("thoughts") or ()):
+        yield Said(
+            f"{key} {index}", at, f"{thought['subject']}\n{thought['description']}".strip(), True, thread
+        )
+    parts = row["content"]
+    text = joined([part for part in parts if "text" in part] if isinstance(parts, list) else parts)
+    yield Said(key, at, text, False, thread)
+    if tokens := row.get("tokens"):
+        cached = tokens["cached"]
+        uncached = tokens["input"] + tokens["tool"] - cached
+        output = tokens["output"] + tokens["thoughts"]
+        yield Used(key, row["model"], at, uncached, cached, 0, output, thread=thread)
+        if thread is None:
+            yield GaugeReading(row["model"], tokens["input"], _context_size(row["model"]))
+    for call in row.get("toolCalls") or ():
+        yield from _tool(call, at, thread)
+
+
+def _entries(row: Any, context: Context) -> Iterator[Entry | GaugeReading]:
+    if "sessionId" in row:
+        context["thread"] = row["sessionId"] if row.get("kind") == "subagent" else None
+        context["conversation"] = str(row["sessionId"])
+    elif row.get("type") == "gemini":
+        if row.get("model"):  # or it is one that compressing has made up or copied
+            yield from _response(row, context.get("thread"))
+    elif row.get("type") not in ("user", "info", "warning", "error") and not row.keys() & {
+        "$set",
+        "$patch",
+        "$rewindTo",
+    }:
+        raise LookupError
+
+
+def last_turn(rows: Iterable[Any]) -> LastTurn:
+    ending = None
+    is_last = True
+    for row in rows:
+        match row:
+            case {"type": "error", "content": str(words)} if is_last:
+                ending = Ending(time_of(row), Activity.ERROR, error=classify(words))
+            case {"type": "gemini", "content": str(text)} if is_last and not row.get("toolCalls"):
+                ending = Ending(time_of(row), Activity.DONE, text)
+            case {"type": "user", "content": [{"text": str(text)}, *_]}:
+                is_own = text.startswith("<session_context>")
+                return LastTurn(None if is_own else RecordedPrompt(row["id"], time_of(row), text), ending)
+        is_last = is_last and row.get("type") not in ("error", "gemini", "user")
+    return LastTurn(None, ending)
+
+
+def _branches(path: Path, context: Context) -> list[Path]:
+    return (
+        list(path.parent.glob(f"{glob.escape(context['conversation'])}/*.jsonl"))
+        if context.get("conversation")
+        else []
+    )
+
+
+RECORDS = Records(_entries, _branches)

@@ -9,7 +9,7 @@ from typing import Any
 
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import Activity
-from tauwatch.runtime.providers.records.base import Ending, LastTurn, RecordedPrompt
+from tauwatch.runtime.providers.transcript import Ending, LastTurn, RecordedPrompt
 
 _GOES_ON = ("tool-calls", "unknown")
 _RECENT = "SELECT id FROM session WHERE directory = ? AND parent_id IS NULL AND time_updated >= ?"

@@ -39,7 +39,7 @@ from tauwatch.runtime.providers.opencode.config import DECISION_FILE
 from tauwatch.runtime.providers.opencode.database import database_path, last_turns
 from tauwatch.runtime.providers.opencode.dialog import ReportedDialog
 from tauwatch.runtime.providers.recorded import RecordedObserver
-from tauwatch.runtime.providers.records.base import LastTurn
+from tauwatch.runtime.providers.transcript import LastTurn
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
 INTERRUPT_KEYS = (b"\x1b[27u",) * 2  # Escape twice; two bare ones that it read together would be Alt+Esc

@@ -18,7 +18,7 @@ from tauwatch.runtime.providers.evidence import (
     TurnError,
     Used,
 )
-from tauwatch.runtime.providers.records.base import (
+from tauwatch.runtime.providers.transcript import (
     Context,
     Ending,
     LastTurn,

@@ -22,7 +22,7 @@ from tauwatch.runtime.providers.evidence import (
     Used,
     Window,
 )
-from tauwatch.runtime.providers.records.base import (
+from tauwatch.runtime.providers.transcript import (
     UNKNOWN_FORM,
     Context,
     Ending,

@@ -1,1 +1,0 @@
-"""What each CLI's transcript says. They disagree on whether input counts cached tokens."""
