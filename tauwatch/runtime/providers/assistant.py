@@ -26,6 +26,7 @@ MCP_TIMEOUT = 24 * 3600  # seconds; a tool that waits has a deadline of its own
 # A child runs with its CLI's default rights, which may be wider, so `spawn` is left to the CLI's own rules.
 UNASKED_TOOLS = ("list", "send", "ask", "reply", "status", "notify", "approval", "approval_result", "watch")
 
+PICTURE = r"\.(?:png|jpe?g|gif|webp|bmp)"  # the end of a path that a CLI would attach
 FROM_SUBAGENT = "<task-notification>"
 _QUITS = {"", "exit", "quit", ":q", ":q!", ":wq", ":wq!"}
 

@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import msgspec
 
@@ -18,39 +18,17 @@ from tauwatch.runtime.providers.evidence import (
     Transcribed,
     TurnError,
 )
+from tauwatch.runtime.providers.hook_payload import HookPayload
 from tauwatch.runtime.providers.keyed import KeyedObserver
 from tauwatch.runtime.providers.permission_text import permission_request
 from tauwatch.runtime.providers.program_status import StatusObserver
 from tauwatch.runtime.terminal.emulator import Emulator, ProgramStatus
 from tauwatch.runtime.terminal.emulator.style import Style
 
-EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
-PICTURE = r"\.(?:png|jpe?g|gif|webp|bmp)"
 TEXT_COLUMN = 2
 _GREYS = (8, *range(239, 250))
 _GREY_LEVELS = range(80, 180)
 _UNANSWERED = "it gave no answer; a hook of yours may have blocked the prompt"
-
-
-class HookPayload(msgspec.Struct, frozen=True):
-    hook_event_name: str
-    session_id: str | None = None
-    agent_id: str | None = None  # a subagent's
-    source: str | None = None
-    cwd: str | None = None
-    transcript_path: str | None = None
-    prompt: str = ""
-    last_assistant_message: str | None = None
-    stop_hook_active: bool = False
-    tool_name: str = "a tool"
-    tool_input: Any = None
-    permission_mode: str | None = None
-    requested_model: str | None = None
-    background_tasks: list[Any] | None = None
-
-    def text(self, field: str) -> str:
-        """One of the tool's arguments."""
-        return str(self.tool_input.get(field) or "") if isinstance(self.tool_input, dict) else ""
 
 
 def _is_faint(style: Style) -> bool:

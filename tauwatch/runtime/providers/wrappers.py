@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import psutil
 
 from tauwatch.runtime.providers.base import LaunchPlan
+from tauwatch.runtime.providers.processes import command_lines, with_descendants
 
 _HANDS_ON_ARGUMENTS = re.compile(
     rb"^(?!\s*(?:printf|echo|#)).*(?:\$\{?[@*]|argv)", re.MULTILINE | re.IGNORECASE
@@ -43,18 +44,8 @@ def can_be_asked(program: str) -> bool:
     return script is None or b"version" in script or b"$1" in script or _is_wrapper(program)
 
 
-def _tree(pid: int) -> list[psutil.Process]:
-    with contextlib.suppress(psutil.Error):
-        root = psutil.Process(pid)
-        return [root, *root.children(recursive=True)]
-    return []
-
-
 def _added(pid: int, command: Sequence[str]) -> list[str] | None:
-    lines = []
-    for process in _tree(pid):
-        with contextlib.suppress(psutil.Error):
-            lines.append(process.cmdline())
+    lines = command_lines(with_descendants(pid))
     served = [line[1 : -len(command)] for line in lines if line[-len(command) :] == list(command)]
     return max(served, key=len) if served else None
 
@@ -78,7 +69,7 @@ async def added_arguments(program: str, plan: LaunchPlan, *command: str) -> list
     except (TimeoutError, ValueError):
         pass
     finally:
-        for process in _tree(server.pid):
+        for process in with_descendants(server.pid):
             with contextlib.suppress(psutil.Error):
                 process.kill()
         server.stdin.close()

@@ -2,13 +2,12 @@
 
 import re
 
-from tauwatch.runtime.providers.assistant import Assistant
+from tauwatch.runtime.providers.assistant import PICTURE, Assistant
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.claude import launching
 from tauwatch.runtime.providers.claude.headless import ClaudeHeadless
 from tauwatch.runtime.providers.claude.observer import ClaudeObserver
 from tauwatch.runtime.providers.claude.transcript import RECORDS
-from tauwatch.runtime.providers.hooked import PICTURE
 from tauwatch.runtime.providers.invisibles import CONTROL
 from tauwatch.runtime.providers.mentions import without_attachments
 

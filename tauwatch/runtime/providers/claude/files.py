@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import psutil
 
 from tauwatch.runtime.providers import keybindings
 from tauwatch.runtime.providers.keybindings import Keys
+from tauwatch.runtime.providers.processes import with_descendants
 
 _MANAGED = Path("/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code")
 _USUAL_KEYS = {"enter": "chat:submit", "escape": "chat:cancel"}
@@ -44,7 +44,7 @@ class Files:
     def session(self, pid: int) -> SessionFile | None:
         """A wrapper may have started it as a child of `pid`."""
         if self._session is None:
-            files = (self.config / "sessions" / f"{each}.json" for each in _with_descendants(pid))
+            files = (self.config / "sessions" / f"{each}.json" for each in _candidate_pids(pid))
             self._session = next(filter(Path.exists, files), None)
         with contextlib.suppress(msgspec.ValidationError):
             return msgspec.convert(read_json(self._session), SessionFile) if self._session else None
@@ -83,7 +83,7 @@ class Files:
         return (_MANAGED / "managed-mcp.json").exists()
 
 
-def _with_descendants(pid: int) -> Iterable[int]:
+def _candidate_pids(pid: int) -> Iterable[int]:
+    """Its own comes first, which as a rule spares the search of every process."""
     yield pid
-    with contextlib.suppress(psutil.Error):
-        yield from (each.pid for each in psutil.Process(pid).children(recursive=True))
+    yield from (each.pid for each in with_descendants(pid)[1:])

@@ -21,7 +21,7 @@ from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.claude.files import Files
 from tauwatch.runtime.providers.claude.headless import FLAGS
 from tauwatch.runtime.providers.claude.status_line import status_line
-from tauwatch.runtime.providers.hooked import EVENTS
+from tauwatch.runtime.providers.hook_payload import EVENTS
 
 _BYPASS = "--dangerously-skip-permissions"
 _MAY_BYPASS = "--allow-dangerously-skip-permissions"

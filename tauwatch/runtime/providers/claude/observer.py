@@ -23,7 +23,8 @@ from tauwatch.runtime.providers.evidence import (
     TurnError,
 )
 from tauwatch.runtime.providers.forms import Form
-from tauwatch.runtime.providers.hooked import HookedObserver, HookPayload, has_drawn_cursor
+from tauwatch.runtime.providers.hook_payload import HookPayload
+from tauwatch.runtime.providers.hooked import HookedObserver, has_drawn_cursor
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.transcript import LastTurn, read_last_turn
 from tauwatch.runtime.terminal.emulator import Emulator

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Mapping
 
-from tauwatch.runtime.providers.assistant import Assistant
+from tauwatch.runtime.providers.assistant import PICTURE, Assistant
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.codex import launching
 from tauwatch.runtime.providers.codex.headless import CodexHeadless
 from tauwatch.runtime.providers.codex.observer import CodexObserver
 from tauwatch.runtime.providers.codex.transcript import RECORDS
-from tauwatch.runtime.providers.hooked import PICTURE
 
 
 class Codex(Assistant):

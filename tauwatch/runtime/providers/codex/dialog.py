@@ -4,7 +4,7 @@ import os
 import re
 
 from tauwatch.runtime.providers.dialog_text import Recognises, ScreenDialog, scalars, squeezed
-from tauwatch.runtime.providers.hooked import HookPayload
+from tauwatch.runtime.providers.hook_payload import HookPayload
 
 _PATCHED = re.compile(r"^\*\*\* \w+ File: (.+)", re.MULTILINE)
 _CUT = re.compile(r"\[…\d+lines\].*")

@@ -26,7 +26,7 @@ from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.codex.files import find_transcript, given_since, save_keymap
 from tauwatch.runtime.providers.codex.modes import flags_for, mode_of
 from tauwatch.runtime.providers.codex.transcript import last_settings
-from tauwatch.runtime.providers.hooked import EVENTS
+from tauwatch.runtime.providers.hook_payload import EVENTS
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
 
 # What a SessionStart hook prints is added to the user's own instructions. A setting would replace them.

@@ -12,9 +12,17 @@ from tauwatch.runtime.providers.dialog_text import ScreenDialog
 from tauwatch.runtime.providers.evidence import AT_REST, ComposerState
 from tauwatch.runtime.providers.gemini import requests, screen
 from tauwatch.runtime.providers.keyed import KeyedObserver
+from tauwatch.runtime.providers.processes import command_lines, with_descendants
 from tauwatch.runtime.terminal.emulator import Emulator
 
 _CATCHES_UP_WITHIN = 0.6
+_EDITED_FILE = "/gemini-edit-"
+
+
+def _has_editor(pid: int) -> bool:
+    """Whether it has opened the draft in the user's editor."""
+    lines = command_lines(with_descendants(pid)[1:])
+    return any(_EDITED_FILE in word for line in lines for word in line)
 
 
 class GeminiComposer(KeyedObserver):
@@ -27,11 +35,20 @@ class GeminiComposer(KeyedObserver):
     def __init__(self, context: ObserverContext) -> None:
         self._blank_rows: int | None = None  # below the message, when the last key for it was sent
         self._taken: Taken | None = None
+        self._is_editing = False
         context.pane.keeps_focus = True  # or it takes its cursor, which shows where keys go, out of the box
         super().__init__(context)
 
     def read(self) -> ComposerState:
-        return screen.prompt_box(self.pane.emulator)
+        """Its empty box stays on the screen while a person writes in an editor with a window of its own."""
+        composer = screen.prompt_box(self.pane.emulator)
+        if composer is ComposerState.EMPTY and self.pane.has_draft and not self.pause.is_on:
+            was_editing = self._is_editing
+            self._is_editing = _has_editor(self.pid)
+            if self._is_editing or was_editing:  # the text shows only after the editor has gone
+                self.pause.start()
+                return ComposerState.DRAFT
+        return composer
 
     def read_dialog(self, emulator: Emulator) -> ScreenDialog | None:
         return requests.read_dialog(emulator.display)

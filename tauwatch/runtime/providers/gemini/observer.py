@@ -2,15 +2,11 @@
 
 import asyncio
 import contextlib
-import glob
-import json
 import time
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 import msgspec
-import psutil
 from msgspec.structs import replace
 
 from tauwatch.runtime.providers.base import ObserverContext, Taken
@@ -31,27 +27,24 @@ from tauwatch.runtime.providers.forms import Form
 from tauwatch.runtime.providers.gemini import forms, mentions, screen
 from tauwatch.runtime.providers.gemini.composer import GeminiComposer
 from tauwatch.runtime.providers.gemini.home import Home
+from tauwatch.runtime.providers.gemini.hooks import GeminiPayload, conversation_in, ending_in, plan_in
 from tauwatch.runtime.providers.gemini.keys import read_keys
 from tauwatch.runtime.providers.gemini.requests import Call, request_in
 from tauwatch.runtime.providers.gemini.startup import Startup
 from tauwatch.runtime.providers.gemini.transcript import (
     TranscriptEnd,
+    find_transcript,
     last_turn,
-    read_conversation_id,
-    read_ending,
 )
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.providers.pause import Pause
-from tauwatch.runtime.providers.question_text import read_plan
 from tauwatch.runtime.providers.transcript import LastTurn, read_last_turn
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
 _DELEGATES = "invoke_agent"
 _CLEARS = ("/clear", "/new")
 _COMPRESSES = ("/compress", "/compact", "/summarize")
-_EDITED_FILE = "/gemini-edit-"
-_NO_TEXT = "[no response text]"
 _UNANSWERED = (Activity.ERROR, "it gave no answer; a hook of yours may have blocked the prompt")
 _HOOK_WITHIN = 8  # seconds after its prompt box shows
 _NO_TITLE = "shows no state, so its screen serves; see ui.dynamicWindowTitle and ui.hideWindowTitle"
@@ -59,41 +52,6 @@ _NO_START = "not reported; Gemini may be starting, in a sandbox, or have hooks t
 _NO_TOOLS = "not started; the folder may be untrusted, or Gemini's settings may exclude the MCP server"
 
 Report = tuple[Activity | None, str] | tuple[Activity, str, TurnError]
-
-
-class GeminiPayload(msgspec.Struct, frozen=True):
-    hook_event_name: str
-    session_id: str | None = None
-    transcript_path: str = ""
-    cwd: str = ""
-    source: str | None = None
-    prompt: str = ""
-    prompt_response: str = _NO_TEXT
-    stop_hook_active: bool = False
-    tool_name: str = "a tool"
-    tool_input: Any = None
-    notification_type: str | None = None
-    details: dict[str, Any] = {}
-
-
-def _ending(event: GeminiPayload) -> TranscriptEnd:
-    ending = read_ending(event.transcript_path) or TranscriptEnd(event.prompt_response)
-    # Then any answer in the transcript is an earlier turn's.
-    return TranscriptEnd(error=ending.error) if event.prompt_response == _NO_TEXT else ending
-
-
-def _conversation_id(event: GeminiPayload) -> str | None:
-    """The id to resume. After a fallback model its hooks have a new one, which no transcript has."""
-    return read_conversation_id(event.transcript_path) or event.session_id
-
-
-def _has_editor(pid: int) -> bool:
-    with contextlib.suppress(psutil.Error):
-        for each in psutil.Process(pid).children(recursive=True):
-            with contextlib.suppress(psutil.Error):
-                if any(_EDITED_FILE in word for word in each.cmdline()):
-                    return True
-    return False
 
 
 class GeminiObserver(GeminiComposer):
@@ -123,7 +81,6 @@ class GeminiObserver(GeminiComposer):
         self._calls: list[Call] = []
         self._subagents = 0
         self._will_clear = False  # we have typed the command, and no hook has told of it yet
-        self._is_editing = False
         super().__init__(context)
         self.was_touched = context.in_turn  # nobody knows, and an interrupted turn is no error
 
@@ -156,12 +113,12 @@ class GeminiObserver(GeminiComposer):
                 if (turn := read_last_turn(event.transcript_path, last_turn)) and (
                     turn.prompt or turn.ending
                 ):
-                    self.emit(ConversationChanged(_conversation_id(event)))
+                    self.emit(ConversationChanged(conversation_in(event)))
             case "BeforeAgent":
                 self._is_concluded = False
                 self._subagents = 0
                 self._calls = []
-                self.emit(ConversationChanged(_conversation_id(event)))
+                self.emit(ConversationChanged(conversation_in(event)))
                 if event.cwd:
                     self.emit(DirectoryChanged(event.cwd))
                 if not screen.title_activity(self.pane.emulator):
@@ -183,12 +140,12 @@ class GeminiObserver(GeminiComposer):
             case "Notification" if event.details.get("type") == "ask_user":
                 pass
             case "Notification" if event.details.get("type") == "exit_plan_mode":
-                self.memory["plan"] = self._read_plan(event)
+                self.memory["plan"] = plan_in(event, self._calls)
             case "Notification" if event.notification_type == "ToolPermission":
                 self.permissions.asked(*request_in(event.details, event.cwd, self._calls))
             case "AfterAgent" if self._in_turn:
-                self.emit(ConversationChanged(_conversation_id(event)))
-                self._conclude_by_hook(_ending(event), event.stop_hook_active)
+                self.emit(ConversationChanged(conversation_in(event)))
+                self._conclude_by_hook(ending_in(event), event.stop_hook_active)
         self.output(b"")
 
     def took_prompt(self, text: str) -> None:
@@ -216,18 +173,10 @@ class GeminiObserver(GeminiComposer):
         return read_last_turn(self.memory.get("transcript"), last_turn)
 
     def _find_transcript(self) -> None:
-        """With no hook to name it, a new conversation is the only one that has just had our message."""
-        mark = self._home.session_mark
-        resumed = mark.read_text()
-        launched_at = mark.stat().st_mtime
-        paths = list(self._home.config.glob(f"tmp/*/chats/*-{glob.escape(resumed[:8]) or '*'}.jsonl"))
-        if not resumed:
-            paths = [each for each in paths if each.stat().st_mtime >= launched_at and self._is_ours(each)]
-        if len(paths) == 1:
-            with paths[0].open("rb") as file:
-                conversation = resumed or str(json.loads(file.readline())["sessionId"])
-            self.memory["transcript"] = str(paths[0])
-            self.emit(Transcribed(str(paths[0])))
+        if found := find_transcript(self._home, self._is_ours):
+            path, conversation = found
+            self.memory["transcript"] = path
+            self.emit(Transcribed(path))
             self.emit(ConversationChanged(conversation))
 
     def _is_ours(self, path: Path) -> bool:
@@ -250,24 +199,6 @@ class GeminiObserver(GeminiComposer):
             self._rest = (Activity.DONE, "")
             self.gave_answer(ending.answer, is_revised)
         self._is_stopped_to_retry = False
-
-    def _read_plan(self, event: GeminiPayload) -> str:
-        """Its plans lie beside its transcripts, in a folder for each conversation."""
-        calls = (each.arguments for each in reversed(self._calls) if each.tool == "exit_plan_mode")
-        name = next((each.get("plan_filename") for each in calls if isinstance(each, dict)), None)
-        path = Path(event.transcript_path).parent.parent / str(event.session_id) / "plans" / str(name)
-        return read_plan(str(event.details.get("planPath") or path))
-
-    def read(self) -> ComposerState:
-        """Its empty box stays on the screen while a person writes in an editor with a window of its own."""
-        composer = super().read()
-        if composer is ComposerState.EMPTY and self.pane.has_draft and not self.pause.is_on:
-            was_editing = self._is_editing
-            self._is_editing = _has_editor(self.pid)
-            if self._is_editing or was_editing:  # the text shows only after the editor has gone
-                self.pause.start()
-                return ComposerState.DRAFT
-        return composer
 
     def read_form(self) -> Form | None:
         return forms.read_form(self.pane.emulator.display, self.questions, self.memory.get("plan"), self.cwd)

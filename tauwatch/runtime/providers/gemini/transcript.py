@@ -4,8 +4,9 @@ It writes a response's row again as its tools run. Its count of input includes c
 """
 
 import glob
+import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -21,6 +22,7 @@ from tauwatch.runtime.providers.evidence import (
     ToolStarted,
     Used,
 )
+from tauwatch.runtime.providers.gemini.home import Home
 from tauwatch.runtime.providers.transcript import (
     Context,
     Ending,
@@ -59,6 +61,23 @@ def _lines_backwards(file: BinaryIO) -> Iterator[bytes]:
         yield from reversed(lines)
         end = start
     yield rest
+
+
+def find_transcript(home: Home, is_ours: Callable[[Path], bool]) -> tuple[str, str] | None:
+    """The path of this launch's transcript and its conversation's id, for when no hook names them.
+
+    A new conversation is the only one that has just had our message, as `is_ours` tells.
+    """
+    mark = home.session_mark
+    resumed = mark.read_text()
+    launched_at = mark.stat().st_mtime
+    paths = list(home.config.glob(f"tmp/*/chats/*-{glob.escape(resumed[:8]) or '*'}.jsonl"))
+    if not resumed:
+        paths = [each for each in paths if each.stat().st_mtime >= launched_at and is_ours(each)]
+    if len(paths) != 1:
+        return None
+    with paths[0].open("rb") as file:
+        return str(paths[0]), resumed or str(json.loads(file.readline())["sessionId"])
 
 
 def read_conversation_id(path: str) -> str | None:

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import time
-from enum import StrEnum
 
 import msgspec
 from msgspec.structs import replace
@@ -16,20 +15,14 @@ from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
     Answer,
-    Cause,
     ComposerState,
     ConversationChanged,
-    GaugeReading,
     PermissionAsked,
     QuestionAsked,
-    Said,
     Stalled,
     ToolChanged,
-    ToolEnded,
-    ToolStarted,
     Topic,
     TurnError,
-    Used,
 )
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
@@ -38,6 +31,17 @@ from tauwatch.runtime.providers.opencode import screen
 from tauwatch.runtime.providers.opencode.config import DECISION_FILE
 from tauwatch.runtime.providers.opencode.database import database_path, last_turns
 from tauwatch.runtime.providers.opencode.dialog import ReportedDialog
+from tauwatch.runtime.providers.opencode.messages import (
+    BRIEF_WAIT,
+    Box,
+    PluginNote,
+    PluginReport,
+    PromptNote,
+    Recorded,
+    ReplyNote,
+    StateNote,
+    UsageNote,
+)
 from tauwatch.runtime.providers.recorded import RecordedObserver
 from tauwatch.runtime.providers.transcript import LastTurn
 from tauwatch.runtime.terminal.emulator import ProgramStatus
@@ -49,19 +53,6 @@ _LOADS_WITHIN = 8
 _RIVALS_SHOW_WITHIN = 1.5
 _NO_PLUGIN = "has not reported, so its screen serves; --pure, --mini and older versions do not load it"
 _COMPLETES_WITHIN = 0.3
-# Seconds before a retry of its own.
-_BRIEF_WAIT = 5
-_LONG_WAIT = 60
-
-
-class Box(StrEnum):
-    EMPTY = "empty"
-    DRAFT = "draft"
-    COMPLETING = "completing"
-    SHELL = "shell"
-    CHORD = "chord"
-    LOADING = "loading"
-    ABSENT = "absent"
 
 
 _BOX_WORDS = {
@@ -73,72 +64,6 @@ _BOX_WORDS = {
     Box.LOADING: "waits for its conversation to load",
     Box.ABSENT: "not in focus",
 }
-
-
-class PluginNote(msgspec.Struct, frozen=True, tag=True):
-    pass
-
-
-class PromptNote(PluginNote, frozen=True, tag="Prompt"):
-    text: str
-    agent: str | None = None  # such as `plan`, which is its permission mode
-    model: str | None = None
-
-
-class ReplyNote(PluginNote, frozen=True, tag="Answer"):
-    text: str
-
-
-class UsageNote(PluginNote, frozen=True, tag="Usage"):
-    """From the plugin of an earlier release."""
-
-    call: Used
-
-
-class Recorded(msgspec.Struct, frozen=True):
-    said: Said | None = None
-    started: ToolStarted | None = None
-    ended: ToolEnded | None = None
-    used: Used | None = None
-
-
-class Retry(msgspec.Struct, frozen=True):
-    """It is going to call the model again by itself."""
-
-    message: str
-    at: float
-    reason: str | None = None
-
-    @property
-    def error(self) -> TurnError:
-        """A long wait is a limit, whatever the provider calls it."""
-        wait = self.at - time.time()
-        is_named = self.reason is not None or classify(self.message).cause is Cause.LIMIT
-        if wait > (_BRIEF_WAIT if is_named else _LONG_WAIT):
-            return TurnError(Cause.LIMIT, self.message, resets_at=self.at)
-        return TurnError(Cause.PASSING, self.message)
-
-
-class StateNote(PluginNote, frozen=True, tag="State"):
-    activity: Activity | None = None
-    detail: str = ""
-    status: int | None = None  # of an error
-    retry: Retry | None = None
-    gauges: GaugeReading | None = None
-    tool: str | None = None
-    dialog: ReportedDialog | None = None
-    conversation: str | None = None
-    box: Box = Box.ABSENT
-    keys: dict[str, list[str]] = {}  # the names of those bound to `submit` and to `interrupt`
-    cursor: tuple[int, int] | None = None  # where the last frame left it
-
-
-class PluginReport(msgspec.Struct, frozen=True):
-    pid: int
-    version: str
-    notes: list[StateNote | PromptNote | ReplyNote | UsageNote]
-    numbers: list[int] = []  # of each note; a new session is told the latest ones again
-    entries: list[msgspec.Raw] = []  # each a Recorded
 
 
 class OpenCodeObserver(RecordedObserver):
@@ -246,7 +171,7 @@ class OpenCodeObserver(RecordedObserver):
     async def retry_now(self) -> None:
         """Nothing shortens its wait, so the turn is ended, and reported as one to continue."""
         retry = self._state.retry
-        if retry and retry.at - time.time() > _BRIEF_WAIT and self._state.box in (Box.EMPTY, Box.DRAFT):
+        if retry and retry.at - time.time() > BRIEF_WAIT and self._state.box in (Box.EMPTY, Box.DRAFT):
             self._ended_stall = retry.error
             self.pane.writer.write(b"".join(self.interrupt_keys(INTERRUPT_KEYS)))
 

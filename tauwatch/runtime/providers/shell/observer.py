@@ -2,15 +2,14 @@
 
 import asyncio
 import re
-from collections.abc import Mapping
 from enum import Enum
 
 from msgspec import Struct
 
-from tauwatch.runtime.providers import shell_process
-from tauwatch.runtime.providers.base import LaunchPlan, Observer, ObserverContext, Provider, Receipt, Taken
+from tauwatch.runtime.providers.base import Observer, ObserverContext, Taken
 from tauwatch.runtime.providers.evidence import Activity, ComposerSeen, ComposerState, Reported
-from tauwatch.runtime.providers.shell_prompts import Clues, Prompts
+from tauwatch.runtime.providers.shell import process
+from tauwatch.runtime.providers.shell.prompts import Clues, Prompts
 from tauwatch.runtime.providers.typed_line import TypedLine
 from tauwatch.runtime.terminal.keys import REPORT
 
@@ -207,13 +206,13 @@ class ShellObserver(Observer):
         return Look(emulator.text(y, 0, x), after, frozenset(filter(None, below)))
 
     def _find_place(self, look: Look) -> ShellPosition:
-        if (program := shell_process.running_shell(self.pid)) is None:
+        if (program := process.running_shell(self.pid)) is None:
             return ShellPosition.REPLACED
         if program != self._program:  # another shell has taken over the process, with other habits
             self._program = program
             self._has_editor = False
             self._prompts = Prompts()
-        if shell_process.has_lent_its_terminal(self.pid):
+        if process.has_lent_its_terminal(self.pid):
             self._update_in(_LOOK_AGAIN)
             return ShellPosition.COMMAND
         is_editing = self.pane.in_editor_mode
@@ -228,13 +227,11 @@ class ShellObserver(Observer):
             return ShellPosition.DRAFT
         if look == self._rest:
             return ShellPosition.PROMPT
-        directory = shell_process.directory_name(self.pid)
+        directory = process.directory_name(self.pid)
         # A trap can keep Ctrl-C from ending a question. Then the editor does not start again.
         has_stayed = self.pane.emulator.input_modes.bracketed_paste and not self._has_restarted
         was_cancelled = self._was_cancelled and not has_stayed
-        clues = Clues(
-            tuple(self._entered), was_cancelled, directory, is_editing, shell_process.has_editor(program)
-        )
+        clues = Clues(tuple(self._entered), was_cancelled, directory, is_editing, process.has_editor(program))
         match self._prompts.judge(look.before, clues):
             case ComposerState.EMPTY if not look.after:
                 self._prompts.learn(look.before)
@@ -253,7 +250,7 @@ class ShellObserver(Observer):
             return False
         is_marked = self.pane.emulator.input_modes.bracketed_paste
         drawn = _SEQUENCE.sub("", self._drawn.decode(errors="replace"))
-        return self._prompts.begins_a_line_of(drawn) and bool(is_marked or shell_process.children(self.pid))
+        return self._prompts.begins_a_line_of(drawn) and bool(is_marked or process.children(self.pid))
 
     def _come_to_rest(self, look: Look) -> None:
         self._rest = look
@@ -280,20 +277,3 @@ class ShellObserver(Observer):
             activity, composer = _EVIDENCE[place]
             self.emit(Reported(activity, SOURCE))
             self.emit(ComposerSeen(composer))
-
-
-class Shell(Provider):
-    name = "shell"
-    receipt = Receipt.NONE
-    observer = ShellObserver
-    is_personal = True
-    takes_tasks = False
-
-    def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
-        return environment.get("SHELL") or "/bin/sh"
-
-    async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
-        return list(plan.args)
-
-    def prompt(self, text: str, as_command: bool) -> str:
-        return super().prompt(text, as_command).rstrip("\n")

@@ -1,0 +1,102 @@
+"""The messages that tauwatch's plugin in OpenCode sends, as `plugins/` writes them.
+
+A running agent keeps the plugin of the release that launched it, so earlier forms must still be read.
+"""
+
+import time
+from enum import StrEnum
+
+import msgspec
+
+from tauwatch.runtime.providers.errors import classify
+from tauwatch.runtime.providers.evidence import (
+    Activity,
+    Cause,
+    GaugeReading,
+    Said,
+    ToolEnded,
+    ToolStarted,
+    TurnError,
+    Used,
+)
+from tauwatch.runtime.providers.opencode.dialog import ReportedDialog
+
+# Seconds before a retry of its own.
+BRIEF_WAIT = 5
+_LONG_WAIT = 60
+
+
+class Box(StrEnum):
+    EMPTY = "empty"
+    DRAFT = "draft"
+    COMPLETING = "completing"
+    SHELL = "shell"
+    CHORD = "chord"
+    LOADING = "loading"
+    ABSENT = "absent"
+
+
+class PluginNote(msgspec.Struct, frozen=True, tag=True):
+    pass
+
+
+class PromptNote(PluginNote, frozen=True, tag="Prompt"):
+    text: str
+    agent: str | None = None  # such as `plan`, which is its permission mode
+    model: str | None = None
+
+
+class ReplyNote(PluginNote, frozen=True, tag="Answer"):
+    text: str
+
+
+class UsageNote(PluginNote, frozen=True, tag="Usage"):
+    """From the plugin of an earlier release."""
+
+    call: Used
+
+
+class Recorded(msgspec.Struct, frozen=True):
+    said: Said | None = None
+    started: ToolStarted | None = None
+    ended: ToolEnded | None = None
+    used: Used | None = None
+
+
+class Retry(msgspec.Struct, frozen=True):
+    """It is going to call the model again by itself."""
+
+    message: str
+    at: float
+    reason: str | None = None
+
+    @property
+    def error(self) -> TurnError:
+        """A long wait is a limit, whatever the provider calls it."""
+        wait = self.at - time.time()
+        is_named = self.reason is not None or classify(self.message).cause is Cause.LIMIT
+        if wait > (BRIEF_WAIT if is_named else _LONG_WAIT):
+            return TurnError(Cause.LIMIT, self.message, resets_at=self.at)
+        return TurnError(Cause.PASSING, self.message)
+
+
+class StateNote(PluginNote, frozen=True, tag="State"):
+    activity: Activity | None = None
+    detail: str = ""
+    status: int | None = None  # of an error
+    retry: Retry | None = None
+    gauges: GaugeReading | None = None
+    tool: str | None = None
+    dialog: ReportedDialog | None = None
+    conversation: str | None = None
+    box: Box = Box.ABSENT
+    keys: dict[str, list[str]] = {}  # the names of those bound to `submit` and to `interrupt`
+    cursor: tuple[int, int] | None = None  # where the last frame left it
+
+
+class PluginReport(msgspec.Struct, frozen=True):
+    pid: int
+    version: str
+    notes: list[StateNote | PromptNote | ReplyNote | UsageNote]
+    numbers: list[int] = []  # of each note; a new session is told the latest ones again
+    entries: list[msgspec.Raw] = []  # each a Recorded
