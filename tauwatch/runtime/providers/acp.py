@@ -34,7 +34,7 @@ def _input(call: Json) -> Json:
 
 
 class Acp(Headless):
-    _saying = ""
+    _pending_text = ""
 
     def opening(self) -> Json:
         return request("initialize", protocolVersion=1, clientCapabilities={})
@@ -50,26 +50,26 @@ class Acp(Headless):
                     "session/prompt", sessionId=session, prompt=[{"type": "text", "text": self.prompt}]
                 )
             case {"id": "session/prompt", "result": _}:
-                yield from (*self._said(), TurnOver())
+                yield from (*self._flush_text(), TurnOver())
             case {"method": "session/request_permission", "params": {"toolCall": call}}:
-                yield from self._note(call)
+                yield from self._follow_call(call)
                 asked = permission_request(call.get("kind") or "a tool", _input(call), self.workspace)
                 yield PermissionRequested(asked, partial(_answer, message))
             case {"params": {"update": {"sessionUpdate": "agent_message_chunk", "content": {"text": text}}}}:
-                self._saying += text
+                self._pending_text += text
             case {"params": {"update": {"sessionUpdate": "tool_call" | "tool_call_update"} as call}}:
-                yield from self._note(call)
+                yield from self._follow_call(call)
             case {"method": _, "id": _}:
                 yield refusal(message)
 
-    def _said(self) -> Iterator[Step]:
-        text = self._saying
-        self._saying = ""
+    def _flush_text(self) -> Iterator[Step]:
+        text = self._pending_text
+        self._pending_text = ""
         yield from [TextReceived(text)] if text.strip() else ()
 
-    def _note(self, update: Json) -> Iterator[Step]:
+    def _follow_call(self, update: Json) -> Iterator[Step]:
         """A call may be announced before its input is known."""
-        yield from self._said()
+        yield from self._flush_text()
         call = self.calls.setdefault(call_id := update["toolCallId"], {"name": update.get("title") or "tool"})
         if call["name"] in _OURS:
             return

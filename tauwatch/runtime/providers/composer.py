@@ -23,7 +23,7 @@ from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.providers.program_status import StatusObserver
 from tauwatch.runtime.terminal.keys import REPORT, TOKEN, Key, Modifier, decode
 
-_GLANCE_EVERY = 0.3
+_READ_SCREEN_EVERY = 0.3
 _PASTED_WITHIN = 0.5
 _MOST_INTERRUPTS = 3
 _INTERRUPTED_WITHIN = 10
@@ -33,17 +33,17 @@ _BETWEEN_INTERRUPTS = 0.6  # two Escapes in a row would open its history
 class ComposerObserver(StatusObserver, ABC):
     """Menus leave the reported state at idle, so an empty prompt box must be seen too."""
 
-    enters_apart = False  # it takes an Enter that comes with a paste for a new line
+    needs_separate_enter = False  # it takes an Enter that comes with a paste for a new line
 
     def __init__(self, context: ObserverContext) -> None:
         self.pause = Pause(lambda: self.output(b""))
         self.was_touched = False  # by a person, since the last message
         self.answering = asyncio.Lock()  # held while an answer is being typed into a dialog
-        self._is_glance_due = False
+        self._is_read_due = False
         self._is_suspending = False
         self._is_blind = False
         self._awaits_echo = False
-        self._unentered: Taken | None = None  # a message is pasted, and waits for its Enter
+        self._pending_submit: Taken | None = None  # a message is pasted, and waits for its Enter
         self._command: ComposerState | None = None  # the box, as last seen since a command was typed
         super().__init__(context)
 
@@ -67,35 +67,35 @@ class ComposerObserver(StatusObserver, ABC):
         self._command = ComposerState.DRAFT if as_command else None
         if self._is_blind:
             self.pane.writer.write(self.pasted(prompt), lambda: self.later(_PASTED_WITHIN, enter_blindly))
-        elif as_command or self.enters_apart:
+        elif as_command or self.needs_separate_enter:
             # A command has no receipt. Its text, seen to come and go, shows that it was taken.
             self.pane.writer.write(self.pasted(prompt), lambda: self._await_text(taken))
         else:
             super().submit(prompt, as_command, taken)
 
     def _await_text(self, taken: Taken) -> None:
-        self._unentered = taken
+        self._pending_submit = taken
 
     def enter(self, taken: Taken) -> None:
         """The pasted text is in the box, and no dialog is open."""
         self.pane.writer.write(self.submit_key, taken)
 
     def give_up(self) -> None:
-        self._unentered = self._command = None
+        self._pending_submit = self._command = None
 
     def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
-        if activity not in (*AT_REST, None) and not self._unentered:
+        if activity not in (*AT_REST, None) and not self._pending_submit:
             self._command = None
         super().announce(activity, detail, error)
         self.read_screen_soon()
 
     def read_screen_soon(self) -> None:
-        if not self._is_glance_due:
-            self._is_glance_due = True
-            self.later(_GLANCE_EVERY, self._read_screen)
+        if not self._is_read_due:
+            self._is_read_due = True
+            self.later(_READ_SCREEN_EVERY, self._read_screen)
 
     def _read_screen(self) -> None:
-        self._is_glance_due = False
+        self._is_read_due = False
         if self.pane.emulator.in_frame or self.answering.locked():
             self.read_screen_soon()
         else:
@@ -116,10 +116,10 @@ class ComposerObserver(StatusObserver, ABC):
         if self.activity not in AT_REST or self.pane.emulator.in_frame:
             return
         composer = self.read()
-        if self._unentered:
+        if self._pending_submit:
             if composer is ComposerState.DRAFT:
-                taken = self._unentered
-                self._unentered = None
+                taken = self._pending_submit
+                self._pending_submit = None
                 self.enter(taken)
         elif self._command is ComposerState.DRAFT and composer is not ComposerState.DRAFT:
             if not self.pane.writer.unwritten:
@@ -137,7 +137,7 @@ class ComposerObserver(StatusObserver, ABC):
 
     @property
     def has_leftover(self) -> bool:
-        is_alone = not (self.pane.has_draft or self.pause.is_on or self._unentered)
+        is_alone = not (self.pane.has_draft or self.pause.is_on or self._pending_submit)
         is_ours = self.memory.get("is_unanswered")
         return bool(is_ours and is_alone and self.activity in AT_REST and self.read() is ComposerState.DRAFT)
 
@@ -158,8 +158,8 @@ class ComposerObserver(StatusObserver, ABC):
         for _ in range(_MOST_INTERRUPTS):
             before = self.activity, self.is_inserting
             await super().interrupt(self.interrupt_keys(keys), is_running)
-            for _ in range(round(_INTERRUPTED_WITHIN / _GLANCE_EVERY)):
-                await asyncio.sleep(_GLANCE_EVERY)
+            for _ in range(round(_INTERRUPTED_WITHIN / _READ_SCREEN_EVERY)):
+                await asyncio.sleep(_READ_SCREEN_EVERY)
                 if not is_running() or self.is_turn_ending:
                     return True
                 if (self.activity, self.is_inserting) != before:
@@ -202,7 +202,7 @@ class ComposerObserver(StatusObserver, ABC):
             if self.activity is not Activity.BLOCKED and any(key.character != "\x1b" for key in pressed):
                 self.pane.has_draft = True  # until its box is seen empty, or it takes a prompt
             self.was_touched = True
-            self._unentered = None
+            self._pending_submit = None
             if not self.pause.is_on:
                 self.pause.start()
                 self.output(b"")

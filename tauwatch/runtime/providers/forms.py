@@ -29,7 +29,7 @@ class DialogLost(Exception):
 class Form(NamedTuple):
     question: QuestionAsked
     fill: Callable[["Keyboard", Answer], Awaitable[None]]
-    is_formality: bool = False  # it only confirms the answers that came before it
+    is_confirmation: bool = False  # it only confirms the answers that came before it
 
 
 class Keyboard:
@@ -111,7 +111,7 @@ def pressing_enter(question: QuestionAsked) -> Form:
     async def fill(keyboard: Keyboard, answer: Answer) -> None:
         await keyboard.press(ENTER)
 
-    return Form(question, fill, is_formality=True)
+    return Form(question, fill, is_confirmation=True)
 
 
 def question_shown(questions: Sequence[Question], above: Sequence[str], menu: Menu | None) -> Question | None:

@@ -58,7 +58,7 @@ def has_drawn_cursor(emulator: Emulator, y: int) -> bool:
 class HookedObserver(KeyedObserver):
     markers: ClassVar[str]  # each can stand before its prompt
     asking_tools: ClassVar[tuple[str, ...]]  # those that put a question or a plan to the user
-    second_source: ClassVar[str]  # of its activity, by name
+    fallback_source: ClassVar[str]  # of its activity, by name
 
     def __init__(self, context: ObserverContext) -> None:
         self._awaits_turn = self._is_unanswered = False
@@ -90,7 +90,7 @@ class HookedObserver(KeyedObserver):
                 self.output(b"")
             case "PermissionRequest":
                 request = permission_request(event.tool_name, event.tool_input, event.cwd)
-                self.permissions.asked(request, self.recogniser(event), is_a_subagents=bool(event.agent_id))
+                self.permissions.asked(request, self.recogniser(event), is_from_subagent=bool(event.agent_id))
             case _ if event.agent_id:
                 pass
             case "SessionStart" if event.source == "clear":
@@ -113,7 +113,7 @@ class HookedObserver(KeyedObserver):
                 )
 
     def hook_began_turn(self) -> None:
-        if self.activity in (*AT_REST, None) and self.second_activity():
+        if self.activity in (*AT_REST, None) and self.fallback_activity():
             self.begin_turn()
 
     def change_conversation(self, conversation_id: str | None) -> None:
@@ -146,11 +146,11 @@ class HookedObserver(KeyedObserver):
 
     def begin_turn(self) -> None:
         self._has_reports = False
-        self.source = self.second_source
+        self.source = self.fallback_source
         super().begin_turn()
 
-    def _follow_second_source(self) -> None:
-        activity = self.second_activity()
+    def _follow_fallback_source(self) -> None:
+        activity = self.fallback_activity()
         if activity in AT_REST and self.activity in (Activity.WORKING, Activity.BLOCKED):
             # It does not say how the turn ended. Its record has the cause of a failure.
             activity = Activity.ERROR if self._is_unanswered and not self.was_touched else activity
@@ -159,7 +159,7 @@ class HookedObserver(KeyedObserver):
             and activity is not self.activity
             and not (activity in AT_REST and self.activity in AT_REST)
         ):
-            self.source = self.second_source
+            self.source = self.fallback_source
             self.report(activity, "needs you" if activity is Activity.BLOCKED else "")
             self.output(b"")
         if activity and self.activity not in AT_REST:
@@ -167,7 +167,7 @@ class HookedObserver(KeyedObserver):
 
     def read_screen(self) -> None:
         if not (self._has_reports or self._is_covered or self.is_turn_ending):
-            self._follow_second_source()
+            self._follow_fallback_source()
         # Some dialogs come up while it reports rest, or nothing at all.
         if self._is_covered or self.activity in (*AT_REST, None):
             is_covered = self.read() is ComposerState.ABSENT and self._shows_own_dialog()
@@ -215,7 +215,7 @@ class HookedObserver(KeyedObserver):
 
     def findings(self) -> dict[str, str]:
         is_silent = self.activity and "" not in self.pane.emulator.statuses
-        silence = {"status_reports": f"none by OSC 7501, so its {self.second_source} serves"}
+        silence = {"status_reports": f"none by OSC 7501, so its {self.fallback_source} serves"}
         return super().findings() | (silence if is_silent else {})
 
     # The prompt box.
@@ -253,7 +253,7 @@ class HookedObserver(KeyedObserver):
         """Whether the box that starts on row `y` also ends there."""
 
     @abstractmethod
-    def second_activity(self) -> Activity | None:
+    def fallback_activity(self) -> Activity | None:
         """What a source other than OSC 7501 says that it is doing."""
 
     @abstractmethod

@@ -40,11 +40,11 @@ class KeyedObserver(RecordedObserver):
     def __init__(self, context: ObserverContext) -> None:
         self.cwd = context.cwd
         self.permissions = Permissions(
-            context.pane, self._tell_request, self.read_dialog, self.read_screen_soon, context.is_adopted
+            context.pane, self._emit_request, self.read_dialog, self.read_screen_soon, context.is_adopted
         )
         self._stall = context.stall
-        self._told: QuestionAsked | None = None  # of the dialog that is open
-        self._begun: QuestionAsked | None = None  # a person has typed in it
+        self._emitted_question: QuestionAsked | None = None  # of the dialog that is open
+        self._touched_question: QuestionAsked | None = None  # a person has typed in it
         super().__init__(context)
 
     @abstractmethod
@@ -71,8 +71,8 @@ class KeyedObserver(RecordedObserver):
             self.memory.pop("questions", None)
             self._stall = None
         if activity is not Activity.BLOCKED:
-            self._begun = None
-        self._told = None
+            self._touched_question = None
+        self._emitted_question = None
         super().announce(activity, detail, error)
 
     def output(self, data: bytes) -> None:
@@ -82,15 +82,15 @@ class KeyedObserver(RecordedObserver):
 
     def keys(self, keys: bytes) -> None:
         self.permissions.keys_typed()
-        if self._told and _SEQUENCE.sub(b"", keys):
-            self._begun = self._told
+        if self._emitted_question and _SEQUENCE.sub(b"", keys):
+            self._touched_question = self._emitted_question
         super().keys(keys)
 
     def read_screen(self) -> None:
         super().read_screen()
         if self.activity is Activity.BLOCKED:
             self.permissions.look()
-            self._tell_dialog()
+            self._emit_dialog()
         if self.activity in (Activity.WORKING, Activity.BLOCKED):
             self.emit_stall(self.read_stall())
 
@@ -106,16 +106,16 @@ class KeyedObserver(RecordedObserver):
             self._stall = stall
             self.emit(Stalled(stall))
 
-    def _tell_request(self, request: PermissionAsked) -> None:
+    def _emit_request(self, request: PermissionAsked) -> None:
         """One that is only waiting its turn must not take the place of the question that shows."""
-        if request.key or not (self._told and self._told.topic is not Topic.OTHER):
-            self._told = None
+        if request.key or not (self._emitted_question and self._emitted_question.topic is not Topic.OTHER):
+            self._emitted_question = None
             self.emit(request)
 
-    def _tell_dialog(self) -> None:
+    def _emit_dialog(self) -> None:
         if form := self.read_form():
             asked = form.question
-            if self._begun and self._begun.body == asked.body:
+            if self._touched_question and self._touched_question.body == asked.body:
                 # Its ticks and its text field are no longer as they were, and may be out of sight.
                 choices = () if asked.takes_several else asked.choices
                 asked = msgspec.structs.replace(asked, choices=choices, takes_text=False)
@@ -123,10 +123,12 @@ class KeyedObserver(RecordedObserver):
             return
         else:
             asked = QuestionAsked(Topic.OTHER, "", lines_of(self.pane.emulator.display))
-            if self._told and _TICKING.sub("", self._told.body) == _TICKING.sub("", asked.body):
+            if self._emitted_question and _TICKING.sub("", self._emitted_question.body) == _TICKING.sub(
+                "", asked.body
+            ):
                 return
-        if asked != self._told and asked.body:
-            self._told = asked
+        if asked != self._emitted_question and asked.body:
+            self._emitted_question = asked
             self.permissions.note_change()
             self.emit(asked)
 
@@ -150,13 +152,13 @@ class KeyedObserver(RecordedObserver):
                     return False
                 self.was_touched = True
                 await self._fill(form, answer)
-                if (review := self.read_form()) and review.is_formality and not form.is_formality:
+                if (review := self.read_form()) and review.is_confirmation and not form.is_confirmation:
                     await self._fill(review, Answer(review.question.choices))
             except DialogLost:
-                self._begun = question
+                self._touched_question = question
                 return False
             finally:
-                self._told = None
+                self._emitted_question = None
                 self.read_screen_soon()
             return True
 

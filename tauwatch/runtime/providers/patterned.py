@@ -26,15 +26,15 @@ class PatternObserver(Observer):
         super().__init__(context)
         self._definition = definition
         self.submit_key = definition.submit_key.encode()
-        self._line = TypedLine(self.pane, self._look)
-        self._pause = Pause(self._look)  # in which a program that has a busy pattern may yet show it
+        self._line = TypedLine(self.pane, self._update)
+        self._pause = Pause(self._update)  # in which a program that has a busy pattern may yet show it
         self._is_entered = False  # a line was, and the prompt has not come back
         self._has_moved_on = True
-        self._unentered: Taken | None = None
-        self._told: tuple[Activity | None, ComposerState] = (None, ComposerState.ABSENT)
+        self._pending_submit: Taken | None = None
+        self._emitted: tuple[Activity | None, ComposerState] = (None, ComposerState.ABSENT)
         self._slow_pattern = ""  # the name of the last one that ran out of time
         self._has_untried_output = False
-        self._rest = Pause(self._look_again)  # after that, or each read would cost the time limit
+        self._backoff = Pause(self._retry_patterns)  # after that, or each read would cost the time limit
 
     def _texts(self) -> tuple[str, ...]:
         emulator = self.pane.emulator
@@ -45,7 +45,7 @@ class PatternObserver(Observer):
 
     def _match(self) -> str | None:
         """The name of the first pattern that matches, or `_TOO_SLOW`."""
-        if self._rest.is_on:
+        if self._backoff.is_on:
             return _TOO_SLOW
         texts = self._texts()
         for name in ("dialog", "busy", "ready"):
@@ -55,53 +55,55 @@ class PatternObserver(Observer):
                     return name
             except TimeoutError:
                 self._slow_pattern = name
-                self._rest.start()
+                self._backoff.start()
                 return _TOO_SLOW
         return None
 
-    def _look_again(self) -> None:
+    def _retry_patterns(self) -> None:
         """Only at output that has not been tried, so an agent that is quiet or has ended costs nothing."""
         if self._has_untried_output:
             self._has_untried_output = False
             self.output(b"")
 
     def output(self, data: bytes) -> None:
-        self._has_untried_output |= bool(data) and self._rest.is_on
+        self._has_untried_output |= bool(data) and self._backoff.is_on
         if data and self._line.is_draft:
             self._line.echoed()
-        if self._unentered:
+        if self._pending_submit:
             if not self.pane.emulator.in_frame and self._match() not in ("dialog", _TOO_SLOW):
-                taken = self._unentered
-                self._unentered = None
+                taken = self._pending_submit
+                self._pending_submit = None
                 self._line.feed(b"\r")
                 self._enter()
                 self.pane.writer.write(self.submit_key, taken)
         elif b"\n" in data or (data and self._definition.look_at == "screen"):
             self._has_moved_on |= not self.pane.writer.unwritten
-        self._look()
+        self._update()
 
-    def _look(self) -> None:
+    def _update(self) -> None:
         if self.pane.emulator.in_frame:
             return
         match = self._match()
         if match == _TOO_SLOW:
-            self._show(None)
+            self._emit_state(None)
             return
         self._has_moved_on |= match != "ready" and not self.pane.writer.unwritten
-        if match == "ready" and self._has_moved_on and not (self._pause.is_on or self._unentered):
+        if match == "ready" and self._has_moved_on and not (self._pause.is_on or self._pending_submit):
             self._is_entered = False
         if match == "dialog":
-            self._show(Activity.BLOCKED)
+            self._emit_state(Activity.BLOCKED)
         elif match == "busy" or self._is_entered:
-            self._show(Activity.WORKING)
+            self._emit_state(Activity.WORKING)
         elif self._line.is_draft:
-            self._show(Activity.IDLE, ComposerState.DRAFT)
+            self._emit_state(Activity.IDLE, ComposerState.DRAFT)
         else:
-            self._show(*((Activity.IDLE, ComposerState.EMPTY) if match else (None, ComposerState.ABSENT)))
+            self._emit_state(
+                *((Activity.IDLE, ComposerState.EMPTY) if match else (None, ComposerState.ABSENT))
+            )
 
-    def _show(self, activity: Activity | None, composer: ComposerState = ComposerState.ABSENT) -> None:
-        before = self._told
-        self._told = (activity, composer)
+    def _emit_state(self, activity: Activity | None, composer: ComposerState = ComposerState.ABSENT) -> None:
+        before = self._emitted
+        self._emitted = (activity, composer)
         if activity is not before[0]:
             self.emit(Reported(activity, SOURCE, "shows a dialog" if activity is Activity.BLOCKED else ""))
         self.emit(ComposerSeen(composer))
@@ -111,17 +113,17 @@ class PatternObserver(Observer):
         self._has_moved_on = False
         if self._definition.busy:
             self._pause.start()
-        self._show(Activity.WORKING)
+        self._emit_state(Activity.WORKING)
 
     def text_left(self) -> None:
         self._line.doubt()
 
     def keys(self, keys: bytes) -> None:
-        if self._told[0] is Activity.BLOCKED:
+        if self._emitted[0] is Activity.BLOCKED:
             return  # they answer the dialog
         if self._line.feed(keys + b"\r" * keys.endswith(self.submit_key)):
             self._enter()
-        self._look()
+        self._update()
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         self._enter()
@@ -133,13 +135,13 @@ class PatternObserver(Observer):
             super().submit(prompt, as_command, taken)
 
     def _await_echo(self, taken: Taken) -> None:
-        self._unentered = taken
+        self._pending_submit = taken
 
     def give_up(self) -> None:
-        if self._unentered:
-            self._unentered = None
+        if self._pending_submit:
+            self._pending_submit = None
             self._is_entered = False
-            self._look()
+            self._update()
 
     def findings(self) -> dict[str, str]:
         line = {"line": repr(self._texts()[0])} if self._definition.look_at == "line" else {}

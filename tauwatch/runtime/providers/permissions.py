@@ -33,7 +33,7 @@ class _Pending:
     request: PermissionAsked
     fits: Recognises
     key: str = ""  # given when it is first seen
-    is_a_subagents: bool = False  # which may work on after the agent's own turn
+    is_from_subagent: bool = False  # which may work on after the agent's own turn
     is_answered: bool = False  # by us, though its dialog may still show
 
 
@@ -55,20 +55,22 @@ class Permissions:
         self._loop = asyncio.get_running_loop()
         self._pending: list[_Pending] = []
         self._shown: _Pending | None = None
-        self._otherwise: PermissionAsked | None = None  # what a dialog that fits no request is taken for
+        self._unmatched: PermissionAsked | None = None  # what a dialog that fits no request is taken for
         self._is_blocked = False
         self._is_undisturbed = True
         self._changed_at = 0.0
         self.typed_at = 0.0  # when a person last did
         self._recheck: asyncio.TimerHandle | None = None
 
-    def asked(self, request: PermissionAsked, fits: Recognises | None, is_a_subagents: bool = False) -> None:
+    def asked(
+        self, request: PermissionAsked, fits: Recognises | None, is_from_subagent: bool = False
+    ) -> None:
         """One that nothing fits is answered in the terminal."""
         self._is_undisturbed = False
         if fits:
-            self._pending.append(_Pending(request, fits, is_a_subagents=is_a_subagents))
+            self._pending.append(_Pending(request, fits, is_from_subagent=is_from_subagent))
         else:
-            self._otherwise = request
+            self._unmatched = request
         self.look()
         if self._shown is None:
             self._emit(request)
@@ -81,10 +83,10 @@ class Permissions:
 
     def forget(self) -> None:
         self._pending = []
-        self._otherwise = None
+        self._unmatched = None
 
     def turn_ended(self) -> None:
-        waiting = [each for each in self._pending if each.is_a_subagents and not each.key]
+        waiting = [each for each in self._pending if each.is_from_subagent and not each.key]
         self.forget()
         self._pending = waiting
 
@@ -102,7 +104,7 @@ class Permissions:
         """Whether the dialog that shows is taken for a permission request."""
         if self._is_undisturbed and self._is_adopted:  # an earlier session process may have heard of one
             return self._dialog() is not None
-        return bool(self._shown or self._otherwise or any(not each.key for each in self._pending))
+        return bool(self._shown or self._unmatched or any(not each.key for each in self._pending))
 
     def _dialog(self) -> ScreenDialog | None:
         return self._read_dialog(self._pane.emulator) if self._is_blocked else None
@@ -129,8 +131,8 @@ class Permissions:
         self._recheck = None
         if self._shown and self._pane.is_open and self._fitting(self._dialog()) is None:
             self._shown = None
-            if self._otherwise:
-                self._emit(self._otherwise)
+            if self._unmatched:
+                self._emit(self._unmatched)
             self._on_gone()
 
     @property

@@ -19,7 +19,7 @@ _LOOKS = 30
 _CLOCK_SLACK = 0.05
 
 
-class _Rest(NamedTuple):
+class _TurnEnd(NamedTuple):
     activity: Activity
     detail: str
     error: TurnError | None
@@ -28,18 +28,18 @@ class _Rest(NamedTuple):
 class RecordedObserver(ComposerObserver):
     def __init__(self, context: ObserverContext) -> None:
         self._in_a_turn = context.in_turn
-        self._held: _Rest | None = None
-        self._typed_at: float | None = None  # of a message whose prompt nothing has reported yet
-        self._is_hooked = context.in_turn and "recorded_prompt" not in context.memory  # in this turn
+        self._held_end: _TurnEnd | None = None
+        self._awaits_prompt = False  # a message was typed, and nothing has reported its prompt yet
+        self._has_prompt_hook = context.in_turn and "recorded_prompt" not in context.memory  # in this turn
         self._recorded_prompt: str | None = None  # this turn's, if the record told of it first
         # What an earlier session missed is replayed at once, so the clock says nothing of when it was.
         self._is_replaying = context.is_adopted
         self.began_at = 0.0  # of this turn
         super().__init__(context)
         self.memory.setdefault("rested_at", time.time())
-        self.later(0, self._go_live)
+        self.later(0, self._end_replay)
 
-    def _go_live(self) -> None:
+    def _end_replay(self) -> None:
         self._is_replaying = False
 
     @abstractmethod
@@ -53,7 +53,7 @@ class RecordedObserver(ComposerObserver):
         return turn.ending if turn and is_this_turns else None
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
-        self._typed_at = None if as_command else time.time()
+        self._awaits_prompt = not as_command
         self.began_at = time.time()
         super().submit(prompt, as_command, taken)
 
@@ -61,11 +61,11 @@ class RecordedObserver(ComposerObserver):
         if self._recorded_prompt is None or self._recorded_prompt.strip() != text.strip():
             self.took_prompt(text)
         self._recorded_prompt = None
-        self._is_hooked = True
+        self._has_prompt_hook = True
         self.memory.pop("recorded_prompt", None)
 
     def took_prompt(self, text: str) -> None:
-        self._typed_at = None
+        self._awaits_prompt = False
         self.pane.has_draft = False
         self.emit(PromptTaken(text))
 
@@ -91,57 +91,61 @@ class RecordedObserver(ComposerObserver):
 
     def read_screen(self) -> None:
         super().read_screen()
-        if not self._is_hooked and self._held is None and (self._typed_at or self._in_a_turn):
+        if not self._has_prompt_hook and self._held_end is None and (self._awaits_prompt or self._in_a_turn):
             if time.time() - self.began_at > _HOOK_WITHIN:
                 self._look_for_prompt()
-            if self._typed_at:
+            if self._awaits_prompt:
                 self.read_screen_soon()
 
     def give_up(self) -> None:
         if not self._in_a_turn:
-            self._typed_at = None
+            self._awaits_prompt = False
         super().give_up()
 
     def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
-        if self._held:
+        if self._held_end:
             if activity is Activity.BLOCKED or activity in AT_REST:
                 return  # `caught_up` follows
-            self._conclude(looks_left=0)
+            self._announce_end(looks_left=0)
         if activity in AT_REST and self._in_a_turn:
-            self._held = _Rest(activity, detail, error)
-            self._conclude(_LOOKS)
+            self._held_end = _TurnEnd(activity, detail, error)
+            self._announce_end(_LOOKS)
             return
         if activity is Activity.WORKING and not self._in_a_turn:
             self._in_a_turn = True
-            if not (self._is_replaying or self._typed_at):
+            if not (self._is_replaying or self._awaits_prompt):
                 self.began_at = time.time()
         self.announce(activity, detail, error)
 
     @property
     def is_turn_ending(self) -> bool:
-        return self._held is not None
+        return self._held_end is not None
 
-    def _conclude(self, looks_left: int) -> None:
+    def _announce_end(self, looks_left: int) -> None:
         """Announce the end of a turn, once the record has added what no hook has told."""
-        if (rest := self._held) is None:
+        if (rest := self._held_end) is None:
             return
-        if not self._is_hooked:
+        if not self._has_prompt_hook:
             self._look_for_prompt()
         lacks_cause = rest.activity is Activity.ERROR and rest.error is None
-        lacks_hooks = not self._is_hooked and bool(self._typed_at or self.memory.get("recorded_prompt"))
+        lacks_hooks = not self._has_prompt_hook and bool(
+            self._awaits_prompt or self.memory.get("recorded_prompt")
+        )
         ending = self.ending() if lacks_cause or lacks_hooks else None
         is_worth_waiting = (lacks_cause or lacks_hooks) and self.has_record
         if ending is None and is_worth_waiting and looks_left:
-            self.later(_LOOK_EVERY, lambda: self._conclude(looks_left - 1) if self._held is rest else None)
+            self.later(
+                _LOOK_EVERY, lambda: self._announce_end(looks_left - 1) if self._held_end is rest else None
+            )
             return
         if ending and ending.error:
-            rest = _Rest(Activity.ERROR, ending.error.words, ending.error)
+            rest = _TurnEnd(Activity.ERROR, ending.error.words, ending.error)
         elif ending and lacks_hooks:
-            rest = _Rest(ending.activity, "", None)
+            rest = _TurnEnd(ending.activity, "", None)
             if ending.activity is Activity.DONE:
                 self.gave_answer(ending.answer)
-        self._held = self._recorded_prompt = None
-        self._in_a_turn = self._is_hooked = False
+        self._held_end = self._recorded_prompt = None
+        self._in_a_turn = self._has_prompt_hook = False
         if not self._is_replaying:
             self.memory["rested_at"] = time.time()
         self.announce(*rest)

@@ -81,7 +81,7 @@ def read_form(
     if heading.startswith("Ask "):
         if [row.label for row in menu.rows] == ["Submit answers", "Cancel"]:
             review = QuestionAsked(Topic.QUESTION, "Submit these answers?", "\n".join(menu.above), (YES,))
-            return choosing(review, [1])._replace(is_formality=True)
+            return choosing(review, [1])._replace(is_confirmation=True)
         question = question_shown(questions, menu.above, menu)
         return _question(question) if question else None
     if plan is not None and "Would you like to proceed?" in heading:

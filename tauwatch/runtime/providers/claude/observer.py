@@ -55,7 +55,7 @@ _OWN_WORKTREES = "/.claude/worktrees/"  # it goes back into one by itself
 class ClaudeObserver(HookedObserver):
     markers = "❯>"  # the second where it doubts the terminal's Unicode
     asking_tools = ("AskUserQuestion", "ExitPlanMode")
-    second_source = "session file"
+    fallback_source = "session file"
     retry_notice = re.compile(r"\S (.*[Rr]etrying in .*)")
 
     def __init__(self, context: ObserverContext) -> None:
@@ -95,7 +95,7 @@ class ClaudeObserver(HookedObserver):
         self._rests_under_jobs = self.memory["rests_under_jobs"] = is_resting
 
     def hook_began_turn(self) -> None:
-        self._believe_work()
+        self._accept_working()
         if self._rests_under_jobs:
             self._set_resting(False)
             self.report(Activity.WORKING, "")
@@ -110,7 +110,7 @@ class ClaudeObserver(HookedObserver):
         if activity is Activity.ERROR and not self._is_replaying and classify(detail).cause is Cause.LIMIT:
             self._limited_at = time.monotonic()
         elif activity is Activity.WORKING and time.monotonic() - self._limited_at < _MENU_OPENS_WITHIN:
-            self.later(_MENU_OPENS_WITHIN, self._believe_work)
+            self.later(_MENU_OPENS_WITHIN, self._accept_working)
             return
         if activity is Activity.WORKING and self._rests_under_jobs:
             if self.activity in AT_REST:
@@ -122,7 +122,7 @@ class ClaudeObserver(HookedObserver):
             self._set_resting(False)
         super().report(activity, detail, error)
 
-    def _believe_work(self) -> None:
+    def _accept_working(self) -> None:
         """After a limit it may report work while it opens its menu of options, which is no turn."""
         was_doubted = self._limited_at
         self._limited_at = 0.0
@@ -134,7 +134,7 @@ class ClaudeObserver(HookedObserver):
         session = self._files.session(self.pid)
         jobs = self._jobs
         is_shell_only = bool(
-            session and session.status == "shell" and self._is_news(session.status_updated_at)
+            session and session.status == "shell" and self._is_from_this_turn(session.status_updated_at)
         )
         if self.activity is Activity.WORKING and (jobs or is_shell_only) and not self.is_turn_ending:
             if (ending := self.ending()) or is_shell_only:
@@ -149,14 +149,18 @@ class ClaudeObserver(HookedObserver):
 
     # Its own files.
 
-    def _is_news(self, milliseconds: float) -> bool:
+    def _is_from_this_turn(self, milliseconds: float) -> bool:
         return milliseconds / 1000 >= self.began_at
 
-    def second_activity(self) -> Activity | None:
+    def fallback_activity(self) -> Activity | None:
         session = self._files.session(self.pid)
         activity = _STATUSES.get(session.status) if session else None
         if session and activity is Activity.IDLE and self.activity is Activity.WORKING:
-            return activity if self._is_news(session.status_updated_at) or self.ending() else Activity.WORKING
+            return (
+                activity
+                if self._is_from_this_turn(session.status_updated_at) or self.ending()
+                else Activity.WORKING
+            )
         return activity
 
     @property

@@ -56,9 +56,9 @@ class CodexHeadless(Headless):
                 self._thread = thread
                 yield request("turn/start", threadId=thread, input=[{"type": "text", "text": self.prompt}])
             case {"method": method}:
-                yield from self._told(message, method, message.get("params") or {})
+                yield from self._handle_method(message, method, message.get("params") or {})
 
-    def _told(self, message: Json, method: str, params: Json) -> Iterator[Step]:
+    def _handle_method(self, message: Json, method: str, params: Json) -> Iterator[Step]:
         item = params.get("item") or {}
         is_tool = item.get("type") in _TOOLS and item.get("server") != "tauwatch"
         if method == "turn/completed" and params.get("threadId") == self._thread:

@@ -156,7 +156,7 @@ def _is_permission(argument: Argument) -> bool:
     return argument.option in _PERMISSIONS or (argument.option in _CONFIG and key in _PERMISSION_KEYS)
 
 
-def _taken_back(settings: dict[str, Any], config: dict[str, Any], given: list[str]) -> list[str]:
+def _reset_permissions(settings: dict[str, Any], config: dict[str, Any], given: list[str]) -> list[str]:
     """A conversation would keep the rights of arguments that it no longer has. They go back to the usual."""
     if GRAMMAR.values(given, *_WIDE, *_PROFILE):
         return []
@@ -190,7 +190,7 @@ def _permissions(plan: LaunchPlan, words: list[str], added: list[str], config: d
     if not plan.conversation_id or (plan.mode and not settings.get("active_permission_profile")):
         return _in_mode(plan.mode, words)
     if chosen_at < since:
-        return [*_taken_back(settings, config, [*added, *words]), *words]
+        return [*_reset_permissions(settings, config, [*added, *words]), *words]
     if not given or plan.has_new_args:
         return words
     return _in_mode(mode_of(settings), words)

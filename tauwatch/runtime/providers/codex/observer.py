@@ -10,7 +10,7 @@ from tauwatch.runtime.providers.base import ObserverContext
 from tauwatch.runtime.providers.codex import dialog, forms
 from tauwatch.runtime.providers.codex.files import find_transcript, read_keys, thread_of
 from tauwatch.runtime.providers.codex.modes import is_narrower, mode_of
-from tauwatch.runtime.providers.codex.transcript import is_a_subagents, last_plan, last_turn, settings_since
+from tauwatch.runtime.providers.codex.transcript import is_from_subagent, last_plan, last_turn, settings_since
 from tauwatch.runtime.providers.dialog_text import Recognises, ScreenDialog
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
@@ -40,7 +40,7 @@ _TITLE_LAG = 1.0
 class CodexObserver(HookedObserver):
     markers = "›»"  # the second at its highest effort
     asking_tools = ("request_user_input", "request_user_input_async")
-    second_source = "window title"
+    fallback_source = "window title"
     retry_notice = re.compile(r"\S (.*[Rr]econnecting\b.* \d+/\d+|Reconnecting\.\.\. waiting for network)")
 
     def __init__(self, context: ObserverContext) -> None:
@@ -70,7 +70,7 @@ class CodexObserver(HookedObserver):
             if (read := (path, os.path.getsize(path))) != self._settings_read:
                 self._settings_read = read
                 settings = settings_since(path, self.memory["launched_at"])
-        if not settings or is_a_subagents(path):
+        if not settings or is_from_subagent(path):
             return
         if "mode" not in self.memory:
             first_mode = mode_of(settings[0]) or ""  # one that flags have set has no name
@@ -112,7 +112,7 @@ class CodexObserver(HookedObserver):
             return None
         return read_last_turn(self.memory.get("transcript"), last_turn)
 
-    def second_activity(self) -> Activity | None:
+    def fallback_activity(self) -> Activity | None:
         state = self.pane.emulator.title.rpartition("| ")[2]
         if state.startswith(_AT_WORK):
             return (

@@ -173,7 +173,7 @@ def last_settings(path: str) -> tuple[dict[str, Any], float]:
     return {}, 0
 
 
-def is_a_subagents(path: str) -> bool:
+def is_from_subagent(path: str) -> bool:
     """Whether the transcript is a subagent's, which a person can look at in place of the agent's own."""
     with contextlib.suppress(OSError, *UNKNOWN_FORM), open(path, "rb") as file:
         return bool(json.loads(file.readline())["payload"].get("parent_thread_id"))

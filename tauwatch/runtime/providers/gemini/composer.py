@@ -26,7 +26,7 @@ def _has_editor(pid: int) -> bool:
 
 
 class GeminiComposer(KeyedObserver):
-    enters_apart = True
+    needs_separate_enter = True
     retry_notice = re.compile(
         r"\s*[\u2800-\u28ff] "
         r"(This is taking a bit longer.*?\.|Trying to reach .*?\)|Rate limit reached.*?\ds)"

@@ -63,15 +63,18 @@ class GeminiObserver(GeminiComposer):
             self._home.start_mark.unlink(missing_ok=True)
             self._home.server_mark.unlink(missing_ok=True)
         self._startup = Startup(context.pane.emulator, self._home.start_mark, lambda: self.output(b""))
-        self._said: Report = (None, "")
+        self._last_report: Report = (None, "")
         self._has_menu = False  # while its title says that it is working
         self._is_stopped_to_retry = False
         self._in_turn = context.in_turn
         self._is_concluded = context.is_answered
         self._is_compressing = False
-        self._rest: Report = (Activity.DONE if context.is_answered else Activity.IDLE, "")  # of the last turn
-        self._lull = Pause(lambda: self.output(b""))
-        self._has_lulled = False
+        self._rest_report: Report = (
+            Activity.DONE if context.is_answered else Activity.IDLE,
+            "",
+        )  # of the last turn
+        self._ready_pause = Pause(lambda: self.output(b""))
+        self._has_started_ready_pause = False
         self._redraw = Pause(lambda: self.output(b""))
         self._last_dialog: str | None = None
         self._redrawn_dialog: str | None = None
@@ -93,7 +96,7 @@ class GeminiObserver(GeminiComposer):
             self.memory["typed"] = prompt.strip()
             prompt = mentions.disarmed(prompt, has_command=self._home.server_mark.exists())
         elif prompt.strip() in _COMPRESSES:
-            self._is_hooked = True  # its record will hold the summary as if it were a prompt
+            self._has_prompt_hook = True  # its record will hold the summary as if it were a prompt
         super().submit(prompt, as_command, taken)
 
     def hook(self, payload: bytes) -> None:
@@ -156,8 +159,8 @@ class GeminiObserver(GeminiComposer):
         if not self._in_turn:
             self._in_turn = True
             self._is_concluded = False
-            self._has_shown_work = self._has_lulled = False
-            self._say((Activity.WORKING, ""))
+            self._has_shown_work = self._has_started_ready_pause = False
+            self._report_if_changed((Activity.WORKING, ""))
 
     def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
         super().announce(activity, detail, error and replace(error, lost_prompt=self.memory.get("prompt")))
@@ -194,9 +197,9 @@ class GeminiObserver(GeminiComposer):
             error = classify(ending.error or "the model gave no answer")
             if self._is_stopped_to_retry:
                 error = replace(error, cause=Cause.LIMIT, is_stopped_to_retry=True)
-            self._rest = (Activity.ERROR, error.words, error)
+            self._rest_report = (Activity.ERROR, error.words, error)
         else:
-            self._rest = (Activity.DONE, "")
+            self._rest_report = (Activity.DONE, "")
             self.gave_answer(ending.answer, is_revised)
         self._is_stopped_to_retry = False
 
@@ -248,9 +251,9 @@ class GeminiObserver(GeminiComposer):
         if self._startup.is_reported and (title is Activity.WORKING or screen.WORKING_TITLE in data):
             self.begin_turn()
             self._has_shown_work = True
-            self._has_lulled = False
+            self._has_started_ready_pause = False
         if not self.pane.emulator.in_frame:
-            self._say(self._judge(title))
+            self._report_if_changed(self._current_report(title))
             self._follow_model()
         super().output(data)
 
@@ -272,9 +275,9 @@ class GeminiObserver(GeminiComposer):
             self._on_screen = screen.screen_activity(emulator) or self._on_screen
         return self._on_screen
 
-    def _say(self, report: Report) -> None:
-        if report != self._said:
-            self._said = report
+    def _report_if_changed(self, report: Report) -> None:
+        if report != self._last_report:
+            self._last_report = report
             self.report(*report)
 
     def _dialog_shown(self) -> str | None:
@@ -288,7 +291,7 @@ class GeminiObserver(GeminiComposer):
         self._last_dialog = None
         return self._redrawn_dialog if self._redraw.is_on else None
 
-    def _judge(self, title: Activity | None) -> Report:
+    def _current_report(self, title: Activity | None) -> Report:
         emulator = self.pane.emulator
         if need := self._dialog_shown():
             return Activity.BLOCKED, need
@@ -302,22 +305,22 @@ class GeminiObserver(GeminiComposer):
         if self.read() is not ComposerState.ABSENT:
             self._is_compressing = screen.is_compressing(emulator)
         if self._is_compressing:
-            self._rest = (Activity.DONE, "")
+            self._rest_report = (Activity.DONE, "")
             return Activity.WORKING, ""
-        return self._rest
+        return self._rest_report
 
     def _end_turn(self) -> bool:
         """The title is back at Ready. Without the hook that ends a turn, it must stay so for a moment."""
         if not self._is_concluded:
             if not (self._has_shown_work or self.was_touched or self.ending()):
-                self._lull.start()
+                self._ready_pause.start()
                 return False  # its screen trails its hook
-            if not self._has_lulled:
-                self._has_lulled = True
-                self._lull.start()
-            if self._lull.is_on:
+            if not self._has_started_ready_pause:
+                self._has_started_ready_pause = True
+                self._ready_pause.start()
+            if self._ready_pause.is_on:
                 return False
-            self._rest = (Activity.IDLE, "") if self.was_touched else _UNANSWERED
+            self._rest_report = (Activity.IDLE, "") if self.was_touched else _UNANSWERED
         elif self.was_touched:
             self.pause.start()  # a prompt that the person queued is about to start
         self._in_turn = False

@@ -25,7 +25,7 @@ _USUAL_AGENT = "build"
 _ENDS_IN_ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|pdf)[/'\"]*[\s\ufeff]*\Z", re.IGNORECASE)
 
 
-def _split(plan: LaunchPlan) -> tuple[str | None, list[str]]:
+def _model_and_arguments(plan: LaunchPlan) -> tuple[str | None, list[str]]:
     """The model, which must be named only once, and the user's other arguments."""
     named = _GRAMMAR.values(plan.args, "--model", "-m")
     model = named[-1] if named and not plan.has_switched_model else plan.model
@@ -68,7 +68,7 @@ class OpenCode(Assistant):
         return prompt + "\u200b" if names_file else prompt
 
     async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
-        model, others = _split(plan)
+        model, others = _model_and_arguments(plan)
         mode = plan.mode or [_USUAL_AGENT, *_GRAMMAR.values(plan.args, "--agent")][-1]
         LaunchChoices(mode=mode).save(plan.folder)
         if "--pure" in others or plan.environment.get("OPENCODE_PURE") in ("1", "true"):
@@ -86,7 +86,7 @@ class OpenCode(Assistant):
         return config.variables(plan)
 
     async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
-        model, others = _split(plan)
+        model, others = _model_and_arguments(plan)
         # In this mode it also listens on loopback, for anyone unless it has a password.
         locked = {"OPENCODE_SERVER_PASSWORD": secrets.token_hex()}
         return ["acp", *others], config.variables(replace(plan, model=model), for_run=True) | locked

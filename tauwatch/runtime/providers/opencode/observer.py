@@ -48,7 +48,7 @@ from tauwatch.runtime.terminal.emulator import ProgramStatus
 
 INTERRUPT_KEYS = (b"\x1b[27u",) * 2  # Escape twice; two bare ones that it read together would be Alt+Esc
 _FINDS_WITHIN = 5.0
-_GLANCE = 0.05
+_ASK_AGAIN_IN = 0.05
 _LOADS_WITHIN = 8
 _RIVALS_SHOW_WITHIN = 1.5
 _NO_PLUGIN = "has not reported, so its screen serves; --pure, --mini and older versions do not load it"
@@ -97,7 +97,7 @@ class OpenCodeObserver(RecordedObserver):
             with contextlib.suppress(msgspec.ValidationError):  # which must not cost the notes
                 for entry in filter(None, msgspec.structs.astuple(msgspec.json.decode(raw, type=Recorded))):
                     self.emit(entry)
-        for note in self._unheard(report):
+        for note in self._new_notes(report):
             match note:
                 case PromptNote(text, agent, model):
                     self.note_mode(agent)
@@ -110,9 +110,9 @@ class OpenCodeObserver(RecordedObserver):
                 case UsageNote(call):
                     self.emit(call)
                 case StateNote():
-                    self._change(note)
+                    self._apply_state(note)
 
-    def _unheard(self, report: PluginReport) -> list[PluginNote]:
+    def _new_notes(self, report: PluginReport) -> list[PluginNote]:
         """Led by the state that they follow from, which an earlier session took with it."""
         last = self.memory.get("note", 0)
         known = sum(number <= last for number in report.numbers)
@@ -129,7 +129,7 @@ class OpenCodeObserver(RecordedObserver):
         except OSError:
             return False
 
-    def _change(self, state: StateNote) -> None:
+    def _apply_state(self, state: StateNote) -> None:
         before = self._state
         self._state = state
         self.source = "plugin" if state.activity else self.source
@@ -142,7 +142,7 @@ class OpenCodeObserver(RecordedObserver):
         if state.dialog:
             if state.dialog != before.dialog:
                 self.report(Activity.BLOCKED, state.dialog.request.summary)
-                self._tell_dialog(state.dialog)
+                self._emit_dialog(state.dialog)
         elif state.activity and state.activity is not self.activity:
             self._report_activity(state)
         if state.retry != before.retry:
@@ -185,7 +185,7 @@ class OpenCodeObserver(RecordedObserver):
     @property
     def decision_delay(self) -> float:
         """An adopted one's plugin takes a moment to find the session."""
-        return _GLANCE if self._version is None and time.monotonic() < self._reports_by else 0
+        return _ASK_AGAIN_IN if self._version is None and time.monotonic() < self._reports_by else 0
 
     def decide(self, request: PermissionAsked, allow: bool) -> bool:
         if self._state.dialog is None or self._state.dialog.id != request.key:
@@ -200,7 +200,7 @@ class OpenCodeObserver(RecordedObserver):
         """It takes the answers to all of a dialog's questions at once."""
         return list(self.memory.get("answers", {}).get(dialog.id, []))
 
-    def _tell_dialog(self, dialog: ReportedDialog) -> None:
+    def _emit_dialog(self, dialog: ReportedDialog) -> None:
         if not dialog.questions:
             self.emit(dialog.request)
         elif (index := len(self._answers_so_far(dialog))) < len(dialog.questions):
@@ -218,7 +218,7 @@ class OpenCodeObserver(RecordedObserver):
         if len(answers) == len(dialog.questions):
             self._decision.write_text(json.dumps({"requestID": dialog.id, "answers": answers}))
         else:
-            self.later(0, lambda: self._tell_dialog(dialog) if self._state.dialog == dialog else None)
+            self.later(0, lambda: self._emit_dialog(dialog) if self._state.dialog == dialog else None)
         return True
 
     def enter(self, taken: Taken) -> None:

@@ -43,7 +43,7 @@ _EVIDENCE = {
 }
 
 
-class Look(Struct, frozen=True):
+class CursorView(Struct, frozen=True):
     """The screen around the cursor, without a right prompt, which may change by itself."""
 
     before: str
@@ -59,16 +59,18 @@ class ShellObserver(Observer):
 
     def __init__(self, context: ObserverContext) -> None:
         super().__init__(context)
-        self._line = TypedLine(self.pane, self._update, self._look)
+        self._line = TypedLine(self.pane, self._update, self._view)
         self._program = self.memory.get("program", "")
         self._has_editor = self.memory.get("has_editor", False)
         self._prompts = Prompts(self.memory.get("prompts", ()))
         self._entered: list[str] = []  # since its own prompt; never stored, as a password may be among it
-        self._place = ShellPosition.QUESTION if context.is_adopted else None
-        self._told: ShellPosition | None = None
+        self._position = ShellPosition.QUESTION if context.is_adopted else None
+        self._emitted_position: ShellPosition | None = None
         self._awaited: bytes | None = None  # what shows that it has taken the line that was entered
         self._drawn = b""  # since then, or since its line editor last started
-        self._rest: Look | None = None  # at its own prompt, unless a line has been entered since
+        self._view_at_prompt: CursorView | None = (
+            None  # at its own prompt, unless a line has been entered since
+        )
         self._is_untouched = False  # since it came to that prompt
         self._has_restarted = False  # its line editor, since the last key
         self._needs_quiet = False
@@ -79,7 +81,7 @@ class ShellObserver(Observer):
         self._keys_reach_prompt = True
 
     def findings(self) -> dict[str, str]:
-        return {"shell": self._place.value} if self._place else {}
+        return {"shell": self._position.value} if self._position else {}
 
     def output(self, data: bytes) -> None:
         recent = self._drawn[-len(_PASTE_MODE) :] + data
@@ -124,18 +126,18 @@ class ShellObserver(Observer):
             is_entered = self._line.feed(keys)
             *lines, _ = _ENTER.split(_SEQUENCE.sub("", keys.decode(errors="replace")))
             if is_foreground and (is_entered or lines) and not self._line.is_pasting:
-                shown = self._prompts.without_prompt(self._look().before)
+                shown = self._prompts.without_prompt(self._view().before)
                 self._note_entry(shown + "\n".join(lines))
             if is_foreground and is_entered:
-                self._await_taking()
+                self._await_line_read()
         if not is_foreground and keys.endswith(b"\x04"):
             self._line.entered()  # Ctrl-D hands an unfinished line to the program
         if is_foreground and keys.endswith(b"\x03"):
             self._was_cancelled = True
             self._entered = []
-        if self._place is ShellPosition.PROMPT and not self._line.is_draft:
+        if self._position is ShellPosition.PROMPT and not self._line.is_draft:
             self.emit(ComposerSeen(ComposerState.ABSENT))  # the screen has yet to show what they did
-            self._told = None
+            self._emitted_position = None
         self._changed()
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
@@ -143,19 +145,19 @@ class ShellObserver(Observer):
         self._needs_quiet = "\n" in prompt and not self.pane.emulator.input_modes.bracketed_paste
         self._line.entered()
         self._note_entry(prompt)
-        self._await_taking()
+        self._await_line_read()
         super().submit(prompt, as_command, taken)
 
     def _note_entry(self, text: str) -> None:
         self._entered = [*self._entered[-_MOST_ENTERED:], text]
-        self._rest = None
+        self._view_at_prompt = None
         self._drawn = b""
         self._is_untouched = False
 
-    def _await_taking(self) -> None:
+    def _await_line_read(self) -> None:
         """Until it has read the line, a shell is still in the foreground and shows its prompt."""
         self._awaited = _PASTE_MODE if self.pane.emulator.input_modes.bracketed_paste else b"\n"
-        self._show(ShellPosition.COMMAND)
+        self._emit_position(ShellPosition.COMMAND)
 
     def _changed(self) -> None:
         self._changed_at = asyncio.get_running_loop().time()
@@ -173,39 +175,39 @@ class ShellObserver(Observer):
 
     def _update(self) -> None:
         if self._awaited or self.pane.foreground() != self.pid:
-            return self._show(ShellPosition.COMMAND)
+            return self._emit_position(ShellPosition.COMMAND)
         if self._is_untouched:
             return None  # what a background job prints leaves it at its prompt
-        look = self._look()
+        view = self._view()
         left = self._changed_at + _QUIET - asyncio.get_running_loop().time()
         if left > 0:
             self._update_in(left)
         if self._line.is_draft:
             # Keys that a question took, such as `read -n 1`, are on no line.
-            is_new_line = self._has_restarted and look.before in self._prompts.known and not look.after
+            is_new_line = self._has_restarted and view.before in self._prompts.known and not view.after
             if left > 0 or not is_new_line:
-                return self._show(
+                return self._emit_position(
                     ShellPosition.DRAFT
-                    if self._place is not ShellPosition.COMMAND or left <= 0
+                    if self._position is not ShellPosition.COMMAND or left <= 0
                     else ShellPosition.COMMAND
                 )
             self._line.entered()
-        if left > 0 and (self._needs_quiet or not (look.before and look.before in self._prompts.known)):
+        if left > 0 and (self._needs_quiet or not (view.before and view.before in self._prompts.known)):
             return None
-        place = self._find_place(look)
-        if place is ShellPosition.PROMPT:
-            self._come_to_rest(look)
-        return self._show(place) if place is ShellPosition.PROMPT or left <= 0 else None
+        position = self._find_position(view)
+        if position is ShellPosition.PROMPT:
+            self._arrive_at_prompt(view)
+        return self._emit_position(position) if position is ShellPosition.PROMPT or left <= 0 else None
 
-    def _look(self) -> Look:
+    def _view(self) -> CursorView:
         emulator = self.pane.emulator
         x = emulator.cursor.x
         y = emulator.cursor.y
         below = (emulator.text(row).strip() for row in range(y + 1, emulator.lines))
         after = emulator.text(y, x).partition("  ")[0].strip()
-        return Look(emulator.text(y, 0, x), after, frozenset(filter(None, below)))
+        return CursorView(emulator.text(y, 0, x), after, frozenset(filter(None, below)))
 
-    def _find_place(self, look: Look) -> ShellPosition:
+    def _find_position(self, view: CursorView) -> ShellPosition:
         if (program := process.running_shell(self.pid)) is None:
             return ShellPosition.REPLACED
         if program != self._program:  # another shell has taken over the process, with other habits
@@ -218,42 +220,42 @@ class ShellObserver(Observer):
         is_editing = self.pane.in_editor_mode
         if not is_editing:
             # The editor may have been turned off. More often a builtin runs, or reads a line or a key.
-            may_be_prompt = not self._has_editor or (look.before and look.before in self._prompts.known)
+            may_be_prompt = not self._has_editor or (view.before and view.before in self._prompts.known)
             if not (may_be_prompt and self.pane.in_line_mode):
                 return ShellPosition.COMMAND
-        has_menu = self._rest is not None and not look.below <= self._rest.below
+        has_menu = self._view_at_prompt is not None and not view.below <= self._view_at_prompt.below
         # In vi's command mode bash takes a message for commands, even a pasted one.
         if has_menu or (is_editing and self._line.may_be_in_vi_commands):
             return ShellPosition.DRAFT
-        if look == self._rest:
+        if view == self._view_at_prompt:
             return ShellPosition.PROMPT
         directory = process.directory_name(self.pid)
         # A trap can keep Ctrl-C from ending a question. Then the editor does not start again.
         has_stayed = self.pane.emulator.input_modes.bracketed_paste and not self._has_restarted
         was_cancelled = self._was_cancelled and not has_stayed
         clues = Clues(tuple(self._entered), was_cancelled, directory, is_editing, process.has_editor(program))
-        match self._prompts.judge(look.before, clues):
-            case ComposerState.EMPTY if not look.after:
-                self._prompts.learn(look.before)
+        match self._prompts.judge(view.before, clues):
+            case ComposerState.EMPTY if not view.after:
+                self._prompts.learn(view.before)
                 return ShellPosition.PROMPT
             case ComposerState.EMPTY:
                 return ShellPosition.DRAFT
-            case _ if self._is_overprinted(look):
+            case _ if self._is_overprinted(view):
                 return ShellPosition.PROMPT
             case ComposerState.DRAFT:
                 return ShellPosition.DRAFT
         return ShellPosition.QUESTION
 
-    def _is_overprinted(self, look: Look) -> bool:
+    def _is_overprinted(self, view: CursorView) -> bool:
         """Whether a background job printed whole lines after the prompt, before that could be judged."""
-        if look.before or look.after:
+        if view.before or view.after:
             return False
         is_marked = self.pane.emulator.input_modes.bracketed_paste
         drawn = _SEQUENCE.sub("", self._drawn.decode(errors="replace"))
         return self._prompts.begins_a_line_of(drawn) and bool(is_marked or process.children(self.pid))
 
-    def _come_to_rest(self, look: Look) -> None:
-        self._rest = look
+    def _arrive_at_prompt(self, view: CursorView) -> None:
+        self._view_at_prompt = view
         self._entered = []
         self._has_editor = self.pane.in_editor_mode
         self._keys_reach_prompt = True
@@ -261,19 +263,19 @@ class ShellObserver(Observer):
         self._needs_quiet = False
         self._was_cancelled = False
 
-    def _show(self, place: ShellPosition) -> None:
-        if place is ShellPosition.COMMAND:
+    def _emit_position(self, position: ShellPosition) -> None:
+        if position is ShellPosition.COMMAND:
             self._is_untouched = False
-            if self._place is None:
+            if self._position is None:
                 return  # its start-up files run, so it is still booting
-        self._place = place
-        if place is not self._told:
-            self._told = place
+        self._position = position
+        if position is not self._emitted_position:
+            self._emitted_position = position
             self.memory = {
                 "program": self._program,
                 "has_editor": self._has_editor,
                 "prompts": self._prompts.known,
             }
-            activity, composer = _EVIDENCE[place]
+            activity, composer = _EVIDENCE[position]
             self.emit(Reported(activity, SOURCE))
             self.emit(ComposerSeen(composer))
