@@ -1,4 +1,4 @@
-"""A provider that the user describes in one TOML file."""
+"""Reads the providers that the user describes, each in one TOML file."""
 
 import re
 from pathlib import Path
@@ -16,7 +16,7 @@ Filled = Annotated[str, Meta(min_length=1)]
 
 
 class Definition(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Stored in the journal: a new field needs a default."""
+    """What a provider's file says. Stored in the journal: a new field needs a default."""
 
     program: Filled
     args: tuple[str, ...] = ()

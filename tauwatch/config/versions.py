@@ -59,7 +59,10 @@ class Unsupported(Struct, frozen=True):
 
 
 def version_in(text: str) -> str | None:
-    """The first on the last line that has one, since a wrapper may speak first of versions of its own."""
+    """The version in a program's output.
+
+    It is the first on the last line that has one, since a wrapper may speak first of versions of its own.
+    """
     found = next(filter(None, map(_VERSION.search, reversed(text.splitlines()))), None)
     return found[0] if found else None
 

@@ -1,4 +1,7 @@
-"""`tauwatch doctor`. Without --live it reads and asks; it changes nothing, and starts no session."""
+"""`tauwatch doctor`, which checks the set-up and says how to mend it.
+
+Without --live it reads and asks; it changes nothing, and starts no session.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +19,7 @@ from tauwatch.protocol.results.setup import Finding
 def examine(
     command: Doctor, session_id: str, config: str, environment: Mapping[str, str], cwd: str, note: Note
 ) -> list[Finding]:
+    """Run the checks. If any finds a problem, the findings are in the failure that is raised."""
     settings, findings = configuration.findings(Path(config))
     if command.live:
         from tauwatch.clients.doctor import live

@@ -1,4 +1,4 @@
-"""Whether the files that the user wrote can be used."""
+"""Checks that the files that the user wrote can be used."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,7 @@ from tauwatch.protocol.results.setup import Finding
 
 
 def findings(config: Path) -> tuple[Settings, list[Finding]]:
-    """The settings are the defaults if they cannot be read."""
+    """The settings, or the defaults if they cannot be read, and what was found in the files."""
     path = config / FILE
     settings = Settings()
     try:

@@ -1,4 +1,4 @@
-"""`tauwatch doctor --live`: which evidence each installed CLI gives, in words that are safe to share."""
+"""`tauwatch doctor --live`: tries each installed CLI, and lists its evidence in words safe to share."""
 
 import platform
 import re
@@ -29,6 +29,7 @@ def installed(environment: Mapping[str, str]) -> list[str]:
 
 
 def check_wanted(command: Doctor, environment: Mapping[str, str]) -> None:
+    """Raise unless there is a CLI to try, and the user has agreed to the cost."""
     if not (names := installed(environment)):
         raise Failure("not_found", "No agent CLI is on your PATH.", "`tauwatch doctor` says how to get one.")
     if not command.yes:
@@ -70,7 +71,10 @@ def _obstacle(name: str, trial: Trial) -> tuple[str, str]:
 
 
 def _evidence(name: str, trial: Trial) -> Iterator[Finding]:
-    """Each of the first steps needs the one before, so only the first that is missing is a problem."""
+    """One finding for each kind of evidence.
+
+    Each of the first steps needs the one before, so only the first that is missing is a problem.
+    """
     steps = {
         "readiness": trial.was_typed,
         "prompt box": trial.was_typed,

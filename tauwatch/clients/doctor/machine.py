@@ -1,4 +1,4 @@
-"""Whether a session survives logging out, can watch files, and keeps its own files private."""
+"""Checks that a session survives logging out, can watch files, and keeps its own files private."""
 
 import configparser
 import contextlib
@@ -15,7 +15,10 @@ from tauwatch.protocol.results.setup import Finding
 
 
 def logout(root: Path, user: str) -> Finding:
-    """By logind's files under `root`. Of drop-ins with one name, /etc's counts; they apply in name order."""
+    """Whether logging out ends the user's processes, by logind's files under `root`.
+
+    Of drop-ins with one name, /etc's counts; they apply in name order.
+    """
     if not (root / "run/systemd/system").is_dir():
         return Finding("logout", "ok", "systemd does not run, so nothing ends the session")
     folders = [root / each / "systemd" for each in ("usr/lib", "usr/local/lib", "run", "etc")]

@@ -1,4 +1,4 @@
-"""Asks other programs."""
+"""Runs another program for a check, and reads its output."""
 
 import shutil
 import subprocess
@@ -8,7 +8,7 @@ _PATIENCE = 15
 
 
 def output_of(environment: Mapping[str, str], program: str, *words: str) -> str | None:
-    """None unless it is on the PATH, and succeeds in time."""
+    """The program's output. None unless it is on the PATH, and succeeds in time."""
     if (found := shutil.which(program, path=environment.get("PATH"))) is None:
         return None
     try:

@@ -1,4 +1,4 @@
-"""Whether each agent CLI is there, in a version that was tested, and reports what it does."""
+"""Checks that each agent CLI is there, in a version that was tested, and reports what it does."""
 
 import contextlib
 import shutil
@@ -52,7 +52,7 @@ def _version(name: str, environment: Mapping[str, str]) -> Finding:
 
 
 def versions(environment: Mapping[str, str]) -> list[Finding]:
-    """One for each CLI, named after it. It is a note if the CLI is not installed."""
+    """One finding for each CLI's version, named after the CLI. It is a note if that is not installed."""
     with ThreadPoolExecutor() as pool:
         return list(pool.map(lambda name: _version(name, environment), AGENT_CLIS))
 

@@ -43,7 +43,7 @@ def _without_screen(text: str, screen: str) -> str:
 
 
 class Redactor:
-    """Knows this user's names, folders and variables, and the usual shapes of keys and addresses."""
+    """Hides this user's names, folders and variables, and whatever has the shape of a key or an address."""
 
     def __init__(self, environment: Mapping[str, str], cwd: str, arguments: Iterable[str]) -> None:
         values = {
@@ -66,7 +66,7 @@ class Redactor:
         self._names = sorted(filter(None, names), key=lambda name: -len(name))
 
     def __call__(self, text: str, screen: str = "") -> str:
-        """Only the first line is kept, since further ones quote a screen or a message."""
+        """The redacted text. Only its first line is kept, since further ones quote a screen or a message."""
         text = text.strip().partition("\n")[0][: 4 * _LONGEST]
         for value, mark in self._values:
             text = text.replace(value, mark)

@@ -1,4 +1,4 @@
-"""What the terminal can do, as it says itself."""
+"""Checks what the terminal can do, by asking it."""
 
 import os
 import re

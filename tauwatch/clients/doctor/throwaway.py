@@ -69,7 +69,10 @@ def throwaway_session(cwd: str, environment: Mapping[str, str]) -> Iterator[Thro
 
 
 def _remove(session: ThrowawaySession, process: psutil.Process) -> None:
-    """Deleting an agent also ends the daemons that it started, which stopping its session would not."""
+    """End the session and all of its processes.
+
+    Deleting an agent also ends the daemons that it started, which stopping its session would not.
+    """
     processes = [process]
     with contextlib.suppress(Failure, OSError, psutil.Error):
         processes += process.children(recursive=True)

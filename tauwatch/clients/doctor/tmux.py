@@ -1,4 +1,4 @@
-"""The settings of the tmux around us that would swallow keys or copies."""
+"""Checks the surrounding tmux for settings that would swallow keys or copies."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -21,7 +21,7 @@ _SIGN_IN = re.compile(r"\b(?:sign|log)[ -]?in\b|\bauthenticat|\bAPI key\b|\btext
 
 
 class Trial(Struct, frozen=True):
-    """How a trial stands."""
+    """What tauwatch has seen so far of one CLI and its test prompt."""
 
     agent: AgentView
     delivery: DeliveryView
@@ -63,6 +63,7 @@ class Trial(Struct, frozen=True):
 
 
 def run_trial(session: ThrowawaySession, name: str, arguments: tuple[str, ...], patience: float) -> Trial:
+    """Send the test prompt, and watch until all evidence has come, the CLI is stuck, or time is up."""
     deadline = time.monotonic() + patience
     session.ask(AgentSpawn(name, name, args=arguments))
     (message,) = session.ask(Send(name, PROMPT))

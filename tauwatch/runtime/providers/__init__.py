@@ -1,4 +1,14 @@
-"""Adapters that turn each kind of program's hooks, reports and screen into the same evidence."""
+"""Providers: the adapters that launch each kind of program, and tell the runtime what it is doing.
+
+A `Provider` builds the command line, and its `Observer` turns hooks, reports and the screen into the events
+of `evidence.py`. Both are in `base.py`. Each agent CLI is a package here, with a `provider.toml` and a
+`PROVIDER`. The others are `shell/`, `command.py`, and `patterned.py` for those that a user describes in a
+file.
+
+The agent CLIs' observers share one chain of classes, each of which adds one thing: `StatusObserver` the
+activity, `ComposerObserver` the prompt box, `RecordedObserver` the transcript, `KeyedObserver` dialogs that
+are answered with keys, and `HookedObserver` the hooks of Claude Code and Codex.
+"""
 
 from importlib import import_module
 from pathlib import Path
@@ -16,7 +26,10 @@ PROVIDERS = {each.name: each for each in (*_CLIS, Shell(), AnyCommand())}
 
 
 def find_provider(name: str, config: Path, stored: Definition | None = None) -> Provider:
-    """One that is not built in is read from its file. `stored` serves if the file is gone."""
+    """The provider with this name.
+
+    One that is not built in is read from its file. `stored` serves if the file is gone.
+    """
     if name in PROVIDERS and stored is None:
         return PROVIDERS[name]
     names = provider_names(config)
@@ -29,5 +42,5 @@ def find_provider(name: str, config: Path, stored: Definition | None = None) -> 
 
 
 def stored_provider(name: str, definition: Definition | None) -> Provider:
-    """As an agent was last launched, whatever has become of the file."""
+    """The provider with which an agent was last launched, whatever has become of its file."""
     return Patterned(name, definition) if definition else PROVIDERS[name]

@@ -1,4 +1,4 @@
-"""The Agent Client Protocol, which Gemini CLI and OpenCode speak."""
+"""Drives a run over the Agent Client Protocol, which Gemini CLI and OpenCode speak."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -34,6 +34,8 @@ def _input(call: Json) -> Json:
 
 
 class Acp(Headless):
+    """The client's side of one prompt in a new session."""
+
     _pending_text = ""
 
     def opening(self) -> Json:
@@ -68,7 +70,7 @@ class Acp(Headless):
         yield from [TextReceived(text)] if text.strip() else ()
 
     def _follow_call(self, update: Json) -> Iterator[Step]:
-        """A call may be announced before its input is known."""
+        """Turn an update of a tool call into steps. A call may be announced before its input is known."""
         yield from self._flush_text()
         call = self.calls.setdefault(call_id := update["toolCallId"], {"name": update.get("title") or "tool"})
         if call["name"] in _OURS:

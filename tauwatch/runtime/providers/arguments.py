@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Argument(NamedTuple):
+    """One option with its values, or one word on its own."""
+
     option: str | None  # none for a word on its own, which is a prompt
     words: tuple[str, ...]  # as they were given
 
@@ -14,7 +16,10 @@ class Argument(NamedTuple):
 
 
 class Grammar(NamedTuple):
-    """An option that is in neither set takes the next word, unless that is an option."""
+    """Which of a CLI's options take no value, and which take several.
+
+    An option that is in neither set takes the next word, unless that is an option.
+    """
 
     switches: Collection[str]
     lists: Collection[str] = ()  # they take every word up to the next option
@@ -36,7 +41,7 @@ class Grammar(NamedTuple):
             del rest[:count]
 
     def without(self, words: Sequence[str], *options: str | None) -> list[str]:
-        """None stands for the prompt."""
+        """The words without these options and their values. None stands for the prompt."""
         return [word for each in self.read(words) if each.option not in options for word in each.words]
 
     def values(self, words: Sequence[str], *options: str) -> list[str]:

@@ -32,6 +32,7 @@ _QUITS = {"", "exit", "quit", ":q", ":q!", ":wq", ":wq!"}
 
 
 def as_task(text: str, as_command: bool) -> str:
+    """Word a message so that an agent CLI takes it as a task, unless it is meant as a command."""
     bare = visible(text)
     if not as_command and (bare.startswith(("/", "!", FROM_SUBAGENT)) or bare.lower() in _QUITS):
         text = f"Task: {text}"  # or it would run a command, unapproved, or quit
@@ -39,8 +40,11 @@ def as_task(text: str, as_command: bool) -> str:
 
 
 class Assistant(Provider):
+    """The base of the agent CLIs' providers."""
+
     receipt = Receipt.SAME_PROMPT
-    is_assistant = holds_keys = True
+    is_assistant = True
+    holds_keys = True
     longest_paste = ALWAYS_PASTED
     interrupt_keys: tuple[bytes, ...] = (b"\x1b",)
     config_variable: str  # it names the directory in which the CLI keeps its sign-in

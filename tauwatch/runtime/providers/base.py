@@ -1,4 +1,4 @@
-"""What a provider must supply."""
+"""The two classes that each provider supplies, `Provider` and `Observer`, and what they are given."""
 
 import asyncio
 import os
@@ -23,7 +23,7 @@ from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START
 from tauwatch.runtime.terminal.pane import Pane
 
 Emit = Callable[[Evidence], None]
-Taken = Callable[[], object]
+Taken = Callable[[], object]  # called once the pty has a message's submit key
 Later = Callable[[float, Callable[[], object]], object]  # a timer that ends with the launch
 ALWAYS_PASTED = 32 * 1024
 _BETWEEN_KEYS = 0.1  # or two Escapes would be read as one key
@@ -60,7 +60,7 @@ class LaunchPlan(Struct, frozen=True, kw_only=True):
 
 
 class ObserverContext(Struct, frozen=True):
-    """What an observer is given."""
+    """What an observer is given: its launch's terminal and process, and a way to emit evidence."""
 
     pane: Pane
     pid: int
@@ -79,7 +79,7 @@ class ObserverContext(Struct, frozen=True):
 
 
 class Observer:
-    """Follows one launch's terminal and hooks, tells what they show, and types its messages."""
+    """Follows one launch's terminal and hooks, emits evidence of what they show, and types its messages."""
 
     submit_key = b"\r"
     would_lose_keys = False  # it has taken a message, and has yet to clear its prompt box
@@ -92,23 +92,23 @@ class Observer:
         self.memory = dict(context.memory)  # what it has learned that no screen shows; it outlasts a crash
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
-        """An OSC 7501 report, in the middle of output."""
+        """Take an OSC 7501 report, which comes in the middle of output."""
 
     def recall(self, status: ProgramStatus) -> None:
-        """A report of rest that the screen no longer shows."""
+        """Take a report of rest that the screen no longer shows."""
 
     def opens_turn(self, payload: bytes) -> bool:
         """Whether this hook is the first of a turn."""
         return False
 
     def output(self, data: bytes) -> None:
-        """The screen has taken in `data`."""
+        """Look at the screen, which has just taken in `data`."""
 
     def keys(self, keys: bytes) -> None:
-        """A person typed."""
+        """Note the keys that a person has typed."""
 
     def hook(self, payload: bytes) -> None:
-        """What a hook of this launch sent."""
+        """Take what a hook of this launch has sent."""
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         """Type a message, and call `taken` once the pty has its submit key."""
@@ -149,7 +149,7 @@ class Observer:
 
     @property
     def shows_dialog(self) -> bool:
-        """Whether one is open that it does not report, such as a menu that a person has asked for."""
+        """Whether a dialog is open that the program does not report, such as a menu that a person opened."""
         menu = read_menu(self.pane.emulator.display)
         return menu is not None and menu.current is not None and len(menu.rows) > 1
 
@@ -162,12 +162,13 @@ class Observer:
         """Empty the prompt box, which has a leftover."""
 
     def give_up(self) -> None:
-        """The message is overdue, and nothing more may be typed for it."""
+        """Stop typing for the current message, which is overdue."""
 
     def text_left(self) -> None:
-        """A crash has left a part of a message at the prompt."""
+        """Note that a crash has left a part of a message at the prompt."""
 
     def pasted(self, prompt: str) -> bytes:
+        """The bytes that type `prompt`, in paste marks if the program takes them."""
         if self.pane.emulator.input_modes.bracketed_paste:
             return PASTE_START + prompt.encode() + PASTE_END
         return prompt.encode()
@@ -178,6 +179,8 @@ class Observer:
 
 
 class Provider(ABC):
+    """One kind of program: how it is launched, how a message is worded for it, and what observes it."""
+
     name: str
     receipt: Receipt
     observer: Callable[[ObserverContext], Observer]
@@ -196,7 +199,7 @@ class Provider(ABC):
     definition: Definition | None = None  # the user's, for one that is not built in
 
     def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
-        """What agents have in common if they use the same credentials."""
+        """A value that is equal for agents that use the same credentials."""
         return None
 
     def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
@@ -222,7 +225,7 @@ class Provider(ABC):
         return await self.arguments(program, plan), self.variables(plan)
 
     def after_run(self, folder: Path) -> None:  # noqa: B027
-        """The run whose plan had this folder has no process left."""
+        """Tidy up after the run whose plan had this folder, which has no process left."""
 
     def variables(self, plan: LaunchPlan) -> dict[str, str]:
         """What this launch adds to the agent's environment."""
@@ -242,4 +245,5 @@ class Provider(ABC):
         return not pane.in_line_mode or all(len(line.encode()) <= longest for line in prompt.split("\n"))
 
     def is_same_prompt(self, typed: str, reported: str) -> bool:
+        """Whether the prompt that the program reports is the one that was typed."""
         return typed == reported

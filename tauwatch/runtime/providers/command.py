@@ -1,4 +1,4 @@
-"""Any program. OSC 7501 reports are its only evidence."""
+"""The provider for any program, whose only evidence is its OSC 7501 reports."""
 
 from collections.abc import Callable, Mapping
 
@@ -11,6 +11,8 @@ from tauwatch.runtime.terminal.pane import Pane
 
 
 class CommandObserver(StatusObserver):
+    """Takes the activity from the program's reports, and judges a draft from the keys that were typed."""
+
     def __init__(self, context: ObserverContext) -> None:
         self._line = TypedLine(context.pane, self._show_line)
         super().__init__(context)
@@ -36,6 +38,8 @@ class CommandObserver(StatusObserver):
 
 
 class AnyCommand(Provider):
+    """The `command` provider, which runs the program that its arguments name."""
+
     name = "command"
     receipt = Receipt.WORKING
     observer: Callable[[ObserverContext], Observer] = CommandObserver

@@ -1,4 +1,4 @@
-"""JSON that may have comments and trailing commas, as two CLIs' configuration files do."""
+"""Reads JSON that may have comments and trailing commas, as two CLIs' configuration files do."""
 
 import json
 import re

@@ -1,4 +1,7 @@
-"""An agent CLI's prompt box, read off its screen. Screen text can only hold a message back."""
+"""Reads an agent CLI's prompt box, its composer, off the screen, and types messages into it.
+
+Text on the screen can only hold a message back.
+"""
 
 import asyncio
 import contextlib
@@ -31,7 +34,10 @@ _BETWEEN_INTERRUPTS = 0.6  # two Escapes in a row would open its history
 
 
 class ComposerObserver(StatusObserver, ABC):
-    """Menus leave the reported state at idle, so an empty prompt box must be seen too."""
+    """An observer that also follows the prompt box.
+
+    Menus leave the reported state at idle, so an empty prompt box must be seen too.
+    """
 
     needs_separate_enter = False  # it takes an Enter that comes with a paste for a new line
 
@@ -49,7 +55,7 @@ class ComposerObserver(StatusObserver, ABC):
 
     @abstractmethod
     def read(self) -> ComposerState:
-        """The prompt box, between frames."""
+        """The state of the prompt box. It is read between frames."""
 
     def submit_blindly(self, prompt: str, as_command: bool, taken: Taken) -> None:
         self._is_blind = True
@@ -77,11 +83,12 @@ class ComposerObserver(StatusObserver, ABC):
         self._pending_submit = taken
 
     def enter(self, taken: Taken) -> None:
-        """The pasted text is in the box, and no dialog is open."""
+        """Press the submit key. The pasted text is in the box, and no dialog is open."""
         self.pane.writer.write(self.submit_key, taken)
 
     def give_up(self) -> None:
-        self._pending_submit = self._command = None
+        self._pending_submit = None
+        self._command = None
 
     def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
         if activity not in (*AT_REST, None) and not self._pending_submit:
@@ -154,7 +161,7 @@ class ComposerObserver(StatusObserver, ABC):
         return any("INSERT" in emulator.text(y) for y in range(emulator.cursor.y + 1, emulator.lines))
 
     async def interrupt(self, keys: tuple[bytes, ...], is_running: Callable[[], bool]) -> bool:
-        """The key is pressed again only if it is seen to have done something else."""
+        """End the turn. The key is pressed again only if it is seen to have done something else."""
         for _ in range(_MOST_INTERRUPTS):
             before = self.activity, self.is_inserting
             await super().interrupt(self.interrupt_keys(keys), is_running)
@@ -179,7 +186,7 @@ class ComposerObserver(StatusObserver, ABC):
         return usual if key == Keys().interrupt else (key,) * len(usual)
 
     def note_mode(self, mode: str | None) -> None:
-        """The first that it shows is the one that it was launched with."""
+        """Report a switch of permission mode. The first that it shows is the one of its launch."""
         if mode and self.memory.setdefault("mode", mode) != mode:
             self.memory["mode"] = mode
             self.emit(ModeChanged(mode))
@@ -191,7 +198,7 @@ class ComposerObserver(StatusObserver, ABC):
             self.emit(ModelChanged(model))
 
     def bindings(self) -> Keys:
-        """As the user has set them now."""
+        """The CLI's keys, as the user has set them now."""
         return Keys()
 
     def keys(self, keys: bytes) -> None:

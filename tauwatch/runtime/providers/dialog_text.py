@@ -1,4 +1,4 @@
-"""A permission dialog as it stands on the screen, and whether it is the one for a request."""
+"""The text of a permission dialog on the screen, and ways to tell which request it is for."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -9,12 +9,15 @@ _SAMPLE = 16  # characters; few enough to fit a row on a phone
 
 
 def squeezed(text: Iterable[str]) -> str:
-    """Without what wrapping, frames and a moving choice add."""
+    """The text without what wrapping, frames and a moving pointer add, so that it can be compared."""
     return _LAYOUT.sub("", "".join(text))
 
 
 class ScreenDialog(NamedTuple):
-    """Squeezed. Only the CLI's own words are in `frame`, so an agent cannot pass text off as those."""
+    """A permission dialog's text, as `squeezed` leaves it.
+
+    Only the CLI's own words are in `frame`, so an agent cannot pass text off as those.
+    """
 
     frame: str
     box: str  # the command, the diff or the arguments
@@ -34,6 +37,6 @@ Recognises = Callable[[ScreenDialog], bool]
 
 
 def scalars(arguments: object) -> list[str]:
-    """Those arguments that any dialog shows as they are written."""
+    """Those of a tool's arguments that any dialog shows as they are written."""
     values = arguments.values() if isinstance(arguments, dict) else ()
     return [each for each in values if isinstance(each, str) and re.fullmatch(r"[\w ./-]+", each)]

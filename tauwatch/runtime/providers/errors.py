@@ -1,4 +1,4 @@
-"""Sorts a CLI's words for a failed model call into the causes that the runtime acts on."""
+"""Sorts a CLI's message about a failed model call into the causes that the runtime acts on."""
 
 import re
 
@@ -21,7 +21,10 @@ _LONGEST = 2000
 
 
 def classify(words: str, status: int | None = None) -> TurnError:
-    """The status decides where there is one, except that a 429 can be a limit or a passing throttle."""
+    """The error that a CLI's message and HTTP status stand for.
+
+    The status decides where there is one, except that a 429 can be a limit or a passing throttle.
+    """
     words = words[:_LONGEST]
     if status is None and (found := _STATUS.search(words)):
         status = int(found[1])

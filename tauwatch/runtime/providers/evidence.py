@@ -1,4 +1,4 @@
-"""The few things that any provider can tell the runtime."""
+"""Evidence: the events by which an observer tells the runtime what its program is doing."""
 
 from enum import StrEnum
 from typing import Annotated
@@ -7,6 +7,8 @@ from msgspec import Meta, Struct
 
 
 class Activity(StrEnum):
+    """What a program is doing. It is blocked while it waits for a person."""
+
     IDLE = "idle"
     WORKING = "working"
     BLOCKED = "blocked"
@@ -18,13 +20,15 @@ AT_REST = (Activity.IDLE, Activity.DONE, Activity.ERROR)
 
 
 class ComposerState(StrEnum):
+    """What a program's prompt box holds."""
+
     EMPTY = "empty"
     DRAFT = "draft"
     ABSENT = "absent"  # a menu or a dialog has its place, or it has not been looked at
 
 
 class Evidence(Struct, frozen=True):
-    pass
+    """The base of all that an observer can emit."""
 
 
 class Cause(StrEnum):
@@ -63,6 +67,8 @@ class Stalled(Evidence, frozen=True):
 
 
 class ComposerSeen(Evidence, frozen=True):
+    """The prompt box was seen in this state."""
+
     composer: ComposerState
 
 
@@ -75,20 +81,26 @@ class RanWithoutTurn(Evidence, frozen=True):
 
 
 class PromptTaken(Evidence, frozen=True):
+    """The program has taken a prompt with this text. For a message, that is its receipt."""
+
     text: str
 
 
 class Answered(Evidence, frozen=True):
+    """The program has given its answer for this turn."""
+
     text: str | None
     is_revised: bool = False  # a hook of the user's, or a subagent's end, sent the turn back to work
 
 
 class ToolChanged(Evidence, frozen=True):
+    """The program has begun to use a tool. None says that it has finished."""
+
     tool: str | None
 
 
 class PermissionAsked(Evidence, frozen=True):
-    """Stored in the journal: a new field needs a default."""
+    """The program asks for permission to use a tool. Stored in the journal: a new field needs a default."""
 
     summary: str
     detail: str  # the exact command or edit
@@ -97,6 +109,8 @@ class PermissionAsked(Evidence, frozen=True):
 
 
 class Topic(StrEnum):
+    """The kinds of thing that a dialog can ask about."""
+
     QUESTION = "question"
     PLAN = "plan"  # its body is Markdown
     TRUST = "trust"
@@ -118,6 +132,8 @@ class QuestionAsked(Evidence, frozen=True):
 
 
 class Answer(Struct, frozen=True):
+    """A person's answer to a `QuestionAsked`."""
+
     choices: tuple[str, ...]
     text: str = ""
 
@@ -129,31 +145,34 @@ class ConversationChanged(Evidence, frozen=True):
 
 
 class DirectoryChanged(Evidence, frozen=True):
-    """The directory in which it now works, and in which it is to be resumed."""
+    """The directory in which the program now works, and in which it is to be resumed."""
 
     directory: str
 
 
 class ModeChanged(Evidence, frozen=True):
-    """Its permission mode is another than it was launched with, by the name that its flag takes."""
+    """The permission mode has changed since the launch. `mode` is the name that the CLI's flag takes."""
 
     mode: str
 
 
 class ModelChanged(Evidence, frozen=True):
-    """A person has switched its model, to one by the name that its flag takes. A fallback is no switch."""
+    """A person has switched the model. `model` is the name that the CLI's flag takes.
+
+    A fallback is no switch.
+    """
 
     model: str
 
 
 class BackgroundJobs(Evidence, frozen=True):
-    """How many commands and subagents of its own run on while it is at rest."""
+    """How many of the program's commands and subagents run on while it is at rest."""
 
     count: int
 
 
 class Transcribed(Evidence, frozen=True):
-    """The program has added to its own record, or soon will."""
+    """The program has added to its transcript, or soon will."""
 
     path: str
 
@@ -163,8 +182,9 @@ Moment = Annotated[float, Meta(ge=0, lt=2**37)]
 
 
 class Said(Evidence, frozen=True):
-    """This and the next four are entries of a provider's own record, each with that record's id and time.
+    """Text or reasoning that the model has written.
 
+    This and the next four are entries of a CLI's transcript, each with the id and the time that it has there.
     They are stored in the journal: a new field needs a default.
     """
 
@@ -176,6 +196,8 @@ class Said(Evidence, frozen=True):
 
 
 class ToolStarted(Evidence, frozen=True):
+    """The model has called a tool."""
+
     id: str
     at: Moment
     name: str
@@ -184,6 +206,8 @@ class ToolStarted(Evidence, frozen=True):
 
 
 class ToolEnded(Evidence, frozen=True):
+    """A tool has given its result."""
+
     id: str
     at: Moment
     output: str
@@ -208,7 +232,7 @@ class Used(Evidence, frozen=True):
 
 
 class Gap(Evidence, frozen=True):
-    """The record shows that tokens were used, but not how many."""
+    """The transcript shows that tokens were used, but not how many."""
 
     id: str
     at: Moment
@@ -216,7 +240,10 @@ class Gap(Evidence, frozen=True):
 
 
 class Window(Struct, frozen=True):
-    """One period of a plan. Stored in the journal: a new field needs a default."""
+    """How much is used of one period of a plan, such as five hours.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     name: str
     used_percent: float
@@ -224,7 +251,10 @@ class Window(Struct, frozen=True):
 
 
 class GaugeReading(Evidence, frozen=True):
-    """The CLI's own gauges; what it leaves out is as before. Stored: a new field needs a default."""
+    """What the CLI says of its model, its context and its plan. What it leaves out is as before.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     model: str | None = None
     context_used: Count | None = None

@@ -1,4 +1,4 @@
-"""Dialogs that are answered with several keys: questions, plans and trust.
+"""Answers the dialogs that take several keys: questions, plans and trust.
 
 A key reaches whatever is on the screen. So each is sent only while the same dialog still shows, and the next
 waits until the screen has changed.
@@ -27,13 +27,15 @@ class DialogLost(Exception):
 
 
 class Form(NamedTuple):
+    """A dialog on the screen: what it asks, and a function that types an answer into it."""
+
     question: QuestionAsked
     fill: Callable[["Keyboard", Answer], Awaitable[None]]
     is_confirmation: bool = False  # it only confirms the answers that came before it
 
 
 class Keyboard:
-    """Works one dialog."""
+    """Presses keys in one dialog, and raises `DialogLost` once that is no longer the one shown."""
 
     def __init__(self, pane: Pane, is_shown: Callable[[], bool]) -> None:
         self._pane = pane
@@ -108,6 +110,8 @@ def choosing(question: QuestionAsked, numbers: Sequence[int]) -> Form:
 
 
 def pressing_enter(question: QuestionAsked) -> Form:
+    """A form that only asks for a confirmation with Enter."""
+
     async def fill(keyboard: Keyboard, answer: Answer) -> None:
         await keyboard.press(ENTER)
 
@@ -115,7 +119,11 @@ def pressing_enter(question: QuestionAsked) -> Form:
 
 
 def question_shown(questions: Sequence[Question], above: Sequence[str], menu: Menu | None) -> Question | None:
-    """The one with these labels that ends the text above them; or else the only one that starts there."""
+    """Which of a tool call's questions the dialog shows.
+
+    It is the one with the menu's labels that ends the text above them; or else the only one that starts
+    there.
+    """
     heading = letters("".join(above))
 
     def has_labels(question: Question) -> bool:

@@ -1,4 +1,4 @@
-"""An agent CLI without a terminal: one prompt, over lines of JSON on its standard input and output.
+"""Drives an agent CLI without a terminal, for a run: one prompt, over lines of JSON on stdin and stdout.
 
 Each CLI's one-shot mode denies whatever needs permission, so the mode that can ask is used instead.
 """
@@ -31,6 +31,8 @@ class ToolFinished(Struct):
 
 
 class PermissionRequested(Struct):
+    """The CLI asks for permission. `answer` gives the message that allows or denies it."""
+
     request: PermissionAsked
     answer: Callable[[bool], Json]
 
@@ -43,7 +45,7 @@ Step = Json | TextReceived | ToolBegan | ToolFinished | PermissionRequested | Tu
 
 
 class Headless(ABC):
-    """No I/O: a message from the CLI gives the steps that follow from it."""
+    """One CLI's protocol for a run. It does no I/O: a message from the CLI gives the steps that follow."""
 
     def __init__(self, prompt: str, workspace: str, instructions: str, model: str | None) -> None:
         self.prompt = prompt
@@ -53,14 +55,16 @@ class Headless(ABC):
         self.calls: dict[str, Json] = {}  # what is known of each tool call, for a request that only names it
 
     @abstractmethod
-    def opening(self) -> Json: ...
+    def opening(self) -> Json:
+        """The first message to send."""
 
     @abstractmethod
-    def handle(self, message: Json) -> Iterator[Step]: ...
+    def handle(self, message: Json) -> Iterator[Step]:
+        """The steps that follow from one of the CLI's messages."""
 
 
 def request(method: str, **params: object) -> Json:
-    """Each method is called once, so its name serves as its id."""
+    """A JSON-RPC request. Each method is called once, so its name serves as its id."""
     return {"jsonrpc": "2.0", "id": method, "method": method, "params": params}
 
 
@@ -69,6 +73,7 @@ def response(to: Json, **result: object) -> Json:
 
 
 def refusal(to: Json) -> Json:
+    """The JSON-RPC error for a request that a run cannot answer."""
     return {
         "jsonrpc": "2.0",
         "id": to["id"],

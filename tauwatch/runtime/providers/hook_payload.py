@@ -8,6 +8,8 @@ EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest",
 
 
 class HookPayload(msgspec.Struct, frozen=True):
+    """The JSON that a hook sends, as far as tauwatch reads it."""
+
     hook_event_name: str
     session_id: str | None = None
     agent_id: str | None = None  # a subagent's

@@ -1,4 +1,4 @@
-"""What Claude Code and Codex share: the same hooks, and a prompt box behind a marker."""
+"""The observer that Claude Code and Codex share, as both have the same hooks and a like prompt box."""
 
 import re
 from abc import abstractmethod
@@ -39,7 +39,10 @@ def _is_faint(style: Style) -> bool:
 
 
 def has_typed_text(emulator: Emulator, y: int) -> bool:
-    """Placeholders are dim or grey, and Codex animates braille dots: neither is a draft."""
+    """Whether row `y` of the prompt box holds a draft.
+
+    Placeholders are dim or grey, and Codex animates braille dots: neither is a draft.
+    """
     runs = list(emulator.runs(y, TEXT_COLUMN))
     if has_drawn_cursor(emulator, y) and runs[1:] and _is_faint(runs[1][1]) and runs[1][0].strip():
         del runs[0]  # which is on a placeholder's first letter
@@ -51,17 +54,23 @@ def has_typed_text(emulator: Emulator, y: int) -> bool:
 
 
 def has_drawn_cursor(emulator: Emulator, y: int) -> bool:
-    """At the start of the box."""
+    """Whether the CLI has drawn a cursor of its own at the start of the box, on row `y`."""
     return any(len(text) == 1 and style.reverse for text, style in list(emulator.runs(y, TEXT_COLUMN))[:1])
 
 
 class HookedObserver(KeyedObserver):
+    """An observer that takes prompts, tools and answers from hooks, and the activity from OSC 7501.
+
+    Where there are no such reports, the activity comes from a source that each CLI names.
+    """
+
     markers: ClassVar[str]  # each can stand before its prompt
     asking_tools: ClassVar[tuple[str, ...]]  # those that put a question or a plan to the user
     fallback_source: ClassVar[str]  # of its activity, by name
 
     def __init__(self, context: ObserverContext) -> None:
-        self._awaits_turn = self._is_unanswered = False
+        self._awaits_turn = False
+        self._is_unanswered = False
         # One for each prompt since it was last at rest.
         self._answers_due = int(context.in_turn and not context.is_answered)
         self.conversation_id = context.conversation_id
@@ -127,7 +136,8 @@ class HookedObserver(KeyedObserver):
         super().took_prompt(text)
 
     def gave_answer(self, text: str | None, is_revised: bool = False) -> None:
-        self._awaits_turn = self._is_unanswered = False
+        self._awaits_turn = False
+        self._is_unanswered = False
         self._answers_due -= bool(self._answers_due and not is_revised)
         super().gave_answer(text, is_revised)
 
@@ -187,7 +197,7 @@ class HookedObserver(KeyedObserver):
 
     def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
         if self._is_covered and activity in (*AT_REST, None):
-            return  # it is told again once the dialog has gone
+            return  # it is reported again once the dialog has gone
         self._is_covered = False
         self._is_left_alone |= activity is Activity.WORKING
         super().report(activity, detail, error)
@@ -258,8 +268,8 @@ class HookedObserver(KeyedObserver):
 
     @abstractmethod
     def note_asking(self, event: HookPayload) -> None:
-        """A call of one of `asking_tools`."""
+        """Note a call of one of `asking_tools`."""
 
     @abstractmethod
     def recogniser(self, event: HookPayload) -> Recognises | None:
-        """What tells the dialog for this permission request from any other."""
+        """A test that tells the dialog for this permission request from any other."""

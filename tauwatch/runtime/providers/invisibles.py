@@ -1,4 +1,4 @@
-"""Unicode's default-ignorable characters, which the agent CLIs drop as they see fit."""
+"""Finds Unicode's default-ignorable characters, which the agent CLIs drop as they see fit."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The bytes for a key that a CLI's configuration names, such as `meta+enter` or `ctrl-x ctrl-s`."""
+"""Turns the name of a key in a CLI's configuration, such as `meta+enter` or `ctrl-x ctrl-s`, into bytes."""
 
 import re
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ _FUNCTION_KEYS = dict(
 
 
 class Keys(NamedTuple):
-    """What a CLI takes for each deed in its prompt box."""
+    """The bytes that a CLI takes for each action in its prompt box."""
 
     submit: bytes = b"\r"
     interrupt: bytes = b"\x1b"
@@ -45,11 +45,12 @@ def _stroke(name: str) -> str | None:
 
 
 def encode(name: str) -> bytes | None:
+    """The bytes for a key, or for several in a row. None if it cannot be sent."""
     strokes = [_stroke(each) for each in name.split()]
     return "".join(filter(None, strokes)).encode() if strokes and all(strokes) else None
 
 
 def choose(names: Iterable[str], usual: bytes) -> bytes:
-    """Of the keys that are bound to a deed, the usual one, or else the first that can be sent."""
+    """Of the keys that are bound to an action, the usual one, or else the first that can be sent."""
     bound = [each for each in map(encode, names) if each]
     return usual if usual in bound or not bound else bound[0]

@@ -1,4 +1,4 @@
-"""An agent CLI whose dialogs are read off its screen, and answered with keys."""
+"""The observer for an agent CLI whose dialogs are read off its screen, and answered with keys."""
 
 import re
 from abc import abstractmethod
@@ -28,13 +28,14 @@ from tauwatch.runtime.terminal.emulator import Emulator
 
 _STATUS_ROWS = 8
 _MOST_QUESTIONS = 20
-_SEQUENCE = re.compile(
-    rb"\x1b(?:\[[<?\d;:]*[A-Za-t]|O.)"
-)  # arrows, the mouse and focus: they change no answer
+# Arrows, the mouse and focus: they change no answer.
+_SEQUENCE = re.compile(rb"\x1b(?:\[[<?\d;:]*[A-Za-t]|O.)")
 _TICKING = re.compile(r"[\d\W]")  # spinners, countdowns and the pointer
 
 
 class KeyedObserver(RecordedObserver):
+    """An observer that also emits what a dialog asks, types its answer, and notices the CLI's retries."""
+
     retry_notice: ClassVar[re.Pattern[str]]  # a row that says that it retries by itself, with its words
 
     def __init__(self, context: ObserverContext) -> None:
@@ -56,7 +57,10 @@ class KeyedObserver(RecordedObserver):
         """A question, a plan or a trust dialog, if one shows."""
 
     def note_questions(self, tool_input: object) -> None:
-        """Those of a tool call, whose dialog shows one at a time. The newest are the likeliest."""
+        """Remember a tool call's questions, which its dialog shows one at a time.
+
+        The newest come first, as they are the likeliest.
+        """
         asked = [*questions_in(tool_input), *self.questions][:_MOST_QUESTIONS]
         self.memory["questions"] = msgspec.to_builtins(asked)
 
@@ -95,19 +99,20 @@ class KeyedObserver(RecordedObserver):
             self.emit_stall(self.read_stall())
 
     def read_stall(self) -> TurnError | None:
+        """The error for which the screen says that the CLI is retrying, if it does."""
         emulator = self.pane.emulator
         rows = map(emulator.text, range(max(emulator.cursor.y - _STATUS_ROWS, 0), emulator.cursor.y))
         found = next(filter(None, map(self.retry_notice.match, rows)), None)
         return TurnError(Cause.PASSING, found[1].strip()) if found else None
 
     def emit_stall(self, stall: TurnError | None) -> None:
-        """Only a change of cause is told, since its words count down."""
+        """Emit a stall only if its cause has changed, since its words count down."""
         if (stall and stall.cause) != (self._stall and self._stall.cause):
             self._stall = stall
             self.emit(Stalled(stall))
 
     def _emit_request(self, request: PermissionAsked) -> None:
-        """One that is only waiting its turn must not take the place of the question that shows."""
+        """Emit a request, unless it is only waiting its turn and would displace the question that shows."""
         if request.key or not (self._emitted_question and self._emitted_question.topic is not Topic.OTHER):
             self._emitted_question = None
             self.emit(request)
@@ -123,9 +128,8 @@ class KeyedObserver(RecordedObserver):
             return
         else:
             asked = QuestionAsked(Topic.OTHER, "", lines_of(self.pane.emulator.display))
-            if self._emitted_question and _TICKING.sub("", self._emitted_question.body) == _TICKING.sub(
-                "", asked.body
-            ):
+            before = self._emitted_question
+            if before and _TICKING.sub("", before.body) == _TICKING.sub("", asked.body):
                 return
         if asked != self._emitted_question and asked.body:
             self._emitted_question = asked

@@ -8,7 +8,7 @@ _FILE = "launch-choices.json"
 
 
 class LaunchChoices(msgspec.Struct, frozen=True):
-    """None stands for what the CLI chooses by itself."""
+    """A launch's model and mode, kept in the agent's folder. None is what the CLI chooses by itself."""
 
     model: str | None = None
     mode: str | None = None

@@ -1,4 +1,7 @@
-"""Some CLIs attach the file at an @path without asking, as only a person may have them do."""
+"""Escapes the @paths in an agent's message.
+
+Some CLIs attach the file at an @path without asking, which only a person may have them do.
+"""
 
 import os
 import re
@@ -24,5 +27,8 @@ def _may_name_a_file(mention: str, directory: str) -> bool:
 
 
 def without_attachments(prompt: str, directory: str) -> str:
-    """Only a mention that could name a file is escaped, so `@scope/package` and `@decorator` stay whole."""
+    """The prompt with each mention escaped that could name a file.
+
+    `@scope/package` and `@decorator` thus stay whole.
+    """
     return _MENTION.sub(lambda found: "\\@" if _may_name_a_file(found[1], directory) else "@", prompt)

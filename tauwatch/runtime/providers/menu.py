@@ -1,4 +1,4 @@
-"""A dialog's numbered options, read off the screen."""
+"""Reads a dialog's numbered options off the screen."""
 
 import re
 from collections.abc import Sequence
@@ -17,6 +17,8 @@ class MenuRow(NamedTuple):
 
 
 class Menu(NamedTuple):
+    """A dialog's options, with the rows of text above them."""
+
     above: list[str]
     rows: list[MenuRow]  # those that show
     current: int | None  # the number of the one that has the pointer
@@ -45,7 +47,7 @@ def lines_of(display: Sequence[str]) -> str:
 
 
 def read_menu(display: Sequence[str]) -> Menu | None:
-    """The last run of options whose numbers follow one another."""
+    """The menu on the screen: the last run of options whose numbers follow one another."""
     block = last_block(display)
     found: list[tuple[int, re.Match[str]]] = []
     for y, row in enumerate(block):

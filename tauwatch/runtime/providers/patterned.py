@@ -1,4 +1,4 @@
-"""A program whose state is read off its screen, by the patterns of a definition."""
+"""The provider for a program that the user describes in a file, whose patterns read its screen."""
 
 import os
 from collections.abc import Mapping
@@ -20,7 +20,10 @@ _TOO_SLOW = "takes too long on this text; simplify its nested repeats"
 
 
 class PatternObserver(Observer):
-    """The prompt that a line was entered at still shows for a moment, so it must be seen to go first."""
+    """Matches the definition's `ready`, `busy` and `dialog` patterns against the screen.
+
+    The prompt that a line was entered at still shows for a moment, so it must be seen to go first.
+    """
 
     def __init__(self, context: ObserverContext, definition: Definition) -> None:
         super().__init__(context)
@@ -60,7 +63,7 @@ class PatternObserver(Observer):
         return None
 
     def _retry_patterns(self) -> None:
-        """Only at output that has not been tried, so an agent that is quiet or has ended costs nothing."""
+        """Match again, but only if there is untried output, so a quiet or ended agent costs nothing."""
         if self._has_untried_output:
             self._has_untried_output = False
             self.output(b"")
@@ -96,10 +99,10 @@ class PatternObserver(Observer):
             self._emit_state(Activity.WORKING)
         elif self._line.is_draft:
             self._emit_state(Activity.IDLE, ComposerState.DRAFT)
+        elif match:
+            self._emit_state(Activity.IDLE, ComposerState.EMPTY)
         else:
-            self._emit_state(
-                *((Activity.IDLE, ComposerState.EMPTY) if match else (None, ComposerState.ABSENT))
-            )
+            self._emit_state(None)
 
     def _emit_state(self, activity: Activity | None, composer: ComposerState = ComposerState.ABSENT) -> None:
         before = self._emitted
@@ -151,6 +154,8 @@ class PatternObserver(Observer):
 
 
 class Patterned(AnyCommand):
+    """The provider that one `Definition` describes."""
+
     receipt = Receipt.NONE  # a screen shows that something runs, not what for
     expects_evidence = True
     takes_program = False

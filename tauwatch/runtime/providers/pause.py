@@ -1,4 +1,4 @@
-"""A short time in which an empty prompt proves nothing, because the screen trails what has happened."""
+"""A timer for the short time in which an empty prompt proves nothing, as the screen trails events."""
 
 import asyncio
 from collections.abc import Callable
@@ -7,7 +7,10 @@ SECONDS = 0.5
 
 
 class Pause:
-    """Starting it again only moves its end, so a key costs no timer."""
+    """Is on for half a second after `start`, and then calls `ended`.
+
+    Starting it again only moves its end, so a key costs no timer.
+    """
 
     def __init__(self, ended: Callable[[], object]) -> None:
         self.is_on = False

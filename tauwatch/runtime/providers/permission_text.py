@@ -1,4 +1,4 @@
-"""A tool call that needs permission, as a person should see it."""
+"""Words a tool call that needs permission as a person should see it."""
 
 import difflib
 import json
@@ -8,7 +8,7 @@ from tauwatch.runtime.providers.evidence import PermissionAsked
 
 
 def _change(given: dict[str, Any]) -> str | None:
-    """Takes out of `given` the fields that it shows."""
+    """The edit that a call makes, as a diff. The fields that it shows are taken out of `given`."""
     if isinstance(given.get("diff"), str):
         return str(given.pop("diff"))
     if isinstance(given.get("content"), str):

@@ -1,7 +1,9 @@
-"""Permission requests that are answered with a key, which reaches whatever dialog is on the screen.
+"""Matches permission requests to their dialogs, and answers them with a key.
 
-Hooks report requests in another order than the dialogs show them. So a request can be answered only while
-the dialog fits it, and fits no other.
+A key reaches whatever dialog is on the screen.
+
+Hooks report requests in another order than the dialogs show them. So a request can be answered only while the
+dialog fits it, and fits no other.
 """
 
 import asyncio
@@ -38,6 +40,8 @@ class _Pending:
 
 
 class Permissions:
+    """One launch's open permission requests, and which of them the screen shows."""
+
     def __init__(
         self,
         pane: Pane,
@@ -65,7 +69,10 @@ class Permissions:
     def asked(
         self, request: PermissionAsked, fits: Recognises | None, is_from_subagent: bool = False
     ) -> None:
-        """One that nothing fits is answered in the terminal."""
+        """Note a request from a hook.
+
+        `fits` recognises its dialog. With none, the request is answered in the terminal.
+        """
         self._is_undisturbed = False
         if fits:
             self._pending.append(_Pending(request, fits, is_from_subagent=is_from_subagent))
@@ -76,6 +83,7 @@ class Permissions:
             self._emit(request)
 
     def reported(self, is_blocked: bool) -> None:
+        """Note whether the program reports that it is blocked."""
         if self._is_blocked and not is_blocked:
             self.forget()
         self._is_blocked = is_blocked
@@ -96,13 +104,13 @@ class Permissions:
         self._is_undisturbed = False
 
     def note_change(self) -> None:
-        """The dialog is about to ignore keys for a moment."""
+        """Note that the dialog is about to ignore keys for a moment."""
         self._changed_at = self._loop.time()
 
     @property
     def is_asking(self) -> bool:
         """Whether the dialog that shows is taken for a permission request."""
-        if self._is_undisturbed and self._is_adopted:  # an earlier session process may have heard of one
+        if self._is_undisturbed and self._is_adopted:  # an earlier session process may have received one
             return self._dialog() is not None
         return bool(self._shown or self._unmatched or any(not each.key for each in self._pending))
 
@@ -114,6 +122,7 @@ class Permissions:
         return fitting[0] if len({each.request for each in fitting}) == 1 else None
 
     def look(self) -> None:
+        """Emit the request whose dialog has come up, with the key by which it can be answered."""
         if not self._pending or self._pane.emulator.in_frame:
             return
         if dialog := self._dialog():
@@ -140,8 +149,9 @@ class Permissions:
         return self._changed_at + _SETTLES_IN - self._loop.time()
 
     def decide(self, request: PermissionAsked, allow: bool) -> bool:
+        """Press the key that allows or denies the request. False if its dialog is not the one shown."""
         if self._is_undisturbed:
-            # An earlier session process heard the request. The dialog must be just as that one saw it.
+            # An earlier session process received the request. The dialog must be just as that one saw it.
             inherited = _Pending(
                 replace(request, key=""), lambda dialog: request.key.endswith(_digest(dialog)), request.key
             )

@@ -1,4 +1,4 @@
-"""Activity from OSC 7501 program status reports."""
+"""The observer that takes a program's activity from its OSC 7501 status reports."""
 
 from tauwatch.runtime.providers.base import Observer, ObserverContext
 from tauwatch.runtime.providers.evidence import Activity, Reported, TurnError
@@ -8,7 +8,10 @@ _NEEDS = {"permission": "asks for permission", "question": "has a question", "au
 
 
 class StatusObserver(Observer):
-    """The root record is the program's activity, unless any record is blocked."""
+    """An observer that keeps the program's activity.
+
+    The root record is the program's activity, unless any record is blocked.
+    """
 
     source = "osc7501"
 
@@ -29,10 +32,10 @@ class StatusObserver(Observer):
             self.report(Activity(root.state) if root else None, root.message if root else "")
 
     def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
-        """What a source says. A subclass may hold it back, or know better."""
+        """Take what a source says of the activity. A subclass may hold it back, or know better."""
         self.announce(activity, detail, error)
 
     def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
-        """What the runtime is told."""
+        """Set the activity, and emit it to the runtime."""
         self.activity = activity
         self.emit(Reported(activity, self.source, detail, error))

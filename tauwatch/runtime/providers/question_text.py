@@ -1,4 +1,4 @@
-"""Questions, plans and trust dialogs as a person should see them, whichever CLI asks."""
+"""Words questions, plans and trust dialogs as a person should see them, whichever CLI asks."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ class Option(msgspec.Struct, frozen=True):
 
 
 class Question(msgspec.Struct, frozen=True, rename="camel"):
-    """As the tools of all the CLIs take one."""
+    """One question, in the form that the tools of all the CLIs take."""
 
     question: str
     options: tuple[Option, ...] = ()
@@ -30,7 +30,7 @@ class Question(msgspec.Struct, frozen=True, rename="camel"):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """On one line each, and no two alike."""
+        """The labels of its options, on one line each, and no two alike."""
         if self.type == "yesno":
             return "Yes", "No"
         labels = [one_line(each.label) for each in self.options] if self.type == "choice" else []
@@ -48,7 +48,7 @@ class Question(msgspec.Struct, frozen=True, rename="camel"):
 
 
 def questions_in(tool_input: object) -> list[Question]:
-    """None from a call that the CLI is going to refuse."""
+    """The questions of a tool call. There are none in a call that the CLI is going to refuse."""
     try:
         return msgspec.convert(tool_input["questions"], list[Question])  # type: ignore[index]
     except (msgspec.ValidationError, LookupError, TypeError):
@@ -64,7 +64,10 @@ def read_plan(path: str) -> str:
 
 
 def plan(text: str, wider: Sequence[str] = (), key: str = "") -> QuestionAsked:
-    """`wider` are the CLI's own choices that approve and do more, such as to stop asking about edits."""
+    """The question whether a plan is approved.
+
+    `wider` are the CLI's own choices that approve and do more, such as to stop asking about edits.
+    """
     heading = heading_of(text)
     title = f"has a plan: {heading}" if heading else "has a plan"
     return QuestionAsked(Topic.PLAN, title, text, (APPROVE, REVISE, *wider), takes_text=True, key=key)

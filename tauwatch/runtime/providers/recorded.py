@@ -1,6 +1,7 @@
-"""An agent CLI's own record of its conversation, as the second source for prompts and answers.
+"""The observer that reads a CLI's own record of its conversation, as a second source of prompts and answers.
 
-Hooks come first. The record serves where they are off or late, and it alone has the cause of an error.
+Hooks come first. The record, a transcript or a database, serves where they are off or late, and it alone has
+the cause of an error.
 """
 
 import time
@@ -26,6 +27,8 @@ class _TurnEnd(NamedTuple):
 
 
 class RecordedObserver(ComposerObserver):
+    """An observer that holds back the end of a turn until the record has added what no hook has reported."""
+
     def __init__(self, context: ObserverContext) -> None:
         self._in_a_turn = context.in_turn
         self._held_end: _TurnEnd | None = None
@@ -44,7 +47,7 @@ class RecordedObserver(ComposerObserver):
 
     @abstractmethod
     def last_turn(self) -> LastTurn | None:
-        """None if it has no record that can be read."""
+        """The latest turn in the CLI's record. None if it has no record that can be read."""
 
     def ending(self) -> Ending | None:
         """How the present turn has ended, if the record says that it has."""
@@ -58,6 +61,7 @@ class RecordedObserver(ComposerObserver):
         super().submit(prompt, as_command, taken)
 
     def hook_took_prompt(self, text: str) -> None:
+        """Take a prompt from a hook, unless the record has already given it."""
         if self._recorded_prompt is None or self._recorded_prompt.strip() != text.strip():
             self.took_prompt(text)
         self._recorded_prompt = None
@@ -74,7 +78,7 @@ class RecordedObserver(ComposerObserver):
         self.emit(Answered(text, is_revised))
 
     def begin_turn(self) -> None:
-        """A prompt was taken, and no report says that it is at work."""
+        """Begin a turn for a prompt that was taken, although no report says that the CLI is at work."""
         self.report(Activity.WORKING, "")
 
     def _look_for_prompt(self) -> None:
@@ -122,15 +126,14 @@ class RecordedObserver(ComposerObserver):
         return self._held_end is not None
 
     def _announce_end(self, looks_left: int) -> None:
-        """Announce the end of a turn, once the record has added what no hook has told."""
+        """Announce the end of a turn, once the record has added what no hook has reported."""
         if (rest := self._held_end) is None:
             return
         if not self._has_prompt_hook:
             self._look_for_prompt()
         lacks_cause = rest.activity is Activity.ERROR and rest.error is None
-        lacks_hooks = not self._has_prompt_hook and bool(
-            self._awaits_prompt or self.memory.get("recorded_prompt")
-        )
+        has_prompt = self._awaits_prompt or bool(self.memory.get("recorded_prompt"))
+        lacks_hooks = has_prompt and not self._has_prompt_hook
         ending = self.ending() if lacks_cause or lacks_hooks else None
         is_worth_waiting = (lacks_cause or lacks_hooks) and self.has_record
         if ending is None and is_worth_waiting and looks_left:
@@ -144,8 +147,10 @@ class RecordedObserver(ComposerObserver):
             rest = _TurnEnd(ending.activity, "", None)
             if ending.activity is Activity.DONE:
                 self.gave_answer(ending.answer)
-        self._held_end = self._recorded_prompt = None
-        self._in_a_turn = self._has_prompt_hook = False
+        self._held_end = None
+        self._recorded_prompt = None
+        self._in_a_turn = False
+        self._has_prompt_hook = False
         if not self._is_replaying:
             self.memory["rested_at"] = time.time()
         self.announce(*rest)
@@ -158,7 +163,7 @@ class RecordedObserver(ComposerObserver):
         """Whether the record can be found, or soon will be."""
 
     def caught_up(self) -> None:
-        """A report was held back, and so were any that followed it."""
+        """Look again, after a report was held back along with any that followed it."""
         self.output(b"")
 
     def findings(self) -> dict[str, str]:

@@ -1,4 +1,7 @@
-"""What a reader of one provider's transcripts must supply."""
+"""What the readers of the CLIs' transcripts share: their types, and ways to read a file's last rows.
+
+Each reader is in its provider's package. The CLIs disagree on whether input counts cached tokens.
+"""
 
 import contextlib
 import functools
@@ -19,19 +22,24 @@ _TAIL = 256 * 1024
 
 
 class Records(NamedTuple):
-    entries: Callable[
-        [Any, Context], Iterator[Entry | GaugeReading]
-    ]  # raises for a row that it does not know
+    """The functions with which usage and traces are read from one CLI's transcripts."""
+
+    # Those in one row. It raises for a row that it does not know.
+    entries: Callable[[Any, Context], Iterator[Entry | GaugeReading]]
     branches: Callable[[Path, Context], list[Path]]  # its subagents' transcripts
 
 
 class RecordedPrompt(NamedTuple):
+    """A prompt, as a transcript has it."""
+
     id: str
     at: float
     text: str
 
 
 class Ending(NamedTuple):
+    """When and how a turn ended, as a transcript has it."""
+
     at: float
     activity: Activity
     answer: str | None = None
@@ -46,7 +54,7 @@ class LastTurn(NamedTuple):
 
 
 def latest_rows(path: str) -> Iterator[Any]:
-    """The rows at the end of a transcript, the last one first. None if it cannot be read."""
+    """The rows at the end of a transcript, the last one first. There are none if it cannot be read."""
     try:
         with open(path, "rb") as file:
             file.seek(max(file.seek(0, os.SEEK_END) - _TAIL, 0))
@@ -67,14 +75,17 @@ def as_text(value: Any) -> str:
 
 
 def joined(content: Any) -> str:
-    """A part that is not text, such as a picture, leaves only its type."""
+    """A message's content as one text. A part that is not text, such as a picture, leaves only its type."""
     if not isinstance(content, list):
         return as_text(content or "")
     return "\n".join(part["text"] if "text" in part else f"[{part['type']}]" for part in content)
 
 
 def read_last_turn(path: str | None, read: Callable[[Iterable[Any]], LastTurn]) -> LastTurn | None:
-    """None if there is no transcript, or it has a form that is not known."""
+    """A transcript's latest turn, as `read` finds it in the rows, the last one first.
+
+    None if there is no transcript, or it has a form that is not known.
+    """
     try:
         return _read_last_turn(path, os.stat(path).st_size, read) if path else None
     except (OSError, *UNKNOWN_FORM):

@@ -1,4 +1,4 @@
-"""Whether a person has a line in the making, for programs that have no prompt box to read."""
+"""Tells whether a person is typing a line, for programs that have no prompt box to read."""
 
 import re
 from collections.abc import Callable
@@ -18,7 +18,10 @@ _TO_VI_INSERT = re.compile(rb"(?<![fFtTr])[iaIAsScC]")
 
 
 class TypedLine:
-    """Judged from the keys. When in doubt there is a draft, until the line looks as it did before them."""
+    """The line at a program's prompt, as judged from the keys that were typed.
+
+    When in doubt there is a draft, until the line looks as it did before them.
+    """
 
     def __init__(
         self, pane: Pane, cleared: Callable[[], object], look: Callable[[], object] | None = None
@@ -31,7 +34,9 @@ class TypedLine:
         self._length = 0
         self._uncountable = pane.has_draft  # history, completion or cursor keys have been used
         self._moved_left = False  # so Ctrl-U may leave the line's end behind
-        self._in_paste = self._awaits_key = self._is_echoed = False
+        self._in_paste = False
+        self._awaits_key = False
+        self._is_echoed = False
         self._empty_look: object = None
         self._pause = Pause(self._look_again)
 
@@ -44,14 +49,15 @@ class TypedLine:
         return self._in_paste
 
     def entered(self) -> None:
-        """The line has been taken by other means than these keys, and a new one begins."""
+        """Begin a new line, as the last one has been taken by other means than these keys."""
         self._clear()
         self.may_be_in_vi_commands = False
         self._pane.has_draft = False
 
     def doubt(self) -> None:
-        """Something else is on the line, and only a person can clear it."""
-        self._uncountable = self._pane.has_draft = True
+        """Note that something else is on the line, which only a person can clear."""
+        self._uncountable = True
+        self._pane.has_draft = True
 
     def _clear(self) -> None:
         self._length = 0
@@ -64,7 +70,7 @@ class TypedLine:
         return emulator.cursor.x, emulator.text(emulator.cursor.y)
 
     def echoed(self) -> None:
-        """The program has printed something."""
+        """Note that the program has printed something."""
         self._is_echoed = True
         if not self._pause.is_on:
             self._look_again()
@@ -76,7 +82,7 @@ class TypedLine:
             self._cleared()
 
     def feed(self, keys: bytes) -> bool:
-        """Returns whether the keys entered a line that had something on it."""
+        """Follow the keys. Returns whether they entered a line that had something on it."""
         if not self.is_draft and self._pane.emulator.cursor.x:  # without a prompt, every blank row is alike
             self._empty_look = self._look()
         entered = False

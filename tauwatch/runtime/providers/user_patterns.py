@@ -14,7 +14,10 @@ _COUNT = re.compile(r"(\)\s*)?\{(\d+)")
 
 @functools.lru_cache(maxsize=256)
 def _compiled(pattern: str) -> "regex.Pattern[str] | None":
-    """None if that would take too long: `regex` writes out each counted repeat, outside its time limit."""
+    """The compiled pattern. None if compiling would take too long.
+
+    `regex` writes out each counted repeat, outside its time limit.
+    """
     counts = [(bool(group), int(digits[:12])) for group, digits in _COUNT.findall(pattern)]
     of_groups = math.prod(max(count, 1) for is_of_group, count in counts if is_of_group)
     if of_groups * (1 + sum(count for is_of_group, count in counts if not is_of_group)) > _MOST_REPEATS:
@@ -23,7 +26,7 @@ def _compiled(pattern: str) -> "regex.Pattern[str] | None":
 
 
 def is_found(pattern: str, text: str) -> bool:
-    """Raises TimeoutError if there is no telling in time."""
+    """Whether the pattern matches in the text. Raises TimeoutError if there is no telling in time."""
     if (compiled := _compiled(pattern)) is None:
         raise TimeoutError
     # Not concurrent, because the limit counts the CPU time of every thread.

@@ -1,4 +1,4 @@
-"""Finds the arguments that a script on the PATH puts before tauwatch's, which could displace them."""
+"""Finds the arguments that a wrapper script on the PATH puts before tauwatch's, which could displace them."""
 
 import asyncio
 import contextlib
@@ -39,7 +39,10 @@ def _is_wrapper(program: str) -> bool:
 
 
 def can_be_asked(program: str) -> bool:
-    """Whether it heeds its arguments. A script that does not would start an agent, whatever it is asked."""
+    """Whether the program heeds its arguments, and so can be asked for its version.
+
+    A script that does not would start an agent, whatever it is asked.
+    """
     script = _script(program)
     return script is None or b"version" in script or b"$1" in script or _is_wrapper(program)
 
@@ -51,7 +54,10 @@ def _added(pid: int, command: Sequence[str]) -> list[str] | None:
 
 
 async def added_arguments(program: str, plan: LaunchPlan, *command: str) -> list[str] | None:
-    """None if they cannot be told. `command` makes the CLI a JSON-RPC server, which waits to be looked at."""
+    """The arguments that the program adds, if it is a wrapper. None if they cannot be told.
+
+    `command` makes the CLI a JSON-RPC server, which waits while its command line is read.
+    """
     if not _is_wrapper(program):
         return []
     pipe = asyncio.subprocess.PIPE

@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""The provider for Claude Code."""
 
 import re
 

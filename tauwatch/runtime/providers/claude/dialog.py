@@ -1,4 +1,4 @@
-"""Claude Code's permission dialogs."""
+"""Reads Claude Code's permission dialogs off the screen, and tells which request each is for."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""The files in which Claude Code keeps its settings, its keys and its own state."""
+"""Reads the files in which Claude Code keeps its settings, its keys and its own state."""
 
 import contextlib
 import glob
@@ -28,7 +28,7 @@ class SessionFile(msgspec.Struct, frozen=True, rename="camel"):
 
 
 def read_json(path: Path) -> dict[str, Any]:
-    """Empty if it is missing or faulty. Claude Code itself says what is wrong."""
+    """The object in a file. Empty if that is missing or faulty: Claude Code itself says what is wrong."""
     try:
         return dict(json.loads(path.read_text("utf-8-sig")))
     except (OSError, ValueError, TypeError):
@@ -36,13 +36,15 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 class Files:
+    """Claude Code's files, as a launch with this environment and directory finds them."""
+
     def __init__(self, environment: Mapping[str, str], cwd: str) -> None:
         home = Path(environment.get("HOME", ""), ".claude")
         self.config = Path(cwd, environment.get("CLAUDE_CONFIG_DIR") or home)
         self._session: Path | None = None
 
     def session(self, pid: int) -> SessionFile | None:
-        """A wrapper may have started it as a child of `pid`."""
+        """The session file of the Claude Code that is `pid`, or that a wrapper has started below it."""
         if self._session is None:
             files = (self.config / "sessions" / f"{each}.json" for each in _candidate_pids(pid))
             self._session = next(filter(Path.exists, files), None)

@@ -1,4 +1,4 @@
-"""Claude Code's dialogs for questions, plans, trust and limits."""
+"""Reads and answers Claude Code's dialogs for questions, plans, trust and limits."""
 
 from collections.abc import Sequence
 
@@ -53,7 +53,7 @@ def _plan(text: str, menu: Menu) -> Form | None:
 
 
 def _trust(display: Sequence[str], cwd: str) -> Form | None:
-    """Its two options have no numbers."""
+    """The trust dialog, if it shows. Its two options have no numbers."""
     rows = [row.strip() for row in last_block(display) if row.strip("❯ ").startswith((_TRUSTS, _EXITS))]
     if len(rows) != 2 or _TRUSTS not in "".join(rows):
         return None

@@ -1,4 +1,4 @@
-"""Claude Code's print mode, with stream-json both ways."""
+"""Drives a run in Claude Code's print mode, with stream-json both ways."""
 
 from collections.abc import Iterator
 from functools import partial

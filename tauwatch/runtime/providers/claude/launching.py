@@ -1,4 +1,4 @@
-"""Claude Code's command line: the user's arguments, and what tauwatch adds without displacing any."""
+"""Builds Claude Code's command line: the user's arguments, and what tauwatch adds without displacing any."""
 
 import json
 import os
@@ -71,7 +71,7 @@ def _users_arguments(plan: LaunchPlan) -> list[str]:
 
 
 def _last(words: list[str], option: str) -> str:
-    """Only the last of each counts."""
+    """An option's value. Of several, only the last counts."""
     values = _GRAMMAR.values(words, option)
     if values and not values[-1] and option != "--append-system-prompt":
         raise Failure("bad_usage", f"Claude Code's {option} needs a value.")
@@ -116,7 +116,7 @@ def _allowed(plan: LaunchPlan) -> list[str]:
 
 
 def _settings(plan: LaunchPlan, given: str, added: list[str]) -> list[str]:
-    """The user's and ours go in one file."""
+    """The arguments for one file that holds the user's settings and ours."""
     settings = _read_settings(given, plan.cwd) if given else {}
     # Its agent view moves conversations into one shared daemon, where all would pass for the first agent.
     settings["disableAgentView"] = True
@@ -136,7 +136,10 @@ def _settings(plan: LaunchPlan, given: str, added: list[str]) -> list[str]:
 
 
 def _without_settings(plan: LaunchPlan, given: str, may_sideload: bool) -> list[str]:
-    """Ours could take the place of settings that a wrapper passes, with their permission rules."""
+    """The arguments that serve in place of our settings, when a wrapper's cannot be told.
+
+    Ours could take the place of settings that it passes, with their permission rules.
+    """
     plan.missing.append("What the `claude` on your PATH passes on cannot be told, so there are no gauges.")
     hooks = {event: [_HOOKS] for event in _EVENTS}
     return [

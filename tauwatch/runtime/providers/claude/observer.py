@@ -53,6 +53,8 @@ _OWN_WORKTREES = "/.claude/worktrees/"  # it goes back into one by itself
 
 
 class ClaudeObserver(HookedObserver):
+    """Adds what is Claude Code's own: background jobs, its session file, stashed drafts and its footer."""
+
     markers = "❯>"  # the second where it doubts the terminal's Unicode
     asking_tools = ("AskUserQuestion", "ExitPlanMode")
     fallback_source = "session file"
@@ -123,7 +125,10 @@ class ClaudeObserver(HookedObserver):
         super().report(activity, detail, error)
 
     def _accept_working(self) -> None:
-        """After a limit it may report work while it opens its menu of options, which is no turn."""
+        """Stop doubting a report of work.
+
+        After a limit it may report work while it opens its menu of options, which is no turn.
+        """
         was_doubted = self._limited_at
         self._limited_at = 0.0
         root = self.pane.emulator.statuses.get("")
@@ -156,11 +161,8 @@ class ClaudeObserver(HookedObserver):
         session = self._files.session(self.pid)
         activity = _STATUSES.get(session.status) if session else None
         if session and activity is Activity.IDLE and self.activity is Activity.WORKING:
-            return (
-                activity
-                if self._is_from_this_turn(session.status_updated_at) or self.ending()
-                else Activity.WORKING
-            )
+            has_ended = self._is_from_this_turn(session.status_updated_at) or self.ending()
+            return activity if has_ended else Activity.WORKING
         return activity
 
     @property
@@ -208,7 +210,10 @@ class ClaudeObserver(HookedObserver):
         return any(_STASHED.search(row, emulator.columns // 2) for row in rows)
 
     def _follow_stash(self) -> None:
-        """A stashed draft comes back by itself after the next prompt, and is still a person's text."""
+        """Count a stashed draft as a draft.
+
+        It comes back by itself after the next prompt, and is still a person's text.
+        """
         if self._shows_stash:
             self.memory["has_stash"] = True
         if self.memory.get("has_stash"):
@@ -255,7 +260,7 @@ class ClaudeObserver(HookedObserver):
         return any(map(_WILL_CONTINUE.search, self._footer()))
 
     async def retry_now(self) -> None:
-        """If it is set not to go on by itself, it asks what to do. That dialog is in the way."""
+        """Close the dialog in which it asks what to do, as it does if it is set not to go on by itself."""
         await asyncio.sleep(max(self.decision_delay, 0))
         if (form := self.read_form()) and forms.WAIT in form.question.choices:
             await self.answer(form.question, Answer((forms.WAIT,)))

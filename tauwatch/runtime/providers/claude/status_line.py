@@ -1,4 +1,4 @@
-"""Claude Code's status line, whose input is the only place where it tells its context and its plan."""
+"""Gets Claude Code's gauges through a status line, the only place where it gives its context and plan."""
 
 import shlex
 from pathlib import Path
@@ -39,7 +39,7 @@ class _Kind(msgspec.Struct):
 
 
 def gauges_in(payload: bytes) -> GaugeReading | None:
-    """None if it is a hook's, and not the status line's."""
+    """The gauges in what the status line has sent. None if the payload is a hook's."""
     if msgspec.json.decode(payload, type=_Kind).hook_event_name != "Status":
         return None
     status = msgspec.json.decode(payload, type=_Status)
@@ -53,7 +53,7 @@ def gauges_in(payload: bytes) -> GaugeReading | None:
 
 
 def _users_own(given: dict[str, Any], plan: LaunchPlan) -> dict[str, Any]:
-    """From --settings, or else from the first of its settings files that has one."""
+    """The user's status line: from --settings, or else from the first settings file that has one."""
     files = {
         "local": Path(plan.cwd, ".claude", "settings.local.json"),
         "project": Path(plan.cwd, ".claude", "settings.json"),
@@ -69,7 +69,7 @@ def _users_own(given: dict[str, Any], plan: LaunchPlan) -> dict[str, Any]:
 
 
 def status_line(given: dict[str, Any], plan: LaunchPlan) -> dict[str, Any]:
-    """The setting for ours. It takes the place of the user's, so it runs theirs too."""
+    """The setting for our status line. It takes the place of the user's, so it runs theirs too."""
     theirs = _users_own(given, plan)
     if not theirs:
         return {"type": "command", "command": HOOK_COMMAND}

@@ -1,4 +1,7 @@
-"""Claude Code writes a row for each block of a response, and repeats the usage in each."""
+"""Reads Claude Code's transcript: its usage and tool calls, and its last turn.
+
+It writes a row for each block of a response, and repeats the usage in each.
+"""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -101,7 +104,10 @@ def _error(row: Any) -> TurnError:
 
 
 def _ending(row: Any, is_closed: bool) -> Ending | None:
-    """`row` is the conversation's last. It is closed once the hooks that could send it on have run."""
+    """How the turn has ended, if it has.
+
+    `row` is the conversation's last. It is closed once the hooks that could send it on have run.
+    """
     text = joined([each for each in _blocks(row["message"]) if each["type"] == "text"])
     if row.get("isApiErrorMessage"):
         return Ending(time_of(row), Activity.ERROR, error=_error(row))

@@ -1,4 +1,4 @@
-"""Codex."""
+"""The provider for Codex."""
 
 import re
 from collections.abc import Mapping

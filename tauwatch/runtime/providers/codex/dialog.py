@@ -1,4 +1,4 @@
-"""Codex's permission dialogs."""
+"""Reads Codex's permission dialogs off the screen, and tells which request each is for."""
 
 import os
 import re

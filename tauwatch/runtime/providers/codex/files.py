@@ -1,4 +1,4 @@
-"""Where Codex keeps its transcripts, and the keys and permissions that it was launched with."""
+"""Finds Codex's transcripts, and keeps the keys and permissions that it was launched with."""
 
 import glob
 import json
@@ -16,7 +16,7 @@ _ID_LENGTH = 36
 
 
 def find_transcript(environment: Mapping[str, str], thread: str) -> str | None:
-    """`thread` is its id, or the start of that."""
+    """The path of a thread's transcript. `thread` is its id, or the start of that."""
     home = Path(environment.get("CODEX_HOME") or Path(environment.get("HOME", ""), ".codex"))
     for day in sorted(home.glob("sessions/*/*/*"), reverse=True):
         for path in day.glob(f"rollout-*-{glob.escape(thread)}*.jsonl"):

@@ -1,4 +1,4 @@
-"""Codex's dialogs for questions, plans and trust."""
+"""Reads and answers Codex's dialogs for questions, plans and trust."""
 
 from collections.abc import Callable, Sequence
 
@@ -20,7 +20,7 @@ class _AsyncQuestion(msgspec.Struct):
 
 
 def open_questions(tool_input: object) -> list[QuestionAsked]:
-    """Those of the tool with which it asks and goes on working."""
+    """The questions in a call of the tool with which it asks and goes on working."""
     try:
         given = msgspec.convert(tool_input, dict[str, list[_AsyncQuestion]])["questions"]
     except (msgspec.ValidationError, KeyError):
@@ -43,7 +43,7 @@ def _question(question: Question) -> Form:
 
 
 def _without_notes(display: Sequence[str]) -> Sequence[str]:
-    """The field for notes opens below the options, between rules of its own."""
+    """The screen without the field for notes, which opens below the options, between rules of its own."""
     if not any(_NOTES_ARE_OPEN in row for row in display):
         return display
     last_option = max((y for y, row in enumerate(display) if _OTHER in row), default=len(display))

@@ -1,4 +1,4 @@
-"""Codex's app server."""
+"""Drives a run through Codex's app server."""
 
 from collections.abc import Iterator
 

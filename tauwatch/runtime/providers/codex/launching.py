@@ -1,4 +1,4 @@
-"""Codex's command line: the user's arguments, and what tauwatch adds without displacing any."""
+"""Builds Codex's command line: the user's arguments, and what tauwatch adds without displacing any."""
 
 import asyncio
 import contextlib
@@ -70,7 +70,10 @@ def _sets_hooks(override: str) -> bool:
 
 
 def _hooks(overrides: list[str]) -> dict[str, Any]:
-    """A later -c replaces an earlier one, so ours carries the user's too. Theirs keep their places."""
+    """The user's hooks, in their places, and then ours.
+
+    A later -c replaces an earlier one, so ours must carry theirs too.
+    """
     hooks: dict[str, Any] = {}
     for override in filter(_sets_hooks, overrides):
         try:
@@ -157,7 +160,10 @@ def _is_permission(argument: Argument) -> bool:
 
 
 def _reset_permissions(settings: dict[str, Any], config: dict[str, Any], given: list[str]) -> list[str]:
-    """A conversation would keep the rights of arguments that it no longer has. They go back to the usual."""
+    """The flags that set a conversation's permissions back to the usual ones.
+
+    It would keep the rights of arguments that it no longer has.
+    """
     if GRAMMAR.values(given, *_WIDE, *_PROFILE):
         return []
     usual = {"approvals_reviewer": "user"}
@@ -182,7 +188,10 @@ def _in_mode(mode: str | None, words: list[str]) -> list[str]:
 
 
 def _permissions(plan: LaunchPlan, words: list[str], added: list[str], config: dict[str, Any]) -> list[str]:
-    """It resumes with the permissions that a person last chose, unless its arguments name others."""
+    """The user's arguments, with the right permissions among them.
+
+    It resumes with the permissions that a person last chose, unless its arguments name others.
+    """
     given = [word for each in GRAMMAR.read([*added, *words]) if _is_permission(each) for word in each.words]
     since = given_since(plan.folder, given)
     settings, chosen_at = _thread_settings(plan)
@@ -220,7 +229,7 @@ def _users_arguments(plan: LaunchPlan) -> tuple[list[str], list[str]]:
 
 
 def _model(plan: LaunchPlan, given: list[str]) -> list[str]:
-    """It refuses to start if a model is named twice."""
+    """The flag for the model, unless one is named already: it refuses to start if a model is named twice."""
     named = GRAMMAR.values(given, "--model", "-m")
     if plan.model and named and named[-1] != plan.model:
         plan.missing.append(

@@ -38,6 +38,8 @@ _TITLE_LAG = 1.0
 
 
 class CodexObserver(HookedObserver):
+    """Adds what is Codex's own: the thread in its title, switches in its transcript, and its plan dialog."""
+
     markers = "›»"  # the second at its highest effort
     asking_tools = ("request_user_input", "request_user_input_async")
     fallback_source = "window title"
@@ -96,7 +98,10 @@ class CodexObserver(HookedObserver):
         super().output(data)
 
     def _find_thread(self) -> bool:
-        """One that has had no prompt has no transcript, and cannot be resumed."""
+        """Follow the title's thread, if it has a transcript.
+
+        One that has had no prompt has none, and cannot be resumed.
+        """
         if path := find_transcript(self._environment, self._thread):
             self.memory["transcript"] = path
             self.emit(Transcribed(path))

@@ -1,4 +1,7 @@
-"""Codex tells most things twice, as a response item and as an event. Its input includes cached tokens."""
+"""Reads Codex's transcript: its usage and tool calls, its last turn, its settings and its plan.
+
+It records most things twice, as a response item and as an event. Its count of input includes cached tokens.
+"""
 
 import contextlib
 import glob
@@ -126,7 +129,7 @@ def _entries(row: Any, context: Context) -> Iterator[Entry | GaugeReading]:
 
 
 def _turn_error(words: str, kind: Any, plan: tuple[Window, ...]) -> TurnError:
-    """`kind` is a name, or a table of one name with the HTTP status in it."""
+    """The error of a failed turn. `kind` is a name, or a table of one name with the HTTP status in it."""
     if kind == "usage_limit_exceeded":
         used_up = [each.resets_at or 0 for each in plan if each.used_percent >= 100]
         return TurnError(Cause.LIMIT, words, 429, max(used_up, default=0) or None)
@@ -206,7 +209,7 @@ def last_plan(path: str) -> str:
 
 
 def _branches(path: Path, context: Context) -> list[Path]:
-    """They are filed by the day on which they began."""
+    """The transcripts of its new subagents, which are filed by the day on which they began."""
     root = path.parent.parent.parent.parent
     found = {
         each: list(root.glob(f"*/*/*/rollout-*-{glob.escape(each)}.jsonl"))

@@ -1,4 +1,4 @@
-"""Gemini CLI: how it is launched, and how a message is worded for it."""
+"""The provider for Gemini CLI."""
 
 import re
 from pathlib import Path

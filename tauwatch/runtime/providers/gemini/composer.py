@@ -1,8 +1,8 @@
-"""How a message gets from Gemini CLI's prompt box into a turn.
+"""Gets a message from Gemini CLI's prompt box into a turn.
 
-Its key handler trails its screen by one frame, and drops an Enter for a box that it believes empty.
-It may take an Enter within 40 ms of other input for a new line. Two that it reads together submit twice.
-So a new line goes first, and each Enter waits until the key before it is seen to have made a new line.
+Its key handler trails its screen by one frame, and drops an Enter for a box that it believes empty. It may
+take an Enter within 40 ms of other input for a new line. Two that it reads together submit twice. So a new
+line goes first, and each Enter waits until the key before it is seen to have made a new line.
 """
 
 import re
@@ -26,6 +26,8 @@ def _has_editor(pid: int) -> bool:
 
 
 class GeminiComposer(KeyedObserver):
+    """The half of Gemini CLI's observer that reads its prompt box and presses Enter in it."""
+
     needs_separate_enter = True
     retry_notice = re.compile(
         r"\s*[\u2800-\u28ff] "
@@ -40,7 +42,10 @@ class GeminiComposer(KeyedObserver):
         super().__init__(context)
 
     def read(self) -> ComposerState:
-        """Its empty box stays on the screen while a person writes in an editor with a window of its own."""
+        """The state of the prompt box.
+
+        Its empty box stays on the screen while a person writes in an editor with a window of its own.
+        """
         composer = screen.prompt_box(self.pane.emulator)
         if composer is ComposerState.EMPTY and self.pane.has_draft and not self.pause.is_on:
             was_editing = self._is_editing

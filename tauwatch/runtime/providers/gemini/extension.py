@@ -1,4 +1,4 @@
-"""The extension that gives Gemini CLI our hooks, tools, instructions and one command."""
+"""Writes the extension that gives Gemini CLI our hooks, tools, instructions and one command."""
 
 import json
 import shlex

@@ -1,4 +1,4 @@
-"""Gemini CLI's dialogs for questions, plans, trust and quota."""
+"""Reads and answers Gemini CLI's dialogs for questions, plans, trust and quota."""
 
 import re
 from collections.abc import Sequence
@@ -94,7 +94,10 @@ def read_form(
 
 
 def limit_in(lines: str, now: datetime) -> TurnError | None:
-    """What its quota dialog says. It names the reset to the minute, in local time, and without a day."""
+    """The usage limit that its quota dialog tells of.
+
+    It names the reset to the minute, in local time, and without a day.
+    """
     text = " ".join(lines.split())
     if not (limited := _LIMITED.search(text)):
         return None

@@ -1,7 +1,7 @@
-"""The home that Gemini CLI is given: links to all of the user's, and one more extension.
+"""The private home that Gemini CLI is given: links to all of the user's, and one more extension.
 
-It takes hooks for a single launch in no other way. It saves a file by renaming a new one over it,
-which replaces the link, so whatever it saves here is handed back to the user's home.
+It takes hooks for a single launch in no other way. It saves a file by renaming a new one over it, which
+replaces the link, so whatever it saves here is handed back to the user's home.
 """
 
 import logging
@@ -33,6 +33,7 @@ def _link(path: Path, target: Path) -> None:
 
 
 def _hand_back(saved: Path, theirs: Path, merging: bool) -> None:
+    """Move what Gemini has saved to the user's home, and link to it again."""
     real = Path(os.path.realpath(theirs))  # their own link, such as one into their dotfiles, stays
     real.parent.mkdir(parents=True, exist_ok=True)
     if not saved.is_dir():
@@ -55,6 +56,8 @@ def _hand_back(saved: Path, theirs: Path, merging: bool) -> None:
 
 
 class Home:
+    """One agent's private home, and the files beside it that mark how far its launch has got."""
+
     def __init__(self, folder: Path) -> None:
         self.root = folder / "gemini"
         self.path = self.root / "home"
@@ -71,6 +74,7 @@ class Home:
         self._changed: list[float] = []
 
     def build(self, environment: Mapping[str, str], cwd: str, trusted: Path) -> None:
+        """Make the links for a launch. `trusted` is a folder that only this agent is to trust."""
         self.extension.mkdir(parents=True, exist_ok=True)
         home = Path(cwd, environment.get("GEMINI_CLI_HOME") or environment.get("HOME") or Path.home())
         trust_file = environment.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or home / ".gemini" / TRUST_FILE

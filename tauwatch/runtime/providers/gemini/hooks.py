@@ -13,6 +13,8 @@ _NO_TEXT = "[no response text]"
 
 
 class GeminiPayload(msgspec.Struct, frozen=True):
+    """The JSON that a hook sends, as far as tauwatch reads it."""
+
     hook_event_name: str
     session_id: str | None = None
     transcript_path: str = ""
@@ -28,6 +30,7 @@ class GeminiPayload(msgspec.Struct, frozen=True):
 
 
 def ending_in(event: GeminiPayload) -> TranscriptEnd:
+    """The answer or the error of the turn that this hook ends."""
     ending = read_ending(event.transcript_path) or TranscriptEnd(event.prompt_response)
     # Then any answer in the transcript is an earlier turn's.
     return TranscriptEnd(error=ending.error) if event.prompt_response == _NO_TEXT else ending

@@ -1,4 +1,4 @@
-"""The keys that a user has bound in Gemini CLI."""
+"""Reads the keys that a user has bound in Gemini CLI."""
 
 from pathlib import Path
 
@@ -14,7 +14,10 @@ _USUAL = {
 
 
 def read_keys(path: Path) -> Keys:
-    """An entry adds keys to a command, or with a minus before the command takes them away."""
+    """The keys that its keybindings.json leaves in force.
+
+    An entry adds keys to a command, or with a minus before the command takes them away.
+    """
     bound = {command: list(names) for command, names in _USUAL.items()}
     try:
         for entry in read_commented(path.read_text("utf-8-sig")):

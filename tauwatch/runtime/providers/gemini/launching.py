@@ -1,4 +1,4 @@
-"""Gemini CLI's command line: the user's arguments, and what tauwatch adds without displacing any."""
+"""Builds Gemini CLI's command line: the user's arguments, and what tauwatch adds without displacing any."""
 
 import contextlib
 import json
@@ -54,7 +54,10 @@ def _users_arguments(plan: LaunchPlan) -> list[str]:
 
 
 def _conversation(plan: LaunchPlan, home: Home, others: list[str]) -> list[str]:
-    """A new one gets no id: it restarts itself with the same arguments, and would refuse that as taken."""
+    """The arguments that resume a conversation.
+
+    A new one gets no id: it restarts itself with the same arguments, and would refuse that as taken.
+    """
     home.session_mark.unlink(missing_ok=True)
     if _GRAMMAR.values(others, *_CHOOSE_CONVERSATION):
         return []
@@ -75,7 +78,10 @@ def _settings_name_policies(home: Home, plan: LaunchPlan) -> bool:
 
 
 def _policies(given: list[str], home: Home, plan: LaunchPlan) -> list[str]:
-    """--policy replaces the user's policies, so it must name them too, or be left out."""
+    """The paths for --policy.
+
+    --policy replaces the user's policies, so it must name them too, or be left out.
+    """
     ours = home.root / "policy.toml"
     ours.write_text(_POLICY)
     if given:
@@ -84,7 +90,7 @@ def _policies(given: list[str], home: Home, plan: LaunchPlan) -> list[str]:
 
 
 def _arguments(plan: LaunchPlan, for_run: bool) -> list[str]:
-    """Also writes the home and the extension that the launch needs."""
+    """Write the home and the extension that a launch needs, and return its arguments."""
     others = _users_arguments(plan)
     given = _GRAMMAR.values(plan.args, "--extensions", "-e")
     directories = (*plan.add_dirs, str(plan.long_messages))

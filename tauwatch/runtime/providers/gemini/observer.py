@@ -31,11 +31,7 @@ from tauwatch.runtime.providers.gemini.hooks import GeminiPayload, conversation_
 from tauwatch.runtime.providers.gemini.keys import read_keys
 from tauwatch.runtime.providers.gemini.requests import Call, request_in
 from tauwatch.runtime.providers.gemini.startup import Startup
-from tauwatch.runtime.providers.gemini.transcript import (
-    TranscriptEnd,
-    find_transcript,
-    last_turn,
-)
+from tauwatch.runtime.providers.gemini.transcript import TranscriptEnd, find_transcript, last_turn
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.providers.pause import Pause
@@ -55,6 +51,8 @@ Report = tuple[Activity | None, str] | tuple[Activity, str, TurnError]
 
 
 class GeminiObserver(GeminiComposer):
+    """Works out Gemini CLI's activity from its title, its screen and its hooks, after each output."""
+
     source = "title"
 
     def __init__(self, context: ObserverContext) -> None:
@@ -69,10 +67,8 @@ class GeminiObserver(GeminiComposer):
         self._in_turn = context.in_turn
         self._is_concluded = context.is_answered
         self._is_compressing = False
-        self._rest_report: Report = (
-            Activity.DONE if context.is_answered else Activity.IDLE,
-            "",
-        )  # of the last turn
+        # How the last turn ended.
+        self._rest_report: Report = (Activity.DONE if context.is_answered else Activity.IDLE, "")
         self._ready_pause = Pause(lambda: self.output(b""))
         self._has_started_ready_pause = False
         self._redraw = Pause(lambda: self.output(b""))
@@ -88,7 +84,7 @@ class GeminiObserver(GeminiComposer):
         self.was_touched = context.in_turn  # nobody knows, and an interrupted turn is no error
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
-        """It makes no such reports, so this is the output of some command."""
+        """Ignore the report. Gemini CLI makes none, so this is the output of some command."""
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         self._will_clear = as_command and prompt.strip() in _CLEARS
@@ -159,7 +155,8 @@ class GeminiObserver(GeminiComposer):
         if not self._in_turn:
             self._in_turn = True
             self._is_concluded = False
-            self._has_shown_work = self._has_started_ready_pause = False
+            self._has_shown_work = False
+            self._has_started_ready_pause = False
             self._report_if_changed((Activity.WORKING, ""))
 
     def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
@@ -183,6 +180,7 @@ class GeminiObserver(GeminiComposer):
             self.emit(ConversationChanged(conversation))
 
     def _is_ours(self, path: Path) -> bool:
+        """Whether this transcript has just had our message."""
         prompt = turn.prompt if (turn := read_last_turn(str(path), last_turn)) else None
         if prompt is None or prompt.at < self.memory["rested_at"]:
             return False
@@ -213,7 +211,10 @@ class GeminiObserver(GeminiComposer):
         return super().read_stall()
 
     async def retry_now(self) -> None:
-        """If its dialog offers only another model, the turn is stopped, and reported as one to continue."""
+        """Answer its quota dialog.
+
+        If its dialog offers only another model, the turn is stopped, and reported as one to continue.
+        """
         await asyncio.sleep(max(self.decision_delay, 0))
         if (form := self.read_form()) and forms.STOP in form.question.choices:
             self._is_stopped_to_retry = forms.KEEP_TRYING not in form.question.choices
@@ -265,7 +266,7 @@ class GeminiObserver(GeminiComposer):
             self.note_model(screen.selected_model(self.pane.emulator))
 
     def _activity_shown(self) -> Activity | None:
-        """By its title, which a user can turn off; or else by the timer above its prompt box."""
+        """The activity by its title, which a user can turn off; or else by the timer above its prompt box."""
         emulator = self.pane.emulator
         if title := screen.title_activity(emulator):
             self.source = "title"
@@ -281,7 +282,7 @@ class GeminiObserver(GeminiComposer):
             self.report(*report)
 
     def _dialog_shown(self) -> str | None:
-        """One that has just gone may only be half way through a redraw."""
+        """What a known dialog asks. One that has just gone may only be half way through a redraw."""
         if need := screen.dialog(self.pane.emulator):
             self._last_dialog = need
             return need
@@ -310,7 +311,10 @@ class GeminiObserver(GeminiComposer):
         return self._rest_report
 
     def _end_turn(self) -> bool:
-        """The title is back at Ready. Without the hook that ends a turn, it must stay so for a moment."""
+        """End the turn, now that the title is back at Ready. False if it is too early to tell.
+
+        Without the hook that ends a turn, the title must stay so for a moment.
+        """
         if not self._is_concluded:
             if not (self._has_shown_work or self.was_touched or self.ending()):
                 self._ready_pause.start()

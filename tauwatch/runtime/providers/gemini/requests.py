@@ -1,4 +1,4 @@
-"""What Gemini CLI's notification of a dialog asks for, and how that dialog is recognised."""
+"""Reads Gemini CLI's permission requests from its notifications, and recognises their dialogs."""
 
 import os
 import re
@@ -13,6 +13,8 @@ _CHANGED_LINE = re.compile(r"^[-+](?![-+]{2} )(.*\S.*)", re.MULTILINE)
 
 
 class Call(NamedTuple):
+    """A tool call that has begun."""
+
     tool: str
     arguments: Any
 
@@ -46,7 +48,9 @@ def _fits_edit(path: str, diff: str) -> Recognises:
 def request_in(
     details: dict[str, Any], cwd: str, calls: list[Call]
 ) -> tuple[PermissionAsked, Recognises | None]:
-    """The notification has few of the arguments. The rest are in `calls`, which have begun and not ended.
+    """The request that a notification stands for, and a test for its dialog.
+
+    The notification has few of the arguments. The rest are in `calls`, which have begun and not ended.
 
     Where several calls could be meant, nothing says which one is, and it is left to the terminal.
     """

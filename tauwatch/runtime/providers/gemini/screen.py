@@ -1,4 +1,4 @@
-"""What Gemini CLI's window title and screen show."""
+"""Reads Gemini CLI's window title and screen."""
 
 import re
 from itertools import takewhile
@@ -45,7 +45,10 @@ def title_activity(emulator: Emulator) -> Activity | None:
 
 
 def prompt_box(emulator: Emulator) -> ComposerState:
-    """It draws a cursor of its own, but keeps the hidden one in the same place."""
+    """The state of the prompt box.
+
+    It draws a cursor of its own, but keeps the hidden one in the same place.
+    """
     x = emulator.cursor.x
     y = emulator.cursor.y
     top = y
@@ -59,7 +62,7 @@ def prompt_box(emulator: Emulator) -> ComposerState:
 
 
 def box_for_a_screen_reader(emulator: Emulator) -> ComposerState | None:
-    """That one has no margin, and shows no blank lines."""
+    """The state of the prompt box in screen-reader mode, where it has no margin and shows no blank lines."""
     for row in (emulator.text(emulator.cursor.y), *_status_rows(emulator)):
         if found := _FOR_A_SCREEN_READER.match(row):
             is_empty = found[1] and row == emulator.text(emulator.cursor.y)
@@ -68,7 +71,7 @@ def box_for_a_screen_reader(emulator: Emulator) -> ComposerState | None:
 
 
 def _status_rows(emulator: Emulator) -> list[str]:
-    """Upwards from the prompt box."""
+    """The rows above the prompt box, upwards."""
     y = emulator.cursor.y
     return [emulator.text(row) for row in reversed(range(max(y - _STATUS_ROWS, 0), y))]
 

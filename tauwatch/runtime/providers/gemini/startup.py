@@ -1,4 +1,4 @@
-"""Whether Gemini CLI has started. It shows Ready and its prompt box well before it has."""
+"""Tells whether Gemini CLI has started. It shows Ready and its prompt box well before it has."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -10,10 +10,13 @@ from tauwatch.runtime.terminal.emulator import Emulator
 
 
 class Startup:
+    """Follows a start through the hook that reports it, and the loading of a resumed conversation."""
+
     def __init__(self, emulator: Emulator, mark: Path, finished: Callable[[], object]) -> None:
         self._emulator = emulator
         self.is_reported = mark.is_file() and mark.stat().st_size > 0
-        self.is_resuming = self._has_shown_resume = False
+        self.is_resuming = False
+        self._has_shown_resume = False
         self.is_assumed = False
         self._settling = Pause(finished)
 
@@ -27,15 +30,20 @@ class Startup:
         self.is_assumed = False
 
     def assume(self) -> None:
-        """Its prompt box has shown for long, and no hook has run."""
-        self.is_reported = self.is_assumed = True
+        """Take it as started: its prompt box has shown for long, and no hook has run."""
+        self.is_reported = True
+        self.is_assumed = True
 
     def exited(self) -> None:
-        """It restarts itself after some dialogs."""
-        self.is_reported = self._has_shown_resume = False
+        """Wait for a new start. It restarts itself after some dialogs."""
+        self.is_reported = False
+        self._has_shown_resume = False
 
     def look(self) -> None:
-        """To load a conversation it takes its box away, before or after its hook, and drops any paste."""
+        """See whether a resumed conversation has loaded.
+
+        To load a conversation it takes its box away, before or after its hook, and drops any paste.
+        """
         if self.is_finished:
             return
         self._has_shown_resume = self._has_shown_resume or screen.shows_resume(self._emulator)

@@ -38,6 +38,8 @@ _BLOCK = 256 * 1024
 
 
 class TranscriptEnd(msgspec.Struct, frozen=True):
+    """The last word of a turn: the model's answer, or an error."""
+
     answer: str | None = None  # None if the model did not have the last word
     error: str | None = None
 
@@ -116,7 +118,7 @@ def read_ending(path: str) -> TranscriptEnd | None:
 
 
 def _context_size(model: str) -> int:
-    """As Gemini CLI itself reckons it."""
+    """The size of a model's context, as Gemini CLI itself reckons it."""
     return 256_000 if model.startswith("gemma") else 1_048_576
 
 

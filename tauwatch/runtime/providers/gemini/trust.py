@@ -27,12 +27,15 @@ def _write(path: Path, rules: dict[str, str]) -> None:
 
 
 class Trust:
+    """An agent's copy of the list, whose changes are written back to the user's own."""
+
     def __init__(self, path: Path, folder: Path) -> None:
         self.path = path  # the list that Gemini uses
         self.users = folder / "users-trust"  # a link to their own
         self._lent = folder / "lent-trust.json"  # what it held before Gemini's changes
 
     def lend(self, trusted: Path) -> None:
+        """Write the agent's list: the user's, and `trusted`."""
         rules = _read(self.users) | {str(trusted): "TRUST_FOLDER"}
         _write(self._lent, rules)
         _write(self.path, rules)

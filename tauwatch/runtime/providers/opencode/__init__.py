@@ -1,4 +1,4 @@
-"""OpenCode."""
+"""The provider for OpenCode."""
 
 import re
 import secrets
@@ -52,7 +52,7 @@ class OpenCode(Assistant):
     interrupt_keys = INTERRUPT_KEYS
 
     def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
-        """It has credentials for each provider of models."""
+        """The account includes the provider of the model, since OpenCode has credentials for each."""
         named = re.findall(r"(?:--model[= ]|(?<!\S)-m )(\S+)", " ".join(args))
         return super().account(environment, model, args), [model or "", *named][-1].partition("/")[0]
 

@@ -30,7 +30,7 @@ _RELATIVE_PATH = re.compile(r'(?:(?<=")(?=\.\.?/)|(?<=\{file:)(?![/~]))')
 
 
 def _with_plugin(text: str, plugin: str, source: str) -> str:
-    """`text` is JSON that may have comments and trailing commas."""
+    """The configuration with a plugin added. `text` is JSON that may have comments and trailing commas."""
     try:
         config: dict[str, Any] = dict(read_commented(text))
         config.setdefault("plugin", []).append((_PLUGINS / plugin).as_uri())
@@ -52,6 +52,7 @@ def _users_tui_config(plan: LaunchPlan) -> str:
 
 
 def variables(plan: LaunchPlan, for_run: bool = False) -> dict[str, str]:
+    """Write the files that the plugins need, and return the variables that load them."""
     INSTALLATION.check(afresh=True)  # the plugins are files of this release
     theirs = {name: plan.environment.get(name, "") for name in (_CONTENT, _TUI_FILE, _RETRIES)}
     tui = plan.folder / "tui.json"

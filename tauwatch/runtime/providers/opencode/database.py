@@ -55,7 +55,7 @@ def _last_turn(database: sqlite3.Connection, conversation: str) -> LastTurn:
 
 
 def last_turns(path: Path, directory: str, since: float) -> dict[str, LastTurn]:
-    """Of each conversation in the directory that has changed since then."""
+    """The last turn of each conversation in the directory that has changed since then."""
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=0)) as database:
             recent = database.execute(_RECENT, (directory, since * 1000)).fetchall()

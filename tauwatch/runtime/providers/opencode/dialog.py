@@ -19,6 +19,8 @@ class ReportedQuestion(question_text.Question, frozen=True):
 
 
 class ReportedDialog(msgspec.Struct, frozen=True):
+    """A request for permission, some questions, or else the need to sign in."""
+
     permission: str | None = None
     subject: Any = None
     id: str = ""

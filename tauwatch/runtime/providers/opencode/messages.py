@@ -27,6 +27,8 @@ _LONG_WAIT = 60
 
 
 class Box(StrEnum):
+    """The state of OpenCode's prompt box."""
+
     EMPTY = "empty"
     DRAFT = "draft"
     COMPLETING = "completing"
@@ -37,26 +39,32 @@ class Box(StrEnum):
 
 
 class PluginNote(msgspec.Struct, frozen=True, tag=True):
-    pass
+    """The base of the things that the plugin tells of, in order."""
 
 
 class PromptNote(PluginNote, frozen=True, tag="Prompt"):
+    """OpenCode has taken a prompt."""
+
     text: str
     agent: str | None = None  # such as `plan`, which is its permission mode
     model: str | None = None
 
 
 class ReplyNote(PluginNote, frozen=True, tag="Answer"):
+    """OpenCode has given its answer."""
+
     text: str
 
 
 class UsageNote(PluginNote, frozen=True, tag="Usage"):
-    """From the plugin of an earlier release."""
+    """The tokens of one model call, from the plugin of an earlier release."""
 
     call: Used
 
 
 class Recorded(msgspec.Struct, frozen=True):
+    """One entry for usage and traces, in whichever field fits it."""
+
     said: Said | None = None
     started: ToolStarted | None = None
     ended: ToolEnded | None = None
@@ -64,7 +72,7 @@ class Recorded(msgspec.Struct, frozen=True):
 
 
 class Retry(msgspec.Struct, frozen=True):
-    """It is going to call the model again by itself."""
+    """OpenCode is going to call the model again by itself."""
 
     message: str
     at: float
@@ -72,7 +80,7 @@ class Retry(msgspec.Struct, frozen=True):
 
     @property
     def error(self) -> TurnError:
-        """A long wait is a limit, whatever the provider calls it."""
+        """Why it waits. A long wait is a limit, whatever the provider calls it."""
         wait = self.at - time.time()
         is_named = self.reason is not None or classify(self.message).cause is Cause.LIMIT
         if wait > (BRIEF_WAIT if is_named else _LONG_WAIT):
@@ -81,6 +89,8 @@ class Retry(msgspec.Struct, frozen=True):
 
 
 class StateNote(PluginNote, frozen=True, tag="State"):
+    """The whole state of OpenCode's interface."""
+
     activity: Activity | None = None
     detail: str = ""
     status: int | None = None  # of an error
@@ -95,8 +105,10 @@ class StateNote(PluginNote, frozen=True, tag="State"):
 
 
 class PluginReport(msgspec.Struct, frozen=True):
+    """One message from the plugin."""
+
     pid: int
     version: str
     notes: list[StateNote | PromptNote | ReplyNote | UsageNote]
-    numbers: list[int] = []  # of each note; a new session is told the latest ones again
+    numbers: list[int] = []  # of each note; a new session is sent the latest ones again
     entries: list[msgspec.Raw] = []  # each a Recorded

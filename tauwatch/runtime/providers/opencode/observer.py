@@ -1,4 +1,4 @@
-"""What the plugin in OpenCode's interface reports, as evidence."""
+"""Follows OpenCode by the reports of tauwatch's plugin, and without those, by its screen and database."""
 
 import contextlib
 import json
@@ -67,6 +67,8 @@ _BOX_WORDS = {
 
 
 class OpenCodeObserver(RecordedObserver):
+    """Turns the plugin's messages into evidence, and answers dialogs through a file that the plugin reads."""
+
     source = "plugin"
 
     def __init__(self, context: ObserverContext) -> None:
@@ -86,7 +88,7 @@ class OpenCodeObserver(RecordedObserver):
             self.memory.setdefault("mode", mode)
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
-        """OpenCode makes no such reports, so this one is some other program's."""
+        """Ignore the report. OpenCode makes none, so this one is some other program's."""
 
     def hook(self, payload: bytes) -> None:
         report = msgspec.json.decode(payload, type=PluginReport)
@@ -113,7 +115,10 @@ class OpenCodeObserver(RecordedObserver):
                     self._apply_state(note)
 
     def _new_notes(self, report: PluginReport) -> list[PluginNote]:
-        """Led by the state that they follow from, which an earlier session took with it."""
+        """The notes that have not been applied yet.
+
+        They are led by the state that they follow from, which an earlier session took with it.
+        """
         last = self.memory.get("note", 0)
         known = sum(number <= last for number in report.numbers)
         self.memory["note"] = max([last, *report.numbers])
@@ -123,7 +128,10 @@ class OpenCodeObserver(RecordedObserver):
         ]
 
     def _is_on_the_terminal(self, pid: int) -> bool:
-        """An OpenCode that the agent starts needs another terminal, and so another process session."""
+        """Whether a report is from this launch.
+
+        An OpenCode that the agent starts needs another terminal, and so another process session.
+        """
         try:
             return os.getsid(pid) == self.pid
         except OSError:
@@ -169,7 +177,7 @@ class OpenCodeObserver(RecordedObserver):
             self.report(state.activity, state.detail)
 
     async def retry_now(self) -> None:
-        """Nothing shortens its wait, so the turn is ended, and reported as one to continue."""
+        """End the turn, and report it as one to continue, since nothing shortens OpenCode's wait."""
         retry = self._state.retry
         if retry and retry.at - time.time() > BRIEF_WAIT and self._state.box in (Box.EMPTY, Box.DRAFT):
             self._ended_stall = retry.error
@@ -184,7 +192,7 @@ class OpenCodeObserver(RecordedObserver):
 
     @property
     def decision_delay(self) -> float:
-        """An adopted one's plugin takes a moment to find the session."""
+        """A moment's delay for an adopted one, while its plugin has yet to find the session."""
         return _ASK_AGAIN_IN if self._version is None and time.monotonic() < self._reports_by else 0
 
     def decide(self, request: PermissionAsked, allow: bool) -> bool:
@@ -197,7 +205,7 @@ class OpenCodeObserver(RecordedObserver):
         return True
 
     def _answers_so_far(self, dialog: ReportedDialog) -> list[list[str]]:
-        """It takes the answers to all of a dialog's questions at once."""
+        """The answers that are kept back, since it takes those to all of a dialog's questions at once."""
         return list(self.memory.get("answers", {}).get(dialog.id, []))
 
     def _emit_dialog(self, dialog: ReportedDialog) -> None:
@@ -222,7 +230,10 @@ class OpenCodeObserver(RecordedObserver):
         return True
 
     def enter(self, taken: Taken) -> None:
-        """Enter picks a command from its completions, whichever key the user submits with."""
+        """Submit the text.
+
+        Enter picks a command from its completions, whichever key the user submits with.
+        """
 
         def enter_late() -> None:
             if self.activity is not Activity.BLOCKED and not self.was_touched:
@@ -235,7 +246,8 @@ class OpenCodeObserver(RecordedObserver):
             self.later(_COMPLETES_WITHIN, enter_late)
 
     def give_up(self) -> None:
-        self._is_choosing = self.would_lose_keys = False
+        self._is_choosing = False
+        self.would_lose_keys = False
         super().give_up()
 
     def read(self) -> ComposerState:
@@ -292,7 +304,10 @@ class OpenCodeObserver(RecordedObserver):
         return self._state.activity is None
 
     def last_turn(self) -> LastTurn | None:
-        """Agents share the database. A conversation is this one's if it alone has just had our message."""
+        """The last turn in OpenCode's database.
+
+        Agents share the database. A conversation is this one's if it alone has just had our message.
+        """
         if not self.has_record:
             return None
         turns = last_turns(self._database, self._cwd, self.memory["rested_at"])

@@ -1,4 +1,4 @@
-"""What OpenCode's screen shows. It serves where the plugin in its interface is not loaded."""
+"""Reads OpenCode's screen, which serves where the plugin in its interface is not loaded."""
 
 import re
 
@@ -41,7 +41,7 @@ def prompt_box(emulator: Emulator) -> ComposerState:
 
 
 def activity(emulator: Emulator) -> Activity | None:
-    """None under a menu, and in the middle of a redraw."""
+    """The activity that the screen shows. None under a menu, and in the middle of a redraw."""
     if any(_DIALOG.search(row) for row in emulator.display[-6:] if _BAR in row):
         return Activity.BLOCKED
     if prompt_box(emulator) is ComposerState.ABSENT:

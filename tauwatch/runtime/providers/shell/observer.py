@@ -1,4 +1,4 @@
-"""The user's shell: ready while it has its terminal, at its own prompt, with nothing typed."""
+"""Follows the user's shell, which is ready while it has its terminal, at its own empty prompt."""
 
 import asyncio
 import re
@@ -54,7 +54,7 @@ class CursorView(Struct, frozen=True):
 class ShellObserver(Observer):
     """Follows the shell's process, the terminal's modes and the text before the cursor.
 
-    A known prompt counts at once. Any other look, and any look after keys, counts once all is quiet.
+    A known prompt counts at once. Any other text, and any text after keys, counts once all is quiet.
     """
 
     def __init__(self, context: ObserverContext) -> None:
@@ -68,10 +68,8 @@ class ShellObserver(Observer):
         self._emitted_position: ShellPosition | None = None
         self._awaited: bytes | None = None  # what shows that it has taken the line that was entered
         self._drawn = b""  # since then, or since its line editor last started
-        self._view_at_prompt: CursorView | None = (
-            None  # at its own prompt, unless a line has been entered since
-        )
-        self._is_untouched = False  # since it came to that prompt
+        self._view_at_prompt: CursorView | None = None  # unless a line has been entered since
+        self._is_untouched = False  # since it came to its own prompt
         self._has_restarted = False  # its line editor, since the last key
         self._needs_quiet = False
         self._was_cancelled = False

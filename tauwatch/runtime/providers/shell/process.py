@@ -1,4 +1,4 @@
-"""What the system tells of the process that was started as a shell."""
+"""Asks the system about the process that was started as a shell."""
 
 import contextlib
 import os
@@ -50,7 +50,7 @@ def directory_name(pid: int) -> str:
 
 
 def children(pid: int) -> list[int]:
-    """Only Linux lists them without a search of every process."""
+    """The ids of its children. Only Linux lists them without a search of every process."""
     with contextlib.suppress(OSError):
         return [*map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
     return []

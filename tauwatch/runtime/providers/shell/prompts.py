@@ -1,4 +1,7 @@
-"""Tells a shell's own prompt from whatever else it shows before the cursor while it reads a line. Pure."""
+"""Tells a shell's own prompt from whatever else it shows before the cursor while it reads a line.
+
+It does no I/O.
+"""
 
 import re
 import shlex
@@ -68,7 +71,10 @@ def _start(prompt: str) -> str:
 
 
 def _may_be_first(text: str, names_place: bool, clues: Clues) -> bool:
-    """With no prompt to compare it with, this may as well be a question of a start-up file."""
+    """Whether this may be the shell's first prompt.
+
+    With no prompt to compare it with, it may as well be a question of a start-up file.
+    """
     if clues.is_editing:
         return not text or names_place or any(each in f"{_SIGNS}@" or not each.isascii() for each in text)
     is_brief = names_place or " " not in text
@@ -94,7 +100,10 @@ class Prompts:
         return any(line.startswith(starts) for line in text.splitlines())
 
     def judge(self, prompt: str, clues: Clues) -> ComposerState:
-        """`prompt` is the cursor's row, up to the cursor."""
+        """EMPTY at its own prompt, DRAFT with text after that, and ABSENT at anything else.
+
+        `prompt` is the cursor's row, up to the cursor.
+        """
         if self._asks_for_more(prompt, clues):
             return ComposerState.ABSENT
         if prompt in self.known:
@@ -118,7 +127,10 @@ class Prompts:
         )
 
     def _has_text_after(self, prompt: str) -> bool:
-        """A prompt that has no sign at its end may grow there, as by the name of a branch."""
+        """Whether this is a known prompt with text after it.
+
+        A prompt that has no sign at its end may grow there, as by the name of a branch.
+        """
         for each in self.known:
             if each.strip() and prompt.startswith(each):
                 added = prompt.removeprefix(each)
