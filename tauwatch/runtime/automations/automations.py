@@ -8,7 +8,6 @@ import msgspec
 from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.automations import AutomationSummary, State
-from tauwatch.protocol.results.inbox import ItemStatus
 from tauwatch.runtime.agents import environment
 from tauwatch.runtime.agents.record import AgentSecrets
 from tauwatch.runtime.agents.ssh_agent import SshAgent
@@ -19,7 +18,7 @@ from tauwatch.runtime.automations.run import AutomationRecord, AutomationRun, St
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import sha256
 from tauwatch.runtime.git.program import printable
-from tauwatch.runtime.inbox.inbox import InboxChanged
+from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.library.blueprints.blueprint import BlueprintPlan
 from tauwatch.runtime.library.store import LibraryStore
@@ -37,7 +36,7 @@ class Automations:
         self._engines: dict[str, Engine] = {}  # of the open runs
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self.changing = asyncio.Lock()  # held from reading a run that has ended to changing it
-        self._services.bus.subscribe(InboxChanged, self._answered)
+        self._inbox.on_closed(self._item_closed, source=notices.SOURCE)
 
     @property
     def going(self) -> list[AutomationRun]:
@@ -209,18 +208,13 @@ class Automations:
         await self._services.bus.until(lambda: not run.record.is_open, None, "")
         return run
 
-    def _answered(self, event: InboxChanged) -> None:
-        item = event.item
-        if item.evidence_source != notices.SOURCE or not event.has_closed:
-            return
+    def _item_closed(self, item: Item) -> None:
         run_id, _, path = item.subject.partition(" ")
         engine = self._engines.get(run_id)
         if item.choice == "resume":
             notices.drop_failure(self._inbox, item, item.evidence_id, self.going)
             self._services.tasks.start(self.resume(item.evidence_id))
-        elif (
-            engine and path in engine.run.asking and item.status in (ItemStatus.DECIDED, ItemStatus.DISMISSED)
-        ):
+        elif engine and path in engine.run.asking and item.is_answered:
             notices.decide(self._inbox, engine.run, path, item.choice == "approve", item.device)
 
     async def recover(self) -> None:

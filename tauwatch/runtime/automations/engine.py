@@ -151,6 +151,7 @@ class Engine:
             case "approval":
                 if path not in run.asking:
                     notices.ask(inbox, run, path, scope.expand(step.prompt).strip() or f"Go on with {path}?")
+                # For the step and not its item, since `automation approve` needs no item to be open.
                 await self._services.bus.until(lambda: path not in run.asking, None, "")
                 return StepOutcome()
             case "notify":

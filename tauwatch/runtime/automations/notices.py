@@ -35,7 +35,7 @@ def decide(inbox: Inbox, run: AutomationRun, path: str, is_approved: bool, devic
     run.finish(path, outcome, decided_by=who)
     if item := inbox.get("", f"{run.id} {path}"):
         choice = "approve" if is_approved else "reject"
-        inbox.change(item, "approval_decided", status=ItemStatus.DECIDED, choice=choice, device=device)
+        inbox.decide(item, "approval_decided", choice, device)
 
 
 def withdraw(inbox: Inbox, run: AutomationRun, path: str) -> None:

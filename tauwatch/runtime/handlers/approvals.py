@@ -23,11 +23,11 @@ def _view(item: Item) -> ApprovalView:
 
 async def _outcome(runtime: Runtime, item: Item, timeout: float | None) -> ApprovalView:
     try:
-        await runtime.services.bus.until(lambda: not runtime.inbox.current(item), timeout, "a decision")
+        view = _view(await runtime.inbox.until_closed(item, timeout))
     except Failure as failure:
-        failure.result = _view(item)
+        if failure.code == "timed_out":
+            failure.result = _view(item)
         raise
-    view = _view(await runtime.inbox.find(item.id))
     if view.status == "expired":
         raise Failure("timed_out", "The approval expired with no answer.", "Do not go ahead.", result=view)
     return view

@@ -78,11 +78,7 @@ async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResol
                 runtime.roster.find(item.agent_id), item, command.choice, caller.device
             )
         )
-    return inbox.view(
-        inbox.change(
-            item, "approval_decided", status=ItemStatus.DECIDED, choice=command.choice, device=caller.device
-        )
-    )
+    return inbox.view(inbox.decide(item, "approval_decided", command.choice, caller.device))
 
 
 @handles(commands.NotifyUpdate)

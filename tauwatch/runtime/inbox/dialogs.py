@@ -40,6 +40,7 @@ class Dialogs:
         self._dialogs: dict[str, str] = {}
         self._answering: set[str] = set()  # agents into whose dialog an answer is being typed
         bus.subscribe(events.Observed, self._observed)
+        # Not `on_closed`: an item of a kind that is turned off is dismissed without ever being open.
         bus.subscribe(InboxChanged, lambda event: self._item_changed(event.item))
         bus.subscribe(events.ProcessEnded, lambda event: self._unblocked(event.agent))
 
@@ -126,13 +127,7 @@ class Dialogs:
             if is_taken:
                 # The next dialog may have taken its place already.
                 now = await self._inbox.find(item.id)
-                return self._inbox.change(
-                    now,
-                    "question_answered",
-                    status=ItemStatus.DECIDED,
-                    choice=in_words(answer),
-                    device=device,
-                )
+                return self._inbox.decide(now, "question_answered", in_words(answer), device)
             if self._inbox.current(item):
                 self._inbox.close(agent.id, _SUBJECT)
         message = f"@{agent.name} no longer shows that dialog as it was, so it was not answered."
@@ -143,9 +138,7 @@ class Dialogs:
             await launch.until_decidable()
         now = self._inbox.current(item)
         if now and launch and item.permission and launch.decide(item.permission, choice == ALLOW):
-            return self._inbox.change(
-                now, "permission_decided", status=ItemStatus.DECIDED, choice=choice, device=device
-            )
+            return self._inbox.decide(now, "permission_decided", choice, device)
         if now:
             self._inbox.close(agent.id, _SUBJECT)
             if agent.readiness.activity is Activity.BLOCKED:

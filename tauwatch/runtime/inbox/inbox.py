@@ -1,8 +1,16 @@
-"""The Inbox's items. At most one is open for each subject."""
+"""Keeps the Inbox: the list of all that needs a person's attention or decision.
+
+An item belongs to an agent, or to the session under the id '', and has a subject, which is a key that its
+poster picks. At most one item is open for each owner and subject.
+
+To ask a person something, `post` an item with choices. The answer is stored in the item by `decide`.
+Hear of it with `on_closed`, which also serves items that were posted before a restart, or await it with
+`until_closed`.
+"""
 
 import bisect
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -179,6 +187,31 @@ class Inbox:
     def close(self, agent_id: str, subject: str, status: ItemStatus = ItemStatus.RESOLVED) -> None:
         if item := self.get(agent_id, subject):
             self.change(item, "inbox_closed", status=status)
+
+    def decide(self, item: Item, event: str, choice: str, device: str | None) -> Item:
+        """Close the item with a person's choice, which was made on that paired device, if on any."""
+        return self.change(item, event, status=ItemStatus.DECIDED, choice=choice, device=device)
+
+    def on_closed(
+        self, callback: Callable[[Item], object], *, subject: str | None = None, source: str | None = None
+    ) -> None:
+        """Call back with each item of that subject or source as it closes, answered or not."""
+
+        def changed(event: InboxChanged) -> None:
+            item = event.item
+            if (
+                event.has_closed
+                and subject in (None, item.subject)
+                and source in (None, item.evidence_source)
+            ):
+                callback(item)
+
+        self._services.bus.subscribe(InboxChanged, changed)
+
+    async def until_closed(self, item: Item, timeout: float | None = None) -> Item:
+        """Wait for the item to close, and return it as it is then. Raises a `Failure` on a timeout."""
+        await self._services.bus.until(lambda: not self.current(item), timeout, "a decision")
+        return await self.find(item.id)
 
     def _store(self, event: str, payload: object, item: Item) -> Item:
         if before := self.current(item):

@@ -53,6 +53,11 @@ class Item(Struct, frozen=True, kw_only=True):
         return not self.is_read or self.kind not in (ItemKind.COMPLETION, ItemKind.UPDATE)
 
     @property
+    def is_answered(self) -> bool:
+        """Whether a person closed it, with a choice or by dismissing it."""
+        return self.status in (ItemStatus.DECIDED, ItemStatus.DISMISSED)
+
+    @property
     def takes_an_answer(self) -> bool:
         return bool(self.choices or (self.question and self.question.takes_text))
 

@@ -1,7 +1,7 @@
 """Takes a person's answer to an agent's question, plan or trust dialog back to the agent."""
 
 from tauwatch.common.errors import Failure
-from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
+from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
@@ -49,9 +49,7 @@ class Questions:
         asked = item.question
         assert asked
         if not asked.blocks:
-            decided = self._inbox.change(
-                item, "question_answered", status=ItemStatus.DECIDED, choice=in_words(answer), device=device
-            )
+            decided = self._inbox.decide(item, "question_answered", in_words(answer), device)
             await self._send_first(agent, f"You asked: {asked.title}\nMy answer: {in_words(answer)}")
             return decided
         # Queued before the dialog closes, or another message would come between.

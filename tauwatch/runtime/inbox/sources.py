@@ -19,11 +19,11 @@ from tauwatch.runtime.inbox.item import listed
 from tauwatch.runtime.providers.evidence import Activity, PromptTaken
 from tauwatch.runtime.providers.menu import lines_of
 
+FAILED_TURN = "error"  # the subject of the item for it, whether this module posts that or `recovery` does
 _SILENCE = "silence"
 _HOOKS = "hooks"
 _EXIT = "exit"
 _ANSWER = "answer"
-_ERROR = "error"
 _SETTINGS = "settings"
 
 
@@ -92,13 +92,13 @@ class Sources:
         is_followed_up = event.agent.record.failed_turn or event.agent.record.cut  # in `recovery`
         if outcome.activity is Activity.DONE:
             if not is_followed_up:
-                self._inbox.close(agent_id, _ERROR)
+                self._inbox.close(agent_id, FAILED_TURN)
             title = heading_of(text) or "finished"
             self._inbox.post(agent_id, _ANSWER, ItemKind.COMPLETION, title, text, outcome.source)
         elif outcome.activity is Activity.ERROR and not is_followed_up:
             title = f"turn failed: {text}" if text else "turn failed"
             body = text or "Its terminal shows the cause."
-            self._inbox.post(agent_id, _ERROR, ItemKind.PROBLEM, title, body, outcome.source)
+            self._inbox.post(agent_id, FAILED_TURN, ItemKind.PROBLEM, title, body, outcome.source)
 
     def _process_ended(self, event: events.ProcessEnded) -> None:
         record = event.agent.record

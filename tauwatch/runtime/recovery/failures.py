@@ -13,12 +13,13 @@ from tauwatch.runtime.core.ids import new_id
 from tauwatch.runtime.core.settings_file import SettingsRead
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.service import DeliveryService
-from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
+from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.inbox.item import Item
+from tauwatch.runtime.inbox.sources import FAILED_TURN
 from tauwatch.runtime.providers.evidence import Activity, PromptTaken, TurnError
 from tauwatch.runtime.recovery import wording
 from tauwatch.runtime.services import Services
 
-SUBJECT = "error"
 RETRY = "retry"
 SKIP = "skip"
 
@@ -52,7 +53,7 @@ class Failures:
         services.bus.subscribe(events.TurnFinished, self._turn_ended, first=True)  # while its message is open
         services.bus.subscribe(events.Observed, self._observed)
         services.bus.subscribe(DeliveryChanged, self._delivery_changed)
-        services.bus.subscribe(InboxChanged, self._item_changed)
+        inbox.on_closed(self._item_closed, subject=FAILED_TURN)
 
     def start(self) -> None:
         """Carries out what was chosen just before a crash."""
@@ -60,13 +61,13 @@ class Failures:
         self._settings_read()
         for agent in self._roster:
             if failed := agent.record.failed_turn:
-                self._services.tasks.start(self._run_command(agent, failed.item_id))
+                self._services.tasks.start(self._apply_choice(agent, failed.item_id))
 
     def _settings_read(self) -> None:
         if not self._services.settings.current.delivery.hold_after_failure:
             for agent in self._roster:
                 if agent.record.failed_turn:
-                    self._inbox.close(agent.id, SUBJECT)
+                    self._inbox.close(agent.id, FAILED_TURN)
 
     def _observed(self, event: events.Observed) -> None:
         if isinstance(event.evidence, PromptTaken) and not wording.is_continuation(event.evidence.text):
@@ -90,7 +91,7 @@ class Failures:
             self._services.bus.publish(Skipped(str(before.message_id)))  # its item is superseded
         title = f"turn failed: {error.words}"
         self._inbox.post(
-            *(agent.id, SUBJECT, ItemKind.PROBLEM, title, _body(failed), agent.readiness.source),
+            *(agent.id, FAILED_TURN, ItemKind.PROBLEM, title, _body(failed), agent.readiness.source),
             id=failed.item_id,
             choices=(RETRY, SKIP),
         )
@@ -100,7 +101,7 @@ class Failures:
         if failed and failed.held != held:
             failed = replace(failed, held=held)
             self._roster.store(agent, "hold_changed", failed_turn=failed)
-            if item := self._inbox.get(agent.id, SUBJECT):
+            if item := self._inbox.get(agent.id, FAILED_TURN):
                 self._inbox.change(item, "inbox_reworded", body=_body(failed))
 
     def _turn_ended(self, event: events.TurnFinished) -> None:
@@ -109,7 +110,7 @@ class Failures:
         if agent.record.failed_turn and event.outcome.activity is Activity.DONE:
             self._hold(agent, ())
             if not self._deliveries.mailbox(agent).under_way:
-                self._inbox.close(agent.id, SUBJECT)
+                self._inbox.close(agent.id, FAILED_TURN)
 
     def _delivery_changed(self, event: DeliveryChanged) -> None:
         delivery = event.delivery
@@ -119,14 +120,13 @@ class Failures:
         queued = {each.id for each in self._deliveries.mailbox(agent).queued}
         self._hold(agent, tuple(each for each in failed.held if each in queued))
         if delivery.id == failed.message_id and delivery.id in queued:  # by `message retry`
-            self._inbox.close(agent.id, SUBJECT)
+            self._inbox.close(agent.id, FAILED_TURN)
 
-    def _item_changed(self, event: InboxChanged) -> None:
-        item = event.item
-        if event.has_closed and item.subject == SUBJECT and (agent := self._roster.get(item.agent_id)):
-            self._services.tasks.start(self._run_command(agent, item.id))
+    def _item_closed(self, item: Item) -> None:
+        if agent := self._roster.get(item.agent_id):
+            self._services.tasks.start(self._apply_choice(agent, item.id))
 
-    async def _run_command(self, agent: Agent, item_id: str) -> None:
+    async def _apply_choice(self, agent: Agent, item_id: str) -> None:
         """Do what was chosen on a closed item. Dismissing it is to skip."""
         item = await self._inbox.stored(item_id)
         failed = agent.record.failed_turn

@@ -15,7 +15,7 @@ from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item
-from tauwatch.runtime.recovery import failures
+from tauwatch.runtime.inbox.sources import FAILED_TURN
 from tauwatch.runtime.services import Services
 
 SUBJECT = "held"
@@ -153,13 +153,11 @@ class Holds:
             raise Failure(
                 "conflict", f"@{agent.name}'s screen has changed, so nothing was typed.", "Look again."
             )
-        decided = self._inbox.change(
-            now, "hold_overruled", status=ItemStatus.DECIDED, choice=choice, device=device
-        )
+        decided = self._inbox.decide(now, "hold_overruled", choice, device)
         self._raised.pop(agent.id, None)
         if choice == CLEAR:
             agent.launch.driver.observer.clear_leftover()
-            self._inbox.close(agent.id, failures.SUBJECT, ItemStatus.DISMISSED)  # which skips that message
+            self._inbox.close(agent.id, FAILED_TURN, ItemStatus.DISMISSED)  # which skips that message
         else:
             self._deliveries.mailbox(agent).send_anyway(is_as_shown)
         return decided

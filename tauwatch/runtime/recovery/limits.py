@@ -10,7 +10,8 @@ from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.failures import Limit
 from tauwatch.runtime.core.settings_file import SettingsRead
 from tauwatch.runtime.delivery.service import DeliveryService
-from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
+from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.providers.evidence import (
     Activity,
     Cause,
@@ -24,6 +25,7 @@ from tauwatch.runtime.recovery.alarms import Alarms
 from tauwatch.runtime.services import Services
 
 TRY_NOW = "try now"
+_SOURCE = "limit"
 # Seconds between tries; it doubles.
 _FIRST_INTERVAL = 15
 _LONGEST_INTERVAL = 30 * 60
@@ -65,7 +67,7 @@ class Limits:
         services.bus.subscribe(events.Observed, self._observed)
         services.bus.subscribe(events.TurnFinished, self._turn_ended)
         services.bus.subscribe(events.AgentDeleted, self._agent_deleted)
-        services.bus.subscribe(InboxChanged, self._item_changed)
+        inbox.on_closed(self._item_closed, source=_SOURCE)
 
     def start(self) -> None:
         """Call once the agents have been adopted."""
@@ -111,12 +113,12 @@ class Limits:
         if item := self._inbox.get("", account_id):
             self._inbox.change(item, "inbox_reworded", title=title, body=body)
         elif not limit.is_dismissed:
-            self._inbox.post("", account_id, ItemKind.PROBLEM, title, body, "limit", choices=(TRY_NOW,))
+            self._inbox.post("", account_id, ItemKind.PROBLEM, title, body, _SOURCE, choices=(TRY_NOW,))
 
-    def _item_changed(self, event: InboxChanged) -> None:
-        account = self._accounts.all.get(event.item.subject)
-        if account and account.limit and event.has_closed:
-            if event.item.status is ItemStatus.DISMISSED:
+    def _item_closed(self, item: Item) -> None:
+        account = self._accounts.all.get(item.subject)
+        if account and account.limit:
+            if item.status is ItemStatus.DISMISSED:
                 self._accounts.change(account.id, limit=replace(account.limit, is_dismissed=True))
             else:
                 self._try(account.id, account.limit)

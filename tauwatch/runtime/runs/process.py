@@ -162,7 +162,6 @@ class RunProcess:
                 permission=asks.request,
             )
             run.emit("approval_requested", {"item_id": item.id, "title": item.title})
-            await self._services.bus.until(lambda: not inbox.current(item), None, "")
-            choice = (await inbox.find(item.id)).choice
+            choice = (await inbox.until_closed(item)).choice
             run.emit("approval_decided", {"item_id": item.id, "choice": choice or "deny"})
         self._send(asks.answer(choice == "allow" and run.is_running))

@@ -13,9 +13,12 @@ from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.record import SetUp
+from tauwatch.protocol.results.inbox import ItemKind
+from tauwatch.runtime.agents.agent import Agent, SetUp
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.git.program import finish, tail
-from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
+from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.worktrees.project import FILE
 
@@ -44,7 +47,7 @@ class SetUps:
         self._roster = roster
         self._inbox = inbox
         self._running: set[str] = set()
-        services.bus.subscribe(InboxChanged, self._answered)
+        inbox.on_closed(self._item_closed, subject=_SUBJECT)
 
     def _waiting(self, root: str) -> list[Agent]:
         return [agent for agent in self._roster if agent.record.setup and agent.record.setup.root == root]
@@ -90,16 +93,9 @@ class SetUps:
             agent.id, _SUBJECT, ItemKind.PROBLEM, title, body, "worktree", choices=("retry", "skip")
         )
 
-    def _answered(self, event: InboxChanged) -> None:
-        item = event.item
-        if item.subject != _SUBJECT or not event.has_closed:
-            return
+    def _item_closed(self, item: Item) -> None:
         agent = self._roster.get(item.agent_id)
-        if (
-            agent
-            and (setup := agent.record.setup)
-            and item.status in (ItemStatus.DECIDED, ItemStatus.DISMISSED)
-        ):
+        if agent and (setup := agent.record.setup) and item.is_answered:
             if item.choice in ("run", "retry"):
                 self._start(agent, setup)
                 self._approval(setup).parent.mkdir(0o700, exist_ok=True)
