@@ -1,14 +1,12 @@
 """Calls the user's attention to new Inbox items, in each client's terminal and by their own command."""
 
 import asyncio
-import contextlib
-import os
-import signal
 from typing import Protocol
 
 import msgspec
 
 from tauwatch.protocol.results.inbox import ItemKind, ItemView
+from tauwatch.runtime.core import child_process
 from tauwatch.runtime.hosts.hosts import Hosts
 from tauwatch.runtime.hosts.peer import HostChanged
 from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
@@ -74,25 +72,21 @@ class Alerts:
     async def _run(self, command: str, view: ItemView) -> str | None:
         """What went wrong, if anything did."""
         session = self._services.session
-        pipe = asyncio.subprocess.PIPE
         details = msgspec.json.encode({"session": session.session_id, **msgspec.to_builtins(view)}) + b"\n"
         try:
-            process = await asyncio.create_subprocess_shell(
-                command, stdin=pipe, stdout=asyncio.subprocess.DEVNULL, stderr=pipe,
-                cwd=self._services.settings.directory, start_new_session=True,
-            )  # fmt: skip
+            ended = await child_process.run(
+                ["/bin/sh", "-c", command],
+                _COMMAND_LIMIT,
+                cwd=self._services.settings.directory,
+                input=details,
+                stderr=asyncio.subprocess.PIPE,
+            )
         except (OSError, ValueError) as error:
             return str(error)
-        try:
-            _, complaint = await asyncio.wait_for(process.communicate(details), _COMMAND_LIMIT)
-        except TimeoutError:
+        if ended is None:
             return f"It was ended after {_COMMAND_LIMIT} seconds."
-        finally:
-            if process.returncode is None:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-        said = complaint[-1000:].decode(errors="replace")
-        return f"It exited with status {process.returncode}.\n{said}" if process.returncode else None
+        errors = ended.stderr[-1000:].decode(errors="replace")
+        return f"It exited with status {ended.status}.\n{errors}" if ended.status else None
 
     def _report(self, fault: str | None) -> None:
         if fault is None:

@@ -1,21 +1,18 @@
 """Runs the `git` program so that it can ask nobody anything."""
 
-import contextlib
 import os
 import shutil
-import signal
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
-from typing import IO, Self
+from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from tauwatch.common.durations import parse_duration
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import safe_text
 from tauwatch.config.settings import Settings
+from tauwatch.runtime.core.child_process import run_blocking, tail
 
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 _UNATTENDED = {
@@ -30,7 +27,6 @@ _DROPPED = {
     *("DISPLAY", "WAYLAND_DISPLAY", "GPG_TTY", "SSH_ASKPASS"),  # where a passphrase would be asked for
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),  # another checkout
 }
-_LONGEST_OUTPUT = 4000
 # The shell holds a lock, as its input, for as long as git runs. Git must not inherit that lock, since a
 # daemon that it or a hook starts would keep it for good. The trap lets git finish tidying up when stopped.
 _HOLDING_INPUT = ("/bin/sh", "-c", 'trap : TERM; "$@" <"$0"; exit $?')
@@ -48,27 +44,11 @@ def terminated(entries: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(entry) + b"\0" for entry in entries)
 
 
-def tail(file: IO[bytes]) -> str:
-    file.seek(max(file.seek(0, os.SEEK_END) - _LONGEST_OUTPUT, 0))
-    return safe_text(file.read().decode(errors="replace")).strip()
-
-
-def finish(process: subprocess.Popen[bytes], timeout: float) -> int | None:
-    """Its exit status; None if its time ran out and its process group was ended."""
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        return process.wait(timeout)
-    for number in (signal.SIGTERM, signal.SIGKILL):  # the first lets git remove its lock files
-        with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
-            os.killpg(process.pid, number)
-            process.wait(2)
-    return None
-
-
 class Git(Struct, frozen=True):
     directory: str
     environment: Mapping[str, str]
     timeout: float
-    lock: int | None = None  # see turns.py
+    lock: int | None = None  # see lock.py
 
     @classmethod
     def at(cls, directory: str, environment: Mapping[str, str], settings: Settings) -> Self:
@@ -132,16 +112,15 @@ class Git(Struct, frozen=True):
             given.write(stdin)
             given.seek(0)
             holder = () if self.lock is None else (*_HOLDING_INPUT, given.name)
-            process = subprocess.Popen(
+            status = run_blocking(
                 [*holder, program, *words],
+                self.timeout,
                 cwd=self.directory,
                 env=self.environment,
                 stdin=given if self.lock is None else self.lock,
                 stdout=said if merged else out,
                 stderr=said,
-                start_new_session=True,  # so there is no /dev/tty to prompt on
             )
-            status = finish(process, self.timeout)
             name = next(word for word in words if word[0] != "-" and "=" not in word)
             if status is None:
                 message = f"git {name} was stopped after {self.timeout:g}s. {tail(said)}"

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import json
 import os
-import signal
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +15,7 @@ from tauwatch.config.versions import AGENT_CLIS, Unsupported, unsupported, versi
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import LaunchPrepared
+from tauwatch.runtime.core import child_process
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.providers import wrappers
@@ -65,24 +65,12 @@ def _packaged_version(program: _Program) -> str | None:
 
 async def _stated_version(program: _Program, environment: Mapping[str, str]) -> str | None:
     # A file, since a wrapper may leave a process behind that would hold a pipe open.
-    with contextlib.suppress(OSError, TimeoutError), tempfile.TemporaryFile() as output:
-        process = await asyncio.create_subprocess_exec(
-            program.path,
-            "--version",
-            stdin=asyncio.subprocess.DEVNULL,
-            stdout=output,
-            stderr=asyncio.subprocess.DEVNULL,
-            cwd="/",
-            env=environment,
-            start_new_session=True,
-        )
-        try:
-            status = await asyncio.wait_for(process.wait(), _ANSWER_WITHIN)
-        finally:
-            if process.returncode is None:
-                os.killpg(process.pid, signal.SIGKILL)
-        output.seek(0)
-        return version_in(output.read(4096).decode(errors="replace")) if status == 0 else None
+    with contextlib.suppress(OSError), tempfile.TemporaryFile() as output:
+        argv = [program.path, "--version"]
+        ended = await child_process.run(argv, _ANSWER_WITHIN, cwd="/", env=environment, stdout=output)
+        if ended and ended.status == 0:
+            output.seek(0)
+            return version_in(output.read(4096).decode(errors="replace"))
     return None
 
 

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.protocol.results.runs import RunState
+from tauwatch.runtime.core.child_process import tail
 from tauwatch.runtime.core.ids import new_id
-from tauwatch.runtime.git.program import tail
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.providers.base import Provider
 from tauwatch.runtime.providers.errors import classify

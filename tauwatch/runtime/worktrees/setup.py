@@ -1,6 +1,5 @@
 """Runs a new worktree's set-up command once the user has approved it, and holds messages until then."""
 
-import subprocess
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +15,7 @@ from tauwatch.runtime.agents.record import SetUp
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent, SetUp
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.git.program import finish, tail
+from tauwatch.runtime.core.child_process import run_blocking, tail
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
@@ -28,12 +27,9 @@ _SUBJECT = "setup"
 def _run(setup: SetUp, environment: Mapping[str, str], timeout: float) -> str | None:
     """What went wrong, if anything."""
     with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen(
-            ["/bin/sh", "-c", setup.command],
-            cwd=setup.root, env=environment, start_new_session=True,
-            stdin=subprocess.DEVNULL, stdout=output, stderr=output,
-        )  # fmt: skip
-        if (status := finish(process, timeout)) == 0:
+        argv = ["/bin/sh", "-c", setup.command]
+        status = run_blocking(argv, timeout, cwd=setup.root, env=environment, stdout=output, stderr=output)
+        if status == 0:
             return None
         cause = (
             f"It was stopped after {timeout:g}s." if status is None else f"It exited with status {status}."
