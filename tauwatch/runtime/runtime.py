@@ -148,8 +148,8 @@ class Runtime:
     ) -> Self:
         """Read what is stored, and set nothing going."""
         bus = Bus()
-        tasks = Tasks()
-        journal = await Journal.open(directory / "journal.sqlite3", now)
+        tasks = Tasks(bus)
+        journal = await Journal.open(directory / "journal.sqlite3", bus, now)
         settings = SettingsFile(config, bus, directory / "settings.json")
         workers = Workers(tasks)
         runtime = cls(

@@ -31,6 +31,7 @@ class Alerts:
         self._services = services
         self._inbox = inbox
         self._hosts = hosts
+        # Not on the bus, since each is also asked what it is looking at.
         self.listeners: list[AlertListener] = []
         self._one_command = asyncio.Lock()
         services.bus.subscribe(InboxChanged, lambda event: self._posted([event.item] * event.is_new))

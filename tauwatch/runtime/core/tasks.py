@@ -8,7 +8,10 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any, TypeVar
 
+from msgspec import Struct
+
 from tauwatch.common.errors import Failure
+from tauwatch.runtime.core.bus import Bus
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -30,12 +33,18 @@ def _log_fault(error: BaseException) -> None:
         log.error("A task failed", exc_info=error)
 
 
+class TaskTrouble(Struct, frozen=True):
+    """Lasting work keeps failing, or, with no error, works again."""
+
+    what: str
+    error: Exception | None
+
+
 class Tasks:
-    def __init__(self) -> None:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
         self._running: set[asyncio.Task[Any]] = set()
         self._is_over = False
-        # Called with what keeps failing and why, and with None once that works again.
-        self.on_trouble: Callable[[str, Exception | None], object] = lambda what, error: None
 
     def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Start work that nobody waits for. Whatever it raises is logged."""
@@ -56,7 +65,7 @@ class Tasks:
         def recovered() -> None:
             nonlocal failures, pause
             if failures >= _SHOWN_AFTER and not self._is_over:
-                self.on_trouble(what, None)
+                self._bus.publish(TaskTrouble(what, None))
             failures = 0
             pause = _FIRST_PAUSE
 
@@ -69,7 +78,7 @@ class Tasks:
                     _log_fault(error)
                     failures += 1
                     if failures == _SHOWN_AFTER:
-                        self.on_trouble(what, error)
+                        self._bus.publish(TaskTrouble(what, error))
                 finally:
                     steady.cancel()
                 await asyncio.sleep(pause)

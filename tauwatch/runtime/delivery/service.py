@@ -23,8 +23,7 @@ from tauwatch.runtime.delivery import transaction as tx
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged, Mailbox, Queue, row
 from tauwatch.runtime.delivery.rate import RateLimit
 from tauwatch.runtime.delivery.transaction import Delivery
-from tauwatch.runtime.journal.disk import DiskChanged
-from tauwatch.runtime.journal.journal import TableRow
+from tauwatch.runtime.journal.journal import DiskChanged, TableRow
 from tauwatch.runtime.providers.evidence import Cause
 from tauwatch.runtime.services import Services
 

@@ -100,7 +100,11 @@ class Documents:
         return self._texts.get((path, revision), ("", None))
 
     def follow(self, path: str, changed: Callable[[int], object]) -> Callable[[], None]:
-        """`changed` is given each new revision. Returns the function that stops it."""
+        """Call `changed` with each new revision of the file. Returns the function that stops it.
+
+        This is not on the bus, where each write to a busy file would redraw every client. The file is
+        watched only while it has a follower.
+        """
         document = self[path]
         document.views.append(changed)
         document.watcher = document.watcher or self._services.tasks.keep_going(

@@ -120,25 +120,22 @@ async def _watch(services: Services, agent: Agent, command: AgentWatch) -> Watch
     if command.since is None:
         reading.start_now(last)
     deadline = None if command.timeout is None else loop.time() + command.timeout
-    stirred = asyncio.Event()
-    unsubscribe = services.journal.on_record(agent.id, stirred.set)
     try:
-        while True:
-            stirred.clear()
-            await reading.advance()
-            if reading.is_enough:
-                return reading.page
-            if not (reading.more or stirred.is_set()):
-                _check_hope(agent, command)
-                if command.raw:
-                    loop.call_later(_OUTPUT_INTERVAL, stirred.set)
-            async with asyncio.timeout_at(deadline):
-                await (asyncio.sleep(0) if reading.more else stirred.wait())
+        with services.journal.listening(agent.id) as recorded:
+            while True:
+                recorded.clear()
+                await reading.advance()
+                if reading.is_enough:
+                    return reading.page
+                if not (reading.more or recorded.is_set()):
+                    _check_hope(agent, command)
+                    if command.raw:
+                        loop.call_later(_OUTPUT_INTERVAL, recorded.set)
+                async with asyncio.timeout_at(deadline):
+                    await (asyncio.sleep(0) if reading.more else recorded.wait())
     except TimeoutError:
         message = f"Timed out waiting for @{agent.name} to be {command.until or 'heard from'}."
         raise Failure("timed_out", message, "Go on from the cursor.", result=reading.page) from None
     except Failure as failure:
         failure.result = reading.page
         raise
-    finally:
-        unsubscribe()

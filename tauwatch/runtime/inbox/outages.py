@@ -10,9 +10,10 @@ from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.launcher import Launcher
 from tauwatch.runtime.agents.readiness import AdapterFailed, Launched
 from tauwatch.runtime.core.installation import INSTALLATION
+from tauwatch.runtime.core.tasks import TaskTrouble
 from tauwatch.runtime.inbox.inbox import Inbox
-from tauwatch.runtime.journal.disk import DiskChanged
 from tauwatch.runtime.journal.faults import remedy
+from tauwatch.runtime.journal.journal import DamageFound, DiskChanged
 from tauwatch.runtime.services import Services
 
 _KEEPER = "keeper"
@@ -58,11 +59,11 @@ class Outages:
         inbox.close("", _UPGRADE)
         loop = asyncio.get_running_loop()
         INSTALLATION.guard(lambda: loop.call_soon_threadsafe(self._upgraded))
-        services.tasks.on_trouble = self._task_troubled
+        services.bus.subscribe(TaskTrouble, lambda event: self._task_troubled(event.what, event.error))
         for item in inbox.items_of(""):
             if item.evidence_source == _TASK:  # of the last session process
                 inbox.close("", item.subject)
-        self._journal.on_damage = self._damage_found
+        services.bus.subscribe(DamageFound, lambda _: self._damage_found())
         inbox.close("", _DAMAGE)
         self._damage_found()
 

@@ -4,31 +4,23 @@ import asyncio
 import shutil
 from pathlib import Path
 
-from msgspec import Struct
-
 from tauwatch.runtime.core.bus import Bus
 from tauwatch.runtime.core.tasks import Tasks
 from tauwatch.runtime.journal.faults import no_room
-from tauwatch.runtime.journal.journal import RETRY_EVERY, Journal
+from tauwatch.runtime.journal.journal import RETRY_EVERY, DiskChanged, Journal
 
 _LEAST_FREE = 256 * 1024  # bytes; with less, a command could be cut off half stored
-
-
-class DiskChanged(Struct, frozen=True):
-    fault: str | None
 
 
 class Disk:
     def __init__(self, directory: Path, journal: Journal, bus: Bus, tasks: Tasks) -> None:
         self._directory = directory
         self._journal = journal
-        self._bus = bus
         self._tasks = tasks
-        self._journal.on_fault = self._changed
+        bus.subscribe(DiskChanged, self._changed)
 
-    def _changed(self) -> None:
-        self._bus.publish(DiskChanged(self._journal.fault))
-        if self._journal.fault:
+    def _changed(self, event: DiskChanged) -> None:
+        if event.fault:
             self._tasks.start(self._keep_trying())
 
     async def _keep_trying(self) -> None:

@@ -15,6 +15,7 @@ import msgspec
 
 from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
+from tauwatch.runtime.core.bus import Bus
 from tauwatch.runtime.core.pacing import Pacing
 from tauwatch.runtime.core.slices import in_slices
 from tauwatch.runtime.journal import faults, schema
@@ -39,6 +40,16 @@ _PUT = """
     INSERT INTO {} (id, agent_id, is_open, record) VALUES (?, ?, ?, ?)
     ON CONFLICT (id) DO UPDATE SET is_open = excluded.is_open, record = excluded.record
 """
+
+
+class DiskChanged(msgspec.Struct, frozen=True):
+    """The journal can no longer be written, or, with no fault, can be again."""
+
+    fault: str | None
+
+
+class DamageFound(msgspec.Struct, frozen=True):
+    """Another record has been added to `Journal.damage`."""
 
 
 class TableRow(NamedTuple):
@@ -89,22 +100,23 @@ def _is_of_the_file(error: Exception) -> bool:
 
 
 class Journal:
-    def __init__(self, database: aiosqlite.Connection, path: Path, now: Callable[[], float]) -> None:
+    def __init__(
+        self, database: aiosqlite.Connection, path: Path, bus: Bus, now: Callable[[], float]
+    ) -> None:
+        self._bus = bus
         self._path = path
         self.pacing = Pacing()  # the session's, by which long reads give way to keys
         self._database = database
         self._now = now
         self._waiting: list[_Entry] = []
-        self._followers: list[tuple[str | None, Callable[[], object]]] = []
+        self._followers: list[tuple[str | None, asyncio.Event]] = []
         self._turn = asyncio.Lock()
         self._writer: asyncio.Task[None] | None = None
         self.fault: str | None = None  # why the last commit failed; what waits is kept for `retry`
-        self.on_fault: Callable[[], object] = lambda: None  # called as one begins or ends
         self.damage: dict[tuple[Table, str], Failure] = {}  # the records that cannot be read, by id
-        self.on_damage: Callable[[], object] = lambda: None
 
     @classmethod
-    async def open(cls, path: Path, now: Callable[[], float]) -> Self:
+    async def open(cls, path: Path, bus: Bus, now: Callable[[], float]) -> Self:
         database = None
         try:
             version = schema.stored_version(path)
@@ -119,7 +131,7 @@ class Journal:
             if database:
                 await database.close()
             raise faults.cannot_open(path, error) from None
-        return cls(database, path, now)
+        return cls(database, path, bus, now)
 
     def record(
         self,
@@ -142,9 +154,9 @@ class Journal:
             "payload": _encode(payload),
         }
         durable = self._add([(_APPEND, event), *map(_statement, rows)], or_drop)
-        for followed, callback in self._followers:
+        for followed, recorded in self._followers:
             if followed in (None, agent_id):
-                callback()
+                recorded.set()
         return durable
 
     def put(self, row: TableRow) -> None:
@@ -170,15 +182,15 @@ class Journal:
         if self._writer is None or self._writer.done():
             self._writer = asyncio.create_task(self._flush())
 
-    def on_record(self, agent_id: str, callback: Callable[[], object]) -> Callable[[], None]:
-        """Returns the function that unsubscribes."""
-        self._followers.append(follower := (agent_id, callback))
-        return lambda: self._followers.remove(follower)
-
     @contextlib.contextmanager
     def listening(self, agent_id: str | None) -> Iterator[asyncio.Event]:
-        """Gives what is set at that agent's next event; with None, at anyone's."""
-        self._followers.append(follower := (agent_id, (recorded := asyncio.Event()).set))
+        """Give a flag that is set whenever an event of that agent is recorded; with None, of anyone.
+
+        This is not on the bus, where each record would redraw every client and retry every wait.
+        """
+        recorded = asyncio.Event()
+        follower = (agent_id, recorded)
+        self._followers.append(follower)
         try:
             yield recorded
         finally:
@@ -235,7 +247,7 @@ class Journal:
         self.fault = fault
         if (before is None) != (fault is None):
             log.warning("The journal %s", f"cannot be written: {fault}" if fault else "is written again")
-            self.on_fault()
+            self._bus.publish(DiskChanged(fault))
 
     async def load(
         self,
@@ -290,7 +302,7 @@ class Journal:
         if (table, id) not in self.damage:
             log.warning("Row %s of the journal's table %s is damaged", row, table)
             self.damage[table, id] = faults.damaged(self._path, table, row)
-            self.on_damage()
+            self._bus.publish(DamageFound())
         return self.damage[table, id].with_traceback(None)
 
     async def events(self, agent_id: str, after: int, most: int) -> list[JournalEvent]:

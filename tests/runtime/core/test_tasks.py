@@ -5,7 +5,8 @@ import pytest
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.sessions import SessionView
 from tauwatch.runtime.core import tasks as tasks_module
-from tauwatch.runtime.core.tasks import Tasks
+from tauwatch.runtime.core.bus import Bus
+from tauwatch.runtime.core.tasks import Tasks, TaskTrouble
 from tauwatch.runtime.runtime import Runtime
 from tests.support.waiting import PATIENCE
 
@@ -15,7 +16,7 @@ async def refuse():
 
 
 async def test_failure_that_nobody_waits_for_is_logged_without_its_words(caplog):
-    tasks = Tasks()
+    tasks = Tasks(Bus())
     with pytest.raises(Failure):
         await tasks.start_for_caller(refuse())
     assert caplog.text == ""
@@ -25,8 +26,11 @@ async def test_failure_that_nobody_waits_for_is_logged_without_its_words(caplog)
 
 
 async def test_work_that_fails_once_is_logged_and_goes_on_unshown(caplog):
-    tasks, shown, tries = Tasks(), [], []
-    tasks.on_trouble = lambda *trouble: shown.append(trouble)
+    bus = Bus()
+    tasks = Tasks(bus)
+    shown = []
+    tries = []
+    bus.subscribe(TaskTrouble, shown.append)
 
     async def watch():
         tries.append(None)

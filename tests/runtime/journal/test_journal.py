@@ -7,6 +7,7 @@ import msgspec
 import pytest
 
 from tauwatch.common.errors import Failure
+from tauwatch.runtime.core.bus import Bus
 from tauwatch.runtime.journal import schema
 from tauwatch.runtime.journal.journal import Journal, TableRow
 
@@ -23,7 +24,7 @@ def query(path, sql):
 async def test_sequence_numbers_have_no_gap_across_failures_and_restarts(tmp_path):
     path = tmp_path / "journal.sqlite3"
     for _ in range(2):
-        journal = await Journal.open(path, lambda: 0)
+        journal = await Journal.open(path, Bus(), lambda: 0)
         for agent in "aba":
             await journal.record(agent, "noted", {})
         with pytest.raises(Failure):
@@ -37,16 +38,16 @@ async def test_sequence_numbers_have_no_gap_across_failures_and_restarts(tmp_pat
 
 async def test_older_journal_is_migrated_whole_or_not_at_all(tmp_path, monkeypatch):
     path = tmp_path / "journal.sqlite3"
-    journal = await Journal.open(path, lambda: 0)
+    journal = await Journal.open(path, Bus(), lambda: 0)
     await journal.record("a", "noted", {}, TableRow("messages", "m", "a", True, Note("kept")))
     await journal.close()
     released = list(schema.MIGRATIONS)
 
     monkeypatch.setattr(schema, "MIGRATIONS", [*released, "CREATE TABLE later (x); NOT SQL"])
     with pytest.raises(Failure):
-        await Journal.open(path, lambda: 0)
+        await Journal.open(path, Bus(), lambda: 0)
     monkeypatch.setattr(schema, "MIGRATIONS", [*released, "CREATE TABLE later (x)"])
-    journal = await Journal.open(path, lambda: 0)
+    journal = await Journal.open(path, Bus(), lambda: 0)
     assert await journal.load("messages", Note) == [Note("kept")]
     await journal.close()
     assert query(path, "PRAGMA user_version") == [(len(released) + 1,)]
@@ -81,7 +82,7 @@ def test_environment_is_private_and_in_no_event(session):
 
 
 async def test_entry_that_cannot_be_stored_fails_alone(tmp_path):
-    journal = await Journal.open(path := tmp_path / "journal.sqlite3", lambda: 0)
+    journal = await Journal.open(path := tmp_path / "journal.sqlite3", Bus(), lambda: 0)
     first = journal.record("a", "before", {})
     with pytest.raises(Failure, match="not UTF-8"):
         journal.record("a", "odd", {}, TableRow("messages", "caf\udce9", "a", True, Note("")))
