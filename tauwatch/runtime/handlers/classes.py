@@ -9,7 +9,7 @@ from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.handlers.library import delete
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.library.classes import class_view, class_views
-from tauwatch.runtime.library.store import COMMON, LibraryEntry
+from tauwatch.runtime.library.store import COMMON, LibraryEntry, LibraryStore
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.runtime import Runtime
 
@@ -24,22 +24,25 @@ async def show(runtime: Runtime, caller: Caller, command: commands.ClassShow) ->
     return class_view(runtime.library.store, command.name, command.default)
 
 
-@handles(commands.ClassCreate)
-@handles(commands.ClassEdit)
-async def change(
-    runtime: Runtime, caller: Caller, command: commands.ClassCreate | commands.ClassEdit
-) -> ClassView:
-    import tomlkit
+ClassChange = commands.ClassCreate | commands.ClassEdit
 
-    store = runtime.library.store
-    entry = LibraryEntry.named("classes", command.name)
+
+def _text_to_change(store: LibraryStore, entry: LibraryEntry, command: ClassChange) -> str:
+    """The class's file as it is now, if the command may change it."""
     if isinstance(command, commands.ClassEdit):
         store.agent_class(entry.name)
     elif store.has(entry):
         raise Failure("name_in_use", f"There is already a class {entry.name!r}.", "See `class edit`.")
     if command.provider:
         find_provider(command.provider, store.config)
-    document = tomlkit.parse(store.text(entry) if store.has(entry) else "")
+    return store.text(entry) if store.has(entry) else ""
+
+
+def _changed_text(before: str, command: ClassChange) -> str:
+    """The file with the command's values, and its own comments. tomlkit is slow, so use a thread."""
+    import tomlkit
+
+    document = tomlkit.parse(before)
     if command.provider not in (None, document.get("provider")):
         document.pop("model", None)  # it was the other provider's
     for key in ("description", "provider", "model", "instructions"):
@@ -48,8 +51,20 @@ async def change(
             document[key] = tomlkit.string(text, multiline="\n" in text)
         elif value is not None:
             document.pop(key, None)
-    store.save(entry, tomlkit.dumps(document))
-    return class_view(store, entry.name)
+    return tomlkit.dumps(document)
+
+
+@handles(commands.ClassCreate)
+@handles(commands.ClassEdit)
+async def change(runtime: Runtime, caller: Caller, command: ClassChange) -> ClassView:
+    store = runtime.library.store
+    entry = LibraryEntry.named("classes", command.name)
+    while True:
+        before = _text_to_change(store, entry, command)
+        after = await asyncio.to_thread(_changed_text, before, command)
+        if _text_to_change(store, entry, command) == before:  # or another command came between
+            store.save(entry, after)
+            return class_view(store, entry.name)
 
 
 @handles(commands.ClassDelete)

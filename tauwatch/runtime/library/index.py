@@ -32,7 +32,10 @@ class Index:
 
     @contextlib.contextmanager
     def changing(self) -> Iterator[dict[str, Notes]]:
-        """The file's comments and order are kept."""
+        """Give the notes to change, and then write them back, keeping the file's comments and order.
+
+        It stays on the loop, so that no command sees a renamed entry with its notes under the old name.
+        """
         import tomlkit
 
         with editing(str(self.path)):
