@@ -1,20 +1,16 @@
 """Handlers of `notify update` and the `inbox` commands."""
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import check_length, check_title
 from tauwatch.protocol import roles
 from tauwatch.protocol.commands import inbox as commands
-from tauwatch.protocol.results.inbox import ItemKind, ItemStatus, ItemView
+from tauwatch.protocol.results.inbox import ItemStatus, ItemView
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.core.caller import Caller
-from tauwatch.runtime.core.ids import new_id
 from tauwatch.runtime.core.slices import in_slices, sorted_in_slices
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.inbox.answers import checked_answer
 from tauwatch.runtime.inbox.item import Item, urgency
 from tauwatch.runtime.runtime import Runtime
-
-_MOST_UPDATES = 20  # unread at once, for each agent
 
 
 async def _may_see(runtime: Runtime, caller: Caller, item: Item) -> bool:
@@ -79,18 +75,3 @@ async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResol
             )
         )
     return inbox.view(inbox.decide(item, "approval_decided", command.choice, caller.device))
-
-
-@handles(commands.NotifyUpdate)
-async def notify(runtime: Runtime, caller: Caller, command: commands.NotifyUpdate) -> ItemView:
-    inbox = runtime.inbox
-    agent = rights.live_agent(caller, runtime.roster)
-    title = check_title(command.title)
-    body = check_length(command.text, 4000, "The text")
-    if (
-        sum(item.kind is ItemKind.UPDATE and not item.is_read for item in inbox.items_of(agent.id))
-        >= _MOST_UPDATES
-    ):
-        message = f"The user has yet to read your last {_MOST_UPDATES} updates."
-        raise Failure("rate_limited", message, "Carry on without.")
-    return inbox.view(inbox.post(agent.id, new_id("u"), ItemKind.UPDATE, title, body, "notify"))

@@ -13,7 +13,7 @@ from tauwatch.runtime.delivery import targets
 from tauwatch.runtime.delivery.service import RELEASE_HINT, check_message, still_queued
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.handlers.registry import handles
-from tauwatch.runtime.requests.asking import _request, deliver
+from tauwatch.runtime.requests.asking import deliver, request_for
 from tauwatch.runtime.requests.request import Request
 from tauwatch.runtime.runtime import Runtime
 
@@ -47,7 +47,7 @@ async def ask(runtime: Runtime, caller: Caller, command: commands.Ask) -> list[R
         runtime.deliveries.draft(each, command.text, caller, request_id=caller.id_for("r", each.id))
         for each in agents
     ]
-    asked = {request.id: request for request in map(_request, messages)}
+    asked = {request.id: request for request in map(request_for, messages)}
     patience = AGENTS_WAIT if command.timeout is None and caller.is_agent else command.timeout
 
     def is_held(request: Request) -> bool:

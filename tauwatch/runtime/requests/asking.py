@@ -14,7 +14,7 @@ from tauwatch.runtime.requests.ledger import Ledger
 from tauwatch.runtime.requests.request import Request
 
 
-def _request(message: Delivery) -> Request:
+def request_for(message: Delivery) -> Request:
     return Request(
         id=message.request_id or "",
         agent_id=message.agent_id,
@@ -34,7 +34,7 @@ async def deliver(
     automation_id: str | None = None,
 ) -> None:
     agent = roster.get(message.agent_id)
-    request = replace(_request(message), automation_id=automation_id)
+    request = replace(request_for(message), automation_id=automation_id)
     if agent is None or agent.record.lifecycle is Lifecycle.EXITED:
         await ledger.settle(request, RequestStatus.FAILED, reason=Reason.AGENT_STOPPED)
     else:

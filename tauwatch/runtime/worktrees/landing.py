@@ -16,7 +16,8 @@ from tauwatch.runtime.git.program import NO_HOOKS, Git, printable
 from tauwatch.runtime.worktrees import intents
 from tauwatch.runtime.worktrees.advancing import advance
 from tauwatch.runtime.worktrees.catalog import SCRATCH, Worktree, private_folders
-from tauwatch.runtime.worktrees.removal import adds_nothing, uncommitted
+from tauwatch.runtime.worktrees.landed import adds_nothing
+from tauwatch.runtime.worktrees.removal import uncommitted
 
 _PLAINLY = ("-c", "rerere.enabled=false", "-c", "rebase.updateRefs=false", "-c", "rebase.autoSquash=false")
 

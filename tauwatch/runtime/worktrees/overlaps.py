@@ -18,7 +18,8 @@ from tauwatch.runtime.git.program import Git, printable
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.worktrees.removal import has_landed, uncommitted
+from tauwatch.runtime.worktrees.landed import has_landed
+from tauwatch.runtime.worktrees.removal import uncommitted
 
 log = logging.getLogger(__name__)
 _SOURCE = "overlap"

@@ -2,10 +2,11 @@
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import check_length, check_title, one_line
-from tauwatch.protocol.commands.inbox import NotifyApproval, NotifyResult
-from tauwatch.protocol.results.inbox import ApprovalView, ItemKind, ItemStatus
+from tauwatch.protocol.commands.inbox import NotifyApproval, NotifyResult, NotifyUpdate
+from tauwatch.protocol.results.inbox import ApprovalView, ItemKind, ItemStatus, ItemView
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.core.ids import new_id
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.journal.faults import no_room
@@ -13,6 +14,7 @@ from tauwatch.runtime.runtime import Runtime
 
 _SUBJECT = "approval"
 _LONGEST_CHOICE = 80
+_MOST_UPDATES = 20  # unread at once, for each agent
 
 
 def _view(item: Item) -> ApprovalView:
@@ -76,3 +78,18 @@ async def result(runtime: Runtime, caller: Caller, command: NotifyResult) -> App
         )
     rights.check_own(caller, item.agent_id, "read another agent's approval")
     return await _outcome(runtime, item, command.timeout) if command.wait else _view(item)
+
+
+@handles(NotifyUpdate)
+async def update(runtime: Runtime, caller: Caller, command: NotifyUpdate) -> ItemView:
+    inbox = runtime.inbox
+    agent = rights.live_agent(caller, runtime.roster)
+    title = check_title(command.title)
+    body = check_length(command.text, 4000, "The text")
+    if (
+        sum(item.kind is ItemKind.UPDATE and not item.is_read for item in inbox.items_of(agent.id))
+        >= _MOST_UPDATES
+    ):
+        message = f"The user has yet to read your last {_MOST_UPDATES} updates."
+        raise Failure("rate_limited", message, "Carry on without.")
+    return inbox.view(inbox.post(agent.id, new_id("u"), ItemKind.UPDATE, title, body, "notify"))
