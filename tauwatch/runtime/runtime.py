@@ -66,10 +66,11 @@ _TYPED_WITHIN = 5
 
 
 class Runtime:
-    """One session's subjects. `open` reads what is stored, and `start` sets it going.
+    """Builds one session's subjects, such as the Inbox and the roster, and starts and stops them.
 
-    The bus calls subscribers in the order in which they subscribed, so a subject hears of an event
-    after the subjects that are built before it have acted on it.
+    `open` reads what is stored, and `start` sets it going. The bus calls subscribers in the order in which
+    they subscribed, so a subject hears of an event after the subjects that are built before it have acted on
+    it.
     """
 
     def __init__(self, services: Services) -> None:

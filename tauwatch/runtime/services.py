@@ -16,6 +16,8 @@ from tauwatch.runtime.journal.journal import Journal
 
 @dataclass(frozen=True)
 class Services:
+    """The journal, bus, tasks, workers, settings and clock of one session."""
+
     session: SessionView
     directory: Path
     journal: Journal

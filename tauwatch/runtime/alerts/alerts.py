@@ -19,7 +19,7 @@ _FAULT = "alert command"
 
 
 class AlertListener(Protocol):
-    """An attached client."""
+    """An attached client, which can show an alert."""
 
     def is_looking_at(self, agent_id: str) -> bool: ...
 
@@ -27,6 +27,8 @@ class AlertListener(Protocol):
 
 
 class Alerts:
+    """Tells clients of each new item that they are not looking at, and runs `alerts.command`."""
+
     def __init__(self, services: Services, inbox: Inbox, hosts: Hosts) -> None:
         self._services = services
         self._inbox = inbox
@@ -40,7 +42,7 @@ class Alerts:
     def _posted(self, items: list[Item]) -> None:
         for item in items:
             if self._services.settings.current.inbox.of(item.kind) == "alert":
-                self._services.tasks.start(self._raise(item))
+                self._services.tasks.start(self._alert(item))
 
     def _is_echo(self, item: Item) -> bool:
         """A message that is held behind a dialog is the same blocker."""
@@ -51,7 +53,7 @@ class Alerts:
             and any(each.kind.blocks for each in others)
         )
 
-    async def _raise(self, posted: Item) -> None:
+    async def _alert(self, posted: Item) -> None:
         await asyncio.sleep(_SETTLE)
         item = self._inbox.current(posted) or self._hosts.current(posted.id)
         if item is None or item.is_read or self._is_echo(item):
@@ -71,7 +73,7 @@ class Alerts:
                 self._report(await self._run(command, view))
 
     async def _run(self, command: str, view: ItemView) -> str | None:
-        """What went wrong, if anything did."""
+        """Run the user's alert command, and return what went wrong, if anything did."""
         session = self._services.session
         details = msgspec.json.encode({"session": session.session_id, **msgspec.to_builtins(view)}) + b"\n"
         try:

@@ -1,1 +1,1 @@
-"""Blueprints, and the runs that carry them out step by step."""
+"""Runs automations: the steps of a blueprint, which is a TOML file, each after those that it needs."""

@@ -1,4 +1,7 @@
-"""Steps that an agent does. Their ids follow from the attempt, so a later session finds what was asked."""
+"""Carries out the steps that an agent or a profile does: tasks and decisions.
+
+Their ids follow from the attempt, so a later session finds what was asked.
+"""
 
 import asyncio
 import contextlib
@@ -39,14 +42,16 @@ def _chosen(outcome: StepOutcome, choices: tuple[str, ...]) -> StepOutcome:
 
 
 class AgentSteps:
+    """Asks for, awaits and withdraws the agent steps of one run."""
+
     def __init__(self, run: AutomationRun, caller: Caller, context: StepContext) -> None:
         self._run = run
         self._caller = caller
         self._context = context
         self._starting: dict[str, asyncio.Task[Any]] = {}
 
-    async def _whole(self, path: str, work: Coroutine[Any, Any, T]) -> T:
-        """It is not cut short, and `stop` waits for it."""
+    async def _uninterrupted(self, path: str, work: Coroutine[Any, Any, T]) -> T:
+        """Await work that must not be cut short. `stop` waits for it too."""
         self._starting[path] = task = self._context.services.tasks.start_for_caller(work)
         return await asyncio.shield(task)
 
@@ -62,7 +67,7 @@ class AgentSteps:
         else:
             request_id = await self._standing_request(path) or caller.id_for("r")
             if await self._context.requests.get(request_id) is None:
-                await self._whole(path, self._ask(path, step, scope, prompt, request_id))
+                await self._uninterrupted(path, self._ask(path, step, scope, prompt, request_id))
             outcome = await self._reply(path, request_id)
         return _chosen(outcome, step.choices) if step.choices and outcome.error is None else outcome
 
@@ -81,7 +86,7 @@ class AgentSteps:
         return None
 
     async def _own_agent(self, path: str, step: Step, scope: Scope) -> Agent:
-        """The same one in every round and attempt."""
+        """Spawn or resume the step's agent, which is the same one in every round and attempt."""
         context = self._context
         run = self._run
         own = path.rpartition("/")[2]
@@ -151,7 +156,7 @@ class AgentSteps:
         caller = replace(caller, cwd=caller.directory(scope.expand(step.cwd) or "."))
         self._run.change(path, run_id=caller.id_for("run"))
         start = RunStart(step.profile or "", prompt, provider=scope.expand(step.provider) or None)
-        run = await self._whole(path, context.runs.start(start, caller, None))
+        run = await self._uninterrupted(path, context.runs.start(start, caller, None))
         was_cut_off = not is_new and not run.is_running
         await services.bus.until(lambda: not run.is_running, None, "")
         if run.view.state is not RunState.COMPLETED:

@@ -27,6 +27,8 @@ MOST_AT_ONCE = 100
 
 
 class Automations:
+    """Keeps an engine going for each run that has not ended."""
+
     def __init__(self, context: StepContext, store: LibraryStore, ssh_agent: SshAgent) -> None:
         self._store = store
         self._ssh_agent = ssh_agent
@@ -105,7 +107,10 @@ class Automations:
         caller: Caller,
         schedule: str | None = None,
     ) -> AutomationRun:
-        """All that it needs to outlive a crash is stored in one transaction."""
+        """Start a run of the plan.
+
+        All that it needs to outlive a crash is stored in one transaction.
+        """
         inputs = loading.inputs_for(plan.blueprint, given)
         directory = caller.directory(".")
         if printable(directory) != directory:
@@ -123,7 +128,7 @@ class Automations:
         run.store("automation_started")
         self._inbox.close("", f"schedule {schedule or ''}")
         run.lay_out(plan.blueprint.steps, "", None)
-        self._set_going(Engine(run, plan, Caller(directory, variables), self._context))
+        self._start_engine(Engine(run, plan, Caller(directory, variables), self._context))
         return run
 
     def note_failed_launch(
@@ -140,7 +145,7 @@ class Automations:
         caller = Caller(run.record.summary.directory, await self.environment_of(run.id))
         return Engine(run, plan, caller, self._context)
 
-    def _set_going(self, engine: Engine) -> None:
+    def _start_engine(self, engine: Engine) -> None:
         run = engine.run
         work = (
             self._supervise(engine) if run.state.is_active else self._wind_up(engine, self._tasks.get(run.id))
@@ -189,7 +194,7 @@ class Automations:
             run.store("automation_resumed", state=State.RUNNING, error=None, ended_at=None, is_open=True)
             run.reopen(None)
             notices.close_failure(self._inbox, run, self.going)
-            self._set_going(engine)
+            self._start_engine(engine)
             return run
 
     async def cancel(self, run_id: str) -> AutomationRun:
@@ -204,7 +209,7 @@ class Automations:
                 run.end(State.CANCELLED, is_open=True)
                 engine.cancel(None)
                 notices.close_failure(self._inbox, run, self.going)
-                self._set_going(engine)
+                self._start_engine(engine)
         await self._services.bus.until(lambda: not run.record.is_open, None, "")
         return run
 
@@ -221,13 +226,13 @@ class Automations:
         """Take up the open runs. One with a damaged record stays as it is, and the Inbox names the record."""
         for record in await self._services.journal.load("automations", AutomationRecord, only_open=True):
             try:
-                self._set_going(await self._engine_for(await self.find(record.summary.run_id)))
+                self._start_engine(await self._engine_for(await self.find(record.summary.run_id)))
             except Failure as failure:
                 if failure.code != "corrupt_journal":
                     raise
 
     async def stop_all(self) -> None:
-        """The runs stay as they are, for the next session."""
+        """Stop working on the runs. They stay as they are stored, for the next session."""
         engines = list(self._engines.values())
         tasks = list(self._tasks.values())
         for task in tasks:

@@ -27,12 +27,14 @@ _UNKNOWN = StepOutcome(error="The session ended while it ran, so its outcome is 
 
 
 class KeptValue(Struct, frozen=True):
-    """Stored in the journal: what a state step keeps."""
+    """The value that a state step keeps between runs. It is stored in the journal."""
 
     value: str
 
 
 class Engine:
+    """Runs the steps of one run, with their needs, retries and timeouts."""
+
     def __init__(self, run: AutomationRun, plan: BlueprintPlan, caller: Caller, context: StepContext) -> None:
         self.run = run
         self._plan = plan
@@ -40,7 +42,7 @@ class Engine:
         self._services = context.services
         self._shells = Shells(run, caller, self._services)
         self.agent_steps = AgentSteps(run, caller, context)
-        self._room = asyncio.Semaphore(_SHELLS_AT_ONCE)
+        self._shell_slots = asyncio.Semaphore(_SHELLS_AT_ONCE)
 
     async def walk(self) -> StepOutcome:
         first = self._plan.blueprint
@@ -76,7 +78,7 @@ class Engine:
         return StepOutcome(scope.output(output))
 
     def _is_skipped(self, step: Step, scope: Scope) -> bool:
-        """Branches that were not taken end where they meet one that was."""
+        """Whether a step is left out. Branches that were not taken end where they meet one that was."""
         before = {self.run.steps[scope.prefix + need].view.state for need in step.needs}
         return before == {State.SKIPPED} or (step.when is not None and not scope.holds(step.when))
 
@@ -89,7 +91,7 @@ class Engine:
         while not run.steps[path].view.state.has_ended:
             if run.steps[path].retried and run.steps[path].view.state is State.PENDING:
                 await asyncio.sleep(seconds(step.retry_delay))
-            async with self._room if step.kind == "shell" else contextlib.nullcontext():
+            async with self._shell_slots if step.kind == "shell" else contextlib.nullcontext():
                 outcome = await self._attempt(path, step, scope)
             if (record := run.steps[path]).view.state.has_ended:  # by a decision
                 break
@@ -140,7 +142,10 @@ class Engine:
             return StepOutcome(error="tauwatch hit a bug.", cause="unknown")
 
     async def _act(self, path: str, step: Step, scope: Scope, is_new: bool) -> StepOutcome:
-        """What changes only the journal does so last, and so in one transaction with the step's end."""
+        """Do one attempt at a step.
+
+        What changes only the journal does so last, and so in one transaction with the step's end.
+        """
         run = self.run
         inbox = self._context.inbox
         match step.kind:
@@ -190,7 +195,7 @@ class Engine:
         return StepOutcome(outcome.output, f"`until` did not hold after round {spent + step.max}, its last.")
 
     def cancel(self, path: str | None) -> list[str]:
-        """Nothing more is approved or delivered for the steps under `path`. Returns the active ones."""
+        """Withdraw the requests and approvals of the steps under `path`, and return the active steps."""
         active = [each.path for each in self.run.under(path) if each.view.state.is_active]
         for each in active:
             self.agent_steps.withdraw(each)
@@ -211,12 +216,11 @@ class Engine:
         """Stop what the steps under `path` have set going, once nothing walks them."""
         steps = self.run.steps
         active = self.cancel(path)
-        await asyncio.gather(
-            *(
-                (self._shells if steps[each].view.kind == "shell" else self.agent_steps).stop(each)
-                for each in active
-            )
-        )
+        stops = []
+        for each in active:
+            runner = self._shells if steps[each].view.kind == "shell" else self.agent_steps
+            stops.append(runner.stop(each))
+        await asyncio.gather(*stops)
         for each in active:
             if each != path and steps[each].view.state.is_active:
                 self.run.finish(each, StepOutcome(), State.CANCELLED)

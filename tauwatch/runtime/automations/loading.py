@@ -24,7 +24,10 @@ from tauwatch.runtime.providers import find_provider
 
 
 def locate(store: LibraryStore, reference: str, path: str) -> Path:
-    """`path` is where the reference leads as a file's. A bare name is looked for in automations/ first."""
+    """Find the file of a blueprint that is given by name or by path.
+
+    `path` is where the reference leads as a file's. A bare name is looked for in automations/ first.
+    """
     is_name = reading.NAME.fullmatch(reference)
     if is_name and (store.has(LibraryEntry("automations", reference)) or not os.path.isfile(path)):
         return store.source(LibraryEntry("automations", reference))
@@ -100,7 +103,7 @@ def _input_faults(blueprint: Blueprint, given: Mapping[str, str]) -> list[str]:
 
 
 def _most_steps(plan: BlueprintPlan, steps: Mapping[str, Step], depth: int) -> int:
-    """It stops counting at the limit, so calls that multiply cost no time."""
+    """Count the steps that a run could take. It stops at the limit, so calls that multiply cost no time."""
     total = 0
     for step in steps.values():
         inner = plan.blueprints.get(step.blueprint, step).steps
@@ -129,6 +132,7 @@ def describe(plan: BlueprintPlan) -> BlueprintView:
 
 
 def inputs_for(blueprint: Blueprint, given: Mapping[str, str]) -> dict[str, str]:
+    """Check the given inputs, and fill in the defaults."""
     if faults := _input_faults(blueprint, given):
         raise Failure("bad_input", f"For {blueprint.name}: {'; '.join(faults)}.", "Give each as --input K=V.")
     values = {name: given.get(name, default or "") for name, default in blueprint.inputs.items()}

@@ -1,4 +1,7 @@
-"""What a run shows in the Inbox. The run's own state decides, and its items follow."""
+"""Posts an automation's approvals, notifications and failures to the Inbox.
+
+The run's own state decides, and its items follow.
+"""
 
 from collections.abc import Sequence
 
@@ -78,7 +81,9 @@ def close_failure(inbox: Inbox, run: AutomationRun, going: Sequence[AutomationRu
 
 
 def report_failure(inbox: Inbox, run: AutomationRun, error: str) -> None:
-    """A run is in one item from its first failure on, which offers to resume it once that can be done.
+    """Show a run's failure in the Inbox.
+
+    A run is in one item from its first failure on, which offers to resume it once that can be done.
 
     A schedule's runs share an item. So do other runs of one blueprint in one directory that fail alike.
     """

@@ -19,6 +19,8 @@ class AutomationChanged(Struct, frozen=True):
 
 
 class StepOutcome(Struct, frozen=True):
+    """How one attempt at a step ended."""
+
     output: str = ""
     error: str | None = None
     cause: Cause | None = None
@@ -26,7 +28,10 @@ class StepOutcome(Struct, frozen=True):
 
 
 class AutomationRecord(Struct, frozen=True):
-    """Stored in the journal: a new field needs a default."""
+    """A run's state, apart from its steps.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     summary: AutomationSummary
     created_at: float
@@ -37,7 +42,10 @@ class AutomationRecord(Struct, frozen=True):
 
 
 class StepRecord(Struct, frozen=True):
-    """Stored in the journal: a new field needs a default."""
+    """The state of one step of a run.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     path: str
     view: StepView
@@ -50,12 +58,15 @@ class StepRecord(Struct, frozen=True):
 
     @property
     def lets_pass(self) -> bool:
+        """Whether the steps that need this one may go ahead."""
         if self.view.state is State.FAILED:
             return self.may_fail and self.cause != "unknown"
         return self.view.state in (State.COMPLETED, State.SKIPPED)
 
 
 class AutomationRun:
+    """A run and its steps. Each change is stored and published."""
+
     def __init__(self, record: AutomationRecord, steps: list[StepRecord], services: Services) -> None:
         self.record = record
         self._services = services
@@ -87,7 +98,7 @@ class AutomationRun:
         return AutomationView(**asdict(self.record.summary), inputs=self.record.inputs, steps=steps)
 
     def store(self, event: str | None = None, **changes: Any) -> None:
-        """`changes` are to the record, or to its summary."""
+        """Change fields of the run's record, or of its summary, and store it."""
         own = {key: changes.pop(key) for key in ("agents", "is_open") if key in changes}
         self.record = replace(self.record, summary=replace(self.record.summary, **changes), **own)
         row = TableRow("automations", self.id, self.record.plan_id, self.record.is_open, self.record)
@@ -105,6 +116,7 @@ class AutomationRun:
         self._services.bus.publish(AutomationChanged(self))
 
     def lay_out(self, steps: dict[str, Step], prefix: str, parent: str | None) -> None:
+        """Add a pending record for each of these steps that has none."""
         for name in in_order(steps):
             if (path := prefix + name) not in self.steps:
                 needs = tuple(prefix + need for need in dict.fromkeys(steps[name].needs))
@@ -113,12 +125,15 @@ class AutomationRun:
                 self.change(path)
 
     def change(self, path: str, event: str | None = None, **changes: Any) -> None:
-        """`changes` are to the step's record, or to its view."""
+        """Change fields of a step's record, or of its view, and store it."""
         before = self.steps[path]
         own = {key: changes.pop(key) for key in StepRecord.__struct_fields__ if key in changes}
         self.steps[path] = step = replace(before, view=replace(before.view, **changes), **own)
         data = {"step": path, "error": step.view.error, "decided_by": step.view.decided_by}
-        (self.asking.add if step.view.state is State.AWAITING_APPROVAL else self.asking.discard)(path)
+        if step.view.state is State.AWAITING_APPROVAL:
+            self.asking.add(path)
+        else:
+            self.asking.discard(path)
         self._record(event, data, TableRow("steps", f"{self.id} {path}", self.id, False, step))
         if self.state.is_active and self.state != (
             state := State.AWAITING_APPROVAL if self.asking else State.RUNNING
@@ -155,7 +170,7 @@ class AutomationRun:
         )
 
     def reopen(self, path: str | None) -> None:
-        """What stood in the way is to be tried again. What a step inside a finished one did stays."""
+        """Make the steps that stood in the way pending again. Those inside a finished step stay."""
         stopped: set[str | None] = {self.steps[path].view.parent if path else None}
         for each in self.under(path):
             if each.view.parent in stopped and not each.lets_pass:

@@ -1,4 +1,4 @@
-"""What the look-ups of a step see."""
+"""Gives the values of the `{{ … }}` look-ups in a step's texts."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from tauwatch.runtime.library.blueprints.blueprint import Step
 
 @dataclass(frozen=True)
 class Scope:
-    """One blueprint's steps, or one round of a loop's."""
+    """The steps and inputs that a step can look up: one blueprint's, or one round of a loop's."""
 
     run: AutomationRun
     blueprint: str
@@ -63,7 +63,7 @@ class Scope:
         return lookups.holds(condition, self.value)
 
     def output(self, template: str | None) -> str:
-        """By default, that of the step written last."""
+        """The output of these steps together. By default it is that of the step written last."""
         return (
             self.value(f"steps.{list(self.steps)[-1]}.output") if template is None else self.expand(template)
         )

@@ -1,4 +1,4 @@
-"""The processes of a run's shell steps."""
+"""Runs an automation's shell steps, and ends their processes."""
 
 import asyncio
 import subprocess
@@ -14,10 +14,12 @@ from tauwatch.runtime.library.blueprints.blueprint import LONGEST_OUTPUT, Step
 from tauwatch.runtime.services import Services
 
 _LONGEST_ERROR = 2000  # bytes, from the end of stderr
-_LAST_WORDS = 0.25  # seconds; what it left in the background may hold the pipes open, and write on
+_OUTPUT_GRACE = 0.25  # seconds; what it left in the background may hold the pipes open, and write on
 
 
-class _Listener(asyncio.SubprocessProtocol):
+class _OutputCollector(asyncio.SubprocessProtocol):
+    """Collects the start of a step's output and the end of its errors, and says when it has ended."""
+
     def __init__(self) -> None:
         self.output = self.errors = b""
         self.has_more = False
@@ -36,7 +38,7 @@ class _Listener(asyncio.SubprocessProtocol):
             self.errors = (self.errors + data)[-_LONGEST_ERROR:]
 
     def process_exited(self) -> None:
-        asyncio.get_running_loop().call_later(_LAST_WORDS, self.ended.set)
+        asyncio.get_running_loop().call_later(_OUTPUT_GRACE, self.ended.set)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._transport.close()
@@ -44,6 +46,8 @@ class _Listener(asyncio.SubprocessProtocol):
 
 
 class Shells:
+    """The shell steps of one run."""
+
     def __init__(self, run: AutomationRun, caller: Caller, services: Services) -> None:
         self._run = run
         self._caller = caller
@@ -59,20 +63,20 @@ class Shells:
         directory = self._caller.directory(scope.expand(step.cwd) or ".")
         variables = environment.in_session(self._caller.environment, self._token(path), self._services)
         variables |= {"PWD": directory, "TAUWATCH_ROLE": "person"}
-        transport, listener = await asyncio.get_running_loop().subprocess_exec(
-            _Listener, "/bin/sh", "-c", script,
+        transport, collector = await asyncio.get_running_loop().subprocess_exec(
+            _OutputCollector, "/bin/sh", "-c", script,
             cwd=directory, stdin=subprocess.DEVNULL, start_new_session=True,
             env=variables | {variable: scope.value(name) for variable, name in values.items()},
         )  # fmt: skip
         self._leaders[path] = transport.get_pid()
-        await listener.ended.wait()
+        await collector.ended.wait()
         del self._leaders[path]
         error = None
         if status := transport.get_returncode():
             how = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
-            error = f"It {how}.\n{safe_text(listener.errors.decode(errors='replace'))}".strip()
-        output = listener.output.decode(errors="replace").rstrip("\n")
-        return StepOutcome(output, error, truncated=listener.has_more)
+            error = f"It {how}.\n{safe_text(collector.errors.decode(errors='replace'))}".strip()
+        output = collector.output.decode(errors="replace").rstrip("\n")
+        return StepOutcome(output, error, truncated=collector.has_more)
 
     async def stop(self, path: str) -> None:
         await asyncio.to_thread(end_tree, self._leaders.pop(path, None), self._token(path))

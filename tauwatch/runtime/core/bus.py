@@ -1,4 +1,8 @@
-"""Events between the runtime's subjects, delivered at once and in order."""
+"""The event bus, through which one part of the runtime tells the others of a change.
+
+Events are delivered at once and in order. The UI's redraw, the feed to other hosts and every `until` hear all
+of them, so what happens very often does not belong here.
+"""
 
 import asyncio
 import logging
@@ -23,7 +27,10 @@ class Bus:
     def subscribe(
         self, kind: type[E], callback: Callable[[E], object], *, first: bool = False
     ) -> Callable[[], None]:
-        """Returns the function that unsubscribes. With `first`, it goes ahead of earlier subscribers."""
+        """Call back with each event of that class, and return the function that unsubscribes.
+
+        With `first`, it goes ahead of earlier subscribers.
+        """
         entry = (kind, callback)
         self._subscribers.insert(0 if first else len(self._subscribers), entry)
         return lambda: self._subscribers.remove(entry)

@@ -11,6 +11,8 @@ from tauwatch.runtime.core.ids import digest, new_id
 
 
 class Caller(Struct, frozen=True):
+    """The person or agent that runs a command, with its directory and environment."""
+
     cwd: str
     environment: Mapping[str, str]
     agent_id: str | None = None
@@ -21,11 +23,11 @@ class Caller(Struct, frozen=True):
     note: Callable[[str], object] | None = None  # shows it a line while its command waits
 
     def id_for(self, prefix: str, subject: str = "") -> str:
-        """An id for what this request makes, which its repeat arrives at too."""
+        """Make an id for what this request creates. A repeat of the request gets the same one."""
         return new_id(prefix) if self.key is None else f"{prefix}.{digest(prefix, self.key, subject)[:10]}"
 
     def path(self, path: str, start: str | None = None) -> str:
-        """As the caller's own shell would name it, with no link followed."""
+        """Make a path absolute as the caller's own shell would, following no link."""
         if "\0" in path:
             raise Failure("bad_input", "A path cannot hold a NUL character.")
         home = self.environment.get("HOME")

@@ -1,4 +1,4 @@
-"""A file's bytes as text or as metadata, and edited text as bytes again."""
+"""Turns a file's bytes into text or metadata, and edited text back into bytes."""
 
 import codecs
 import contextlib
@@ -15,7 +15,7 @@ _LINE = re.compile(r"(.*?)(\r?\n)")
 
 
 def _text_bytes(file: IO[bytes]) -> bytes | None:
-    """It stops at the first sign that this is no text."""
+    """Read the file if it is text. Stop, and return None, at the first sign that it is not."""
     decoder = codecs.getincrementaldecoder("utf-8")()
     data = bytearray()
     with contextlib.suppress(UnicodeDecodeError):
@@ -46,6 +46,7 @@ def as_text(data: bytes) -> str:
 
 
 def describe(path: str, file: IO[bytes], size: int) -> tuple[FileView, bytes | None]:
+    """Return a view of the file, and its bytes if it is text."""
     by_name = mimetypes.guess_type(f"/{path}")[0]
     if size <= LARGEST_FILE and (data := _text_bytes(file)) is not None:
         kind = by_name if (by_name or "").startswith("text/") else None
@@ -68,7 +69,10 @@ def check_has_text(view: FileView) -> None:
 
 
 def as_bytes(text: str, before: bytes) -> bytes:
-    """With the BOM and line ends that `before` has. Where those are mixed, each old line keeps its own."""
+    """Encode edited text with the BOM and line ends that `before` has.
+
+    Where those are mixed, each old line keeps its own.
+    """
     if text == as_text(before):
         return before
     text = text.replace("\r\n", "\n")

@@ -1,4 +1,9 @@
-"""Watches a few folders from within the session, and goes on whatever happens to the watch."""
+"""Watches a few folders for changes, from within the session process.
+
+To follow files, loop over `changes_in` in a task that `Tasks.keep_going` started. The first outlasts a fault
+of the watch, and the second a fault of the loop's own body. A whole directory tree needs a process of its
+own: see `files/tree_watch.py`.
+"""
 
 import asyncio
 import contextlib
@@ -16,9 +21,10 @@ _LONGEST_PAUSE = 4.0
 async def changes_in(
     folders: Iterable[str | os.PathLike[str]], *, step: int, recursive: bool = False
 ) -> AsyncGenerator[set[str] | None]:
-    """Each batch of changed paths, once `step` ms have passed quietly. None means that any may have changed.
+    """Yield each batch of changed paths, once `step` ms have passed quietly.
 
-    None comes when a watch has begun, and when it has failed. While no watch is to be had, that is polling.
+    None means that any may have changed. It comes when a watch has begun, and when it has failed. While no
+    watch is to be had, that amounts to polling.
     """
     paths = [os.fspath(folder) for folder in folders]
     pause = _FIRST_PAUSE

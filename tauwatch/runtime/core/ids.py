@@ -1,11 +1,11 @@
-"""Ids and times, as they are stored and shown."""
+"""Makes random ids and digests."""
 
 import hashlib
 import secrets
 
 
 def new_id(prefix: str) -> str:
-    """The dot keeps an id from ever being a valid name."""
+    """Make a random id. Its dot keeps it from ever being a valid name."""
     return f"{prefix}.{secrets.token_hex(5)}"
 
 

@@ -1,4 +1,4 @@
-"""The changes that commands have begun, which a stop or a restart lets finish."""
+"""Tracks the commands that are changing something, so that a stop or a restart lets them finish."""
 
 import asyncio
 from weakref import WeakSet

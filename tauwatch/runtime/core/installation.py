@@ -30,7 +30,10 @@ def _fingerprint() -> frozenset[tuple[str, int, int]] | None:
 
 
 class Installation(MetaPathFinder):
-    """What is loaded works on. New code would meet old state, or be looked for where it no longer is."""
+    """An import hook that refuses tauwatch's own modules once their files have been replaced.
+
+    What is already loaded works on. New code would meet old state, or be looked for where it no longer is.
+    """
 
     def __init__(self) -> None:
         self._at_start: object = None
@@ -39,13 +42,13 @@ class Installation(MetaPathFinder):
         self._is_replaced = False
 
     def guard(self, on_replaced: Callable[[], object]) -> None:
-        """From now on, in this process."""
+        """Check every import in this process from now on, and call back on finding an upgrade."""
         self._at_start = _fingerprint()
         self._on_replaced = on_replaced
         sys.meta_path.insert(0, self)
 
     def check(self, afresh: bool = False) -> None:
-        """Raises the failure that says to restart."""
+        """If the files have been replaced, raise the failure that says to restart."""
         is_due = afresh or time.monotonic() - self._looked_at > _STAYS_TRUE_FOR
         if self._on_replaced and is_due and not self._is_replaced:
             self._looked_at = time.monotonic()

@@ -1,4 +1,7 @@
-"""While a person types in one pane, the others that print in bulk take turns, so keys find the loop free."""
+"""Slows bulk work down while a person types.
+
+While a person types in one pane, the others that print in bulk take turns, so keys find the loop free.
+"""
 
 import math
 
@@ -10,7 +13,10 @@ _REST = 0.0015
 
 
 class Pacing:
-    """One for the session, because any number of floods must share the same few turns."""
+    """Knows when a key was last typed, and tells other work how long to wait.
+
+    There is one for the session, because any number of floods must share the same few turns.
+    """
 
     def __init__(self) -> None:
         self.typed_at = self._last_turn = -math.inf

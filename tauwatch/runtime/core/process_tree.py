@@ -1,4 +1,7 @@
-"""Ends an agent's process and what it started."""
+"""Ends a process and all that it started, for an agent, a run or a shell step.
+
+Those carry a token in their environment, by which they are found even after a crash.
+"""
 
 import contextlib
 import os
@@ -12,6 +15,7 @@ GRACE = 3.0
 
 
 def carries(pid: int, token: str) -> bool:
+    """Whether that process has this token in its environment."""
     with contextlib.suppress(psutil.Error, OSError):
         return psutil.Process(pid).environ().get("TAUWATCH_TOKEN") == token
     return False

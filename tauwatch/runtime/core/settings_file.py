@@ -16,7 +16,10 @@ from tauwatch.runtime.core.folder_watch import changes_in
 
 
 class SettingsRead(Struct, frozen=True):
-    """With a fault, the settings from before stay in force."""
+    """The file has been read again.
+
+    With a fault, the settings from before stay in force.
+    """
 
     fault: str | None
 
@@ -30,6 +33,8 @@ def _version_of(path: Path) -> tuple[int, int, int] | None:
 
 
 class SettingsFile:
+    """Holds the settings in force, and reads the file again when it changes."""
+
     def __init__(self, directory: Path, bus: Bus, last_good: Path) -> None:
         """`last_good` keeps the settings in force, for a session that starts while the file has a fault."""
         self.directory = directory
@@ -56,7 +61,7 @@ class SettingsFile:
         self._bus.publish(SettingsRead(fault))
 
     def catch_up(self) -> None:
-        """A command may come sooner than the watcher's news."""
+        """Read the file if it has changed, since a command may come sooner than the watcher's news."""
         if self._version != self._on_disk():
             self.read()
 

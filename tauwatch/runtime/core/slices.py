@@ -14,7 +14,10 @@ _RUN = 256  # items that are sorted at once
 
 
 async def in_slices(items: Iterable[T], pacing: Pacing) -> AsyncIterator[T]:
-    """The items, which must not change meanwhile. The time that their consumer takes counts too."""
+    """Yield the items, and give way to the loop after each slice of time.
+
+    They must not change meanwhile. The time that their consumer takes counts too.
+    """
     ends = None
     for item in items:
         if ends is None:

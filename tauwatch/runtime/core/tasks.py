@@ -41,6 +41,8 @@ class TaskTrouble(Struct, frozen=True):
 
 
 class Tasks:
+    """Starts the session's asyncio tasks, logs their faults, and cancels them when it stops."""
+
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._running: set[asyncio.Task[Any]] = set()

@@ -26,7 +26,7 @@ _IDLE_FOR = 60
 
 
 async def start_helper(module: str, *arguments: str) -> Process:
-    """It must end when its standard input does."""
+    """Run one of tauwatch's modules as a process. It must end when its standard input does."""
     INSTALLATION.check(afresh=True)
     return await asyncio.create_subprocess_exec(
         sys.executable, "-P", "-m", module, *arguments, stdin=PIPE, stdout=PIPE
@@ -34,29 +34,31 @@ async def start_helper(module: str, *arguments: str) -> Process:
 
 
 class Workers:
+    """A pool of helper processes, each started when needed and ended after a minute's rest."""
+
     def __init__(self, tasks: Tasks) -> None:
         self._tasks = tasks
-        self._rooms: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_MOST))
+        self._slots_by_kind: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_MOST))
         self._idle: dict[Process, asyncio.TimerHandle] = {}
 
     async def run(self, function: Callable[[*Ts], T], *arguments: *Ts) -> T:
-        """It runs to its end, even if its caller or the session does not."""
-        return await self._run(self._rooms["short"], function, *arguments)
+        """Call a function in a worker. It runs to its end, even if its caller or the session does not."""
+        return await self._run(self._slots_by_kind["short"], function, *arguments)
 
     async def run_long(self, function: Callable[[*Ts], T], *arguments: *Ts) -> T:
         """As `run`, for what may take minutes. It waits only behind other calls of the same function."""
-        return await self._run(self._rooms[function.__qualname__], function, *arguments)
+        return await self._run(self._slots_by_kind[function.__qualname__], function, *arguments)
 
-    async def _run(self, room: asyncio.Semaphore, function: Callable[[*Ts], T], *arguments: *Ts) -> T:
+    async def _run(self, slots: asyncio.Semaphore, function: Callable[[*Ts], T], *arguments: *Ts) -> T:
         INSTALLATION.check()  # a worker loads its modules as it needs them
-        call = self._tasks.start_for_caller(self._call(room, pickle.dumps((function, arguments))))
+        call = self._tasks.start_for_caller(self._call(slots, pickle.dumps((function, arguments))))
         result, error = await asyncio.shield(call)
         if error:
             raise error
         return cast(T, result)
 
-    async def _call(self, room: asyncio.Semaphore, request: bytes) -> Any:
-        async with room:
+    async def _call(self, slots: asyncio.Semaphore, request: bytes) -> Any:
+        async with slots:
             worker = await self._take()
             assert worker.stdin and worker.stdout
             try:

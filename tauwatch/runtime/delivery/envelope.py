@@ -1,4 +1,4 @@
-"""What is typed for a message."""
+"""Builds the text that is typed for a message, with its sender's label and its request's id."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ def file_for(delivery: Delivery, agent: Agent) -> Path | None:
 
 
 def prompt(delivery: Delivery, agent: Agent) -> str:
-    """What is added stays on the text's own lines, since some programs read only one."""
+    """The text to type. What is added stays on the text's own lines, since some programs read only one."""
     text = delivery.text
     if path := file_for(delivery, agent):
         text = f"This message is too long to paste. Read all of {path} and take it as the message."

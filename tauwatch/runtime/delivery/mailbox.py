@@ -1,4 +1,4 @@
-"""One agent's unfinished deliveries, and the evidence that moves them on."""
+"""One agent's mailbox: its queued messages, and those on their way to a receipt and an answer."""
 
 import asyncio
 from collections.abc import Callable
@@ -45,12 +45,15 @@ def row(delivery: Delivery) -> TableRow:
 
 
 def cut_short(agent: Agent, outcome: TurnOutcome) -> Reason | None:
+    """Why the turn ended before its answer, if it did."""
     if outcome.activity is Activity.ERROR:
         return Reason.TURN_FAILED
     return Reason.INTERRUPTED if outcome.activity is Activity.IDLE and agent.provider.is_assistant else None
 
 
 class Mailbox:
+    """Types an agent's messages one at a time when it is ready, and matches its evidence to them."""
+
     def __init__(self, agent: Agent, services: Services) -> None:
         self._agent = agent
         self._services = services
@@ -112,7 +115,7 @@ class Mailbox:
         return None
 
     def _is_held(self, message_id: str, held: tuple[str, ...]) -> bool:
-        """It is asked for each queued message, so the tuple is searched as a set."""
+        """Whether the message is in `held`. That is asked for each queued one, so a set is cached."""
         if self._held[0] is not held:
             self._held = (held, frozenset(held))
         return message_id in self._held[1]
@@ -163,6 +166,7 @@ class Mailbox:
         self.apply(message_id, tx.Moved(position))
 
     def apply(self, message_id: str, event: tx.DeliveryEvent) -> asyncio.Future[None] | None:
+        """Move a message on by one event. Returns the journal's future, or None if nothing changed."""
         before = self.open.get(message_id) or self._overdue.get(message_id)
         return self._change(before, event) if before else None
 
@@ -276,7 +280,10 @@ class Mailbox:
         self._deadline = asyncio.get_running_loop().call_later(patience, self._give_up, message_id)
 
     def inherit(self) -> None:
-        """What an earlier session process left in flight is settled from evidence, and never typed again."""
+        """Take over what an earlier session process left in flight.
+
+        That is settled from evidence, and never typed again.
+        """
         launch = self._agent.launch
         provider = self._agent.provider
         assert launch

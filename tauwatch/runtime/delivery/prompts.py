@@ -13,6 +13,8 @@ from tauwatch.runtime.providers.evidence import Activity, LineEntered, PromptTak
 
 
 class Prompted(Struct, frozen=True):
+    """An agent has accepted a prompt. With no delivery, it was typed in its terminal."""
+
     agent: Agent
     delivery: Delivery | None
 

@@ -14,6 +14,8 @@ _HOUR = 3600
 
 
 class RateChecked(Struct, frozen=True):
+    """An agent's message has been checked against the limit."""
+
     sender_id: str  # '' for an agent that has no id here
     recipient: Agent
     limit: int

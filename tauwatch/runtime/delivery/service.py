@@ -43,6 +43,8 @@ def check_message(text: str) -> None:
 
 
 class DeliveryService:
+    """Keeps a mailbox for each agent, and stores, finds and shows messages."""
+
     def __init__(self, services: Services, roster: Roster) -> None:
         self._services = services
         self._roster = roster
@@ -98,10 +100,10 @@ class DeliveryService:
         refusable: bool = False,
         first: bool = False,
     ) -> Delivery:
-        """Returns it as queued, once that is durable. With `only_now`, it fails rather than waits.
+        """Queue a message, and return it once that is durable.
 
-        On a full disk it is refused if it is `refusable`, and otherwise stored later. `rows` commit with it.
-        With `first`, it goes to the head of the queue.
+        With `only_now`, it fails rather than waits. On a full disk it is refused if it is `refusable`, and
+        otherwise stored later. `rows` commit with it. With `first`, it goes to the head of the queue.
         """
         agent = self._roster.find(delivery.agent_id)
         mailbox = self.mailbox(agent)
@@ -153,14 +155,17 @@ class DeliveryService:
         return found[0]
 
     async def stored(self, drafts: list[Delivery]) -> dict[str, Delivery]:
-        """Those that were sent before, as they are now."""
+        """Those of the drafts that were sent before, as they are now."""
         journal = self._services.journal
         return {
             old.id: old for each in drafts for old in await journal.load("messages", Delivery, id=each.id)
         }
 
     async def history(self, agent: Agent | None, latest: int | None) -> list[Delivery]:
-        """With `latest`, so many of those that have left the queue, and then the queue."""
+        """An agent's messages, or everyone's.
+
+        With `latest`, only so many of those that have left the queue, and then the queue.
+        """
         load = partial(
             self._services.journal.load, "messages", Delivery, agent_id=agent.id if agent else None
         )
@@ -189,7 +194,7 @@ class DeliveryService:
         return self._view(delivery, {})
 
     async def views(self, deliveries: Iterable[Delivery]) -> list[DeliveryView]:
-        """Of any number, with one look at each queue."""
+        """As `view`, for any number of messages, with one look at each queue."""
         queues: dict[str, Queue] = {}
         return [self._view(each, queues) async for each in in_slices(deliveries, self._services.pacing)]
 

@@ -34,7 +34,7 @@ def _is_for_groups(agent: Agent) -> bool:
 
 
 def resolve(to: str, caller: Caller, roster: Roster, teams: Teams) -> list[Agent]:
-    """Each agent once. If any part is wrong, the whole is refused."""
+    """The agents that `to` names, each once. If any part is wrong, the whole is refused."""
     sender = roster.get(caller.agent_id or "")
     targets = []
     for word in map(str.strip, to.split(",")):

@@ -8,7 +8,10 @@ from tauwatch.protocol.results.messages import Phase, Reason
 
 
 class Delivery(Struct, frozen=True, kw_only=True):
-    """Stored in the journal: a new field needs a default."""
+    """One message to one agent, and how far it has got.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     id: str
     agent_id: str
@@ -41,7 +44,7 @@ class Delivery(Struct, frozen=True, kw_only=True):
 
     @property
     def awaits_receipt(self) -> bool:
-        """Also after the deadline, because late evidence corrects the record."""
+        """Whether a receipt would count. It does after the deadline too, and corrects the record."""
         return self.written and (self.phase is Phase.AWAITING_RECEIPT or self.is_overdue)
 
     @property
@@ -50,7 +53,7 @@ class Delivery(Struct, frozen=True, kw_only=True):
 
 
 class DeliveryEvent(Struct, frozen=True):
-    pass
+    """Something that happens to a delivery. The name of each subclass is stored in the journal."""
 
 
 class Began(DeliveryEvent, frozen=True):
@@ -113,7 +116,7 @@ class Requeued(DeliveryEvent, frozen=True):
 
 
 def step(delivery: Delivery, event: DeliveryEvent) -> Delivery:
-    """An event that does not apply returns the very same delivery."""
+    """The delivery after the event. One that does not apply returns the very same delivery."""
     match delivery.phase, event:
         case Phase.MAILBOX, Began():
             return replace(delivery, phase=Phase.WRITING, touched=True)

@@ -1,4 +1,4 @@
-"""Commands that wait for agents: which would never end, and what their callers are told meanwhile."""
+"""Keeps track of commands that wait for agents, to refuse deadlocks and to tell of usage limits."""
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,14 +15,16 @@ Awaited = Callable[[], Iterable[str]]
 
 
 class Waits:
+    """Knows which agent is waiting for which."""
+
     def __init__(self, roster: Roster, bus: Bus) -> None:
         self._roster = roster
         self._bus = bus
         self._waits: list[tuple[str, Awaited]] = []
-        bus.subscribe(TurnFinished, self._turn_ended)
+        bus.subscribe(TurnFinished, self._turn_finished)
 
-    def _turn_ended(self, event: TurnFinished) -> None:
-        """A call that is still open does not keep the agent from its next prompt."""
+    def _turn_finished(self, event: TurnFinished) -> None:
+        """Forget the agent's waits. A call that is still open does not keep it from its next prompt."""
         self._waits = [entry for entry in self._waits if entry[0] != event.agent.id]
 
     def _path(self, start: str, goal: str) -> list[str] | None:
@@ -39,7 +41,10 @@ class Waits:
 
     @contextlib.contextmanager
     def during(self, caller: Caller, targets: Sequence[Agent], awaited: Awaited) -> Iterator[None]:
-        """Refuses a wait that could never end. `awaited` gives the targets that have yet to act."""
+        """Note the caller's wait while the body runs, and refuse one that could never end.
+
+        `awaited` gives the targets that have yet to act.
+        """
         entry = (caller.agent_id or "", awaited)
         if caller.agent_id and targets:
             self._refuse_deadlock(caller.agent_id, targets)

@@ -23,7 +23,7 @@ _FOLDER = os.O_DIRECTORY | os.O_NOFOLLOW | getattr(os, "O_PATH", os.O_RDONLY)
 
 @contextlib.contextmanager
 def _beside(path: str) -> Iterator[tuple[int, str]]:
-    """Its folder's descriptor, and its name."""
+    """Give the descriptor of a file's folder, and the file's name."""
     fd = os.open("/", _FOLDER)
     try:
         for part in Path(path).parts[1:-1]:
@@ -83,7 +83,11 @@ def _stamp(facts: os.stat_result) -> tuple[int, ...]:
 
 
 def save(path: str, text: str, expected: str | None) -> tuple[bool, str] | None:
-    """Whether it wrote, and the file's hash. None if the file is neither `expected` nor that text already."""
+    """Replace the file's text if its hash is still `expected`.
+
+    Returns whether it wrote, and the file's hash; or None if the file is neither `expected` nor that text
+    already.
+    """
     try:
         view, before, facts = _load(path)
     except Failure as failure:

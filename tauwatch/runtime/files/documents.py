@@ -23,6 +23,8 @@ _REMEMBERED = 64 * 1024 * 1024  # characters
 
 @dataclass
 class Document:
+    """An open file: its latest revision, and the screens that follow it."""
+
     revision: int = 0
     sha256: str | None = None
     views: list[Callable[[int], object]] = field(default_factory=list)
@@ -38,6 +40,8 @@ def within(path: str, roots: Sequence[str]) -> str:
 
 
 class Documents:
+    """The open files, by real path. Each new content of one gets a revision number."""
+
     def __init__(self, services: Services) -> None:
         self._services = services
         self._open: dict[str, Document] = {}  # by real path
@@ -48,11 +52,13 @@ class Documents:
         self._revisions = itertools.count(time.time_ns() // 1000)  # none comes again after a restart
 
     def pick(self, path: str) -> str:
+        """Allow access to this exact file from now on, and return its real path."""
         real = os.path.realpath(path)
         self._picked |= {path: real, real: real}
         return real
 
     def picked(self, path: str) -> str:
+        """The real path of a file that was picked, if it still leads there."""
         if self._picked.get(path) != (real := os.path.realpath(path)):
             cause = "now leads somewhere else" if path in self._picked else "has not been opened"
             raise Failure("unauthorized_path", f"{path[:300]!r} {cause}.", "Pick it with `file open`.")
@@ -69,7 +75,7 @@ class Documents:
         return document
 
     def note(self, path: str, sha256: str | None, text: str | None = None) -> int:
-        """Returns the revision that the file is at."""
+        """Note the file's present content, and return the revision that it is at."""
         document = self[path]
         if sha256 != document.sha256 or not document.revision:
             document.revision = next(self._revisions)

@@ -18,7 +18,10 @@ class _Heading(msgspec.Struct, frozen=True):
 
 
 class Draft(_Heading, frozen=True):
-    """Stored: a new field needs a default."""
+    """An editor's unsaved text, and the text that it started from.
+
+    Stored: a new field needs a default.
+    """
 
     text: str
     base: str

@@ -1,4 +1,8 @@
-"""Keeps something up to date with directories, at a pace that leaves the machine to the agents."""
+"""Follows whole directory trees, at a pace that leaves the machine to the agents.
+
+The watching is done by a process, `watcher.py`, because pygit2 holds the interpreter's lock while it works
+out what Git ignores. For a few folders, use `core/folder_watch.py`.
+"""
 
 import asyncio
 import contextlib
@@ -38,9 +42,10 @@ async def _reports(roots: Sequence[str]) -> AsyncGenerator[set[str]]:
 async def follow(
     roots: Sequence[str], refresh: Callable[[set[str]], Awaitable[object]], pause: float
 ) -> None:
-    """Runs until it is cancelled. While changes keep coming, the pause between refreshes grows.
+    """Call `refresh` with the roots that have changed, until cancelled.
 
-    A watcher that ends is started again. If several in a row report nothing, that raises Failure.
+    While changes keep coming, the pause between refreshes grows. A watcher that ends is started again. If
+    several in a row report nothing, that raises Failure.
     """
     wait = pause
     tries = 0

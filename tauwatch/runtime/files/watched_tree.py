@@ -16,6 +16,8 @@ _GIT_STATE = {"HEAD", "index", "packed-refs", "MERGE_HEAD", "rebase-merge", "reb
 
 
 class WatchedTree:
+    """One directory tree, without what Git ignores, and with Git's own state."""
+
     def __init__(self, root: str) -> None:
         self.folders: set[str] = set()
         self.is_whole = True  # whether every folder that matters can be watched

@@ -61,7 +61,7 @@ class _Watch(threading.Thread):
 
 
 def _say(*words: object) -> None:
-    """In one write, so that no reader gets half a line."""
+    """Print a line in one write, so that no reader gets half of it."""
     os.write(sys.stdout.fileno(), f"{' '.join(map(str, words))}\n".encode())
 
 
@@ -71,7 +71,10 @@ def _report(numbers: Iterable[int]) -> None:
 
 
 class _Follower:
-    """A watch cannot be given more folders, so those that come later have a second one, which is replaced."""
+    """Watches the trees, and the folders that appear in them.
+
+    A watch cannot be given more folders, so those that come later have a second one, which is replaced.
+    """
 
     def __init__(self, roots: list[str]) -> None:
         self._trees = dict(enumerate(map(WatchedTree, roots)))

@@ -1,1 +1,1 @@
-"""Git checkouts. All but the handlers runs in a worker process, and imports pygit2 only there."""
+"""Reads and changes Git checkouts. It runs in worker processes, and imports pygit2 only there."""

@@ -34,7 +34,7 @@ def _locate(git: Git, *wanted: str) -> list[str]:
 
 
 def _locate_bare(git: Git) -> list[str]:
-    """Its root is the folder whose `.git` file leads to it, or else the repository itself."""
+    """As `_locate`, with no working tree. The root is the folder whose `.git` leads there, or else itself."""
     try:
         private, common = _locate(git)
     except Failure as failure:
@@ -53,6 +53,8 @@ def _locate_bare(git: Git) -> list[str]:
 
 
 class Checkout:
+    """A working tree: its root, its Git folders, and what it has checked out."""
+
     def __init__(self, git: Git, *, may_be_bare: bool = False) -> None:
         """With `may_be_bare`, a repository with no working tree will do."""
         self.is_bare = False
@@ -79,7 +81,7 @@ class Checkout:
 
     @cached_property
     def repository(self) -> Repository:
-        """For objects and stashes. Its HEAD and index may be another checkout's."""
+        """The repository in pygit2, for objects and stashes. Its HEAD and index may be another checkout's."""
         import pygit2
 
         if name := self.unreadable_format:
@@ -123,7 +125,7 @@ class Checkout:
         return next((name for name in names if self.resolve(f"refs/heads/{name}")), None)
 
     def relative(self, path: str) -> str:
-        """From the root, with '' for the root itself. Its last part may be a link."""
+        """Make a path relative to the root, with '' for the root itself. Its last part may be a link."""
         folder, name = os.path.split(os.path.normpath(os.path.join(self.root, path)))
         for whole in (os.path.join(folder, name), os.path.join(os.path.realpath(folder), name)):
             if Path(whole).is_relative_to(self.root):
@@ -131,6 +133,7 @@ class Checkout:
         raise Failure("bad_input", f"{path[:200]!r} is outside the checkout {printable(self.root)}.")
 
     def check_at_rest(self) -> None:
+        """Refuse while a rebase, merge, cherry-pick or revert is under way."""
         if operation := self.operation:
             raise Failure(
                 "conflict", f"A {operation} is under way in {printable(self.root)}.", "Finish or abort it."

@@ -1,4 +1,4 @@
-"""Hunks, to show and to apply."""
+"""Works out the hunks of a diff, to show them or to apply one."""
 
 import io
 from typing import NamedTuple
@@ -26,7 +26,7 @@ def _lines(start: int, count: int) -> slice:
 
 
 def _spans(old: bytes, new: bytes) -> list[_Span] | None:
-    """None for a binary file."""
+    """Each hunk, with the lines that it covers on both sides; None for a binary file."""
     from pygit2 import Patch
 
     patch = Patch.create_from(old, new)

@@ -59,6 +59,7 @@ def check_way_is_clear(checkout: Checkout, path: str) -> None:
 
 @contextlib.contextmanager
 def keeping(checkout: Checkout, paths: list[str]) -> Iterator[None]:
+    """Keep copies of these files while the body discards their changes."""
     now = time.time()
     folder = checkout.common / "tauwatch-discards" / str(time.time_ns())
     for old, record in _stored(checkout).items():
@@ -103,6 +104,9 @@ def undo(checkout: Checkout, command: commands.GitUndoDiscard) -> Done:
             hint = f"What was discarded is in {printable(str(folder / 'files'))}."
             raise Failure("conflict", f"{printable(path)} has changed since, and would be overwritten.", hint)
     for kept, now in files.values():
-        _copy(kept, now) if os.path.lexists(kept) else now.unlink(missing_ok=True)
+        if os.path.lexists(kept):
+            _copy(kept, now)
+        else:
+            now.unlink(missing_ok=True)
     shutil.rmtree(folder)
     return Done(f"Brought back {some_of(list(map(printable, files)))}.")

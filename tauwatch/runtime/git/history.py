@@ -1,4 +1,4 @@
-"""Commits and branches."""
+"""The `git` commands that make commits and branches, or take them back."""
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import git as commands

@@ -1,4 +1,4 @@
-"""Where a directory's checkout is, asked of `git`, for a repository that libgit2 cannot read."""
+"""Asks `git` where a directory's checkout is, for a repository that libgit2 cannot read."""
 
 from tauwatch.common.errors import Failure
 from tauwatch.runtime.git.checkout import Checkout

@@ -34,7 +34,10 @@ def _acquire(lock: int, checkout: Checkout) -> None:
 
 @contextlib.contextmanager
 def turn(checkout: Checkout, name: str = "turn") -> Iterator[Git]:
-    """Gives the `Git` to write with. What that runs keeps the lock, even if this process is killed."""
+    """Hold the repository's lock, and give the `Git` to write with.
+
+    What that runs keeps the lock, even if this process is killed.
+    """
     lock = os.open(checkout.common / f"tauwatch-{name}", os.O_RDWR | os.O_CREAT, 0o666)
     try:
         _acquire(lock, checkout)

@@ -14,7 +14,10 @@ _FILE = "tauwatch.json"
 
 
 class Marker(msgspec.Struct, frozen=True):
-    """Stored: a new field needs a default."""
+    """Marks a worktree as tauwatch's own, and says where it came from.
+
+    Stored: a new field needs a default.
+    """
 
     source: str
     branch: str
@@ -24,7 +27,7 @@ class Marker(msgspec.Struct, frozen=True):
     landed: tuple[str, str] | None = None  # the branch's tip at its last landing, and what the base became
 
     def landed_in(self, repository: "Repository", base: "Commit") -> str | None:
-        """That tip, if the base still has the landing."""
+        """The branch's tip at its last landing, if the base still has that landing."""
         if self.landed and all(each in repository for each in self.landed):
             tip, result = self.landed
             return tip if str(repository.merge_base(result, base.id)) == result else None

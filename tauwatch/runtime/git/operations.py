@@ -26,6 +26,9 @@ def perform(git: Git, operation: Operation, command: GitCommand) -> object:
 
 
 def exchange(git: Git, operation: Operation, command: GitCommand) -> object:
-    """A fetch or a push. They write only remote branches, so local work need not wait for the network."""
+    """Perform a fetch or a push, under a lock of their own.
+
+    They write only remote branches, so local work need not wait for the network.
+    """
     with turn(Checkout(git), "remote-turn") as locked:
         return perform(locked, operation, command)

@@ -23,6 +23,8 @@ _KINDS = {"A": Change.ADDED, "C": Change.ADDED, "D": Change.DELETED, "R": Change
 
 
 class Pair(NamedTuple):
+    """One file that differs, with its old and its new side."""
+
     path: str
     change: Change
     old: Side
@@ -64,7 +66,7 @@ def of_commit(commit: Commit) -> list[Pair]:
 
 
 def since(checkout: Checkout, start: Commit) -> list[Pair]:
-    """From a commit to the files on disk."""
+    """The files that differ between a commit and the disk."""
     found = {pair.path: pair for pair in between(start, checkout.commit("HEAD"))}
     for entry in entries(checkout):
         earlier = found.pop(entry.old_path or entry.path, None)
@@ -142,7 +144,7 @@ def as_blobs(checkout: Checkout, pairs: list[Pair]) -> Iterator[list[Pair]]:
 
 
 def content(checkout: Checkout, side: Side) -> bytes | None:
-    """None for what is too large, or a partial clone lacks."""
+    """The bytes of one side; None for what is too large, or a partial clone lacks."""
     if not side.mode:
         return b""
     if side.blob is None or side.blob not in checkout.repository:

@@ -36,7 +36,7 @@ _PROMPTS = (
 
 
 def printable(path: str) -> str:
-    """A name that is not UTF-8, spelt so that it can be printed and given back."""
+    """Spell a path that may not be UTF-8 so that it can be printed and given back."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
@@ -45,6 +45,8 @@ def terminated(entries: Iterable[str]) -> bytes:
 
 
 class Git(Struct, frozen=True):
+    """The `git` program, with the directory, environment and timeout to run it with."""
+
     directory: str
     environment: Mapping[str, str]
     timeout: float
@@ -57,7 +59,7 @@ class Git(Struct, frozen=True):
 
     @classmethod
     def plain(cls, directory: str) -> Self:
-        """For a look that no caller has asked for."""
+        """One with the session's environment and default settings, for a look that no caller asked for."""
         return cls.at(directory, os.environ, Settings())
 
     def within(self, directory: str, **variables: str) -> Self:
@@ -70,10 +72,11 @@ class Git(Struct, frozen=True):
         return os.fsdecode(self.output(*words, stdin=stdin)).removesuffix("\n")
 
     def entries(self, *words: str) -> list[str]:
-        """Of a command that is given -z."""
+        """The NUL-separated output of a command that is given -z."""
         return os.fsdecode(self.output(*words)).split("\0")[:-1]
 
     def maybe(self, *words: str) -> str | None:
+        """As `text`, but None if git fails."""
         try:
             return self.text(*words)
         except Failure as failure:
@@ -82,7 +85,7 @@ class Git(Struct, frozen=True):
             return None
 
     def do(self, *words: str, stdin: bytes = b"") -> str:
-        """Returns the end of what it and its hooks said."""
+        """Run a command for its effect, and return the end of what it and its hooks said."""
         return self._run(words, stdin, merged=True).decode()
 
     def achieve(self, is_done: Callable[[], object], *words: str, stdin: bytes = b"") -> str:

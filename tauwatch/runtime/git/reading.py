@@ -1,4 +1,4 @@
-"""The operations that only look."""
+"""The `git` commands that change nothing: status, diff, log, show and the list of branches."""
 
 import io
 import itertools

@@ -1,4 +1,4 @@
-"""Fetch, pull, push, clone and init."""
+"""The `git` commands fetch, pull, push, clone and init."""
 
 import contextlib
 import os

@@ -1,4 +1,4 @@
-"""Stage, unstage, discard and ignore."""
+"""The `git` commands stage, unstage, discard and ignore."""
 
 import os
 import re
@@ -136,7 +136,7 @@ def ignore(checkout: Checkout, command: commands.GitIgnore) -> Done:
 
 
 def add_rules(file: Path, paths: list[str]) -> None:
-    """Each ignores exactly one path."""
+    """Add to an ignore file a rule for each path, which ignores exactly that one."""
     rules = [os.fsencode("/" + re.sub(r"[][*?\\]| $", r"\\\g<0>", path)) for path in paths]
     before = file.read_bytes() if file.exists() else b""
     end = b"\r\n" if b"\r\n" in before else b"\n"

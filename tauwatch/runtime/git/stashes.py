@@ -1,4 +1,7 @@
-"""Stashes. All worktrees share them, so an index can shift at any time, and a commit cannot."""
+"""The `git stash` commands.
+
+All worktrees share the stashes, so a stash's index can shift at any time. Its commit cannot.
+"""
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import some_of

@@ -15,6 +15,8 @@ _LETTERS = {"A": Change.ADDED, "C": Change.ADDED, "D": Change.DELETED, "R": Chan
 
 
 class Side(NamedTuple):
+    """A file as a commit, the index or the disk has it."""
+
     mode: int = 0  # 0 where there is no such file
     blob: str | None = None  # None for the file on disk
 

@@ -35,7 +35,7 @@ class Reading:
         self.more = self.reached = False
 
     def start_now(self, last_seq: int) -> None:
-        """With no cursor, history is shown but ends no wait; the present state does."""
+        """Begin a watch that has no cursor. History is shown but ends no wait; the present state does."""
         agent = self._agent
         present = (agent.readiness.state, agent.record.lifecycle, agent.record.work.status)
         self._counts_after = last_seq
@@ -93,7 +93,7 @@ class Reading:
         return WatchPage(self._agent.name, str(self._cursor), self._events, self.more, self.reached)
 
 
-def _check_hope(agent: Agent, command: AgentWatch) -> None:
+def _check_can_still_happen(agent: Agent, command: AgentWatch) -> None:
     if agent.record.deleted:
         raise Failure("not_found", f"@{agent.name} was deleted.")
     if command.until not in (None, *Lifecycle) and agent.record.lifecycle is Lifecycle.EXITED:
@@ -128,7 +128,7 @@ async def _watch(services: Services, agent: Agent, command: AgentWatch) -> Watch
                 if reading.is_enough:
                     return reading.page
                 if not (reading.more or recorded.is_set()):
-                    _check_hope(agent, command)
+                    _check_can_still_happen(agent, command)
                     if command.raw:
                         loop.call_later(_OUTPUT_INTERVAL, recorded.set)
                 async with asyncio.timeout_at(deadline):

@@ -35,7 +35,7 @@ class Executor:
         self._keyed: WeakValueDictionary[str, asyncio.Task[object]] = WeakValueDictionary()
 
     async def execute(self, command: Command, caller: Caller) -> object:
-        """One that changes something finishes even if its caller goes away."""
+        """Run a command. One that changes something finishes even if its caller goes away."""
         if caller.inbox_only and not command.is_of_the_inbox:
             raise roles.inbox_only()
         if type(command) not in HANDLERS:
@@ -87,8 +87,8 @@ class Executor:
                 for name in ("agent", "to", "id", "choice")
                 if hasattr(command, name)
             }
-            deed = {"device": caller.device, "command": command.words(), **subject}
-            self._services.journal.record("", "device_acted", deed)
+            action = {"device": caller.device, "command": command.words(), **subject}
+            self._services.journal.record("", "device_acted", action)
             await self._services.journal.settled()
         return result
 

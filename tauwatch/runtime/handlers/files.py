@@ -21,7 +21,10 @@ def _roots(runtime: Runtime, caller: Caller, agent: str | None) -> tuple[str, ..
 
 
 def reach(runtime: Runtime, caller: Caller, agent: str | None, path: str, *, picks: bool = False) -> str:
-    """The real path, if it is in the agent's directories, or with no agent, is one that was picked."""
+    """Return a path's real path, if it may be used.
+
+    It must be in the agent's directories, or with no agent, be one that was picked.
+    """
     if agent is not None:
         roots = _roots(runtime, caller, agent)
         return within(os.path.realpath(caller.path(path, roots[0])), roots)
@@ -30,7 +33,10 @@ def reach(runtime: Runtime, caller: Caller, agent: str | None, path: str, *, pic
 
 
 def opened(runtime: Runtime, caller: Caller, agent: str | None, path: str) -> str:
-    """For what writes elsewhere. A person's text must find a place even if the agent has moved or gone."""
+    """As `reach`, but any open file will do. It is for commands that write elsewhere.
+
+    A person's text must find a place even if the agent has moved or gone.
+    """
     return path if path in runtime.documents else reach(runtime, caller, agent, path)
 
 

@@ -15,7 +15,7 @@ from tauwatch.runtime.worktrees.writing import write
 
 
 def git_for(runtime: Runtime, caller: Caller, agent: str | None) -> Git:
-    """In the agent's directory or the caller's, with the caller's keys and config."""
+    """A `Git` in the agent's directory or the caller's, with the caller's keys and config."""
     directory = caller.directory(".") if agent is None else runtime.roster.find(agent).record.cwd
     return Git.at(directory, caller.environment, runtime.services.settings.current)
 

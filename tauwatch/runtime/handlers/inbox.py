@@ -1,4 +1,4 @@
-"""Handlers of `notify update` and the `inbox` commands."""
+"""Handlers of the `inbox` commands."""
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol import roles

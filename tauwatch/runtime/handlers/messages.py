@@ -42,12 +42,12 @@ async def _own(runtime: Runtime, caller: Caller, message_id: str) -> Delivery:
     return runtime.deliveries.current(delivery.agent_id, message_id) or delivery
 
 
-def _queue_of(runtime: Runtime, delivery: Delivery, deed: str) -> Mailbox:
+def _queue_of(runtime: Runtime, delivery: Delivery, action: str) -> Mailbox:
     now = runtime.deliveries.current(delivery.agent_id, delivery.id)
     if now is None or now.phase is not Phase.MAILBOX:
         progress = "being typed" if delivery.state is DeliveryState.QUEUED else delivery.state
         raise Failure(
-            "conflict", f"Message {delivery.id} is {progress}.", f"Only a queued one can be {deed}."
+            "conflict", f"Message {delivery.id} is {progress}.", f"Only a queued one can be {action}."
         )
     return runtime.deliveries.mailbox(runtime.roster.find(delivery.agent_id))
 

@@ -1,4 +1,7 @@
-"""Choices that agents put to the user. The decision is stored for the agent to fetch, and never typed."""
+"""Handlers of the `notify` commands, by which an agent tells the user something or asks for approval.
+
+A decision is stored for the agent to fetch, and never typed.
+"""
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import check_length, check_title, one_line

@@ -19,7 +19,7 @@ from tauwatch.runtime.runtime import Runtime
 
 
 async def _make(runtime: Runtime, caller: Caller, messages: list[Delivery]) -> None:
-    """Those that an earlier try of the same command made are only waited for again."""
+    """Make and send the requests. Those that an earlier try of the command made are only waited for again."""
     ledger = runtime.requests
     async with runtime.deliveries.keyed:
         new = []

@@ -1,4 +1,4 @@
-"""Comments on an agent's changes. They are stored until they go to it as one message."""
+"""Handlers of the `review` commands. Comments are stored until they go to the agent as one message."""
 
 from msgspec import Struct
 
@@ -17,7 +17,10 @@ from tauwatch.runtime.runtime import Runtime
 
 
 class _Comment(Struct, frozen=True):
-    """Stored in the journal: a new field needs a default."""
+    """One comment on a line of an agent's changes.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     agent_id: str
     view: CommentView

@@ -21,7 +21,7 @@ _LONGEST_KEY = 256
 async def _send_once(
     runtime: Runtime, caller: Caller, command: Send, drafts: list[Delivery]
 ) -> list[Delivery]:
-    """The key decides each message's id, so the journal itself knows a repeat."""
+    """Send under an idempotency key. It decides each message's id, so the journal knows a repeat."""
     service = runtime.deliveries
     key = command.idempotency_key or ""
     if not 0 < len(key) <= _LONGEST_KEY:
@@ -90,9 +90,8 @@ async def send(runtime: Runtime, caller: Caller, command: Send) -> list[Delivery
 
     failure = None
     with runtime.waits.during(caller, agents if command.wait else [], awaited):
-        sending = (_send_unless_repeated if command.idempotency_key is None else _send_once)(
-            runtime, caller, command, drafts
-        )
+        send_drafts = _send_unless_repeated if command.idempotency_key is None else _send_once
+        sending = send_drafts(runtime, caller, command, drafts)
         sent += await asyncio.shield(runtime.services.tasks.start_for_caller(sending))
         sent.sort(key=lambda each: [agent.id for agent in agents].index(each.agent_id))
         if command.wait:

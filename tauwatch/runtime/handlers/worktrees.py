@@ -144,11 +144,11 @@ async def clean_up(runtime: Runtime, caller: Caller, command: commands.WorktreeC
 
 
 def _task_for(failed: Landing, by: str) -> str:
-    deed = f"Rebase it onto {failed.base}" if by == "rebase" else f"Merge {failed.base} into it"
+    action = f"Rebase it onto {failed.base}" if by == "rebase" else f"Merge {failed.base} into it"
     files = "\n".join(f"- {path}" for path in failed.conflicts[:200])
     return (
         f"Your branch {failed.branch} cannot land, because it conflicts with {failed.base} in:\n{files}\n\n"
-        f"{deed}, resolve the conflicts, run the tests and commit. Do not change {failed.base} itself."
+        f"{action}, resolve the conflicts, run the tests and commit. Do not change {failed.base} itself."
     )
 
 

@@ -21,6 +21,8 @@ _FAULT = "hosts"
 
 
 class Hosts:
+    """Keeps a `Peer` for each host, and finds agents and items among them."""
+
     def __init__(self, services: Services, inbox: Inbox, ssh_agent: SshAgent) -> None:
         self._services = services
         self._inbox = inbox
@@ -29,7 +31,7 @@ class Hosts:
         self._mirrors: dict[str, Mirror] = {}
 
     def reload(self) -> Failure | None:
-        """With a fault in the file, the hosts from before stay."""
+        """Read hosts.toml again. With a fault in it, the hosts from before stay, and that is returned."""
         if DEMO.fullmatch(self._services.session.session_id):
             return None
         try:
@@ -87,7 +89,7 @@ class Hosts:
         return agent.view.name if (agent := self.agent(agent_id)) else agent_id
 
     def view(self, item: Item) -> ItemView:
-        """Of a host's item or of one from here."""
+        """The view of an item, whether it is a host's or from here."""
         host = naming.split(item.id)[1]
         return item.view(self.name_of(item.agent_id), host) if host else self._inbox.view(item)
 

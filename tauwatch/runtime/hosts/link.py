@@ -13,11 +13,11 @@ from tauwatch.protocol import framing
 
 _LARGEST_FRAME = 256 * 1024 * 1024  # a screen with all its scrollback
 _GREETS_WITHIN = 30
-_COMPLAINT = 4096
+_STDERR_KEPT = 4096
 
 
 class Channel:
-    """Yields the frames that come back, until either end closes it."""
+    """One connection over a link. It yields the frames that come back, until either end closes it."""
 
     def __init__(self, link: "SshLink", number: int) -> None:
         self._link = link
@@ -49,6 +49,8 @@ class Channel:
 
 
 class SshLink:
+    """An ssh process to one host, which carries numbered channels."""
+
     def __init__(self, name: str, host: hosts.Host, ssh: asyncio.subprocess.Process) -> None:
         assert ssh.stdin and ssh.stdout and ssh.stderr
         self._name = name
@@ -56,7 +58,7 @@ class SshLink:
         self._ssh = ssh
         self._input = ssh.stdin
         self._output = ssh.stdout
-        self._complaint = asyncio.create_task(self._last_words(ssh.stderr))
+        self._stderr_tail = asyncio.create_task(self._read_tail(ssh.stderr))
         self._numbers = itertools.count()
         self.channels: dict[int, Channel] = {}
 
@@ -73,10 +75,10 @@ class SshLink:
         return cls(name, host, ssh)
 
     @staticmethod
-    async def _last_words(stream: asyncio.StreamReader) -> bytes:
+    async def _read_tail(stream: asyncio.StreamReader) -> bytes:
         said = b""
-        while data := await stream.read(_COMPLAINT):
-            said = (said + data)[-_COMPLAINT:]
+        while data := await stream.read(_STDERR_KEPT):
+            said = (said + data)[-_STDERR_KEPT:]
         return said
 
     def open(self, kind: bytes, **body: Any) -> Channel:
@@ -102,8 +104,8 @@ class SshLink:
                         if channel := self.channels.get(number):
                             channel.received(data)
                     await asyncio.sleep(0)  # which empties the channels, so a flood is held back in ssh
-            await asyncio.wait([self._complaint, asyncio.ensure_future(self._ssh.wait())], timeout=1)
-            said = self._complaint.result() if self._complaint.done() else b""
+            await asyncio.wait([self._stderr_tail, asyncio.ensure_future(self._ssh.wait())], timeout=1)
+            said = self._stderr_tail.result() if self._stderr_tail.done() else b""
             return hosts.unreachable(self._name, self._ssh.returncode, said)
         except Failure as failure:
             return failure
@@ -111,7 +113,7 @@ class SshLink:
             self.close()
 
     def close(self) -> None:
-        self._complaint.cancel()
+        self._stderr_tail.cancel()
         self._input.close()
         with contextlib.suppress(ProcessLookupError):
             self._ssh.terminate()

@@ -18,7 +18,10 @@ _MOST_KEYS = 1024 * 1024  # in one frame
 
 
 class Mirror(Display):
-    """The host answers the program's queries. While it is down, keys are dropped."""
+    """A local copy of a remote agent's terminal, which sends keys back to it.
+
+    The host answers the program's queries. While it is down, keys are dropped.
+    """
 
     def __init__(self, peer: Peer, agent_id: str, services: Services) -> None:
         super().__init__(Emulator(80, 24))

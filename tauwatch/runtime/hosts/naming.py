@@ -1,4 +1,4 @@
-"""Names and ids from another host end in @HOST here. Pure."""
+"""Adds @HOST to the names and ids that come from another host, and splits it off again. Pure."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ _REFERENCES = {
 
 
 def split(reference: str) -> tuple[str, str | None]:
-    """What it is called on its host, and that host."""
+    """Split NAME@HOST into what it is called there, and the host, which is None for this one."""
     there, _, host = reference.strip().rpartition("@")
     return (there, host) if there else (reference, None)
 

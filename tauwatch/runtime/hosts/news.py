@@ -9,7 +9,7 @@ AT_LEAST_EVERY = 10.0  # seconds, so that a session that hangs is noticed
 
 
 class News(Struct, frozen=True):
-    """The first has everything, and each later one what has changed."""
+    """One update of a session's agents and items. The first has all, and each later one what changed."""
 
     order: list[str]  # of all its agents' ids
     agents: list[AgentSummary]

@@ -33,10 +33,14 @@ _FRESH_TRY = 1.0
 
 
 class HostChanged(Struct, frozen=True):
+    """A host has come or gone, or its agents or items have changed."""
+
     new_items: list[Item] = []
 
 
 class Peer:
+    """A session on another host, as it is known here. It reconnects by itself."""
+
     def __init__(
         self, name: str, host: hosts.Host, services: Services, variables: Callable[[], Mapping[str, str]]
     ) -> None:
@@ -90,7 +94,7 @@ class Peer:
             pause = min(pause * 2, _LONGEST_PAUSE)
 
     async def _follow(self) -> None:
-        """Ends by raising the reason."""
+        """Connect, and take in news until the connection ends. Then raise the reason."""
         link = await SshLink.start(self.name, self.host, {**os.environ, **self._variables()})
         carrying = asyncio.create_task(link.run())
         try:
@@ -149,7 +153,7 @@ class Peer:
         self._services.bus.publish(HostChanged())
 
     async def reached(self) -> SshLink:
-        """Only the first try at connecting is waited for."""
+        """Return the link, or raise if the host is down. Only the first try at connecting is waited for."""
         await self._services.bus.until(lambda: bool(self.link or self._fault or self.is_removed), None, "")
         if self.link is None or self.is_removed:
             fault = self._fault or Failure("host_down", f"{self.name} has been removed.")
@@ -157,7 +161,7 @@ class Peer:
         return self.link
 
     async def call(self, command: Command, caller: Caller) -> Any:
-        """A command that is cut off is repeated, if that cannot double it."""
+        """Run a command on the host. One that is cut off is repeated, if that cannot double it."""
         if not command.only_looks and self._fault:
             self.try_now()
             with contextlib.suppress(Failure):
@@ -186,6 +190,7 @@ class Peer:
             link = await self.link_after(link, hosts.REPEATS_FOR)
 
     async def link_after(self, cut: SshLink | None, patience: float | None) -> SshLink:
+        """Wait for a link other than the one that was `cut`."""
         with contextlib.suppress(Failure):
             await self._services.bus.until(
                 lambda: self.link not in (None, cut) or self.is_removed, patience, ""

@@ -22,7 +22,7 @@ Parts = dict[str | None, Command]  # by host; None is this one
 
 
 def divide(command: Command) -> Parts:
-    """Only a message goes to several hosts."""
+    """Split a command by the hosts that it names. Only a message can go to several."""
     parts: dict[str | None, Any] = {}
     if isinstance(command, Send | Ask):
         for there, host in map(naming.split, command.to.split(",")):
@@ -82,7 +82,10 @@ async def route(
         return await run(next(iter(parts)))
     for host, part in parts.items():  # so that a wrong name sends nothing
         assert isinstance(part, Send | Ask)
-        check_here(part.to) if host is None else await _check_targets(hosts, host, part)
+        if host is None:
+            check_here(part.to)
+        else:
+            await _check_targets(hosts, host, part)
     outcomes: list[Any] = await asyncio.gather(*map(run, parts), return_exceptions=True)
     errors = [each for each in outcomes if isinstance(each, BaseException)]
     lists = (getattr(each, "result", None) if each in errors else each for each in outcomes)

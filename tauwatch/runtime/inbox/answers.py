@@ -11,6 +11,7 @@ _LONGEST_TEXT = 4000
 
 
 def checked_answer(item: Item, command: InboxResolve) -> Answer:
+    """Turn the command into an answer, or raise a `Failure` that says what the item takes."""
     question = item.question
     choices = tuple(dict.fromkeys((command.choice, *command.more) if command.choice else command.more))
     # A CLI's text field has one line.

@@ -1,4 +1,4 @@
-"""The Inbox item for a dialog in an agent's terminal, and the answer to it."""
+"""Shows a dialog in an agent's terminal as an Inbox item, and takes a person's answer back to it."""
 
 from typing import Any
 
@@ -32,6 +32,8 @@ def _described(agent: Agent, request: PermissionAsked) -> dict[str, Any]:
 
 
 class Dialogs:
+    """Keeps one Inbox item for each agent that is blocked on a dialog."""
+
     def __init__(self, inbox: Inbox, roster: Roster, bus: Bus) -> None:
         self._inbox = inbox
         self._roster = roster
@@ -114,6 +116,7 @@ class Dialogs:
             self._inbox.close(agent.id, _SUBJECT)
 
     async def answer(self, agent: Agent, item: Item, answer: Answer, device: str | None) -> Item:
+        """Type the answer into a question's dialog, if that still shows as the item has it."""
         launch = agent.launch
         is_taken = False
         if launch:
@@ -134,6 +137,7 @@ class Dialogs:
         raise Failure("conflict", message, "Look at its terminal.")
 
     async def decide(self, agent: Agent, item: Item, choice: str, device: str | None) -> Item:
+        """Allow or deny a permission request, if the agent still shows it."""
         if launch := agent.launch:
             await launch.until_decidable()
         now = self._inbox.current(item)

@@ -27,13 +27,18 @@ from tauwatch.runtime.services import Services
 
 
 class InboxChanged(Struct, frozen=True):
+    """An item has been posted, changed or closed."""
+
     item: Item
     is_new: bool
     has_closed: bool = False
 
 
 class Inbox:
-    """Every redraw reads it, so its order and its counts are kept up rather than worked out."""
+    """The open items, with the ways to post, change and close them.
+
+    Every redraw reads it, so its order and its counts are kept up rather than worked out.
+    """
 
     def __init__(self, services: Services, roster: Roster) -> None:
         self._services = services
@@ -52,7 +57,7 @@ class Inbox:
         return list(self._ordered)
 
     async def all_items(self) -> list[Item]:
-        """Oldest first."""
+        """Every item, open or closed, oldest first."""
         return await self._services.journal.load("inbox", Item)
 
     def items_of(self, agent_id: str) -> list[Item]:
@@ -73,7 +78,7 @@ class Inbox:
         return self._by_id.get(item.id)
 
     async def stored(self, item_id: str) -> Item | None:
-        """As it is on return, since a closed item never opens again."""
+        """Find an item, open or closed. It is up to date on return, since a closed one never reopens."""
         if item_id in self._by_id:
             return self._by_id[item_id]
         found = await self._services.journal.load("inbox", Item, id=item_id)
@@ -96,6 +101,10 @@ class Inbox:
         id: str = "",
         **details: Any,
     ) -> Item:
+        """Add an item, which supersedes any open one of the same owner and subject.
+
+        If its kind is turned off in the settings, it is stored as dismissed.
+        """
         self.close(agent_id, subject, ItemStatus.SUPERSEDED)
         is_wanted = self._services.settings.current.inbox.of(kind) != "off"
         item = Item(
@@ -122,7 +131,7 @@ class Inbox:
         evidence_id: str,
         choices: tuple[str, ...] = (),
     ) -> Item:
-        """A problem that can recur. While its item is open, that counts it, with no further alert."""
+        """Post a problem that can recur. While its item is open, that counts it, with no further alert."""
         if (item := self.get("", subject)) is None:
             return self.post("", subject, ItemKind.PROBLEM, title, body, source, evidence_id, choices=choices)
         count = item.count + 1
@@ -170,7 +179,7 @@ class Inbox:
         return next((item for item in of_source if evidence_id in item.evidence_ids), None)
 
     def note_file_fault(self, subject: str, file_name: str, fault: str | None) -> None:
-        """One item while a config file has a fault, and a new one only for another fault."""
+        """Keep one item open while a config file has a fault. Only another fault gets a new one."""
         known = self.get("", subject)
         if fault is None:
             self.close("", subject)
@@ -178,7 +187,7 @@ class Inbox:
             self.post("", subject, ItemKind.PROBLEM, f"{file_name} was not applied", fault, "config")
 
     def change(self, item: Item, event: str, **changes: Any) -> Item:
-        """`item` is as it is now."""
+        """Change an item's fields, and record that as `event`. `item` must be its current state."""
         after = replace(item, **changes)
         if after == item:
             return item

@@ -1,4 +1,4 @@
-"""One thing in the Inbox."""
+"""An Inbox item, and the order in which items are listed."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,10 @@ _RANKS = {kind: 0 if kind.blocks else rank for rank, kind in enumerate(ItemKind)
 
 
 class Item(Struct, frozen=True, kw_only=True):
-    """Stored in the journal: a new field needs a default."""
+    """One thing that a person should know of or decide.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     id: str
     agent_id: str  # '' for the session's own
@@ -95,12 +98,15 @@ class Item(Struct, frozen=True, kw_only=True):
 
 
 def listed(ids: Sequence[str]) -> str:
-    """The latest of an item's messages or runs, for its body."""
+    """Name the latest of an item's messages or runs, for its body."""
     earlier = f"{len(ids) - _MOST_LISTED:,} earlier ones, " if len(ids) > _MOST_LISTED else ""
     return earlier + ", ".join(ids[-_MOST_LISTED:])
 
 
 def urgency(item: Item) -> tuple[bool, int, float, str]:
-    """What blocks an agent comes first, longest wait on top. Otherwise the newest is on top."""
+    """The key by which items are sorted.
+
+    What blocks an agent comes first, longest wait on top. Otherwise the newest is on top.
+    """
     waiting = item.created_at if item.kind.blocks else -item.created_at
     return item.status is not ItemStatus.OPEN, _RANKS[item.kind], waiting, item.id

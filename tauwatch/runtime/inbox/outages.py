@@ -40,6 +40,8 @@ def _names(agents: list[Agent]) -> str:
 
 
 class Outages:
+    """Opens an Inbox item when such a fault begins, and closes it when that ends."""
+
     def __init__(self, services: Services, inbox: Inbox, launcher: Launcher) -> None:
         self._inbox = inbox
         self._launcher = launcher

@@ -17,6 +17,8 @@ from tauwatch.runtime.providers.evidence import Answer, QuestionAsked
 
 
 class Questions:
+    """Answers an agent's question: in its dialog if it has one, and otherwise by a message."""
+
     def __init__(
         self, inbox: Inbox, roster: Roster, dialogs: Dialogs, deliveries: DeliveryService, bus: Bus
     ) -> None:

@@ -1,4 +1,7 @@
-"""Which events open and close Inbox items. Screen text never does."""
+"""Opens and closes Inbox items as agents start, finish turns and exit, and as messages fail.
+
+Only events do so. Screen text never does.
+"""
 
 from collections.abc import Sequence
 
@@ -32,6 +35,8 @@ def _each_message(ids: Sequence[str]) -> str:
 
 
 class Sources:
+    """The subscribers that turn those events into items."""
+
     def __init__(self, inbox: Inbox, bus: Bus) -> None:
         self._inbox = inbox
         self._bus = bus
@@ -39,10 +44,10 @@ class Sources:
     def start(self) -> None:
         bus = self._bus
         bus.subscribe(events.Observed, self._observed)
-        bus.subscribe(events.TurnFinished, self._turn_ended)
+        bus.subscribe(events.TurnFinished, self._turn_finished)
         bus.subscribe(events.ProcessEnded, self._process_ended)
         bus.subscribe(events.AgentDeleted, self._agent_deleted)
-        bus.subscribe(events.LaunchPrepared, self._outfitted)
+        bus.subscribe(events.LaunchPrepared, self._launch_prepared)
         bus.subscribe(DeliveryChanged, self._delivery_changed)
         bus.subscribe(RateChecked, self._rate_checked)
         bus.subscribe(SettingsRead, self._settings_read)
@@ -69,7 +74,7 @@ class Sources:
         if agent.readiness.state not in (InputState.UNKNOWN, InputState.BOOTING):
             inbox.close(agent.id, _SILENCE)
 
-    def _outfitted(self, event: events.LaunchPrepared) -> None:
+    def _launch_prepared(self, event: events.LaunchPrepared) -> None:
         self._inbox.close(event.agent.id, "skills")
         self._inbox.close(event.agent.id, "missing")
         if missing := "\n\n".join(event.missing):
@@ -85,7 +90,7 @@ class Sources:
                 "library",
             )
 
-    def _turn_ended(self, event: events.TurnFinished) -> None:
+    def _turn_finished(self, event: events.TurnFinished) -> None:
         agent_id = event.agent.id
         outcome = event.outcome
         text = outcome.text or ""

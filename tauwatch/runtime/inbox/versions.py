@@ -45,7 +45,9 @@ class _Program(Struct, frozen=True):
         return os.path.realpath(self.path), status.st_mtime_ns, status.st_ino
 
 
-class _Inquiry(Struct, frozen=True):
+class _VersionCheck(Struct, frozen=True):
+    """One check of a program's version, which may still be under way."""
+
     identity: tuple[str, int, int]
     environment: Mapping[str, str]
     started_at: float
@@ -53,7 +55,7 @@ class _Inquiry(Struct, frozen=True):
 
 
 def _packaged_version(program: _Program) -> str | None:
-    """From the npm package that holds the program. Gemini CLI and OpenCode take seconds to say theirs."""
+    """Read the version from the program's npm package. Gemini CLI and OpenCode take seconds to say theirs."""
     for folder in Path(os.path.realpath(program.path)).parents:
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
             package = json.loads((folder / "package.json").read_bytes())
@@ -75,12 +77,12 @@ async def _stated_version(program: _Program, environment: Mapping[str, str]) -> 
 
 
 class VersionWarnings:
-    """Asks each program once, and keeps one Inbox item for it while it is unsupported."""
+    """Asks each agent CLI for its version once, and keeps an Inbox item while it is unsupported."""
 
     def __init__(self, services: Services, inbox: Inbox) -> None:
         self._services = services
         self._inbox = inbox
-        self._inquiries: dict[_Program, _Inquiry] = {}
+        self._checks: dict[_Program, _VersionCheck] = {}
         self._warned: dict[_Program, Unsupported] = {}  # so that a dismissed item stays so
         self._is_following = False
         services.bus.subscribe(LaunchPrepared, self._launched)
@@ -88,12 +90,12 @@ class VersionWarnings:
     async def warn(self, caller: Caller, agent: Agent) -> None:
         """Show the warning to the caller who has just spawned `agent`, if it is known in time."""
         program = self._program_of(agent)
-        if not (caller.note and program and (inquiry := self._inquiries.get(program))):
+        if not (caller.note and program and (check := self._checks.get(program))):
             return
-        left = inquiry.started_at + _SPAWN_WAITS - asyncio.get_running_loop().time()
+        left = check.started_at + _SPAWN_WAITS - asyncio.get_running_loop().time()
         if left > 0:
-            await asyncio.wait([inquiry.verdict], timeout=left)
-        if inquiry.verdict.done() and (verdict := inquiry.verdict.result()):
+            await asyncio.wait([check.verdict], timeout=left)
+        if check.verdict.done() and (verdict := check.verdict.result()):
             caller.note(f"warning: {program.name} {verdict.fault}. {verdict.fix}")
 
     def follow(self) -> None:
@@ -106,8 +108,8 @@ class VersionWarnings:
         while items := [each for each in self._inbox.items_of("") if each.evidence_source == _SOURCE]:
             for item in items:
                 program = _Program(*item.subject.split(" ", 2)[1:])
-                known = self._inquiries.get(program)
-                self._inquire(program, known.environment if known else os.environ)
+                known = self._checks.get(program)
+                self._check_version(program, known.environment if known else os.environ)
             await asyncio.sleep(_LOOK_EVERY)
         self._is_following = False
 
@@ -123,32 +125,32 @@ class VersionWarnings:
 
     def _launched(self, event: LaunchPrepared) -> None:
         if program := self._program_of(event.agent):
-            known = self._inquiries.get(program)
+            known = self._checks.get(program)
             is_stale = known and asyncio.get_running_loop().time() - known.started_at > _FAULT_LASTS
             if is_stale and program in self._warned:
-                del self._inquiries[program]
-            self._inquire(program, event.agent.secrets.environment)
+                del self._checks[program]
+            self._check_version(program, event.agent.secrets.environment)
 
-    def _inquire(self, program: _Program, environment: Mapping[str, str]) -> None:
-        known = self._inquiries.get(program)
+    def _check_version(self, program: _Program, environment: Mapping[str, str]) -> None:
+        known = self._checks.get(program)
         identity = program.identity()
         if identity is None:
-            self._inquiries.pop(program, None)
+            self._checks.pop(program, None)
             self._report(program, None)
         elif known is None or known.identity != identity:
             loop = asyncio.get_running_loop()
-            inquiry = _Inquiry(identity, environment, loop.time(), loop.create_future())
-            self._inquiries[program] = inquiry
-            self._services.tasks.start(self._judge(program, inquiry))
+            check = _VersionCheck(identity, environment, loop.time(), loop.create_future())
+            self._checks[program] = check
+            self._services.tasks.start(self._run_check(program, check))
 
-    async def _judge(self, program: _Program, inquiry: _Inquiry) -> None:
+    async def _run_check(self, program: _Program, check: _VersionCheck) -> None:
         version = await asyncio.to_thread(_packaged_version, program)
         if version is None and wrappers.can_be_asked(program.path):
-            version = await _stated_version(program, inquiry.environment)
+            version = await _stated_version(program, check.environment)
         verdict = unsupported(program.name, version) if version else None
-        if version and self._inquiries.get(program) is inquiry:
+        if version and self._checks.get(program) is check:
             self._report(program, verdict)
-        inquiry.verdict.set_result(verdict)
+        check.verdict.set_result(verdict)
 
     def _report(self, program: _Program, verdict: Unsupported | None) -> None:
         if verdict is None:

@@ -1,1 +1,1 @@
-"""The session's durable record: events, and the projections that they keep current."""
+"""The session's durable record in SQLite: its events, and the current state of each thing."""

@@ -1,4 +1,4 @@
-"""A full disk: what is refused meanwhile, and how the session finds that space has returned."""
+"""Copes with a full disk: refuses changes meanwhile, and retries until the journal can be written."""
 
 import asyncio
 import shutil
@@ -13,6 +13,8 @@ _LEAST_FREE = 256 * 1024  # bytes; with less, a command could be cut off half st
 
 
 class Disk:
+    """Checks for room before a change, and retries the journal's writes after a fault."""
+
     def __init__(self, directory: Path, journal: Journal, bus: Bus, tasks: Tasks) -> None:
         self._directory = directory
         self._journal = journal

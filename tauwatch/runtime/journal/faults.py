@@ -1,4 +1,4 @@
-"""What is said when the journal cannot be opened, written or read."""
+"""The error messages for a journal that cannot be opened, written or read."""
 
 import sqlite3
 from pathlib import Path

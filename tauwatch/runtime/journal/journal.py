@@ -1,4 +1,4 @@
-"""The journal's one writer. An event and its projections commit in one transaction."""
+"""Writes and reads the journal. An event and the rows that it changes commit in one transaction."""
 
 import asyncio
 import contextlib
@@ -100,6 +100,8 @@ def _is_of_the_file(error: Exception) -> bool:
 
 
 class Journal:
+    """The session's one connection to its database, and the only writer."""
+
     def __init__(
         self, database: aiosqlite.Connection, path: Path, bus: Bus, now: Callable[[], float]
     ) -> None:
@@ -164,7 +166,7 @@ class Journal:
         self._add([_statement(row)], or_drop=False)
 
     def reopen(self, row: TableRow) -> None:
-        """The same, but one that is already stored keeps its record."""
+        """As `put`, but a row that is already stored keeps its record."""
         sql, values = _statement(row)
         self._add([(sql.removesuffix(", record = excluded.record\n"), values)], or_drop=False)
 
@@ -291,7 +293,7 @@ class Journal:
         return records[::-1]
 
     async def require(self, table: Table, kind: type[T], id: str) -> T:
-        """A record that another one refers to, so that its absence is damage too."""
+        """Load a record that another one refers to, so that its absence is damage too."""
         if found := await self.load(table, kind, id=id):
             return found[0]
         raise self.note_damage(table, id)
@@ -332,6 +334,7 @@ class Journal:
             return await self._database.execute_fetchall(sql, values)
 
     async def settled(self) -> None:
+        """Return once what has been recorded is committed, or has failed to be."""
         if self._writer:
             await asyncio.shield(self._writer)
 

@@ -20,12 +20,16 @@ _ENTRY = re.compile(r"(?m)^(\w+) *:(?: *[>|][+-]? *$)?(.*(?:\n(?:[ \t].*|$))*)")
 
 
 class _Role(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """What a class and a profile have in common."""
+
     description: str = ""
     model: _Word | None = None
     instructions: Annotated[str, Meta(max_length=LONGEST_INSTRUCTIONS, pattern=r"^[^\x00]*\Z")] = ""
 
 
 class AgentClass(_Role, frozen=True):
+    """A class: the provider, model and instructions that an agent can be spawned with."""
+
     provider: _Word | None = None
 
     def __post_init__(self) -> None:
@@ -34,6 +38,8 @@ class AgentClass(_Role, frozen=True):
 
 
 class Roots(Struct, frozen=True, forbid_unknown_fields=True):
+    """The folders of a run's workspace that it may see and write."""
+
     visible_roots: tuple[str, ...] = ("persist", "output")
     writable_roots: tuple[str, ...] | None = None
 
@@ -51,6 +57,8 @@ class Roots(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Profile(_Role, frozen=True):
+    """A profile: how a run is done, and with which program."""
+
     provider: str
     args: tuple[_Word, ...] = ()
     presentation: Literal["foreground", "background"] = "foreground"
@@ -81,7 +89,10 @@ class _Skill(Struct):
 
 
 def skill_heading(text: str, source: object) -> _Skill:
-    """The CLIs load front matter that is not valid YAML, such as a description with a colon in it."""
+    """Read a skill's name and description from its front matter.
+
+    It is not read as YAML, since the CLIs load what is not valid, such as a description with a colon in it.
+    """
     hint = "It starts with `name:` and `description:` between two lines of ---."
     if not (found := _FRONT_MATTER.match(text)) or len(found[1]) > 20_000:
         raise Failure(
@@ -95,7 +106,7 @@ def skill_heading(text: str, source: object) -> _Skill:
 
 
 def description(kind: Kind, text: str, source: object) -> str:
-    """Raises for a text that is not valid."""
+    """Check an entry's text, and return its one-line description. Raises if it is not valid."""
     match kind:
         case "classes":
             return one_line(parse_toml(text, AgentClass, source).description)

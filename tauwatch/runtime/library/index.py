@@ -14,12 +14,16 @@ from tauwatch.config.toml_files import parse_toml, read_text
 
 
 class Notes(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What the index says of one entry."""
+
     star: bool = False
     tags: tuple[str, ...] = ()
     deploy: tuple[Annotated[str, Meta(pattern=r"^(all|class:[A-Za-z0-9_-]{1,64})\Z")], ...] = ()
 
 
 class Index:
+    """Reads and edits `library/index.toml`."""
+
     def __init__(self, config: Path) -> None:
         self.path = config / "library" / "index.toml"
 

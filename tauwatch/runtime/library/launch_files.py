@@ -32,7 +32,7 @@ def instructions_for(record: AgentRecord, store: LibraryStore) -> str:
 
 
 def skills_for(record: AgentRecord, notes: dict[str, Notes]) -> list[str]:
-    """The most specific deployment comes last."""
+    """The names of the skills that are deployed to an agent, the most specific deployment last."""
     shared = (
         key.removeprefix("skills/")
         for target in ("all", f"class:{record.agent_class or ''}")
@@ -43,7 +43,7 @@ def skills_for(record: AgentRecord, notes: dict[str, Notes]) -> list[str]:
 
 
 def checked_skill(store: LibraryStore, skill: str) -> tuple[str, str]:
-    """The name that it gives itself, and its text."""
+    """Check a skill, and return the name that it gives itself and its text."""
     text = store.text(entry := LibraryEntry.named("skills", skill))
     path = store.path(entry)
     files = [
@@ -59,7 +59,10 @@ def checked_skill(store: LibraryStore, skill: str) -> tuple[str, str]:
 
 
 def copy_skills(record: AgentRecord, store: LibraryStore, folder: Path, can_take: bool) -> list[str]:
-    """Copies, so that no agent edits the library. Returns why any is left out."""
+    """Copy an agent's skills into `folder`, and return why any is left out.
+
+    They are copies so that no agent edits the library.
+    """
     shutil.rmtree(folder, ignore_errors=True)
     try:
         skills = skills_for(record, Index(store.config).read())

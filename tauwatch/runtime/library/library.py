@@ -25,6 +25,8 @@ class LibraryChanged(Struct, frozen=True):
 
 
 class Library:
+    """Describes the library's entries, and watches their files for faults."""
+
     def __init__(self, services: Services, inbox: Inbox) -> None:
         self._bus = services.bus
         self._inbox = inbox
@@ -64,7 +66,7 @@ class Library:
         )
 
     def views(self, kind: Kind | None = None) -> list[EntryView]:
-        """Reads every file, so call it in a thread."""
+        """Describe every entry, starred ones first. It reads every file, so call it in a thread."""
         notes = self.notes()
         return sorted(
             (self.view(each, notes) for each in self.store.entries(kind)), key=lambda each: not each.starred

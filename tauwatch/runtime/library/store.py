@@ -38,6 +38,8 @@ _PLAIN_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
 class LibraryEntry(NamedTuple):
+    """The kind and name of one thing in the library, such as `classes/coder`."""
+
     kind: Kind
     name: str
 
@@ -88,6 +90,8 @@ def _names(kind: Kind, root: Path) -> Iterator[str]:
 
 
 class LibraryStore:
+    """Finds, reads and writes the library's files, and keeps nothing in memory."""
+
     def __init__(self, config: Path) -> None:
         self.config = config
 
@@ -169,4 +173,7 @@ class LibraryStore:
 
     def delete(self, entry: LibraryEntry) -> None:
         whole = self._whole(entry)
-        shutil.rmtree(whole) if whole.is_dir() and not whole.is_symlink() else whole.unlink(missing_ok=True)
+        if whole.is_dir() and not whole.is_symlink():
+            shutil.rmtree(whole)
+        else:
+            whole.unlink(missing_ok=True)

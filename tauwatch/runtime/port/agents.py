@@ -27,7 +27,7 @@ class AgentsView:
         self._execute = execute
 
     def listed(self) -> list[AgentSummary]:
-        """In sidebar order: each project's agents together."""
+        """Every agent, in sidebar order: each project's agents together."""
         runtime = self._runtime
         projects = dict[str, list[AgentSummary]]()
         if self._caller.inbox_only:

@@ -25,7 +25,7 @@ class CatalogView:
         return class_views(self._runtime.library.store)
 
     def providers(self) -> list[ProviderOffer]:
-        """Those whose program is on this client's PATH, the default one first."""
+        """The providers whose program is on this client's PATH, the default one first."""
         offers = []
         config = self._runtime.services.settings.directory
         for name in provider_names(config):

@@ -23,5 +23,5 @@ class HistoryView:
         return self._runtime.services.now()
 
     async def read_journal(self, read: Callable[[Path], T]) -> T:
-        """`read` is given the session's directory, in a thread."""
+        """Call `read` with the session's directory, in a thread."""
         return await asyncio.to_thread(read, self._runtime.services.directory)

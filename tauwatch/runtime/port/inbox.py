@@ -54,6 +54,6 @@ class InboxView:
                 self._runtime.services.tasks.start(self._execute(InboxRead(item.id)))
 
     def subscribe_alerts(self, listener: AlertListener) -> Callable[[], None]:
-        """Returns the function that stops them."""
+        """Send alerts to the listener, and return the function that stops them."""
         self._runtime.alerts.listeners.append(listener)
         return lambda: self._runtime.alerts.listeners.remove(listener)

@@ -55,11 +55,11 @@ class Port:
         return self._runtime.services.settings.directory
 
     async def execute(self, command: Command, key: str | None = None) -> object:
-        """A message that is sent again with the same `key` is not doubled."""
+        """Run a command. A message that is sent again with the same `key` is not doubled."""
         return await self._executor.execute(command, replace(self.caller, key=key))
 
     def start(self, work: Coroutine[Any, Any, object]) -> None:
-        """For what must finish even if this client goes."""
+        """Start work that must finish even if this client goes."""
         self._runtime.services.tasks.start(work)
 
     def subscribe(self, changed: Callable[[], object]) -> Callable[[], None]:

@@ -17,7 +17,10 @@ from tauwatch.runtime.services import Services
 
 
 class Account(Struct, frozen=True):
-    """Stored in the journal: a new field needs a default."""
+    """One set of a provider's credentials, with its usage limit and plan.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     id: str  # a digest, so it gives no credential away
     provider: str
@@ -38,13 +41,13 @@ class Accounts:
     async def load(self) -> None:
         self.all = {each.id: each for each in await self._services.journal.load("accounts", Account)}
         for agent in self._roster:
-            self._enrol(agent)
+            self._assign_account(agent)
 
     def _observed(self, event: events.Observed) -> None:
         if isinstance(event.evidence, Launched):
-            self._enrol(event.agent)
+            self._assign_account(event.agent)
 
-    def _enrol(self, agent: Agent) -> None:
+    def _assign_account(self, agent: Agent) -> None:
         record = agent.record
         if agent.provider.is_assistant:
             identity = agent.provider.account(agent.secrets.environment, record.model, record.args)

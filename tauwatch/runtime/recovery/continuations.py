@@ -1,4 +1,7 @@
-"""Tasks that were cut short, and the one message that makes each go on."""
+"""Makes an agent go on with a task that a usage limit or a passing error cut short.
+
+The one message that tells it to is called a continuation.
+"""
 
 from msgspec.structs import replace
 
@@ -53,12 +56,15 @@ class Continuations:
         self._prompted: set[str] = set()  # agents that have taken a prompt since their task was cut
         bus = services.bus
         # Ahead of the mailboxes, for which it decides whether a message outlasts its turn.
-        bus.subscribe(events.TurnFinished, self._turn_ended, first=True)
+        bus.subscribe(events.TurnFinished, self._turn_finished, first=True)
         bus.subscribe(events.ProcessEnded, self._process_ended, first=True)
         bus.subscribe(events.Observed, self._observed)
 
     def start(self) -> None:
-        """Call once the agents have been adopted, since a CLI may have gone on by itself meanwhile."""
+        """Begin to send continuations.
+
+        Call it once the agents have been adopted, since a CLI may have gone on by itself meanwhile.
+        """
         bus = self._services.bus
         bus.subscribe(events.AgentChanged, lambda event: self._review(event.agent))
         bus.subscribe(DeliveryChanged, lambda event: self._delivery_changed(event.delivery))
@@ -94,7 +100,7 @@ class Continuations:
         elif agent.record.cut and agent.record.cut.is_stall:
             self._roster.store(agent, "task_continued", cut=None)
 
-    def _turn_ended(self, event: events.TurnFinished) -> None:
+    def _turn_finished(self, event: events.TurnFinished) -> None:
         agent = event.agent
         outcome = event.outcome
         self._stalled(agent, None)
@@ -116,7 +122,10 @@ class Continuations:
             self._fail(agent, error)
 
     def _lacks_receipt(self, agent: Agent) -> bool:
-        """Then its hooks may be off, and only the answer missing. The mailbox deals with that."""
+        """Whether a message still awaits its receipt.
+
+        Then the agent's hooks may be off, and only the answer missing. The mailbox deals with that.
+        """
         return any(each.phase is Phase.AWAITING_RECEIPT for each in self._deliveries.mailbox(agent).under_way)
 
     def _cut(self, agent: Agent, error: TurnError, pause: float, is_stall: bool = False) -> None:
@@ -132,12 +141,12 @@ class Continuations:
             self._roster.store(agent, "task_given_up", cut=None, passing_failures=0)
 
     def _process_ended(self, event: events.ProcessEnded) -> None:
-        """One that was only paused comes back to its conversation, and so to its task."""
+        """Give up the task of an agent that exited. A paused one comes back to its conversation and task."""
         if event.agent.record.lifecycle is Lifecycle.EXITED:
             self.cancel(event.agent, Reason.AGENT_STOPPED)
 
     def cancel(self, agent: Agent, reason: Reason = Reason.INTERRUPTED) -> None:
-        """The task that was cut is not to go on."""
+        """Give up the agent's task that was cut short, if it has one."""
         if agent.record.cut:
             self._roster.store(agent, "task_given_up", cut=None, passing_failures=0)
             self._finish(agent, reason)
@@ -193,7 +202,10 @@ class Continuations:
         self._alarms.set(agent.id, self._services.now() + _LOOK_AGAIN_IN, lambda: self._review(agent))
 
     def _continues_by_itself(self, agent: Agent, cut: CutTask) -> bool:
-        """Before the reset that the CLI waits for, it would not, whatever it says."""
+        """Whether the CLI is about to go on unprompted.
+
+        Before the reset that the CLI waits for, it would not, whatever it says.
+        """
         reset = cut.error.resets_at
         is_its_time = reset is not None and 0 <= self._services.now() - reset < _OWN_CONTINUATION_WITHIN
         return is_its_time and agent.launch is not None and agent.launch.driver.observer.will_continue

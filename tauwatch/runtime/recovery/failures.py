@@ -1,4 +1,7 @@
-"""Turns that have failed for good: what was queued behind one waits until a person has chosen."""
+"""Asks a person whether to retry or skip a turn that has failed for good.
+
+What was queued behind it waits until they have chosen.
+"""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -44,19 +47,23 @@ def _body(failed: FailedTurn) -> str:
 
 
 class Failures:
+    """Holds an agent's queue after a failed turn, and carries out the choice on its Inbox item."""
+
     def __init__(self, services: Services, roster: Roster, deliveries: DeliveryService, inbox: Inbox) -> None:
         self._services = services
         self._roster = roster
         self._deliveries = deliveries
         self._inbox = inbox
         self._prompts: dict[str, str] = {}  # each agent's last
-        services.bus.subscribe(events.TurnFinished, self._turn_ended, first=True)  # while its message is open
+        services.bus.subscribe(
+            events.TurnFinished, self._turn_finished, first=True
+        )  # while its message is open
         services.bus.subscribe(events.Observed, self._observed)
         services.bus.subscribe(DeliveryChanged, self._delivery_changed)
         inbox.on_closed(self._item_closed, subject=FAILED_TURN)
 
     def start(self) -> None:
-        """Carries out what was chosen just before a crash."""
+        """Follow the settings, and carry out what was chosen just before a crash."""
         self._services.bus.subscribe(SettingsRead, lambda _: self._settings_read())
         self._settings_read()
         for agent in self._roster:
@@ -74,6 +81,7 @@ class Failures:
             self._prompts[event.agent.id] = event.evidence.text
 
     def report(self, agent: Agent, error: TurnError) -> None:
+        """Hold the agent's queued messages, and post the item that offers retry and skip."""
         mailbox = self._deliveries.mailbox(agent)
         before = agent.record.failed_turn
         message = next((each for each in mailbox.under_way if not each.is_continuation), None)
@@ -104,7 +112,7 @@ class Failures:
             if item := self._inbox.get(agent.id, FAILED_TURN):
                 self._inbox.change(item, "inbox_reworded", body=_body(failed))
 
-    def _turn_ended(self, event: events.TurnFinished) -> None:
+    def _turn_finished(self, event: events.TurnFinished) -> None:
         """A success releases the queue. The item stays, unless a person was at the terminal to see it."""
         agent = event.agent
         if agent.record.failed_turn and event.outcome.activity is Activity.DONE:

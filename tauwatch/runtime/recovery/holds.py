@@ -1,4 +1,7 @@
-"""The Inbox item for a message that waits for something that will not end by itself, and the ways out."""
+"""Tells a person of a message that waits for something that will not end by itself.
+
+Its Inbox item offers the ways out: to send it anyway, or to clear the agent's prompt box.
+"""
 
 import asyncio
 import re
@@ -44,7 +47,10 @@ def lines_shown(agent: Agent) -> str:
 
 
 def _may_work_silently(agent: Agent) -> bool:
-    """An agent CLI's work shows on its screen. In a shell, a program that reads keys waits for a person."""
+    """Whether the agent can be at work while its screen stands still.
+
+    An agent CLI's work shows on its screen. In a shell, a program that reads keys waits for a person.
+    """
     if agent.provider.is_personal:
         return agent.launch is not None and agent.launch.pane.in_line_mode
     return not agent.provider.is_assistant
@@ -61,6 +67,8 @@ def _choices(agent: Agent) -> tuple[str, ...]:
 
 
 class Holds:
+    """Times how long each agent's queue has been held, and posts an item once that is too long."""
+
     def __init__(self, services: Services, roster: Roster, deliveries: DeliveryService, inbox: Inbox) -> None:
         self._services = services
         self._roster = roster
@@ -68,7 +76,7 @@ class Holds:
         self._inbox = inbox
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._since: dict[str, tuple[object, float]] = {}  # what holds each agent's queue, and from when
-        self._raised: dict[str, tuple[str, tuple[str, ...]]] = {}  # so that one that is dismissed stays away
+        self._posted: dict[str, tuple[str, tuple[str, ...]]] = {}  # so that one that is dismissed stays away
 
     def start(self) -> None:
         bus = self._services.bus
@@ -78,8 +86,11 @@ class Holds:
             self._check(agent)
 
     def _held(self, agent: Agent) -> list[Delivery]:
-        """Nobody waits for a watch notice to arrive. A limit has an item of its own, and so has a failure,
-        unless that has left its message in the prompt box."""
+        """The queued messages that a person should be told of.
+
+        Nobody waits for a watch notice to arrive. A limit has an item of its own, and so has a failure,
+        unless that has left its message in the prompt box.
+        """
         mailbox = self._deliveries.mailbox(agent)
         counted = (None, Reason.AFTER_FAILURE) if agent.readiness.hold is Reason.USER_DRAFT else (None,)
         return [each for each in mailbox.queued if not each.news and mailbox.restraint(each) in counted]
@@ -97,7 +108,7 @@ class Holds:
             self._timers[agent.id] = asyncio.get_running_loop().call_later(0, self._look, agent)
 
     def _withdraw(self, agent: Agent) -> None:
-        self._raised.pop(agent.id, None)
+        self._posted.pop(agent.id, None)
         self._inbox.close(agent.id, SUBJECT)
 
     def _look(self, agent: Agent) -> None:
@@ -117,17 +128,17 @@ class Holds:
         self._since[agent.id] = state, since
         is_leftover = launch and launch.driver.observer.has_leftover
         if is_leftover or loop.time() - since >= patience:
-            self._raise(
+            self._post(
                 agent, _LEFTOVER if is_leftover else _STILL if hold is Reason.BUSY else hold.explanation
             )
 
-    def _raise(self, agent: Agent, cause: str) -> None:
+    def _post(self, agent: Agent, cause: str) -> None:
         title = f"a message is held: {cause}"
         choices = _choices(agent)
         item = self._inbox.get(agent.id, SUBJECT)
         lines = lines_shown(agent)
-        known = (item.title, item.choices) if item else self._raised.get(agent.id)
-        self._raised[agent.id] = title, choices
+        known = (item.title, item.choices) if item else self._posted.get(agent.id)
+        self._posted[agent.id] = title, choices
         if known == (title, choices):
             return
         message = self._held(agent)[0]
@@ -140,6 +151,7 @@ class Holds:
         )
 
     async def resolve(self, item: Item, choice: str, device: str | None) -> Item:
+        """Carry out a person's choice, if the agent's screen is still as the item showed it."""
         agent = self._roster.find(item.agent_id)
 
         def is_as_shown() -> bool:
@@ -154,7 +166,7 @@ class Holds:
                 "conflict", f"@{agent.name}'s screen has changed, so nothing was typed.", "Look again."
             )
         decided = self._inbox.decide(now, "hold_overruled", choice, device)
-        self._raised.pop(agent.id, None)
+        self._posted.pop(agent.id, None)
         if choice == CLEAR:
             agent.launch.driver.observer.clear_leftover()
             self._inbox.close(agent.id, FAILED_TURN, ItemStatus.DISMISSED)  # which skips that message

@@ -1,4 +1,7 @@
-"""Usage limits: an account is held from its first limited turn until its reset, or until a try succeeds."""
+"""Waits out usage limits.
+
+An account is held from its first limited turn until its reset, or until a try succeeds.
+"""
 
 from msgspec.structs import replace
 
@@ -33,6 +36,7 @@ _CLOCK_SKEW = 2
 
 
 def interval(tries: int) -> float:
+    """The seconds to wait after so many failed tries."""
     return float(min(_FIRST_INTERVAL * 2 ** min(tries, 16), _LONGEST_INTERVAL))
 
 
@@ -55,6 +59,8 @@ def _is_stalled(agent: Agent) -> bool:
 
 
 class Limits:
+    """Sets, tries and lifts each account's limit, and keeps an Inbox item for it."""
+
     def __init__(
         self, services: Services, accounts: Accounts, deliveries: DeliveryService, inbox: Inbox
     ) -> None:
@@ -65,12 +71,12 @@ class Limits:
         self._alarms = Alarms(services.now)
         self._trying: set[str] = set()  # agents whose latest call to the model began under the limit
         services.bus.subscribe(events.Observed, self._observed)
-        services.bus.subscribe(events.TurnFinished, self._turn_ended)
+        services.bus.subscribe(events.TurnFinished, self._turn_finished)
         services.bus.subscribe(events.AgentDeleted, self._agent_deleted)
         inbox.on_closed(self._item_closed, source=_SOURCE)
 
     def start(self) -> None:
-        """Call once the agents have been adopted."""
+        """Set the timers for stored limits. Call it once the agents have been adopted."""
         self._services.bus.subscribe(SettingsRead, lambda _: self._review())
         self._review()
 
@@ -86,7 +92,7 @@ class Limits:
         return self._services.settings.current.delivery.hold_after_failure
 
     def met(self, agent: Agent, error: TurnError) -> None:
-        """The agent's call to the model was refused for a limit."""
+        """Note that the agent's call to the model was refused for a limit."""
         before = agent.limit
         limit = after_error(before, error, agent.id, self._services.now())
         self._trying.discard(agent.id)
@@ -186,7 +192,7 @@ class Limits:
             case ToolChanged(str()) if agent.id in self._trying and agent.limit:
                 self._lift(agent.account_id)
 
-    def _turn_ended(self, event: events.TurnFinished) -> None:
+    def _turn_finished(self, event: events.TurnFinished) -> None:
         agent = event.agent
         if agent.id in self._trying and agent.limit and event.outcome.activity is Activity.DONE:
             self._lift(agent.account_id)

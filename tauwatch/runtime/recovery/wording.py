@@ -11,7 +11,7 @@ def is_continuation(prompt: str) -> bool:
 
 
 def continuation(error: TurnError) -> str:
-    """It repeats the task only if the CLI has dropped that from the conversation."""
+    """Write the message. It repeats the task only if the CLI has dropped that from the conversation."""
     cause = "a usage limit, which is now over" if error.cause is Cause.LIMIT else "an error"
     text = (
         f"{_OPENING} by {cause}. Continue the task from where you stopped, and repeat nothing that is done."

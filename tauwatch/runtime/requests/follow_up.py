@@ -25,6 +25,8 @@ _NOTICE_WITHIN = 3  # seconds after a background job's end, in which a CLI begin
 
 
 class FollowUp:
+    """Reminds an agent that has not replied, fails what cannot be answered, and tells the asker."""
+
     def __init__(
         self, services: Services, roster: Roster, ledger: Ledger, deliveries: DeliveryService, inbox: Inbox
     ) -> None:
@@ -35,7 +37,7 @@ class FollowUp:
         self._inbox = inbox
         services.bus.subscribe(DeliveryChanged, lambda event: self._delivery_changed(event.delivery))
         services.bus.subscribe(RequestChanged, lambda event: self._request_changed(event.request))
-        services.bus.subscribe(events.TurnFinished, self._turn_ended)
+        services.bus.subscribe(events.TurnFinished, self._turn_finished)
         services.bus.subscribe(events.ProcessEnded, self._process_ended)
         services.bus.subscribe(events.Observed, self._observed)
         services.bus.subscribe(Skipped, lambda event: self._skipped(event.message_id))
@@ -60,7 +62,7 @@ class FollowUp:
             status = RequestStatus.FAILED if delivery.reason else RequestStatus.CANCELLED
             self._ledger.settle(request, status, reason=delivery.reason, undelivered=True)
         elif delivery.reason in (None, Reason.NO_RECEIPT_EXPECTED, Reason.NO_RECEIPT, Reason.LINE_MODE):
-            self._chase(request)
+            self._remind_or_report(request)
         else:  # the turn was cut short, so the agent gets its next one
             self._ledger.store("request_waiting", request, in_flight=None)
 
@@ -78,31 +80,31 @@ class FollowUp:
             }
             self._ledger.store("request_made", request, in_flight=in_flight, **pending)
 
-    def _turn_ended(self, event: events.TurnFinished) -> None:
+    def _turn_finished(self, event: events.TurnFinished) -> None:
         # Codex leaves a slow tool call open when its turn ends, and never reads the result.
         if not (event.agent.provider.reads_late_results and event.agent.background_jobs):
             self.stop_heeding(
                 [each for each in self._ledger.awaited.values() if each.asker_id == event.agent.id]
             )
         if not (cut_short(event.agent, event.outcome) or event.agent.record.cut):
-            self._chase_all(event.agent.id)
+            self._remind_or_report_all(event.agent.id)
 
     def _observed(self, event: events.Observed) -> None:
         if isinstance(event.evidence, Launched):  # it comes back idle, and nothing else would start a turn
-            self._chase_all(event.agent.id)
+            self._remind_or_report_all(event.agent.id)
         elif event.evidence == BackgroundJobs(0):
             asyncio.get_running_loop().call_later(_NOTICE_WITHIN, self._jobs_ended, event.agent)
 
     def _jobs_ended(self, agent: Agent) -> None:
         if agent.launch and not (agent.turn or agent.record.cut or agent.record.failed_turn):
-            self._chase_all(agent.id)
+            self._remind_or_report_all(agent.id)
 
-    def _chase_all(self, agent_id: str) -> None:
+    def _remind_or_report_all(self, agent_id: str) -> None:
         for request in self._ledger.pending_for(agent_id):
             if request.in_flight is None:
-                self._chase(request)
+                self._remind_or_report(request)
 
-    def _chase(self, request: Request) -> None:
+    def _remind_or_report(self, request: Request) -> None:
         agent = self._roster.get(request.agent_id)
         if agent is None or request.ignored > 1:
             return
@@ -159,6 +161,7 @@ class FollowUp:
             self.pass_on(request)
 
     def stop_heeding(self, requests: list[Request]) -> None:
+        """Note that their askers will not read the result of `ask`, so outcomes must be sent to them."""
         for request in requests:
             if request.id in self._ledger.heeded:
                 self._ledger.heeded.remove(request.id)
@@ -184,7 +187,7 @@ class FollowUp:
             self._ledger.reported(request)
 
     def take_back(self, request: Request) -> None:
-        """Its asker was only cut off, and has come back for the outcome."""
+        """Withdraw the notice of an outcome, since its asker was only cut off and has come back for it."""
         self._deliveries.withdraw(request.asker_id or "", request.notice_id or "")
         self._inbox.close(request.agent_id, f"reply to {request.id}")
 

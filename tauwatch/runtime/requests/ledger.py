@@ -15,6 +15,8 @@ from tauwatch.runtime.services import Services
 
 
 class Ledger:
+    """Stores requests, and keeps the pending ones at hand."""
+
     def __init__(self, services: Services, roster: Roster) -> None:
         self._services = services
         self._roster = roster
@@ -32,7 +34,7 @@ class Ledger:
         return [request for request in self.pending.values() if request.agent_id == agent_id]
 
     async def get(self, request_id: str) -> Request | None:
-        """As it is on return, with no other change in between."""
+        """Find a request, pending or not. It is up to date on return, with no other change in between."""
         if request_id in self.pending:
             return self.pending[request_id]
         found = await self._services.journal.load("requests", Request, id=request_id)
@@ -60,7 +62,7 @@ class Ledger:
         return durable
 
     def make(self, request: Request) -> None:
-        """On a full disk it is not stored, and the caller takes it out of `pending`."""
+        """Add a request. On a full disk it is not stored, and the caller takes it out of `pending`."""
         self.pending[request.id] = request
         row = TableRow("requests", request.id, request.agent_id, True, request)
         self._services.journal.record(request.agent_id, "request_made", request, row, or_drop=True)

@@ -1,4 +1,4 @@
-"""One request."""
+"""The record of one request, and the event for a change to it."""
 
 from msgspec import Struct
 
@@ -7,7 +7,10 @@ from tauwatch.protocol.results.requests import RequestStatus
 
 
 class Request(Struct, frozen=True, kw_only=True):
-    """Stored in the journal: a new field needs a default."""
+    """A task that was given with `ask`, and its reply.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     id: str
     agent_id: str

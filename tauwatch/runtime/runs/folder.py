@@ -1,4 +1,4 @@
-"""A run's own folder: its workspace, and persist/ as it came in and as it went back. A worker runs these."""
+"""The files of one run: its workspace, and copies of persist/ from before and after it."""
 
 import itertools
 import os
@@ -24,6 +24,8 @@ _UNSEEN = "unseen"  # the memory as it was, of a run that may write it but not s
 
 
 class Folder:
+    """Reads and writes one run's folder. Its methods block, so a worker or a thread runs them."""
+
     def __init__(self, view: RunView) -> None:
         self._id = view.run_id
         self._memory = Memory(view.memory)
@@ -109,6 +111,7 @@ class Folder:
         )
 
     def write_back(self, is_writable: bool) -> None:
+        """Apply what the run changed in persist/ to its scope's memory."""
         trees.sizes(self.workspace)
         if is_writable:
             trees.copy_files(self.workspace / "persist", self._after)  # its processes may go on writing
@@ -119,7 +122,7 @@ class Folder:
             self._memory.apply(self._id, self._before, self._after, self._veto)
 
     def was_written_back(self) -> bool:
-        """For a run whose session ended under it."""
+        """Whether a write-back that was cut off took effect. If not, it now never will."""
         return self.root.exists() and self._memory.settle(self._id, self._veto)
 
     def roll_back(self) -> None:

@@ -1,4 +1,7 @@
-"""A scope's persist/. Each state of it is a whole folder, and one link says which is current."""
+"""Stores the files in persist/, which the runs of one scope pass on to each other.
+
+Each state of it is a whole folder, and one link says which is current.
+"""
 
 import contextlib
 import os
@@ -16,6 +19,8 @@ _REMEMBERED = 10_000  # changes
 
 
 class Memory:
+    """One scope's persist/, which changes all at once or not at all."""
+
     def __init__(self, files: str) -> None:
         self.files = Path(files)  # SCOPE/current/persist
         self._current = self.files.parent
@@ -72,7 +77,10 @@ class Memory:
         (version / "persist").mkdir(parents=True)
         for path, source in sources.items():
             (target := version / "persist" / path).parent.mkdir(parents=True, exist_ok=True)
-            os.link(source, target) if source.is_relative_to(self.files) else shutil.copy(source, target)
+            if source.is_relative_to(self.files):
+                os.link(source, target)
+            else:
+                shutil.copy(source, target)
         sizes(version / "persist")  # what two runs add may be too much together
         (version / "applied").write_text("\n".join([*self._applied()[-_REMEMBERED:], change]))
         flush(*version.rglob("*"), version)

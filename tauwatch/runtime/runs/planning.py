@@ -1,4 +1,4 @@
-"""From a profile and a command to a run's scope, instructions and command line."""
+"""Works out a run's scope, instructions and command line from its profile and its command."""
 
 import os
 import re
@@ -17,7 +17,7 @@ from tauwatch.runtime.runs.run import Run
 
 
 def scope_of(name: str | None, agent: Agent | None, project: str) -> tuple[str, str]:
-    """What it is called, and where its persist/ is kept."""
+    """Return the name of the run's scope, and where its persist/ is kept."""
     if name is not None:
         label = check_name(name, "scope")
         folder = f"named/{name}"
@@ -45,7 +45,7 @@ def instructions_for(profile: Profile, has_conversation: bool) -> str:
     return "\n".join([*(rule for rule in rules if isinstance(rule, str)), "", profile.instructions]).strip()
 
 
-async def start_of(
+async def command_for(
     run: Run, profile: Profile, program: str, prompt: str, environment: dict[str, str]
 ) -> RunCommand:
     provider = PROVIDERS[profile.provider]
@@ -70,5 +70,5 @@ async def start_of(
     task = as_task(
         prompt if prompt.strip() else "Do the task in your instructions.", as_command=False
     ).rstrip()
-    talk = provider.headless(task, plan.cwd, instructions, profile.model) if provider.headless else None
-    return RunCommand(provider, [program, *arguments], environment | variables, talk, profile.seconds)
+    headless = provider.headless(task, plan.cwd, instructions, profile.model) if provider.headless else None
+    return RunCommand(provider, [program, *arguments], environment | variables, headless, profile.seconds)

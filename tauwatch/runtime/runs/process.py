@@ -35,10 +35,12 @@ _LONGEST_LINE = 64 * 1024 * 1024
 
 
 class RunCommand(Struct, frozen=True):
+    """What to start for a run, and how to talk to it."""
+
     provider: Provider
     argv: list[str]
     environment: dict[str, str]
-    talk: Headless | None
+    headless: Headless | None
     timeout: float
 
 
@@ -48,9 +50,11 @@ def _brief(value: object) -> str:
 
 
 class RunProcess:
-    def __init__(self, run: Run, start: RunCommand, services: Services, inbox: Inbox) -> None:
+    """Starts a run's program, turns its output into the run's events, and ends it."""
+
+    def __init__(self, run: Run, command: RunCommand, services: Services, inbox: Inbox) -> None:
         self._run = run
-        self._start = start
+        self._command = command
         self._services = services
         self._inbox = inbox
         self._tools: dict[str, str] = {}  # the calls under way
@@ -64,24 +68,24 @@ class RunProcess:
         ended = tasks.start(self._services.bus.until(lambda: not run.is_running, None, ""))
         try:
             await asyncio.wait(
-                [work, ended], timeout=self._start.timeout, return_when=asyncio.FIRST_COMPLETED
+                [work, ended], timeout=self._command.timeout, return_when=asyncio.FIRST_COMPLETED
             )
             if run.view.state is RunState.COMPLETED:
                 await asyncio.wait([work], timeout=_TIME_TO_LEAVE)
             if not work.done():
-                cause = f"It timed out after {self._start.timeout:g}s."
+                cause = f"It timed out after {self._command.timeout:g}s."
             elif not work.exception():
                 cause = work.result()
             await run.stop(RunState.FAILED, cause)
-            self._start.provider.after_run(run.folder.private)
+            self._command.provider.after_run(run.folder.private)
         finally:
             work.cancel()
             ended.cancel()
 
     async def _work(self) -> str:
-        """Returns why the run has failed, if it has not ended by then."""
+        """Run the program, and return why the run has failed, should it not have ended by then."""
         run = self._run
-        start = self._start
+        command = self._command
         try:
             with (
                 open(run.folder.log, "ab") as output,
@@ -91,15 +95,15 @@ class RunProcess:
                     if not run.is_running:
                         return ""
                     self._process = process = await asyncio.create_subprocess_exec(
-                        *start.argv,
-                        cwd=run.folder.workspace, env=start.environment, start_new_session=True,
-                        stdin=PIPE if start.talk else prompt, stdout=PIPE if start.talk else output,
+                        *command.argv,
+                        cwd=run.folder.workspace, env=command.environment, start_new_session=True,
+                        stdin=PIPE if command.headless else prompt, stdout=PIPE if command.headless else output,
                         stderr=output, limit=_LONGEST_LINE,
                     )  # fmt: skip
                     run.pid = process.pid
         except OSError as error:
             return f"Its program could not be started: {error}."
-        if start.talk and (over := await self._converse(process, start.talk)):
+        if command.headless and (over := await self._exchange_messages(process, command.headless)):
             if not over.error:
                 return "Its turn ended without `finish`."
             words = _brief(over.error)
@@ -114,15 +118,15 @@ class RunProcess:
         if not self._process.stdin.is_closing():
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
 
-    async def _converse(self, process: Process, talk: Headless) -> TurnOver | None:
+    async def _exchange_messages(self, process: Process, headless: Headless) -> TurnOver | None:
         assert process.stdin and process.stdout
-        self._send(talk.opening())
+        self._send(headless.opening())
         with contextlib.closing(process.stdin):
             async for line in process.stdout:
                 message: Any = None
                 with contextlib.suppress(ValueError):  # a CLI may print other things too
                     message = json.loads(line)
-                for step in talk.handle(message) if isinstance(message, dict) else ():
+                for step in headless.handle(message) if isinstance(message, dict) else ():
                     if isinstance(step, TurnOver):
                         return step
                     self._take(step)

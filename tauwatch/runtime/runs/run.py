@@ -17,11 +17,14 @@ from tauwatch.runtime.services import Services
 
 
 class RunChanged(Struct, frozen=True):
-    pass
+    """Some run has changed."""
 
 
 class RunRecord(Struct, frozen=True):
-    """Stored in the journal: a new field needs a default."""
+    """A run's state.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     view: RunView
     token: str  # marks its processes and their commands
@@ -35,6 +38,8 @@ class RunRecord(Struct, frozen=True):
 
 
 class Run:
+    """One run, going or ended, and the changes to its record."""
+
     def __init__(self, record: RunRecord, services: Services, inbox: Inbox) -> None:
         self.record = record
         self._services = services
@@ -57,13 +62,14 @@ class Run:
         return f"run {self.view.profile}"
 
     def emit(self, kind: str, data: dict[str, Any], **changes: object) -> None:
-        """Nothing follows the event that ends it."""
+        """Record an event of the run, and change its view. Nothing follows the event that ends it."""
         if self.is_running:
             self.record = replace(self.record, view=replace(self.view, **changes))
             self._services.journal.record(self.id, kind, data, self.record.row)
             self._services.bus.publish(RunChanged())
 
     def conclude(self, state: RunState, error: str | None = None) -> None:
+        """Mark the run as ended, close its questions, and report a failure in the Inbox."""
         if not self.is_running:
             return
         ended_at = iso_time(self._services.now())

@@ -121,7 +121,7 @@ class Runs:
                 services.session.session_id,
                 agent.id if agent else None,
             )
-            start = await planning.start_of(run, profile, program, prompt, variables)
+            start = await planning.command_for(run, profile, program, prompt, variables)
         except (Failure, OSError):
             await asyncio.to_thread(run.folder.remove)
             raise
@@ -138,8 +138,8 @@ class Runs:
             },
         )
         await services.journal.settled()
-        attending = services.tasks.start(RunProcess(run, start, services, self._inbox).supervise())
-        attending.add_done_callback(lambda _: self._live.pop(run_id))
+        supervising = services.tasks.start(RunProcess(run, start, services, self._inbox).supervise())
+        supervising.add_done_callback(lambda _: self._live.pop(run_id))
         return run
 
     async def recover(self) -> None:

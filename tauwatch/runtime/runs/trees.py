@@ -1,4 +1,4 @@
-"""Folders of plain files, within a run's limits."""
+"""Walks, measures and copies folders of plain files, within a run's limits."""
 
 import os
 import shutil
@@ -15,7 +15,7 @@ MOST_BYTES = 64 * 1024 * 1024
 
 
 def walk(root: Path) -> Iterator[tuple[str, os.stat_result]]:
-    """Everything but folders, following no link."""
+    """Yield everything under `root` but folders, following no link."""
 
     def give_up(error: OSError) -> None:
         if not isinstance(error, FileNotFoundError):  # what cannot be read must not pass for deleted
@@ -33,6 +33,7 @@ def walk(root: Path) -> Iterator[tuple[str, os.stat_result]]:
 
 
 def sizes(root: Path) -> dict[str, int]:
+    """Each file's size, by its path. Raises a `Failure` if the folder is past the limits."""
     found = {}
     total = 0
     for path, facts in walk(root):
@@ -45,7 +46,7 @@ def sizes(root: Path) -> dict[str, int]:
 
 
 def version_of(file: Path) -> str:
-    """Its content, and whether it is executable; empty if it is no file."""
+    """A fingerprint of a file's content and whether it is executable; empty if it is no file."""
     return f"{fingerprint(file)} {file.stat().st_mode & stat.S_IXUSR}" if file.is_file() else ""
 
 

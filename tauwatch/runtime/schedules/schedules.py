@@ -23,7 +23,10 @@ MOST_QUEUED = 10
 
 
 class Schedule(Struct, frozen=True):
-    """Stored in the journal: a new field needs a default."""
+    """One schedule, and when it is next due.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     id: str
     view: ScheduleView
@@ -36,6 +39,8 @@ class ScheduleChanged(Struct, frozen=True):
 
 
 class Schedules:
+    """Stores the schedules, and starts a run when one is due."""
+
     def __init__(self, services: Services, automations: Automations) -> None:
         self._services = services
         self._automations = automations
@@ -76,7 +81,7 @@ class Schedules:
         return next((run for run in self._automations.going if run.record.summary.schedule == name), None)
 
     def _came_due(self, schedule: Schedule, now: float) -> None:
-        """The run that is owed is stored with the next time, so a crash neither drops nor doubles it."""
+        """Queue or skip a run. That is stored with the next time, so a crash neither drops nor doubles it."""
         view = schedule.view
         is_busy = view.queued > 0 or self.going(view.name) is not None
         recent = timing.next_time(view, now - MISSED_AFTER, schedule.anchor)
@@ -118,7 +123,7 @@ class Schedules:
                     await self.launch(name, was_queued=True)
 
     async def launch(self, name: str, was_queued: bool = False) -> AutomationRun:
-        """Hold `changing`. The blueprint is read afresh."""
+        """Start a schedule's run, from its blueprint as it is now. The caller holds `changing`."""
         automations = self._automations
         view = self.all[name].view
         run_id = new_id("auto")

@@ -28,7 +28,10 @@ def _moment(text: str, zone: ZoneInfo) -> float:
 
 
 def next_time(schedule: ScheduleView, after: float, anchor: float) -> float | None:
-    """An interval counts elapsed time from `anchor`; the others follow the zone's clocks."""
+    """When the schedule is first due after that moment, if ever.
+
+    An interval counts elapsed time from `anchor`; the others follow the zone's clocks.
+    """
     zone = ZoneInfo(schedule.zone)
     if schedule.every is not None:
         # A time that was due must not come again through rounding.

@@ -36,7 +36,7 @@ def check_options(agent: Agent, record: AgentRecord) -> None:
 
 
 def _search_path(caller: Caller) -> str | None:
-    """An agent could set its PATH for one command, and so choose the program."""
+    """The PATH to find the program on. Never an agent's, which could set it and so choose the program."""
     return None if caller.is_agent else caller.environment.get("PATH")
 
 

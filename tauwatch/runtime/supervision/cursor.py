@@ -1,4 +1,4 @@
-"""A place in an agent's events, and in the output of one of its launches."""
+"""The cursor of `agent watch`: a place in an agent's events, and in the output of one of its launches."""
 
 import re
 from typing import NamedTuple, Self

@@ -1,4 +1,4 @@
-"""The session's watch edges."""
+"""The watch graph: which agents watch which."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,7 +17,10 @@ from tauwatch.runtime.supervision import projection
 
 
 class Edge(Struct, frozen=True):
-    """Stored in the journal: a new field needs a default."""
+    """One agent watches another. If it is `quiet`, the watcher is sent no notices.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     watcher_id: str
     target_id: str
@@ -29,6 +32,8 @@ class EdgeChanged(Struct, frozen=True):
 
 
 class Graph:
+    """Stores the edges, and refuses one that would close a cycle."""
+
     def __init__(self, services: Services, roster: Roster) -> None:
         self._services = services
         self._roster = roster

@@ -32,8 +32,11 @@ def _quoting(words: str, text: str | None) -> str:
 
 
 class Notices:
-    """A turn that a notice starts is not reported onward. A watcher may still answer each notice with a new
-    task, so the rounds since a person last prompted are counted, and limited."""
+    """Sends a watcher a message when its target finishes a turn, is blocked or done, or exits.
+
+    A turn that a notice starts is not reported onward. A watcher may still answer each notice with a new
+    task, so the rounds since a person last prompted are counted, and limited.
+    """
 
     def __init__(
         self, services: Services, roster: Roster, graph: Graph, deliveries: DeliveryService, inbox: Inbox
@@ -50,13 +53,13 @@ class Notices:
     def start(self) -> None:
         bus = self._services.bus
         bus.subscribe(Prompted, self._prompted)
-        bus.subscribe(events.TurnFinished, self._turn_ended)
+        bus.subscribe(events.TurnFinished, self._turn_finished)
         bus.subscribe(DeliveryChanged, lambda event: self._delivery_changed(event.delivery))
         bus.subscribe(WorkChanged, lambda event: self._work_changed(event.agent))
         bus.subscribe(events.ProcessEnded, lambda event: self._process_ended(event.agent))
 
     def adopt(self) -> None:
-        """A turn that is under way for no message was most likely typed."""
+        """Take up the turns under way at a start. One that is for no message was most likely typed."""
         for agent in self._roster:
             if agent.turn and not self._is_delivered(agent):
                 self._typed_at.add(agent.id)
@@ -75,7 +78,7 @@ class Notices:
         elif delivery and not delivery.is_continuation:
             self._rounds[agent_id] = delivery.round or self._rounds[delivery.sender_id or agent_id]
 
-    def _turn_ended(self, event: events.TurnFinished) -> None:
+    def _turn_finished(self, event: events.TurnFinished) -> None:
         if event.agent.id in self._typed_at and not event.agent.record.cut:
             self._typed_at.remove(event.agent.id)
             self._tell_of_turn(event.agent, cut_short(event.agent, event.outcome), event.outcome.text)

@@ -1,4 +1,7 @@
-"""The rows under a viewed agent. Pure: agents are names, and the edges have no cycle."""
+"""Works out the rows of watched agents that show under the one in view.
+
+Pure: agents are names, and the edges have no cycle.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -25,7 +28,10 @@ def levels(edges: Edges, start: str) -> Iterator[dict[str, str]]:
 
 
 def _nearest_running(edges: Edges, running: Collection[str]) -> dict[str, str]:
-    """For each agent that runs or leads to one that does; found backwards, so that one walk serves all."""
+    """The nearest running agent, for each that runs or leads to one that does.
+
+    It is found backwards, so that one walk serves all.
+    """
     watchers = defaultdict(list)
     for watcher, targets in edges.items():
         for target in targets:

@@ -1,4 +1,4 @@
-"""The session's watchlists."""
+"""Watchlists: named lists of agents, each with the columns and order to show them in."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +14,10 @@ from tauwatch.runtime.services import Services
 
 
 class Watchlist(Struct, frozen=True):
-    """Stored in the journal: a new field needs a default."""
+    """One list of agents, and how it is shown.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     name: str
     member_ids: tuple[str, ...] = ()

@@ -12,12 +12,14 @@ from tauwatch.runtime.delivery.prompts import Prompted
 
 
 class WorkChanged(Struct, frozen=True):
-    """To another status; a new title alone is no news."""
+    """An agent has another work status. A new title alone is no news."""
 
     agent: Agent
 
 
 class Work:
+    """Stores an agent's work status, and resets it when its process ends or it is prompted again."""
+
     def __init__(self, roster: Roster, bus: Bus) -> None:
         self._roster = roster
         self._bus = bus

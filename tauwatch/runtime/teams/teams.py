@@ -14,7 +14,10 @@ from tauwatch.runtime.services import Services
 
 
 class Team(Struct, frozen=True):
-    """Stored in the journal: a new field needs a default."""
+    """A named group of agents, who are each other's neighbours.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     name: str
     member_ids: tuple[str, ...]

@@ -12,6 +12,8 @@ _TURNS_UP_WITHIN = 30.0
 
 
 class Audit:
+    """Counts each agent's answers that have no usage, and records them as a gap."""
+
     def __init__(self, services: Services) -> None:
         self._journal = services.journal
         self._has_called: set[str] = set()  # since its last answer
@@ -19,13 +21,13 @@ class Audit:
         self._timers: dict[str, asyncio.TimerHandle] = {}
         services.bus.subscribe(ModelCalled, lambda event: self._called(event.agent.id))
         services.bus.subscribe(events.Adopted, lambda event: self._called(event.agent.id))
-        services.bus.subscribe(events.TurnFinished, self._turn_ended)
+        services.bus.subscribe(events.TurnFinished, self._turn_finished)
 
     def _called(self, agent_id: str) -> None:
         if not self._owed.pop(agent_id, 0):
             self._has_called.add(agent_id)
 
-    def _turn_ended(self, event: events.TurnFinished) -> None:
+    def _turn_finished(self, event: events.TurnFinished) -> None:
         agent = event.agent
         outcome = event.outcome
         if agent.provider.is_assistant and outcome.activity is Activity.DONE and outcome.text is not None:

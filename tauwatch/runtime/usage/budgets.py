@@ -1,4 +1,7 @@
-"""Once a budget is passed, the user is told, and only their own messages are delivered."""
+"""Enforces the spending limits of agents and of the session.
+
+Once a budget is passed, the user is told, and only their own messages are delivered.
+"""
 
 import asyncio
 
@@ -22,6 +25,8 @@ def _dollars(amount: float) -> str:
 
 
 class Budgets:
+    """Compares what has been spent with each budget, and marks the agents that are over one."""
+
     def __init__(
         self, services: Services, roster: Roster, meter: Meter, capture: Capture, inbox: Inbox
     ) -> None:
@@ -34,13 +39,13 @@ class Budgets:
 
     def start(self) -> None:
         bus = self._services.bus
-        bus.subscribe(TurnFinished, self._turn_ended)
+        bus.subscribe(TurnFinished, self._turn_finished)
         bus.subscribe(Spent, lambda _: self.check_all())
         bus.subscribe(SettingsRead, lambda _: self.check_all())
         bus.subscribe(AgentChanged, lambda event: self._check(event.agent))
         self.check_all()
 
-    def _turn_ended(self, event: TurnFinished) -> None:
+    def _turn_finished(self, event: TurnFinished) -> None:
         """The next automatic message waits until this turn's cost is known."""
         agent = event.agent
         limits = self._services.settings.current.budget

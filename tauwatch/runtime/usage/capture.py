@@ -1,4 +1,4 @@
-"""Follows agents' own records into the journal, while they run."""
+"""Copies what the agent CLIs write in their transcripts into the journal, while they run."""
 
 import asyncio
 import contextlib
@@ -22,6 +22,8 @@ _LAGS = (0.3, 3.0)  # seconds; a file, or its folder, may come to be after the h
 
 
 class Capture:
+    """Watches each agent's transcripts, and hands what is new to the meter and the gauges."""
+
     def __init__(self, services: Services, roster: Roster, meter: Meter, gauges: Gauges) -> None:
         self._gauges = gauges
         self._services = services
@@ -30,7 +32,7 @@ class Capture:
         self._followed: defaultdict[str, dict[str, TranscriptPosition | None]] = defaultdict(
             dict
         )  # by agent and path
-        self._told: defaultdict[str, list[Entry]] = defaultdict(list)  # by a plugin
+        self._entries: defaultdict[str, list[Entry]] = defaultdict(list)  # by a plugin
         self._audit = Audit(services)
         self._due: set[str] = set()
         self._timers: dict[str, asyncio.TimerHandle] = {}
@@ -58,7 +60,7 @@ class Capture:
                 self._follow(TranscriptPosition(agent.id, path))
             self._look(agent.id, _LAGS)
         elif isinstance(evidence, Entry):
-            self._told[agent.id].append(evidence)
+            self._entries[agent.id].append(evidence)
             self._look(agent.id)
 
     def _follow(self, new: TranscriptPosition) -> None:
@@ -66,7 +68,7 @@ class Capture:
         self._services.journal.reopen(new.row(True))  # now, since a crash would take the hook that named it
 
     def _look(self, agent_id: str, again_after: tuple[float, ...] = ()) -> None:
-        if not (self._followed.get(agent_id) or self._told.get(agent_id)):
+        if not (self._followed.get(agent_id) or self._entries.get(agent_id)):
             return
         if agent_id not in self._due and (agent := self._roster.get(agent_id)):
             self._due.add(agent_id)
@@ -78,7 +80,7 @@ class Capture:
             self._timers[agent_id] = later(again_after[0], self._look, agent_id, again_after[1:])
 
     async def finish(self, agents: Iterable[Agent]) -> None:
-        """Look now. That is not waited for on a full disk."""
+        """Read these agents' transcripts to their end now, unless the disk is full."""
         for agent in agents:
             if not self._services.journal.fault:
                 await self._drain(agent)
@@ -88,8 +90,8 @@ class Capture:
         async with self._one_at_a_time:
             await self._services.journal.stored()  # only what is stored can be told from a repeat
             self._due.discard(agent.id)
-            if told := self._told.pop(agent.id, None):
-                await self._meter.take(agent, told)
+            if entries := self._entries.pop(agent.id, None):
+                await self._meter.take(agent, entries)
             followed = self._followed.get(agent.id, {})
             has_ended = agent.launch is None
             paths = list(followed)

@@ -28,6 +28,8 @@ def _is_earlier_period(window: Window, than: Window) -> bool:
 
 
 class Gauges:
+    """Stores what agents report of their context and plan, and warns as a plan nears its end."""
+
     def __init__(self, services: Services, roster: Roster, accounts: Accounts, inbox: Inbox) -> None:
         self._services = services
         self._roster = roster

@@ -1,4 +1,4 @@
-"""Stores each of an agent's entries once, prices its model calls, and keeps its sums."""
+"""Stores each entry of an agent's transcript once, prices its model calls, and keeps its sums."""
 
 import asyncio
 import json
@@ -29,7 +29,10 @@ _KINDS = {ToolStarted: "tool_started", ToolEnded: "tool_ended", Used: "model_cal
 
 
 class Spend(Struct, frozen=True):
-    """Stored in the journal: a new field needs a default."""
+    """One model call and its price.
+
+    Stored in the journal: a new field needs a default.
+    """
 
     call: Used
     picodollars: int | None
@@ -40,7 +43,7 @@ class ModelCalled(Struct, frozen=True):
 
 
 class Spent(Struct, frozen=True):
-    pass
+    """The sums have been worked out again."""
 
 
 def _kind(entry: Entry) -> str:
@@ -54,6 +57,8 @@ def _counts(call: Used) -> tuple[int, ...]:
 
 
 class Meter:
+    """Records usage in the journal, and keeps each agent's total and the session's."""
+
     def __init__(self, services: Services, roster: Roster) -> None:
         self._services = services
         self._roster = roster
@@ -70,7 +75,10 @@ class Meter:
         self._services.bus.publish(Spent())
 
     async def take(self, agent: Agent, entries: Sequence[Entry]) -> None:
-        """Nothing is awaited once they are recorded, so what the caller records next commits with them."""
+        """Record those of the entries that are new.
+
+        Nothing is awaited once they are recorded, so what the caller records next commits with them.
+        """
         journal = self._services.journal
         new = dict[str, Entry]()
         for entry in entries:  # rows repeat: the first has the time, and the last the final counts
@@ -93,13 +101,13 @@ class Meter:
                 TableRow("usage", key, agent.id, False, spend),
                 at=spend.call.at,
             )
-            self._pace(agent, spend.call)
+            self._update_throughput(agent, spend.call)
         if spends:
             self._services.bus.publish(ModelCalled(agent))
             self._services.tasks.start(self.add_up())
 
     async def _new_spends(self, agent: Agent, calls: list[Used]) -> dict[str, Spend]:
-        """A call's price stays unless its counts change."""
+        """Price the calls that are new or changed. A call's price stays unless its counts change."""
         if not (latest := {f"{agent.id} {each.id}": each for each in calls}):
             return {}
         for key, record in await self._services.journal.read(_CALLS, (json.dumps([*latest]),)):
@@ -118,7 +126,7 @@ class Meter:
             if not self._turns.pop(agent.id, None):
                 self._turns[agent.id] = self._services.now(), {}
 
-    def _pace(self, agent: Agent, call: Used) -> None:
+    def _update_throughput(self, agent: Agent, call: Used) -> None:
         if (turn := self._turns.get(agent.id)) and call.at > turn[0]:
             turn[1][call.id] = call.output
             agent.throughput = sum(turn[1].values()) / (self._services.now() - turn[0])

@@ -44,7 +44,10 @@ def _at_list_prices(call: Used, is_fast: bool) -> int | None:
 
 
 def picodollars(call: Used, rates: Mapping[str, Rates]) -> int | None:
-    """None where no price is known. Nothing is fetched. The first call is slow, so make it in a thread."""
+    """A call's price, or None where none is known.
+
+    Nothing is fetched. The first call is slow, so make it in a thread.
+    """
     given = rates.get(call.model)
     if given is None or given.input is None or given.output is None:
         return _at_list_prices(call, call.is_fast)

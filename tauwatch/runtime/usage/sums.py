@@ -1,4 +1,4 @@
-"""Tallies as they are shown."""
+"""Turns the journal's sums of tokens and cost into what is shown."""
 
 from tauwatch.protocol.results.agents import UsageView
 from tauwatch.runtime.journal.tallies import PICO

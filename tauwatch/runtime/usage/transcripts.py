@@ -17,7 +17,10 @@ _LATEST_READINGS = 3  # not only the last, which may tell of one gauge alone
 
 
 class TranscriptPosition(Struct, frozen=True):
-    """Stored in the journal, with the entries before its offset: a new field needs a default."""
+    """How far one transcript has been read.
+
+    Stored in the journal, with the entries before its offset: a new field needs a default.
+    """
 
     agent_id: str
     path: str
@@ -30,6 +33,8 @@ class TranscriptPosition(Struct, frozen=True):
 
 
 class Addition(NamedTuple):
+    """What one read of a transcript found."""
+
     after: TranscriptPosition
     entries: list[Entry]
     readings: list[GaugeReading]
@@ -40,7 +45,7 @@ class Addition(NamedTuple):
 
 
 def _row(line: bytes) -> Any:
-    """Half an emoji becomes a question mark, since nothing could print it."""
+    """Parse a line. Half an emoji becomes a question mark, since nothing could print it."""
     row = json.loads(line)
     return (
         json.loads(json.dumps(row, ensure_ascii=False).encode(errors="replace")) if b"\\ud" in line else row
@@ -52,7 +57,7 @@ def _checked(entry: Entry | GaugeReading) -> Entry | GaugeReading:
 
 
 def read_on(before: TranscriptPosition, records: Records) -> Addition:
-    """Reads the disk, so call it in a thread. Raises OSError."""
+    """Read the next part of a transcript. It blocks, so call it in a thread. Raises OSError."""
     offset = before.offset
     context = dict(before.context)
     status = os.stat(before.path)

@@ -45,7 +45,10 @@ def _changed_by_user(holder: Checkout, base: str, result: str) -> list[str]:
 
 
 def _take_back(holder: Checkout, intent: Advance) -> None:
-    """Git writes the files before it moves the branch. A file that anyone else wrote is left alone."""
+    """Undo a fast-forward that was cut short.
+
+    Git writes the files before it moves the branch. A file that anyone else wrote is left alone.
+    """
     spared = set(intent.spared)
     wanted = {
         pair.path: pair
@@ -72,7 +75,10 @@ def _take_back(holder: Checkout, intent: Advance) -> None:
 
 
 def settle(source: Checkout, intent: Advance) -> bool:
-    """Whether the branch has moved, as the repository tells. If not, its checkout is put back."""
+    """Finish or undo an advance, and return whether the branch has moved, as the repository tells.
+
+    If it has not, its checkout is put back.
+    """
     if (
         source.git.maybe("merge-base", "--is-ancestor", intent.result, f"refs/heads/{intent.into}")
         is not None

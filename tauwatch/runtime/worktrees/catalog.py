@@ -1,4 +1,4 @@
-"""A repository's linked worktrees, whoever made them."""
+"""Lists and finds a repository's linked worktrees, whoever made them."""
 
 import contextlib
 import os
@@ -28,14 +28,17 @@ class Worktree(NamedTuple):
 
 
 def _main_folder(checkout: Checkout, listed: str) -> str:
-    """In a submodule, and after --separate-git-dir, git lists its own folder as the main checkout."""
+    """The folder of the main checkout.
+
+    In a submodule, and after --separate-git-dir, git lists its own folder as the main checkout.
+    """
     if checkout.private == checkout.common and not checkout.is_bare:
         return checkout.root
     return os.path.join(listed, checkout.git.maybe("--git-dir", listed, "config", "core.worktree") or "")
 
 
 def checkouts(checkout: Checkout) -> dict[str, str | None]:
-    """Each one's branch by its path, the main one first."""
+    """Each checkout's branch by its path, the main one first."""
     found: dict[str, str | None] = {}
     words = "worktree", "list", "--porcelain", "-z"
     # It fails if it reads a worktree, such as a landing's, in the instant when that is half made.
@@ -76,7 +79,7 @@ def linked(checkout: Checkout) -> list[Worktree]:
 
 
 def around(git: Git, directories: list[str]) -> list[Worktree]:
-    """Those of every repository that holds one of the directories."""
+    """The linked worktrees of every repository that holds one of the directories."""
     found: dict[Path, list[Worktree]] = {}
     for directory in dict.fromkeys(directories):
         with contextlib.suppress(Failure):
@@ -87,7 +90,7 @@ def around(git: Git, directories: list[str]) -> list[Worktree]:
 
 
 def find(git: Git, path: str) -> Worktree:
-    """The one that holds `path`, even if its folder has been removed by hand."""
+    """The worktree that holds `path`, even if its folder has been removed by hand."""
     source = [str(folder).removesuffix(".wt") for folder in Path(path).parents if folder.name.endswith(".wt")]
     if holders := [each for each in around(git, [path, *source, git.directory]) if each.holds(path)]:
         return max(holders, key=lambda each: len(each.path))

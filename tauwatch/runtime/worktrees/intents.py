@@ -14,7 +14,10 @@ from tauwatch.runtime.git.marker import Marker
 
 
 class Intent(Struct, frozen=True, tag=True):
-    """Stored: a new field needs a default, and a class's name is its tag."""
+    """A change that is about to be made, with what is needed to finish or undo it.
+
+    Stored: a new field needs a default, and a class's name is its tag.
+    """
 
     def record(self, common: Path) -> None:
         # Unlike msgspec, json keeps a name that is not UTF-8.

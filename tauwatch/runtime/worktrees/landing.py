@@ -1,4 +1,7 @@
-"""Lands a branch. It merges in a scratch worktree, so that a conflict or a crash harms neither side."""
+"""Lands a worktree's branch: merges, squashes or rebases it into its base.
+
+That is done in a scratch worktree, so that a conflict or a crash harms neither side.
+"""
 
 import contextlib
 import os
@@ -23,7 +26,7 @@ _PLAINLY = ("-c", "rerere.enabled=false", "-c", "rebase.updateRefs=false", "-c",
 
 
 def remove_scratch(source: Checkout) -> None:
-    """Every scratch checkout, however far git got with making it."""
+    """Remove every scratch checkout, however far git got with making it."""
     privates = private_folders(source)
     for folder in source.common.glob(f"{SCRATCH}*"):
         if private := privates.get(os.path.realpath(folder)):

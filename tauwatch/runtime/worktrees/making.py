@@ -29,13 +29,16 @@ class NewWorktree(NamedTuple):
 
 
 def same_folder(directory: str, old_root: str, new_root: str) -> str:
-    """An agent that works in a subfolder goes on in that one, if the other checkout has it."""
+    """The directory in another checkout that matches this one, or else its root.
+
+    An agent that works in a subfolder goes on in that one, if the other checkout has it.
+    """
     found = os.path.realpath(os.path.join(new_root, os.path.relpath(directory, old_root)))
     return found if os.path.isdir(found) and Path(found).is_relative_to(new_root) else new_root
 
 
 def _project(checkout: Checkout, source: str) -> Project:
-    """A bare repository has no files, so there it is that of the base's checkout."""
+    """Read `.tauwatch.toml`. A bare repository has no files, so there it comes from the base's checkout."""
     if checkout.is_bare and not os.path.lexists(Path(source, FILE)):
         source = holder_of(checkout, checkout.branch) or source
     return read_project(Path(source))
@@ -77,7 +80,10 @@ def undo(source: Checkout, intent: intents.Make) -> None:
 
 
 def make(git: Git, name: str, agent_id: str, own: tuple[str, ...] | None) -> NewWorktree:
-    """`own` is the directories of an agent that asks. It could have written the hooks, so none runs."""
+    """Make a worktree and a branch for an agent.
+
+    `own` is the directories of an agent that asks for it. That could have written the hooks, so none runs.
+    """
     checkout = Checkout(git, may_be_bare=True)
     slug = re.sub(r"[^a-z0-9]+", "-", name.lower())
     if not 0 < len(slug.strip("-")) <= 64:

@@ -58,6 +58,8 @@ def _describe(agents: list[Agent], shared: dict[str, list[Agent]]) -> tuple[str,
 
 
 class Overlaps:
+    """Watches worktrees that share a repository, and keeps an Inbox item for each overlap."""
+
     def __init__(self, services: Services, roster: Roster, inbox: Inbox) -> None:
         self._services = services
         self._roster = roster
@@ -84,6 +86,11 @@ class Overlaps:
             self._following = self._services.tasks.start(self._follow())
 
     async def _follow(self) -> None:
+        """Compare the worktrees whenever they change.
+
+        It retries by itself, and not by `Tasks.keep_going`: `tree_watch` has already tried several times, so
+        the user is told at once.
+        """
         if not self._agents:
             await self._look(set())
         while self._agents:

@@ -34,6 +34,8 @@ class _File(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Project(NamedTuple):
+    """A source checkout, and what its `.tauwatch.toml` asks for."""
+
     root: Path
     needs: _Needs
     digest: str  # of the file's place and content

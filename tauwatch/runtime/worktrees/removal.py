@@ -47,7 +47,7 @@ def _hidden_changes(checkout: Checkout) -> list[str]:
 
 
 def _check_holds_no_repository(root: str) -> None:
-    """One in an ignored folder would go without a word."""
+    """Refuse if another repository lies inside. One in an ignored folder would go without a word."""
     for folder, folders, files in os.walk(root):
         if folder != root and ".git" in (*folders, *files):
             message = f"{printable(folder)} is a submodule or another checkout, and its work would go too."
@@ -55,7 +55,10 @@ def _check_holds_no_repository(root: str) -> None:
 
 
 def _check_submodules_are_pushed(checkout: Checkout) -> None:
-    """A submodule that is no longer checked out still has its repository in the worktree's Git folder."""
+    """Refuse if a submodule has commits that no remote has.
+
+    A submodule that is no longer checked out still has its repository in the worktree's Git folder.
+    """
     for folder, folders, files in os.walk(checkout.private / "modules"):
         if "HEAD" in files and "objects" in folders:
             folders[:] = ["modules"] if "modules" in folders else []
@@ -66,7 +69,10 @@ def _check_submodules_are_pushed(checkout: Checkout) -> None:
 
 
 def check_removable(git: Git, worktree: Worktree, *, has_begun: bool = False) -> None:
-    """Once a removal `has_begun`, a missing file is no change."""
+    """Raise a `Failure` if removing the worktree would lose work.
+
+    Once a removal `has_begun`, a missing file is no change.
+    """
     if worktree.marker is None:
         hint = "Remove it with `git worktree remove` in a shell."
         raise Failure("conflict", f"{printable(worktree.path)} is external: tauwatch did not make it.", hint)
@@ -88,7 +94,7 @@ def check_removable(git: Git, worktree: Worktree, *, has_begun: bool = False) ->
 
 
 def _remove_branch(source: Checkout, marker: Marker) -> bool:
-    """Only if it has landed. Returns whether it went."""
+    """Delete the branch if it has landed, and return whether it went."""
     if not (tip := source.resolve(f"refs/heads/{marker.branch}")):
         return False
     base = marker.base or source.base or "HEAD"

@@ -25,7 +25,7 @@ _SUBJECT = "setup"
 
 
 def _run(setup: SetUp, environment: Mapping[str, str], timeout: float) -> str | None:
-    """What went wrong, if anything."""
+    """Run the set-up command, and return what went wrong, if anything did."""
     with tempfile.TemporaryFile() as output:
         argv = ["/bin/sh", "-c", setup.command]
         status = run_blocking(argv, timeout, cwd=setup.root, env=environment, stdout=output, stderr=output)
@@ -38,6 +38,8 @@ def _run(setup: SetUp, environment: Mapping[str, str], timeout: float) -> str | 
 
 
 class SetUps:
+    """Takes each new worktree's set-up command from its approval to its outcome."""
+
     def __init__(self, services: Services, roster: Roster, inbox: Inbox) -> None:
         self._services = services
         self._roster = roster
@@ -59,6 +61,7 @@ class SetUps:
             self._roster.update(agent, "setup_changed", setup=setup)
 
     def advance_all(self) -> None:
+        """Take the next step for each set-up: ask, run it, or report that it was cut off."""
         for agent in self._roster:
             setup = agent.record.setup
             if setup is None:

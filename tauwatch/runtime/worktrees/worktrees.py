@@ -22,6 +22,8 @@ from tauwatch.runtime.worktrees.writer import Writer
 
 
 class Worktrees:
+    """Makes worktrees for agents, and moves agents between checkouts."""
+
     def __init__(self, services: Services, roster: Roster, launcher: Launcher, inbox: Inbox) -> None:
         self._services = services
         self._roster = roster
@@ -44,7 +46,10 @@ class Worktrees:
     async def made_for(
         self, agent: Agent, git: Git, name: str, own: tuple[str, ...] | None = None
     ) -> AsyncIterator[tuple[str, SetUp | None]]:
-        """Gives the agent's new directory and set-up. If it never gets there, the worktree goes again."""
+        """Make a worktree, and give the agent's new directory and set-up.
+
+        If the agent never gets there, the worktree is removed again.
+        """
         workers = self._services.workers
         async with self.changing:
             made = await self.writer.run(git, making.make, name, agent.id, own)
@@ -64,7 +69,10 @@ class Worktrees:
         self.setups.advance_all()
 
     async def move(self, agent: Agent, cwd: str, setup: SetUp | None) -> None:
-        """It is refused before anything is stopped, if the agent could not start there."""
+        """Give the agent another directory, and restart it there if it runs.
+
+        It is refused before anything is stopped, if the agent could not start there.
+        """
         async with agent.changing:
             self._roster.find(agent.id)
             start = None

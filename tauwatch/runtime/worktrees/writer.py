@@ -1,4 +1,7 @@
-"""Hands changes of worktrees to a worker, and notes where, so that the next start can look there."""
+"""Has a worker change a repository's worktrees, and notes which repository.
+
+After a crash, the next start looks there for a change that was cut short. The worker's side is `writing.py`.
+"""
 
 import logging
 import os
@@ -26,7 +29,7 @@ class Writer:
         self._notes = services.directory / "repositories"
 
     async def run(self, git: Git, change: Callable[[Git, *Ts], T], *arguments: *Ts) -> T:
-        """`git.directory` must be one that the change does not remove."""
+        """Run `change` in a worker. `git.directory` must be one that the change does not remove."""
         note = self._notes / new_id("n")
         try:
             self._notes.mkdir(0o700, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Runs a change to a repository in its turn, after finishing or undoing one that was cut short."""
+"""Changes a repository under its lock, after finishing or undoing a change that was cut short."""
 
 from collections.abc import Callable
 from typing import TypeVar, TypeVarTuple
@@ -34,7 +34,7 @@ def _settle(source: Checkout) -> None:
 
 
 def write(git: Git, change: Callable[[Git, *Ts], T], *arguments: *Ts) -> T:
-    """The repository is the one that holds `git.directory`."""
+    """Run `change` under the lock of the repository that holds `git.directory`."""
     checkout = Checkout(git, may_be_bare=True)
     with turn(checkout) as locked:
         if intents.file_in(checkout.common).exists():

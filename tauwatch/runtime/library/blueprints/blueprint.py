@@ -1,4 +1,7 @@
-"""What a blueprint holds. A run stores these in the journal, so a new field needs a default."""
+"""The types of a blueprint: the file that lists an automation's steps.
+
+A run stores these in the journal, so a new field needs a default.
+"""
 
 import contextlib
 import graphlib
@@ -18,6 +21,8 @@ Text = Annotated[str, Meta(pattern=r"^[^\x00]*\Z")]
 
 
 class Step(Struct, frozen=True, omit_defaults=True):
+    """One step of a blueprint. `KINDS` says which fields each kind takes."""
+
     kind: str = ""
     needs: tuple[str, ...] = ()
     when: Text | None = None
@@ -98,7 +103,10 @@ def seconds(duration: str | float) -> float:
 
 
 def in_order(steps: Mapping[str, Step]) -> list[str]:
-    """Each after its needs, and otherwise as written. Those in or behind a cycle are left out."""
+    """The steps' names, each after its needs and otherwise as written.
+
+    Those in or behind a cycle are left out.
+    """
     names = list(steps)
     numbers = {name: number for number, name in enumerate(names)}
     sorter = graphlib.TopologicalSorter(

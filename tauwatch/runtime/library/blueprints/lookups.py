@@ -1,4 +1,7 @@
-"""`{{ … }}` in a blueprint's texts, and the conditions made of them. A value is never read as either."""
+"""Expands the `{{ … }}` look-ups in a blueprint's texts, and tests the conditions made of them.
+
+A value is never itself read as a look-up or a condition.
+"""
 
 import re
 from collections.abc import Callable

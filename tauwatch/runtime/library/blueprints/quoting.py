@@ -1,4 +1,4 @@
-"""A shell step's script. Values travel in variables, so the shell never parses one."""
+"""Turns a shell step's text into a script. Values travel in variables, so the shell never parses one."""
 
 import re
 

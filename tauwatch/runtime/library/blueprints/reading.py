@@ -1,4 +1,7 @@
-"""From TOML to a blueprint. A field that is wrong is reported and left out, so that every fault is found."""
+"""Reads a blueprint from TOML.
+
+A field that is wrong is reported and left out, so that every fault is found.
+"""
 
 import functools
 import re
@@ -25,6 +28,8 @@ _SHAPE = functools.cache(inspect.type_info)
 
 
 class Invalid(Failure):
+    """The failure for a blueprint that has faults, which lists them."""
+
     def __init__(self, faults: Sequence[Fault]) -> None:
         count = counted(len(faults), "fault") + " or more" * (len(faults) >= _MOST_FAULTS)
         super().__init__("bad_input", "\n".join([f"The blueprint has {count}:", *map(str, faults)]))
@@ -32,6 +37,8 @@ class Invalid(Failure):
 
 
 class Faults(list[Fault]):
+    """The faults found so far. Adding too many raises `Invalid`."""
+
     def add(self, file: str, step: str | None, field: str | None, message: str) -> None:
         self.append(Fault(file, step and step[:200], field and field[:80], message))
         if len(self) >= _MOST_FAULTS:

@@ -76,7 +76,7 @@ class _Checker:
             self._fault(path, field, fault)
 
     def steps(self, steps: Mapping[str, Step], prefix: str, outer: Sees) -> Sees:
-        """Returns what is seen once they have all ended."""
+        """Check these steps, and return what can be looked up once they have all ended."""
         for cycle in itertools.islice(_cycles(steps), _MOST_CYCLES):
             self._fault(prefix + cycle[0], "needs", f"a cycle: {some_of(cycle, 10).replace(', ', ' needs ')}")
         bits = {name: 1 << number for number, name in enumerate(steps)}
