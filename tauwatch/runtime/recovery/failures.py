@@ -55,9 +55,8 @@ class Failures:
         self._deliveries = deliveries
         self._inbox = inbox
         self._prompts: dict[str, str] = {}  # each agent's last
-        services.bus.subscribe(
-            events.TurnFinished, self._turn_finished, first=True
-        )  # while its message is open
+        # Ahead of the mailboxes, while the turn's message is still open.
+        services.bus.subscribe(events.TurnFinished, self._turn_finished, first=True)
         services.bus.subscribe(events.Observed, self._observed)
         services.bus.subscribe(DeliveryChanged, self._delivery_changed)
         inbox.on_closed(self._item_closed, subject=FAILED_TURN)

@@ -97,7 +97,8 @@ class RunProcess:
                     self._process = process = await asyncio.create_subprocess_exec(
                         *command.argv,
                         cwd=run.folder.workspace, env=command.environment, start_new_session=True,
-                        stdin=PIPE if command.headless else prompt, stdout=PIPE if command.headless else output,
+                        stdin=PIPE if command.headless else prompt,
+                        stdout=PIPE if command.headless else output,
                         stderr=output, limit=_LONGEST_LINE,
                     )  # fmt: skip
                     run.pid = process.pid
