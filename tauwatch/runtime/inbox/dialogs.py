@@ -12,7 +12,7 @@ from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.core.bus import Bus
 from tauwatch.runtime.inbox.answers import in_words
-from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
+from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.providers.evidence import Activity, Answer, PermissionAsked, QuestionAsked, Reported
 
@@ -42,12 +42,11 @@ class Dialogs:
         self._dialogs: dict[str, str] = {}
         self._answering: set[str] = set()  # agents into whose dialog an answer is being typed
         bus.subscribe(events.Observed, self._observed)
-        # Not `on_closed`: an item of a kind that is turned off is dismissed without ever being open.
-        bus.subscribe(InboxChanged, lambda event: self._item_changed(event.item))
+        inbox.on_closed(self._item_closed, subject=_SUBJECT)
         bus.subscribe(events.ProcessEnded, lambda event: self._unblocked(event.agent))
 
-    def _item_changed(self, item: Item) -> None:
-        is_dismissal = (item.subject, item.status) == (_SUBJECT, ItemStatus.DISMISSED)
+    def _item_closed(self, item: Item) -> None:
+        is_dismissal = item.status is ItemStatus.DISMISSED
         if is_dismissal and (agent := self._roster.get(item.agent_id)) and agent.id in self._dialogs:
             self._roster.update(agent, "dialog_dismissed", dismissed_dialog=self._dialogs[agent.id])
 
