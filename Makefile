@@ -4,8 +4,9 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
 # The agent CLIs run in a network namespace that has only loopback.
 OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' -
-PROVIDERS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
-OLDEST_PROVIDERS := @anthropic-ai/claude-code@2.1.333 @openai/codex@0.172.0 @google/gemini-cli@0.61.0 opencode-ai@1.18.33
+# Each agent CLI's package@version, by the `tested` or `oldest` line of its provider.toml.
+PROVIDER_FILES := $(wildcard tauwatch/runtime/providers/*/provider.toml)
+pins = $(shell awk -F'"' '/^package =/ {p = $$2} /^$(1) =/ {print p "@" $$2}' $(PROVIDER_FILES))
 NPM_INSTALL := npm install --ignore-scripts --no-package-lock --no-audit --no-fund
 
 .PHONY: run test test-faults test-system test-install test-providers soak lint snapshots bench
@@ -55,10 +56,10 @@ $(BIN)/python:
 	$(BIN)/python -m compileall -q tauwatch tests
 	@touch $@ .venv/.installed
 
-.providers/.installed: Makefile
-	$(NPM_INSTALL) --prefix .providers $(PROVIDERS)
+.providers/.installed: $(PROVIDER_FILES)
+	$(NPM_INSTALL) --prefix .providers $(call pins,tested)
 	@touch $@
 
-.providers-oldest/.installed: Makefile
-	$(NPM_INSTALL) --prefix .providers-oldest $(OLDEST_PROVIDERS)
+.providers-oldest/.installed: $(PROVIDER_FILES)
+	$(NPM_INSTALL) --prefix .providers-oldest $(call pins,oldest)
 	@touch $@

@@ -1,5 +1,6 @@
 """Checks, decodes and shortens text from people and agents, and makes it safe to show in a terminal."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import IO
@@ -97,3 +98,8 @@ def with_visible_controls(line: str) -> str:
 def heading_of(markdown: str) -> str:
     """The first line of `markdown` that has words, without the marks of a heading. Empty if there is none."""
     return next(filter(None, (line.strip("# ") for line in markdown.splitlines())), "")
+
+
+def printable(path: str) -> str:
+    """Spell a path that may not be UTF-8 so that it can be printed and given back."""
+    return os.fsencode(path).decode(errors="backslashreplace")

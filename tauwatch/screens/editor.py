@@ -176,8 +176,9 @@ class Editor(ActionScreen):
         async with self._storing:
             self._timer = None
             text = self._text
+            is_unsaved = text != self._saved  # a save may end while the draft is being stored
             try:
-                if text != self._saved:
+                if is_unsaved:
                     await self.client.port.execute(
                         commands.FileDraftKeep(
                             self._draft, self._path, text, self._revision, agent=self._agent
@@ -188,7 +189,7 @@ class Editor(ActionScreen):
             except Failure as failure:
                 self.say(f"Your changes are not checkpointed. {failure}")
                 return False
-            self._has_draft = text != self._saved
+            self._has_draft = is_unsaved
             return True
 
     def _changed(self, revision: int) -> None:

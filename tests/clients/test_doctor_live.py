@@ -3,6 +3,7 @@
 import contextlib
 import signal
 import subprocess
+from functools import partial
 
 import psutil
 import pytest
@@ -50,7 +51,8 @@ def test_silent_cli_is_given_up_on_and_is_typed_nothing(box):
 def test_nothing_is_left_when_it_is_cut_short(box, number):
     put_script(box, "claude", f"{VERSION}setsid -f sleep 600; touch ~/started; exec cat")
     words = [TAUWATCH, "doctor", "--live", "--yes"]
-    with subprocess.Popen(words, env=box.environment, cwd=box.project) as doctor:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job would ignore it
+    with subprocess.Popen(words, env=box.environment, cwd=box.project, preexec_fn=heed_ctrl_c) as doctor:
         until((box.home / "started").exists)
         assert left_behind(box)
         doctor.send_signal(number)

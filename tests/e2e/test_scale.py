@@ -6,6 +6,7 @@ import signal
 import psutil
 import pytest
 
+from tests.support.processes import command_lines
 from tests.support.puppet import Puppet
 from tests.support.waiting import until
 
@@ -74,7 +75,13 @@ def test_session_that_was_stopped_catches_up_and_goes_back_to_sleep(session):
         terminal.press("typed meanwhile")
         bot.say(" and more")
         go.write_text("")
-        (seq,) = until(lambda: [child for child in counter.children() if "seq" in child.cmdline()[:1]])
+        (seq,) = until(
+            lambda: [
+                child
+                for child in counter.children()
+                if ["seq"] in [words[:1] for words in command_lines([child])]
+            ]
+        )
         wait_until_asleep(seq.pid)  # on a full pty
     finally:
         os.kill(session.pid, signal.SIGCONT)

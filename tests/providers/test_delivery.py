@@ -139,7 +139,7 @@ def test_message_waits_while_a_menu_is_open(cli, box, model):
     held = box.send("bot", "hi")
     box.wait_for_delivery(held, delivery_state="queued", reason="no_evidence")
 
-    cli.press("\x1b")
+    cli.press_until("\x1b", lambda: box.call("message show", held["message_id"])["reason"] != "no_evidence")
     box.wait_for_delivery(held, delivery_phase="finished")
     assert model.prompts == ["hi"]
 

@@ -197,7 +197,9 @@ def test_message_never_answers_a_question(cli, box):
     held = box.send("bot", "hi")
     assert held["reason"] == "action_required"
     box.wait_for_text("bot", "Which one?")
-    cli.press("\x1b")
+    cli.press_until(
+        "\x1b", lambda: box.call("message show", held["message_id"])["reason"] != "action_required"
+    )
     box.wait_for_delivery(held, answer="ok")
 
 

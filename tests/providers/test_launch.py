@@ -6,6 +6,7 @@ import re
 import psutil
 import pytest
 
+from tests.support.processes import command_lines
 from tests.support.terminal import ESCAPE, PREFIX
 from tests.support.waiting import until
 
@@ -113,7 +114,7 @@ def test_left_arrow_moves_no_conversation_into_a_shared_daemon(cli, box):
     cli.press("\x1b[D")
     assert cli.ask("second")["answer"] == "ok"
     assert "for agents" not in box.read("bot")
-    assert not any("daemon" in child.cmdline() for child in psutil.Process(pid).children(recursive=True))
+    assert not any("daemon" in words for words in command_lines(psutil.Process(pid).children(recursive=True)))
 
 
 def test_doctor_sees_the_tested_version_and_its_evidence(cli, box):

@@ -15,6 +15,13 @@ def helpers(session, kind):
     return found
 
 
+def command_lines(processes):
+    """Of those that still run."""
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            yield process.cmdline()
+
+
 def end(processes):
     for process in processes:
         with contextlib.suppress(psutil.NoSuchProcess):

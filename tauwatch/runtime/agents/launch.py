@@ -14,7 +14,7 @@ from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.readiness import Readiness
 from tauwatch.runtime.agents.record import AgentRecord, AgentSecrets
 from tauwatch.runtime.agents.spool import Spool
-from tauwatch.runtime.providers.base import ObserverContext, Provider, Receipt, Taken
+from tauwatch.runtime.providers.base import Provider, Receipt
 from tauwatch.runtime.providers.evidence import (
     Activity,
     Answer,
@@ -30,6 +30,7 @@ from tauwatch.runtime.providers.evidence import (
     Reported,
     ToolChanged,
 )
+from tauwatch.runtime.providers.observer import ObserverContext, Taken
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.keys import PASTE_END
 from tauwatch.runtime.terminal.pane import Pane

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from tauwatch.runtime.agents.readiness import AdapterFailed
 from tauwatch.runtime.agents.spool import Spool
 from tauwatch.runtime.agents.turns import Turn
-from tauwatch.runtime.providers.base import Observer, ObserverContext, Provider
+from tauwatch.runtime.providers.base import Provider
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, Evidence
+from tauwatch.runtime.providers.observer import Observer, ObserverContext
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
 log = logging.getLogger(__name__)

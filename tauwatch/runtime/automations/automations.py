@@ -7,6 +7,7 @@ import msgspec
 
 from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.protocol.results.automations import AutomationSummary, State
 from tauwatch.runtime.agents import environment
 from tauwatch.runtime.agents.record import AgentSecrets
@@ -17,7 +18,6 @@ from tauwatch.runtime.automations.engine import Engine
 from tauwatch.runtime.automations.run import AutomationRecord, AutomationRun, StepOutcome, StepRecord
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import sha256
-from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.library.blueprints.blueprint import BlueprintPlan

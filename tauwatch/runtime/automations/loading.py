@@ -7,10 +7,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import MAX_TEXT_BYTES, one_line
+from tauwatch.common.texts import MAX_TEXT_BYTES, one_line, printable
 from tauwatch.config.toml_files import read_text
 from tauwatch.protocol.results.automations import BlueprintView
-from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.library.blueprints import lookups, reading, references
 from tauwatch.runtime.library.blueprints.blueprint import (
     LONGEST_OUTPUT,

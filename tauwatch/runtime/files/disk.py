@@ -13,10 +13,10 @@ from msgspec.structs import replace
 
 from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.protocol.results.files import FileView
 from tauwatch.runtime.core.file_content import as_bytes, check_has_text, describe
 from tauwatch.runtime.core.ids import sha256
-from tauwatch.runtime.git.program import printable
 
 _FOLDER = os.O_DIRECTORY | os.O_NOFOLLOW | getattr(os, "O_PATH", os.O_RDONLY)
 

@@ -10,10 +10,11 @@ from typing import Literal
 
 from tauwatch.common import fuzzy
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.protocol.results.files import FileEntry
 from tauwatch.protocol.results.git import Change
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import Git, printable
+from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.git.status import entries
 
 _MOST_ENTRIES = 5000

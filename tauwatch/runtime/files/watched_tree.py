@@ -8,8 +8,9 @@ from pathlib import Path
 import pygit2
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import Git, printable
+from tauwatch.runtime.git.program import Git
 
 _MOST_FOLDERS = 20_000
 _GIT_STATE = {"HEAD", "index", "packed-refs", "MERGE_HEAD", "rebase-merge", "rebase-apply"}

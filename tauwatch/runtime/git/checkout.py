@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.runtime.git.marker import Marker
-from tauwatch.runtime.git.program import Git, printable
+from tauwatch.runtime.git.program import Git
 
 if TYPE_CHECKING:
     from pygit2 import Commit, Repository

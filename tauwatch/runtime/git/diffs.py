@@ -4,11 +4,11 @@ import io
 from typing import NamedTuple
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.protocol.results.git import Change, FileDiff, Hunk
 from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.pairs import LARGEST_SIDE, Pair, as_blobs, content
-from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.git.status import MOST_FILES, SUBMODULE
 
 MOST_LINES = 200_000

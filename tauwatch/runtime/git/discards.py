@@ -13,12 +13,11 @@ import msgspec
 from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import fingerprint, replace_file
-from tauwatch.common.texts import some_of
+from tauwatch.common.texts import printable, some_of
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.results.git import DiscardView, Done
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.operations import performs
-from tauwatch.runtime.git.program import printable
 
 _KEPT_FOR = 30 * 24 * 3600
 

@@ -1,12 +1,12 @@
 """The `git` commands that make commits and branches, or take them back."""
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.results.git import Done
 from tauwatch.runtime.git import discards, pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.operations import performs
-from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.git.status import SUBMODULE, entries
 
 

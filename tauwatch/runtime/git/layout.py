@@ -1,8 +1,9 @@
 """Asks `git` where a directory's checkout is, for a repository that libgit2 cannot read."""
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import Git, printable
+from tauwatch.runtime.git.program import Git
 
 
 def locate(directory: str) -> tuple[str, str | None, str | None]:

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.locks import take_lock
+from tauwatch.common.texts import printable
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import Git, printable
+from tauwatch.runtime.git.program import Git
 
 
 def _acquire(lock: int, checkout: Checkout) -> None:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from tauwatch.common.durations import parse_duration
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.config.settings import Settings
 from tauwatch.runtime.core.child_process import run_blocking, tail
 
@@ -33,11 +34,6 @@ _HOLDING_INPUT = ("/bin/sh", "-c", 'trap : TERM; "$@" <"$0"; exit $?')
 _PROMPTS = (
     "Git cannot ask for a password or passphrase here: use ssh-agent, gpg-agent or a credential helper."
 )
-
-
-def printable(path: str) -> str:
-    """Spell a path that may not be UTF-8 so that it can be printed and given back."""
-    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def terminated(entries: Iterable[str]) -> bytes:

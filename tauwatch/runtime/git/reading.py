@@ -5,6 +5,7 @@ import itertools
 
 from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.results.files import LARGEST_FILE, FileView
 from tauwatch.protocol.results.git import BranchView, CommitView, FileDiff, Status
@@ -13,7 +14,6 @@ from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.diffs import diffs
 from tauwatch.runtime.git.operations import performs
-from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.git.status import is_under, status
 
 _MOST_COMMITS = 100_000

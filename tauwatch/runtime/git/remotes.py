@@ -5,11 +5,12 @@ import os
 import re
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.results.git import Done
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.operations import performs
-from tauwatch.runtime.git.program import Git, printable
+from tauwatch.runtime.git.program import Git
 
 
 def _remotes(checkout: Checkout) -> list[str]:

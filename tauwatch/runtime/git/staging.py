@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import fingerprint, replace_file
-from tauwatch.common.texts import counted
+from tauwatch.common.texts import counted, printable
 from tauwatch.protocol.commands import git as commands
 from tauwatch.protocol.results.git import Change, Done
 from tauwatch.runtime.git import discards, pairs
@@ -14,7 +14,7 @@ from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.diffs import with_hunk
 from tauwatch.runtime.git.operations import performs
 from tauwatch.runtime.git.pairs import Pair
-from tauwatch.runtime.git.program import printable, terminated
+from tauwatch.runtime.git.program import terminated
 from tauwatch.runtime.git.status import LINK, SUBMODULE, Side, is_under
 
 Picking = commands.GitStage | commands.GitUnstage | commands.GitDiscard

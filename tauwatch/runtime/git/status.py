@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tauwatch.common.texts import printable
 from tauwatch.protocol.results.git import Change, FileStatus, Status
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import printable
 
 MOST_FILES = 5000
 LINK = 0o120000

@@ -4,13 +4,13 @@ from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.names import check_name
+from tauwatch.common.texts import printable
 from tauwatch.protocol.commands import automations as commands
 from tauwatch.protocol.results.automations import AutomationView, ScheduleView, State
 from tauwatch.runtime.agents.environment import split_assignment
 from tauwatch.runtime.automations import loading
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import new_id
-from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.library.blueprints.reading import NAME
 from tauwatch.runtime.runtime import Runtime

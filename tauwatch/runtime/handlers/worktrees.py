@@ -5,13 +5,13 @@ import os
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import some_of
+from tauwatch.common.texts import printable, some_of
 from tauwatch.protocol.commands import worktrees as commands
 from tauwatch.protocol.results.agents import AgentView
 from tauwatch.protocol.results.git import Landing, WorktreeDeleted, WorktreeView
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.core.caller import Caller
-from tauwatch.runtime.git.program import Git, printable
+from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.handlers.git import git_for
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.handlers.review import check_reads_words

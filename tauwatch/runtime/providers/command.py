@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 
 from tauwatch.common.errors import Failure
-from tauwatch.runtime.providers.base import LaunchPlan, Observer, ObserverContext, Provider, Receipt
+from tauwatch.runtime.providers.base import LaunchPlan, Provider, Receipt
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, ComposerSeen, ComposerState, LineEntered
+from tauwatch.runtime.providers.observer import Observer, ObserverContext
 from tauwatch.runtime.providers.program_status import StatusObserver
 from tauwatch.runtime.providers.typed_line import TypedLine
 from tauwatch.runtime.terminal.pane import Pane

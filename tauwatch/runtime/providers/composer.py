@@ -10,7 +10,6 @@ import signal
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from tauwatch.runtime.providers.base import ObserverContext, Taken
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
@@ -22,6 +21,7 @@ from tauwatch.runtime.providers.evidence import (
     TurnError,
 )
 from tauwatch.runtime.providers.keybindings import Keys
+from tauwatch.runtime.providers.observer import ObserverContext, Taken
 from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.providers.program_status import StatusObserver
 from tauwatch.runtime.terminal.keys import REPORT, TOKEN, Key, Modifier, decode
@@ -47,6 +47,7 @@ class ComposerObserver(StatusObserver, ABC):
         self.answering = asyncio.Lock()  # held while an answer is being typed into a dialog
         self._is_read_due = False
         self._is_suspending = False
+        self._launch_mode: str | None = None
         self._is_blind = False
         self._awaits_echo = False
         self._pending_submit: Taken | None = None  # a message is pasted, and waits for its Enter
@@ -122,6 +123,8 @@ class ComposerObserver(StatusObserver, ABC):
             self.read_screen_soon()
         if self.activity not in AT_REST or self.pane.emulator.in_frame:
             return
+        if "mode" not in self.memory:
+            self._launch_mode = self.mode_shown() or self._launch_mode
         composer = self.read()
         if self._pending_submit:
             if composer is ComposerState.DRAFT:
@@ -185,6 +188,10 @@ class ComposerObserver(StatusObserver, ABC):
         key = self.bindings().interrupt
         return usual if key == Keys().interrupt else (key,) * len(usual)
 
+    def mode_shown(self) -> str | None:
+        """The permission mode that its screen names, if it names one."""
+        return None
+
     def note_mode(self, mode: str | None) -> None:
         """Report a switch of permission mode. The first that it shows is the one of its launch."""
         if mode and self.memory.setdefault("mode", mode) != mode:
@@ -204,6 +211,8 @@ class ComposerObserver(StatusObserver, ABC):
     def keys(self, keys: bytes) -> None:
         pressed = [decode(token) for token in TOKEN.findall(REPORT.sub(b"", keys[:256]))]
         if any(key.pressed for key in pressed):
+            if "mode" not in self.memory:  # these keys may switch it before the screen is next read
+                self.note_mode(self._launch_mode)
             self._awaits_echo |= any(key.is_text for key in pressed)
             self._is_suspending = Key("z", Modifier.CTRL) in pressed
             if self.activity is not Activity.BLOCKED and any(key.character != "\x1b" for key in pressed):

@@ -7,7 +7,6 @@ from typing import ClassVar
 import msgspec
 
 from tauwatch.runtime.providers.assistant import FROM_SUBAGENT
-from tauwatch.runtime.providers.base import ObserverContext, Taken
 from tauwatch.runtime.providers.dialog_text import Recognises
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
@@ -20,6 +19,7 @@ from tauwatch.runtime.providers.evidence import (
 )
 from tauwatch.runtime.providers.hook_payload import HookPayload
 from tauwatch.runtime.providers.keyed import KeyedObserver
+from tauwatch.runtime.providers.observer import ObserverContext, Taken
 from tauwatch.runtime.providers.permission_text import permission_request
 from tauwatch.runtime.providers.program_status import StatusObserver
 from tauwatch.runtime.terminal.emulator import Emulator, ProgramStatus

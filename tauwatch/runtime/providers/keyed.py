@@ -6,7 +6,6 @@ from typing import ClassVar
 
 import msgspec
 
-from tauwatch.runtime.providers.base import ObserverContext
 from tauwatch.runtime.providers.dialog_text import ScreenDialog
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
@@ -21,6 +20,7 @@ from tauwatch.runtime.providers.evidence import (
 )
 from tauwatch.runtime.providers.forms import DialogLost, Form, Keyboard
 from tauwatch.runtime.providers.menu import lines_of
+from tauwatch.runtime.providers.observer import ObserverContext
 from tauwatch.runtime.providers.permissions import Permissions
 from tauwatch.runtime.providers.question_text import Question, questions_in
 from tauwatch.runtime.providers.recorded import RecordedObserver

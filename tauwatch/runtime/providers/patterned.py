@@ -5,10 +5,11 @@ from collections.abc import Mapping
 
 from tauwatch.config.provider_files import Definition
 from tauwatch.runtime.providers.assistant import as_task
-from tauwatch.runtime.providers.base import LaunchPlan, Observer, ObserverContext, Receipt, Taken
+from tauwatch.runtime.providers.base import LaunchPlan, Receipt
 from tauwatch.runtime.providers.command import AnyCommand
 from tauwatch.runtime.providers.evidence import Activity, ComposerSeen, ComposerState, Reported
 from tauwatch.runtime.providers.mentions import without_attachments
+from tauwatch.runtime.providers.observer import Observer, ObserverContext, Taken
 from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.providers.typed_line import TypedLine
 from tauwatch.runtime.providers.user_patterns import is_found

@@ -1,7 +1,7 @@
 """The observer that takes a program's activity from its OSC 7501 status reports."""
 
-from tauwatch.runtime.providers.base import Observer, ObserverContext
 from tauwatch.runtime.providers.evidence import Activity, Reported, TurnError
+from tauwatch.runtime.providers.observer import Observer, ObserverContext
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
 _NEEDS = {"permission": "asks for permission", "question": "has a question", "auth": "needs you to sign in"}

@@ -8,9 +8,9 @@ import time
 from abc import abstractmethod
 from typing import NamedTuple
 
-from tauwatch.runtime.providers.base import ObserverContext, Taken
 from tauwatch.runtime.providers.composer import ComposerObserver
 from tauwatch.runtime.providers.evidence import AT_REST, Activity, Answered, PromptTaken, TurnError
+from tauwatch.runtime.providers.observer import ObserverContext, Taken
 from tauwatch.runtime.providers.transcript import Ending, LastTurn
 
 _HOOK_WITHIN = 1.5  # seconds after a message, before the record is asked

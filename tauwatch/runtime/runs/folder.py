@@ -9,13 +9,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import MAX_TEXT_BYTES
+from tauwatch.common.texts import MAX_TEXT_BYTES, printable
 from tauwatch.protocol.results.files import REASONS
 from tauwatch.protocol.results.git import Change, FileDiff
 from tauwatch.protocol.results.runs import RunFile, RunView
 from tauwatch.runtime.files import disk
 from tauwatch.runtime.git.diffs import diff_of_bytes
-from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.library.formats import Roots
 from tauwatch.runtime.runs import trees
 from tauwatch.runtime.runs.memory import Memory

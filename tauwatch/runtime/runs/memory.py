@@ -11,8 +11,7 @@ from pathlib import Path
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import editing
-from tauwatch.common.texts import some_of
-from tauwatch.runtime.git.program import printable
+from tauwatch.common.texts import printable, some_of
 from tauwatch.runtime.runs.trees import copy_files, fingerprints, flush, sizes, version_of
 
 _REMEMBERED = 10_000  # changes

@@ -8,14 +8,13 @@ from msgspec.structs import replace
 
 from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import check_size
+from tauwatch.common.texts import check_size, printable
 from tauwatch.protocol.commands.runs import RunStart
 from tauwatch.protocol.results.runs import RunState, RunView
 from tauwatch.runtime.agents import environment
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.workspace import Workspace
 from tauwatch.runtime.core.caller import Caller
-from tauwatch.runtime.git.program import printable
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.library.formats import Profile
 from tauwatch.runtime.library.store import LibraryStore

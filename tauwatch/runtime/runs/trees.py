@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import fingerprint
-from tauwatch.runtime.git.program import printable
+from tauwatch.common.texts import printable
 
 MOST_FILES = 5000
 MOST_BYTES = 64 * 1024 * 1024

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.marker import Marker
-from tauwatch.runtime.git.program import Git, printable
+from tauwatch.runtime.git.program import Git
 
 SCRATCH = "landing-"  # how the name of a landing's scratch checkout begins
 

@@ -10,12 +10,12 @@ import tempfile
 from collections.abc import Iterator
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import some_of
+from tauwatch.common.texts import printable, some_of
 from tauwatch.protocol.commands.worktrees import WorktreeLand
 from tauwatch.protocol.results.git import Landing
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import NO_HOOKS, Git, printable
+from tauwatch.runtime.git.program import NO_HOOKS, Git
 from tauwatch.runtime.worktrees import intents
 from tauwatch.runtime.worktrees.advancing import advance
 from tauwatch.runtime.worktrees.catalog import SCRATCH, Worktree, private_folders

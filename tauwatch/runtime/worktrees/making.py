@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import fingerprint
+from tauwatch.common.texts import printable
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.marker import Marker
-from tauwatch.runtime.git.program import NO_HOOKS, Git, printable
+from tauwatch.runtime.git.program import NO_HOOKS, Git
 from tauwatch.runtime.git.staging import add_rules
 from tauwatch.runtime.git.status import entries
 from tauwatch.runtime.worktrees import intents, removal

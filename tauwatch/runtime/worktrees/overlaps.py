@@ -5,7 +5,7 @@ import logging
 from collections import Counter, defaultdict
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import one_line, some_of
+from tauwatch.common.texts import one_line, printable, some_of
 from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentDeleted, WorkspaceChanged
@@ -14,7 +14,7 @@ from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.files import tree_watch
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import Git, printable
+from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import fingerprint
-from tauwatch.common.texts import some_of
+from tauwatch.common.texts import printable, some_of
 from tauwatch.protocol.results.git import WorktreeDeleted
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.history import check_head_is_kept
 from tauwatch.runtime.git.marker import Marker
-from tauwatch.runtime.git.program import Git, printable
+from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.git.status import SUBMODULE, entries
 from tauwatch.runtime.worktrees import intents
 from tauwatch.runtime.worktrees.catalog import Worktree, private_folders

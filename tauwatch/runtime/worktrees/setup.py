@@ -9,11 +9,9 @@ from msgspec.structs import replace
 from tauwatch.common import paths
 from tauwatch.common.durations import parse_duration
 from tauwatch.common.errors import Failure
-from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
+from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.record import SetUp
-from tauwatch.protocol.results.inbox import ItemKind
-from tauwatch.runtime.agents.agent import Agent, SetUp
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.core.child_process import run_blocking, tail
 from tauwatch.runtime.inbox.inbox import Inbox

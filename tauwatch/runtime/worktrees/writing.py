@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import TypeVar, TypeVarTuple
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.lock import turn
-from tauwatch.runtime.git.program import Git, printable
+from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.worktrees import advancing, intents, landing, making, removal
 
 T = TypeVar("T")

@@ -155,6 +155,16 @@ class Cli:
     def press(self, keys):
         self.box.call("agent input", self.agent, "--", keys)
 
+    def press_until(self, keys, condition):
+        """For a dialog that has just opened, which may not be listening yet."""
+
+        def has_worked():
+            self.press(keys)
+            with contextlib.suppress(AssertionError):
+                return until(condition, patience=6)
+
+        until(has_worked, lambda: self.box.read(self.agent))
+
     def submit(self):
         """Press Enter as a person would, on what they have typed."""
         self.press(self.submit_key)

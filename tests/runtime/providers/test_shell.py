@@ -163,6 +163,15 @@ SET_UPS = {
             ("Ann\r", "Name Ann", OWN),
         ],
     ),
+    "a slow first prompt": (
+        "fish",
+        "set n 0; function fish_prompt; while test $n -lt 50000; set n (math $n + 1); end; "
+        "echo -n (prompt_pwd)'> '; end",
+        [
+            ("", "shop>", OWN),
+            ("cd /usr\r", "/usr>", OWN),
+        ],
+    ),
     "no line editor": (
         "sh",
         "PS1='$ '",

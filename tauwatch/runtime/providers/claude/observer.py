@@ -4,7 +4,6 @@ import asyncio
 import re
 import time
 
-from tauwatch.runtime.providers.base import ObserverContext
 from tauwatch.runtime.providers.claude import dialog, forms, status_line
 from tauwatch.runtime.providers.claude.files import Files
 from tauwatch.runtime.providers.claude.transcript import last_turn
@@ -26,6 +25,7 @@ from tauwatch.runtime.providers.forms import Form
 from tauwatch.runtime.providers.hook_payload import HookPayload
 from tauwatch.runtime.providers.hooked import HookedObserver, has_drawn_cursor
 from tauwatch.runtime.providers.keybindings import Keys
+from tauwatch.runtime.providers.observer import ObserverContext
 from tauwatch.runtime.providers.transcript import LastTurn, read_last_turn
 from tauwatch.runtime.terminal.emulator import Emulator
 
@@ -191,13 +191,14 @@ class ClaudeObserver(HookedObserver):
         super().read_screen()
         self._follow_jobs()
         if self.activity in AT_REST:
-            self.note_mode(
-                next((_MODES[found[1]] for row in self._footer() if (found := _MODE.match(row))), None)
-            )
+            self.note_mode(self.mode_shown())
             if (session := self._files.session(self.pid)) and _OWN_WORKTREES not in session.cwd:
                 self.emit(DirectoryChanged(session.cwd))
 
     # Its screen.
+
+    def mode_shown(self) -> str | None:
+        return next((_MODES[found[1]] for row in self._footer() if (found := _MODE.match(row))), None)
 
     def _footer(self) -> list[str]:
         emulator = self.pane.emulator

@@ -6,7 +6,6 @@ import re
 import time
 from functools import partial
 
-from tauwatch.runtime.providers.base import ObserverContext
 from tauwatch.runtime.providers.codex import dialog, forms
 from tauwatch.runtime.providers.codex.files import find_transcript, read_keys, thread_of
 from tauwatch.runtime.providers.codex.modes import is_narrower, mode_of
@@ -27,6 +26,7 @@ from tauwatch.runtime.providers.hook_payload import HookPayload
 from tauwatch.runtime.providers.hooked import HookedObserver, has_typed_text
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
+from tauwatch.runtime.providers.observer import ObserverContext
 from tauwatch.runtime.providers.transcript import LastTurn, read_last_turn
 from tauwatch.runtime.terminal.emulator import Emulator
 

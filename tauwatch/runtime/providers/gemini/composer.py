@@ -7,11 +7,11 @@ line goes first, and each Enter waits until the key before it is seen to have ma
 
 import re
 
-from tauwatch.runtime.providers.base import ObserverContext, Taken
 from tauwatch.runtime.providers.dialog_text import ScreenDialog
 from tauwatch.runtime.providers.evidence import AT_REST, ComposerState
 from tauwatch.runtime.providers.gemini import requests, screen
 from tauwatch.runtime.providers.keyed import KeyedObserver
+from tauwatch.runtime.providers.observer import ObserverContext, Taken
 from tauwatch.runtime.providers.processes import command_lines, with_descendants
 from tauwatch.runtime.terminal.emulator import Emulator
 

@@ -9,7 +9,6 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from tauwatch.runtime.providers.base import ObserverContext, Taken
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
@@ -34,6 +33,7 @@ from tauwatch.runtime.providers.gemini.startup import Startup
 from tauwatch.runtime.providers.gemini.transcript import TranscriptEnd, find_transcript, last_turn
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.menu import lines_of
+from tauwatch.runtime.providers.observer import ObserverContext, Taken
 from tauwatch.runtime.providers.pause import Pause
 from tauwatch.runtime.providers.transcript import LastTurn, read_last_turn
 from tauwatch.runtime.terminal.emulator import ProgramStatus
@@ -222,12 +222,15 @@ class GeminiObserver(GeminiComposer):
             self.emit_stall(None)
             await self.answer(form.question, Answer((choice,)))
 
+    def mode_shown(self) -> str | None:
+        return screen.approval_mode(self.pane.emulator)
+
     def read_screen(self) -> None:
         if self._in_turn and self.activity is Activity.WORKING and screen.has_menu(self.pane.emulator):
             self._has_menu = True
             self.output(b"")
-        if self.activity in AT_REST and (mode := screen.approval_mode(self.pane.emulator)):
-            self.note_mode(mode)
+        if self.activity in AT_REST:
+            self.note_mode(self.mode_shown())
         if not self._startup.is_reported:
             self._wait_for_start()
         super().read_screen()

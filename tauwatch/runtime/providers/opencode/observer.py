@@ -9,7 +9,6 @@ import msgspec
 from msgspec.structs import replace
 
 from tauwatch.runtime.providers import keybindings
-from tauwatch.runtime.providers.base import ObserverContext, Taken
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
@@ -27,6 +26,7 @@ from tauwatch.runtime.providers.evidence import (
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
 from tauwatch.runtime.providers.menu import lines_of
+from tauwatch.runtime.providers.observer import ObserverContext, Taken
 from tauwatch.runtime.providers.opencode import screen
 from tauwatch.runtime.providers.opencode.config import DECISION_FILE
 from tauwatch.runtime.providers.opencode.database import database_path, last_turns

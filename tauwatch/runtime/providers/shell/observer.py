@@ -6,8 +6,8 @@ from enum import Enum
 
 from msgspec import Struct
 
-from tauwatch.runtime.providers.base import Observer, ObserverContext, Taken
 from tauwatch.runtime.providers.evidence import Activity, ComposerSeen, ComposerState, Reported
+from tauwatch.runtime.providers.observer import Observer, ObserverContext, Taken
 from tauwatch.runtime.providers.shell import process
 from tauwatch.runtime.providers.shell.prompts import Clues, Prompts
 from tauwatch.runtime.providers.typed_line import TypedLine
@@ -70,6 +70,7 @@ class ShellObserver(Observer):
         self._drawn = b""  # since then, or since its line editor last started
         self._view_at_prompt: CursorView | None = None  # unless a line has been entered since
         self._is_untouched = False  # since it came to its own prompt
+        self._is_at_first_prompt = not context.is_adopted
         self._has_restarted = False  # its line editor, since the last key
         self._needs_quiet = False
         self._was_cancelled = False
@@ -148,6 +149,7 @@ class ShellObserver(Observer):
 
     def _note_entry(self, text: str) -> None:
         self._entered = [*self._entered[-_MOST_ENTERED:], text]
+        self._is_at_first_prompt = False
         self._view_at_prompt = None
         self._drawn = b""
         self._is_untouched = False
@@ -174,6 +176,15 @@ class ShellObserver(Observer):
     def _update(self) -> None:
         if self._awaited or self.pane.foreground() != self.pid:
             return self._emit_position(ShellPosition.COMMAND)
+        if (
+            self._is_untouched
+            and self._is_at_first_prompt
+            and self._prompts.known == [""]
+            and self._view().before
+        ):
+            # The empty row was no prompt: fish starts its line editor before it has worked the prompt out.
+            self._prompts = Prompts()
+            self._is_untouched = False
         if self._is_untouched:
             return None  # what a background job prints leaves it at its prompt
         view = self._view()
