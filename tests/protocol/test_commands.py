@@ -7,7 +7,7 @@ import pytest
 
 import tauwatch.host.server  # noqa: F401 (registers every handler)
 from tauwatch.formatting.usage import usage
-from tauwatch.protocol.commands import TABLE
+from tauwatch.protocol.commands import TABLE, table
 from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.base import Place
 from tauwatch.protocol.commands.messages import Send
@@ -34,6 +34,11 @@ def test_reference_page_follows_the_table():
     if os.environ.get("UPDATE_SNAPSHOTS"):
         REFERENCE.write_text(page)
     assert REFERENCE.read_text() == page, "run `make snapshots`"
+
+
+def test_every_command_of_the_cli_is_among_those_loaded_for_its_first_word():
+    offered = [words for words, command in TABLE.items() if command.place is not Place.SCREEN]
+    assert [words for words in offered if words not in table(words.split()[0])] == []
 
 
 def test_every_session_command_has_a_handler():
