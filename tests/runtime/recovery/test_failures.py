@@ -215,7 +215,7 @@ def test_request_whose_failure_is_superseded_ends(session):
     fail(session, bot)
     session.send("bot", "two")
     bot.prompt(2)
-    assert "1 more failed" in fail(session, bot, "again")["body"]
+    assert "1 more failed" in fail(session, bot, "a second fault")["body"]
     assert asking.result().returncode == 1
 
 
