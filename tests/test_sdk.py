@@ -11,7 +11,7 @@ import pytest
 
 from tauwatch import sdk
 from tests.support.puppet import COMPOSER, Puppet, request_in
-from tests.support.waiting import PATIENCE
+from tests.support.waiting import PATIENCE, until
 
 AGENTS, RUNS = re.findall(r"(?s)```python\n(.*?)```", (Path(__file__).parents[1] / "docs/sdk.md").read_text())
 
@@ -42,6 +42,7 @@ def test_example_with_an_agent(box):
         bot.report("idle")
         bot.hook("UserPromptSubmit", prompt=bot.prompt(1))
         bot.report("working")
+        until(lambda: box.call("agent explain", "helper")["evidence"]["activity"].startswith("working"))
         bot.hook("Stop", last_assistant_message="Read it.")
         bot.say(COMPOSER)
         bot.report("done")

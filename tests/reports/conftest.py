@@ -19,6 +19,11 @@ def history(session, claude, output):
     session.puppet("stranger")
     session.call("graph remove", "bot", "child")
 
+    def look():
+        until(lambda: session.query("SELECT 1 FROM events WHERE kind = 'prompt_taken'"))  # it is timed then
+        call = tool_use("call-1", "grep hunter")
+        return response(thought("private musing"), "Looking.", call, effort="high")
+
     def decide_and_ask():
         item = session.call(*approval(), **claude.identity)
         session.call("inbox resolve", item["id"], "hold", TAUWATCH_DEVICE="phone:inbox")
@@ -26,19 +31,13 @@ def history(session, claude, output):
         return tool_result("call-1", output)
 
     session.send("bot", "Fix the café's login")
-    transcript.turn(
-        claude.prompt(1),
-        lambda: response(
-            thought("private musing"), "Looking.", tool_use("call-1", "grep hunter"), effort="high"
-        ),
-        decide_and_ask,
-        answer="It is **fixed**.",
-    )
+    transcript.turn(claude.prompt(1), look, decide_and_ask, answer="It is **fixed**.")
     child.report("working")
     session.call("reply", request_in(child.prompt(1)), "quite safe", **child.identity)
     child.report("done", "replied")
     transcript.turn(claude.prompt(2), answer="Noted, colleague.")
     transcript.turn("typed by hand", answer="Seen.")
     until(lambda: session.agent("bot")["usage"]["tokens"] == 4400)
+    until(lambda: session.query("SELECT count(*) FROM events WHERE kind = 'turn_ended'") == [(4,)])
     session.transcript = transcript
     return session

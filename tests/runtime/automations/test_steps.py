@@ -99,7 +99,7 @@ def test_output_is_capped_and_what_is_left_running_holds_nothing_up(session):
 
 def test_timeout_ends_the_processes_and_the_approvals_inside_a_step(session):
     inner = {"slow": {"run": "setsid sleep 1000 & echo $! >pid; wait"}, "gate": GATE}
-    run_id = session.automate({"all": {"kind": "loop", "max": 1, "timeout": "1s", "steps": inner}})
+    run_id = session.automate({"all": {"kind": "loop", "max": 1, "timeout": "5s", "steps": inner}})
     failed = session.wait_for_automation(run_id, "failed")
     assert "timed out" in failed["error"] and not is_running(pid_in(session.project / "pid"))
     assert list(states(failed).values()) == ["failed", "cancelled", "cancelled"] and not session.inbox(
@@ -274,7 +274,7 @@ def test_step_whose_outcome_is_unknown_fails_until_it_is_resumed(session, number
 
 def test_unknown_outcome_inside_a_call_is_reported_at_once_and_no_timeout_gets_it_retried(session):
     session.blueprint("child", {"cut": {"run": "echo $$ >>pid; sleep 1000"}, "gate": GATE})
-    call = {"kind": "automation", "blueprint": "child", "timeout": "3s", "retries": 1, "allow_failure": True}
+    call = {"kind": "automation", "blueprint": "child", "timeout": "6s", "retries": 1, "allow_failure": True}
     run_id = session.automate({"call": call})
     pid = pid_in(session.project / "pid")
     session.stop(signal.SIGKILL)

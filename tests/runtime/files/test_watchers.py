@@ -47,9 +47,11 @@ async def test_new_folder_is_watched_and_disturbs_no_other_tree(followed):
     one, other, untouched = followed.roots
     (one / "new/deep").mkdir(parents=True)
     seen = await followed.until(one)
+    (one / "new/deep/early").touch()  # two reports that are read together count as one
     seen |= await followed.until(one)  # when the new folder's watch has begun
     (other / "folder").mkdir()
     seen |= await followed.until(other)
+    (other / "folder/early").touch()
     seen |= await followed.until(other)
     (one / "new/deep/file").touch()
     seen |= await followed.until(one)
@@ -60,7 +62,8 @@ async def test_name_that_is_not_utf8_does_not_end_the_watch(followed, caplog):
     one, other, _ = followed.roots
     (one / LATIN).touch()
     await followed.until(one)
-    await followed.until(one)  # when the watch has begun again
+    (other / "early").touch()  # two reports that are read together count as one
+    await followed.until(other)  # when the watch has begun again
     (other / "file").touch()
     assert await followed.next() == {str(other)}
     assert "started again" in caplog.text

@@ -6,6 +6,7 @@ import socket
 import pytest
 
 from tests.support.puppet import COMPOSER, pasted
+from tests.support.waiting import until
 
 
 def test_receipt_needs_the_same_text(session, claude):
@@ -26,7 +27,7 @@ def test_hook_from_before_a_clear_is_dropped(session, claude):
     claude.hook("UserPromptSubmit", earlier, prompt="old", session_id="old")
     assert session.agent("bot")["conversation_id"] is None
     claude.hook("UserPromptSubmit", prompt="new", session_id="new")
-    assert session.agent("bot")["conversation_id"] == "new"
+    assert until(lambda: session.agent("bot")["conversation_id"]) == "new"
 
 
 def test_later_activity_does_not_erase_a_dialog(session, claude):
@@ -34,6 +35,7 @@ def test_later_activity_does_not_erase_a_dialog(session, claude):
     claude.hook("PreToolUse", tool_name="Bash")
     claude.hook("PermissionRequest", tool_name="Bash", tool_input={"command": "touch x"})
     claude.report("blocked")
+    session.wait("bot", "action_required")
     held = session.send("bot", "hi")
     for event in ("PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"):
         claude.hook(event, tool_name="Read")
@@ -76,7 +78,7 @@ def test_blocked_prompt_is_a_problem_whichever_hook_is_quicker(session, claude, 
 
 
 def test_cli_whose_hooks_have_stopped_gets_no_further_message_until_one_arrives(box, request):
-    box.configure('[delivery]\nreceipt_timeout = "1s"')
+    box.configure('[delivery]\nreceipt_timeout = "5s"')
     claude = request.getfixturevalue("claude")
     first, second = box.send("bot", "one"), box.send("bot", "two")
     claude.wait_for(pasted("one "))

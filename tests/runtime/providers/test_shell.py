@@ -16,6 +16,7 @@ def test_messages_wait_for_the_prompt_and_end_at_submitted(session, program):
     session.wait("sh", "busy")
     session.wait_for_delivery(behind, delivery_state="queued", reason="busy")
 
+    until((session.project / "taken").exists)  # while a line editor has the terminal, Enter ends no line
     session.call("agent input", "sh", "typed\r")
     session.wait_for_text("sh", "42")
     session.wait_for_delivery(behind, delivery_state="submitted", delivery_phase="finished")

@@ -184,10 +184,10 @@ def test_interrupt_gives_up_a_cut_task(session, claude):
 
 
 def test_continuation_with_no_receipt_is_not_repeated_but_put_to_a_person(session, claude):
-    session.configure('[delivery]\nreceipt_timeout = "2s"\n')
     message = session.send("bot", "one")
     turn(claude, 1, "error", LIMIT)
     session.wait("bot", "ready")
+    session.configure('[delivery]\nreceipt_timeout = "2s"\n')
     try_now(session)
     session.wait_for_delivery(message, delivery_phase="finished", reason="turn_failed")
     assert ["retry", "skip"] in [each["choices"] for each in session.inbox()]

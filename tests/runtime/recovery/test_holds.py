@@ -75,6 +75,7 @@ def test_agent_that_says_it_is_busy_while_its_screen_stands_still_is_put_to_a_pe
 def test_shell_that_runs_another_shell_is_put_to_a_person(session):
     session.shell("bot")
     session.send("bot", "bash")
+    session.wait_for_text("bot", "$ bash\n$")
     session.wait("bot", "busy")
     session.send("bot", "echo $((6 * 7))")
     session.call("inbox resolve", held(session, ["send anyway"])["id"], "send anyway")
@@ -88,6 +89,7 @@ def test_leftover_is_cleared_only_while_nobody_has_typed(session, claude):
     claude.hook("UserPromptSubmit", prompt="one")
     claude.report("done")
     claude.say(f"{COMPOSER}one")
+    session.wait_for_text("bot", "❯ one")
     until(lambda: session.inbox("problem"))
     session.send("bot", "two")
     item = held(session, ["clear it"])

@@ -30,8 +30,11 @@ def test_only_a_reply_from_the_agent_that_was_asked_completes_a_request(session)
 
 def test_fan_out_reports_each_target_at_one_deadline_and_a_late_reply_reaches_the_inbox(session):
     quick, slow = session.puppet("quick"), session.puppet("slow")
-    asking = session.later("ask", "all", "ready?", "--timeout", "2s")
+    asking = session.later("ask", "all", "ready?", "--timeout", "6s")
     late = request_in(slow.prompt(1))
+    quick.prompt(1)
+    for each in (quick, slow):
+        each.report("working")  # or the wait for a receipt might end first
     session.call("reply", request_in(quick.prompt(1)), "no key", "--status", "blocked", **quick.identity)
     assert asking.exception().exit_code == 5
     assert outcomes(asking.exception().result) == [("quick", "blocked", "no key"), ("slow", "pending", None)]

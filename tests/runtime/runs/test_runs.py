@@ -4,6 +4,7 @@ import shutil
 import signal
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support.box import TAUWATCH, is_running
@@ -178,6 +179,8 @@ def test_run_does_not_outlive_its_session(session, number, state):
     pid = int(session.call("run read", started["run_id"], "output/pid"))
     follower = session.terminal(TAUWATCH, "run", "events", started["run_id"], "--follow", size=(200, 30))
     follower.wait_for("workspace_initialized")
+    client = psutil.Process(follower.process.pid)  # which connects anew to ask for what follows
+    until(lambda: client.net_connections("unix") and client.status() == psutil.STATUS_SLEEPING)
     session.call("run list")  # by now it waits for more
     session.stop(number)
     if state == "cancelled":

@@ -48,6 +48,7 @@ def test_another_session_waits_for_its_turn(session, repo, tree, gate, tmp_path)
     try:
         with open(gate, "w"):
             assert "still writing" in other.start().refusal("git branch create", "topic").message
+            other.configure("")
             assert other.call("git status")["files"] == []
         landing.result()
         other.call("git branch create", "topic")
@@ -60,7 +61,7 @@ def test_hook_that_hangs_or_fails_after_the_work_does_not_hide_it(session, repo,
     repo.script(".git/hooks/post-merge", f'test "$PWD" != {repo.path} || cat {gate}')
     repo.script(".git/hooks/post-commit", f"cat {gate}")
     repo.script(".git/hooks/post-checkout", "exit 1")
-    session.configure('[git]\ntimeout = "2s"')
+    session.configure('[git]\ntimeout = "5s"')
     assert session.call("worktree land", "bot")["commit"] == repo.head and (repo / "new").exists()
     assert "Committed" in session.call("git commit", "--empty", "Late")["summary"]
     session.call("git branch create", "topic", "--switch")
