@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.e2e.limits import lengthen
 from tests.support.box import TAUWATCH, is_running
 from tests.support.puppet import pasted
 
@@ -57,6 +59,7 @@ def test_bad_input_gets_a_sentence_and_its_exit_code_and_changes_nothing(session
 
 
 def test_simultaneous_starts_give_one_session(box):
+    lengthen(box, "clients.sessions._PROBE_TIMEOUT")
     with ThreadPoolExecutor() as pool:
         pids = set(
             pool.map(lambda _: json.loads(box.run("session", "start", "--json").stdout)["pid"], range(4))
@@ -141,7 +144,7 @@ def test_terminal_gets_a_table_and_progress_that_is_wiped(session):
     session.call("status", "working", "[red]limits", **bot.identity)
     script = f"{TAUWATCH} agent wait bot --until busy >/dev/null; {TAUWATCH} agent list; cat"
     terminal = session.terminal("sh", "-c", script)
-    terminal.wait_for("agent wait 1.")
+    terminal.until(lambda: re.search(r"agent wait \d+\.\ds", terminal.text))
     bot.report("working")
     terminal.wait_for("[red]limits")
     assert terminal.rows[0].split() == [

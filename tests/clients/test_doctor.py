@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tauwatch.clients.doctor.machine import logout
+from tests.e2e.limits import lengthen
 from tests.support.box import TAUWATCH
 from tests.support.scripts import put_script
 
@@ -47,6 +48,7 @@ def test_each_fault_comes_with_its_fix_and_nothing_is_started(box):
 
 
 def test_terminal_is_asked_and_left_as_it_was(box):
+    lengthen(box, "clients.doctor.terminal._PATIENCE")
     terminal = box.terminal("sh", "-c", f"stty -g; {TAUWATCH} doctor; stty -g; cat", size=(200, 50))
     terminal.wait_for("ok       keys", "ok       paste", "ok       colours")
     terminal.until(lambda: terminal.rows.count(terminal.rows[0]) == 2)

@@ -4,9 +4,12 @@ import json
 import os
 import signal
 
+import psutil
 import pytest
 
+from tests.e2e.limits import lengthen
 from tests.support.box import is_running
+from tests.support.waiting import until
 
 
 def listed(box, *options):
@@ -14,6 +17,7 @@ def listed(box, *options):
 
 
 def test_list_creates_nothing_and_takes_no_row_from_the_disk(box):
+    lengthen(box, "clients.sessions._PROBE_TIMEOUT")
     done = box.run("session", "list", "--json")
     assert (done.returncode, done.stdout, list(box.tauwatch_home.iterdir())) == (0, "[]\n", [])
     box.run("-s", "live", "session", "start")
@@ -29,6 +33,7 @@ def test_list_creates_nothing_and_takes_no_row_from_the_disk(box):
 
 
 def test_rows_are_escaped_and_dir_matches_the_canonical_root_exactly(box):
+    lengthen(box, "clients.sessions._PROBE_TIMEOUT")
     (root := box.project / "a\\b\tc\nd\re\x1bf").mkdir()
     (root / "inside").mkdir()
     (box.project / "link").symlink_to(root)
@@ -46,6 +51,7 @@ def test_rows_are_escaped_and_dir_matches_the_canonical_root_exactly(box):
 
 
 def test_sessions_that_do_not_answer_are_counted_in_one_warning(box):
+    lengthen(box, "clients.sessions._PROBE_TIMEOUT", 6)
     pids = [json.loads(box.run("-s", name, "session", "start", "--json").stdout)["pid"] for name in "abc"]
     for pid in pids[:2]:
         os.kill(pid, signal.SIGSTOP)
@@ -63,6 +69,7 @@ def test_kill_uses_no_signal_and_waits_for_the_process(session):
     session.wait_for_text("stubborn", "on")
     terminal = session.attach()
     os.kill(session.pid, signal.SIGSTOP)
+    until(lambda: psutil.Process(session.pid).status() == psutil.STATUS_STOPPED)  # till then it is pending
     killing = session.run_later("session", "kill", "main")
     with pytest.raises(TimeoutError):
         killing.result(timeout=1)

@@ -2,6 +2,7 @@
 
 import re
 
+from tests.e2e.limits import lengthen
 from tests.support.box import approval
 from tests.support.terminal import ESCAPE, PREFIX
 from tests.support.waiting import until
@@ -128,7 +129,10 @@ def test_sensitive_values_are_redacted_in_history_drafts_and_events(session):
     assert "KEY=<redacted>" in events and "hunter" not in events
 
 
-def test_second_press_does_not_decide_the_approval_that_comes_next(session):
+def test_second_press_does_not_decide_the_approval_that_comes_next(box):
+    lengthen(box, "screens.dialog._QUICK")
+    lengthen(box, "screens.inbox._GLANCE")
+    session = box.start()
     amy, bob = session.puppet("amy"), session.puppet("bob")
     session.call(*approval(), **amy.identity)
     second = session.call(*approval(), **bob.identity)

@@ -136,7 +136,9 @@ def test_find_preview_edit_conflict_merge_and_delete(session, repo):
     terminal.press("\x14")
     terminal.wait_for("Merged", "again")
     assert (repo / "a.txt").read_text() == theirs
-    terminal.press("\x13", ESCAPE)
+    terminal.press("\x13")
+    terminal.wait_for("Saved.")
+    terminal.press(ESCAPE)
     terminal.wait_for("Files")
     assert (repo / "a.txt").read_text() == f"mine dy {theirs}"
     until(lambda: session.call("file draft list") == [])

@@ -4,6 +4,7 @@ import pytest
 
 from tauwatch.common import full_screen
 from tauwatch.runtime.terminal.emulator import Emulator, Style
+from tests.e2e.limits import lengthen
 from tests.e2e.test_rendering import size_of
 from tests.support.snapshots import LIGHT
 from tests.support.terminal import PLAIN_XTERM, PREFIX
@@ -103,6 +104,7 @@ def test_underlines_are_plain_where_their_colour_would_be_read_as_blinking(sessi
     ],
 )
 def test_copy_is_claimed_only_when_the_desktops_clipboard_took_it(session, script, variables, notice):
+    lengthen(session, "clients.clipboard._TIMEOUT")
     (session.bin / "xclip").write_text(f"#!/bin/sh\n{script}")
     (session.bin / "xclip").chmod(0o755)
     (clipboard := session.home / "clipboard").touch()
@@ -140,19 +142,9 @@ def test_leaving_twice_spares_the_shells_screen():
     assert [row.rstrip() for row in screen.display] == ["before", "after", "", ""]
 
 
-# The wait for the rest of a key is made endless, so that the test does not race it.
-PATIENT = """
-import sys
-if "tauwatch.host.session" in sys.orig_argv:
-    import tauwatch.host.router
-    tauwatch.host.router._SEQUENCE_GAP = 3600
-"""
-
-
 @pytest.mark.parametrize(("rest", "result"), [("b", "one Xtwo"), ("[D", "one twXo")])
 def test_key_that_comes_in_two_reads_is_one_key_in_the_composer(box, rest, result):
-    (box.home / "sitecustomize.py").write_text(PATIENT)
-    box.environment["PYTHONPATH"] = str(box.home)
+    lengthen(box, "host.router._SEQUENCE_GAP", 3600)
     bot = box.start().puppet()
     terminal = box.attach()
     terminal.press(PREFIX, "m", "one two\x1b")

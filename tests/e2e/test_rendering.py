@@ -5,6 +5,7 @@ import os
 import pytest
 
 from tauwatch.runtime.terminal.emulator import Emulator
+from tests.e2e.limits import lengthen
 from tests.support.oracle import RECORDINGS, cells
 from tests.support.terminal import ESCAPE, PREFIX
 from tests.support.waiting import until
@@ -13,6 +14,12 @@ from tests.support.waiting import until
 def size_of(session, name):
     with open(f"/proc/{session.agent(name)['pid']}/fd/0") as pty:
         return tuple(os.get_terminal_size(pty.fileno()))
+
+
+def resize(terminal, columns, lines):
+    """Wait until it is drawn at that size. The size goes by way of the client, so keys can overtake it."""
+    terminal.resize(columns, lines)
+    terminal.until(lambda: (row := terminal.rows[-1]).endswith("for keys") and len(row) == columns - 1)
 
 
 @pytest.mark.parametrize(
@@ -35,9 +42,10 @@ def test_pane_looks_as_a_bare_terminal_would_also_after_a_dialog(session, record
     terminal.until(lambda: terminal.look(matches))
 
 
-def test_no_half_drawn_frame_is_shown(session):
-    bot, other = session.puppet(), session.puppet("other")
-    terminal = session.attach()
+def test_no_half_drawn_frame_is_shown(box):
+    lengthen(box, "runtime.terminal.display.FRAME_LIMIT", 3600)
+    bot, other = box.start().puppet(), box.puppet("other")
+    terminal = box.attach()
     bot.say("old frame")
     terminal.wait_for("old frame")
     bot.say("\x1b[?2026h\x1b[2J\x1b[H\x1b]7501;state=working\a")
@@ -62,7 +70,7 @@ def test_typing_decides_the_size_and_looking_never_does(session):
     until(lambda: size_of(session, "bot") == (131, 37))
     phone = session.attach(size=(65, 35))
     phone.wait_for("sized for another window")
-    phone.resize(60, 30)
+    resize(phone, 60, 30)
     phone.mouse(64, 10, 10)
     phone.press(PREFIX, "[", "q", PREFIX, "i")
     phone.wait_for("Nothing needs you")

@@ -34,7 +34,8 @@ def wait_until_asleep(pid):
 
     def is_asleep():
         seen.append(process.num_ctx_switches())
-        return seen[-100:] == [seen[-1]] * 100
+        # One that waits for a processor is not switched either.
+        return seen[-100:] == [seen[-1]] * 100 and process.status() == psutil.STATUS_SLEEPING
 
     until(is_asleep, longest_gap=0.005)
 

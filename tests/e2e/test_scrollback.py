@@ -1,5 +1,7 @@
 """Scrolling back, selecting and copying, by wheel, keys and mouse."""
 
+import re
+
 import pytest
 
 from tests.support.terminal import PREFIX
@@ -91,7 +93,8 @@ def test_double_click_copies_a_path_and_a_single_click_nothing(terminal):
 def test_dragging_above_the_pane_scrolls(terminal):
     terminal.mouse(0, *terminal.find("here"))
     terminal.mouse(32, 0, 0)
-    terminal.wait_for("line 11980.")
+    # It scrolls on, so any one line is in sight only for a moment.
+    terminal.until(lambda: any(int(each) <= 11980 for each in re.findall(r"line (\d+)\.", terminal.text)))
     terminal.mouse(0, 0, 1, "m")
     assert "line 11980.\n" in until(lambda: terminal.copied)[0]
 

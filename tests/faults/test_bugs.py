@@ -69,6 +69,8 @@ def test_app_that_fails_ends_alone(plant, where, condition, keys):
     box = plant(where, condition)
     bot = box.puppet()
     doomed, other = box.attach(size=(50, 20)), box.attach()
+    bot.say("laid out")
+    other.wait_for("laid out")  # until then its view has no width
     doomed.press(*keys)
     bot.say("\aboom")
     bot.report("working")

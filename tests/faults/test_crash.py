@@ -6,6 +6,7 @@ import signal
 import psutil
 import pytest
 
+from tests.e2e.limits import lengthen
 from tests.support.box import TAUWATCH, is_running
 from tests.support.puppet import COMPOSER, pasted
 from tests.support.terminal import ESCAPE, PREFIX
@@ -119,6 +120,7 @@ def test_hook_that_gave_up_on_a_stopped_session_still_counts(session, claude):
 
 def test_dialog_that_opens_in_the_gap_is_in_the_inbox(session, claude):
     claude.report("working")
+    session.wait("bot", "busy")
     session.stop(signal.SIGKILL)
     claude.hook("PermissionRequest", tool_name="Bash", tool_input={"command": "touch x"})
     claude.report("blocked")
@@ -127,12 +129,12 @@ def test_dialog_that_opens_in_the_gap_is_in_the_inbox(session, claude):
 
 
 def test_paste_that_was_cut_is_closed_and_never_joined_to_the_next_message(box):
-    box.configure('[delivery]\nreceipt_timeout = "2s"')
     bot = box.start().puppet()
     os.kill(pid := box.agent("bot")["pid"], signal.SIGSTOP)
     cut, waiting = box.send("bot", "x" * 2**20), box.send("bot", "next")
     box.wait("bot", "busy")
     box.stop(signal.SIGKILL)
+    box.configure('[delivery]\nreceipt_timeout = "2s"')  # only now, or it might run out before the kill
     os.kill(pid, signal.SIGCONT)
     box.start().wait_for_delivery(cut, delivery_state="failed", reason="session_stopped", retry_safe=False)
     box.wait_for_delivery(waiting, reason="user_draft")
@@ -178,6 +180,7 @@ def test_attached_client_comes_back_where_it_was(session, mishap):
 
 
 def test_client_gives_up_on_a_session_that_keeps_dying_and_gives_the_terminal_back(session):
+    lengthen(session, "clients.attach._CRASHES_WITHIN", 3600)
     session.puppet().say("\x1b[>1u\x1b[?1h\x1b[?1003h\x1b[?1004h")
     terminal = session.terminal("sh", "-c", f"stty -g; {TAUWATCH}; echo status $?; stty -g; cat")
     blank = terminal.look(lambda screen: type(screen.input_modes)())

@@ -9,6 +9,7 @@ import pytest
 
 from tauwatch.protocol import framing
 from tests.support.box import approval, is_running
+from tests.support.processes import end
 from tests.support.puppet import pasted, request_in
 from tests.support.waiting import until
 
@@ -48,6 +49,7 @@ def test_commands_that_wait_carry_on_across_a_restart(session):
 def test_reply_that_comes_before_its_asker_is_back_reaches_it_once(session):
     asker, other = session.puppet("asker"), session.puppet("other")
     asker.report("working")
+    session.wait("asker", "busy")
     session.later("ask", "other", "why?", key="the same", **asker.identity)
     request_id = request_in(other.prompt(1))
     session.restart().call("reply", request_id, "because")
@@ -92,12 +94,8 @@ def test_agents_come_back_paused_and_resume_singly_or_together(session, ending):
     session.send("b", "kept")
     if ending == "reboot":
         agents = session.call("agent list")
-        for process in (
-            psutil.Process(session.pid),
-            keeper := keeper_of(agents[0]),
-            *keeper.children(recursive=True),
-        ):
-            process.kill()
+        keeper = keeper_of(agents[0])
+        end([psutil.Process(session.pid), keeper, *keeper.children(recursive=True)])
         until(
             lambda: not any(map(is_running, [session.pid, keeper.pid, *(agent["pid"] for agent in agents)]))
         )

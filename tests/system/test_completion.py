@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.e2e.limits import lengthen
 from tests.support.box import TAUWATCH
 
 pytestmark = pytest.mark.system
@@ -16,6 +17,7 @@ SET_UP = {
 @pytest.mark.parametrize("shell", SET_UP)
 def test_commands_flags_agents_and_files_are_completed(session, need, shell):
     session.shell("reviewer")
+    lengthen(session, "clients.completion._TIMEOUT")
     (session.bin / "tauwatch").symlink_to(TAUWATCH)
     (session.home / ".zshrc").touch()
     (session.project / "taskfile.md").touch()

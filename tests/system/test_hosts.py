@@ -6,6 +6,7 @@ import signal
 import psutil
 import pytest
 
+from tests.e2e.test_rendering import resize
 from tests.support.box import approval
 from tests.support.openssh import Sshd
 from tests.support.puppet import pasted, request_in
@@ -88,7 +89,7 @@ def test_remote_terminal_opens_from_the_picker_with_its_scrollback_keys_and_size
     terminal = box.attach(size=(70, 24))
     terminal.press(PREFIX, "b", "sh@w\r", "echo size $(stty size)\r")
     terminal.wait_for("@sh@west", "1100", "size 21 70")
-    terminal.resize(60, 20)
+    resize(terminal, 60, 20)
     terminal.press(PREFIX, "/", "1003\r")
     terminal.wait_for("1003")
     terminal.press("q", "echo size $(stty size)\r")
