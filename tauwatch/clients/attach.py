@@ -190,7 +190,9 @@ def _signals() -> Iterator[int]:
     os.set_blocking(readable, False)
     os.set_blocking(writable, False)
     signal.set_wakeup_fd(writable)
-    before = {number: signal.signal(number, lambda *_: None) for number in (*_ENDING, signal.SIGWINCH)}
+    # After a stop, SIGCONT has the session repaint, and so notice if a shell has taken the terminal.
+    numbers = (*_ENDING, signal.SIGWINCH, signal.SIGCONT)
+    before = {number: signal.signal(number, lambda *_: None) for number in numbers}
     try:
         yield readable
     finally:

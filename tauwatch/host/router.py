@@ -88,15 +88,15 @@ class Router:
         If that is slow, a key that leaves, or any key pressed later, ends the wait.
         """
         client = self._host.app.client
-        opening = client.opening
-        if opening is None or opening.done():
-            return
-        client.opening = None
-        await asyncio.wait([opening], timeout=_TYPE_AHEAD_WAIT)
-        if not any(self._is_cancel_key(data) for kind, data in self._waiting if kind is Kind.KEY):
-            self._more_input = self._loop.create_future()
-            await asyncio.wait([opening, self._more_input], return_when=asyncio.FIRST_COMPLETED)
-        await self._host.settle()
+        while (opening := client.opening) and not opening.done():  # one screen may open another
+            client.opening = None
+            await asyncio.wait([opening], timeout=_TYPE_AHEAD_WAIT)
+            if not any(self._is_cancel_key(data) for kind, data in self._waiting if kind is Kind.KEY):
+                self._more_input = self._loop.create_future()
+                await asyncio.wait([opening, self._more_input], return_when=asyncio.FIRST_COMPLETED)
+            await self._host.settle()
+            if not opening.done():
+                return
 
     def _is_cancel_key(self, token: bytes) -> bool:
         return decode(token)[:2] in _CANCEL_KEYS or self._is_prefix(token)

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.e2e.limits import lengthen
 from tests.support.box import TAUWATCH, is_running
+from tests.support.limits import lengthen
 from tests.support.puppet import pasted
 
 BAD_INPUT = {

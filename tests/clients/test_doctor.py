@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tauwatch.clients.doctor.machine import logout
-from tests.e2e.limits import lengthen
 from tests.support.box import TAUWATCH
+from tests.support.limits import lengthen
 from tests.support.scripts import put_script
 
 

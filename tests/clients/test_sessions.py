@@ -7,8 +7,8 @@ import signal
 import psutil
 import pytest
 
-from tests.e2e.limits import lengthen
 from tests.support.box import is_running
+from tests.support.limits import lengthen
 from tests.support.waiting import until
 
 

@@ -128,7 +128,7 @@ def test_keys_are_the_shells_again_after_the_client_is_killed(session, bot, numb
     terminal.until(lambda: not terminal.screen.alternate and terminal.screen.input_modes == InputModes())
 
 
-@pytest.mark.parametrize("noticed_by", ["key", "output"])
+@pytest.mark.parametrize("noticed_by", ["key", "output", "fg"])
 def test_terminal_is_the_shells_again_after_the_client_is_stopped(session, bot, noticed_by):
     terminal = session.terminal("bash", "--norc")
     terminal.press(f"{TAUWATCH}\r")
@@ -139,9 +139,15 @@ def test_terminal_is_the_shells_again_after_the_client_is_stopped(session, bot, 
     if noticed_by == "output":
         bot.say("painted")
         terminal.until(lambda: not terminal.screen.alternate)
-    terminal.press("echo sum $((1 + 1))\r")
-    terminal.until(lambda: b"sum 2" in terminal.output)
-    terminal.press("fg; exit\r")
+    if noticed_by == "fg":
+        os.kill(session.pid, signal.SIGSTOP)  # so that the shell reads every key first
+    try:
+        terminal.press("echo sum $((1 + 1))\r")
+        terminal.until(lambda: b"sum 2" in terminal.output)
+        terminal.press("fg; exit\r")
+        terminal.until(lambda: terminal.output.count(TAUWATCH.encode()) >= 3)  # typed, stopped and resumed
+    finally:
+        os.kill(session.pid, signal.SIGCONT)
     assert terminal.wait_for_exit() == 0
     assert (bot.received, terminal.screen.input_modes) == (b"", InputModes())
     assert b"painted" not in terminal.output

@@ -4,8 +4,8 @@ import pytest
 
 from tauwatch.common import full_screen
 from tauwatch.runtime.terminal.emulator import Emulator, Style
-from tests.e2e.limits import lengthen
 from tests.e2e.test_rendering import size_of
+from tests.support.limits import lengthen
 from tests.support.snapshots import LIGHT
 from tests.support.terminal import PLAIN_XTERM, PREFIX
 from tests.support.waiting import until

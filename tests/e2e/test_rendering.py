@@ -5,7 +5,7 @@ import os
 import pytest
 
 from tauwatch.runtime.terminal.emulator import Emulator
-from tests.e2e.limits import lengthen
+from tests.support.limits import lengthen
 from tests.support.oracle import RECORDINGS, cells
 from tests.support.terminal import ESCAPE, PREFIX
 from tests.support.waiting import until

@@ -5,8 +5,8 @@ import signal
 
 import psutil
 import pytest
-
 from tests.e2e.limits import lengthen
+
 from tests.support.box import TAUWATCH, is_running
 from tests.support.puppet import COMPOSER, pasted
 from tests.support.terminal import ESCAPE, PREFIX

@@ -5,6 +5,7 @@ import time
 
 from tauwatch.common.dates import iso_time
 from tauwatch.runtime.core.ids import new_id
+from tests.support.waiting import until
 
 HAIKU = "claude-haiku-4-5"  # $1 in, $0.10 cached, $1.25 written and $5 out, for a million
 
@@ -63,6 +64,7 @@ class Transcript:
     def turn(self, prompt, *steps, answer="ok", is_recorded=True):
         """Each step gives a row."""
         self._puppet.report("working")
+        until(lambda: self._box.call("agent explain", "bot")["evidence"]["activity"].startswith("working"))
         self._puppet.hook("UserPromptSubmit", prompt=prompt, transcript_path=str(self.path))
         for step in (*steps, lambda: response(answer)) if is_recorded else ():
             self.add(step())

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.e2e.limits import lengthen
 from tests.support.box import TAUWATCH
+from tests.support.limits import lengthen
 
 pytestmark = pytest.mark.system
 
