@@ -56,8 +56,7 @@ def test_agent_cannot_have_another_attach_a_file_from_outside_the_project(cli, b
 
 def test_interrupt_command_ends_the_turn_and_watch_tells_the_story(cli, box):
     cli.start()
-    delivery = box.send("bot", "[[hold]]")
-    box.wait_for_text("bot", "Thinking.")
+    delivery = cli.hold_a_turn()
     box.call("agent interrupt", "bot")
     box.wait_for_delivery(delivery, delivery_phase="finished", reason="interrupted")
     events = [each for each in box.call("agent watch", "bot")["events"] if each["kind"] == "transcript"]

@@ -46,6 +46,7 @@ def test_boot_message_and_three_mid_turn_arrive_once_and_in_order(cli, box, mode
 
 
 @also_lived_in
+@pytest.mark.timeout(240)  # 25 turns
 def test_awkward_text_arrives_as_text(cli, box, model):
     (box.project / "notes.txt").write_text("notes")
     for name in ("dot.png", "my dot.png"):
@@ -139,7 +140,9 @@ def test_message_waits_while_a_menu_is_open(cli, box, model):
     held = box.send("bot", "hi")
     box.wait_for_delivery(held, delivery_state="queued", reason="no_evidence")
 
-    cli.press_until("\x1b", lambda: box.call("message show", held["message_id"])["reason"] != "no_evidence")
+    cli.press_until(
+        "\x1b", lambda: box.call("message show", held["message_id"])["delivery_phase"] != "mailbox"
+    )
     box.wait_for_delivery(held, delivery_phase="finished")
     assert model.prompts == ["hi"]
 
@@ -162,8 +165,7 @@ def test_first_prompt_waits_for_the_trust_dialog(cli, box, model):
 @also_lived_in
 def test_interrupted_turn_ends_and_the_queue_goes_on(cli, box, model):
     cli.start()
-    first = box.send("bot", "[[hold]]")
-    box.wait_for_text("bot", "Thinking.")
+    first = cli.hold_a_turn()
     second = box.send("bot", "[[say after]]")
     box.call("agent interrupt", "bot")
     box.wait_for_delivery(first, delivery_phase="finished", reason="interrupted", answer=None)
@@ -198,8 +200,7 @@ def test_prompt_that_the_users_hook_blocks_is_a_problem_and_joins_no_other(cli, 
 @pytest.mark.parametrize("cli", ["claude"], indirect=True)
 def test_answer_is_not_that_of_a_prompt_typed_meanwhile(cli, box, model):
     cli.start()
-    delivery = box.send("bot", "[[hold]]")
-    box.wait_for_text("bot", "Thinking.")
+    delivery = cli.hold_a_turn()
     cli.press("[[say for the person]]")
     box.wait_for_text("bot", "for the person")
     cli.submit()
@@ -243,7 +244,7 @@ def test_keys_typed_during_a_delivery_are_neither_lost_nor_mixed_into_it(cli, bo
     box.wait_for_delivery(delivery, delivery_phase="finished", answer="ok")
     box.wait_for_text("bot", "abc")
     assert model.prompts == ["xyz"]
-    assert box.send("bot", "next")["reason"] == "user_draft"
+    box.wait_for_delivery(box.send("bot", "next"), delivery_state="queued", reason="user_draft")
 
 
 @also_lived_in

@@ -26,8 +26,7 @@ def told(model):
 
 def test_message_sent_mid_answer_goes_once_the_answer_has_finished(cli, box, model):
     cli.start()
-    first = box.send("bot", "[[hold]]")
-    box.wait_for_text("bot", "Thinking.")
+    first = cli.hold_a_turn()
     second = box.send("bot", "[[say after]]")
     assert (second["delivery_state"], second["reason"]) == ("queued", "busy")
     assert "after" not in box.read("bot")
@@ -88,9 +87,9 @@ def test_first_sign_in_holds_messages_and_outlives_the_agent(cli, box, model):
     box.wait("bot", "action_required")
     until(lambda: ["sign in" in item["title"] for item in box.inbox("action_needed")] == [True])
     (delivery,) = box.call("message list")
-    for part, shown in (("made", "made"), ("-up", "made-up")):  # its Enter can trail the screen by one input
-        cli.press(part)
-        box.wait_for_text("bot", shown)
+    cli.press_until("made", lambda: "made" in box.read("bot"))
+    cli.press("-up")  # apart, since its Enter can trail the screen by one input
+    box.wait_for_text("bot", "made-up")
     cli.submit()
     box.wait_for_delivery(delivery, answer="ok")
     box.call("agent delete", "bot", "--force")
@@ -133,7 +132,7 @@ def test_model_directories_and_arguments_apply_to_each_launch(cli, box, model):
     for change in ("agent resume", "agent delete"):
         assert "mauve" in cli.ask(cli.read_file(box.home / "more" / "file"))["answer"]
         assert "unasked" in cli.ask("[[run touch x && echo unasked]]")["answer"]
-        assert "gemini-2.5-pro" in box.read("bot")
+        box.wait_for_text("bot", "gemini-2.5-pro")
         box.call("agent pause", "bot")
         box.call(change, "bot")
 
@@ -183,7 +182,9 @@ def test_message_waits_while_the_empty_box_would_run_it_in_a_shell(cli, box, mod
     box.wait_for_text("bot", "shell mode")
     held = box.send("bot", "touch ran")
     box.wait_for_delivery(held, delivery_state="queued", reason="user_draft")
-    cli.press("\x1b")
+    cli.press_until(
+        "\x1b", lambda: box.call("message show", held["message_id"])["delivery_phase"] != "mailbox"
+    )
     box.wait_for_delivery(held, answer="ok")
     assert not (box.project / "ran").exists()
 
@@ -214,8 +215,7 @@ def test_subagents_permission_dialog_blocks_the_agent(cli, box):
 
 def test_answer_is_not_that_of_a_prompt_typed_meanwhile(cli, box, model):
     cli.start()
-    delivery = box.send("bot", "[[hold]]")
-    box.wait_for_text("bot", "Thinking.")
+    delivery = cli.hold_a_turn()
     cli.press("[[say for the person]]")
     box.wait_for_text("bot", "for the person")
     cli.submit()

@@ -72,7 +72,9 @@ def test_limit_is_waited_out_and_the_queue_goes_on_in_order(box, model, account)
 def test_claude_on_a_plan_is_left_to_continue_by_itself(box, model, install):
     cli = install("claude").use_plan()
     cli.start()
-    waiting = box.run_later("send", "bot", "--wait", "answered", "--timeout", "3", "[[limit 8]] [[say one]]")
+    waiting = box.run_later(
+        "send", "bot", "--wait", "answered", "--timeout", "15", "[[limit 20]] [[say one]]"
+    )
     assert limited_until(box) == next(iter(model.resets.values()))
     assert (waiting.result().returncode, "@bot is limited until" in waiting.result().stderr) == (5, True)
     second = box.send("bot", "[[say two]]")
@@ -199,7 +201,7 @@ def test_ten_messages_over_three_agents_across_two_limits_and_a_kill(box, model,
 def test_lasting_failure_holds_the_queue_until_it_is_retried(box, model, account):
     account.start()
     model.outage = 400
-    first, second = (box.send("bot", f"[[say {word}]]") for word in ("one", "two"))
+    first, second = account.send_together("[[say one]]", "[[say two]]")
     assert finished(box, first)["reason"] == "turn_failed"
     box.wait_for_delivery(second, reason="after_failure")
     (item,) = box.inbox("problem")
@@ -224,6 +226,7 @@ def test_passing_failure_is_ridden_out(box, model, account):
     assert (tasks(model), box.inbox("problem"), box.agent("bot")["retrying"]) == (["one", "two"], [], None)
 
 
+@pytest.mark.timeout(240)  # its pauses alone take 65 s
 def test_passing_failure_is_continued_three_times_and_then_put_to_a_person(box, model, install):
     install("codex").give_up_soon().start()
     message = box.send("bot", "[[error 503]]")

@@ -127,6 +127,7 @@ export default {{ id: "switch", tui }}
     assert cli.ask("[[say on]]")["answer"] == "on"
 
 
+@pytest.mark.timeout(240)  # 40 turns
 def test_quick_turns_and_failures_in_a_row_each_have_their_own_outcome(cli, box, model):
     box.configure("[delivery]\nhold_after_failure = false\n")
     cli.start()
@@ -169,8 +170,7 @@ def test_users_plugin_that_delays_and_rewrites_prompts_costs_no_turn_and_no_rece
 @pytest.mark.parametrize("leaves", [False, True], ids=["queued", "in a new conversation"])
 def test_answer_is_not_that_of_a_prompt_typed_meanwhile(cli, box, model, leaves):
     cli.start()
-    delivery = box.send("bot", "[[hold]]")
-    box.wait_for_text("bot", "Thinking.")
+    delivery = cli.hold_a_turn()
     if leaves:
         cli.press("/new")
         box.wait_for_text("bot", "New session")

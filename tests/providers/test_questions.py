@@ -1,5 +1,6 @@
 """Questions, plans, trust and other dialogs of the real CLIs, answered in the Inbox."""
 
+import re
 import signal
 
 import pytest
@@ -87,7 +88,7 @@ def test_tick_made_in_the_terminal_before_a_restart_changes_no_answer(box, insta
     cli.start_asking()
     message = box.send("bot", cli.put_questions(EXTRAS))
     shown(box, "Which extras?")
-    cli.press_until("1", lambda: "[ ] Cache" not in box.read("bot"))
+    cli.press_until("1", lambda: re.search(r"\[\S+\] Cache", box.read("bot")))
     box.restart().call("inbox resolve", shown(box, "Which extras?")["id"], "Queue")
     assert "Cache" not in answer_of(box, message)
 

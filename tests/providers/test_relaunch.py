@@ -121,6 +121,7 @@ def test_conversation_that_a_person_has_gone_back_to_is_the_one_resumed(box, mod
 
 
 @pytest.mark.parametrize(("name", "shown"), [("claude", "accept edits on"), ("gemini", "auto-accept edits")])
+@pytest.mark.timeout(240)  # four launches
 def test_permission_mode_that_a_person_has_switched_to_stays(box, install, name, shown):
     cli = install(name)
     cli.start()
@@ -201,6 +202,7 @@ def test_opencode_stays_in_plan_mode_after_a_clear(box, model, install):
 
 
 @pytest.mark.parametrize("name", FIRST_MODEL)
+@pytest.mark.timeout(240)  # four launches
 def test_model_that_a_person_has_switched_to_stays_until_another_is_set(box, model, install, name):
     cli = install(name)
     cli.start(args=["--model", FIRST_MODEL[name]])
@@ -244,8 +246,7 @@ def test_gemini_keeps_a_model_that_was_chosen_in_its_dialog(box, model, install)
     cli.start("--model", "gemini-2.5-pro")
     box.send("bot", "/model", "--as-command")
     box.wait_for_text("bot", "1. Auto")
-    cli.press_until("1", lambda: "1. Auto" not in box.read("bot"))
-    wait_for_event(box, "model_changed")
+    cli.press_until("1", lambda: box.query("SELECT 1 FROM events WHERE kind = 'model_changed'"))
     relaunch(box)
     box.wait_for_text("bot", "  Auto")
 

@@ -128,8 +128,7 @@ def test_hint_after_an_error_is_no_draft(box, model, install):
 def test_vim_mode_is_interrupted_and_takes_messages_in_either_mode(box, install, name):
     cli = install(name).use_vim()
     cli.start()
-    message = box.send("bot", "[[hold]]")
-    box.wait_for_text("bot", "Thinking.")
+    message = cli.hold_a_turn()
     box.call("agent interrupt", "bot")
     box.wait_for_delivery(message, reason="interrupted")
     assert cli.ask("[[say one]]")["answer"] == "one"
@@ -208,8 +207,8 @@ def test_long_ask_from_claude_gets_one_reply(box, model, install):
 
 def test_slow_start_hook_of_the_users_costs_no_receipt(box, install):
     cli = install("claude")
-    box.configure('[delivery]\nreceipt_timeout = "2s"\n')
-    cli.add_users_hook("SessionStart", "sleep 7")
+    box.configure('[delivery]\nreceipt_timeout = "5s"\n')
+    cli.add_users_hook("SessionStart", "sleep 13")
     cli.spawn()
     assert cli.ask("[[say one]]")["answer"] == "one"
     assert box.inbox("problem") == []

@@ -37,6 +37,7 @@ def timeline(box):
     return [json.loads(line) for line in box.run("agent", "trace", "bot", "--json").stdout.splitlines()[1:]]
 
 
+@pytest.mark.timeout(240)  # three launches and four sessions
 def test_totals_are_exact_across_a_tool_call_a_clear_a_resume_and_restarts(cli, box, model):
     name, prices = PRICED[cli.name]
     box.puppet("boss")
@@ -96,7 +97,7 @@ def test_totals_are_exact_across_a_tool_call_a_clear_a_resume_and_restarts(cli, 
 def test_subagents_count_and_are_told_apart(cli, box, model):
     cli.start()
     cli.ask(cli.delegate("[[say inner]]"))
-    until(lambda: any(each["thread"] for each in timeline(box)))
+    until(lambda: any(each["thread"] and each["kind"] == "model_call" for each in timeline(box)))
     box.wait("bot", "ready")
     stats = wait_for_totals(box, model)
     assert {gap["reason"] for gap in stats["missing_data"]} <= {"unknown_price"}

@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import os
 import re
+import signal
 import sys
 from pathlib import Path
 
@@ -152,6 +154,23 @@ class Cli:
     def ask(self, text):
         return self.box.send(self.agent, text, "--wait", "answered", "--timeout", "40")
 
+    def send_together(self, *texts):
+        """It is stopped meanwhile, so that the first one's turn cannot end before the last is queued."""
+        pid = self.box.agent(self.agent)["pid"]
+        os.killpg(pid, signal.SIGSTOP)
+        try:
+            return [self.box.send(self.agent, text) for text in texts]
+        finally:
+            os.killpg(pid, signal.SIGCONT)
+
+    def hold_a_turn(self):
+        """Returns a delivery whose answer has begun. Before that, Gemini's spinner says "Thinking..."."""
+        box, agent = self.box, self.agent
+        delivery = box.send(agent, "[[hold]]")
+        box.wait_for_delivery(delivery, delivery_phase="in_turn")
+        until(lambda: re.search(r"Thinking\.(?!\.)", box.read(agent)), lambda: box.read(agent))
+        return delivery
+
     def press(self, keys):
         self.box.call("agent input", self.agent, "--", keys)
 
@@ -172,21 +191,28 @@ class Cli:
     def choose(self, words):
         """Answer a dialog. Dialogs ignore keys for a moment after they open, so keep at it."""
         box, agent = self.box, self.agent
-        box.wait_for_text(agent, words)
+        is_entered = False
 
-        def changes(condition):
+        def changes(condition, patience=1):
             with contextlib.suppress(AssertionError):
-                return until(lambda: condition(box.read(agent)), patience=1)
+                return until(lambda: condition(box.read(agent)), patience=patience)
 
         def is_answered():
+            nonlocal is_entered
             screen = box.read(agent)
             if words not in screen:
-                return True
+                return is_entered  # or it is yet to be drawn, or half way through a redraw
             is_selected = re.search(f"[❯›●] (\\d\\. )?{words}", screen)
             if is_selected and changes(lambda now: is_selected[0] not in now):
                 return False  # it was drawn anew, as at a start, with the first option selected
-            self.press("\r" if is_selected else "\x1b[B")
-            changes(lambda now: now != screen)
+            if is_selected:
+                self.press("\r")
+                is_entered = True
+                changes(lambda now: words not in now, patience=6)  # a second Enter may reach the next dialog
+            else:
+                self.press("\x1b[B")
+                changes(lambda now: now != screen)
             return False
 
+        box.wait_for_text(agent, words)
         until(is_answered, lambda: box.read(agent))

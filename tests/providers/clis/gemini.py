@@ -1,4 +1,3 @@
-import contextlib
 import json
 import re
 import shutil
@@ -63,11 +62,8 @@ class Driver(Cli):
     def go_back_to(self, conversation_id):
         self.box.send(self.agent, "/resume", "--as-command")
         self.box.wait_for_text(self.agent, "the aardvark")
-        self.press("\x1b[B")
-        until(
-            lambda: re.search("❯.*the aardvark", self.box.read(self.agent)), lambda: self.box.read(self.agent)
-        )
-        self._press_enter_until(lambda: "Chat Sessions" not in self.box.read(self.agent))
+        self.press_until("\x1b[B", lambda: re.search("❯.*the aardvark", self.box.read(self.agent)))
+        self.press_until("\r", lambda: "Chat Sessions" not in self.box.read(self.agent))
 
     def add_users_hook(self, event, command):
         self.set(**json.loads(hooks_json(_EVENTS[event], command)))
@@ -99,20 +95,12 @@ class Driver(Cli):
         def look():
             return [row for row in self.box.read(self.agent).splitlines() if row.lstrip()[:1] in (">", "│")]
 
-        before = look()
-        self._press_enter_until(lambda: look() != before, self.submit_key)
+        before = until(look)  # half way through a redraw there are none
+        self.press_until(self.submit_key, lambda: look() not in ([], before))
 
     def choose(self, words):
         if words != self.trust:
             return super().choose(words)
         # This dialog stays on the screen while Gemini restarts.
         self.box.wait_for_text(self.agent, f"● 1. {words}")
-        return self._press_enter_until(lambda: "restarting" in self.box.read(self.agent))
-
-    def _press_enter_until(self, condition, key="\r"):
-        def is_taken():
-            self.press(key)
-            with contextlib.suppress(AssertionError):
-                return until(condition, patience=2)
-
-        until(is_taken, lambda: self.box.read(self.agent))
+        return self.press_until("\r", lambda: "restarting" in self.box.read(self.agent))
