@@ -2,9 +2,8 @@
 
 import re
 
-from tests.e2e.limits import lengthen
-
 from tests.support.box import approval
+from tests.support.limits import lengthen
 from tests.support.terminal import ESCAPE, PREFIX
 from tests.support.waiting import until
 

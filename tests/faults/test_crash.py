@@ -5,9 +5,9 @@ import signal
 
 import psutil
 import pytest
-from tests.e2e.limits import lengthen
 
 from tests.support.box import TAUWATCH, is_running
+from tests.support.limits import lengthen
 from tests.support.puppet import COMPOSER, pasted
 from tests.support.terminal import ESCAPE, PREFIX
 from tests.support.waiting import until
