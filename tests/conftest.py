@@ -6,6 +6,7 @@ from hypothesis import settings
 from tests.support.box import Box
 from tests.support.puppet import COMPOSER, Puppet
 from tests.support.repository import TWENTY, Repository
+from tests.support.tasks import Tasks
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -30,6 +31,11 @@ def repo(session):
     made = Repository.create(session)
     made.commit({"a.txt": TWENTY}, "first")
     return made
+
+
+@pytest.fixture
+def tasks(session, repo):
+    return Tasks(session)
 
 
 @pytest.fixture

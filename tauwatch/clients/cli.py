@@ -91,7 +91,7 @@ def run(invocation: Invocation) -> None:
             result = _execute(command, invocation)
     except Failure as failure:
         if failure.result is not None:
-            _show(command, failure.result, invocation.json)
+            _show(command, failure.result, invocation.json, has_failed=True)
         raise
     return _show(command, result, invocation.json)
 
@@ -203,11 +203,15 @@ def _stream(command: Report, invocation: Invocation) -> None:
     sys.stdout.buffer.flush()
 
 
-def _show(command: Command, result: Any, as_json: bool) -> None:
+def _show(command: Command, result: Any, as_json: bool, has_failed: bool = False) -> None:
     if as_json:
         _print(json.dumps(result) + "\n")
     elif isinstance(command, ConfigGet | ConfigPath):
         _print(present_value(result))
+    elif command.is_of_a_task and sys.stdout.isatty():
+        from tauwatch.formatting.endings import task_lines
+
+        _print("" if has_failed else task_lines(msgspec.convert(result, command.returns)))
     elif is_table(result := msgspec.convert(result, command.returns)) and sys.stdout.isatty():
         from rich.console import Console
 

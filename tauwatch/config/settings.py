@@ -38,7 +38,8 @@ class _Durations(_Section, frozen=True):
 
 class GitSettings(_Durations, frozen=True):
     timeout: Annotated[str | float, _doc("For one run of git, with its hooks.")] = "10m"
-    setup_timeout: Annotated[str | float, _doc("For a worktree's set-up command.")] = "30m"
+    setup_timeout: Annotated[str | float, _doc("For a worktree's set-up or teardown command.")] = "30m"
+    check_timeout: Annotated[str | float, _doc("For the check before a landing.")] = "30m"
 
 
 class DeliverySettings(_Durations, frozen=True):
@@ -64,6 +65,9 @@ class AgentSettings(_Section, frozen=True):
     restore: Annotated[
         Literal["resume", "fresh"], _doc("The conversation of an agent that a stop or a reboot paused.")
     ] = "resume"
+    max_working: Annotated[
+        Annotated[int, Meta(ge=1)] | None, _doc("Agents at work, past which new tasks wait their turn.")
+    ] = None
     max_spawned: Annotated[int, Meta(ge=0), _doc("Agents that agents have spawned, in the session.")] = 8
     messages_per_hour: Annotated[int, Meta(ge=0), _doc("From one agent to another.")] = 60
     notices_in_a_row: Annotated[int, Meta(ge=1), _doc("Rounds of watch notices since a person prompted.")] = (

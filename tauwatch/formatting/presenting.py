@@ -20,7 +20,7 @@ from tauwatch.protocol.results.git import CommitView, Done, FileDiff, Status
 from tauwatch.protocol.results.graph import WatchRows
 from tauwatch.protocol.results.inbox import ItemView
 from tauwatch.protocol.results.library import ClassView, EntryText
-from tauwatch.protocol.results.messages import DeliveryState, DeliveryView
+from tauwatch.protocol.results.messages import DeliveryState, DeliveryView, Reason
 from tauwatch.protocol.results.reports import Hit, TimelineEntry
 from tauwatch.protocol.results.requests import RequestView
 from tauwatch.protocol.results.runs import Event, EventPage, RunView
@@ -162,7 +162,8 @@ def extra_columns(entry: msgspec.Struct) -> dict[str, object]:
     if not isinstance(entry, AgentView):
         return {}
     limit = entry.limited_until and f"limited until {clock_time(entry.limited_until)}"
-    return {"waits": limit or (entry.retrying and "retrying")}
+    slot = Reason.NO_SLOT if entry.task and entry.task.waiting else None
+    return {"waits": limit or (entry.retrying and "retrying") or slot or entry.stage}
 
 
 def is_table(result: object) -> bool:

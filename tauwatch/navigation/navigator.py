@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from textual.app import App
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import safe_text
+from tauwatch.formatting.endings import task_lines
 from tauwatch.formatting.presenting import is_table, present
 from tauwatch.formatting.tables import Listing
 from tauwatch.protocol import roles
@@ -146,6 +147,8 @@ class Navigator:
         if isinstance(result, RunView | AutomationView):
             key = self.client.key_for("runs" if isinstance(result, RunView) else "automations")
             return status_bar.announce(f"{result.run_id}: {result.state}. {key} shows it.")
+        if command.is_of_a_task:
+            return status_bar.announce(task_lines(cast(Any, result)))
         if isinstance(result, Done):
             return status_bar.announce(result.summary)
         if isinstance(command, Ask):

@@ -24,6 +24,8 @@ from tauwatch.screens.overview import Overview
 from tauwatch.screens.palette import PaletteScreen
 from tauwatch.screens.picker import Picker
 from tauwatch.screens.reader import Reader
+from tauwatch.screens.review_with import ReviewWith
+from tauwatch.screens.rivals import RivalsScreen
 from tauwatch.screens.runs import RunsScreen
 from tauwatch.screens.search import SearchScreen
 from tauwatch.screens.settings import SettingsScreen
@@ -165,6 +167,12 @@ ROUTES |= {
         Timeline(navigator.client, command.agent or _viewed(navigator))
     ),
     commands.ShowGit: lambda navigator, _: navigator.open(GitScreen(navigator.client, _viewed(navigator))),
+    commands.ShowRivals: lambda navigator, _: navigator.open(
+        RivalsScreen(navigator.client, _viewed(navigator))
+    ),
+    commands.ReviewWith: lambda navigator, _: navigator.open(
+        ReviewWith(navigator.client, _viewed(navigator))
+    ),
     commands.ShowFiles: lambda navigator, _: navigator.open(
         FilesScreen(navigator.client, _viewed(navigator))
     ),

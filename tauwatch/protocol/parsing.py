@@ -185,7 +185,7 @@ def parse(
 def words_of(line: str, viewed: str | None) -> list[str]:
     """Split a `:` line or a key binding into words.
 
-    A command that takes only an agent, and is given none, gets the `viewed` one.
+    A command that takes only an agent or ends its task, and is given none, gets the `viewed` one.
     """
     import shlex
 
@@ -195,6 +195,8 @@ def words_of(line: str, viewed: str | None) -> list[str]:
         raise Failure("bad_usage", f"{error}.", "Quote text as in a shell.") from None
     command = command_table().get(" ".join(words))
     declared = [(each.name, each.required) for each in fields(command)] if command else []
+    if command and command.is_of_a_task:
+        declared = declared[:1]
     lacks_agent = words == ["agent", "resume"] or declared == [("agent", True)]
     return [*words, viewed] if lacks_agent and viewed else words
 

@@ -54,6 +54,7 @@ from tauwatch.runtime.supervision.navigation import activate_on_prompts
 from tauwatch.runtime.supervision.notices import Notices
 from tauwatch.runtime.supervision.watchlists import Watchlists
 from tauwatch.runtime.supervision.work import Work
+from tauwatch.runtime.tasks.tasks import AgentTasks
 from tauwatch.runtime.teams.teams import Teams
 from tauwatch.runtime.usage.budgets import Budgets
 from tauwatch.runtime.usage.capture import Capture
@@ -124,7 +125,7 @@ class Runtime:
 
         # Work that is made of all the above.
         store = self.library.store
-        self.worktrees = Worktrees(services, self.roster, self.launcher, self.inbox)
+        self.worktrees = Worktrees(services, self.roster, self.launcher, self.inbox, self.drafts)
         self.overlaps = Overlaps(services, self.roster, self.inbox)
         self.runs = Runs(services, self.inbox, store)
         self.spawner = Spawner(
@@ -136,6 +137,16 @@ class Runtime:
             self.worktrees,
             self.ssh_agent,
             self.versions,
+        )
+        self.tasks = AgentTasks(
+            services,
+            self.roster,
+            self.launcher,
+            self.spawner,
+            self.deliveries,
+            self.inbox,
+            self.worktrees,
+            self.capture,
         )
         steps = StepContext(
             services, self.roster, self.spawner, self.deliveries, self.requests, self.runs, self.inbox
@@ -180,6 +191,7 @@ class Runtime:
         """Subscribe those that only a running session needs, before anything can happen."""
         bus = self.services.bus
         self.sources.start()
+        self.tasks.reviews.start()
         self.outages.start()
         self.overlaps.start()
         self.notices.start()
@@ -209,6 +221,7 @@ class Runtime:
         self.holds.start()
         self.worktrees.setups.advance_all()
         self.worktrees.writer.recover()
+        self.tasks.go_on()
         await self.runs.recover()
         await self.automations.recover()  # whose steps wait for those runs
         await self.schedules.load()  # which must not start an automation that is still going

@@ -17,6 +17,7 @@ from tests.support.snapshots import DARK
 from tests.support.waiting import until
 
 PREFIX = "\x1c"
+SHIFT_TAB = "\x1b[Z"
 ESCAPE = "\x1b[27u"  # in the kitty form, which no following key can join
 # As xterm 379 is without settings: black on white, a TERM that names 8 colours, and no kitty keys.
 PLAIN_XTERM = {

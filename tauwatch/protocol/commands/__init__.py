@@ -12,6 +12,7 @@ from tauwatch.protocol.commands.base import Command
 # In the order of the help. Beside each module are its first words, if it is worth loading alone.
 _MODULES = {
     "sessions": ("session", "mcp"),
+    "tasks": ("task", "agent"),
     "agents": ("agent", "status"),
     "messages": ("send", "message"),
     "requests": ("ask", "reply", "request"),

@@ -88,6 +88,14 @@ class ShowGit(ScreenCommand, frozen=True, tag="git"):
     """Review, commit and land."""
 
 
+class ShowRivals(ScreenCommand, frozen=True, tag="rivals"):
+    """Compare the agent with its rivals."""
+
+
+class ReviewWith(ScreenCommand, frozen=True, tag="review-with"):
+    """Have another CLI review the agent's work."""
+
+
 class ShowFiles(ScreenCommand, frozen=True, tag="files"):
     """Browse and edit files."""
 

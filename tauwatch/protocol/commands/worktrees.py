@@ -1,16 +1,17 @@
 """Commands on agents' worktrees."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar
 
 from tauwatch.protocol.commands.agents import AgentName
 from tauwatch.protocol.commands.base import Command, Value, flag, option, positional
+from tauwatch.protocol.commands.tasks import Check, Strategy
 from tauwatch.protocol.results.agents import AgentView
 from tauwatch.protocol.results.git import Landing, WorktreeDeleted, WorktreeView
+from tauwatch.protocol.results.tasks import Pushed
 
 GROUPS = {"worktree": "Give agents checkouts of their own, and land their branches."}
 
 _Path = Annotated[str, positional("PATH", "as `worktree list` shows it")]
-Strategy = Literal["merge", "squash", "rebase"]
 
 
 class WorktreeCommand(Command, frozen=True):
@@ -63,7 +64,7 @@ class WorktreeDelete(WorktreeCommand, frozen=True, tag="worktree delete"):
 
 
 class WorktreeLand(WorktreeCommand, frozen=True, tag="worktree land"):
-    """Put a worktree's branch into its base. A conflict changes nothing."""
+    """Put a worktree's branch into its base. A conflict or a failed check changes nothing."""
 
     example = "api --by squash --clean-up"
     returns = Landing
@@ -76,7 +77,18 @@ class WorktreeLand(WorktreeCommand, frozen=True, tag="worktree land"):
     message: Annotated[str | None, option("TEXT", "for the merge or squash commit", Value.TEXT)] = None
     no_verify: Annotated[bool, flag("skip the commit hooks")] = False
     clean_up: Annotated[bool, flag("then do as `worktree clean-up` does")] = False
-    hand_over: Annotated[bool, flag("after a conflict, ask the agent to resolve it")] = False
+    hand_over: Annotated[bool, flag("after a conflict or a failed check, ask the agent to mend it")] = False
+    check: Check = None
+
+
+class WorktreePullRequest(WorktreeCommand, frozen=True, tag="worktree pr"):
+    """Commit and push an agent's work, and open a pull request for it through `gh`."""
+
+    example = "api"
+    returns = Pushed
+    is_of_a_task = True
+
+    agent: AgentName
 
 
 class WorktreeCleanUp(WorktreeCommand, frozen=True, tag="worktree clean-up"):

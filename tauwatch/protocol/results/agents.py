@@ -1,6 +1,7 @@
 """What the `agent` commands return."""
 
 from enum import StrEnum
+from typing import Literal
 
 from msgspec import Struct, field
 
@@ -84,6 +85,42 @@ class Navigation(StrEnum):
     SUSPENDED = "suspended"
 
 
+Then = Literal["ask", "land", "pr"]
+Verdict = Literal["passed", "failed"]
+
+
+class TaskView(Struct, frozen=True):
+    """The task that an agent was started with, and what had come of it when the agent was last at rest."""
+
+    title: str
+    then: Then
+    waiting: bool  # it has not been launched yet
+    rivals: str | None  # the same for all the agents that were given it
+    added: int | None  # lines
+    removed: int | None
+    check: Verdict | None
+
+
+class PullRequestView(Struct, frozen=True):
+    url: str
+    number: int
+    state: Literal["open", "merged", "closed"] = "open"
+    checks: Verdict | Literal["pending"] | None = None
+
+
+class Stage(StrEnum):
+    """What tauwatch is doing with an agent's work."""
+
+    APPROVAL = "waiting for approval"
+    QUEUED = "waiting to land"
+    COMMITTING = "committing"
+    MERGING = "merging"
+    CHECKING = "checking"
+    LANDING = "landing"
+    PUSHING = "pushing"
+    REMOVING = "removing"
+
+
 class AgentView(Struct, frozen=True, kw_only=True):
     """One agent, as commands and the UI show it."""
 
@@ -110,6 +147,10 @@ class AgentView(Struct, frozen=True, kw_only=True):
     context: ContextView | None = None
     plan: tuple[PlanWindow, ...] | None = None
     background_jobs: int = 0  # commands and subagents of its CLI that run on between turns
+    task: TaskView | None = None
+    stage: Stage | None = None
+    check_output: str | None = None  # the last line, while a check runs
+    pull_request: PullRequestView | None = None
 
     @property
     def is_running(self) -> bool:

@@ -116,6 +116,16 @@ class WorktreeDeleted(Struct, frozen=True):
     branch_deleted: bool
 
 
+class CheckResult(Struct, frozen=True):
+    """One run of a project's check on a merged tree."""
+
+    command: str
+    tree: str
+    passed: bool
+    fault: str | None  # why it did not pass
+    output: str  # its end
+
+
 class Landing(Struct, frozen=True):
     """The outcome of landing a worktree's branch on its base."""
 
@@ -125,3 +135,4 @@ class Landing(Struct, frozen=True):
     commit: str | None  # the base's new tip
     conflicts: list[str] = []
     cleaned_up: bool = False
+    check: CheckResult | None = None

@@ -40,6 +40,7 @@ class Reason(StrEnum):
     SETUP = "setup"
     USAGE_LIMIT = "usage_limit"
     AFTER_FAILURE = "after_failure"
+    NO_SLOT = "no_slot"
     # Why a delivery, or its turn, ended as it did.
     NO_RECEIPT = "no_receipt"
     NO_RECEIPT_EXPECTED = "no_receipt_expected"
@@ -67,6 +68,7 @@ _EXPLANATIONS = {
     Reason.SETUP: "its worktree is not set up yet",
     Reason.USAGE_LIMIT: "its account is at a usage limit",
     Reason.AFTER_FAILURE: "the turn before it failed",
+    Reason.NO_SLOT: "its task waits for a free slot",
     Reason.NO_RECEIPT: "it was typed, but the agent reported no turn for it",
     Reason.NO_RECEIPT_EXPECTED: "it was typed; no receipt is given for this",
     Reason.LINE_MODE: "the program reads short single lines and would cut this text",

@@ -3,7 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from tauwatch.protocol.results.agents import Navigation, UsageView
+from tauwatch.protocol.results.agents import Navigation, Stage, UsageView
 from tauwatch.runtime.agents.failures import Limit
 from tauwatch.runtime.agents.launch import Launch
 from tauwatch.runtime.agents.readiness import Readiness
@@ -36,6 +36,8 @@ class Agent:
         self.background_jobs = 0
         self.turns_unbilled = 0  # under a budget, those whose cost is still being found
         self.throughput: float | None = None  # output tokens a second, in this turn
+        self.stage: Stage | None = None  # of its record's ending
+        self.check_output: str | None = None
         self.launch: Launch | None = None
         self.pane: Pane | None = None  # outlives its launch, so that the last screen can be read
         self.stray_pid: int | None = None  # its last launch, running on without a terminal

@@ -23,6 +23,7 @@ from tauwatch.runtime.agents.events import (
 )
 from tauwatch.runtime.agents.keeper_link import KeeperLink, KeptProcess
 from tauwatch.runtime.agents.launch import Launch
+from tauwatch.runtime.agents.ports import port_variables
 from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.record import AgentRecord
 from tauwatch.runtime.agents.roster import Roster
@@ -128,9 +129,9 @@ class Launcher:
             raise Failure("bad_input", f"The directory {record.cwd} is gone.", hint)
         resumes = not fresh and record.launched_in == record.cwd
         cwd = record.last_directory if resumes and os.path.isdir(record.last_directory or "") else None
-        env = environment.for_launch(agent, record.generation + 1, self._services) | {
-            "PWD": cwd or record.cwd
-        }
+        env = await asyncio.to_thread(port_variables, record.cwd)
+        env |= environment.for_launch(agent, record.generation + 1, self._services)
+        env["PWD"] = cwd or record.cwd
         provider = find_provider(record.provider, self._services.settings.directory, record.definition)
         settings = self._services.settings.current
         args = record.args

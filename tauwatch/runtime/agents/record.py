@@ -7,6 +7,7 @@ from msgspec import Struct
 from tauwatch.config.provider_files import Definition
 from tauwatch.protocol.results.agents import Lifecycle, WorkView
 from tauwatch.runtime.agents.failures import CutTask, FailedTurn
+from tauwatch.runtime.agents.task import Ending, PullRequest, Task
 
 
 class SetUp(Struct, frozen=True):
@@ -60,6 +61,15 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     cut: CutTask | None = None
     passing_failures: int = 0  # of its present task
     failed_turn: FailedTurn | None = None
+    task: Task | None = None
+    ending: Ending | None = None  # under way
+    failed_ending: Ending | None = None  # whose options a second try keeps
+    pull_request: PullRequest | None = None
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it has a task that has not begun. Until then it has no worktree, and must not run."""
+        return self.task is not None and self.generation == 0
 
     @property
     def roots(self) -> tuple[str, ...]:

@@ -142,6 +142,11 @@ class Roster:
         rows = (_row(agent.record), _secrets_row(agent)) if with_secrets else (_row(agent.record),)
         return self._services.journal.record(agent.id, event, agent.record, *rows)
 
+    def update_task(self, agent: Agent, **changes: object) -> None:
+        """Change fields of the agent's task, if it has one."""
+        if (task := agent.record.task) and (changed := replace(task, **changes)) != task:
+            self.update(agent, "task_changed", task=changed)
+
     def move(self, agent: Agent, before: Agent) -> asyncio.Future[None]:
         order = list(self)
         if agent is not before:
@@ -195,4 +200,8 @@ class Roster:
             if gauges.context_used is None
             else ContextView(gauges.context_used, gauges.context_size),
             plan=tuple(_window_view(each, self._services.now()) for each in agent.plan) or None,
+            task=record.task.view(record.is_waiting) if record.task else None,
+            stage=agent.stage,
+            check_output=agent.check_output,
+            pull_request=record.pull_request.view if record.pull_request else None,
         )

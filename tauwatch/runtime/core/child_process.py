@@ -78,6 +78,11 @@ async def run(
                 os.killpg(process.pid, signal.SIGKILL)
 
 
+def how_it_failed(status: int | None, timeout: float) -> str:
+    """A sentence for an exit status, or for None if the time ran out."""
+    return f"It was stopped after {timeout:g}s." if status is None else f"It exited with status {status}."
+
+
 def tail(file: IO[bytes]) -> str:
     """The end of what a program wrote to that file, made safe to show."""
     file.seek(max(file.seek(0, os.SEEK_END) - _LONGEST_OUTPUT, 0))

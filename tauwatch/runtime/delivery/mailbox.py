@@ -89,6 +89,8 @@ class Mailbox:
         """What any message would wait for."""
         if self._lacks_room or self._services.journal.fault:
             return Reason.DISK_FULL
+        if self._agent.record.is_waiting:
+            return Reason.NO_SLOT
         if self._agent.record.setup:
             return Reason.SETUP
         return self._agent.readiness.hold or (Reason.BUSY if self._in_phase(*_IN_FLIGHT) else None)

@@ -1,5 +1,6 @@
 """What tauwatch notes about a worktree that it made. It lies in Git's own folder for that worktree."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -42,3 +43,13 @@ class Marker(msgspec.Struct, frozen=True):
 
     def write(self, private: Path) -> None:
         replace_file(str(private / _FILE), msgspec.json.encode(self))
+
+
+def marked_root(directory: str) -> str | None:
+    """The root of the worktree of tauwatch's that holds the directory, if one does. It runs no `git`."""
+    for folder in (Path(directory), *Path(directory).parents):
+        if os.path.isfile(folder / ".git"):
+            private = os.fsdecode((folder / ".git").read_bytes()).removeprefix("gitdir: ").rstrip("\n")
+            if os.path.exists(folder / private / _FILE):
+                return str(folder)
+    return None

@@ -56,16 +56,22 @@ def pull(checkout: Checkout, command: commands.GitPull) -> Done:
 @performs(commands.GitPush)
 def push(checkout: Checkout, command: commands.GitPush) -> Done:
     git = checkout.git
-    remotes = _remotes(checkout)
+    _remotes(checkout)
     checkout.commit("HEAD")
     if (branch := checkout.branch) is None:
         raise Failure("conflict", "HEAD is detached.", "Make a branch to push.")
     if git.maybe("config", f"branch.{branch}.merge"):
         return Done(f"Pushed {printable(branch)}.", _push(git))
+    remote, output = push_to_own_name(checkout)
+    return Done(f"Pushed {printable(branch)} to {remote}.", output)
+
+
+def push_to_own_name(checkout: Checkout) -> tuple[str, str]:
+    """Push the branch under its own name to the usual remote. Returns that remote, and what Git said."""
+    git = checkout.git
+    remotes = _remotes(checkout)
     remote = git.maybe("config", "remote.pushDefault") or ("origin" if "origin" in remotes else remotes[0])
-    return Done(
-        f"Pushed {printable(branch)} to {remote}.", _push(git, "--set-upstream", "--", remote, "HEAD")
-    )
+    return remote, _push(git, "--set-upstream", "--", remote, "HEAD")
 
 
 def _push(git: Git, *words: str) -> str:

@@ -37,6 +37,8 @@ async def interrupt(runtime: Runtime, caller: Caller, command: commands.AgentInt
     agent = runtime.roster.find(command.agent)
     launch = agent.launch
     running = (Activity.WORKING, Activity.BLOCKED)
+    if agent.readiness.activity not in running and await runtime.tasks.endings.stop(agent):
+        return runtime.roster.view(agent)
     if agent.record.cut and agent.readiness.activity not in running:
         runtime.continuations.cancel(agent)
         if launch:
@@ -66,7 +68,7 @@ async def resume(
     resumed = []
     faults = []
     for agent in runtime.roster:
-        if agent.record.lifecycle is Lifecycle.PAUSED:
+        if agent.record.lifecycle is Lifecycle.PAUSED and not agent.record.is_waiting:
             try:
                 resumed.append(runtime.roster.view(await runtime.spawner.resume(caller, agent.id)))
             except Failure as failure:

@@ -4,11 +4,13 @@ from tauwatch.common.errors import Failure
 from tauwatch.protocol import roles
 from tauwatch.protocol.commands import inbox as commands
 from tauwatch.protocol.results.inbox import ItemStatus, ItemView
+from tauwatch.protocol.results.tasks import TASK_SOURCE
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.slices import in_slices, sorted_in_slices
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.inbox.answers import checked_answer
+from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item, urgency
 from tauwatch.runtime.runtime import Runtime
 
@@ -51,14 +53,19 @@ async def dismiss(runtime: Runtime, caller: Caller, command: commands.InboxDismi
     return runtime.inbox.view(item)
 
 
+async def _still_open(inbox: Inbox, item_id: str) -> Item:
+    item = await inbox.find(item_id)
+    if item.status is not ItemStatus.OPEN:
+        outcome = f"decided: {item.choice}" if item.choice else item.status
+        raise Failure("conflict", f"That item is already {outcome}.", "Nothing was sent.")
+    return item
+
+
 @handles(commands.InboxResolve)
 async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResolve) -> ItemView:
     inbox = runtime.inbox
     runtime.expiry.check(await inbox.find(command.id))  # timers stand still while a machine sleeps
-    item = await inbox.find(command.id)
-    if item.status is not ItemStatus.OPEN:
-        outcome = f"decided: {item.choice}" if item.choice else item.status
-        raise Failure("conflict", f"That item is already {outcome}.", "Nothing was sent.")
+    item = await _still_open(inbox, command.id)
     if command.text and caller.inbox_only:
         raise Failure("unauthorized", "This device may pick among choices, and type no text.")
     answer = checked_answer(item, command)
@@ -66,6 +73,9 @@ async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResol
         if caller.inbox_only:
             raise roles.inbox_only()
         return inbox.view(await runtime.holds.resolve(item, command.choice, caller.device))
+    if item.evidence_source == TASK_SOURCE:
+        await runtime.tasks.make_way(runtime.roster.find(item.agent_id), command.choice)
+        item = await _still_open(inbox, item.id)
     if item.question:
         return inbox.view(await runtime.questions.answer(item, answer, caller.device))
     if item.permission and item.agent_id:  # a run fetches the decision itself

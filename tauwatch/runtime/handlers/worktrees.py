@@ -1,31 +1,33 @@
 """Handlers of the `worktree` commands."""
 
 import os
+from typing import cast
 
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import printable, some_of
+from tauwatch.formatting import hand_back
 from tauwatch.protocol.commands import worktrees as commands
 from tauwatch.protocol.results.agents import AgentView
 from tauwatch.protocol.results.git import Landing, WorktreeDeleted, WorktreeView
+from tauwatch.protocol.results.tasks import Goal
 from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.task import Ending
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.handlers.git import git_for
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.handlers.review import check_reads_words
 from tauwatch.runtime.runtime import Runtime
-from tauwatch.runtime.worktrees import catalog, landing, making, removal
+from tauwatch.runtime.worktrees import catalog, making, removal
 from tauwatch.runtime.worktrees.catalog import Worktree
-
-
-async def _find(runtime: Runtime, git: Git, path: str) -> Worktree:
-    return await runtime.services.workers.run(catalog.find, git, os.path.realpath(path))
+from tauwatch.runtime.worktrees.checks import Job
+from tauwatch.runtime.worktrees.project import check_command_line
 
 
 async def _named(runtime: Runtime, git: Git, path: str) -> Worktree:
-    worktree = await _find(runtime, git, path)
+    worktree = await runtime.worktrees.find(git, path)
     if worktree.path != os.path.realpath(path):
         raise Failure(
             "not_found", f"{printable(path)} is only a part of the worktree {printable(worktree.path)}."
@@ -91,24 +93,16 @@ async def disable(runtime: Runtime, caller: Caller, command: commands.WorktreeDi
     agent = runtime.roster.find(command.agent)
     async with runtime.worktrees.changing:
         await _send_home(
-            runtime, agent, await _find(runtime, git_for(runtime, caller, None), agent.record.cwd)
+            runtime, agent, await runtime.worktrees.find(git_for(runtime, caller, None), agent.record.cwd)
         )
     return runtime.roster.view(agent)
-
-
-async def _check_no_draft(runtime: Runtime, worktree: Worktree) -> None:
-    if paths := [each.path for each in await runtime.drafts.unsaved() if worktree.holds(each.path)]:
-        raise Failure("conflict", f"You have unsaved changes to {some_of(paths)}.", "See `file draft list`.")
 
 
 async def _delete(runtime: Runtime, git: Git, worktree: Worktree) -> WorktreeDeleted:
     if names := [f"@{agent.name}" for agent in runtime.worktrees.agents_in(worktree)]:
         message = f"{printable(worktree.path)} is assigned to {some_of(names)}."
         raise Failure("conflict", message, "Use `worktree disable` first, or `worktree clean-up`.")
-    if runtime.worktrees.setups.is_running(worktree.path):
-        raise Failure("conflict", "The worktree's set-up command is still running.", "Wait for it.")
-    await _check_no_draft(runtime, worktree)
-    return await runtime.worktrees.writer.run(git.within(worktree.source), removal.remove, worktree)
+    return await runtime.worktrees.remove(git, worktree, git.environment)
 
 
 @handles(commands.WorktreeDelete)
@@ -121,7 +115,8 @@ async def delete(runtime: Runtime, caller: Caller, command: commands.WorktreeDel
 async def _clean_up(runtime: Runtime, git: Git, worktree: Worktree) -> WorktreeDeleted:
     async with runtime.worktrees.changing:
         await runtime.services.workers.run_long(removal.check_removable, git, worktree)
-        await _check_no_draft(runtime, worktree)
+        await runtime.worktrees.check_left_alone(worktree)
+        await runtime.worktrees.teardown_command(git, worktree)
         agents = runtime.worktrees.agents_in(worktree)
         for agent in agents:
             if agent.readiness.state.is_running:
@@ -140,16 +135,25 @@ async def clean_up(runtime: Runtime, caller: Caller, command: commands.WorktreeC
     git = git_for(runtime, caller, command.agent)
     if command.path is not None:
         return await _clean_up(runtime, git, await _named(runtime, git, caller.path(command.path)))
-    return await _clean_up(runtime, git, await _find(runtime, git, git.directory))
+    return await _clean_up(runtime, git, await runtime.worktrees.find(git, git.directory))
 
 
-def _task_for(failed: Landing, by: str) -> str:
-    action = f"Rebase it onto {failed.base}" if by == "rebase" else f"Merge {failed.base} into it"
-    files = "\n".join(f"- {path}" for path in failed.conflicts[:200])
-    return (
-        f"Your branch {failed.branch} cannot land, because it conflicts with {failed.base} in:\n{files}\n\n"
-        f"{action}, resolve the conflicts, run the tests and commit. Do not change {failed.base} itself."
-    )
+async def _land(runtime: Runtime, caller: Caller, command: commands.WorktreeLand, job: Job) -> Landing:
+    landings = runtime.worktrees.landings
+    if not (check := await landings.check_command(job, command.check)):
+        return await landings.land(job, command, check)
+    if agent := runtime.roster.get(job.agent_id):  # which stores it, so that it survives a crash
+        ending = Ending(
+            goal=Goal.LAND,
+            by=command.by,
+            into=command.into,
+            message=command.message,
+            check=command.check,
+            no_verify=command.no_verify,
+        )
+        return cast(Landing, await runtime.tasks.endings.result_of(agent, ending, caller))
+    async with landings.turn(job, command.into):
+        return await landings.land(job, command, check)
 
 
 @handles(commands.WorktreeLand)
@@ -160,19 +164,21 @@ async def land(runtime: Runtime, caller: Caller, command: commands.WorktreeLand)
         if agent is None:
             raise Failure("bad_usage", "--hand-over needs an agent.")
         check_reads_words(agent)
+    check_command_line(command.check)
     if command.message is not None and command.by == "rebase":
         raise Failure("bad_usage", "A rebase makes no commit of its own, so it takes no message.")
-    worktree = await _find(runtime, git, git.directory)
+    worktree = await runtime.worktrees.find(git, git.directory)
+    owner = agent or next((each for each in runtime.roster if worktree.holds(each.record.cwd)), None)
+    job = Job(git.within(worktree.source), worktree, owner.id if owner else "", caller.environment)
     try:
-        landed = await runtime.worktrees.writer.run(
-            git.within(worktree.source), landing.land, worktree, command
-        )
+        landed = await _land(runtime, caller, command, job)
     except Failure as failure:
-        if agent and command.hand_over and isinstance(failure.result, Landing):
-            await runtime.deliveries.send(
-                runtime.deliveries.draft(agent, _task_for(failure.result, command.by), caller)
-            )
+        if agent and command.hand_over and (failed := hand_back.failed_landing(failure)):
+            text = hand_back.do_it_yourself(failure, failed, command.by)
+            await runtime.deliveries.send(runtime.deliveries.draft(agent, text, caller))
             failure.hint = f"@{agent.name} has been asked to resolve it."
+        elif failure.code == "merge_conflict":
+            failure.hint = "--hand-over asks the agent to resolve it."
         raise
     if command.clean_up:
         try:

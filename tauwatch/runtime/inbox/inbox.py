@@ -103,10 +103,10 @@ class Inbox:
     ) -> Item:
         """Add an item, which supersedes any open one of the same owner and subject.
 
-        If its kind is turned off in the settings, it is stored as dismissed.
+        If its kind is turned off in the settings, it is stored as dismissed, unless it has choices.
         """
         self.close(agent_id, subject, ItemStatus.SUPERSEDED)
-        is_wanted = self._services.settings.current.inbox.of(kind) != "off"
+        is_wanted = self._services.settings.current.inbox.of(kind) != "off" or details.get("choices")
         item = Item(
             id=id or new_id("i"),
             agent_id=agent_id,

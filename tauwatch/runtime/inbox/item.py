@@ -52,8 +52,9 @@ class Item(Struct, frozen=True, kw_only=True):
 
     @property
     def is_news(self) -> bool:
-        """Whether it still calls for attention. What is wrong does so until it is dealt with."""
-        return not self.is_read or self.kind not in (ItemKind.COMPLETION, ItemKind.UPDATE)
+        """Whether it still calls for attention. What is wrong or undecided does so until it is dealt with."""
+        is_for_reading = self.kind in (ItemKind.COMPLETION, ItemKind.UPDATE) and not self.choices
+        return not (self.is_read and is_for_reading)
 
     @property
     def is_answered(self) -> bool:

@@ -23,10 +23,10 @@ from tauwatch.runtime.providers.evidence import Activity, PromptTaken
 from tauwatch.runtime.providers.menu import lines_of
 
 FAILED_TURN = "error"  # the subject of the item for it, whether this module posts that or `recovery` does
+ANSWER = "answer"  # the same for an agent's answer, which `tasks` posts for an agent that has one
 _SILENCE = "silence"
 _HOOKS = "hooks"
 _EXIT = "exit"
-_ANSWER = "answer"
 _SETTINGS = "settings"
 
 
@@ -98,8 +98,9 @@ class Sources:
         if outcome.activity is Activity.DONE:
             if not is_followed_up:
                 self._inbox.close(agent_id, FAILED_TURN)
-            title = heading_of(text) or "finished"
-            self._inbox.post(agent_id, _ANSWER, ItemKind.COMPLETION, title, text, outcome.source)
+            if event.agent.record.task is None:
+                title = heading_of(text) or "finished"
+                self._inbox.post(agent_id, ANSWER, ItemKind.COMPLETION, title, text, outcome.source)
         elif outcome.activity is Activity.ERROR and not is_followed_up:
             title = f"turn failed: {text}" if text else "turn failed"
             body = text or "Its terminal shows the cause."

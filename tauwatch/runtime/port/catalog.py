@@ -1,11 +1,20 @@
-"""What a new agent can be: the classes, and the providers that are installed."""
+"""What a new agent can be: the classes, the providers that are installed, and what was chosen last."""
 
+import contextlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
 from msgspec import Struct
 
+from tauwatch.common import paths
 from tauwatch.common.errors import Failure
+from tauwatch.common.files import replace_file
 from tauwatch.config.provider_files import provider_names
 from tauwatch.protocol.results.library import ClassView
 from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.library.classes import class_views
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.runtime import Runtime
@@ -13,7 +22,35 @@ from tauwatch.runtime.runtime import Runtime
 
 class ProviderOffer(Struct, frozen=True):
     name: str
-    takes_program: bool
+    takes_program: bool = False
+    takes_tasks: bool = True
+    takes_model: bool = False
+    modes: Mapping[str, tuple[str, ...]] = {}  # the arguments for each permission mode
+
+    @property
+    def is_a_cli(self) -> bool:
+        """Whether a prompt is all that it needs for a task."""
+        return self.takes_tasks and not self.takes_program
+
+
+class FormChoices(Struct, frozen=True):
+    """What the new-agent form was last started with in one project.
+
+    Stored: a new field needs a default.
+    """
+
+    provider: str = ""
+    rival: str = ""
+    model: str = ""
+    mode: str = ""
+    then: str = ""
+    base: str = ""
+    worktree: str = ""
+    agent_class: str = ""
+
+
+def _choices_file(project: str) -> Path:
+    return Path(paths.state_directory(), "choices", f"{digest(project)}.json")
 
 
 class CatalogView:
@@ -24,6 +61,25 @@ class CatalogView:
     def classes(self) -> list[ClassView]:
         return class_views(self._runtime.library.store)
 
+    def checkout_around(self, directory: str) -> str | None:
+        """The root of the Git checkout that holds a directory, which is named as the user would."""
+        try:
+            folder = Path(self._caller.directory(directory))
+        except Failure:
+            return None
+        return next((str(each) for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
+
+    def last_choices(self, project: str) -> FormChoices:
+        try:
+            return msgspec.json.decode(_choices_file(project).read_bytes(), type=FormChoices)
+        except (OSError, msgspec.DecodeError):
+            return FormChoices()
+
+    def remember_choices(self, project: str, choices: FormChoices) -> None:
+        with contextlib.suppress(OSError):  # the agent has started, which matters more
+            _choices_file(project).parent.mkdir(0o700, exist_ok=True)
+            replace_file(str(_choices_file(project)), msgspec.json.encode(choices))
+
     def providers(self) -> list[ProviderOffer]:
         """The providers whose program is on this client's PATH, the default one first."""
         offers = []
@@ -33,10 +89,18 @@ class CatalogView:
                 provider = find_provider(name, config)
                 if not provider.takes_program:
                     provider.locate((), self._caller.environment, self._caller.cwd)
-                offers.append(ProviderOffer(name, provider.takes_program))
+                offers.append(
+                    ProviderOffer(
+                        name,
+                        provider.takes_program,
+                        provider.takes_tasks,
+                        provider.is_assistant,
+                        provider.permission_modes,
+                    )
+                )
             except Failure as failure:
                 if failure.code != "not_found":  # choosing it shows what is wrong with its file
-                    offers.append(ProviderOffer(name, False))
+                    offers.append(ProviderOffer(name))
         return sorted(
             offers,
             key=lambda each: each.name != self._runtime.services.settings.current.agents.default_provider,

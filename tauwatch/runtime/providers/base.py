@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from pathlib import Path
+from typing import ClassVar
 
 from msgspec import Struct
 
@@ -67,6 +68,7 @@ class Provider(ABC):
     holds_keys = False  # it would take keys that it reads together with a message for a part of it
     longest_paste: int | None = None  # bytes; a longer message goes as a file
     interrupt_keys: tuple[bytes, ...] = (b"\x03",)
+    permission_modes: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # the arguments for each `task --mode`
     records: Records | None = None  # how to read the transcripts that its hooks name
     definition: Definition | None = None  # the user's, for one that is not built in
 

@@ -37,6 +37,7 @@ class Accounts:
         self._roster = roster
         self.all: dict[str, Account] = {}
         services.bus.subscribe(events.Observed, self._observed)
+        services.bus.subscribe(events.AgentCreated, lambda event: self._assign_account(event.agent))
 
     async def load(self) -> None:
         self.all = {each.id: each for each in await self._services.journal.load("accounts", Account)}

@@ -98,7 +98,7 @@ class Holds:
     def _check(self, agent: Agent | None) -> None:
         if agent is None:
             return
-        hold = None if agent.record.deleted else agent.readiness.hold
+        hold = None if agent.record.deleted or agent.record.is_waiting else agent.readiness.hold
         if not (hold in (*_FOR_A_PERSON, Reason.BUSY) and self._held(agent)):
             if timer := self._timers.pop(agent.id, None):
                 timer.cancel()

@@ -70,12 +70,21 @@ class Spawner:
         async with agent.changing:
             yield self._roster.find(agent.id)  # it may have been deleted meanwhile
 
-    async def spawn(self, caller: Caller, command: commands.AgentSpawn) -> Agent:
-        role = AgentClass() if command.class_ is None else self._store.role(command.class_)
-        usual = role.provider or self._services.settings.current.agents.default_provider or None
-        if (provider := usual if command.provider is None else command.provider) is None:
+    def _role(self, name: str | None) -> AgentClass:
+        return AgentClass() if name is None else self._store.role(name)
+
+    def usual_provider(self, class_name: str | None) -> str:
+        """The provider for an agent that is given none."""
+        usual = self._role(class_name).provider or self._services.settings.current.agents.default_provider
+        if not usual:
             hint = "Or choose one for good, with `config set agents.default_provider claude`."
             raise Failure("bad_usage", "Give --provider, or a --class that names one.", hint)
+        return usual
+
+    def draft(self, caller: Caller, command: commands.AgentSpawn) -> Agent:
+        """The agent that the command asks for, which is neither launched nor on the roster yet."""
+        role = self._role(command.class_)
+        provider = self.usual_provider(command.class_) if command.provider is None else command.provider
         record = AgentRecord(
             id=new_id("a"),
             name=self._roster.check_free(rights.check_new_name(caller, command.name)),
@@ -104,16 +113,29 @@ class Spawner:
         agent = Agent(record, AgentSecrets(record.id, secrets.token_hex(16), variables), self._services)
         rights.check_spawn(caller, agent, self._roster)
         check_options(agent, record)
+        return agent
+
+    async def _start_in_worktree(self, agent: Agent, own: tuple[str, ...] | None = None) -> None:
+        """Make the agent's worktree, and launch it there for the first time."""
+        before = agent.record.cwd
+        git = Git.at(before, agent.secrets.environment, self._services.settings.current)
+        async with self._worktrees.made_for(agent, git, agent.name, own) as (cwd, setup):
+            try:
+                agent.record = replace(agent.record, cwd=cwd, setup=setup)
+                await self._launcher.start(agent, await self._launcher.prepare(agent))
+            finally:
+                if not agent.record.generation:
+                    agent.record = replace(agent.record, cwd=before, setup=None)
+
+    async def spawn(self, caller: Caller, command: commands.AgentSpawn) -> Agent:
+        agent = self.draft(caller, command)
         one_at_a_time = self._roster.spawning if caller.is_agent else contextlib.nullcontext()
         async with one_at_a_time, agent.changing:
             rights.check_room(caller, self._roster, self._services.settings.current.agents.max_spawned)
             start = await self._launcher.prepare(agent)
             if command.worktree:
-                git = Git.at(record.cwd, variables, self._services.settings.current)
                 own = rights.own_directories(caller, self._roster) if caller.is_agent else None
-                async with self._worktrees.made_for(agent, git, record.name, own) as (cwd, setup):
-                    agent.record = replace(record, cwd=cwd, setup=setup)
-                    await self._launcher.start(agent, await self._launcher.prepare(agent))
+                await self._start_in_worktree(agent, own)
             else:
                 await self._launcher.start(agent, start)
         if command.prompt is not None:
@@ -128,7 +150,9 @@ class Spawner:
 
     async def resume(self, caller: Caller, reference: str) -> Agent:
         async with self.changing(caller, reference) as agent:
-            if agent.launch is None:
+            if agent.record.is_waiting:
+                await self._start_in_worktree(agent)
+            elif agent.launch is None:
                 fresh = agent.record.was_cut_off and self._services.settings.current.agents.restore == "fresh"
                 start = await self._launcher.prepare(agent, fresh=fresh, path=_search_path(caller))
                 if fresh:
@@ -139,6 +163,10 @@ class Spawner:
     async def clear(self, caller: Caller, reference: str) -> Agent:
         """Start the agent again, in a new conversation."""
         async with self.changing(caller, reference) as agent:
+            if agent.record.is_waiting:
+                raise Failure(
+                    "conflict", f"@{agent.name}'s task has not begun.", "Resume it to start it now."
+                )
             start = await self._launcher.prepare(agent, fresh=True, path=_search_path(caller))
             await self._launcher.stop(agent)
             self._services.bus.publish(AgentCleared(agent))

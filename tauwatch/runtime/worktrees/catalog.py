@@ -12,6 +12,7 @@ from tauwatch.runtime.git.marker import Marker
 from tauwatch.runtime.git.program import Git
 
 SCRATCH = "landing-"  # how the name of a landing's scratch checkout begins
+CHECK_SUFFIX = ".tauwatch-check"  # after a worktree's path, for the checkout in which its work is checked
 
 
 class Worktree(NamedTuple):
@@ -75,7 +76,7 @@ def linked(checkout: Checkout) -> list[Worktree]:
     return [
         Worktree(path, branch, main, markers.get(path))
         for path, branch in others
-        if not path.startswith(scratch)
+        if not (path.startswith(scratch) or path.endswith(CHECK_SUFFIX))
     ]
 
 

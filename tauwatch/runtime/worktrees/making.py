@@ -1,6 +1,7 @@
 """Makes a worktree and its branch."""
 
 import contextlib
+import itertools
 import os
 import re
 import shutil
@@ -12,21 +13,21 @@ from msgspec.structs import replace
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import fingerprint
 from tauwatch.common.texts import printable
+from tauwatch.runtime.agents.task import Task
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.marker import Marker
 from tauwatch.runtime.git.program import NO_HOOKS, Git
 from tauwatch.runtime.git.staging import add_rules
 from tauwatch.runtime.git.status import entries
 from tauwatch.runtime.worktrees import intents, removal
-from tauwatch.runtime.worktrees.catalog import Worktree, holder_of, private_folders
-from tauwatch.runtime.worktrees.project import FILE, Project, read_project
+from tauwatch.runtime.worktrees.catalog import Worktree, private_folders
+from tauwatch.runtime.worktrees.project import Project, read_project
 
 
 class NewWorktree(NamedTuple):
     path: str
     cwd: str
-    setup: str = ""
-    digest: str = ""
+    project: Project | None = None  # none for one that was there already, and has been set up
 
 
 def same_folder(directory: str, old_root: str, new_root: str) -> str:
@@ -36,13 +37,6 @@ def same_folder(directory: str, old_root: str, new_root: str) -> str:
     """
     found = os.path.realpath(os.path.join(new_root, os.path.relpath(directory, old_root)))
     return found if os.path.isdir(found) and Path(found).is_relative_to(new_root) else new_root
-
-
-def _project(checkout: Checkout, source: str) -> Project:
-    """Read `.tauwatch.toml`. A bare repository has no files, so there it comes from the base's checkout."""
-    if checkout.is_bare and not os.path.lexists(Path(source, FILE)):
-        source = holder_of(checkout, checkout.branch) or source
-    return read_project(Path(source))
 
 
 def _brought_so_far(new: Checkout, source: str) -> dict[str, str]:
@@ -80,33 +74,62 @@ def undo(source: Checkout, intent: intents.Make) -> None:
         source.git.maybe("branch", "-D", branch)
 
 
-def make(git: Git, name: str, agent_id: str, own: tuple[str, ...] | None) -> NewWorktree:
-    """Make a worktree and a branch for an agent.
-
-    `own` is the directories of an agent that asks for it. That could have written the hooks, so none runs.
-    """
-    checkout = Checkout(git, may_be_bare=True)
+def slug_of(name: str) -> str:
+    """The name of an agent's worktree, and of its branch after `tauwatch/`."""
     slug = re.sub(r"[^a-z0-9]+", "-", name.lower())
     if not 0 < len(slug.strip("-")) <= 64:
         raise Failure(
             "bad_input", f"{name[:80]!r} cannot name a worktree.", "Use 1 to 64 letters and digits."
         )
+    return slug
+
+
+def _source(checkout: Checkout) -> str:
+    return checkout.marker.source if checkout.marker else checkout.root
+
+
+def _path(checkout: Checkout, slug: str) -> str:
+    return os.path.realpath(f"{_source(checkout)}.wt/{slug}")
+
+
+def _is_made_for(git: Git, path: str, agent_id: str) -> bool:
+    marker = os.path.exists(f"{path}/.git") and Checkout(git.within(path)).marker
+    return bool(marker and marker.made_for == agent_id)
+
+
+def obstacle(checkout: Checkout, slug: str) -> Failure | None:
+    """Why no worktree can be made under that name."""
+    if os.path.lexists(path := _path(checkout, slug)):
+        return Failure("name_in_use", f"{printable(path)} exists.", "Join it, or pick another name.")
+    if checkout.resolve(f"refs/heads/tauwatch/{slug}"):
+        return Failure("name_in_use", f"There is already a branch tauwatch/{slug}.", "Pick another name.")
+    return None
+
+
+def make(git: Git, name: str, agent_id: str, own: tuple[str, ...] | None, task: Task | None) -> NewWorktree:
+    """Make a worktree and a branch for an agent, or for its waiting `task`.
+
+    `own` is the directories of an agent that asks for it. That could have written the hooks, so none runs.
+    """
+    checkout = Checkout(git, may_be_bare=True)
+    slug = slug_of(name)
     if own is not None and not any(map(Path(checkout.root).is_relative_to, own)):
         raise Failure("unauthorized", "An agent may not hand on a checkout that it has only a part of.")
-    source = checkout.marker.source if checkout.marker else checkout.root
-    path = os.path.realpath(f"{source}.wt/{slug}")
-    branch = f"tauwatch/{slug}"
-    if os.path.exists(f"{path}/.git"):
-        marker = Checkout(git.within(path)).marker
-        if marker and marker.made_for == agent_id:
-            return NewWorktree(path, same_folder(git.directory, checkout.root, path))
-    if os.path.lexists(path):
-        raise Failure("name_in_use", f"{printable(path)} exists.", "Join it, or pick another name.")
-    if checkout.resolve(f"refs/heads/{branch}"):
-        raise Failure("name_in_use", f"There is already a branch {branch}.", "Pick another name.")
-    start = str(checkout.commit("HEAD").id)
-    project = _project(checkout, source)
-    intent = intents.Make(path, start, Marker(source, branch, checkout.branch, agent_id))
+    # Nobody is there to pick another name for a task, if its own has been taken while it waited.
+    for each in itertools.chain([slug], (f"{slug}-{number}" for number in itertools.count(2))):
+        path = _path(checkout, each)
+        if _is_made_for(git, path, agent_id):
+            cwd = same_folder(git.directory, checkout.root, path)
+            return NewWorktree(path, cwd, read_project(checkout) if task else None)
+        if (refusal := obstacle(checkout, each)) is None:
+            break
+        if task is None:
+            raise refusal
+    branch = f"tauwatch/{each}"
+    start = str(checkout.commit(task.start if task else "HEAD").id)
+    project = read_project(checkout)
+    base = task.base if task else checkout.branch
+    intent = intents.Make(path, start, Marker(_source(checkout), branch, base, agent_id))
     intent.record(checkout.common)
     try:
         checkout.git.do("branch", branch, start)
@@ -125,6 +148,4 @@ def make(git: Git, name: str, agent_id: str, own: tuple[str, ...] | None) -> New
         intents.clear(checkout.common)
         raise
     intents.clear(checkout.common)
-    return NewWorktree(
-        path, same_folder(git.directory, checkout.root, path), project.needs.setup.strip(), project.digest
-    )
+    return NewWorktree(path, same_folder(git.directory, checkout.root, path), project)

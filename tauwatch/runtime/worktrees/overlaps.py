@@ -46,6 +46,11 @@ def _changed(git: Git) -> set[str]:
     return set(map(printable, paths))
 
 
+def _side(agent: Agent) -> str:
+    """The same for rivals, of which only one will land."""
+    return (agent.record.task and agent.record.task.rivals) or agent.id
+
+
 def _describe(agents: list[Agent], shared: dict[str, list[Agent]]) -> tuple[str, str]:
     """The title and the body of the warning."""
     who = f"@{agents[0].name} and @{agents[1].name} both" if len(agents) == 2 else f"{len(agents)} agents"
@@ -64,7 +69,7 @@ class Overlaps:
         self._services = services
         self._roster = roster
         self._inbox = inbox
-        self._agents: dict[str, Agent] = {}  # one for each worktree that has a rival
+        self._agents: dict[str, Agent] = {}  # one for each worktree that shares its repository
         self._files: dict[str, set[str]] = {}
         self._warned: dict[str, set[str]] = {}
         self._following: asyncio.Task[None] | None = None
@@ -126,7 +131,7 @@ class Overlaps:
                 changers[agent.workspace.repository or "", path].append(agent)
         found: dict[str, dict[str, list[Agent]]] = defaultdict(dict)
         for (repository, path), agents in sorted(changers.items()):
-            if len(agents) > 1:
+            if len({_side(agent) for agent in agents}) > 1:
                 found[f"{_SOURCE} {digest(repository)}"][path] = agents
         return found
 

@@ -1,4 +1,4 @@
-"""A project's `.tauwatch.toml`: what a new worktree needs beyond the tracked files."""
+"""A project's `.tauwatch.toml`: what its worktrees need beyond the tracked files, and its check."""
 
 import glob
 import os
@@ -8,29 +8,56 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from tauwatch.common.errors import Failure
 from tauwatch.common.files import fingerprint
 from tauwatch.config.toml_files import parse_toml, read_text
 from tauwatch.runtime.core.ids import sha256
+from tauwatch.runtime.git.checkout import Checkout
+from tauwatch.runtime.git.program import Git
+from tauwatch.runtime.worktrees.catalog import holder_of
 
 FILE = ".tauwatch.toml"
+LONGEST_COMMAND = 1000
+
+
+def _check_command(name: str, command: str) -> None:
+    if len(command) > LONGEST_COMMAND or "\0" in command:
+        raise ValueError(f"{name} must be a command of at most {LONGEST_COMMAND:,} characters")
+
+
+def check_command_line(command: str | None) -> None:
+    """Refuse a `--check` that the file would not take either."""
+    try:
+        _check_command("The check", command or "")
+    except ValueError as error:
+        raise Failure("bad_input", f"{error}.", "Put a longer one in a script.") from None
 
 
 class _Needs(Struct, frozen=True, forbid_unknown_fields=True):
     copy: tuple[str, ...] = ()
     link: tuple[str, ...] = ()
     setup: str = ""
+    teardown: str = ""
 
     def __post_init__(self) -> None:
         for pattern in (*self.copy, *self.link):
             parts = Path(pattern).parts
             if not parts or parts[0] == "/" or {"..", ".git"} & set(parts) or "\0" in pattern:
                 raise ValueError(f"{pattern[:80]!r} is not a path inside the project")
-        if len(self.setup) > 1000 or "\0" in self.setup:
-            raise ValueError("setup must be a command of at most 1,000 characters")
+        _check_command("setup", self.setup)
+        _check_command("teardown", self.teardown)
+
+
+class _Land(Struct, frozen=True, forbid_unknown_fields=True):
+    check: str = ""
+
+    def __post_init__(self) -> None:
+        _check_command("check", self.check)
 
 
 class _File(Struct, frozen=True, forbid_unknown_fields=True):
     worktree: _Needs = _Needs()
+    land: _Land = _Land()
 
 
 class Project(NamedTuple):
@@ -38,6 +65,7 @@ class Project(NamedTuple):
 
     root: Path
     needs: _Needs
+    check: str
     digest: str  # of the file's place and content
 
     def _matches(self, patterns: tuple[str, ...]) -> list[str]:
@@ -72,8 +100,18 @@ class Project(NamedTuple):
         return brought
 
 
-def read_project(root: Path) -> Project:
+def read_project(checkout: Checkout) -> Project:
+    """Read the file of the source checkout, where no agent in a worktree has changed it.
+
+    A bare repository has no files, so there it comes from the base's checkout.
+    """
+    root = Path(checkout.marker.source if checkout.marker else checkout.root)
+    if checkout.is_bare and not os.path.lexists(root / FILE):
+        root = Path(holder_of(checkout, checkout.branch) or root)
     text = read_text(root / FILE) if os.path.lexists(root / FILE) else ""
-    return Project(
-        root, parse_toml(text, _File, root / FILE).worktree, sha256(os.fsencode(f"{root}\0{text}"))
-    )
+    file = parse_toml(text, _File, root / FILE)
+    return Project(root, file.worktree, file.land.check.strip(), sha256(os.fsencode(f"{root}\0{text}")))
+
+
+def project_at(git: Git) -> Project:
+    return read_project(Checkout(git, may_be_bare=True))

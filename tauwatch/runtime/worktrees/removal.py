@@ -16,6 +16,7 @@ from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.git.status import SUBMODULE, entries
 from tauwatch.runtime.worktrees import intents
 from tauwatch.runtime.worktrees.catalog import Worktree, private_folders
+from tauwatch.runtime.worktrees.check_folder import remove_check_folder
 from tauwatch.runtime.worktrees.landed import has_landed
 
 
@@ -40,7 +41,8 @@ def _hidden_changes(checkout: Checkout) -> list[str]:
         flag, mode, blob, _ = facts.split()
         if int(mode, 8) == SUBMODULE and any(Path(checkout.root, path).glob("*")):
             found.append(path)  # Git does not look into a submodule's folder that is not checked out
-        is_overlooked = flag != "H" and os.path.isfile(f"{checkout.root}/{path}")
+        # H is an ordinary file, and M one with a conflict.
+        is_overlooked = flag not in "HM" and os.path.isfile(f"{checkout.root}/{path}")
         if is_overlooked and checkout.git.text("hash-object", "--", path) != blob:
             found.append(path)
     return found
@@ -68,6 +70,28 @@ def _check_submodules_are_pushed(checkout: Checkout) -> None:
                 raise Failure("conflict", message, "Push them, or remove that folder.")
 
 
+def _check_no_changes(checkout: Checkout, paths: list[str], hint: str) -> None:
+    if changed := list(map(printable, dict.fromkeys(paths))):
+        message = f"{printable(checkout.root)} has uncommitted changes: {some_of(changed)}."
+        raise Failure("conflict", message, hint)
+
+
+def _check_holds_nothing_else(checkout: Checkout) -> None:
+    _check_holds_no_repository(checkout.root)
+    if (checkout.private / "locked").exists():
+        raise Failure("conflict", f"{printable(checkout.root)} is locked.", "See `git worktree unlock`.")
+    _check_submodules_are_pushed(checkout)
+
+
+def check_git_can_keep_all(git: Git, worktree: Worktree) -> None:
+    """Raise a `Failure` if the worktree holds work that no commit would keep."""
+    if os.path.exists(worktree.path):
+        checkout = Checkout(git.within(worktree.path))
+        _check_holds_nothing_else(checkout)
+        hint = "Git cannot keep those. Move them out, or change them back."
+        _check_no_changes(checkout, _hidden_changes(checkout), hint)
+
+
 def check_removable(git: Git, worktree: Worktree, *, has_begun: bool = False) -> None:
     """Raise a `Failure` if removing the worktree would lose work.
 
@@ -80,17 +104,20 @@ def check_removable(git: Git, worktree: Worktree, *, has_begun: bool = False) ->
         checkout = Checkout(git.within(worktree.path))
         checkout.check_at_rest()
         check_head_is_kept(checkout)
-        _check_holds_no_repository(checkout.root)
-        if (checkout.private / "locked").exists():
-            raise Failure("conflict", f"{printable(worktree.path)} is locked.", "See `git worktree unlock`.")
-        _check_submodules_are_pushed(checkout)
-        if changed := [
-            printable(path)
-            for path in dict.fromkeys(uncommitted(checkout) + _hidden_changes(checkout))
+        _check_holds_nothing_else(checkout)
+        changed = [
+            path
+            for path in uncommitted(checkout) + _hidden_changes(checkout)
             if not has_begun or os.path.lexists(Path(checkout.root, path))
-        ]:
-            message = f"{printable(worktree.path)} has uncommitted changes: {some_of(changed)}."
-            raise Failure("conflict", message, "Commit, discard or remove them first.")
+        ]
+        _check_no_changes(checkout, changed, "Commit, discard or remove them first.")
+
+
+def check_is_still_at(git: Git, worktree: Worktree, tip: str) -> None:
+    """As `check_removable`, and refuse too if the worktree has a newer commit than `tip`."""
+    check_removable(git, worktree)
+    if Checkout(git.within(worktree.path)).resolve("HEAD") != tip:
+        raise Failure("conflict", f"{printable(worktree.path)} has new commits.", "Finish it again.")
 
 
 def _remove_branch(source: Checkout, marker: Marker) -> bool:
@@ -126,6 +153,7 @@ def remove(git: Git, worktree: Worktree) -> WorktreeDeleted:
     check_removable(git, worktree)
     assert worktree.marker
     source = Checkout(git.within(worktree.source), may_be_bare=True)
+    remove_check_folder(source.git, worktree)  # which a crash may have left
     intent = intents.Remove(worktree.path, worktree.marker)
     with contextlib.suppress(OSError):  # on a full disk, removing it matters more
         intent.record(source.common)

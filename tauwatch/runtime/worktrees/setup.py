@@ -2,37 +2,33 @@
 
 import tempfile
 from collections.abc import Mapping
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from tauwatch.common import paths
 from tauwatch.common.durations import parse_duration
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.agents.ports import port_variables
 from tauwatch.runtime.agents.record import SetUp
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.core.child_process import run_blocking, tail
+from tauwatch.runtime.core.child_process import how_it_failed, run_blocking, tail
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
+from tauwatch.runtime.worktrees.approvals import approval_file, remember
 from tauwatch.runtime.worktrees.project import FILE
 
 _SUBJECT = "setup"
 
 
-def _run(setup: SetUp, environment: Mapping[str, str], timeout: float) -> str | None:
-    """Run the set-up command, and return what went wrong, if anything did."""
+def run_in_worktree(command: str, root: str, environment: Mapping[str, str], timeout: float) -> str | None:
+    """Run a set-up or teardown command, and return what went wrong, if anything did."""
+    variables = {**environment, **port_variables(root), "PWD": root}
     with tempfile.TemporaryFile() as output:
-        argv = ["/bin/sh", "-c", setup.command]
-        status = run_blocking(argv, timeout, cwd=setup.root, env=environment, stdout=output, stderr=output)
-        if status == 0:
-            return None
-        cause = (
-            f"It was stopped after {timeout:g}s." if status is None else f"It exited with status {status}."
-        )
-        return f"{cause}\n\n{tail(output)}"
+        argv = ["/bin/sh", "-c", command]
+        status = run_blocking(argv, timeout, cwd=root, env=variables, stdout=output, stderr=output)
+        return None if status == 0 else f"{how_it_failed(status, timeout)}\n\n{tail(output)}"
 
 
 class SetUps:
@@ -51,9 +47,6 @@ class SetUps:
     def pending(self, root: str) -> SetUp | None:
         return next((agent.record.setup for agent in self._waiting(root)), None)
 
-    def _approval(self, setup: SetUp) -> Path:
-        return Path(paths.state_directory(), "approved", setup.digest)
-
     def _set(self, root: str, setup: SetUp | None) -> None:
         for agent in self._waiting(root):
             self._roster.update(agent, "setup_changed", setup=setup)
@@ -70,7 +63,7 @@ class SetUps:
                 continue
             elif setup.has_begun:
                 self._report(agent, setup, "The session stopped while it ran, so its outcome is unknown.")
-            elif self._approval(setup).exists():
+            elif approval_file(setup.digest).exists():
                 self._start(agent, setup)
             else:
                 self._inbox.post(
@@ -95,22 +88,30 @@ class SetUps:
         if agent and (setup := agent.record.setup) and item.is_answered:
             if item.choice in ("run", "retry"):
                 self._start(agent, setup)
-                self._approval(setup).parent.mkdir(0o700, exist_ok=True)
-                self._approval(setup).touch()
+                remember(setup.digest)
+                self._withdraw_questions(setup.digest)
             else:
                 self._set(setup.root, None)
         self.advance_all()  # others may have waited for the same answer
 
+    def _withdraw_questions(self, digest: str) -> None:
+        """Close the items that ask the same for other worktrees."""
+        for agent in self._roster:
+            if (setup := agent.record.setup) and setup.digest == digest and not setup.has_begun:
+                self._inbox.close(agent.id, _SUBJECT)
+
     def _start(self, agent: Agent, setup: SetUp) -> None:
         self._running.add(setup.root)
         self._set(setup.root, replace(setup, has_begun=True))
-        self._services.tasks.start(self._supervise(setup, {**agent.secrets.environment, "PWD": setup.root}))
+        self._services.tasks.start(self._supervise(setup, agent.secrets.environment))
 
     async def _supervise(self, setup: SetUp, environment: Mapping[str, str]) -> None:
         timeout = parse_duration(str(self._services.settings.current.git.setup_timeout))
         await self._services.journal.stored()
         try:
-            fault = await self._services.workers.run_long(_run, setup, environment, timeout)
+            fault = await self._services.workers.run_long(
+                run_in_worktree, setup.command, setup.root, environment, timeout
+            )
         except (Failure, OSError) as error:
             fault = str(error)
         self._running.remove(setup.root)

@@ -22,6 +22,10 @@ T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 
 
+def _change_nothing(git: Git) -> None:
+    pass
+
+
 class Writer:
     def __init__(self, services: Services, inbox: Inbox) -> None:
         self._services = services
@@ -46,6 +50,10 @@ class Writer:
             raise
         note.unlink(missing_ok=True)
         return result
+
+    async def wait_for_turn(self, git: Git) -> None:
+        """Return once no earlier change to the repository is under way or half made."""
+        await self.run(git, _change_nothing)
 
     def recover(self) -> None:
         """Settle what the last session process left unfinished."""

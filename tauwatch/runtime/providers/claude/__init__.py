@@ -1,6 +1,7 @@
 """The provider for Claude Code."""
 
 import re
+from typing import ClassVar
 
 from tauwatch.runtime.providers.assistant import PICTURE, Assistant
 from tauwatch.runtime.providers.base import LaunchPlan
@@ -26,6 +27,11 @@ class Claude(Assistant):
     config_variable = "CLAUDE_CONFIG_DIR"
     config_default = ".claude"
     credentials = r"ANTHROPIC_(API_KEY|AUTH_TOKEN|BASE_URL)|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+)|AWS_PROFILE"
+    permission_modes: ClassVar = {
+        "ask": ("--permission-mode", "manual"),
+        "edit": ("--permission-mode", "acceptEdits"),
+        "all": ("--permission-mode", "bypassPermissions"),
+    }
 
     def prompt(self, text: str, as_command: bool) -> str:
         text = CONTROL.sub("", text)  # it would remove them itself, and then wait for a second Enter

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import ClassVar
 
 from tauwatch.runtime.providers.assistant import PICTURE, Assistant
 from tauwatch.runtime.providers.base import LaunchPlan
@@ -19,6 +20,11 @@ class Codex(Assistant):
     config_variable = "CODEX_HOME"
     config_default = ".codex"
     credentials = r"\w+_API_KEY|OPENAI_BASE_URL|CODEX_ACCESS_TOKEN"  # a model provider names its own key
+    permission_modes: ClassVar = {
+        "ask": ("--sandbox", "read-only", "--ask-for-approval", "on-request"),
+        "edit": ("--sandbox", "workspace-write", "--ask-for-approval", "on-request"),
+        "all": ("--dangerously-bypass-approvals-and-sandbox",),
+    }
 
     def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
         chosen = re.findall(r"(?:--profile[= ]|(?<!\S)-p |model_provider=)(\S+)", " ".join(args))

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import ClassVar
 
 from tauwatch.runtime.providers.acp import Acp
 from tauwatch.runtime.providers.assistant import Assistant
@@ -23,6 +24,11 @@ class Gemini(Assistant):
     config_variable = "GEMINI_CLI_HOME"
     config_default = ""
     credentials = r"GEMINI_API_KEY|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|CLOUD_PROJECT|\w+_BASE_URL)"
+    permission_modes: ClassVar = {
+        "ask": ("--approval-mode=default",),
+        "edit": ("--approval-mode=auto_edit",),
+        "all": ("--approval-mode=yolo",),
+    }
 
     def prompt(self, text: str, as_command: bool) -> str:
         prompt = super().prompt(text, as_command).rstrip()

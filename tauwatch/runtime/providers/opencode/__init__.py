@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Mapping
+from typing import ClassVar
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -50,6 +51,7 @@ class OpenCode(Assistant):
     config_default = ".local/share"
     credentials = r"\w+_API_KEY|AWS_PROFILE|OPENCODE_(AUTH_CONTENT|CONFIG|CONFIG_DIR)"
     interrupt_keys = INTERRUPT_KEYS
+    permission_modes: ClassVar = {"all": ("--auto",)}  # what it asks about is otherwise up to its config
 
     def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
         """The account includes the provider of the model, since OpenCode has credentials for each."""

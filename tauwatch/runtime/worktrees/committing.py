@@ -1,0 +1,74 @@
+"""Commits all of an agent's work, and brings its base's newer work into its worktree.
+
+tauwatch does both for the agent, since a sandbox may keep that from writing to the repository.
+"""
+
+import contextlib
+import re
+from pathlib import Path
+
+from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
+from tauwatch.protocol.commands.git import GitCommit
+from tauwatch.protocol.results.git import Change
+from tauwatch.runtime.git import history, pairs
+from tauwatch.runtime.git.checkout import Checkout
+from tauwatch.runtime.git.program import NO_HOOKS, Git
+from tauwatch.runtime.git.status import entries
+from tauwatch.runtime.worktrees.catalog import Worktree
+from tauwatch.runtime.worktrees.landing import PLAINLY, conflict, plan_for
+from tauwatch.runtime.worktrees.removal import uncommitted
+from tauwatch.runtime.worktrees.snapshots import stage
+
+_MARKER = re.compile(rb"^(<{7} HEAD|>{7} \S)", re.MULTILINE)
+
+
+def _unresolved(checkout: Checkout) -> list[str]:
+    """The files of a merge under way that still have conflict markers, or that nobody has dealt with."""
+    began = (checkout.private / "MERGE_HEAD").stat().st_mtime_ns
+    theirs = set(checkout.git.entries("diff", "--name-only", "-z", "MERGE_HEAD", "--"))
+    found = []
+    for entry in entries(checkout):
+        file = Path(checkout.root, entry.path)
+        with contextlib.suppress(OSError):  # it is gone, which resolves it too
+            # A binary file has no markers, and nor has one that a side deleted.
+            is_untouched = entry.unstaged is Change.CONFLICTED and file.lstat().st_mtime_ns <= began
+            if is_untouched or (entry.path in theirs and _MARKER.search(file.read_bytes())):
+                found.append(printable(entry.path))
+    return found
+
+
+def commit_all(git: Git, worktree: Worktree, message: str) -> str:
+    """Commit every change, concluding a merge if one is under way. Returns the branch's tip."""
+    checkout = Checkout(git.within(worktree.path))
+    is_merging = checkout.operation == "merge"
+    if not is_merging:
+        checkout.check_at_rest()
+    plan = plan_for(checkout)
+    if is_merging and (paths := _unresolved(checkout)):
+        raise conflict(plan, paths)
+    stage(checkout.git, uncommitted(checkout))
+    if is_merging or any(each.staged for each in entries(checkout)):
+        try:
+            history.commit(checkout, GitCommit(f"Merge branch '{plan.base}'" if is_merging else message))
+        except Failure as failure:
+            failure.result = plan  # so it can be handed back: a hook has probably refused it
+            raise
+    return str(checkout.commit("HEAD").id)
+
+
+def merge_base_in(git: Git, worktree: Worktree) -> list[str] | None:
+    """Merge the base into the worktree's branch, leaving any conflicts in the files, and list those.
+
+    Returns None if the base has nothing new, or the worktree is in no state for it.
+    """
+    checkout = Checkout(git.within(worktree.path))
+    if checkout.operation is None and not uncommitted(checkout):
+        base = plan_for(checkout).base
+        tip = f"refs/heads/{base}"
+        if str(pairs.fork_point(checkout).id) == checkout.resolve(tip):
+            return None
+        flags = "--quiet", "--no-ff", "--commit", "--no-overwrite-ignore", "-m", f"Merge branch '{base}'"
+        if checkout.git.maybe(*PLAINLY, *NO_HOOKS, "merge", *flags, tip) is not None:
+            return []
+    return _unresolved(checkout) if checkout.operation == "merge" else None

@@ -1,0 +1,74 @@
+"""The session is killed while tasks wait, are checked, land and are removed. The choices are seeded."""
+
+import os
+import random
+import signal
+import time
+
+import pytest
+
+from tests.support.box import is_running
+from tests.support.processes import end, helpers
+from tests.support.tasks import at_gate
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.faults
+
+
+def test_queue_goes_on_in_its_order(session, repo, tasks):
+    names = ["one", "two", "three"]
+    for name in reversed(names):
+        tasks.done(name, f"echo 1 >{name}")
+    check = f"echo $$ >>~/checks; {at_gate('check')}"
+    for name in names:
+        session.later("agent finish", name, "--check", check)
+        tasks.wait_for_stage(name, "checking" if name == "one" else "waiting to land")
+    first_check = int(until(lambda: (file := session.home / "checks").exists() and file.read_text()))
+    session.stop(signal.SIGKILL)
+    session.start()
+    until(lambda: not is_running(first_check))
+    tasks.open_gate("check")
+    tasks.wait_until_gone(*names)
+    assert repo.git("log", "--reverse", "--format=%s").split("\n") == [
+        "first",
+        "Do one",
+        "Do two",
+        "Do three",
+    ]
+    until(lambda: [each["title"][:14] for each in session.inbox()] == ["Landed in main"] * 3, tasks.describe)
+
+
+@pytest.mark.timeout(7200)
+@pytest.mark.parametrize(
+    "count", [6, pytest.param(int(os.environ.get("SOAK_TASKS", 100)), marks=pytest.mark.soak)]
+)
+def test_each_task_lands_once_and_leaves_nothing(session, repo, tasks, count, request, capsys):
+    chance = random.Random(count)
+    session.call("config set", "agents.max_working", 3)
+    names = [f"t{number}" for number in range(count)]
+    for name in names:
+        tasks.give(name, f"{at_gate('all')}; echo {name} >>{name}", "--then", "land", "--check", "true")
+    tasks.open_gate("all")
+    kills = 0
+    while left := set(tasks.names) - {each["agent"] for each in session.inbox("problem")}:
+        until(
+            lambda: any(each["stage"] for each in session.call("agent list")) or left != set(tasks.names),
+            tasks.describe,
+        )
+        time.sleep(chance.uniform(0, 2))
+        workers = helpers(session, "workers")
+        session.stop(signal.SIGKILL)
+        if chance.random() < 0.5:
+            end(workers)
+        session.start()
+        kills += 1
+    assert tasks.names == [], tasks.describe()
+    assert sorted(repo.git("log", "--format=%s").split("\n")) == sorted(
+        ["first", *(f"Do {each}" for each in names)]
+    )
+    assert [(repo / name).read_text().split() for name in names] == [[name] for name in names]
+    assert (repo.git("status", "--short"), repo.git("branch")) == ("", "* main")
+    assert len(repo.git("worktree", "list").split("\n")) == 1 and not (session.home / "shop.wt").exists()
+    if request.node.get_closest_marker("soak"):
+        with capsys.disabled():
+            print(f"\n{count} tasks landed through {kills} kills")
