@@ -1,6 +1,8 @@
 """The Inbox screen: everything that needs the user, most urgent first, above the chosen item in full."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -10,11 +12,18 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from tauwatch.common.errors import Failure
+from tauwatch.protocol import roles
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.inbox import InboxDismiss, InboxRead, InboxResolve, InboxUnread
-from tauwatch.protocol.results.inbox import ItemView
+from tauwatch.protocol.results.inbox import ItemKind, ItemView
+from tauwatch.protocol.results.tasks import KEPT_DAYS, PASS_ON, TASK_SOURCE, Goal
 from tauwatch.runtime.port import Item
+from tauwatch.screens.dialog import Dialog
+from tauwatch.screens.git.screen import BASE_TAB, GitScreen
 from tauwatch.screens.list_screen import ListScreen
+from tauwatch.screens.review_with import ReviewWith
+from tauwatch.screens.rivals import RivalsScreen, rivals_of
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import Field
@@ -23,6 +32,20 @@ from tauwatch.widgets.line import Line, key_hints, spread
 from tauwatch.widgets.row_list import RowList
 
 _GLANCE = 0.5
+_CHOICE_KEYS = {
+    Goal.HAND_BACK: "H",
+    PASS_ON: "H",
+    Goal.FINISH: "F",
+    Goal.PULL_REQUEST: "P",
+    Goal.DISCARD: "X",
+}
+
+
+def _is_about_work(item: Item) -> bool:
+    """Whether its choices are tauwatch's own for an agent's work, each of which has a letter."""
+    return item.evidence_source == TASK_SOURCE or (
+        item.kind is ItemKind.COMPLETION and PASS_ON in item.choices
+    )
 
 
 class InboxScreen(ListScreen[Item]):
@@ -31,6 +54,10 @@ class InboxScreen(ListScreen[Item]):
         Binding("Y", "permit('allow', True)"),
         Binding("n", "permit('deny')"),
         *(Binding(str(index + 1), f"choose({index})") for index in range(9)),
+        *(Binding(key, f"choose_by_key({key!r})") for key in dict.fromkeys(_CHOICE_KEYS.values())),
+        Binding("g", "show_work('diff')"),
+        Binding("R", "show_work('review')"),
+        Binding("C", "show_work('rivals')"),
         Binding("s", "send_ticked"),
         Binding("t", "type_answer"),
         Binding("d,x,delete", "dismiss_item"),
@@ -50,6 +77,7 @@ class InboxScreen(ListScreen[Item]):
         self._detailed: ItemView | None = None
         self._was_drawn = False
         self._awaited: set[str] = set()
+        self._to_discard: str | None = None  # the item for which `y` would confirm that
         self._only_unread = False
         self._shifted_at = 0.0  # when another item last came under the cursor by itself
 
@@ -95,12 +123,21 @@ class InboxScreen(ListScreen[Item]):
     def _answer_keys(self, item: Item) -> list[tuple[str, str]]:
         if item.permission:
             return [("y", "allow"), ("n", "deny")] if item.choices else []
+        if _is_about_work(item):
+            return self._work_keys(item)
         view = self.client.port.inbox.view(item)
         digits = "1" if len(item.choices) == 1 else f"1-{min(len(item.choices), 9)}"
         keys = [(digits, "tick"), ("s", "send")] if view.takes_several else [(digits, "choose")]
         keys = keys if item.choices else []
         if view.takes_text and not self.client.port.caller.inbox_only:
             keys.append(("t", "send back with a comment" if view.topic == "plan" else "type an answer"))
+        return keys
+
+    def _work_keys(self, item: Item) -> list[tuple[str, str]]:
+        keys = [(_CHOICE_KEYS[each], str(each)) for each in item.choices]
+        if Goal.DISCARD in item.choices and not self.client.port.caller.inbox_only:
+            compare = [("C", "compare")] if rivals_of(self.client, item.agent_id) else []
+            return [*compare, ("g", "diff"), *keys[:-1], ("R", "review"), keys[-1]]
         return keys
 
     def _sender(self, item: Item) -> str:
@@ -168,6 +205,9 @@ class InboxScreen(ListScreen[Item]):
     def on_key(self, event: events.Key) -> None:
         if event.key in ("up", "down", "j", "k", "home", "end"):
             self._shifted_at = 0
+        if self._to_discard and event.key not in ("y", "n"):
+            self._to_discard = None
+            self.say("")
 
     def _has_been_seen(self, item: Item) -> bool:
         """A key that comes as an item appears was meant for the one before it."""
@@ -200,7 +240,12 @@ class InboxScreen(ListScreen[Item]):
 
     async def action_permit(self, choice: str, unread: bool = False) -> None:
         item = self.rows.current
-        if not (item and item.permission and item.choices):
+        if to_discard := self._to_discard:
+            self._to_discard = None
+            self.say("")
+            if item and item.id == to_discard and choice == "allow":
+                await self._close(item, InboxResolve(item.id, Goal.DISCARD))
+        elif not (item and item.permission and item.choices):
             self.say("That is no permission request. Enter goes to its agent.")
         elif not self._has_been_seen(item):
             return
@@ -224,8 +269,37 @@ class InboxScreen(ListScreen[Item]):
             ticked = set(self._ticked.get(item.id, ())) ^ {choice}
             self._ticked = {item.id: tuple(each for each in item.choices if each in ticked)}
             self._show_detail()
+        elif choice == Goal.DISCARD and _is_about_work(item):
+            self._to_discard = item.id
+            self.say(f"Discard it? Git keeps the work for {KEPT_DAYS} days.  y yes  n no", "bold")
         else:
             await self._close(item, InboxResolve(item.id, choice))
+
+    async def action_choose_by_key(self, key: str) -> None:
+        if (item := self.rows.current) and _is_about_work(item):
+            keys = [_CHOICE_KEYS.get(each) for each in item.choices]
+            if key in keys:
+                await self.action_choose(keys.index(key))
+
+    def action_show_work(self, what: str) -> None:
+        """Open a screen about the work of the item's agent."""
+        item = self.rows.current
+        if self.client.port.caller.inbox_only:
+            return self.say(str(roles.inbox_only()))
+        if item is None or self.client.agent(item.agent_id) is None:
+            return self.say("That is about no agent.")
+        screens: dict[str, Callable[[Client, str], Dialog]] = {
+            "diff": partial(GitScreen, tab=BASE_TAB if _is_about_work(item) else 0),
+            "review": ReviewWith,
+            "rivals": RivalsScreen,
+        }
+        try:
+            screen = screens[what](self.client, item.agent_id)
+        except Failure as failure:
+            return self.say(str(failure))
+        self.client.select(item.agent_id)
+        self.app.switch_screen(screen)
+        return None
 
     async def action_send_ticked(self) -> None:
         if (item := self.rows.current) and (ticked := self._ticked.get(item.id)):

@@ -57,6 +57,10 @@ def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:
     notes = []
     if agent.is_cut_off:
         notes.append(Text.assemble((f"{view.host} is down, so keys are dropped; reconnecting", "red")))
+    elif view.stage:
+        notes.append(Text.assemble((labels.task_note(view), "cyan")))
+    elif view.task and view.task.waiting:
+        notes.append(key_hints(("r", "start now"), ("D", "delete")))
     elif view.lifecycle is not Lifecycle.LIVE:
         status = f" ({view.exit_code})" if view.exit_code else ""
         keys = key_hints(("r", "resume"), *([] if view.host else [("R", "resume all")]), ("D", "delete"))

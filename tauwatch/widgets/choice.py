@@ -27,6 +27,22 @@ class Choice(Widget, can_focus=True):
         self.index = 0
         self._words = words
 
+    @property
+    def word(self) -> str:
+        return self._words[self.index]
+
+    def offer(self, words: list[str]) -> None:
+        """Show other words. The chosen one stays chosen if it is among them, and otherwise the first is."""
+        if words != self._words:
+            chosen = self.word
+            self._words = words
+            self.pick(chosen)
+
+    def pick(self, word: str) -> None:
+        """Choose that word, or the first if it is not on offer."""
+        self.index = self._words.index(word) if word in self._words else 0
+        self.refresh(layout=True)
+
     def action_move(self, steps: int) -> None:
         self.index = (self.index + steps) % len(self._words)
         self.refresh()

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import itertools
 import os
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
@@ -116,6 +117,12 @@ class Client:
             self.previous_id = self.selected_id
             self.selected_id = agent_id
             self.watched = self.port.groups.watch_rows(agent_id)
+
+    def free_name(self, stem: str) -> str:
+        """A name that no agent has: `stem`, with a number if need be."""
+        taken = {agent.view.name for agent in self.agents}
+        names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        return next(name for name in names if name not in taken)
 
     def parse_command(self, line: str) -> Command:
         """The command on a `:` line, for the viewed agent where it names none."""

@@ -8,6 +8,7 @@ from rich.text import Text
 from tauwatch.common.texts import safe_text
 from tauwatch.formatting.highlighting import markdown
 from tauwatch.protocol.results.inbox import ItemKind, ItemView
+from tauwatch.protocol.results.tasks import TASK_SOURCE
 from tauwatch.widgets import labels
 
 LONGEST_BODY = 20_000  # laying out more would stall every terminal in the session
@@ -39,6 +40,8 @@ def detail(item: ItemView, ticked: tuple[str, ...] = ()) -> RenderableType:
         )
         for n, each in enumerate(item.choices, start=1)
     ]
+    if item.evidence_source == TASK_SOURCE:  # the footer has a letter for each choice
+        return Group(heading, "", Text(body if item.kind is ItemKind.PROBLEM else f"{item.title}\n\n{body}"))
     if item.topic == "plan":
         return Group(heading, *choices, "", markdown(body))
     if item.topic == "question":

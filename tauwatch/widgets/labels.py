@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tauwatch.common.dates import clock_time
 from tauwatch.config.settings import Settings
-from tauwatch.protocol.results.agents import InputState, Lifecycle, WorkStatus
+from tauwatch.protocol.results.agents import AgentView, InputState, Lifecycle, WorkStatus
 from tauwatch.protocol.results.git import Change
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.protocol.results.machines import HostView
@@ -27,6 +27,7 @@ _SYMBOLS = {
     "starting": ("··", "·", "dim"),
     "state unknown": ("❓", "?", "dim"),
     "host down": ("//", "/", "red"),
+    "no slot": ("⏳", "~", "dim"),
     "paused": ("||", "=", "dim"),
     "exited": ("× ", "×", "dim"),
 }
@@ -58,6 +59,8 @@ def state_of(agent: AgentSummary) -> str:
     view = agent.view
     if agent.is_cut_off:
         return "host down"
+    if view.task and view.task.waiting:
+        return "limited" if view.limited_until else "no slot"
     if view.lifecycle is not Lifecycle.LIVE:
         return view.lifecycle
     if agent.news is ItemKind.APPROVAL:
@@ -79,6 +82,19 @@ def setback(agent: AgentSummary) -> str:
     return state if state == "retrying" else ""
 
 
+def task_note(view: AgentView) -> str:
+    """What tauwatch is doing with the agent's work, or else what has come of it. Empty if nothing has."""
+    if view.stage:
+        return f"{view.stage}: {view.check_output}" if view.check_output else view.stage
+    if pull_request := view.pull_request:
+        checks = pull_request.state == "open" and pull_request.checks
+        return f"#{pull_request.number} {pull_request.state}{f' · checks {checks}' if checks else ''}"
+    task = view.task
+    if task is None or task.added is None or view.is_running:
+        return ""
+    return f"+{task.added} −{task.removed}{f' · check {task.check}' if task.check else ''}"
+
+
 def _drawn(forms: tuple[str, str, str], settings: Settings) -> Text:
     emoji, plain, style = forms
     return Text.assemble((emoji if settings.look.symbols == "emoji" else plain, style))
@@ -94,10 +110,14 @@ def symbols_width(settings: Settings) -> int:
 
 
 def doing(agent: AgentSummary) -> str:
-    """What blocks the agent, or else its own title for its work."""
+    """What blocks the agent, or else how its task stands and a title for its work."""
     if words := setback(agent):
         return words
-    return agent.headline if agent.news and agent.news.blocks else agent.view.work.title or ""
+    if agent.news and agent.news.blocks:
+        return agent.headline
+    view = agent.view
+    title = view.work.title or (view.task.title if view.task else "")
+    return " · ".join(filter(None, (task_note(view), title)))
 
 
 def searchable(agent: AgentSummary) -> str:

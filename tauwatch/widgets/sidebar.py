@@ -18,13 +18,16 @@ class Note(NamedTuple):
     """A line under an agent's."""
 
     words: str
+    style: str
 
 
 def _with_notes(agents: Iterable[AgentSummary]) -> Iterator[AgentSummary | Note]:
     for agent in agents:
         yield agent
         if words := labels.setback(agent):
-            yield Note(words)
+            yield Note(words, "yellow")
+        elif words := labels.task_note(agent.view):
+            yield Note(words, "cyan" if agent.view.stage else "dim")
 
 
 class Sidebar(RowList[AgentSummary | Note | str]):
@@ -54,7 +57,7 @@ class Sidebar(RowList[AgentSummary | Note | str]):
 
     def _row(self, row: AgentSummary | Note | str, width: int) -> Text:
         if isinstance(row, Note):
-            return Text.assemble((f"  {row.words}", "yellow"))
+            return Text.assemble((f"  {row.words}", row.style))
         if isinstance(row, str):
             return Text.assemble((" ▾ ", "dim"), (one_line(row), "bold"))
         pointer = "▸" if row.view.id == self._client.selected_id else " "

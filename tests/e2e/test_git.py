@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from tests.support.repository import TWENTY, Repository
-from tests.support.terminal import ESCAPE, PREFIX
+from tests.support.terminal import ESCAPE, PREFIX, SHIFT_TAB
 from tests.support.waiting import until
 
 DOWN = "\x1b[B"
@@ -31,7 +31,7 @@ def test_spawn_edit_review_land_and_clean_up(session, repo):
     terminal.press("Ls")
     terminal.wait_for("Landed in main")
     terminal.press("y")
-    terminal.wait_for("The worktree is gone")
+    until(lambda: not session.call("agent list"))
     assert repo.git("log", "-1", "--format=%s") == "Add f" and "return 2" in (repo / "src/new.py").read_text()
     assert repo.git("branch") == "* main" and not tree.path.exists()
     assert session.agent("bot")["cwd"] == str(repo.path)
@@ -78,7 +78,7 @@ def test_conflict_is_offered_to_the_agent(session, repo):
 def test_new_agent_in_a_worktree_and_a_move_from_the_screen(session, repo):
     terminal = session.attach()
     terminal.wait_for("New agent")
-    terminal.press("sh", "\x1b[Z", " \r")
+    terminal.press(SHIFT_TAB, "sh", "\t\t\t", " \r")
     terminal.wait_for("tauwatch/sh")
     terminal.press(PREFIX, "g")
     terminal.wait_for("from main")

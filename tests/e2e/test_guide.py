@@ -8,8 +8,8 @@ from tests.support.snapshots import assert_snapshot
 from tests.support.terminal import ESCAPE, PREFIX
 from tests.support.waiting import until
 
-SIZE = (96, 18)
-SHIFT_TAB, RIGHT = "\x1b[Z", "\x1b[C"
+SIZE = (96, 20)
+NAME = "add-rate-limiting-login"
 RULE, DASHES = "─" * 40, "╌" * 40
 TASK, FOLLOW_UP = "Add rate limiting to /login", "Now cover it with tests"
 COMMAND = "pytest tests/test_login.py"
@@ -45,29 +45,27 @@ def ask_permission(agent):
     agent.say("\x1b[2J\x1b[H" + "\r\n".join(rows))
     agent.report("blocked")
     # The Inbox shows the directory in full, and the real one differs from run to run.
-    directory = "/home/dev/shop.wt/api"
+    directory = f"/home/dev/shop.wt/{NAME}"
     agent.hook("PermissionRequest", tool_name="Bash", tool_input={"command": COMMAND}, cwd=directory)
 
 
 def test_first_task(box, agent):
     repo = Repository.create(box)
     repo.commit({"api/login.py": LOGIN})
-    tree = Repository(box, box.home / "shop.wt/api")
+    tree = Repository(box, box.home / "shop.wt" / NAME)
 
     terminal = box.attach(size=SIZE)
     terminal.wait_for("New agent")
-    terminal.press("api", SHIFT_TAB, RIGHT)
+    terminal.press(TASK)
     assert_snapshot(terminal, "guide-new-agent")
     terminal.press("\r")
     agent.wait_for_launch()
     draw_prompt_box(agent)
     agent.report("idle")
-    terminal.wait_for("@api", "idle")
-
-    terminal.press(PREFIX, "m", TASK, "\r")
     accept(agent, TASK)
-    terminal.wait_for("✓ accepted")
-    terminal.press(FOLLOW_UP, "\r")
+
+    terminal.wait_for(f"@{NAME}")
+    terminal.press(PREFIX, "m", FOLLOW_UP, "\r")
     terminal.wait_for("the agent is busy")
     assert_snapshot(terminal, "guide-receipt")
 
@@ -80,30 +78,20 @@ def test_first_task(box, agent):
     terminal.press("y")
     until(lambda: agent.received.endswith(b"1"), lambda: terminal.text)
     agent.report("working")
-    box.wait("api", "busy")
+    box.wait(NAME, "busy")
     tree.write({"api/login.py": LIMITED_LOGIN})
     answer(agent, "Logins are limited to five attempts.")
     accept(agent, FOLLOW_UP)
     tree.write({"tests/test_limit.py": "def test_sixth_attempt_is_refused(): ...\n"})
     answer(agent, "Added a test.")
-    terminal.wait_for("Added a test.")
+    terminal.wait_for("Added a test.", "F finish")
+    assert_snapshot(terminal, "guide-result")
 
-    terminal.press(ESCAPE, PREFIX, "g")
+    terminal.press("g")
     terminal.wait_for("TooMany", "tests/test_limit.py")
     assert_snapshot(terminal, "guide-diff")
-    terminal.press("A")
-    terminal.wait_for("staged A tests/test_limit.py")
-    terminal.press("C\r", "Limit login attempts\r")
-    terminal.wait_for("Committed")
-    terminal.press("Ls")
+    terminal.press("F")
     terminal.wait_for("Landed in main")
-    terminal.press("y")
-    terminal.wait_for("The worktree is gone")
     assert (repo / "api/login.py").read_text() == LIMITED_LOGIN
+    assert repo.git("log", "-1", "--format=%s") == TASK
     assert repo.git("branch") == "* main" and not tree.path.exists()
-
-    pid = box.agent("api")["pid"]
-    terminal.press(ESCAPE, PREFIX, "d")
-    assert terminal.wait_for_exit() == 0
-    box.attach(size=SIZE).wait_for("@api")
-    assert pid and box.agent("api")["pid"] == pid

@@ -2,7 +2,7 @@
 
 from tests.support.box import TAUWATCH, is_running
 from tests.support.puppet import pasted
-from tests.support.terminal import ESCAPE, PREFIX
+from tests.support.terminal import ESCAPE, PREFIX, SHIFT_TAB
 from tests.support.waiting import until
 
 
@@ -10,12 +10,12 @@ def test_create_type_pick_send_hang_up_and_come_back(box):
     (box.project / "backend").mkdir()
     terminal = box.attach()
     terminal.wait_for("New agent")
-    terminal.press("one\r")
+    terminal.press(SHIFT_TAB, "one\r")
     terminal.wait_for("@one", "$")
     terminal.press("echo first $((1 + 1))\r")
     terminal.wait_for("first 2")
 
-    terminal.press(PREFIX, "n", "two\t\t", "/ba\t", "\r")
+    terminal.press(PREFIX, "n", SHIFT_TAB, "two", SHIFT_TAB * 2, "/ba\t", "\r")
     terminal.wait_for("@two", "~/shop/backend")
     terminal.press(PREFIX, "b", "oe\r")
     terminal.wait_for("@one", "first 2")

@@ -146,6 +146,26 @@ def test_automation_screens(session, size):
         terminal.hang_up()
 
 
+@pytest.mark.parametrize("size", [(120, 40), (80, 24), (45, 20)], ids=str)
+def test_task_screens(session, tasks, size):
+    work = "basename $PWD >hat; echo Added a hat."
+    tasks.give("hat", work, "--check", "read name <hat; [ $name = hat-claude1 ]", provider="claude,claude")
+    until(lambda: [session.agent(name)["task"]["check"] for name in tasks.names] == ["passed", "failed"])
+    session.call("inbox dismiss", tasks.item("hat-claude2")["id"])
+    screens = {
+        "task-form": ((PREFIX, "n", "Add socks", "\t" * 7, "\x1b[C"), "sandbox"),
+        "task-item": ((PREFIX, "i"), "compare"),
+        "rivals": ((PREFIX, ":rivals\r"), "Added a hat."),
+        "review-with": ((PREFIX, ":review-with\r"), "with…"),
+    }
+    for name, (keys, sign) in screens.items():
+        terminal = session.attach(size=size)
+        terminal.press(*keys)
+        terminal.wait_for(sign)
+        assert_snapshot(terminal, f"{name}-{size[0]}x{size[1]}")
+        terminal.hang_up()
+
+
 def test_light_terminal(fleet):
     terminal = fleet.attach(size=(120, 40), colours=LIGHT)
     assert_snapshot(terminal, "main-light", LIGHT)

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.box import TAUWATCH, is_running
 from tests.support.openssh import make_key
-from tests.support.terminal import PREFIX
+from tests.support.terminal import PREFIX, SHIFT_TAB
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.system
@@ -109,7 +109,7 @@ def test_old_pane_reaches_the_ssh_agent_of_each_new_connection(box, sshd, laptop
             terminal = log_in(SSH_AUTH_SOCK=address)
             if name == "monday":
                 terminal.wait_for("New agent")
-                terminal.press("work\r")
+                terminal.press(SHIFT_TAB, "work\r")
             terminal.wait_for("@work", "$")
             terminal.press(f"{need('ssh-add')} -L >{box.home}/{name}\r")
             until(

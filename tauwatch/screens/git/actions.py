@@ -3,13 +3,14 @@
 from functools import partial
 from typing import Any
 
-from msgspec.structs import replace
-
 from tauwatch.common.errors import Failure
+from tauwatch.formatting import hand_back
 from tauwatch.protocol.commands import git as commands
+from tauwatch.protocol.commands.messages import Send
 from tauwatch.protocol.commands.worktrees import WorktreeCleanUp, WorktreeLand
-from tauwatch.protocol.results.git import Status, WorktreeDeleted
-from tauwatch.screens.action_screen import KeyAction
+from tauwatch.protocol.results.git import Landing, Status, WorktreeDeleted
+from tauwatch.screens.action_screen import Dismissed, KeyAction
+from tauwatch.screens.git import ending
 from tauwatch.screens.git.checkout import CheckoutBrowser
 from tauwatch.widgets import labels
 
@@ -65,12 +66,25 @@ def say_deleted(screen: CheckoutBrowser, deleted: WorktreeDeleted) -> None:
     screen.say(f"The worktree is gone. {deleted.branch} {fate}.", "green")
 
 
-async def clean_up(screen: CheckoutBrowser, path: str, lead: str = "") -> None:
+async def clean_up(screen: CheckoutBrowser, path: str) -> None:
     name = screen.client.short_path(path)
-    await screen.confirm(
-        f"{lead}Delete {name}, ignored files too? Its agents start afresh in the source checkout."
-    )
+    await screen.confirm(f"Delete {name}, ignored files too? Its agents start afresh in the source checkout.")
     say_deleted(screen, await screen.do(WorktreeCleanUp("", path)))
+
+
+async def _or_hand_back(screen: CheckoutBrowser, command: WorktreeLand) -> Landing:
+    """Land, or offer to give the agent what stops that."""
+    try:
+        landed: Landing = await screen.do(command)
+    except Failure as failure:
+        if (failed := hand_back.failed_landing(failure)) is None:
+            raise
+        screen.failed(failure)
+        await screen.confirm(f"Ask {screen.agent_name} to resolve it?")
+        await screen.do(Send(screen.agent_id, hand_back.do_it_yourself(failure, failed, command.by)))
+        screen.say(f"{screen.agent_name} has been asked to resolve it.", "green")
+        raise Dismissed from None
+    return landed
 
 
 async def _land(screen: CheckoutBrowser, status: Status) -> None:
@@ -78,14 +92,9 @@ async def _land(screen: CheckoutBrowser, status: Status) -> None:
         raise Failure("conflict", f"This is {status.base} itself.", "6 and N give the agent a worktree.")
     ways: dict[str, Any] = {"m": "merge", "s": "squash", "r": "rebase"}
     command = WorktreeLand(by=ways[await screen.choose(f"Land {status.branch} in {status.base}", ways)])
-    try:
-        landed = await screen.do(command)
-    except Failure as failure:
-        if failure.code != "merge_conflict":
-            raise
-        await screen.confirm(f"{failure.message} Ask {screen.agent_name} to resolve it?")
-        landed = await screen.do(replace(command, hand_over=True))
-    await clean_up(screen, landed.path, f"Landed in {landed.base}. ")
+    landed = await _or_hand_back(screen, command)
+    await screen.confirm(f"Landed in {landed.base}. Remove {screen.agent_name} and its worktree?")
+    await ending.finish(screen)
 
 
 def anywhere(screen: CheckoutBrowser, status: Status) -> dict[str, KeyAction]:
@@ -97,6 +106,8 @@ def anywhere(screen: CheckoutBrowser, status: Status) -> dict[str, KeyAction]:
     )
     if screen.comments:
         key_actions["S"] = KeyAction("send comments", partial(_send_review, screen))
+    if status.branch != status.base:
+        key_actions |= ending.key_actions(screen)
     return key_actions | {
         "C": KeyAction("commit", partial(_commit, screen)),
         "L": KeyAction("land", partial(_land, screen, status)),

@@ -15,8 +15,11 @@ from tauwatch.screens.git.changes import BaseTab, ChangesTab, ReviewTab
 from tauwatch.screens.git.checkout import CheckoutBrowser
 from tauwatch.screens.git.lists import BranchesTab, LogTab, StashesTab, WorktreesTab
 from tauwatch.screens.git.tab import Tab
+from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.sections import Section
+
+BASE_TAB = 1
 
 
 class GitScreen(CheckoutBrowser):
@@ -38,6 +41,9 @@ class GitScreen(CheckoutBrowser):
             branch = status.branch or f"detached at {(status.commit or '')[:7]}"
             text.append(one_line(branch), "bold")
             text.append(f" {status.operation} under way" if status.operation else "", "bold red")
+            agent = self.client.agent(self.agent_id)
+            if agent and agent.view.stage:
+                return text.append(f" · {labels.task_note(agent.view)}", "yellow")
             facts = (
                 status.base != status.branch and status.base and f"from {status.base}",
                 status.upstream and f"↑{status.ahead} ↓{status.behind}",
@@ -76,5 +82,5 @@ class GitScreen(CheckoutBrowser):
             return {**actions.without_repository(self), **self.common_actions()}
         own = self.tab.key_actions()
         shared = {**actions.anywhere(self, self.status), **self.common_actions()}
-        first = dict(islice(own.items(), 1)) | {key: shared[key] for key in "SCL" if key in shared}
+        first = dict(islice(own.items(), 1)) | {key: shared[key] for key in "SFPRXCL" if key in shared}
         return {**first, **own, **shared, **own, **({} if "Enter" in own else {"Enter": shared["Tab"]})}
