@@ -65,7 +65,7 @@ class Slots:
             return agent.stage is not Stage.APPROVAL
         if agent.launch is None or not agent.provider.takes_tasks or agent.limit:
             return False
-        if agent.readiness.state is InputState.UNKNOWN and agent.pane and not agent.pane.text().strip():
+        if agent.readiness.state is InputState.UNKNOWN and agent.pane and not agent.pane.text(False).strip():
             return True  # it is slow to start, and more launches would make it slower
         if any(item.kind.blocks for item in self._inbox.items_of(agent.id)):
             return False

@@ -7,7 +7,7 @@ from tests.support.box import is_running
 from tests.support.tasks import at_gate
 from tests.support.waiting import until
 
-NOT_BOTH = "if [ -e one -a -e two ]; then seq 500; echo they clash; exit 3; fi"
+NOT_BOTH = "if [ -e one -a -e two ]; then seq 5000; echo they clash; exit 3; fi"
 
 
 def give_check(repo, command, more=""):
@@ -24,9 +24,9 @@ def test_branches_that_pass_alone_and_fail_together(session, repo, tasks):
     second = session.run_later("--json", "agent", "finish", "two")
     tasks.wait_for_stage("two", "waiting to land")
     tasks.open_gate("check")
-    error = json.loads(second.result().stderr)["error"]
+    error = json.loads(second.result().stderr.splitlines()[-1])["error"]
     assert (second.result().returncode, error["code"]) == (1, "check_failed")
-    assert error["message"].endswith("500\nthey clash") and "\n1\n" not in error["message"]
+    assert error["message"].endswith("5000\nthey clash") and "\n1\n" not in error["message"]
     assert first.result()["commit"] == repo.head and not (repo / "two").exists()
     ran = [
         json.loads(each) for (each,) in session.query("SELECT payload FROM events WHERE kind = 'check_ran'")

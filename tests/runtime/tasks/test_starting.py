@@ -96,8 +96,8 @@ def test_agent_that_has_drawn_nothing_yet_keeps_its_slot(box):
     Repository.create(box.start()).commit({"a.txt": ""})
     tasks = Tasks(box)
     limit_slots(box, 1)
-    put_script(box, "codex", "[ ! -t 0 ] || sleep 600")
-    tasks.give("slow", "", provider="codex")
+    put_script(box, "opencode", "[ ! -t 0 ] || sleep 600")
+    tasks.give("slow", "", provider="opencode")
     until(lambda: tasks.items("slow"))
     tasks.give("next", "")
     assert box.agent("next")["task"]["waiting"]
