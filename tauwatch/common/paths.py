@@ -55,3 +55,10 @@ def session_directory(session_id: str) -> str:
 
 def default_session() -> str:
     return os.environ.get("TAUWATCH_SESSION") or "main"
+
+
+def nearest_directory(path: str) -> str:
+    """The directory itself, or if that is gone, the closest one above it."""
+    while not os.path.isdir(path):
+        path = os.path.dirname(path)
+    return path

@@ -58,7 +58,9 @@ class RivalsScreen(SessionBrowser):
         item = next(
             (each for each in items if (each.agent_id, each.evidence_source) == (view.id, TASK_SOURCE)), None
         )
-        said = text_sections(f"{safe_text(item.body)}\n") if item else []
+        messages = [] if item else await self.client.port.agents.recent_messages(view.id, 1)
+        answer = item.body if item else "".join(each.answer or "" for each in messages)
+        said = text_sections(f"{safe_text(answer)}\n") if answer else []
         return [*said, *diff_sections(await self.fetch(GitDiff(base=True, agent=view.id)))]
 
     async def _keep(self) -> None:

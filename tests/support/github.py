@@ -85,7 +85,7 @@ class GitHub(ThreadingHTTPServer):
             "id": f"PR{pull['number']}",
             "url": f"http://{HOST}/acme/shop/pull/{pull['number']}",
             "headRefOid": head,
-            "mergeable": "MERGEABLE",
+            "mergeable": "CONFLICTING" if head == pull.get("conflicts_at") else "MERGEABLE",
             "statusCheckRollup": {
                 "nodes": [{"commit": {"statusCheckRollup": {"contexts": {"nodes": runs}}}}]
             },

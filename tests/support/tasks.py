@@ -66,10 +66,10 @@ class Tasks:
         return self.box.call("inbox resolve", self.item(name, words)["id"], choice)
 
     def answer(self, kind, choice):
-        """Answer the question about the project's check or teardown."""
+        """Answer the question about the project's set-up, check or teardown."""
 
         def asked():
-            return [each for each in self.box.inbox("approval") if f"the {kind} command" in each["title"]]
+            return [each for each in self.box.inbox("approval") if f"{kind} command" in each["title"]]
 
         (item,) = until(asked, self.describe)
         self.box.call("inbox resolve", item["id"], choice)

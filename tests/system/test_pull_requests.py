@@ -13,8 +13,8 @@ pytestmark = pytest.mark.system
 @pytest.fixture
 def remote(session, repo):
     made = Repository.create(session, session.home / "remote.git", "--bare")
-    repo.git("remote", "add", "origin", f"git@{HOST}:acme/shop.git")
-    repo.git("remote", "set-url", "--push", "origin", made.path)
+    repo.git("remote", "add", "origin", made.path)
+    repo.git("remote", "add", "named", f"git@{HOST}:acme/shop.git")  # for gh; Git never uses it
     repo.git("push", "--set-upstream", "origin", "main")
     return made
 
@@ -95,6 +95,31 @@ def test_gh_that_is_signed_out(session, github, tasks):
 
 
 def test_without_gh_it_pushes_and_gives_the_link(session, repo, remote, tasks):
+    repo.git("remote", "set-url", "origin", f"git@{HOST}:acme/shop.git")
+    repo.git("remote", "set-url", "--push", "origin", remote.path)
     tasks.done("one", "echo 1 >one")
     link = "https://github.localhost/acme/shop/compare/main...tauwatch/one?expand=1"
     assert session.call("worktree pr", "one")["url"] == link and remote.git("show", "tauwatch/one:one") == "1"
+
+
+def test_failure_that_the_agent_leaves_as_it_is_asks_in_the_end(github, tasks):
+    tasks.give("one", "echo 1 >one", "--then", "pr")
+    until(lambda: github.pulls)
+    conclude(github, "FAILURE")
+    assert tasks.item("one", "fails its checks") and len(tasks.prompts("one")) == 3
+
+
+def test_conflict_is_with_the_remotes_base_and_a_merge_is_the_end(session, repo, remote, github, tasks):
+    tasks.mend_with("cat one >~/conflict; echo both >one")
+    tasks.give("one", "echo mine >one", "--then", "pr")
+    until(lambda: github.pulls)
+    repo.git("push", remote.path, f"{repo.commit({'one': 'theirs'})}:main")
+    repo.git("reset", "--hard", "HEAD^")
+    github.pulls[0]["conflicts_at"] = remote.git("rev-parse", "tauwatch/one")
+    until(lambda: remote.git("show", "tauwatch/one:one") == "both", tasks.describe)
+    assert "theirs" in (session.home / "conflict").read_text()
+    tasks.wait_for_stage("one", None)
+    github.pulls[0]["state"] = "MERGED"
+    tasks.item("one", "#1 was merged")
+    session.send("one", "What did you do? [[echo Little.]]")
+    assert tasks.item("one", "its pull request was merged") and len(github.pulls) == 1

@@ -46,8 +46,11 @@ def _claim(root: str, folder: Path) -> int | None:
 
 def port_variables(directory: str) -> dict[str, str]:
     """TAUWATCH_PORT for what runs in that directory, if it is in a worktree of tauwatch's. Blocks."""
-    if (root := marked_root(directory)) is None:
-        return {}
+    return ports_for(root) if (root := marked_root(directory)) else {}
+
+
+def ports_for(root: str) -> dict[str, str]:
+    """TAUWATCH_PORT for a block that is this folder's for as long as it exists. Blocks."""
     folder = Path(paths.state_directory(), "ports")
     folder.mkdir(0o700, parents=True, exist_ok=True)
     with open(folder / "lock", "w") as lock:

@@ -72,6 +72,11 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
         return self.task is not None and self.generation == 0
 
     @property
+    def own_check(self) -> str | None:
+        """What stands in for the project's check: that of its last failed finish, or else its task's."""
+        return (self.failed_ending and self.failed_ending.check) or (self.task.check if self.task else None)
+
+    @property
     def roots(self) -> tuple[str, ...]:
         return self.cwd, *self.add_dirs
 

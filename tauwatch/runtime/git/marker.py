@@ -26,6 +26,9 @@ class Marker(msgspec.Struct, frozen=True):
     made_for: str  # an agent's id
     brought: dict[str, str] = {}  # the fingerprint of each file that was copied or linked in
     landed: tuple[str, str] | None = None  # the branch's tip at its last landing, and what the base became
+    set_up: tuple[str, ...] | None = None  # the ignored paths after its set-up; none if that was never noted
+    generated: dict[str, str] = {}  # the fingerprint of each other file that its set-up wrote
+    ahead: str | None = None  # the commit that it started from, if the base lacked that
 
     def landed_in(self, repository: "Repository", base: "Commit") -> str | None:
         """The branch's tip at its last landing, if the base still has that landing."""

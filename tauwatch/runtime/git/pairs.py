@@ -91,7 +91,7 @@ def fork_point(checkout: Checkout, base_name: str | None = None) -> Commit:
         raise Failure("not_found", "This branch has no base.", "Name a commit with --against.")
     if not (shared := repository.merge_base(head.id, (base := checkout.commit(f"refs/heads/{name}")).id)):
         raise Failure("conflict", f"This branch shares no commit with {name}.")
-    landed = checkout.marker.landed_in(repository, base) if checkout.marker else None
+    landed = checkout.marker and (checkout.marker.landed_in(repository, base) or checkout.marker.ahead)
     if (
         landed
         and str(repository.merge_base(landed, head.id)) == landed

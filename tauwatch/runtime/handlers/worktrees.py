@@ -140,9 +140,11 @@ async def clean_up(runtime: Runtime, caller: Caller, command: commands.WorktreeC
 
 async def _land(runtime: Runtime, caller: Caller, command: commands.WorktreeLand, job: Job) -> Landing:
     landings = runtime.worktrees.landings
-    if not (check := await landings.check_command(job, command.check)):
+    agent = runtime.roster.get(job.agent_id)
+    given = agent.record.own_check if agent and command.check is None else command.check
+    if not (check := await landings.check_command(job, given, command.into)):
         return await landings.land(job, command, check)
-    if agent := runtime.roster.get(job.agent_id):  # which stores it, so that it survives a crash
+    if agent:  # which stores it, so that it survives a crash
         ending = Ending(
             goal=Goal.LAND,
             by=command.by,

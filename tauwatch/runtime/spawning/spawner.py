@@ -1,12 +1,14 @@
 """Creates agents, and stops and starts them again."""
 
 import contextlib
+import os
 import secrets
 from collections.abc import AsyncIterator
 
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.paths import nearest_directory
 from tauwatch.common.texts import check_length
 from tauwatch.protocol.commands import agents as commands
 from tauwatch.runtime.agents import environment, rights
@@ -118,7 +120,12 @@ class Spawner:
     async def _start_in_worktree(self, agent: Agent, own: tuple[str, ...] | None = None) -> None:
         """Make the agent's worktree, and launch it there for the first time."""
         before = agent.record.cwd
-        git = Git.at(before, agent.secrets.environment, self._services.settings.current)
+        # While a task waited, an earlier one may have renamed its folder.
+        git = Git.at(
+            nearest_directory(before) if os.path.isdir(agent.workspace.root) else before,
+            agent.secrets.environment,
+            self._services.settings.current,
+        )
         async with self._worktrees.made_for(agent, git, agent.name, own) as (cwd, setup):
             try:
                 agent.record = replace(agent.record, cwd=cwd, setup=setup)

@@ -1,5 +1,7 @@
 """The Inbox item that asks what to do with an agent's work, and the endings that its choices begin."""
 
+from msgspec.structs import replace
+
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import heading_of, one_line
 from tauwatch.formatting import hand_back
@@ -108,7 +110,7 @@ class Decisions:
         if goal is Goal.HAND_BACK:
             ending = Ending(goal=goal, by=before.by, message=item.action)
         else:
-            ending = Ending(goal=goal, by=before.by, message=before.message, check=before.check)
+            ending = Ending(goal=goal, by=before.by, message=before.message)
         self._endings.begin(agent, ending)
 
     def _ending_over(self, event: EndingOver) -> None:
@@ -128,7 +130,9 @@ class Decisions:
         if failure and (item := self._inbox.get(agent.id, ANSWER)):
             output = "\n".join(f"    {line}" for line in failure.message.split("\n"))
             title = one_line(f"{_cause(failure)} · {item.title}")
-            self._inbox.change(item, "inbox_reworded", title=title, body=f"{output}\n\n---\n\n{item.body}")
+            landing = hand_back.failed_landing(failure)
+            text = hand_back.what_failed(failure, landing) if landing else None
+            self.ask(agent, item.kind, title, f"{output}\n\n---\n\n{item.body}", text)
 
     def _succeeded(self, event: EndingOver) -> None:
         agent = event.agent
@@ -162,7 +166,8 @@ class Decisions:
         if text and ending.is_automatic and self.hand_back_unasked(agent, ending, text):
             return
         if ending.goal is Goal.FINISH:
-            self._roster.store(agent, "ending_failed", failed_ending=ending)
+            check = ending.check or agent.record.own_check
+            self._roster.store(agent, "ending_failed", failed_ending=replace(ending, check=check))
         tries = (
             "It has been handed back twice.\n\n"
             if text and task and task.hand_backs >= MOST_HAND_BACKS

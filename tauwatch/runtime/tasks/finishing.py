@@ -14,8 +14,10 @@ from tauwatch.protocol.results.tasks import Goal
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.task import Ending
+from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.services import Services
+from tauwatch.runtime.spawning.spawner import Spawner
 from tauwatch.runtime.tasks import github
 from tauwatch.runtime.tasks.endings import Endings
 from tauwatch.runtime.tasks.removing import Removing
@@ -34,6 +36,7 @@ class Finishing:
         self,
         services: Services,
         roster: Roster,
+        spawner: Spawner,
         deliveries: DeliveryService,
         worktrees: Worktrees,
         endings: Endings,
@@ -41,6 +44,7 @@ class Finishing:
     ) -> None:
         self._services = services
         self._roster = roster
+        self._spawner = spawner
         self._deliveries = deliveries
         self._worktrees = worktrees
         self._landings = worktrees.landings
@@ -70,7 +74,7 @@ class Finishing:
         return await self._worktrees.writer.run(job.git, committing.commit_all, job.worktree, message)
 
     def _check_given(self, agent: Agent, ending: Ending) -> str | None:
-        return agent.record.task.check if ending.check is None and agent.record.task else ending.check
+        return agent.record.own_check if ending.check is None else ending.check
 
     async def _finish(self, agent: Agent, ending: Ending, job: Job) -> Landing:
         if ending.landed is None:
@@ -105,7 +109,13 @@ class Finishing:
     async def _land_now(self, agent: Agent, ending: Ending, job: Job) -> Landing:
         check = await self._landings.check_command(job, self._check_given(agent, ending))
         message = commit_message(agent, ending) if ending.by == "squash" else ending.message
-        return await self._landings.land(job, WorktreeLand(by=ending.by, message=message), check)
+        try:
+            return await self._landings.land(job, WorktreeLand(by=ending.by, message=message), check)
+        except Failure as failure:
+            if failure.code != "git_failed" or message == ending.message:
+                raise
+        # A hook may want messages of a form that the agent's own commits have, and the task's text lacks.
+        return await self._landings.land(job, WorktreeLand(by=ending.by), check)
 
     async def _land(self, agent: Agent, ending: Ending, job: Job) -> Landing:
         """`worktree land`, with a check."""
@@ -120,7 +130,9 @@ class Finishing:
                 if before and before.commit:
                     return before
             return await self._landings.land(
-                job, command, await self._landings.check_command(job, ending.check)
+                job,
+                command,
+                await self._landings.check_command(job, self._check_given(agent, ending), ending.into),
             )
 
     async def rehearse(self, agent: Agent, ending: Ending, job: Job) -> CheckResult | None:
@@ -136,9 +148,14 @@ class Finishing:
             conflicts = None
             if not (agent.turn or agent.readiness.state.is_running):
                 job.report(Stage.MERGING, "")
-                conflicts = await self._worktrees.writer.run(job.git, committing.merge_base_in, job.worktree)
+                remote = None
+                if agent.record.pull_request:
+                    remote = await self._services.workers.run_long(github.fetch_base, job.git, job.worktree)
+                writer = self._worktrees.writer
+                conflicts = await writer.run(job.git, committing.merge_base_in, job.worktree, remote)
             base = (job.worktree.marker and job.worktree.marker.base) or "its base"
             text = f"{text}\n\n{hand_back.after_merging(base, conflicts)}"
+        await self._spawner.resume(Caller(agent.record.cwd, agent.secrets.environment), agent.id)
         message = self._deliveries.draft(agent, text, label="tauwatch" if ending.is_automatic else None)
         self._roster.store(
             agent, "handed_back", ending=None

@@ -1,5 +1,6 @@
 """Pushes a branch, and opens and reads its pull request through the user's `gh`. Runs in a worker."""
 
+import contextlib
 import re
 import shutil
 import tempfile
@@ -192,6 +193,18 @@ def push_and_open(git: Git, worktree: Worktree, message: str | None, answer: str
         failure.message = f"{plan.branch} is pushed, but {failure.message}"
         raise
     return Pushed(plan.branch, view.url, view)
+
+
+def fetch_base(git: Git, worktree: Worktree) -> str | None:
+    """Fetch what the pull request is to be merged into. Returns the remote, unless that fails."""
+    with contextlib.suppress(Failure):
+        checkout = Checkout(git.within(worktree.path))
+        plan = plan_for(checkout)
+        remote = checkout.git.text("config", f"branch.{plan.branch}.remote")
+        with turn(checkout, "remote-turn") as locked:
+            locked.do("fetch", "--", remote, f"+refs/heads/{plan.base}:refs/remotes/{remote}/{plan.base}")
+        return remote
+    return None
 
 
 def _open(git: Git, branch: str, base: str, title: str, body: str) -> PullRequestView:

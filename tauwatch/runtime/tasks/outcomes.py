@@ -3,6 +3,7 @@
 import contextlib
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.paths import nearest_directory
 from tauwatch.protocol.results.agents import Lifecycle, WorkStatus
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.protocol.results.messages import Reason
@@ -93,7 +94,11 @@ class Outcomes:
         try:
             if task.then != "ask":
                 await self._wait_for_jobs(agent)
-            git = Git.at(agent.record.cwd, agent.secrets.environment, self._services.settings.current)
+            git = Git.at(
+                nearest_directory(agent.record.cwd),
+                agent.secrets.environment,
+                self._services.settings.current,
+            )
             changes: Diffstat | str
             try:
                 changes = await self._services.workers.run(diffstat, git)
@@ -128,6 +133,10 @@ class Outcomes:
             self._decisions.ask_about(agent, changes, "was cut short")
         elif not changes.files or agent.readiness.hold is Reason.USER_DRAFT:
             self._decisions.ask_about(agent, changes)
+        elif (pull_request := agent.record.pull_request) and pull_request.view.state != "open":
+            self._decisions.ask_about(agent, changes, f"its pull request was {pull_request.view.state}")
+        elif task.then != "ask" and changes.doubt:
+            self._decisions.ask_about(agent, changes, changes.doubt)
         elif task.then != "ask":
             goal = Goal.FINISH if task.then == "land" else Goal.PULL_REQUEST
             self._endings.begin(agent, Ending(goal=goal, is_automatic=True))

@@ -7,7 +7,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.worktrees.making import obstacle, slug_of
-from tauwatch.runtime.worktrees.project import Project, read_project
+from tauwatch.runtime.worktrees.project import Project, project_to_check
 
 
 class Plan(NamedTuple):
@@ -18,7 +18,9 @@ class Plan(NamedTuple):
 
 
 def _start_and_base(checkout: Checkout, given: str | None) -> tuple[str, str | None]:
-    name = checkout.branch if given is None else given
+    # Another task's branch would be gone before this one could land in it.
+    usual = (checkout.marker and checkout.marker.base) or checkout.branch
+    name = usual if given is None else given
     if name and checkout.git.maybe("show-ref", "--verify", f"refs/heads/{name}"):
         return f"refs/heads/{name}", name
     commit = str(checkout.commit(given or "HEAD").id)
@@ -28,7 +30,7 @@ def _start_and_base(checkout: Checkout, given: str | None) -> tuple[str, str | N
             hint = f"Make it with `git branch {local} {name}`."
             raise Failure("not_found", f"There is no local branch for {name} to land in.", hint)
         return f"refs/remotes/{name}", local
-    return commit, checkout.branch
+    return commit, usual
 
 
 def plan(git: Git, base: str | None, stem: str, endings: list[str], taken: set[str] | None) -> Plan:
@@ -49,4 +51,5 @@ def plan(git: Git, base: str | None, stem: str, endings: list[str], taken: set[s
             break
         if taken is None:
             raise refusal
-    return Plan(start, branch, names, read_project(checkout))
+    source = checkout.marker.source if checkout.marker else checkout.root
+    return Plan(start, branch, names, project_to_check(git.within(source), branch))

@@ -76,6 +76,7 @@ class PullRequests:
         if view := pushed.pull_request:
             before = agent.record.pull_request
             reported = before.reported if before and before.view.url == view.url else ()
+            reported = tuple(each for each in reported if each != tip)  # so it is told if that still fails
             self._roster.update(agent, "pull_request_pushed", pull_request=PullRequest(view, tip, reported))
             if not (before and before.head == tip):
                 self._inbox.close(agent.id, _FAILURE)

@@ -115,4 +115,9 @@ class Removing:
         await self._endings.note(
             agent, removing=worktree.path, source=worktree.source, branch=branch, kept_in=kept_in
         )
-        await self._worktrees.remove(job.git, worktree, job.environment)
+        try:
+            await self._worktrees.remove(job.git, worktree, job.environment)
+        except Failure:
+            if kept_in and os.path.isdir(worktree.path):
+                await self._worktrees.writer.run(job.git, discarding.uncommit, worktree, kept_in)
+            raise

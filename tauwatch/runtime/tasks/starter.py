@@ -127,4 +127,5 @@ class Starter:
     async def _add(self, agent: Agent, text: str) -> None:
         """The agent and its prompt are stored together."""
         self._roster.add(agent)
+        self._launcher.refresh_workspace(agent)
         await self._deliveries.send(self._deliveries.draft(agent, text))

@@ -43,7 +43,9 @@ class AgentTasks:
         self.slots = Slots(services, roster, spawner, deliveries, inbox, worktrees.setups)
         self.endings = Endings(services, roster, worktrees, inbox)
         self.removing = Removing(services, roster, launcher, capture, worktrees, self.endings)
-        self.finishing = Finishing(services, roster, deliveries, worktrees, self.endings, self.removing)
+        self.finishing = Finishing(
+            services, roster, spawner, deliveries, worktrees, self.endings, self.removing
+        )
         decisions = Decisions(services, roster, deliveries, inbox, self.endings)
         self._outcomes = Outcomes(services, roster, deliveries, inbox, self.endings, decisions)
         self._pull_requests = PullRequests(services, roster, inbox, self.endings, self.finishing, decisions)

@@ -1,7 +1,6 @@
 """The checkout in which a merged tree is checked.
 
-It lies beside the worktree and gets copies of its ignored files, so a check finds what it would find there,
-and can harm nothing.
+It lies beside the worktree and gets copies of what that was given, so a check can harm nothing.
 """
 
 import contextlib
@@ -9,9 +8,13 @@ import os
 import shutil
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from tauwatch.common.files import fingerprint
 from tauwatch.common.texts import printable
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import NO_HOOKS, Git
+from tauwatch.runtime.git.status import entries
 from tauwatch.runtime.worktrees.catalog import CHECK_SUFFIX, Worktree, private_folders
 
 # The files of a Python environment that name its checkout by an absolute path.
@@ -32,6 +35,16 @@ def ignored_paths(checkout: Checkout) -> list[str]:
     words = "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
     brought = checkout.marker.brought if checkout.marker else {}
     return [*(path.rstrip("/") for path in checkout.git.entries(*words)), *brought]
+
+
+def note_set_up(git: Git) -> None:
+    """Note what a worktree's set-up has left, to tell that from the agent's work."""
+    checkout = Checkout(git)
+    if marker := checkout.marker:
+        written = {each.path: fingerprint(Path(checkout.root, each.path)) for each in entries(checkout)}
+        generated = {path: was for path, was in written.items() if was and path == printable(path)}
+        set_up = tuple(map(printable, ignored_paths(checkout)))
+        replace(marker, set_up=set_up, generated=generated).write(checkout.private)
 
 
 def _repoint_environment(environment: Path, old: str, new: str) -> None:
@@ -67,18 +80,25 @@ def add_check_folder(git: Git, worktree: Worktree, commit: str) -> None:
     git.do(*NO_HOOKS, "worktree", "add", "--quiet", "--detach", check_folder(worktree), commit)
 
 
-def fill_check_folder(git: Git, worktree: Worktree) -> None:
-    """Give it the worktree's submodules and ignored files. This is slow, and needs no lock."""
+def fill_check_folder(git: Git, worktree: Worktree) -> list[str]:
+    """Give it the worktree's submodules, and what was copied, linked and set up. It needs no lock.
+
+    Returns the other ignored paths. They would not land, so the check must pass without them.
+    """
     checkout = Checkout(git.within(worktree.path))
     folder = check_folder(worktree)
     if (checkout.private / "modules").exists():
         git.within(folder).do("submodule", "update", "--quiet", "--init", "--recursive")
-    for path in ignored_paths(checkout):
+    given = ignored = ignored_paths(checkout)
+    if (marker := checkout.marker) and marker.set_up is not None:
+        given = [*marker.set_up, *marker.brought, *marker.generated]
+    for path in given:
         parents = [Path(folder, each) for each in Path(path).parents]
         is_wanted = os.path.isdir(folder)  # it goes at once when a check is stopped
         if is_wanted and not any(each.is_symlink() or each.is_file() for each in parents):
             parents[0].mkdir(parents=True, exist_ok=True)
             _copy(path, checkout.root, folder)
+    return [printable(path) for path in ignored if not os.path.lexists(Path(folder, path))]
 
 
 def changed_by_check(git: Git, worktree: Worktree, commit: str) -> list[str]:
@@ -91,4 +111,14 @@ def remove_check_folder(git: Git, worktree: Worktree) -> None:
     folder = check_folder(worktree)
     if private := private_folders(Checkout(git, may_be_bare=True)).get(folder):
         shutil.rmtree(private)
+    delete_files(folder)
+
+
+def delete_files(folder: str) -> None:
+    """Also those in read-only folders, such as Go makes for its modules."""
+    for parent, names, _ in os.walk(folder):
+        for path in (Path(parent, name) for name in names):
+            with contextlib.suppress(OSError):
+                if not path.is_symlink():
+                    path.chmod(0o700)
     shutil.rmtree(folder, ignore_errors=True)

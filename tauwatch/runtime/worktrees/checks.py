@@ -1,19 +1,18 @@
 """Runs a check on the tree that a landing would make."""
 
 import asyncio
-import shutil
 import tempfile
 from collections.abc import Callable, Mapping
 from typing import IO, NamedTuple
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from tauwatch.common.durations import parse_duration
 from tauwatch.common.texts import one_line, some_of
 from tauwatch.protocol.results.agents import Stage
 from tauwatch.protocol.results.git import CheckResult
 from tauwatch.runtime.agents.environment import in_session
-from tauwatch.runtime.agents.ports import port_variables
+from tauwatch.runtime.agents.ports import ports_for
 from tauwatch.runtime.core import child_process
 from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.core.process_tree import end_tree
@@ -57,14 +56,17 @@ class Checks:
         await asyncio.to_thread(end_tree, None, token)
         try:
             await self._writer.run(job.git, check_folder.add_check_folder, job.worktree, candidate.result)
-            await self._services.workers.run_long(check_folder.fill_check_folder, job.git, job.worktree)
+            lacking = await self._services.workers.run_long(
+                check_folder.fill_check_folder, job.git, job.worktree
+            )
             result = await self._execute(job, candidate, command, token)
+            if lacking and not result.passed:
+                hint = f"It ran without {some_of(lacking)}, which Git ignores and no set-up has made."
+                result = replace(result, fault=f"{result.fault} {hint}")
         finally:
             await asyncio.to_thread(end_tree, None, token)
             # Most of it goes outside the repository's lock, since it may be large.
-            await asyncio.to_thread(
-                shutil.rmtree, check_folder.check_folder(job.worktree), ignore_errors=True
-            )
+            await asyncio.to_thread(check_folder.delete_files, check_folder.check_folder(job.worktree))
             await self._writer.run(job.git, check_folder.remove_check_folder, job.worktree)
         facts = {"branch": candidate.plan.branch, "base": candidate.plan.base, "commit": candidate.result}
         await self._services.journal.record(job.agent_id, "check_ran", facts | asdict(result))
@@ -74,7 +76,7 @@ class Checks:
         folder = check_folder.check_folder(job.worktree)
         timeout = parse_duration(str(self._services.settings.current.git.check_timeout))
         variables = in_session(job.environment, token, self._services) | {"PWD": folder}
-        variables |= await asyncio.to_thread(port_variables, job.worktree.path)
+        variables |= await asyncio.to_thread(ports_for, folder)  # the agent may have a server on its own
         with tempfile.TemporaryFile("a+b") as output:  # appending, since it is read while the check writes
             reporting = self._services.tasks.start(_report_output(job, output))
             try:

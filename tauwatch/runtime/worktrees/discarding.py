@@ -54,6 +54,11 @@ def keep(git: Git, worktree: Worktree) -> str:
     return ref
 
 
+def uncommit(git: Git, worktree: Worktree, kept_in: str) -> None:
+    """Take the commit that `keep` made off the branch again. No file changes."""
+    git.within(worktree.path).do(*NO_HOOKS, "reset", "--quiet", "--mixed", f"{kept_in}^")
+
+
 def delete_branch(git: Git, branch: str, kept_in: str) -> None:
     """Delete the branch, if the ref or commit `kept_in` has all of its commits."""
     if git.maybe("merge-base", "--is-ancestor", f"refs/heads/{branch}", kept_in) is not None:

@@ -150,7 +150,11 @@ def prepare(git: Git, worktree: Worktree, command: WorktreeLand, as_it_is: bool 
         raise Failure("conflict", message, "Commit or discard them first.")
     tip = checkout.commit(snapshot(checkout, "Work in progress") if as_it_is else "HEAD")
     fork = str(pairs.fork_point(checkout, plan.base).id)
-    if fork == str(tip.id):  # it has landed before, and may have been reverted
+    ahead = checkout.marker and checkout.marker.ahead
+    if (is_ahead := ahead and not checkout.has(ahead, str(base.id))) and not as_it_is:
+        message = f"{plan.branch} started from commits that {plan.base} lacks, and that are not its work."
+        raise Failure("conflict", message, f"Pull or merge them into {plan.base}, or open a pull request.")
+    if is_ahead or fork == str(tip.id):  # or it has landed before, and may have been reverted
         fork = str(checkout.repository.merge_base(tip.id, base.id))
     if adds_nothing(checkout, tip, base):
         raise Failure(

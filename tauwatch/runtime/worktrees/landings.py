@@ -19,7 +19,7 @@ from tauwatch.runtime.services import Services
 from tauwatch.runtime.worktrees import landing
 from tauwatch.runtime.worktrees.approvals import Approvals
 from tauwatch.runtime.worktrees.checks import Checks, Job
-from tauwatch.runtime.worktrees.project import project_at
+from tauwatch.runtime.worktrees.project import project_to_check
 from tauwatch.runtime.worktrees.writer import Writer
 
 _MOST_TRIES = 5  # while someone else keeps moving the base
@@ -51,11 +51,14 @@ class Landings:
                     await asyncio.sleep(_LOCK_POLL)
                 yield
 
-    async def check_command(self, job: Job, given: str | None) -> str:
+    async def check_command(self, job: Job, given: str | None, into: str | None = None) -> str:
         """The check that applies, which is empty if none does. Raises `Unapproved`."""
         if given is not None:
             return given.strip()
-        return self._approvals.command(await self._services.workers.run(project_at, job.git), "check")
+        base = into or (job.worktree.marker.base if job.worktree.marker else None)
+        return self._approvals.command(
+            await self._services.workers.run(project_to_check, job.git, base), "check"
+        )
 
     async def land(self, job: Job, command: WorktreeLand, check: str) -> Landing:
         """Land the worktree's branch. With a `check`, the caller holds a `turn`."""

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import fingerprint
+from tauwatch.common.texts import decode_text
 from tauwatch.config.toml_files import parse_toml, read_text
 from tauwatch.runtime.core.ids import sha256
 from tauwatch.runtime.git.checkout import Checkout
@@ -108,10 +109,26 @@ def read_project(checkout: Checkout) -> Project:
     root = Path(checkout.marker.source if checkout.marker else checkout.root)
     if checkout.is_bare and not os.path.lexists(root / FILE):
         root = Path(holder_of(checkout, checkout.branch) or root)
-    text = read_text(root / FILE) if os.path.lexists(root / FILE) else ""
+    return _parsed(root, read_text(root / FILE) if os.path.lexists(root / FILE) else "")
+
+
+def _parsed(root: Path, text: str) -> Project:
     file = parse_toml(text, _File, root / FILE)
     return Project(root, file.worktree, file.land.check.strip(), sha256(os.fsencode(f"{root}\0{text}")))
 
 
 def project_at(git: Git) -> Project:
     return read_project(Checkout(git, may_be_bare=True))
+
+
+def project_to_check(git: Git, base: str | None) -> Project:
+    """The project whose check guards a base. The source checkout may be on another branch, or be bare."""
+    checkout = Checkout(git, may_be_bare=True)
+    on_disk = read_project(checkout)
+    if base is None or (on_disk.check and checkout.branch == base):
+        return on_disk
+    if not (blob := checkout.git.maybe("rev-parse", "--verify", f"refs/heads/{base}:{FILE}")):
+        return on_disk
+    text = decode_text(checkout.git.output("cat-file", "blob", blob), f"{base}:{FILE}")
+    committed = _parsed(on_disk.root, text.replace("\r\n", "\n"))  # as from the disk, so one approval serves
+    return committed if committed.check else on_disk

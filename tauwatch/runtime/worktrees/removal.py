@@ -20,14 +20,14 @@ from tauwatch.runtime.worktrees.check_folder import remove_check_folder
 from tauwatch.runtime.worktrees.landed import has_landed
 
 
-def _untouched(checkout: Checkout) -> list[str]:
-    """What was copied or linked in, and is still as it came."""
-    brought = checkout.marker.brought if checkout.marker else {}
+def untouched(checkout: Checkout) -> list[str]:
+    """What was copied or linked in, or written by the set-up, and is still as it came."""
+    brought = checkout.marker.generated | checkout.marker.brought if checkout.marker else {}
     return [path for path, was in brought.items() if fingerprint(Path(checkout.root, path)) == was]
 
 
 def uncommitted(checkout: Checkout) -> list[str]:
-    ours = set(_untouched(checkout))
+    ours = set(untouched(checkout))
     return [each.path for each in entries(checkout) if each.path not in ours or each.stage.mode]
 
 
@@ -159,7 +159,7 @@ def remove(git: Git, worktree: Worktree) -> WorktreeDeleted:
         intent.record(source.common)
     if os.path.exists(worktree.path):
         checkout = Checkout(git.within(worktree.path))
-        for path in set(_untouched(checkout)) & {each.path for each in entries(checkout)}:
+        for path in set(untouched(checkout)) & {each.path for each in entries(checkout)}:
             os.unlink(Path(worktree.path, path))
         shutil.rmtree(checkout.private / "modules", ignore_errors=True)  # or git refuses
     try:

@@ -13,10 +13,12 @@ from tauwatch.runtime.agents.ports import port_variables
 from tauwatch.runtime.agents.record import SetUp
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.core.child_process import how_it_failed, run_blocking, tail
+from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.worktrees.approvals import approval_file, remember
+from tauwatch.runtime.worktrees.check_folder import note_set_up
 from tauwatch.runtime.worktrees.project import FILE
 
 _SUBJECT = "setup"
@@ -112,6 +114,9 @@ class SetUps:
             fault = await self._services.workers.run_long(
                 run_in_worktree, setup.command, setup.root, environment, timeout
             )
+            if fault is None:
+                git = Git.at(setup.root, environment, self._services.settings.current)
+                await self._services.workers.run(note_set_up, git)
         except (Failure, OSError) as error:
             fault = str(error)
         self._running.remove(setup.root)

@@ -9,7 +9,8 @@ from tauwatch.common.texts import counted, printable
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
 from tauwatch.runtime.git.program import NO_HOOKS, Git, terminated
-from tauwatch.runtime.worktrees.removal import uncommitted
+from tauwatch.runtime.worktrees.project import FILE
+from tauwatch.runtime.worktrees.removal import uncommitted, untouched
 
 _IDENTITY = {  # the user may have none
     f"GIT_{role}_{field}": value
@@ -28,6 +29,7 @@ class Diffstat(NamedTuple):
     """The lines that a worktree adds and removes, committed or not."""
 
     files: list[FileStat]
+    doubt: str = ""  # why a person should look before they land
 
     @property
     def added(self) -> int:
@@ -79,11 +81,16 @@ def diffstat(git: Git) -> Diffstat:
     start = checkout.resolve("MERGE_HEAD") or str(pairs.fork_point(checkout).id)
     words = "diff-tree", "-r", "-z", "--numstat", "--no-renames", start, _tree_on_disk(checkout)
     rows = (entry.split("\t", 2) for entry in checkout.git.entries(*words))
-    return Diffstat(
-        [
-            FileStat(
-                printable(path), int(added.replace("-", "0")), int(removed.replace("-", "0"))
-            )  # if binary
-            for added, removed, path in rows
-        ]
-    )
+    files = [
+        FileStat(printable(path), int(added.replace("-", "0")), int(removed.replace("-", "0")))  # - if binary
+        for added, removed, path in rows
+    ]
+    return Diffstat(files, _doubt(checkout, {each.path for each in files}))
+
+
+def _doubt(checkout: Checkout, changed: set[str]) -> str:
+    if checkout.marker and checkout.branch != checkout.marker.branch:
+        return "has left its branch"
+    if FILE in changed:  # which has the check for the tasks after it
+        return f"changes {FILE}"
+    return "only its set-up changed files" if changed <= set(untouched(checkout)) else ""

@@ -91,11 +91,12 @@ def test_check_has_the_merged_tree_with_the_worktrees_other_files(session, repo,
 
 
 def test_editable_install_imports_the_merged_code(session, repo, tasks):
-    repo.commit({".gitignore": ".venv\n__pycache__", "src/shop.py": "print('old')"})
-    install = (
-        f"{sys.executable} -m venv --without-pip .venv; echo $PWD/src >$(echo .venv/lib/*/site*)/shop.pth"
-    )
-    tasks.done("one", f"{install}; echo 1 >one")
+    venv = f"{sys.executable} -m venv --without-pip .venv"
+    setup = f"[worktree]\nsetup = '{venv}; echo $PWD/src >$(echo .venv/lib/*/site*)/shop.pth'"
+    repo.commit({".gitignore": ".venv\n__pycache__", "src/shop.py": "print('old')", ".tauwatch.toml": setup})
+    tasks.give("one", "echo 1 >one")
+    tasks.answer("set-up", "run")
+    tasks.item("one")
     repo.commit({"src/shop.py": "print('new')"})
     landed = session.call("agent finish", "one", "--check", ".venv/bin/python -c 'import shop'")
     assert landed["check"]["output"] == "new"
@@ -154,13 +155,14 @@ def test_conflict_is_handed_back_and_then_lands(session, repo, tasks, mend):
     assert repo.git("log", "--format=%s").split("\n") == ["Do one", "theirs", "first"]
 
 
-def test_conflict_markers_never_land(session, repo, tasks):
-    tasks.mend_with("echo >>a.txt; git add a.txt")
+@pytest.mark.parametrize("mend", ["echo >>a.txt; git add a.txt", "git commit -qam merged"])
+def test_conflict_markers_never_land(session, repo, tasks, mend):
+    tasks.mend_with(mend)
     tasks.give("one", f"echo mine >a.txt; {at_gate('one')}", "--then", "land")
     head = repo.commit({"a.txt": "theirs\n"})
     tasks.open_gate("one")
     assert "conflicts with main in a.txt" in tasks.item("one")["title"] and repo.head == head
-    assert repo.git("show", f"{session.call('agent discard', 'one', '--yes')['ref']}^:a.txt") == "mine"
+    assert "mine" in repo.git("show", f"{session.call('agent discard', 'one', '--yes')['ref']}:a.txt")
 
 
 def test_land_can_hand_a_failed_check_over(session, repo, tasks):
@@ -181,3 +183,52 @@ def test_sessions_share_the_queue(session, repo, tasks):
     until(lambda: "waiting to land" in session.run("--json", "agent", "show", "two", **other).stdout)
     tasks.open_gate("check")
     assert first.result()["commit"] and "they clash" in second.result().stderr
+
+
+NOT_BAD = "[ ! -e bad ]"
+
+
+def test_check_holds_while_the_checkout_is_on_a_branch_without_it(repo, tasks):
+    repo.git("branch", "old")
+    give_check(repo, NOT_BAD)
+    tasks.give("one", f"{at_gate('one')}; echo 1 >bad", "--then", "land")
+    tasks.answer("check", "allow")
+    repo.git("checkout", "old")
+    tasks.open_gate("one")
+    assert tasks.item("one", "fails") and "bad" not in repo.git("ls-tree", "main")
+
+
+def test_bare_repository_has_its_bases_check(session, repo, tasks):
+    give_check(repo, NOT_BAD)
+    repo.git("clone", "--bare", ".", session.home / "bare.git")
+    tasks.give("one", "echo 1 >bad", "--then", "land", "--cwd", session.home / "bare.git")
+    tasks.answer("check", "allow")
+    assert tasks.item("one", "fails")
+
+
+def test_every_way_to_land_uses_the_agents_own_check(session, repo, tasks):
+    tasks.done("one", "echo 1 >bad; git add bad; git commit -qm bad", "--check", NOT_BAD)
+    assert session.refusal("worktree land", "one").code == "check_failed"
+    tasks.done("two", "echo 1 >bad")
+    for options in (["--check", NOT_BAD], [], []):
+        assert session.refusal("agent finish", "two", *options).code == "check_failed"
+    assert session.call("agent finish", "two", "--check", "")["check"] is None
+
+
+def test_leaving_the_check_out_holds_only_once(session, repo, tasks):
+    give_check(repo, NOT_BAD)
+    tasks.done("one", "echo 1 >one")
+    tasks.answer("check", "allow")
+    repo.commit({"one": "2\n"})
+    assert session.refusal("agent finish", "one", "--check", "").code == "merge_conflict"
+    session.call("agent pause", "one")
+    tasks.mend_with("echo 3 >one; echo 1 >bad")
+    tasks.choose("one", "hand back")
+    tasks.choose("one", "finish", "+")
+    assert tasks.item("one", "fails") and not (repo / "bad").exists()
+
+
+def test_check_lacks_the_ignored_files_that_the_agent_made(session, repo, tasks):
+    repo.commit({".gitignore": "lib/\n"})
+    tasks.done("one", "mkdir lib; echo true >lib/util.sh; echo '. lib/util.sh' >run.sh")
+    assert "It ran without lib" in str(session.refusal("agent finish", "one", "--check", "sh run.sh"))

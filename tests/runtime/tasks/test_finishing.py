@@ -179,3 +179,53 @@ def test_work_done_during_the_check_is_not_lost(session, repo, tasks):
     assert "the worktree stays" in str(finishing.exception()) and not (repo / "later").exists()
     session.call("agent finish", "one")
     assert (repo / "later").read_text() == "2"
+
+
+@pytest.mark.parametrize(
+    ("work", "words"),
+    [
+        ("echo >.tauwatch.toml", "changes .tauwatch.toml"),
+        ("git checkout -q other; echo 1 >one", "has left its branch"),
+        ("git checkout -q next; echo 1 >one", "has left its branch"),
+    ],
+)
+def test_task_that_changes_the_rules_asks(session, repo, tasks, work, words):
+    for branch in ("next", "other"):
+        repo.git("branch", branch)
+    tasks.give("one", work, "--then", "land", "--base", "next")
+    tasks.item("one", words)
+    if "next" in work:
+        assert "would land unchecked" in str(session.refusal("agent finish", "one"))
+    assert repo.git("log", "--all", "--format=%s") == "first"
+
+
+def test_what_the_set_up_wrote_is_not_the_tasks_work(repo, tasks):
+    repo.commit({".tauwatch.toml": "[worktree]\nsetup = 'echo $TAUWATCH_PORT >ports.env; echo >>a.txt'"})
+    tasks.give("idle", "true", "--then", "land")
+    tasks.answer("set-up", "run")
+    tasks.item("idle", "only its set-up")
+    tasks.give("one", "echo 1 >one", "--then", "land", "--check", "cat ports.env")
+    tasks.wait_until_gone("one")
+    assert (repo / "one").exists() and not (repo / "ports.env").exists()
+
+
+def test_missing_identity_is_not_handed_to_the_agent(session, tasks):
+    (session.home / ".gitconfig").write_text("[user]\nuseConfigOnly = true\n")
+    tasks.give("one", "echo 1 >one", "--then", "land")
+    assert "hand back" not in tasks.item("one")["choices"] and len(tasks.prompts("one")) == 1
+
+
+def test_hook_that_refuses_the_tasks_message_gets_the_agents(repo, tasks):
+    repo.script(".git/hooks/commit-msg", 'case "$(cat $1)" in feat:*) ;; *) echo "use feat:"; exit 1;; esac')
+    tasks.mend_with("git commit -qm 'feat: one'")
+    tasks.give("one", "echo 1 >one", "--then", "land")
+    tasks.wait_until_gone("one")
+    assert "use feat:" in tasks.prompts("one")[1] and subjects(repo) == ["feat: one", "first"]
+
+
+def test_failed_discard_leaves_the_branch_as_it_was(session, repo, tasks):
+    repo.commit({".tauwatch.toml": "[worktree]\nteardown = 'false'"})
+    tree = tasks.done("one", "echo 1 >one")
+    tasks.answer("teardown", "allow")
+    assert "teardown" in str(session.refusal("agent discard", "one", "--yes"))
+    assert (tree.head, tree.git("status", "--short")) == (repo.head, "?? one")

@@ -157,7 +157,12 @@ def test_each_worktree_has_its_own_ports(session, repo, tasks):
     session.call("agent delete", "sh", "--force")
     session.call("agent finish", "one", "--check", "echo $TAUWATCH_PORT >>~/one.ports")
     one, two = ([*map(int, (session.home / f"{name}.ports").read_text().split())] for name in ("one", "two"))
-    assert one == [one[0]] * 5 and two == [two[0]] * 2 and abs(one[0] - two[0]) >= 10
+    of_the_check = one.pop(3)
+    assert (
+        one == [one[0]] * 4
+        and two == [two[0]] * 2
+        and len({one[0] // 10, two[0] // 10, of_the_check // 10}) == 3
+    )
 
 
 def test_rivals_are_checked_and_raise_no_overlap_warning(session, repo, tasks):
@@ -166,7 +171,10 @@ def test_rivals_are_checked_and_raise_no_overlap_warning(session, repo, tasks):
     tasks.give("hat", work, "--check", check, provider="claude,claude")
     assert tasks.names == ["hat-claude1", "hat-claude2"]
     until(lambda: [session.agent(name)["task"]["check"] for name in tasks.names] == ["failed", "passed"])
-    assert "fails" in tasks.item("hat-claude1")["title"] and repo.git("log", "--format=%s") == "first"
+    assert (
+        "hand back" in tasks.item("hat-claude1", "fails")["choices"]
+        and repo.git("log", "--format=%s") == "first"
+    )
     tasks.done("other", "echo 1 >a.txt")
     (warning,) = until(lambda: [each for each in session.inbox() if not each["agent"]])
     assert "@other" in warning["body"]
@@ -184,3 +192,31 @@ def test_agents_may_not_start_or_end_tasks(session, tasks):
         ("worktree pr", "one"),
     )
     assert {session.refusal(*each, **bot.identity).code for each in commands} == {"unauthorized"}
+
+
+def test_tasks_in_a_folder_that_one_of_them_renames(session, repo, tasks):
+    repo.commit({"pkg/x": "1"})
+    limit_slots(session, 1)
+    for name, work in {"one": f"{at_gate('one')}; cd ..; git mv pkg lib", "two": "echo 2 >two"}.items():
+        tasks.give(name, work, "--then", "land", "--cwd", "pkg")
+    tasks.open_gate("one")
+    tasks.wait_until_gone("one", "two")
+    assert repo.git("ls-files").split() == ["a.txt", "lib/x", "two"]
+
+
+def test_task_given_in_a_tasks_worktree_has_the_same_base(session, repo, tasks):
+    tree = tasks.done("one", "echo 1 >one")
+    tasks.done("two", "echo 2 >two", "--cwd", tree.path)
+    assert [session.call("agent finish", name)["base"] for name in ("one", "two")] == ["main", "main"]
+
+
+def test_commits_of_a_base_that_is_ahead_are_not_the_tasks(session, repo, tasks):
+    theirs = repo.commit({"theirs": "1"}, "theirs")
+    repo.git("update-ref", "refs/remotes/origin/main", theirs)
+    repo.git("reset", "--hard", "HEAD^")
+    tasks.give("idle", "true", "--then", "land", "--base", "origin/main")
+    tasks.give("one", "echo 1 >one", "--then", "land", "--base", "origin/main")
+    assert tasks.item("idle", "no changes") and tasks.item("one", "started from commits that main lacks")
+    repo.git("merge", theirs)
+    session.call("agent finish", "one")
+    assert repo.git("log", "--format=%s").split("\n") == ["Do one", "theirs", "first"]
