@@ -72,8 +72,6 @@ def run(invocation: Invocation) -> None:
         from tauwatch.clients.demo import run_demo
 
         return run_demo()
-    if command.asks_first and not getattr(command, "yes", False):
-        command = _confirmed(command, invocation)
     if isinstance(command, Report):
         command = _on_its_host(command.as_json() if invocation.json else command, invocation)
         if command.returns is str:
@@ -87,8 +85,7 @@ def run(invocation: Invocation) -> None:
     if getattr(command, "follow", False):
         return _follow_events(command, invocation)
     try:
-        with _progress(command, invocation):
-            result = _execute(command, invocation)
+        result = _execute_or_ask(command, invocation)
     except Failure as failure:
         if failure.result is not None:
             _show(command, failure.result, invocation.json, has_failed=True)
@@ -163,17 +160,19 @@ def _execute(command: Command, invocation: Invocation) -> Any:
     return Ssh(invocation.host, invocation.named_session).call(command, _note)
 
 
-def _confirmed(command: Command, invocation: Invocation) -> Command:
+def _execute_or_ask(command: Command, invocation: Invocation) -> Any:
+    """Run a command. If it needs confirming, ask the user."""
     try:
-        _execute(command, invocation)
+        with _progress(command, invocation):
+            return _execute(command, invocation)
     except Failure as failure:
-        if failure.code != "unconfirmed":
+        if not (command.asks_first and failure.code == "unconfirmed") or getattr(command, "yes", False):
             raise
-        print(safe_text(failure.message), "Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
-        if not sys.stdin or sys.stdin.buffer.readline(64).strip().lower() not in (b"y", b"yes"):
-            raise Failure("unconfirmed", "Nothing was done.", "Answer y, or give --yes.") from None
-        return command.confirmed(failure.result)
-    return command
+        question = failure
+    print(safe_text(question.message), "Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+    if not sys.stdin or sys.stdin.buffer.readline(64).strip().lower() not in (b"y", b"yes"):
+        raise Failure("unconfirmed", "Nothing was done.", "Answer y, or give --yes.")
+    return _execute_or_ask(command.confirmed(question.result), invocation)
 
 
 def _on_its_host(command: Report, invocation: Invocation) -> Report:
@@ -208,7 +207,7 @@ def _show(command: Command, result: Any, as_json: bool, has_failed: bool = False
         _print(json.dumps(result) + "\n")
     elif isinstance(command, ConfigGet | ConfigPath):
         _print(present_value(result))
-    elif command.is_of_a_task and sys.stdout.isatty():
+    elif command.has_a_sentence and sys.stdout.isatty():
         from tauwatch.formatting.endings import task_lines
 
         _print("" if has_failed else task_lines(msgspec.convert(result, command.returns)))

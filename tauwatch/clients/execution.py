@@ -19,6 +19,7 @@ from tauwatch.common.dates import parse_date
 from tauwatch.common.errors import TO_UPGRADE, Failure
 from tauwatch.protocol.commands.agents import AgentList
 from tauwatch.protocol.commands.base import Command, Place
+from tauwatch.protocol.commands.conversations import ConversationList
 from tauwatch.protocol.commands.machines import HostList, MachineCommand
 from tauwatch.protocol.commands.reports import JournalPrune, Report
 from tauwatch.protocol.commands.sessions import SessionKill, SessionList, SessionRestart
@@ -61,6 +62,10 @@ def execute(
             config = paths.config_directory()
             cwd = connection.working_directory()
             return msgspec.to_builtins(setup.run_command(command, session_id, config, os.environ, cwd, note))
+        case ConversationList():
+            from tauwatch.reports import conversations
+
+            return msgspec.to_builtins(conversations.listed(command, connection.working_directory()))
         case Report():
             from pathlib import Path
 

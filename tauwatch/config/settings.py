@@ -68,11 +68,18 @@ class AgentSettings(_Section, frozen=True):
     max_working: Annotated[
         Annotated[int, Meta(ge=1)] | None, _doc("Agents at work, past which new tasks wait their turn.")
     ] = None
+    sleep_after: Annotated[str | float, _doc("An agent CLI that is idle this long sleeps; 0 is never.")] = 0
     max_spawned: Annotated[int, Meta(ge=0), _doc("Agents that agents have spawned, in the session.")] = 8
     messages_per_hour: Annotated[int, Meta(ge=0), _doc("From one agent to another.")] = 60
     notices_in_a_row: Annotated[int, Meta(ge=1), _doc("Rounds of watch notices since a person prompted.")] = (
         25
     )
+
+    def __post_init__(self) -> None:
+        try:
+            parse_duration(str(self.sleep_after))
+        except Failure as failure:
+            raise ValueError(f"sleep_after: {str(failure).rstrip('.')}") from None
 
 
 class ProviderSettings(_Section, frozen=True):

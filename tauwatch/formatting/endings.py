@@ -1,7 +1,8 @@
-"""One line for how a task has begun or ended."""
+"""One line for how a task has begun or ended, or for a rewind."""
 
+from tauwatch.common.texts import counted, one_line, some_of
 from tauwatch.protocol.results.agents import AgentView
-from tauwatch.protocol.results.git import Landing
+from tauwatch.protocol.results.git import Landing, Rewound
 from tauwatch.protocol.results.tasks import KEPT_DAYS, Discarded, Pushed
 
 
@@ -10,13 +11,23 @@ def start_line(agent: AgentView) -> str:
     return f"@{agent.name} ({agent.provider}) {state}"
 
 
-def outcome_line(result: Landing | Discarded | Pushed) -> str:
+def _rewind_line(result: Rewound) -> str:
+    first, last = result.turns[0], result.turns[-1]
+    turns = f"turn {first}" if first == last else f"turns {first} to {last}"
+    large = f" Left as they are: {one_line(some_of(result.left_out))}." if result.left_out else ""
+    verb = "Brought" if result.undone else "Took"
+    return f"{verb} back {turns}, in {counted(len(result.files), 'file')}.{large}"
+
+
+def outcome_line(result: Landing | Discarded | Pushed | Rewound) -> str:
     match result:
         case Landing(commit=None):
             return f"Finished. {result.branch} had nothing left to land in {result.base}."
         case Landing(commit=str(commit)):
             checked = f", and `{result.check.command}` passed" if result.check else ""
             return f"Landed in {result.base} as {commit[:7]}{checked}."
+        case Rewound():
+            return _rewind_line(result)
         case Discarded(restore=str(command)):
             return f"Discarded. For {KEPT_DAYS} days, this brings the work back: {command}"
         case Pushed(pull_request=None):
@@ -28,6 +39,6 @@ def outcome_line(result: Landing | Discarded | Pushed) -> str:
     return "Discarded. It had not begun."
 
 
-def task_lines(result: list[AgentView] | Landing | Discarded | Pushed) -> str:
+def task_lines(result: list[AgentView] | Landing | Discarded | Pushed | Rewound) -> str:
     lines = map(start_line, result) if isinstance(result, list) else [outcome_line(result)]
     return "".join(f"{line}\n" for line in lines)

@@ -8,7 +8,7 @@ import msgspec
 
 from tauwatch.common.dates import clock_time
 from tauwatch.common.texts import one_line, safe_text, table_cell
-from tauwatch.protocol.results.agents import AgentView, ScreenText, WatchPage
+from tauwatch.protocol.results.agents import AgentView, ConversationView, ScreenText, WatchPage
 from tauwatch.protocol.results.automations import (
     AutomationSummary,
     AutomationView,
@@ -16,7 +16,7 @@ from tauwatch.protocol.results.automations import (
     ScheduleView,
 )
 from tauwatch.protocol.results.files import FileView, Recovered
-from tauwatch.protocol.results.git import CommitView, Done, FileDiff, Status
+from tauwatch.protocol.results.git import CommitView, Done, FileDiff, Status, TurnView
 from tauwatch.protocol.results.graph import WatchRows
 from tauwatch.protocol.results.inbox import ItemView
 from tauwatch.protocol.results.library import ClassView, EntryText
@@ -94,7 +94,7 @@ def cell(value: object) -> str:
         return "true" if value else "false"
     if isinstance(value, tuple | list):
         value = ",".join(
-            " ".join(map(cell, each.values())) if isinstance(each, dict) else each for each in value
+            " ".join(map(cell, each.values())) if isinstance(each, dict) else str(each) for each in value
         )
     return "-" if value in (None, "") else table_cell(str(value))
 
@@ -119,6 +119,8 @@ _COLUMNS: dict[type, str] = {
     ScheduleView: "name state next_at rule zone blueprint last_run",
     ClassView: "name provider model description",
     Hit: "event at agent kind snippet",
+    ConversationView: "id provider updated_at directory title",
+    TurnView: "turn began_at changed rewound prompt note",
     ItemView: "id kind status agent title",
     RequestView: "request_id agent status reason reply",
     SettingView: "key value",

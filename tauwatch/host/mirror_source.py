@@ -11,6 +11,7 @@ from tauwatch.runtime.core.bus import Bus
 from tauwatch.runtime.hosts.mirror import CONFIRMS_EVERY
 from tauwatch.runtime.terminal.display import Seat
 from tauwatch.runtime.terminal.keys import REPORT
+from tauwatch.runtime.terminal.last_screen import LastScreen
 from tauwatch.runtime.terminal.pane import Pane
 
 _MAX_IN_FLIGHT = 128 * 1024  # bytes; ssh would queue megabytes, and a Ctrl-C would show late
@@ -26,8 +27,8 @@ class MirrorSource:
         self._connection = connection
         self._agent = agent
         self._seat = Seat()
-        self._pane: Pane | None = None
-        self._shows: tuple[Pane | None, bool] | None = None
+        self._pane: Pane | LastScreen | None = None
+        self._shows: tuple[Pane | LastScreen | None, bool] | None = None
         self._size: tuple[int, int] | None = None
         self._in_flight = 0
         self._has_missed = False
@@ -50,7 +51,7 @@ class MirrorSource:
 
         Returns whether there will be no more.
         """
-        pane = self._agent.pane
+        pane = self._agent.screen
         if (shows := (pane, bool(pane and pane.is_open))) != self._shows:
             self._shows = shows
             self._watch(pane)
@@ -59,7 +60,7 @@ class MirrorSource:
                 pane.fit(self._seat, *self._size)
         return self._agent.record.deleted
 
-    def _watch(self, pane: Pane | None) -> None:
+    def _watch(self, pane: Pane | LastScreen | None) -> None:
         if self._pane:
             self._pane.taps.remove(self)
         if pane:

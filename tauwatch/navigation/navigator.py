@@ -147,7 +147,7 @@ class Navigator:
         if isinstance(result, RunView | AutomationView):
             key = self.client.key_for("runs" if isinstance(result, RunView) else "automations")
             return status_bar.announce(f"{result.run_id}: {result.state}. {key} shows it.")
-        if command.is_of_a_task:
+        if command.has_a_sentence:
             return status_bar.announce(task_lines(cast(Any, result)))
         if isinstance(result, Done):
             return status_bar.announce(result.summary)

@@ -13,6 +13,7 @@ from tauwatch.common.durations import parse_duration
 from tauwatch.common.errors import UNKNOWN_COMMAND, Failure
 from tauwatch.common.paths import from_directory
 from tauwatch.common.texts import closest, decode_text, did_you_mean, read_limited
+from tauwatch.protocol.attachments import check_attachments, read_attachment
 from tauwatch.protocol.commands import table as command_table
 from tauwatch.protocol.commands.base import Arg, ArgForm, Command, Value
 
@@ -172,6 +173,9 @@ def parse(
                 parser.error("give TEXT, --stdin or --file")
         elif field.arg.value is Value.BYTES:
             value = read_stdin() if value is None else os.fsencode(value)
+        elif field.arg.value is Value.FILE and value is not None:
+            value = [read_attachment(path, cwd) for path in value]
+            check_attachments(value)
         elif field.arg.value is Value.DURATION and value is not None:
             value = parse_duration(value)
         if value is not None:
@@ -185,7 +189,7 @@ def parse(
 def words_of(line: str, viewed: str | None) -> list[str]:
     """Split a `:` line or a key binding into words.
 
-    A command that takes only an agent or ends its task, and is given none, gets the `viewed` one.
+    A command that needs only an agent, and is given none, gets the `viewed` one.
     """
     import shlex
 
@@ -195,7 +199,7 @@ def words_of(line: str, viewed: str | None) -> list[str]:
         raise Failure("bad_usage", f"{error}.", "Quote text as in a shell.") from None
     command = command_table().get(" ".join(words))
     declared = [(each.name, each.required) for each in fields(command)] if command else []
-    if command and command.is_of_a_task:
+    if command and command.has_a_sentence:
         declared = declared[:1]
     lacks_agent = words == ["agent", "resume"] or declared == [("agent", True)]
     return [*words, viewed] if lacks_agent and viewed else words

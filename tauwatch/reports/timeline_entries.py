@@ -64,7 +64,7 @@ class TimelineBuilder:
                     "cause": parent,
                     "peer": self._peer_name(parent),
                 }
-            case "agent_launched" | "agent_paused" | "agent_exited" | "agent_deleted":
+            case "agent_launched" | "agent_paused" | "agent_slept" | "agent_exited" | "agent_deleted":
                 return {"kind": "process", "status": event.kind.removeprefix("agent_")}
             case "turn_started" | "turn_ended" | "input_state":
                 return self._progress(event)

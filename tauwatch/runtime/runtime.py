@@ -17,6 +17,9 @@ from tauwatch.runtime.agents.ssh_agent import SshAgent
 from tauwatch.runtime.alerts.alerts import Alerts
 from tauwatch.runtime.automations.automations import Automations
 from tauwatch.runtime.automations.context import StepContext
+from tauwatch.runtime.conversations.forks import Forks
+from tauwatch.runtime.conversations.imports import Imports
+from tauwatch.runtime.conversations.sleep import Sleep
 from tauwatch.runtime.core.bus import Bus
 from tauwatch.runtime.core.in_flight import InFlight
 from tauwatch.runtime.core.settings_file import SettingsFile, SettingsRead
@@ -45,6 +48,8 @@ from tauwatch.runtime.recovery.holds import Holds
 from tauwatch.runtime.recovery.limits import Limits
 from tauwatch.runtime.requests.follow_up import FollowUp
 from tauwatch.runtime.requests.ledger import Ledger
+from tauwatch.runtime.rewinding.recorder import Recorder
+from tauwatch.runtime.rewinding.rewinder import Rewinder
 from tauwatch.runtime.runs.runs import Runs
 from tauwatch.runtime.schedules.schedules import Schedules
 from tauwatch.runtime.services import Services
@@ -148,6 +153,15 @@ class Runtime:
             self.worktrees,
             self.capture,
         )
+        self.recorder = Recorder(services, self.roster)
+        self.rewinder = Rewinder(services, self.roster, self.recorder)
+        self.imports = Imports(services, self.roster, self.spawner, self.inbox)
+        self.forks = Forks(
+            services, self.roster, self.launcher, self.spawner, self.deliveries, self.accounts, self.capture
+        )
+        self.sleep = Sleep(
+            services, self.roster, self.launcher, self.spawner, self.deliveries, self.requests, self.inbox
+        )
         steps = StepContext(
             services, self.roster, self.spawner, self.deliveries, self.requests, self.runs, self.inbox
         )
@@ -212,6 +226,7 @@ class Runtime:
     async def _go_on(self) -> None:
         """Continue the work that depends on what state each agent is in."""
         tasks = self.services.tasks
+        self.recorder.start()
         self.notices.adopt()
         self.limits.start()
         self.failures.start()
@@ -222,6 +237,7 @@ class Runtime:
         self.worktrees.setups.advance_all()
         self.worktrees.writer.recover()
         self.tasks.go_on()
+        self.sleep.start()
         await self.runs.recover()
         await self.automations.recover()  # whose steps wait for those runs
         await self.schedules.load()  # which must not start an automation that is still going

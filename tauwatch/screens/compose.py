@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import shlex
 from typing import ClassVar, cast
 
 from rich.text import Text
@@ -13,7 +14,8 @@ from textual.widgets import Static
 from textual.worker import Worker
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import one_line, safe_text
+from tauwatch.common.texts import counted, one_line, safe_text
+from tauwatch.protocol.attachments import Attachment, read_attachment
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.library import LibraryList
 from tauwatch.protocol.commands.messages import MessageCancel, MessageEdit, MessageMove, MessageRetry, Send
@@ -41,6 +43,7 @@ class Composer(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+g", "edit"),
         Binding("ctrl+o", "saved_prompt"),
+        Binding("ctrl+t", "attach"),
         Binding("ctrl+p", "recall(1)"),
         Binding("ctrl+n", "recall(-1)"),
         Binding("x,delete", "cancel"),
@@ -56,6 +59,7 @@ class Composer(Dialog):
         self._agent_id = agent.view.id
         self._to = Field(to or agent.view.name, placeholder="a name, a,b, all, class:X or team:X")
         self._text = MessageField(client.drafts.get(self._agent_id, ""), placeholder="sent when it is ready")
+        self._files = Field(client.attaching.get(self._agent_id, ""), placeholder="paths, as in a shell")
         self._messages = RowList[DeliveryView](self._row, lambda delivery: delivery.message_id)
         self._hints = Line(self._keys)
         self._loading: Worker[None] | None = None
@@ -68,8 +72,9 @@ class Composer(Dialog):
     def compose(self) -> ComposeResult:
         with Vertical(classes="box") as box:
             box.border_title = "Message"
-            for label, field in (("To", self._to), ("Text", self._text)):
-                with Horizontal(classes="row"):
+            for label, field in (("To", self._to), ("Text", self._text), ("Files", self._files)):
+                with Horizontal(classes="row") as row:
+                    row.display = field is not self._files or bool(self._files.value)
                     yield Static(label, classes="label")
                     yield field
             yield Static(classes="notice")
@@ -85,13 +90,14 @@ class Composer(Dialog):
             keys = [("Enter", "save"), ("Esc", "leave as it was"), ("^J", "new line"), ("^G", "editor")]
         else:
             keys = [("Enter", "send"), ("Esc", "close"), ("^J", "new line"), ("Tab", "queue")]
-            keys += [("^O", "saved"), ("^G", "editor"), ("^P", "history")]
+            keys += [("^T", "attach"), ("^O", "saved"), ("^G", "editor"), ("^P", "history")]
         return key_hints(*keys, width=width)
 
     def _row(self, delivery: DeliveryView, width: int) -> Text:
         progress = labels.progress(delivery)
         progress.truncate(width - 12, overflow="ellipsis")
-        return spread(Text(one_line(delivery.text)), Text.assemble("  ", progress), width)
+        files = f"[{counted(len(delivery.attachments), 'file')}] " if delivery.attachments else ""
+        return spread(Text(files + one_line(delivery.text)), Text.assemble("  ", progress), width)
 
     def on_mount(self) -> None:
         self.redraw()
@@ -99,7 +105,13 @@ class Composer(Dialog):
     def on_descendant_focus(self, _: events.DescendantFocus) -> None:
         self._hints.redraw()
 
+    def action_attach(self) -> None:
+        assert self._files.parent
+        self._files.parent.display = True
+        self._files.focus()
+
     def on_input_changed(self) -> None:
+        self.client.attaching[self._agent_id] = self._files.value
         self.redraw()
 
     def on_input_submitted(self) -> None:
@@ -142,13 +154,27 @@ class Composer(Dialog):
         if self._changing:
             await self.wait_briefly(self._save(self._changing, text))
             return
+        try:
+            files = await asyncio.to_thread(self._read_files, self._files.value)
+        except Failure as failure:
+            self.say(str(failure))
+            return
         # Emptied first, so that a second Enter cannot send it twice.
         self._text.fill("")
         self._recalled = -1
         self.on_text_area_changed()
-        await self.wait_briefly(self._send(Send(self._to.value, text)))
+        paths, self._files.value = self._files.value, ""
+        await self.wait_briefly(self._send(Send(self._to.value, text, attach=files), paths))
 
-    async def _send(self, command: Send) -> None:
+    def _read_files(self, paths: str) -> tuple[Attachment, ...]:
+        """Terminals quote or escape the path of a file that is dropped on them, as a shell would."""
+        try:
+            words = shlex.split(paths)
+        except ValueError as error:
+            raise Failure("bad_input", f"Files: {error}.", "Quote them as in a shell.") from None
+        return tuple(read_attachment(path, self.client.port.caller.cwd) for path in words)
+
+    async def _send(self, command: Send, paths: str) -> None:
         client = self.client
         wording = (command.to, command.text)
         key = client.in_doubt.pop(wording, None) or secrets.token_hex()
@@ -162,6 +188,7 @@ class Composer(Dialog):
                 failure.hint = "Sending the same text again cannot double it."
             if is_in_doubt or all(each.retry_safe for each in results):  # or Enter would double it for others
                 self._give_back(command.text)
+                self._files.value = client.attaching[self._agent_id] = paths
             self.say(str(failure))
 
     def _give_back(self, text: str) -> None:

@@ -20,7 +20,7 @@ from tauwatch.protocol.results.inbox import ItemKind, ItemView
 from tauwatch.protocol.results.tasks import KEPT_DAYS, PASS_ON, TASK_SOURCE, Goal
 from tauwatch.runtime.port import Item
 from tauwatch.screens.dialog import Dialog
-from tauwatch.screens.git.screen import BASE_TAB, GitScreen
+from tauwatch.screens.git.screen import BASE_TAB, TURNS_TAB, GitScreen
 from tauwatch.screens.list_screen import ListScreen
 from tauwatch.screens.review_with import ReviewWith
 from tauwatch.screens.rivals import RivalsScreen, rivals_of
@@ -125,6 +125,9 @@ class InboxScreen(ListScreen[Item]):
             return [("y", "allow"), ("n", "deny")] if item.choices else []
         if _is_about_work(item):
             return self._work_keys(item)
+        if item.kind is ItemKind.COMPLETION and not item.choices:
+            agent = self.client.agent(item.agent_id)
+            return [("g", "diff")] if agent and agent.branch else []
         view = self.client.port.inbox.view(item)
         digits = "1" if len(item.choices) == 1 else f"1-{min(len(item.choices), 9)}"
         keys = [(digits, "tick"), ("s", "send")] if view.takes_several else [(digits, "choose")]
@@ -289,7 +292,7 @@ class InboxScreen(ListScreen[Item]):
         if item is None or self.client.agent(item.agent_id) is None:
             return self.say("That is about no agent.")
         screens: dict[str, Callable[[Client, str], Dialog]] = {
-            "diff": partial(GitScreen, tab=BASE_TAB if _is_about_work(item) else 0),
+            "diff": partial(GitScreen, tab=BASE_TAB if _is_about_work(item) else TURNS_TAB),
             "review": ReviewWith,
             "rivals": RivalsScreen,
         }

@@ -16,6 +16,7 @@ from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.tasks import StartTask
 from tauwatch.protocol.results.agents import AgentView
 from tauwatch.runtime.port import FormChoices, ProviderOffer
+from tauwatch.screens.conversation_picker import ConversationPicker
 from tauwatch.screens.dialog import Dialog
 from tauwatch.widgets.choice import Choice
 from tauwatch.widgets.client import Client
@@ -39,6 +40,7 @@ class NewAgent(Dialog):
         Binding("down", "app.focus_next"),
         Binding("up", "app.focus_previous"),
         Binding("enter", "start"),
+        Binding("ctrl+r", "continue_one"),
     ]
 
     def __init__(self, client: Client) -> None:
@@ -90,7 +92,13 @@ class NewAgent(Dialog):
                         yield Line(lambda _: Text(self._directory.candidates, "dim"), id="candidates")
             yield self._warning
             yield Static(classes="notice")
-            yield KeyFooter(("Enter", "start"), ("Tab", "next"), ("Esc", "close"), ("←→", "choose"))
+            yield KeyFooter(
+                ("Enter", "start"),
+                ("Tab", "next"),
+                ("Esc", "close"),
+                ("^R", "earlier conversation"),
+                ("←→", "choose"),
+            )
 
     def on_mount(self) -> None:
         self._recall()
@@ -192,6 +200,9 @@ class NewAgent(Dialog):
 
     def on_message_field_submitted(self) -> None:
         self.action_start()
+
+    def action_continue_one(self) -> None:
+        self.app.switch_screen(ConversationPicker(self.client, self._name_field.value.strip()))
 
     def action_start(self) -> None:
         if self._starting is None or self._starting.done():

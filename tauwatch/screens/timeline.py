@@ -17,6 +17,7 @@ from tauwatch.common.texts import one_line, safe_text
 from tauwatch.protocol.commands.reports import AgentTimeline
 from tauwatch.protocol.results.reports import TimelineEntry
 from tauwatch.screens.dialog import Dialog
+from tauwatch.screens.git.screen import TURNS_TAB, GitScreen
 from tauwatch.screens.list_screen import ListScreen
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import KeyFooter, spread
@@ -75,6 +76,7 @@ class Timeline(ListScreen[TimelineEntry]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left_square_bracket", "turn_page(0)"),
         Binding("right_square_bracket", "turn_page(-1)"),
+        Binding("g", "show_diff"),
         Binding("space", "scroll(1)"),
         Binding("b", "scroll(-1)"),
     ]
@@ -98,6 +100,7 @@ class Timeline(ListScreen[TimelineEntry]):
         keys = (
             ("Enter", "open"),
             ("Esc", "back"),
+            ("g", "diff"),
             ("/", "filter"),
             ("[ ]", "earlier, later"),
             ("Space", "read on"),
@@ -187,6 +190,12 @@ class Timeline(ListScreen[TimelineEntry]):
             self.app.switch_screen(self._back())
         else:
             super().action_close()
+
+    def action_show_diff(self) -> None:
+        """Open the diff of the entry's turn. A prompt precedes its turn, so the next answer dates it."""
+        if (entry := self.rows.current) and (agent_id := self.agent_of(entry)):
+            ends = (each.at for each in self._entries if each.kind == "turn_ended" and each.at >= entry.at)
+            self.app.switch_screen(GitScreen(self.client, agent_id, TURNS_TAB, next(ends, None)))
 
     def action_turn_page(self, edge: int) -> None:
         if self._entries:

@@ -61,6 +61,8 @@ def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:
         notes.append(Text.assemble((labels.task_note(view), "cyan")))
     elif view.task and view.task.waiting:
         notes.append(key_hints(("r", "start now"), ("D", "delete")))
+    elif view.lifecycle is Lifecycle.ASLEEP:
+        notes.append(Text.assemble(("asleep  ", "bold"), ("a key or a message wakes it", "dim")))
     elif view.lifecycle is not Lifecycle.LIVE:
         status = f" ({view.exit_code})" if view.exit_code else ""
         keys = key_hints(("r", "resume"), *([] if view.host else [("R", "resume all")]), ("D", "delete"))
@@ -70,7 +72,7 @@ def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:
         notes.append(Text.assemble((f"✉ {agent.queued} queued{why}", "magenta")))
     if agent.news is ItemKind.PROBLEM and view.lifecycle is Lifecycle.LIVE:
         notes.append(Text.assemble((f"× {agent.headline}", "red")))
-    if is_misfit:
+    if is_misfit and view.lifecycle is Lifecycle.LIVE:
         notes.append(Text.assemble(("sized for another window; type to fit", "dim")))
     text = Text.assemble(("─", "dim"))
     for note in notes:

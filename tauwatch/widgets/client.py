@@ -47,6 +47,7 @@ class Client:
     copy_locally: Callable[[str, Callable[[bool], object]], object] = lambda text, done: done(False)
     first_notice: str = ""
     drafts: dict[str, str] = field(default_factory=dict)
+    attaching: dict[str, str] = field(default_factory=dict)  # the paths that go with each draft
     in_doubt: dict[tuple[str, str], str] = field(default_factory=dict)  # keys of sends that a host cut off
     command_history: list[str] = field(default_factory=list)
     watched: WatchRows = field(default_factory=lambda: WatchRows([], 0, 0))  # by the selected agent

@@ -28,6 +28,7 @@ _SYMBOLS = {
     "state unknown": ("❓", "?", "dim"),
     "host down": ("//", "/", "red"),
     "no slot": ("⏳", "~", "dim"),
+    "asleep": ("🌙", "s", "dim"),
     "paused": ("||", "=", "dim"),
     "exited": ("× ", "×", "dim"),
 }
@@ -85,7 +86,7 @@ def setback(agent: AgentSummary) -> str:
 def task_note(view: AgentView) -> str:
     """What tauwatch is doing with the agent's work, or else what has come of it. Empty if nothing has."""
     if view.stage:
-        return f"{view.stage}: {view.check_output}" if view.check_output else view.stage
+        return f"{view.stage}: {view.check_output}" if view.check_output else view.stage.words
     if pull_request := view.pull_request:
         checks = pull_request.state == "open" and pull_request.checks
         return f"#{pull_request.number} {pull_request.state}{f' · checks {checks}' if checks else ''}"

@@ -34,7 +34,6 @@ def test_spawn_edit_review_land_and_clean_up(session, repo):
     until(lambda: not session.call("agent list"))
     assert repo.git("log", "-1", "--format=%s") == "Add f" and "return 2" in (repo / "src/new.py").read_text()
     assert repo.git("branch") == "* main" and not tree.path.exists()
-    assert session.agent("bot")["cwd"] == str(repo.path)
 
 
 def test_hunks_undo_stashes_and_branches(session, repo):

@@ -141,7 +141,7 @@ def test_new_agent_composer_names_a_fault_and_keeps_what_was_typed(box):
     terminal = box.attach()
     terminal.wait_for("codex", "shell")
     assert "claude" not in terminal.text
-    terminal.press("bad name\r")
+    terminal.press(SHIFT_TAB, "bad name\r")
     terminal.wait_for("is not a valid agent name", "Name       bad name")
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from tauwatch.runtime.terminal.emulator import Palette
 from tests.support.box import approval
+from tests.support.conversations import store
 from tests.support.repository import Repository
 from tests.support.snapshots import LIGHT, assert_snapshot, unreadable
 from tests.support.terminal import PLAIN_XTERM, PREFIX
@@ -152,10 +153,12 @@ def test_task_screens(session, tasks, size):
     tasks.give("hat", work, "--check", "read name <hat; [ $name = hat-claude1 ]", provider="claude,claude")
     until(lambda: [session.agent(name)["task"]["check"] for name in tasks.names] == ["passed", "failed"])
     session.call("inbox dismiss", tasks.item("hat-claude2")["id"])
+    store(session, "old", "Fix the login")
     screens = {
-        "task-form": ((PREFIX, "n", "Add socks", "\t" * 7, "\x1b[C"), "sandbox"),
+        "task-form": ((PREFIX, "n", "Add socks"), "Add socks"),
         "task-item": ((PREFIX, "i"), "compare"),
         "rivals": ((PREFIX, ":rivals\r"), "Added a hat."),
+        "conversations": ((PREFIX, "n", "\x12"), "Fix the login"),
         "review-with": ((PREFIX, ":review-with\r"), "with…"),
     }
     for name, (keys, sign) in screens.items():

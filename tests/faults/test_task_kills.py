@@ -22,7 +22,7 @@ def test_queue_goes_on_in_its_order(session, repo, tasks):
     check = f"echo $$ >>~/checks; {at_gate('check')}"
     for name in names:
         session.later("agent finish", name, "--check", check)
-        tasks.wait_for_stage(name, "checking" if name == "one" else "waiting to land")
+        tasks.wait_for_stage(name, "checking" if name == "one" else "waiting_to_land")
     first_check = int(until(lambda: (file := session.home / "checks").exists() and file.read_text()))
     session.stop(signal.SIGKILL)
     session.start()
@@ -50,11 +50,17 @@ def test_each_task_lands_once_and_leaves_nothing(session, repo, tasks, count, re
         tasks.give(name, f"{at_gate('all')}; echo {name} >>{name}", "--then", "land", "--check", "true")
     tasks.open_gate("all")
     kills = 0
-    while left := set(tasks.names) - {each["agent"] for each in session.inbox("problem")}:
-        until(
-            lambda: any(each["stage"] for each in session.call("agent list")) or left != set(tasks.names),
-            tasks.describe,
-        )
+
+    def is_time_to_kill():
+        for item in session.inbox("problem"):  # a kill just before a prompt is typed leaves that to a person
+            assert "unconfirmed" in item["title"] and not tasks.prompts(item["agent"]), tasks.describe()
+            session.call("message retry", item["evidence_id"], "--force")
+            retried.append(item["agent"])
+        agents = session.call("agent list")
+        return not agents or any(each["stage"] for each in agents)
+
+    retried = []
+    while until(is_time_to_kill, tasks.describe) and tasks.names:
         time.sleep(chance.uniform(0, 2))
         workers = helpers(session, "workers")
         session.stop(signal.SIGKILL)
@@ -62,7 +68,6 @@ def test_each_task_lands_once_and_leaves_nothing(session, repo, tasks, count, re
             end(workers)
         session.start()
         kills += 1
-    assert tasks.names == [], tasks.describe()
     assert sorted(repo.git("log", "--format=%s").split("\n")) == sorted(
         ["first", *(f"Do {each}" for each in names)]
     )
@@ -71,4 +76,4 @@ def test_each_task_lands_once_and_leaves_nothing(session, repo, tasks, count, re
     assert len(repo.git("worktree", "list").split("\n")) == 1 and not (session.home / "shop.wt").exists()
     if request.node.get_closest_marker("soak"):
         with capsys.disabled():
-            print(f"\n{count} tasks landed through {kills} kills")
+            print(f"\n{count} tasks landed through {kills} kills; {len(retried)} had to be sent again")

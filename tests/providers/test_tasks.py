@@ -12,7 +12,10 @@ from tests.support.waiting import until
 pytestmark = pytest.mark.providers
 
 # It fails on conflict markers, and when a file says that it is broken.
-CHECK = 'for f in *.txt; do case "$(cat $f)" in *broken*|*"<<<<"*) echo "$f is bad"; exit 1;; esac; done'
+CHECK = (
+    'sleep 0.5; for f in *.txt; do case "$(cat $f)" in *broken*|*"<<<<"*) echo "$f is bad"; exit 1;; esac; '
+    "done"
+)
 
 
 @pytest.mark.timeout(900)
@@ -21,9 +24,8 @@ def test_twelve_tasks_three_at_a_time(box, model, install):
     claude = next(cli for cli in clis if cli.name == "claude")
     repo = Repository.create(box)
     repo.commit({"shared.txt": "first\n", ".tauwatch.toml": f"[land]\ncheck = {json.dumps(CHECK)}"}, "first")
-    (box.home / ".gemini/trustedFolders.json").write_text(
-        json.dumps({str(box.home / "shop.wt"): "TRUST_FOLDER"})
-    )
+    for cli in clis:
+        cli.trust_worktrees()
     claude.set(skipDangerousModePermissionPrompt=True)
     box.environment["IS_SANDBOX"] = "1"  # or Claude Code refuses that mode to root
     box.call("config set", "agents.max_working", 3)
@@ -56,7 +58,16 @@ def test_twelve_tasks_three_at_a_time(box, model, install):
     counts = []
     wait(lambda _: (repo / "shared.txt").read_text() == "t1\n")
     (box.home / "gate").touch()
-    wait(lambda agents: len(agents) < 9 and any(each["stage"] for each in agents))
+    # While one lands and no prompt is about to be typed, which a kill would leave to a person.
+    wait(
+        lambda agents: (
+            any(each["stage"] == "checking" for each in agents)
+            and not any(
+                each["pid"] and each["task"]["added"] is None and not each["conversation_id"]
+                for each in agents
+            )
+        )
+    )
     box.stop(signal.SIGKILL)
     box.start()
     wait(lambda agents: not agents)
@@ -81,8 +92,7 @@ def test_modes_decide_whether_an_edit_asks(box, install, name):
     cli = install(name)
     repo = Repository.create(box)
     repo.commit({"a.txt": ""})
-    if name == "gemini":  # the others trust a trusted project's worktrees
-        (box.home / ".gemini/trustedFolders.json").write_text(json.dumps({str(box.home): "TRUST_FOLDER"}))
+    cli.trust_worktrees()
     for mode, kind in {"ask": "action_needed", "edit": "completion"}.items():
         text = cli.write_file(box.home / "shop.wt" / mode / "hat.txt", "hat\n")
         box.call("task", text, "--provider", name, "--name", mode, "--mode", mode)

@@ -35,7 +35,7 @@ def take_turn(hook_command, prompt):
         print(json.dumps(prompt), file=notes)
     report("working")
     hook(hook_command, "UserPromptSubmit", prompt=prompt)
-    work = re.search(r"(?s)\[\[(.*)\]\]", prompt)
+    work = re.search(r"(?s)\[\[(.*)\]\]", prompt.rpartition("[Message:]")[2])
     script = work[1] if work else "[ ! -e ~/mend ] || . ~/mend"
     done = subprocess.run(script, shell=True, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     hook(hook_command, "Stop", last_assistant_message=done.stdout.strip() or "Done.")

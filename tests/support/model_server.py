@@ -43,6 +43,7 @@ _ERRORS = {
     529: "overloaded_error",
 }
 _LIMIT = re.compile(r"\[\[limit (\d+)\]\]")
+_PREFACE = re.compile(r"\A.*\[Message:\]", re.DOTALL)  # which quotes earlier prompts
 _KEY_HEADERS = ("x-api-key", "x-goog-api-key", "authorization")
 
 
@@ -90,7 +91,7 @@ class _Handler(BaseHTTPRequestHandler):
         """When the plan that this request is on comes back, if it is used up."""
         server, key = self.server, next(filter(None, map(self.headers.get, _KEY_HEADERS)), "")
         if (
-            (found := _LIMIT.search(request.prompt))
+            (found := _LIMIT.search(_PREFACE.sub("", request.prompt)))
             and request.prompt not in server.limits_set
             and not request.is_continuation
         ):
@@ -125,7 +126,7 @@ class _Handler(BaseHTTPRequestHandler):
                 return self._refuse(status)
             usual = ("say", "ok" if request.prompt else f"Tool said: {request.tool_output}")
             cued = [directive for cue, directive in self.server.replies_to.items() if cue in request.prompt]
-            said = _LIMIT.sub("", " ".join([request.task, *cued]))
+            said = _LIMIT.sub("", " ".join([_PREFACE.sub("", request.task), *cued]))
             verb, argument = [usual, *_DIRECTIVE.findall(said)][-1]
             if verb == "steps":
                 self.server.steps = _STEPS[int(argument)]

@@ -1,8 +1,12 @@
 """The processes that a test's session has started."""
 
 import contextlib
+import signal
 
 import psutil
+
+from tests.support.box import is_running
+from tests.support.waiting import until
 
 
 def helpers(session, kind):
@@ -26,3 +30,12 @@ def end(processes):
     for process in processes:
         with contextlib.suppress(psutil.NoSuchProcess):
             process.kill()
+
+
+def reboot(session, agent):
+    """Kill the session, the keeper that holds the agent, and all below that. Then start the session."""
+    keeper = psutil.Process(session.agent(agent)["pid"]).parent()
+    session.stop(signal.SIGKILL)
+    end([keeper, *keeper.children(recursive=True)])
+    until(lambda: not is_running(keeper.pid))
+    session.start()

@@ -47,6 +47,14 @@ class Tasks:
         assert terminal.wait_for_exit() == 0, terminal.text
         return until(lambda: terminal.output.endswith(b"\n") and terminal.text.strip())
 
+    def start(self, name, *options):
+        """An agent that has no task."""
+        self.box.call("agent spawn", name, "--provider", "claude", *options)
+        self.box.wait(name, "ready")
+
+    def turn(self, name, work):
+        self.box.send(name, f"[[{work}]]", "--wait", "answered")
+
     def tree(self, name):
         return Repository(self.box, self.box.home / "shop.wt" / name)
 

@@ -1,7 +1,9 @@
 """Two sessions, each behind its own sshd, as hosts of a third."""
 
 import json
+import os
 import signal
+from pathlib import Path
 
 import psutil
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from tests.e2e.test_rendering import resize
 from tests.support.box import approval
 from tests.support.openssh import Sshd
+from tests.support.pictures import png
 from tests.support.puppet import pasted, request_in
 from tests.support.terminal import ESCAPE, PREFIX
 from tests.support.waiting import until
@@ -208,3 +211,16 @@ def test_silent_host_holds_no_screen_and_a_repeated_key_reaches_no_other_item(bo
     east.wire.mend()
     east.bot.wait_for(pasted("hello"))
     until(lambda: [item["title"] for item in box.inbox("approval")] == ["Near"])
+
+
+def test_attachment_goes_to_the_host(box, hosts):
+    east, _ = hosts
+    picture = png() + os.urandom(4 * 2**20)
+    (box.project / "shot.png").write_bytes(picture)
+    box.send("bot@east", "Look", "--attach", "shot.png")
+    east.bot.prompt(1)
+    east.bot.take_turn()
+    assert box.run("--host", "east", "send", "bot", "Again", "--attach", "shot.png").returncode == 0
+    for number in (1, 2):
+        path = Path(east.bot.prompt(number).partition("Attached: ")[2].rstrip("]"))
+        assert path.is_relative_to(east.box.home) and path.read_bytes() == picture

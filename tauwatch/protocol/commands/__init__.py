@@ -14,6 +14,7 @@ _MODULES = {
     "sessions": ("session", "mcp"),
     "tasks": ("task", "agent"),
     "agents": ("agent", "status"),
+    "conversations": ("agent", "conversation"),
     "messages": ("send", "message"),
     "requests": ("ask", "reply", "request"),
     "graph": (),

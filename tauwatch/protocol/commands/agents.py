@@ -61,6 +61,9 @@ class AgentSpawn(Command, frozen=True, tag="agent spawn"):
         tuple[str, ...],
         for_people(Arg(ArgForm.AFTER_DASHES, "ARGS", "extra arguments; for `command`, the program")),
     ] = ()
+    conversation: Annotated[
+        str | None, for_people(option("ID", "continue one that `conversation list` shows, in its directory"))
+    ] = None
 
 
 class AgentList(Command, frozen=True, tag="agent list"):
@@ -115,7 +118,7 @@ class AgentWatch(Command, frozen=True, tag="agent watch"):
     until: Annotated[
         Literal[
             "booting", "ready", "busy", "action_required", "unknown", "unavailable",
-            "live", "paused", "exited", "working", "waiting", "blocked", "done",
+            "live", "paused", "exited", "asleep", "working", "waiting", "blocked", "done",
             "submitted", "provider_accepted", "failed", "answered",
         ] | None,
         option("STATE", "wait for an input state, lifecycle, work status, delivery state or answer"),
@@ -137,7 +140,7 @@ class AgentWait(Command, frozen=True, tag="agent wait"):
     until: Annotated[
         Literal[
             "booting", "ready", "busy", "action_required", "unknown", "unavailable",
-            "live", "paused", "exited",
+            "live", "paused", "exited", "asleep",
         ],
         option("STATE", "an input state or a lifecycle"),
     ]  # fmt: skip
@@ -188,7 +191,7 @@ class AgentPause(Command, frozen=True, tag="agent pause"):
 
 
 class AgentResume(Command, frozen=True, tag="agent resume"):
-    """Start a paused or exited agent again, in the same conversation."""
+    """Start a paused, sleeping or exited agent again, in the same conversation."""
 
     example = "--all"
     returns = AgentView | list[AgentView]

@@ -27,6 +27,7 @@ class Value(Enum):
     PROVIDER = auto()
     DURATION = auto()
     TEXT = auto()  # may come from --stdin or --file instead
+    FILE = auto()  # read by the client, so that it can go to another machine
     BYTES = auto()  # standard input unless given
 
 
@@ -94,7 +95,7 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
     stores: ClassVar[bool] = True  # unless it only looks; so a full disk refuses it
     takes_key: ClassVar[bool] = False  # repeated with its caller's key, it does nothing twice
     asks_first: ClassVar[bool] = False  # without `yes`, it fails as `unconfirmed` and says what is at stake
-    is_of_a_task: ClassVar[bool] = False  # it starts or ends one, which a person is told in a sentence
+    has_a_sentence: ClassVar[bool] = False  # in which a person at a terminal is told its result
     tool: ClassVar[str | None] = None  # its name as an MCP tool, whose description is the whole docstring
     run_tool: ClassVar[str | None] = None  # the same inside a run, which gets no other
 

@@ -49,6 +49,15 @@ class GitDiff(GitCommand, frozen=True, tag="git diff"):
     against: Annotated[str | None, option("REV", "all that differs from this commit")] = None
     commit: Annotated[str | None, option("REV", "what this commit changed")] = None
     names: Annotated[bool, flag("leave out the hunks")] = False
+    turn: Annotated[str | None, option("last|N", "what that turn of --agent changed")] = None
+
+
+class GitTurns(GitCommand, frozen=True, tag="git turns"):
+    """List the recorded turns of --agent, the oldest first."""
+
+    example = "--agent api"
+    returns = list[results.TurnView]
+    only_looks = True
 
 
 class GitLog(GitCommand, frozen=True, tag="git log"):

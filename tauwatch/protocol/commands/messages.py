@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from tauwatch.protocol.attachments import Attachment
 from tauwatch.protocol.commands.agents import Timeout
 from tauwatch.protocol.commands.base import Command, Value, flag, for_people, option, positional
 from tauwatch.protocol.results.messages import DeliveryView
@@ -37,6 +38,10 @@ class Send(Command, frozen=True, tag="send"):
     ] = None
     timeout: Timeout = None
     idempotency_key: Key = None
+    attach: Annotated[
+        tuple[Attachment, ...],
+        for_people(option("FILE", "a picture or other file; 5 MiB in all", Value.FILE)),
+    ] = ()
 
 
 class MessageList(Command, frozen=True, tag="message list"):

@@ -86,7 +86,7 @@ class WorktreePullRequest(WorktreeCommand, frozen=True, tag="worktree pr"):
 
     example = "api"
     returns = Pushed
-    is_of_a_task = True
+    has_a_sentence = True
 
     agent: AgentName
 

@@ -14,6 +14,7 @@ class Lifecycle(StrEnum):
     LIVE = "live"
     PAUSED = "paused"
     EXITED = "exited"
+    ASLEEP = "asleep"  # as paused, but a message or a key resumes it
 
 
 class InputState(StrEnum):
@@ -111,14 +112,18 @@ class PullRequestView(Struct, frozen=True):
 class Stage(StrEnum):
     """What tauwatch is doing with an agent's work."""
 
-    APPROVAL = "waiting for approval"
-    QUEUED = "waiting to land"
+    APPROVAL = "awaiting_approval"
+    QUEUED = "waiting_to_land"
     COMMITTING = "committing"
     MERGING = "merging"
     CHECKING = "checking"
     LANDING = "landing"
     PUSHING = "pushing"
     REMOVING = "removing"
+
+    @property
+    def words(self) -> str:
+        return self.replace("_", " ")
 
 
 class AgentView(Struct, frozen=True, kw_only=True):
@@ -201,3 +206,13 @@ class WatchPage(Struct, frozen=True):
     events: list[WatchEvent]
     more: bool  # further events are already there
     reached: bool  # the state that was waited for
+
+
+class ConversationView(Struct, frozen=True):
+    """A conversation that an agent CLI has stored."""
+
+    id: str
+    provider: str
+    title: str  # or else its first prompt
+    directory: str
+    updated_at: str

@@ -136,3 +136,25 @@ class Landing(Struct, frozen=True):
     conflicts: list[str] = []
     cleaned_up: bool = False
     check: CheckResult | None = None
+
+
+class TurnView(Struct, frozen=True):
+    """One recorded turn of an agent."""
+
+    turn: int
+    began_at: str
+    ended_at: str | None
+    prompt: str  # its start
+    changed: bool | None  # whether any file did; none while that is not known
+    rewound: bool
+    note: str | None  # why it was not recorded, or why its diff may hold more or less than it did
+
+
+class Rewound(Struct, frozen=True):
+    """Turns whose changes were taken back, or were brought back again."""
+
+    agent: str
+    turns: tuple[int, ...]
+    files: list[str]
+    left_out: list[str]  # too large or filtered, so still as the turns left them
+    undone: bool

@@ -95,3 +95,4 @@ class DeliveryView(Struct, frozen=True):
     created_at: str
     queue_position: int | None = None  # 1 goes next
     request_id: str | None = None
+    attachments: tuple[str, ...] = ()  # the names under which the agent has them

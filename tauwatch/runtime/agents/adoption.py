@@ -1,5 +1,6 @@
 """After a restart, takes over the agents that the keeper held for the earlier session process."""
 
+import contextlib
 import logging
 import os
 import shutil
@@ -18,6 +19,7 @@ from tauwatch.runtime.agents.set_aside import SetAsideProcess
 from tauwatch.runtime.core.process_tree import carries
 from tauwatch.runtime.providers.evidence import Activity, Reported
 from tauwatch.runtime.services import Services
+from tauwatch.runtime.terminal.last_screen import save_last_screen
 from tauwatch.runtime.terminal.ring import Ring
 
 log = logging.getLogger(__name__)
@@ -45,9 +47,10 @@ async def adopt(services: Services, roster: Roster, launcher: Launcher) -> list[
             continue
         agent.stray_pid = earlier.pid if earlier and carries(earlier.pid, agent.secrets.token) else None
         if is_live:
-            roster.update(agent, "agent_paused", lifecycle=Lifecycle.PAUSED, was_cut_off=True)
+            _keep_screen(agent, launcher.files / key_of(agent, record.generation))
+            launcher.note_stopped(agent, was_cut_off=True)
             services.bus.publish(ProcessEnded(agent))
-            lost.append(agent)
+            lost += [] if record.sleeps else [agent]
     if lost:
         services.bus.publish(AgentsLost(lost))
     set_aside = []
@@ -59,6 +62,15 @@ async def adopt(services: Services, roster: Roster, launcher: Launcher) -> list[
             launcher.keeper.release(child.key)
     _remove_unused_files(roster, launcher.files, launcher.spools)
     return set_aside
+
+
+def _keep_screen(agent: Agent, stem: Path) -> None:
+    """Keep what a launch showed when a reboot, say, ended it."""
+    with contextlib.suppress(Exception):  # its files may be in any state
+        ring = Ring(stem)
+        if not agent.record.sleeps and (recovered := ring.recover(ring.offset)):
+            save_last_screen(agent.folder, recovered[0])
+        ring.discard()
 
 
 def _is_set_aside(name: str, roster: Roster) -> bool:

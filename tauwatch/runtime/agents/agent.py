@@ -1,6 +1,8 @@
 """One agent: its stored record, together with what is known of it right now."""
 
 import asyncio
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 from tauwatch.protocol.results.agents import Navigation, Stage, UsageView
@@ -13,6 +15,7 @@ from tauwatch.runtime.agents.workspace import Workspace
 from tauwatch.runtime.providers import stored_provider
 from tauwatch.runtime.providers.evidence import GaugeReading, Window
 from tauwatch.runtime.services import Services
+from tauwatch.runtime.terminal.last_screen import LastScreen
 from tauwatch.runtime.terminal.pane import Pane
 
 
@@ -39,7 +42,10 @@ class Agent:
         self.stage: Stage | None = None  # of its record's ending
         self.check_output: str | None = None
         self.launch: Launch | None = None
-        self.pane: Pane | None = None  # outlives its launch, so that the last screen can be read
+        self.pane: Pane | None = None  # outlives its launch, so that its last output can be read
+        self.is_stopped = True  # so its pane, if any, shows the program being ended
+        self.woken_by: Callable[[bytes], object] | None = None  # what takes the keys while it sleeps
+        self.preparing: asyncio.Task[None] | None = None  # the next message is typed only after this
         self.stray_pid: int | None = None  # its last launch, running on without a terminal
         self.workspace = Workspace(record.cwd)
         self.changing = asyncio.Lock()  # one start or stop at a time
@@ -55,3 +61,18 @@ class Agent:
     @property
     def long_messages(self) -> Path:
         return self.folder / "messages"
+
+    @cached_property
+    def _last_screen(self) -> LastScreen | None:
+        return LastScreen.load(self.folder)
+
+    def forget_last_screen(self) -> None:
+        self.__dict__.pop("_last_screen", None)
+
+    @property
+    def screen(self) -> Pane | LastScreen | None:
+        """What to show of it: its terminal, or what that showed before tauwatch ended its program."""
+        if self.is_stopped and (last := self._last_screen):
+            last.pass_keys_to(self.woken_by if self.record.sleeps else None)
+            return last
+        return self.pane

@@ -44,6 +44,8 @@ def why(agent: Agent) -> str:
             return f"Its turn was cut short, and is about to be continued: {agent.record.cut.error.words}"
         case InputState.UNAVAILABLE if agent.record.is_waiting:
             return "Its task waits for a free slot; see agents.max_working. Resume it to start it now."
+        case InputState.UNAVAILABLE if agent.record.sleeps:
+            return "It is asleep. A message or a key wakes it."
         case InputState.UNAVAILABLE:
             return f"It is {agent.record.lifecycle}. Resume it."
         case InputState.ACTION_REQUIRED:

@@ -1,6 +1,7 @@
 """One run of an agent's program, from its start to its exit."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
@@ -99,6 +100,7 @@ class Launch:
         self._awaits_hook = False  # for the last message
         self._has_worked = False  # since the last message
         self._turns = 0  # that have ended
+        self.first_turn_at = earlier.first_turn_at if earlier else None
         self._last_request: PermissionAsked | None = None
         agent.launch = self
         agent.pane = pane
@@ -165,6 +167,8 @@ class Launch:
         after = readiness.step(agent.readiness, self.generation, evidence, self._services.now())
         agent.readiness = after
         agent.turn, outcome = turns.step(agent.turn, evidence)
+        if agent.turn and self.first_turn_at is None:
+            self.first_turn_at = time.time()
         if after.state is not before.state:
             state = {"generation": self.generation, "state": after.state, "ready_evidence": after.evidence}
             self._services.journal.record(agent.record.id, "input_state", state)
@@ -199,6 +203,7 @@ class Launch:
             offset=self.pane.ring.offset,
             hooks=tuple(self._spool.taken),
             memory=self.driver.observer.memory,
+            first_turn_at=self.first_turn_at,
         )
         self._services.journal.put(progress.row)
 
@@ -258,7 +263,7 @@ class Launch:
         )
         return hooks | self.driver.observer.findings()
 
-    def submit(self, prompt: str, as_command: bool, taken: Taken, blindly: bool = False) -> None:
+    def submit(self, prompt: str, as_command: bool, taken: Taken, blindly: bool, files: list[Path]) -> None:
         """Type a message. Only the delivery service calls this."""
         provider = self._agent.provider
         ring = self.pane.ring
@@ -281,7 +286,10 @@ class Launch:
         ring.mark(Mark.MID_MESSAGE | Mark.OPEN_PASTE, len(prompt.encode()) > TAKEN_WHOLE)
         observer = self.driver.observer
         type_message = observer.submit_blindly if blindly else observer.submit
-        self.driver.guarded(type_message, prompt, as_command, entered)
+        if files:
+            self.driver.guarded(observer.attach, files, lambda: type_message(prompt, as_command, entered))
+        else:
+            self.driver.guarded(type_message, prompt, as_command, entered)
         ring.mark(Mark.MID_MESSAGE, not is_entered)
 
     def end_unfinished_input(self) -> None:

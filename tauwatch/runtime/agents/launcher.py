@@ -9,11 +9,12 @@ from typing import Protocol
 from msgspec import Struct
 
 from tauwatch.common.errors import Failure
-from tauwatch.protocol.results.agents import Lifecycle
+from tauwatch.protocol.results.agents import InputState, Lifecycle
 from tauwatch.runtime.agents import environment, readiness
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import (
     AgentChanged,
+    AgentCleared,
     KeeperLost,
     LaunchPrepared,
     Observed,
@@ -41,11 +42,13 @@ from tauwatch.runtime.providers.evidence import (
     Evidence,
     ModeChanged,
     ModelChanged,
+    PromptTaken,
     Reported,
 )
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.emulator import Emulator
 from tauwatch.runtime.terminal.known_colours import KnownColours
+from tauwatch.runtime.terminal.last_screen import save_last_screen
 from tauwatch.runtime.terminal.pane import Pane
 from tauwatch.runtime.terminal.ring import Ring
 
@@ -109,6 +112,7 @@ class Launcher:
         self.colours = KnownColours(services.directory)
         environment.install_command(services.directory)
         services.bus.subscribe(Observed, self._note_place)
+        services.bus.subscribe(AgentCleared, self._forget_conversation)
         services.bus.subscribe(TurnFinished, lambda event: self.refresh_workspace(event.agent))
 
     @property
@@ -163,7 +167,8 @@ class Launcher:
             model=model,
             has_switched_model=record.switched_model is not None,
             conversation_id=None if fresh else record.resumable_conversation,
-            is_first=record.generation == 0,
+            forks=None if fresh or record.launched_in != record.cwd else record.forks,
+            is_first=record.generation == 0 and not record.history_until,
             resumes=resumes,
             has_new_args=record.has_new_args,
             has_moved=cwd is not None,
@@ -187,7 +192,7 @@ class Launcher:
     async def start(self, agent: Agent, start: LaunchCommand, *, fresh: bool = False) -> None:
         """Launch a new agent, or one that has stopped. The caller holds `agent.changing`."""
         generation = agent.record.generation + 1
-        earlier = agent.pane
+        earlier = agent.screen
         size = (earlier.emulator.columns, earlier.emulator.lines) if earlier else DEFAULT_SIZE
         key = key_of(agent, generation)
         if agent.stray_pid and carries(agent.stray_pid, agent.secrets.token):
@@ -214,6 +219,9 @@ class Launcher:
             lifecycle=Lifecycle.LIVE,
             exit_code=None,
             was_cut_off=False,
+            sleeps=False,
+            is_on_trial=agent.record.is_on_trial or agent.record.sleeps,
+            forks=None if fresh or agent.record.launched_in != agent.record.cwd else agent.record.forks,
             conversation_id=None if fresh else agent.record.resumable_conversation,
             launched_in=agent.record.cwd,
             last_directory=None if start.cwd == agent.record.cwd else start.cwd,
@@ -245,6 +253,8 @@ class Launcher:
         pane.colours = self.colours.palette
         spool = Spool(self.spools / child.key, earlier.hooks if earlier else ())
         publisher = _Publisher(agent, self._services.bus)
+        agent.is_stopped = False
+        agent.forget_last_screen()
         launch = Launch(agent, child, pane, spool, self._services, publisher, earlier)
         return launch
 
@@ -260,23 +270,36 @@ class Launcher:
         launch.hook(b"")  # its last output and its last hooks
         asked_for = not agent.readiness.running
         launch.close()
-        if asked_for:
+        if asked_for or agent.record.sleeps:
+            durable = self.note_stopped(agent, was_cut_off=self._stopping)
+        elif agent.record.is_on_trial:  # its task and its requests wait, as they did before
+            save_last_screen(agent.folder, launch.pane.emulator)
             durable = self._roster.update(
-                agent, "agent_paused", lifecycle=Lifecycle.PAUSED, was_cut_off=self._stopping
+                agent, "agent_paused", lifecycle=Lifecycle.PAUSED, exit_code=launch.child.code
             )
         else:
+            save_last_screen(agent.folder, launch.pane.emulator)
             durable = self._roster.update(
                 agent, "agent_exited", lifecycle=Lifecycle.EXITED, exit_code=launch.child.code
             )
         # Until that is stored, only the keeper knows how the process ended.
         durable.add_done_callback(lambda _: self.keeper.release(launch.child.key))
         self._services.bus.publish(ProcessEnded(agent))
-        if agent.record.transient and not asked_for:
+        if agent.record.transient and agent.record.lifecycle is Lifecycle.EXITED:
             self._roster.remove(agent)
+
+    def note_stopped(self, agent: Agent, *, was_cut_off: bool) -> asyncio.Future[None]:
+        """Store that the agent is paused, or asleep if it was to be."""
+        agent.is_stopped = True
+        if agent.record.sleeps:
+            return self._roster.update(agent, "agent_slept", lifecycle=Lifecycle.ASLEEP)
+        return self._roster.update(agent, "agent_paused", lifecycle=Lifecycle.PAUSED, was_cut_off=was_cut_off)
 
     async def stop(self, agent: Agent) -> None:
         """End the process and its descendants. The caller holds `agent.changing`."""
         if launch := agent.launch:
+            save_last_screen(agent.folder, launch.pane.emulator)  # some clear it as they end
+            agent.is_stopped = True
             launch.observe(readiness.Ended())  # nothing more may be typed at it
             await asyncio.to_thread(end_tree, launch.pid)
             if self.keeper.holds(launch.child.key):
@@ -310,11 +333,20 @@ class Launcher:
 
         self._services.tasks.start(look())
 
+    def _forget_conversation(self, event: AgentCleared) -> None:
+        if event.agent.record.untold or event.agent.record.forked_from:
+            self._roster.store(event.agent, "conversation_left", untold=(), forked_from=())
+
     def _note_place(self, event: Observed) -> None:
         """Store what a resume needs in order to go on where the agent is."""
         agent = event.agent
         record = event.agent.record
+        if record.is_on_trial and agent.readiness.state is InputState.READY:
+            self._roster.store(agent, "agent_ready", is_on_trial=False)
         match event.evidence:
+            case PromptTaken() | ConversationChanged(None) if record.forks and record.conversation_id:
+                self._roster.store(agent, "fork_began", forks=None)
+                self._note_place(event)
             case ConversationChanged(found) if found != record.conversation_id:
                 self._roster.update(agent, "conversation_changed", conversation_id=found)
             case DirectoryChanged(directory) if directory != (record.last_directory or record.launched_in):

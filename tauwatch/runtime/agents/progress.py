@@ -23,6 +23,7 @@ class Progress(Struct, frozen=True, kw_only=True):
     offset: int  # in the ring
     hooks: tuple[str, ...]  # those in the spool that have been applied
     memory: dict[str, Any]  # its observer's
+    first_turn_at: float | None = None
 
     @property
     def row(self) -> TableRow:

@@ -65,6 +65,12 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     ending: Ending | None = None  # under way
     failed_ending: Ending | None = None  # whose options a second try keeps
     pull_request: PullRequest | None = None
+    untold: tuple[str, ...] = ()  # what goes in front of its next message
+    history_until: float = 0.0  # if it took over a conversation, the end of what others had done in that
+    forks: str | None = None  # the conversation that it starts from, until it has had a prompt of its own
+    forked_from: tuple[tuple[str, int], ...] = ()  # the agents that had it before, each with its last event
+    is_on_trial: bool = False  # tauwatch has relaunched it, so an exit before it is ready pauses it
+    sleeps: bool = False  # set before its process is ended, so that a crash cannot make that an exit
 
     @property
     def is_waiting(self) -> bool:
@@ -82,8 +88,8 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
 
     @property
     def resumable_conversation(self) -> str | None:
-        """A conversation cannot follow its agent to another directory."""
-        return self.conversation_id if self.launched_in == self.cwd else None
+        """A conversation cannot follow its agent to another directory. An unprompted fork has none."""
+        return self.conversation_id if self.launched_in == self.cwd and not self.forks else None
 
 
 class AgentSecrets(Struct, frozen=True):

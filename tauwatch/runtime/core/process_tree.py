@@ -12,6 +12,7 @@ from collections.abc import Iterable
 import psutil
 
 GRACE = 3.0
+_SHELLS = ("sh", "bash", "dash", "zsh", "fish")
 
 
 def carries(pid: int, token: str) -> bool:
@@ -30,6 +31,35 @@ def _members(leader: int | None, token: str | None) -> set[psutil.Process]:
             if in_session or (token and carries(process.pid, token)):
                 found |= {process, *process.children(recursive=True)}
     return found
+
+
+def _jobs(leader: int, token: str, since: float) -> set[psutil.Process]:
+    members = _alive(_members(leader, token))
+    jobs = set()
+    for process in members:
+        with contextlib.suppress(psutil.Error, OSError):
+            is_apart = os.getsid(process.pid) != leader or process.parent() not in members
+            is_command = is_apart or process.name() in _SHELLS
+            if is_command and process.pid != leader and process.create_time() > since:
+                jobs.add(process)
+    return jobs
+
+
+def has_job(leader: int, token: str, since: float) -> bool:
+    """Whether a CLI has a command running that it started after `since`. Blocks.
+
+    That is a shell, an orphan or a process in a session of its own. What a CLI keeps for itself, such as a
+    language server, is none of those. A hook is, so there is a moment in which to end.
+    """
+    return bool(_survivors(_jobs(leader, token, since)))
+
+
+def _survivors(processes: set[psutil.Process]) -> set[psutil.Process]:
+    """Those that have not ended within the grace. No portable call waits for another's child."""
+    deadline = time.monotonic() + GRACE
+    while (processes := _alive(processes)) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return processes
 
 
 def _alive(processes: Iterable[psutil.Process]) -> set[psutil.Process]:
@@ -53,7 +83,4 @@ def end_tree(leader: int | None, token: str | None = None) -> None:
             with contextlib.suppress(psutil.Error):
                 for number in signals:
                     process.send_signal(number)
-        deadline = time.monotonic() + GRACE
-        # No portable call waits for a process that is not one's child.
-        while (remaining := _alive(remaining)) and time.monotonic() < deadline:
-            time.sleep(0.01)
+        remaining = _survivors(remaining)

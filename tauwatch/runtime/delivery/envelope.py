@@ -14,6 +14,15 @@ def file_for(delivery: Delivery, agent: Agent) -> Path | None:
     return agent.long_messages / f"{delivery.id}.txt"
 
 
+def _attached(delivery: Delivery, agent: Agent) -> list[Path]:
+    return [agent.long_messages / name for name in delivery.attachments]
+
+
+def given_apart(delivery: Delivery, agent: Agent) -> list[Path]:
+    """The attachments that the prompt does not mention, and that the agent's observer must give it."""
+    return [path for path in _attached(delivery, agent) if agent.provider.mention(path) is None]
+
+
 def prompt(delivery: Delivery, agent: Agent) -> str:
     """The text to type. What is added stays on the text's own lines, since some programs read only one."""
     text = delivery.text
@@ -26,5 +35,11 @@ def prompt(delivery: Delivery, agent: Agent) -> str:
             f"{text.rstrip()} [This is request {request} - answer it with the `reply` tool, "
             f'or run: tauwatch reply {request} "YOUR ANSWER"]'
         )
-    typed = agent.provider.prompt(text, delivery.as_command)
-    return agent.provider.without_attachments(typed, agent.record.cwd) if delivery.label else typed
+    provider = agent.provider
+    if delivery.preface:
+        text = (
+            f"{provider.without_attachments(' '.join(delivery.preface), agent.record.cwd)} [Message:] {text}"
+        )
+    text = " ".join([text, *filter(None, map(provider.mention, _attached(delivery, agent)))])
+    typed = provider.prompt(text, delivery.as_command)
+    return provider.without_attachments(typed, agent.record.cwd) if delivery.label else typed

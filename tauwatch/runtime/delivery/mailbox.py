@@ -93,6 +93,8 @@ class Mailbox:
             return Reason.NO_SLOT
         if self._agent.record.setup:
             return Reason.SETUP
+        if self._agent.record.sleeps:  # a message wakes it
+            return Reason.BOOTING
         return self._agent.readiness.hold or (Reason.BUSY if self._in_phase(*_IN_FLIGHT) else None)
 
     @property
@@ -217,10 +219,11 @@ class Mailbox:
         agent = self._agent
         assert agent.launch
         for delivery in self._unrestrained:
-            prompt = envelope.prompt(delivery, agent)
+            preface = () if delivery.as_command else agent.record.untold
+            prompt = envelope.prompt(replace(delivery, preface=preface), agent)
             if agent.provider.can_take(prompt, agent.launch.pane):
                 self._submitting = delivery.id
-                intent = self.apply(delivery.id, tx.Began())  # at once, so that no edit comes between
+                intent = self.apply(delivery.id, tx.Began(preface))  # at once, so no edit comes between
                 self._services.tasks.start(self._submit(delivery, prompt, agent.launch, intent, is_safe))
                 return
             self.apply(delivery.id, tx.Refused(Reason.LINE_MODE))
@@ -236,14 +239,18 @@ class Mailbox:
         typed = False
         try:
             if intent:
+                preface = self.open.get(delivery.id, delivery).preface
                 await intent
                 if path := envelope.file_for(delivery, self._agent):
                     await asyncio.to_thread(path.write_bytes, delivery.text.encode())
+                if self._agent.preparing:
+                    await asyncio.wait([self._agent.preparing])
                 # Enter on a dialog would approve it, so look again after every wait.
                 await launch.pane.settled()
                 is_ready = self._agent.launch is launch and (
                     is_safe() if is_safe else self._agent.readiness.hold is None
                 )
+                is_ready &= delivery.as_command or self._agent.record.untold == preface
                 if typed := is_ready and self.restraint(delivery) in (None, Reason.BUDGET):
                     self._type(delivery, prompt, launch, blindly=is_safe is not None)
         except OSError:
@@ -271,7 +278,8 @@ class Mailbox:
             self._missed = None  # a turn that ended before its Enter was someone else's
             self.apply(delivery.id, tx.Written(receipt_expected))
 
-        launch.submit(prompt, delivery.as_command, written, blindly)
+        files = envelope.given_apart(delivery, self._agent)
+        launch.submit(prompt, delivery.as_command, written, blindly, files)
         self._await_receipt(delivery.id)
 
     def _await_receipt(self, message_id: str) -> None:

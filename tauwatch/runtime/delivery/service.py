@@ -57,6 +57,7 @@ class DeliveryService:
         bus.subscribe(events.TurnFinished, lambda event: self.mailbox(event.agent).end_turn(event.outcome))
         bus.subscribe(events.ProcessEnded, lambda event: self.mailbox(event.agent).process_ended())
         bus.subscribe(events.Adopted, lambda event: self.mailbox(event.agent).inherit())
+        bus.subscribe(DeliveryChanged, self._note_told, first=True)  # before the next message can begin
         bus.subscribe(DiskChanged, self._pump_all)
         bus.subscribe(events.AgentDeleted, self._cancel_all)
 
@@ -72,6 +73,16 @@ class DeliveryService:
     @property
     def is_typing(self) -> bool:
         return any(mailbox.is_typing for mailbox in self._mailboxes.values())
+
+    def _note_told(self, event: DeliveryChanged) -> None:
+        delivery = event.delivery
+        if (
+            delivery.preface
+            and delivery.phase is Phase.IN_TURN
+            and (agent := self._roster.get(delivery.agent_id))
+        ):
+            untold = tuple(each for each in agent.record.untold if each not in delivery.preface)
+            self._roster.store(agent, "agent_told", untold=untold)
 
     def _pump_all(self, _: DiskChanged) -> None:
         for mailbox in self._mailboxes.values():
@@ -226,4 +237,5 @@ class DeliveryService:
             created_at=iso_time(delivery.created_at),
             queue_position=place,
             request_id=delivery.request_id,
+            attachments=delivery.attachments,
         )

@@ -32,6 +32,8 @@ class Delivery(Struct, frozen=True, kw_only=True):
     news: dict[str, str] = {}  # a watch notice's, by topic
     round: int = 0  # a watch notice's number in its chain
     is_continuation: bool = False  # it tells the agent to go on with a task that was cut short
+    preface: tuple[str, ...] = ()  # what tauwatch had to tell the agent when this was typed
+    attachments: tuple[str, ...] = ()  # the names of files in the agent's folder for messages
 
     @property
     def is_from_a_person(self) -> bool:
@@ -58,6 +60,8 @@ class DeliveryEvent(Struct, frozen=True):
 
 class Began(DeliveryEvent, frozen=True):
     """It is about to be typed. This is durable before the first byte is written."""
+
+    preface: tuple[str, ...] = ()
 
 
 class Withdrawn(DeliveryEvent, frozen=True):
@@ -118,8 +122,8 @@ class Requeued(DeliveryEvent, frozen=True):
 def step(delivery: Delivery, event: DeliveryEvent) -> Delivery:
     """The delivery after the event. One that does not apply returns the very same delivery."""
     match delivery.phase, event:
-        case Phase.MAILBOX, Began():
-            return replace(delivery, phase=Phase.WRITING, touched=True)
+        case Phase.MAILBOX, Began(preface):
+            return replace(delivery, phase=Phase.WRITING, touched=True, preface=preface)
         case Phase.MAILBOX, Refused(reason):
             return replace(delivery, state=State.FAILED, phase=Phase.FINISHED, reason=reason)
         case Phase.MAILBOX, Cancelled(reason):

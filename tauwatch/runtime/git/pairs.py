@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.git import Change
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import NO_HOOKS, terminated
+from tauwatch.runtime.git.program import NO_HOOKS, Git, terminated
 from tauwatch.runtime.git.status import SUBMODULE, Side, entries
 
 if TYPE_CHECKING:
-    from pygit2 import Commit
+    from pygit2 import Commit, Tree
 
 LARGEST_SIDE = 8 * 1024 * 1024
 _KINDS = {"A": Change.ADDED, "C": Change.ADDED, "D": Change.DELETED, "R": Change.RENAMED}
@@ -46,11 +46,27 @@ def staged(checkout: Checkout) -> list[Pair]:
     ]
 
 
-def between(old: Commit | None, new: Commit) -> list[Pair]:
+def stage_as_on_disk(git: Git, paths: list[str]) -> None:
+    """Make the index have these paths as the disk does."""
+    settings = (
+        *NO_HOOKS,
+        "-c",
+        "core.splitIndex=false",
+        "-c",
+        "core.fsmonitor=false",
+        "-c",
+        "core.safecrlf=false",
+    )
+    git.do(
+        *settings, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=terminated(paths)
+    )
+
+
+def between(old: Tree | None, new: Tree) -> list[Pair]:
     from pygit2.enums import DiffFind, DiffOption
 
     flags = DiffOption.INCLUDE_TYPECHANGE
-    diff = old.tree.diff_to_tree(new.tree, flags) if old else new.tree.diff_to_tree(swap=True)
+    diff = new.diff_to_tree(swap=True) if old is None else old.diff_to_tree(new, flags)
     diff.find_similar(DiffFind.FIND_RENAMES)
     found = []
     for delta in diff.deltas:
@@ -62,12 +78,12 @@ def between(old: Commit | None, new: Commit) -> list[Pair]:
 
 
 def of_commit(commit: Commit) -> list[Pair]:
-    return between(commit.parents[0] if commit.parent_ids else None, commit)
+    return between(commit.parents[0].tree if commit.parent_ids else None, commit.tree)
 
 
 def since(checkout: Checkout, start: Commit) -> list[Pair]:
     """The files that differ between a commit and the disk."""
-    found = {pair.path: pair for pair in between(start, checkout.commit("HEAD"))}
+    found = {pair.path: pair for pair in between(start.tree, checkout.commit("HEAD").tree)}
     for entry in entries(checkout):
         earlier = found.pop(entry.old_path or entry.path, None)
         old, old_path = (
@@ -124,17 +140,7 @@ def as_blobs(checkout: Checkout, pairs: list[Pair]) -> Iterator[list[Pair]]:
         git = checkout.git.within(
             checkout.root, GIT_INDEX_FILE=f"{scratch}/index", GIT_OBJECT_DIRECTORY=f"{scratch}/objects"
         )
-        settings = (*NO_HOOKS, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false")
-        git.do(
-            *settings,
-            "update-index",
-            "--add",
-            "--remove",
-            "--replace",
-            "-z",
-            "--stdin",
-            stdin=terminated(paths),
-        )
+        stage_as_on_disk(git, list(paths))
         stored = {}
         for facts, _, path in (record.partition("\t") for record in git.entries("ls-files", "--stage", "-z")):
             if path in paths:

@@ -30,6 +30,7 @@ async def wait(runtime: Runtime, caller: Caller, command: commands.AgentWait) ->
     def is_over() -> bool:
         nonlocal must_leave, reached
         in_state = command.until in (agent.readiness.state, agent.record.lifecycle)
+        in_state |= command.until == "ready" and agent.record.sleeps  # it would take a message
         must_leave = must_leave and in_state
         if in_state and not must_leave:
             reached = runtime.roster.view(agent)
@@ -48,10 +49,9 @@ async def wait(runtime: Runtime, caller: Caller, command: commands.AgentWait) ->
 async def read(runtime: Runtime, caller: Caller, command: commands.AgentRead) -> ScreenText:
     agent = runtime.roster.find(command.agent)
     rights.check_seen(caller, agent.id, runtime.roster)
-    if agent.pane is None:
-        return ScreenText(agent.name, "")
-    await agent.pane.settled()
-    return ScreenText(agent.name, agent.pane.text(command.scrollback))
+    if agent.launch:
+        await agent.launch.pane.settled()
+    return ScreenText(agent.name, agent.screen.text(command.scrollback) if agent.screen else "")
 
 
 @handles(commands.AgentExplain)

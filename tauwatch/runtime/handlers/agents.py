@@ -21,15 +21,17 @@ from tauwatch.runtime.supervision import navigation
 
 @handles(commands.AgentSpawn)
 async def spawn(runtime: Runtime, caller: Caller, command: commands.AgentSpawn) -> AgentView:
+    if command.conversation is not None:
+        return runtime.roster.view(await runtime.imports.spawn(caller, command))
     return runtime.roster.view(await runtime.spawner.spawn(caller, command))
 
 
 @handles(commands.AgentInput)
 async def type_keys(runtime: Runtime, caller: Caller, command: commands.AgentInput) -> None:
     agent = runtime.roster.find(command.agent)
-    if agent.launch is None:
+    if not (agent.screen and agent.screen.is_open):
         raise Failure("conflict", f"@{agent.name} is {agent.record.lifecycle}.", "Resume it first.")
-    agent.launch.pane.type(check_size(command.keys))
+    agent.screen.type(check_size(command.keys))
 
 
 @handles(commands.AgentInterrupt)
@@ -156,8 +158,12 @@ async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet
 @handles(commands.AgentDelete)
 async def delete(runtime: Runtime, caller: Caller, command: commands.AgentDelete) -> AgentView:
     async with runtime.spawner.changing(caller, command.agent) as agent:
-        if agent.launch and not command.force:
-            raise Failure("conflict", f"@{agent.name} is live.", "Pause it first, or end it with --force.")
+        if (agent.launch or agent.record.sleeps) and not command.force:
+            raise Failure(
+                "conflict",
+                f"@{agent.name} is {agent.record.lifecycle}.",
+                "Pause it first, or end it with --force.",
+            )
         await runtime.launcher.stop(agent)
         await runtime.capture.finish([agent])
         await runtime.launcher.erase(agent)

@@ -12,7 +12,10 @@ from tauwatch.runtime.runtime import Runtime
 _PAGE = 1000
 # Each kind that is public, with its public fields. So are all of a run's or an automation's.
 _PUBLIC = {
-    **dict.fromkeys(("agent_created", "agent_launched", "agent_paused", "agent_deleted"), ("id", "provider")),
+    **dict.fromkeys(
+        ("agent_created", "agent_launched", "agent_paused", "agent_slept", "agent_deleted"),
+        ("id", "provider"),
+    ),
     "agent_exited": ("id", "provider", "exit_code"),
     "input_state": ("state",),
     "turn_started": (),

@@ -10,6 +10,7 @@ from tauwatch.runtime.git import history, reading, remotes, staging, stashes  # 
 from tauwatch.runtime.git.operations import OPERATIONS, exchange, perform
 from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.handlers.registry import handles
+from tauwatch.runtime.handlers.turns import diff_of_turn
 from tauwatch.runtime.runtime import Runtime
 from tauwatch.runtime.worktrees.writing import write
 
@@ -24,6 +25,8 @@ async def _in_checkout(runtime: Runtime, caller: Caller, command: commands.GitCo
     git = git_for(runtime, caller, command.agent)
     if "" in getattr(command, "paths", ()):
         raise Failure("bad_input", "A path is empty.", "Write . for everything.")
+    if isinstance(command, commands.GitDiff) and command.turn is not None:
+        return await diff_of_turn(runtime, caller, command)
     if command.agent is None and hasattr(command, "paths"):
         command = replace(command, paths=tuple(map(caller.path, command.paths)))
     elif command.agent is None and hasattr(command, "path"):

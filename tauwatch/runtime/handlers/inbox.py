@@ -12,6 +12,7 @@ from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.inbox.answers import checked_answer
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item, urgency
+from tauwatch.runtime.recovery import limits
 from tauwatch.runtime.runtime import Runtime
 
 
@@ -75,6 +76,11 @@ async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResol
         return inbox.view(await runtime.holds.resolve(item, command.choice, caller.device))
     if item.evidence_source == TASK_SOURCE:
         await runtime.tasks.make_way(runtime.roster.find(item.agent_id), command.choice)
+        item = await _still_open(inbox, item.id)
+    if item.evidence_source == limits.SOURCE and command.choice.startswith(limits.CONTINUE_WITH):
+        await runtime.forks.continue_with(item.subject, command.choice.removeprefix(limits.CONTINUE_WITH))
+        if (now := await inbox.find(item.id)).status is ItemStatus.RESOLVED:  # the limit has ended meanwhile
+            return inbox.view(now)
         item = await _still_open(inbox, item.id)
     if item.question:
         return inbox.view(await runtime.questions.answer(item, answer, caller.device))

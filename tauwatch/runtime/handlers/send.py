@@ -5,11 +5,13 @@ import asyncio
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
+from tauwatch.protocol.attachments import check_attachments
 from tauwatch.protocol.commands.messages import Send
 from tauwatch.protocol.results.messages import DeliveryState, DeliveryView, Phase
+from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import digest
-from tauwatch.runtime.delivery import targets
+from tauwatch.runtime.delivery import attachments, targets
 from tauwatch.runtime.delivery.service import RELEASE_HINT, check_message, still_queued
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.handlers.registry import handles
@@ -26,7 +28,7 @@ async def _send_once(
     key = command.idempotency_key or ""
     if not 0 < len(key) <= _LONGEST_KEY:
         raise Failure("bad_input", f"An idempotency key has 1 to {_LONGEST_KEY} characters.")
-    fingerprint = digest(command.text, command.as_command)
+    fingerprint = digest(command.text, command.as_command, *(drafts[0].attachments if drafts else ()))
     drafts = [
         replace(
             each, id=f"m.{digest(each.sender_id or each.label, each.agent_id, key)}", fingerprint=fingerprint
@@ -69,12 +71,31 @@ async def _send(runtime: Runtime, caller: Caller, command: Send, drafts: list[De
     )
 
 
+async def _store_attachments(command: Send, agents: list[Agent]) -> tuple[str, ...]:
+    """Give each agent the files, and return their names."""
+    if not command.attach:
+        return ()
+    check_attachments(command.attach)
+    if command.as_command:
+        raise Failure("bad_usage", "A slash command takes no attachment.")
+    if runs_text := next((agent for agent in agents if not agent.provider.takes_tasks), None):
+        raise Failure("bad_usage", f"@{runs_text.name} would run the text, so it takes no attachment.")
+    files = {attachments.stored_name(each): each for each in command.attach}
+    for agent in agents:
+        await asyncio.to_thread(attachments.store, agent, files)
+    return tuple(files)
+
+
 @handles(Send)
 async def send(runtime: Runtime, caller: Caller, command: Send) -> list[DeliveryView]:
     service = runtime.deliveries
     agents = targets.resolve(command.to, caller, runtime.roster, runtime.teams)
     check_message(command.text)
-    drafts = [service.draft(agent, command.text, caller, as_command=command.as_command) for agent in agents]
+    attached = await _store_attachments(command, agents)
+    drafts = [
+        service.draft(agent, command.text, caller, as_command=command.as_command, attachments=attached)
+        for agent in agents
+    ]
     sent: list[Delivery] = []
 
     def awaited() -> list[str]:

@@ -109,7 +109,11 @@ class Sources:
     def _process_ended(self, event: events.ProcessEnded) -> None:
         record = event.agent.record
         self._inbox.close(record.id, _SILENCE)
-        if record.lifecycle is Lifecycle.EXITED and record.exit_code != 0:
+        if record.lifecycle is Lifecycle.PAUSED and record.exit_code is not None and event.agent.pane:
+            lines = lines_of(event.agent.pane.emulator.display)
+            body = f"It is paused, and its work waits. Mend the cause, and resume it.\n\n{lines}".strip()
+            self._inbox.post(record.id, _EXIT, ItemKind.PROBLEM, "exited as it started", body, "process")
+        elif record.lifecycle is Lifecycle.EXITED and record.exit_code != 0:
             code = record.exit_code
             title = (
                 "exited"

@@ -54,7 +54,7 @@ class AgentsView:
         if self._caller.inbox_only:
             return None
         agent = self._runtime.roster.get(agent_id)
-        return agent.pane if agent else self._runtime.hosts.mirror(agent_id)
+        return agent.screen if agent else self._runtime.hosts.mirror(agent_id)
 
     def name_of(self, agent_id: str) -> str | None:
         return (

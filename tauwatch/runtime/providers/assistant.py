@@ -7,6 +7,7 @@ import sys
 import unicodedata
 from collections.abc import Mapping
 from importlib.resources import files
+from pathlib import Path
 
 from tauwatch.runtime.providers.base import ALWAYS_PASTED, Provider, Receipt
 from tauwatch.runtime.providers.invisibles import visible
@@ -27,6 +28,7 @@ MCP_TIMEOUT = 24 * 3600  # seconds; a tool that waits has a deadline of its own
 UNASKED_TOOLS = ("list", "send", "ask", "reply", "status", "notify", "approval", "approval_result", "watch")
 
 PICTURE = r"\.(?:png|jpe?g|gif|webp|bmp)"  # the end of a path that a CLI would attach
+_PICTURE_MARK = re.compile(r"\[Image #?\d+\]")  # in a prompt, for one that was pasted
 FROM_SUBAGENT = "<task-notification>"
 _QUITS = {"", "exit", "quit", ":q", ":q!", ":wq", ":wq!"}
 
@@ -37,6 +39,10 @@ def as_task(text: str, as_command: bool) -> str:
     if not as_command and (bare.startswith(("/", "!", FROM_SUBAGENT)) or bare.lower() in _QUITS):
         text = f"Task: {text}"  # or it would run a command, unapproved, or quit
     return text + " "  # or a final @word or backslash would swallow the Enter
+
+
+def is_picture(path: Path) -> bool:
+    return re.fullmatch(PICTURE, path.suffix) is not None
 
 
 class Assistant(Provider):
@@ -61,5 +67,7 @@ class Assistant(Provider):
         return as_task(super().prompt(text, as_command), as_command)
 
     def is_same_prompt(self, typed: str, reported: str) -> bool:
-        first, second = (unicodedata.normalize("NFC", visible(text)) for text in (typed, reported))
+        first, second = (
+            unicodedata.normalize("NFC", visible(_PICTURE_MARK.sub("", text))) for text in (typed, reported)
+        )
         return first == second

@@ -13,6 +13,7 @@ from msgspec import Struct
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import safe_text
 from tauwatch.config.provider_files import Definition
+from tauwatch.runtime.providers.archive import Archive
 from tauwatch.runtime.providers.headless import Headless
 from tauwatch.runtime.providers.observer import Observer, ObserverContext
 from tauwatch.runtime.providers.transcript import Records
@@ -48,6 +49,7 @@ class LaunchPlan(Struct, frozen=True, kw_only=True):
     has_moved: bool = False  # it is launched in another directory than `cwd`, where it last worked
     has_switched_model: bool = False  # a person chose `model` in the CLI, so it outranks one among `args`
     mode: str | None = None  # the permission mode that a person has switched to
+    forks: str | None = None  # the id of a conversation to start a copy of
     missing: list[str] = []  # its provider adds a sentence for each thing that it had to leave out
 
 
@@ -70,11 +72,16 @@ class Provider(ABC):
     interrupt_keys: tuple[bytes, ...] = (b"\x03",)
     permission_modes: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # the arguments for each `task --mode`
     records: Records | None = None  # how to read the transcripts that its hooks name
+    archive: type[Archive] | None = None  # how to read the conversations that it has stored
     definition: Definition | None = None  # the user's, for one that is not built in
 
     def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
         """A value that is equal for agents that use the same credentials."""
         return None
+
+    def can_fork(self, *, elsewhere: bool) -> bool:
+        """Whether it can start from a copy of a conversation, perhaps in another directory."""
+        return self.is_assistant
 
     def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
         return self.name
@@ -108,6 +115,10 @@ class Provider(ABC):
     def prompt(self, text: str, as_command: bool) -> str:
         """What must be typed for `text` to arrive as it is meant."""
         return safe_text(text)
+
+    def mention(self, path: Path) -> str | None:
+        """The words that attach a file to a prompt. None if its observer must do that."""
+        return f"[Attached: {path}]"
 
     def without_attachments(self, prompt: str, directory: str) -> str:
         """An agent's prompt, changed so that the program attaches no file for it."""

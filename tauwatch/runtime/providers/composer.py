@@ -6,9 +6,11 @@ Text on the screen can only hold a message back.
 import asyncio
 import contextlib
 import os
+import re
 import signal
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
@@ -50,6 +52,9 @@ class ComposerObserver(StatusObserver, ABC):
         self._launch_mode: str | None = None
         self._is_blind = False
         self._awaits_echo = False
+        self._attaching: tuple[int, Callable[[], object]] | None = (
+            None  # a picture's number, and what follows
+        )
         self._pending_submit: Taken | None = None  # a message is pasted, and waits for its Enter
         self._command: ComposerState | None = None  # the box, as last seen since a command was typed
         super().__init__(context)
@@ -57,6 +62,30 @@ class ComposerObserver(StatusObserver, ABC):
     @abstractmethod
     def read(self) -> ComposerState:
         """The state of the prompt box. It is read between frames."""
+
+    def attach(self, files: Sequence[Path], then: Callable[[], object]) -> None:
+        """Paste each picture's path alone, and wait until the CLI has put its mark in the prompt box."""
+        self.memory["is_unanswered"] = True
+
+        def paste(count: int) -> None:
+            if count == len(files):
+                then()
+            else:
+                self._attaching = count + 1, lambda: paste(count + 1)
+                self.pane.writer.write(self.pasted(str(files[count])))
+
+        paste(0)
+
+    def _look_for_picture(self) -> None:
+        assert self._attaching
+        number, go_on = self._attaching
+        emulator = self.pane.emulator
+        before_cursor = emulator.text(emulator.cursor.y, 0, emulator.cursor.x)
+        # Where the line has just wrapped, the mark may end the row above.
+        rows = f"{emulator.text(max(emulator.cursor.y - 1, 0))} {before_cursor}"
+        if re.search(rf"\b{number}\]\W*$", rows):
+            self._attaching = None
+            go_on()
 
     def submit_blindly(self, prompt: str, as_command: bool, taken: Taken) -> None:
         self._is_blind = True
@@ -88,6 +117,7 @@ class ComposerObserver(StatusObserver, ABC):
         self.pane.writer.write(self.submit_key, taken)
 
     def give_up(self) -> None:
+        self._attaching = None
         self._pending_submit = None
         self._command = None
 
@@ -126,7 +156,10 @@ class ComposerObserver(StatusObserver, ABC):
         if "mode" not in self.memory:
             self._launch_mode = self.mode_shown() or self._launch_mode
         composer = self.read()
-        if self._pending_submit:
+        if self._attaching:
+            if composer is ComposerState.DRAFT:
+                self._look_for_picture()
+        elif self._pending_submit:
             if composer is ComposerState.DRAFT:
                 taken = self._pending_submit
                 self._pending_submit = None
@@ -147,7 +180,7 @@ class ComposerObserver(StatusObserver, ABC):
 
     @property
     def has_leftover(self) -> bool:
-        is_alone = not (self.pane.has_draft or self.pause.is_on or self._pending_submit)
+        is_alone = not (self.pane.has_draft or self.pause.is_on or self._pending_submit or self._attaching)
         is_ours = self.memory.get("is_unanswered")
         return bool(is_ours and is_alone and self.activity in AT_REST and self.read() is ComposerState.DRAFT)
 

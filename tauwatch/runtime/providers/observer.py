@@ -1,7 +1,7 @@
 """The base class of observers, each of which follows one launch of a program, and what one is given."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +69,10 @@ class Observer:
 
     def hook(self, payload: bytes) -> None:
         """Take what a hook of this launch has sent."""
+
+    def attach(self, files: Sequence[Path], then: Callable[[], object]) -> None:
+        """Attach the files that its provider has no mention for, and `then` have the message typed."""
+        then()
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
         """Type a message, and call `taken` once the pty has its submit key."""

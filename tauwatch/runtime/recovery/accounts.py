@@ -37,18 +37,19 @@ class Accounts:
         self._roster = roster
         self.all: dict[str, Account] = {}
         services.bus.subscribe(events.Observed, self._observed)
-        services.bus.subscribe(events.AgentCreated, lambda event: self._assign_account(event.agent))
+        services.bus.subscribe(events.AgentCreated, lambda event: self.assign(event.agent))
 
     async def load(self) -> None:
         self.all = {each.id: each for each in await self._services.journal.load("accounts", Account)}
         for agent in self._roster:
-            self._assign_account(agent)
+            self.assign(agent)
 
     def _observed(self, event: events.Observed) -> None:
         if isinstance(event.evidence, Launched):
-            self._assign_account(event.agent)
+            self.assign(event.agent)
 
-    def _assign_account(self, agent: Agent) -> None:
+    def assign(self, agent: Agent) -> None:
+        """Give the agent the account that its provider and its environment lead to."""
         record = agent.record
         if agent.provider.is_assistant:
             identity = agent.provider.account(agent.secrets.environment, record.model, record.args)

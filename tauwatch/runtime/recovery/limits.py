@@ -3,9 +3,12 @@
 An account is held from its first limited turn until its reset, or until a try succeeds.
 """
 
+import shutil
+
 from msgspec.structs import replace
 
 from tauwatch.common.dates import clock_time, iso_time
+from tauwatch.config.versions import AGENT_CLIS
 from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.protocol.results.messages import Reason
 from tauwatch.runtime.agents import events
@@ -28,7 +31,8 @@ from tauwatch.runtime.recovery.alarms import Alarms
 from tauwatch.runtime.services import Services
 
 TRY_NOW = "try now"
-_SOURCE = "limit"
+CONTINUE_WITH = "continue with "  # and a provider
+SOURCE = "limit"
 # Seconds between tries; it doubles.
 _FIRST_INTERVAL = 15
 _LONGEST_INTERVAL = 30 * 60
@@ -73,7 +77,7 @@ class Limits:
         services.bus.subscribe(events.Observed, self._observed)
         services.bus.subscribe(events.TurnFinished, self._turn_finished)
         services.bus.subscribe(events.AgentDeleted, self._agent_deleted)
-        inbox.on_closed(self._item_closed, source=_SOURCE)
+        inbox.on_closed(self._item_closed, source=SOURCE)
 
     def start(self) -> None:
         """Set the timers for stored limits. Call it once the agents have been adopted."""
@@ -119,12 +123,26 @@ class Limits:
         if item := self._inbox.get("", account_id):
             self._inbox.change(item, "inbox_reworded", title=title, body=body)
         elif not limit.is_dismissed:
-            self._inbox.post("", account_id, ItemKind.PROBLEM, title, body, _SOURCE, choices=(TRY_NOW,))
+            choices = TRY_NOW, *(CONTINUE_WITH + name for name in self._other_clis(account_id))
+            self._inbox.post("", account_id, ItemKind.PROBLEM, title, body, SOURCE, choices=choices)
+
+    def _other_clis(self, account_id: str) -> list[str]:
+        """The agent CLIs that its agents would find, and that are at no limit themselves."""
+        limited = {each.provider for each in self._accounts.all.values() if each.limit}
+        paths = [agent.secrets.environment.get("PATH") for agent in self._accounts.agents(account_id)[:1]]
+        return [
+            name
+            for name in AGENT_CLIS
+            for path in paths
+            if name not in limited and shutil.which(name, path=path)
+        ]
 
     def _item_closed(self, item: Item) -> None:
         account = self._accounts.all.get(item.subject)
         if account and account.limit:
-            if item.status is ItemStatus.DISMISSED:
+            if (item.choice or "").startswith(CONTINUE_WITH) and self._accounts.agents(account.id):
+                self._report(account.id, account.limit)  # for those that had no work waiting
+            elif item.status is ItemStatus.DISMISSED:
                 self._accounts.change(account.id, limit=replace(account.limit, is_dismissed=True))
             else:
                 self._try(account.id, account.limit)

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 from msgspec.structs import replace
 
@@ -27,6 +27,7 @@ from tauwatch.runtime.library.formats import LONGEST_INSTRUCTIONS, AgentClass
 from tauwatch.runtime.library.store import LibraryStore
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.services import Services
+from tauwatch.runtime.worktrees.snapshots import copy_work
 from tauwatch.runtime.worktrees.worktrees import Worktrees
 
 
@@ -118,7 +119,7 @@ class Spawner:
         return agent
 
     async def _start_in_worktree(self, agent: Agent, own: tuple[str, ...] | None = None) -> None:
-        """Make the agent's worktree, and launch it there for the first time."""
+        """Make the agent's worktree, and launch it there for the first time. A fork's gets the same files."""
         before = agent.record.cwd
         # While a task waited, an earlier one may have renamed its folder.
         git = Git.at(
@@ -128,6 +129,9 @@ class Spawner:
         )
         async with self._worktrees.made_for(agent, git, agent.name, own) as (cwd, setup):
             try:
+                if agent.record.history_until:
+                    await self._worktrees.writer.run(git, copy_work, cwd)
+                    agent.record = replace(agent.record, launched_in=cwd)
                 agent.record = replace(agent.record, cwd=cwd, setup=setup)
                 await self._launcher.start(agent, await self._launcher.prepare(agent))
             finally:
@@ -135,7 +139,16 @@ class Spawner:
                     agent.record = replace(agent.record, cwd=before, setup=None)
 
     async def spawn(self, caller: Caller, command: commands.AgentSpawn) -> Agent:
-        agent = self.draft(caller, command)
+        return await self.launch(caller, self.draft(caller, command), command)
+
+    async def launch(
+        self,
+        caller: Caller,
+        agent: Agent,
+        command: commands.AgentSpawn,
+        before_prompt: Callable[[], Awaitable[None]] | None = None,
+    ) -> Agent:
+        """Start the agent that `draft` has made for the command."""
         one_at_a_time = self._roster.spawning if caller.is_agent else contextlib.nullcontext()
         async with one_at_a_time, agent.changing:
             rights.check_room(caller, self._roster, self._services.settings.current.agents.max_spawned)
@@ -145,6 +158,8 @@ class Spawner:
                 await self._start_in_worktree(agent, own)
             else:
                 await self._launcher.start(agent, start)
+        if before_prompt:
+            await before_prompt()
         if command.prompt is not None:
             await self._deliveries.send(self._deliveries.draft(agent, command.prompt, caller))
         await self._versions.warn(caller, agent)
@@ -153,6 +168,9 @@ class Spawner:
     async def pause(self, caller: Caller, reference: str) -> Agent:
         async with self.changing(caller, reference) as agent:
             await self._launcher.stop(agent)
+            if agent.record.sleeps:
+                agent.record = replace(agent.record, sleeps=False)
+                await self._launcher.note_stopped(agent, was_cut_off=False)
             return agent
 
     async def resume(self, caller: Caller, reference: str) -> Agent:

@@ -5,7 +5,7 @@ from tauwatch.protocol.results.messages import DeliveryState
 from tauwatch.runtime.journal.journal import JournalEvent
 
 _LONGEST_TEXT = 32 * 1024  # characters
-_LIFECYCLE = ("agent_launched", "agent_paused", "agent_exited")
+_LIFECYCLE = ("agent_launched", "agent_paused", "agent_slept", "agent_exited")
 _TURN_ENDS = {"done": "answered", "idle": "stopped", "error": "error"}
 _Shown = tuple[str, str, str | None, str | None, str | None]  # kind, event, state, id, text
 

@@ -95,7 +95,12 @@ class Decisions:
     def hand_back_unasked(self, agent: Agent, ending: Ending, text: str) -> bool:
         """Hand a failure back if the task goes ahead by itself and has tries left. Returns whether it did."""
         task = agent.record.task
-        if not (task and task.then != "ask" and task.hand_backs < MOST_HAND_BACKS and agent.launch):
+        if not (
+            task
+            and task.then != "ask"
+            and task.hand_backs < MOST_HAND_BACKS
+            and (agent.launch or agent.record.sleeps)
+        ):
             return False
         self._roster.update_task(agent, hand_backs=task.hand_backs + 1)
         self._endings.begin(agent, Ending(goal=Goal.HAND_BACK, by=ending.by, message=text, is_automatic=True))

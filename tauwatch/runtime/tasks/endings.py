@@ -83,9 +83,8 @@ class Endings:
     def check_idle(self, agent: Agent) -> None:
         if agent.record.ending or agent.stage:
             hint = "Wait for that. `agent interrupt` stops a check."
-            raise Failure(
-                "conflict", f"@{agent.name}'s work is already {agent.stage or 'being ended'}.", hint
-            )
+            state = agent.stage.words if agent.stage else "being ended"
+            raise Failure("conflict", f"@{agent.name}'s work is already {state}.", hint)
 
     def begin(self, agent: Agent, ending: Ending, caller: Caller | None = None) -> asyncio.Future[EndingOver]:
         """Store the ending and set it going. `EndingOver` tells what comes of it."""

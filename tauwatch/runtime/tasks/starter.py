@@ -5,7 +5,7 @@ import asyncio
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.names import check_name
+from tauwatch.common.names import check_name, name_for
 from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.tasks import StartTask
 from tauwatch.runtime.agents.agent import Agent
@@ -109,7 +109,7 @@ class Starter:
             caller.directory(command.cwd or "."), caller.environment, self._services.settings.current
         )
         is_named = command.name is not None
-        stem = naming.name_for(command.text) if command.name is None else check_name(command.name, "agent")
+        stem = name_for(command.text) if command.name is None else check_name(command.name, "agent")
         taken = None if is_named else {agent.name for agent in self._roster}
         endings = _name_endings(providers)
         return await self._services.workers.run(planning.plan, git, command.base, stem, endings, taken)

@@ -77,6 +77,11 @@ class Display(Listener, ABC):
             client.sized.add(self)
             self._resize(columns, lines)
 
+    def text(self, scrollback: bool) -> str:
+        emulator = self.emulator
+        first = -emulator.history_size if scrollback else 0
+        return "\n".join(emulator.text(y).rstrip() for y in range(first, emulator.lines))
+
     def release(self) -> None:
         """Let another client decide the size."""
         self.sized_by = None

@@ -14,7 +14,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.runtime.core.pacing import Pacing
 from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Emulator, Palette, ProgramStatus
-from tauwatch.runtime.terminal.keys import FOCUS_OUT, PASTE_END, PASTE_START
+from tauwatch.runtime.terminal.keys import FOCUS_OUT, PASTE_END, PASTE_START, REPORT
 from tauwatch.runtime.terminal.pty_writer import PtyWriter
 from tauwatch.runtime.terminal.ring import Mark, Ring
 
@@ -58,6 +58,7 @@ class Pane(Display):
         self.colours = Palette()
         self.taps: list[OutputListener] = []
         self.keeps_focus = False  # its program is never told that nobody looks
+        self.divert_keys: Callable[[bytes], object] | None = None  # where they go instead, for now
         self._is_hung_up = False
         self._is_replaying = False
         self._fd = fd
@@ -154,7 +155,9 @@ class Pane(Display):
             return
         if self._writer.unwritten + len(keys) > _MOST_UNREAD_KEYS:
             raise Failure("conflict", "The program has not read the last 16 MiB typed at it.")
-        if self._held_keys is None:
+        if self.divert_keys:
+            self.divert_keys(REPORT.sub(b"", keys))
+        elif self._held_keys is None:
             self._pass_on(keys)
         else:
             self._held_keys.append(keys)
@@ -240,11 +243,6 @@ class Pane(Display):
     @property
     def takes_newline_for_enter(self) -> bool:
         return (self.is_open and bool(termios.tcgetattr(self._fd)[0] & termios.ICRNL)) or self.in_line_mode
-
-    def text(self, scrollback: bool) -> str:
-        emulator = self.emulator
-        first = -emulator.history_size if scrollback else 0
-        return "\n".join(emulator.text(y).rstrip() for y in range(first, emulator.lines))
 
     def close(self) -> None:
         """Let go of the pty. The last screen stays readable."""

@@ -82,7 +82,7 @@ class Meter:
         journal = self._services.journal
         new = dict[str, Entry]()
         for entry in entries:  # rows repeat: the first has the time, and the last the final counts
-            if not isinstance(entry, Said) or entry.text:
+            if entry.at > agent.record.history_until and (not isinstance(entry, Said) or entry.text):
                 key = f"{_kind(entry)} {entry.id}"
                 new[key] = replace(entry, at=new.get(key, entry).at)
         for key, holder, at in await journal.read(_KNOWN, (json.dumps([*new]),)) if new else ():

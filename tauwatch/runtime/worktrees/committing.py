@@ -13,12 +13,12 @@ from tauwatch.protocol.commands.git import GitCommit
 from tauwatch.protocol.results.git import Change
 from tauwatch.runtime.git import history, pairs
 from tauwatch.runtime.git.checkout import Checkout
+from tauwatch.runtime.git.pairs import stage_as_on_disk
 from tauwatch.runtime.git.program import NO_HOOKS, Git
 from tauwatch.runtime.git.status import entries
 from tauwatch.runtime.worktrees.catalog import Worktree
 from tauwatch.runtime.worktrees.landing import PLAINLY, conflict, plan_for
 from tauwatch.runtime.worktrees.removal import uncommitted
-from tauwatch.runtime.worktrees.snapshots import stage
 
 _OUR_MARKER = "^>{7} refs/(heads|remotes)/"
 _MARKER = re.compile(rb"^(<{7} HEAD|>{7} \S)", re.MULTILINE)
@@ -69,7 +69,7 @@ def commit_all(git: Git, worktree: Worktree, message: str) -> str:
         raise Failure("conflict", message, "Switch it to another branch.")
     if is_merging and (paths := _unresolved(checkout)):
         raise conflict(plan, paths)
-    stage(checkout.git, uncommitted(checkout))
+    stage_as_on_disk(checkout.git, uncommitted(checkout))
     if is_merging or any(each.staged for each in entries(checkout)):
         checkout.git.do("var", "GIT_COMMITTER_IDENT")  # which is not for the agent to make up
         try:

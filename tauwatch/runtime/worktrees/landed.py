@@ -29,7 +29,7 @@ def has_landed(checkout: Checkout, tip: Commit, base: Commit, marker: Marker | N
         return True
     if (shared := repository.merge_base(tip.id, base.id)) in (None, tip.id):
         return shared is not None
-    paths = [pair.path for pair in pairs.between(checkout.commit(str(shared)), tip)[:50]]
+    paths = [pair.path for pair in pairs.between(checkout.commit(str(shared)).tree, tip.tree)[:50]]
 
     def files(commit: Commit) -> list[object]:
         return [commit.tree[path].id if path in commit.tree else None for path in paths]

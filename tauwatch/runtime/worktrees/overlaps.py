@@ -39,7 +39,7 @@ def _changed(git: Git) -> set[str]:
     if checkout.base and not has_landed(checkout, head, checkout.commit(f"refs/heads/{checkout.base}")):
         paths += (
             path
-            for pair in pairs.between(pairs.fork_point(checkout), head)
+            for pair in pairs.between(pairs.fork_point(checkout).tree, head.tree)
             for path in (pair.path, pair.old_path)
             if path
         )

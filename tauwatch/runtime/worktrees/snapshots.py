@@ -1,14 +1,18 @@
 """Commits and counts of a worktree's files as they are on disk. Its branch and its index stay as they are."""
 
 import contextlib
+import os
 import shutil
 import tempfile
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tauwatch.common.texts import counted, printable
 from tauwatch.runtime.git import pairs
 from tauwatch.runtime.git.checkout import Checkout
-from tauwatch.runtime.git.program import NO_HOOKS, Git, terminated
+from tauwatch.runtime.git.pairs import stage_as_on_disk
+from tauwatch.runtime.git.program import NO_HOOKS, Git
 from tauwatch.runtime.worktrees.project import FILE
 from tauwatch.runtime.worktrees.removal import uncommitted, untouched
 
@@ -45,20 +49,15 @@ class Diffstat(NamedTuple):
         return f"+{self.added:,} −{self.removed:,} in {counted(len(self.files), 'file')}"
 
 
-def stage(git: Git, paths: list[str]) -> None:
-    """Make the index have these paths as the disk does."""
-    settings = (*NO_HOOKS, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false")
-    git.do(
-        *settings, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=terminated(paths)
-    )
-
-
 def _tree_on_disk(checkout: Checkout) -> str:
     with tempfile.TemporaryDirectory(prefix="tauwatch-") as scratch:
         with contextlib.suppress(FileNotFoundError):
             shutil.copy2(checkout.private / "index", f"{scratch}/index")
         git = checkout.git.within(checkout.root, GIT_INDEX_FILE=f"{scratch}/index")
-        stage(git, uncommitted(checkout))
+        paths = uncommitted(checkout)
+        if nested := {path for path in paths if os.path.exists(f"{checkout.root}/{path}/.git")}:
+            nested -= set(checkout.git.entries("ls-files", "-z"))  # which are submodules
+        stage_as_on_disk(git, [path for path in paths if path not in nested])
         return git.text("write-tree")
 
 
@@ -94,3 +93,14 @@ def _doubt(checkout: Checkout, changed: set[str]) -> str:
     if FILE in changed:  # which has the check for the tasks after it
         return f"changes {FILE}"
     return "only its set-up changed files" if changed <= set(untouched(checkout)) else ""
+
+
+def copy_work(git: Git, directory: str) -> None:
+    """Give a new worktree the uncommitted changes and the base of the one that it is a fork of."""
+    source = Checkout(git)
+    new = Checkout(git.within(directory))
+    new.git.do(*NO_HOOKS, "read-tree", "--reset", "-u", "--no-recurse-submodules", _tree_on_disk(source))
+    new.git.do(*NO_HOOKS, "reset", "--quiet", "--mixed")
+    if source.marker and new.marker:
+        marker = source.marker
+        replace(new.marker, base=marker.base, landed=marker.landed, ahead=marker.ahead).write(new.private)

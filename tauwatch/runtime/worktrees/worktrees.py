@@ -122,7 +122,7 @@ class Worktrees:
         async with agent.changing:
             self._roster.find(agent.id)
             if agent.record.is_waiting or agent.record.ending:
-                state = agent.stage or "waiting to start its task"
+                state = agent.stage.words if agent.stage else "waiting to start its task"
                 raise Failure("conflict", f"@{agent.name} is {state}.", "Wait for that.")
             start = None
             if agent.launch:

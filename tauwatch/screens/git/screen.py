@@ -1,5 +1,6 @@
 """The Git screen: the viewed agent's checkout, in tabs."""
 
+import contextlib
 from collections.abc import Mapping
 from itertools import islice
 
@@ -15,19 +16,32 @@ from tauwatch.screens.git.changes import BaseTab, ChangesTab, ReviewTab
 from tauwatch.screens.git.checkout import CheckoutBrowser
 from tauwatch.screens.git.lists import BranchesTab, LogTab, StashesTab, WorktreesTab
 from tauwatch.screens.git.tab import Tab
+from tauwatch.screens.git.turns import TurnsTab
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.sections import Section
 
 BASE_TAB = 1
+TURNS_TAB = 7
 
 
 class GitScreen(CheckoutBrowser):
-    def __init__(self, client: Client, agent_id: str, tab: int = 0) -> None:
+    def __init__(self, client: Client, agent_id: str, tab: int = 0, moment: str | None = None) -> None:
+        """With a `moment`, the Turns tab starts on the last turn that had begun by then."""
         super().__init__(client, agent_id, tab)
+        self._moment = moment
         self.tabs: list[Tab] = [
             kind(self)
-            for kind in (ChangesTab, BaseTab, LogTab, BranchesTab, StashesTab, WorktreesTab, ReviewTab)
+            for kind in (
+                ChangesTab,
+                BaseTab,
+                LogTab,
+                BranchesTab,
+                StashesTab,
+                WorktreesTab,
+                ReviewTab,
+                TurnsTab,
+            )
         ]
         self.tab_names = [each.title for each in self.tabs]
 
@@ -53,6 +67,15 @@ class GitScreen(CheckoutBrowser):
             )
             text.append("".join(f" · {one_line(str(fact))}" for fact in facts if fact), "dim")
         return text
+
+    async def reload(self, at: str | None = None) -> None:
+        if moment := self._moment:
+            self._moment = None
+            with contextlib.suppress(Failure):  # which the list is about to show
+                turns = await self.fetch(commands.GitTurns())
+                at = next((str(each.turn) for each in reversed(turns) if each.began_at <= moment), None)
+                self.say("" if at else "That turn has no record.")
+        await super().reload(at)
 
     async def turn_to(self, number: int) -> None:
         async with self.fetching:

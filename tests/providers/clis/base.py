@@ -24,6 +24,7 @@ class Cli:
     ask_first = ()  # arguments with which a shell command opens a permission dialog
     ask_before_edits = ()  # the same for an edit
     allow_all = ()  # arguments with which it asks about nothing
+    one_shot: tuple[str, ...]  # what comes before a prompt that it is to answer without its interface
     config: str  # its main config file, under the home
     conversations: tuple[str, ...]  # patterns for where it keeps them, under the home
     tool_prefix = "mcp__tauwatch__"
@@ -115,6 +116,13 @@ class Cli:
     def run_unasked(self, command):
         """The directive with which the model runs a command under `allow_all`."""
         return f"[[run {command}]]"
+
+    def start_job(self, command):
+        """The directive with which the model leaves a command running, under `allow_all`."""
+        return self.run_unasked(f"{command} >/dev/null 2>&1 &")
+
+    def trust_worktrees(self):
+        """As most do by themselves, in a project that they trust."""
 
     def delegate(self, prompt):
         """The directive with which the model gives `prompt` to a subagent and waits for it."""

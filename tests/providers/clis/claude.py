@@ -15,6 +15,7 @@ class Driver(Cli):
     conversations = (".claude/projects",)
     plan_approved = "approved your plan"
     allow_all = ("--allowedTools=Bash",)
+    one_shot = ("--print",)
     trust = "Yes, I trust"
 
     def configure(self, url):
@@ -84,6 +85,9 @@ class Driver(Cli):
         self.ask("hello")
         path = re.search(r"/[\w/.-]+/plans/[\w-]+\.md", json.dumps(model.requests[-1].body))[0]
         return lambda plan: in_turn([self.write_file(path, plan), call("ExitPlanMode")])
+
+    def start_job(self, command):
+        return call("Bash", command=command, run_in_background=True)
 
     def delegate(self, prompt):
         return call("Agent", description="A part", prompt=prompt, run_in_background=False)

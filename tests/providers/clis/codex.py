@@ -13,6 +13,7 @@ class Driver(Cli):
     takes_several_answers = False
     plan_approved = "Implement the plan"
     allow_all = ("--dangerously-bypass-approvals-and-sandbox",)
+    one_shot = ("exec", "--skip-git-repo-check")
     trust = "Trust and"
 
     def configure(self, url):
@@ -99,6 +100,9 @@ hooks = [{{type = "command", command = {json.dumps(hook)}}}]
 
     def run_unasked(self, command):
         return call("exec_command", cmd=command)
+
+    def start_job(self, command):
+        return call("exec_command", cmd=command, yield_time_ms=250)
 
     def delegate(self, prompt):
         return call("spawn_agent", task_name="part", message=prompt, fork_turns="none")

@@ -17,6 +17,7 @@ class Driver(Cli):
     tool_prefix = "mcp_tauwatch_"
     plan_approved = "Plan approved"
     allow_all = ("--yolo",)
+    one_shot = ("--prompt",)
     trust = "Trust folder"
     allow = "Allow once"
     compact = "/compress"
@@ -85,6 +86,13 @@ class Driver(Cli):
         return lambda plan: in_turn(
             [self.write_file("plan.md", plan), call("exit_plan_mode", plan_filename="plan.md")]
         )
+
+    def start_job(self, command):
+        return call("run_shell_command", command=command, is_background=True)
+
+    def trust_worktrees(self):
+        path = self.box.home / ".gemini/trustedFolders.json"
+        path.write_text(json.dumps(json.loads(path.read_text()) | {f"{self.box.project}.wt": "TRUST_FOLDER"}))
 
     def delegate(self, prompt):
         return call("invoke_agent", agent_name="generalist", prompt=prompt)

@@ -20,10 +20,16 @@ class Driver(Cli):
     interrupt = "\x1b[27u" * 2
     menu = ("/models", "Select model")
     plan_approved = "has been approved"
+    allow_all = ("--auto",)
+    one_shot = ("run",)
     allow = "Allow once"
 
     def configure(self, url):
-        models = {name: {"limit": {"context": 1_000_000, "output": 8000}} for name in ("one", "two", "gpt-5")}
+        sees = {"modalities": {"input": ["text", "image"], "output": ["text"]}}
+        models = {
+            name: {"limit": {"context": 1_000_000, "output": 8000}, **sees}
+            for name in ("one", "two", "gpt-5")
+        }
         options = {"baseURL": f"{url}/v1", "apiKey": "made-up"}
         settings = {
             "$schema": "https://opencode.ai/config.json",  # or it writes this line itself

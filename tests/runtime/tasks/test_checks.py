@@ -22,7 +22,7 @@ def test_branches_that_pass_alone_and_fail_together(session, repo, tasks):
     first = session.later("agent finish", "one")
     tasks.wait_for_stage("one", "checking")
     second = session.run_later("--json", "agent", "finish", "two")
-    tasks.wait_for_stage("two", "waiting to land")
+    tasks.wait_for_stage("two", "waiting_to_land")
     tasks.open_gate("check")
     error = json.loads(second.result().stderr.splitlines()[-1])["error"]
     assert (second.result().returncode, error["code"]) == (1, "check_failed")
@@ -70,7 +70,7 @@ def test_tasks_that_land_by_themselves_wait_for_one_approval(session, repo, task
     give_check(repo, "true")
     for name in ("one", "two"):
         tasks.give(name, f"echo 1 >{name}", "--then", "land")
-        tasks.wait_for_stage(name, "waiting for approval")
+        tasks.wait_for_stage(name, "awaiting_approval")
     assert [each["kind"] for each in session.inbox()] == ["approval"]
     tasks.answer("check", "allow")
     tasks.wait_until_gone("one", "two")
@@ -180,7 +180,7 @@ def test_sessions_share_the_queue(session, repo, tasks):
     first = session.later("agent finish", "one", "--check", at_gate("check"))
     tasks.wait_for_stage("one", "checking")
     second = session.run_later("agent", "finish", "two", "--check", NOT_BOTH, **other)
-    until(lambda: "waiting to land" in session.run("--json", "agent", "show", "two", **other).stdout)
+    until(lambda: "waiting_to_land" in session.run("--json", "agent", "show", "two", **other).stdout)
     tasks.open_gate("check")
     assert first.result()["commit"] and "they clash" in second.result().stderr
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tauwatch.common.names import check_name
-from tauwatch.runtime.tasks.naming import commit_message, name_for
+from tauwatch.common.names import check_name, name_for
+from tauwatch.runtime.tasks.naming import commit_message
 from tauwatch.runtime.worktrees.making import slug_of
 
 

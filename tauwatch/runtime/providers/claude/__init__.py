@@ -1,11 +1,13 @@
 """The provider for Claude Code."""
 
 import re
+from pathlib import Path
 from typing import ClassVar
 
 from tauwatch.runtime.providers.assistant import PICTURE, Assistant
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.claude import launching
+from tauwatch.runtime.providers.claude.archive import ClaudeArchive
 from tauwatch.runtime.providers.claude.headless import ClaudeHeadless
 from tauwatch.runtime.providers.claude.observer import ClaudeObserver
 from tauwatch.runtime.providers.claude.transcript import RECORDS
@@ -20,6 +22,7 @@ _LOOKALIKE = re.compile(r"<\\+(?=/?pasted_content)", re.IGNORECASE)  # as it esc
 class Claude(Assistant):
     name = "claude"
     observer = ClaudeObserver
+    archive = ClaudeArchive
     records = RECORDS
     headless = ClaudeHeadless
     takes_skills = True
@@ -37,6 +40,9 @@ class Claude(Assistant):
         text = CONTROL.sub("", text)  # it would remove them itself, and then wait for a second Enter
         # It would try to attach the picture, and miss the Enter meanwhile. It drops a zero-width space.
         return _PICTURE.sub("\\g<0>\u200b", super().prompt(text, as_command))
+
+    def mention(self, path: Path) -> str:
+        return f'@"{path}"'
 
     def without_attachments(self, prompt: str, directory: str) -> str:
         return without_attachments(prompt, directory)

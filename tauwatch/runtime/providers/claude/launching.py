@@ -171,6 +171,7 @@ async def interactive(program: str, plan: LaunchPlan) -> list[str]:
         ),
         *(("--model", plan.model) if plan.model else ()),
         *(("--resume", plan.conversation_id) if plan.conversation_id else ()),
+        *(("--resume", plan.forks, "--fork-session") if plan.forks else ()),
         *_users_arguments(plan),
     ]
 

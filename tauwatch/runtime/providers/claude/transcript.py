@@ -122,6 +122,14 @@ def _is_prompt(row: Any) -> bool:
     return row["type"] == "user" and not (is_result or row.get("isMeta") or text.startswith(_INTERRUPTED))
 
 
+def prompt_in(row: Any) -> RecordedPrompt | None:
+    """The row's prompt, unless Claude Code has written that itself."""
+    if row.get("type") != "user" or not _is_prompt(row) or row.get("isCompactSummary"):
+        return None
+    text = joined(row["message"]["content"])
+    return None if text.startswith(_NOT_PROMPTS) else RecordedPrompt(row["uuid"], time_of(row), text)
+
+
 def last_turn(rows: Iterable[Any]) -> LastTurn:
     ending = None
     is_last = True
@@ -134,9 +142,7 @@ def last_turn(rows: Iterable[Any]) -> LastTurn:
             ending = _ending(row, is_closed)
             is_last = False
         if _is_prompt(row):
-            text = joined(row["message"]["content"])
-            is_own = text.startswith(_NOT_PROMPTS) or row.get("isCompactSummary")
-            return LastTurn(None if is_own else RecordedPrompt(row["uuid"], time_of(row), text), ending)
+            return LastTurn(prompt_in(row), ending)
     return LastTurn(None, ending)
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import ClassVar
 
-from tauwatch.runtime.providers.assistant import PICTURE, Assistant
+from tauwatch.runtime.providers.assistant import PICTURE, Assistant, is_picture
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.codex import launching
+from tauwatch.runtime.providers.codex.archive import CodexArchive
 from tauwatch.runtime.providers.codex.headless import CodexHeadless
 from tauwatch.runtime.providers.codex.observer import CodexObserver
 from tauwatch.runtime.providers.codex.transcript import RECORDS
@@ -15,6 +17,7 @@ from tauwatch.runtime.providers.codex.transcript import RECORDS
 class Codex(Assistant):
     name = "codex"
     observer = CodexObserver
+    archive = CodexArchive
     records = RECORDS
     headless = CodexHeadless
     config_variable = "CODEX_HOME"
@@ -33,12 +36,15 @@ class Codex(Assistant):
     def variables(self, plan: LaunchPlan) -> dict[str, str]:
         return {"TAUWATCH_INSTRUCTIONS": plan.instructions}
 
+    def mention(self, path: Path) -> str | None:
+        return None if is_picture(path) else super().mention(path)
+
     def prompt(self, text: str, as_command: bool) -> str:
         prompt = super().prompt(text, as_command)
-        is_picture = re.fullmatch(rf".*{PICTURE}['\"]?", prompt.strip(), re.IGNORECASE)
+        names_picture = re.fullmatch(rf".*{PICTURE}['\"]?", prompt.strip(), re.IGNORECASE)
         is_one_word = re.fullmatch(r"""['"].*|(?:\\ |\S)+""", prompt.strip())  # as a shell would read it
         # A path on its own would become an attachment.
-        return f"Task: {prompt}" if is_picture and is_one_word and not as_command else prompt
+        return f"Task: {prompt}" if names_picture and is_one_word and not as_command else prompt
 
     async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         return await launching.interactive(program, plan)

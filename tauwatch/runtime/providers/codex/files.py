@@ -15,10 +15,15 @@ _PERMISSIONS = "permissions.json"
 _ID_LENGTH = 36
 
 
+def home_of(environment: Mapping[str, str], variable: str = "CODEX_HOME") -> Path:
+    """Codex's folder, or the one that `variable` puts a part of it in."""
+    named = environment.get(variable) or environment.get("CODEX_HOME")
+    return Path(named or Path(environment.get("HOME", ""), ".codex"))
+
+
 def find_transcript(environment: Mapping[str, str], thread: str) -> str | None:
     """The path of a thread's transcript. `thread` is its id, or the start of that."""
-    home = Path(environment.get("CODEX_HOME") or Path(environment.get("HOME", ""), ".codex"))
-    for day in sorted(home.glob("sessions/*/*/*"), reverse=True):
+    for day in sorted(home_of(environment).glob("sessions/*/*/*"), reverse=True):
         for path in day.glob(f"rollout-*-{glob.escape(thread)}*.jsonl"):
             return str(path)
     return None

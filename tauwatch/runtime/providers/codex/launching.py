@@ -216,9 +216,16 @@ def _users_arguments(plan: LaunchPlan) -> tuple[list[str], list[str]]:
         words = words[length:]
     if plan.conversation_id:
         subcommand = ["resume", plan.conversation_id]
+    elif plan.forks:
+        subcommand = [
+            "fork",
+            plan.forks,
+            "-c",
+            'tui.resume_cwd="current"',
+        ]  # or it asks, in another directory
     if not plan.is_first:
         words = GRAMMAR.without(
-            words, "--worktree", "--last", "--all", *(("-C", "--cd") if plan.has_moved else ())
+            words, "--worktree", "--last", "--all", *(("-C", "--cd") if plan.has_moved or plan.forks else ())
         )
     if not (plan.is_first or plan.has_new_args):
         words = GRAMMAR.without(words, None, "-i", "--image")

@@ -150,6 +150,13 @@ def _ending(row: Any, plan: tuple[Window, ...]) -> Ending:
     return Ending(time_of(row), Activity.DONE, payload.get("last_agent_message"))
 
 
+def prompt_in(row: Any) -> RecordedPrompt | None:
+    match row.get("payload"):
+        case {"item": {"type": "UserMessage", "id": key, "content": content}}:
+            return RecordedPrompt(key, time_of(row), joined([each for each in content if "text" in each]))
+    return None
+
+
 def last_turn(rows: Iterable[Any]) -> LastTurn:
     prompt = None
     last = None
@@ -160,10 +167,9 @@ def last_turn(rows: Iterable[Any]) -> LastTurn:
                 last = last or row
             case {"type": "token_count"} if plan is None:
                 plan = _plan(row["payload"])
-            case {"item": {"type": "UserMessage", "id": key, "content": content}}:
-                prompt = prompt or RecordedPrompt(key, time_of(row), joined(content))
             case {"type": "task_started"}:
                 break
+        prompt = prompt or prompt_in(row)
     return LastTurn(prompt, _ending(last, plan or ()) if last else None)
 
 

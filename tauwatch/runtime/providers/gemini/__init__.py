@@ -8,6 +8,7 @@ from tauwatch.runtime.providers.acp import Acp
 from tauwatch.runtime.providers.assistant import Assistant
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.gemini import launching, mentions
+from tauwatch.runtime.providers.gemini.archive import GeminiArchive
 from tauwatch.runtime.providers.gemini.home import Home
 from tauwatch.runtime.providers.gemini.observer import GeminiObserver
 from tauwatch.runtime.providers.gemini.transcript import RECORDS
@@ -18,6 +19,7 @@ _PATH = re.compile(r"""\s*['"\\]*[/.]""")
 class Gemini(Assistant):
     name = "gemini"
     observer = GeminiObserver
+    archive = GeminiArchive
     records = RECORDS
     headless = Acp
     takes_skills = True

@@ -10,6 +10,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import RUN_TOOLS, UNASKED_TOOLS
 from tauwatch.runtime.providers.base import LaunchPlan
+from tauwatch.runtime.providers.gemini.archive import GeminiArchive
 from tauwatch.runtime.providers.gemini.extension import write_extension
 from tauwatch.runtime.providers.gemini.home import EXTENSION, Home
 
@@ -61,6 +62,12 @@ def _conversation(plan: LaunchPlan, home: Home, others: list[str]) -> list[str]:
     home.session_mark.unlink(missing_ok=True)
     if _GRAMMAR.values(others, *_CHOOSE_CONVERSATION):
         return []
+    if plan.forks:
+        stored = [each for each in GeminiArchive(plan.environment).conversations() if each.id == plan.forks]
+        if not stored:
+            raise Failure("not_found", f"Gemini CLI no longer has the conversation {plan.forks}.")
+        home.session_mark.touch()
+        return ["--session-file", max(stored, key=lambda each: each.updated_at).path]
     home.session_mark.write_text(plan.conversation_id or "")
     return ["--resume", plan.conversation_id] if plan.conversation_id else []
 

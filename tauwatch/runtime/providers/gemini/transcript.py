@@ -170,6 +170,16 @@ def _entries(row: Any, context: Context) -> Iterator[Entry | GaugeReading]:
         raise LookupError
 
 
+def prompt_in(row: Any) -> RecordedPrompt | None:
+    """The row's prompt, unless Gemini CLI has written that itself."""
+    match row:
+        case {"type": "user", "content": [{"text": str(text)}, *_]} if not text.startswith(
+            "<session_context>"
+        ):
+            return RecordedPrompt(row["id"], time_of(row), text)
+    return None
+
+
 def last_turn(rows: Iterable[Any]) -> LastTurn:
     ending = None
     is_last = True
@@ -179,9 +189,8 @@ def last_turn(rows: Iterable[Any]) -> LastTurn:
                 ending = Ending(time_of(row), Activity.ERROR, error=classify(words))
             case {"type": "gemini", "content": str(text)} if is_last and not row.get("toolCalls"):
                 ending = Ending(time_of(row), Activity.DONE, text)
-            case {"type": "user", "content": [{"text": str(text)}, *_]}:
-                is_own = text.startswith("<session_context>")
-                return LastTurn(None if is_own else RecordedPrompt(row["id"], time_of(row), text), ending)
+            case {"type": "user", "content": [{"text": str()}, *_]}:
+                return LastTurn(prompt_in(row), ending)
         is_last = is_last and row.get("type") not in ("error", "gemini", "user")
     return LastTurn(None, ending)
 

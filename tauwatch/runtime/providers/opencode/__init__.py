@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Mapping
+from pathlib import Path
 from typing import ClassVar
 from urllib.parse import unquote
 
@@ -12,10 +13,11 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import safe_text
 from tauwatch.runtime.providers.acp import Acp
 from tauwatch.runtime.providers.arguments import Grammar
-from tauwatch.runtime.providers.assistant import Assistant
+from tauwatch.runtime.providers.assistant import Assistant, is_picture
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
 from tauwatch.runtime.providers.opencode import config
+from tauwatch.runtime.providers.opencode.archive import OpenCodeArchive
 from tauwatch.runtime.providers.opencode.observer import INTERRUPT_KEYS, OpenCodeObserver
 
 _GRAMMAR = Grammar(
@@ -45,6 +47,7 @@ def _model_and_arguments(plan: LaunchPlan) -> tuple[str | None, list[str]]:
 class OpenCode(Assistant):
     name = "opencode"
     observer = OpenCodeObserver
+    archive = OpenCodeArchive
     headless = Acp
     takes_skills = True
     config_variable = "XDG_DATA_HOME"
@@ -57,6 +60,12 @@ class OpenCode(Assistant):
         """The account includes the provider of the model, since OpenCode has credentials for each."""
         named = re.findall(r"(?:--model[= ]|(?<!\S)-m )(\S+)", " ".join(args))
         return super().account(environment, model, args), [model or "", *named][-1].partition("/")[0]
+
+    def can_fork(self, *, elsewhere: bool) -> bool:
+        return not elsewhere  # the copy would go on working in the first one's directory
+
+    def mention(self, path: Path) -> str | None:
+        return None if is_picture(path) else super().mention(path)
 
     def prompt(self, text: str, as_command: bool) -> str:
         if as_command:
@@ -81,6 +90,7 @@ class OpenCode(Assistant):
         return [
             *((f"--model={model}",) if model else ()),
             *((f"--session={plan.conversation_id}",) if plan.conversation_id else ()),
+            *((f"--session={plan.forks}", "--fork") if plan.forks else ()),
             *others,
         ]
 

@@ -24,6 +24,7 @@ _PLUGINS = Path(__file__).with_name("plugins")
 _CONTENT = "OPENCODE_CONFIG_CONTENT"
 _TUI_FILE = "OPENCODE_TUI_CONFIG"
 _ADDITIONS = "TAUWATCH_OPENCODE"
+_FORKS = "TAUWATCH_OPENCODE_FORKS"
 # With any plugin, it waits for an npm install of its own. Offline, the retries take 70 s at each launch.
 _RETRIES = "npm_config_fetch_retries"
 _RELATIVE_PATH = re.compile(r'(?:(?<=")(?=\.\.?/)|(?<=\{file:)(?![/~]))')
@@ -74,11 +75,12 @@ def variables(plan: LaunchPlan, for_run: bool = False) -> dict[str, str]:
         "skills": [str(plan.skills)] if plan.skills else [],
         "directories": [*plan.add_dirs, str(plan.long_messages)],
         "longMessages": str(plan.long_messages),
-        "shellVariables": theirs | {_ADDITIONS: ""},
+        "shellVariables": theirs | {_ADDITIONS: "", _FORKS: ""},
     }
     return {
         _CONTENT: _with_plugin(theirs[_CONTENT], "server.js", _CONTENT),
         _TUI_FILE: str(tui),
         _RETRIES: theirs[_RETRIES] or "0",
         _ADDITIONS: json.dumps(additions),
+        _FORKS: plan.forks or "",
     }

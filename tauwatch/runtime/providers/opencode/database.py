@@ -3,10 +3,10 @@
 import json
 import sqlite3
 from collections.abc import Mapping
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from tauwatch.runtime.providers.archive import read_only
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import Activity
 from tauwatch.runtime.providers.transcript import Ending, LastTurn, RecordedPrompt
@@ -57,7 +57,7 @@ def _last_turn(database: sqlite3.Connection, conversation: str) -> LastTurn:
 def last_turns(path: Path, directory: str, since: float) -> dict[str, LastTurn]:
     """The last turn of each conversation in the directory that has changed since then."""
     try:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=0)) as database:
+        with read_only(path, timeout=0) as database:
             recent = database.execute(_RECENT, (directory, since * 1000)).fetchall()
             return {conversation: _last_turn(database, conversation) for (conversation,) in recent}
     except (sqlite3.Error, ValueError, LookupError, TypeError):

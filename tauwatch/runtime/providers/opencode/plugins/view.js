@@ -14,6 +14,7 @@ export class View {
   #drawn = {} // as of the last frame
   #isLeavingHome = false
   #conversation = null
+  #forking = process.env.TAUWATCH_OPENCODE_FORKS // it shows that one, or its home, until the copy is made
   #keys
 
   constructor(api) {
@@ -38,8 +39,10 @@ export class View {
     const session = name === "session" ? this.#api.state.session.get(params.sessionID) : null
     if (name === "home") this.#conversation = null
     else this.#isLeavingHome = false
-    if (session && !session.parentID) this.#conversation = session.id
-    const box = this.#isLeavingHome || (name === "session" && !this.#isLoaded(session)) ? "loading" : this.#box()
+    if (session && session.id !== this.#forking) this.#forking = null
+    if (session && !session.parentID && !this.#forking) this.#conversation = session.id
+    const isLoading = this.#forking || this.#isLeavingHome || (name === "session" && !this.#isLoaded(session))
+    const box = isLoading ? "loading" : this.#box()
     const cursor = box === "empty" ? this.#drawn.cursor : null
     return { conversation: this.#conversation, dialog: this.#dialog(), box, cursor, gauges: this.#gauges(), keys: this.#keys }
   }
