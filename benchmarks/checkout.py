@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 
 
-def make(root: Path) -> None:
-    """50,000 files, one of which has an unstaged diff of 20,000 lines."""
-    for number in range(50_000):
+def make(root: Path, count: int = 50_000) -> None:
+    """So many files, one of which has an unstaged diff of 20,000 lines."""
+    for number in range(count):
         (folder := root / f"package{number // 100}").mkdir(parents=True, exist_ok=True)
         (folder / f"module{number}.py").write_text(f"value = {number}\n")
     (root / "big.py").write_text("".join(f"alpha{number} = {number}\n" for number in range(10_000)))

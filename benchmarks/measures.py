@@ -1,6 +1,7 @@
 """Each measure runs both sides in turn, and gives the rows of the report."""
 
 import itertools
+import json
 import os
 import random
 import shutil
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -20,6 +22,9 @@ from benchmarks import checkout, history, load
 from benchmarks.client import Client
 from benchmarks.rigs import TAUWATCH, Rig, Tauwatch, Tmux
 from tauwatch.clients import hook
+from tauwatch.runtime.git.checkout import Checkout
+from tauwatch.runtime.git.program import Git
+from tauwatch.runtime.rewinding import store
 
 _MB = 1_000_000
 _STOLEN_SHARE = 0.01
@@ -219,26 +224,76 @@ def gigabyte() -> Iterator[Row]:
     return _compare(figures, rounds=1)
 
 
+def _times_to_deliver(rig: Rig, turn_lasts: float = 0.05) -> list[float]:
+    """Milliseconds from a report of rest to the Enter of a waiting message."""
+    times = []
+    with rig.listener("agent") as heard, open(load.open_tty(rig.ttys["agent"]), "wb", buffering=0) as tty:
+        for _ in range(50):
+            tty.write(b"\x1b[?2004h\x1b]7501;state=working\x1b\\")
+            rig.queue("agent", "Now cover it with tests")
+            time.sleep(turn_lasts)
+            start = time.perf_counter()
+            tty.write(b"\x1b]7501;state=done\x1b\\")
+            rig.on_ready("agent")
+            while not heard.read(4096).endswith(b"\r"):
+                pass
+            times.append(1000 * (time.perf_counter() - start))
+    return times
+
+
 def delivery() -> Iterator[Row]:
     def figures(rig: Rig) -> Figures:
-        times = []
-        with rig.listener("agent") as heard, open(load.open_tty(rig.ttys["agent"]), "wb", buffering=0) as tty:
-            for _ in range(50):
-                tty.write(b"\x1b[?2004h\x1b]7501;state=working\x1b\\")
-                rig.queue("agent", "Now cover it with tests")
-                time.sleep(0.05)
-                start = time.perf_counter()
-                tty.write(b"\x1b]7501;state=done\x1b\\")
-                rig.on_ready("agent")
-                while not heard.read(4096).endswith(b"\r"):
-                    pass
-                times.append(1000 * (time.perf_counter() - start))
+        times = _times_to_deliver(rig)
         return {
             ("ready to submitted, p50", "ms"): statistics.median(times),
             ("ready to submitted, p95", "ms"): statistics.quantiles(times, n=20)[-1],
         }
 
     return _compare(figures, rounds=1)
+
+
+def _seconds(work: Callable[[], object], rounds: int) -> float:
+    return statistics.median(timeit.repeat(work, number=1, repeat=rounds))
+
+
+def turns() -> Iterator[Row]:
+    """A delivery against one in no repository, and one recording against one `git status`."""
+    with Tauwatch.running() as rig:
+        bare = statistics.median(_times_to_deliver(rig))
+    for count in (1000, 50_000):
+        with Tauwatch.running() as rig:
+            rig.directory_of_panes = root = rig.home / "project"
+            checkout.make(root, count)
+            times = _times_to_deliver(rig, turn_lasts=0.4)
+            yield Row(f"ready to submitted among {count:,} files", "ms", statistics.median(times), bare)
+            files = Checkout(Git.plain(str(root)))
+            ours = _seconds(partial(store.record, rig.home / "store", files), 15)
+            status = _seconds(partial(files.git.text, "--no-optional-locks", "status", "--porcelain"), 15)
+            yield Row(f"recording {count:,} files", "ms", 1000 * ours, 1000 * status)
+
+
+def conversations() -> Iterator[Row]:
+    """Listing 5,000 of Claude Code's, of 200 kB each, against listing none."""
+    row = {
+        "type": "user",
+        "uuid": "u",
+        "timestamp": "2030-01-01T00:00:00Z",
+        "cwd": "/",
+        "message": {"content": "Hi"},
+    }
+    text = (
+        json.dumps(row, separators=(",", ":"))
+        + "\n"
+        + (json.dumps({"type": "other", "text": "x" * 2000}) + "\n") * 100
+    )
+    with Tauwatch.running() as rig:
+        listing = partial(rig.output_of, TAUWATCH, "conversation", "list")
+        none = _seconds(listing, 5)
+        (folder := rig.home / ".claude/projects/any").mkdir(parents=True)
+        for number in range(5000):
+            (folder / f"{number}.jsonl").write_text(text)
+        assert listing().count("\n") == 5000
+        yield Row("5,000 conversations", "s", _seconds(listing, 5), none)
 
 
 def _time_to_open(agents: int, items: int, key: bytes, sign: bytes) -> float:
@@ -443,6 +498,8 @@ MEASURES = {
         idle,
         attach,
         delivery,
+        turns,
+        conversations,
         lists,
         long_list,
         long_queue,

@@ -41,6 +41,7 @@ class Rig(ABC):
 
     def __init__(self, home: Path) -> None:
         self.home = home
+        self.directory_of_panes = home
         self.environment = {
             "HOME": str(home),
             "TAUWATCH_HOME": str(home),
@@ -194,7 +195,9 @@ class Tauwatch(Rig):
         self.output_of(TAUWATCH, "session", "start")
 
     def _spawn(self, name: str, argv: list[str]) -> None:
-        self.call("agent", "spawn", name, "--provider", "command", "--", *argv)
+        self.call(
+            "agent", "spawn", name, "--provider=command", f"--cwd={self.directory_of_panes}", "--", *argv
+        )
 
     def _find_servers(self) -> list[psutil.Process]:
         session = self.call("session", "start")
