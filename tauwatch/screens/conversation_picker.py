@@ -1,5 +1,7 @@
 """The dialog that picks one of the agent CLIs' own conversations, and starts an agent in it."""
 
+import asyncio
+import os
 from typing import cast
 
 from rich.text import Text
@@ -44,7 +46,10 @@ class ConversationPicker(Finder[ConversationView]):
         except Failure as failure:
             return self.say(str(failure))
         taken = {agent.view.conversation_id for agent in self.client.agents}
-        self._conversations = [each for each in listed if each.id not in taken]
+        # Each finished task leaves one whose directory is gone.
+        self._conversations = await asyncio.to_thread(
+            lambda: [each for each in listed if each.id not in taken and os.path.isdir(each.directory)]
+        )
         self.empty = "Nothing matches." if self._conversations else "No agent CLI has stored another one."
         return self.on_input_changed()
 

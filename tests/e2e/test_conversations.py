@@ -39,6 +39,7 @@ def test_diff_from_the_inbox_and_the_timeline_and_a_rewind(box):
 def test_picker_continues_a_conversation(session, tasks):
     store(session, "a", "Fix the [bold]login")
     store(session, "b", "Write docs", at=1_800_000_000)
+    store(session, "c", "A login that has landed", session.home / "gone", at=1_900_000_000)
     terminal = session.attach()
     terminal.wait_for("New agent")
     terminal.press("\x12")

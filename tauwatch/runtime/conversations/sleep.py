@@ -162,7 +162,7 @@ class Sleep:
     def _typed(self, agent: Agent, keys: bytes) -> None:
         if keys:
             with open(_keys_file(agent), "ab") as file:
-                file.write(keys)
+                file.write(b"" if keys == b"\x1b" else keys)  # Esc would join the next key, as Alt
             self._has_keys.add(agent.id)
             self._wake(agent)
 

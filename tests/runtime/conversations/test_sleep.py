@@ -116,10 +116,11 @@ def test_last_screen_outlasts_the_session(session, how):
     session.attach().wait_for("last words", "resume")
 
 
-def test_keys_outlast_a_restart(session, claude):
+def test_escape_only_wakes_it_and_keys_outlast_a_restart(session, claude):
     session.call("agent sleep", "bot")
-    session.call("agent input", "bot", "hello")
+    session.call("agent input", "bot", "\x1b")
     claude.wait_for_launch()
+    session.call("agent input", "bot", "hello")
     session.restart()
     claude.say(COMPOSER)
     claude.report("idle")
