@@ -107,7 +107,8 @@ class Sleep:
 
     async def _doze(self, agent: Agent) -> None:
         is_awaited = self._requests.pending_for(agent.id) or agent.record.cut or agent.stage
-        if not (is_awaited or any(item.kind.blocks for item in self._inbox.items_of(agent.id))):
+        is_blocked = any(item.kind.blocks for item in self._inbox.items_of(agent.id))
+        if not (is_awaited or is_blocked or self._services.journal.fault):
             with contextlib.suppress(Failure):
                 await self.put_to_sleep(agent)
         self._set_alarm(agent)
@@ -161,9 +162,10 @@ class Sleep:
 
     def _typed(self, agent: Agent, keys: bytes) -> None:
         if keys:
-            with open(_keys_file(agent), "ab") as file:
+            # On a full disk they are dropped, as a terminal drops what it has no room for.
+            with contextlib.suppress(OSError), open(_keys_file(agent), "ab") as file:
+                self._has_keys.add(agent.id)
                 file.write(b"" if keys == b"\x1b" else keys)  # Esc would join the next key, as Alt
-            self._has_keys.add(agent.id)
             self._wake(agent)
 
     def _take_keys(self, agent: Agent) -> bytes:
