@@ -25,7 +25,7 @@ def test_diff_from_the_inbox_and_the_timeline_and_a_rewind(box):
     terminal.wait_for("added two")
     terminal.press(ESCAPE)
     terminal.command("timeline")
-    terminal.wait_for("echo 1 >one")
+    terminal.wait_for("Timeline", "answered")
     terminal.press("\x1b[H", "g")
     terminal.wait_for("added one")
     terminal.press("x")
