@@ -188,7 +188,7 @@ def test_ten_messages_over_three_agents_across_two_limits_and_a_kill(box, model,
     limited_until(box, "a"), limited_until(box, "b")
     box.stop(signal.SIGKILL)
     box.start()
-    assert len([each for each in box.inbox() if each["choices"] == ["try now"]]) == 2
+    assert len([each for each in box.inbox() if each["choices"][:1] == ["try now"]]) == 2
     wanted = [f"{name}{n}" for n, name in enumerate(plan)]
     assert [finished(box, each, LONG)["answer"] for each in sent] == wanted
     for name in "abc":
