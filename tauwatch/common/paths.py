@@ -62,3 +62,11 @@ def nearest_directory(path: str) -> str:
     while not os.path.isdir(path):
         path = os.path.dirname(path)
     return path
+
+
+def checkout_around(directory: str) -> str | None:
+    """The nearest folder with a `.git`, from this absolute one upwards."""
+    while not os.path.exists(os.path.join(directory, ".git")):
+        if directory == (directory := os.path.dirname(directory)):
+            return None
+    return directory

@@ -19,6 +19,7 @@ from tauwatch.runtime.agents.set_aside import SetAsideProcess
 from tauwatch.runtime.core.process_tree import carries
 from tauwatch.runtime.providers.evidence import Activity, Reported
 from tauwatch.runtime.services import Services
+from tauwatch.runtime.terminal.emulator import Emulator
 from tauwatch.runtime.terminal.last_screen import save_last_screen
 from tauwatch.runtime.terminal.ring import Ring
 
@@ -64,11 +65,20 @@ async def adopt(services: Services, roster: Roster, launcher: Launcher) -> list[
     return set_aside
 
 
+def _rebuilt_screen(ring: Ring, until: int) -> tuple[Emulator, bytes] | None:
+    """As `Ring.recover`. A fault is logged, and must not keep the session from starting."""
+    try:
+        return ring.recover(until)
+    except Exception:
+        log.exception("A screen could not be rebuilt")
+        return None
+
+
 def _keep_screen(agent: Agent, stem: Path) -> None:
     """Keep what a launch showed when a reboot, say, ended it."""
-    with contextlib.suppress(Exception):  # its files may be in any state
+    with contextlib.suppress(OSError):  # the disk is full
         ring = Ring(stem)
-        if not agent.record.sleeps and (recovered := ring.recover(ring.offset)):
+        if not agent.record.sleeps and (recovered := _rebuilt_screen(ring, ring.offset)):
             save_last_screen(agent.folder, recovered[0])
         ring.discard()
 
@@ -86,11 +96,7 @@ def _take_over(
     ring = Ring(launcher.files / child.key)
     backlog = child.backlog
     child.backlog = b""
-    try:
-        recovered = ring.recover(earlier.offset if earlier else ring.offset)
-    except Exception:
-        log.exception("A screen could not be rebuilt")
-        recovered = None
+    recovered = _rebuilt_screen(ring, earlier.offset if earlier else ring.offset)
     screen, missed = recovered or (launcher.new_screen(os.get_terminal_size(child.fd)), b"")
     launch = launcher.begin(agent, child, ring, screen, earlier)
     services.bus.publish(Adopted(agent))

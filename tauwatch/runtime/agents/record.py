@@ -87,6 +87,10 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
         return self.cwd, *self.add_dirs
 
     @property
+    def conversation_to_fork(self) -> str | None:
+        return self.forks if self.launched_in == self.cwd else None
+
+    @property
     def resumable_conversation(self) -> str | None:
         """A conversation cannot follow its agent to another directory. An unprompted fork has none."""
         return self.conversation_id if self.launched_in == self.cwd and not self.forks else None

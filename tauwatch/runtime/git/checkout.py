@@ -116,10 +116,6 @@ class Checkout:
             raise Failure("conflict", "The repository has no commit yet.", "Make the first one.")
         raise Failure("not_found", f"There is no commit {revision[:80]!r}.", "See `git log`.")
 
-    def has(self, commit: str, within: str = "HEAD") -> bool:
-        """Whether a commit is among the ancestors of another."""
-        return self.git.maybe("merge-base", "--is-ancestor", commit, within) is not None
-
     @cached_property
     def base(self) -> str | None:
         """The branch that this one was made from, or else the project's main one."""

@@ -80,6 +80,9 @@ class Git(Struct, frozen=True):
                 raise
             return None
 
+    def is_ancestor(self, commit: str, of: str = "HEAD") -> bool:
+        return self.maybe("merge-base", "--is-ancestor", commit, of) is not None
+
     def do(self, *words: str, stdin: bytes = b"") -> str:
         """Run a command for its effect, and return the end of what it and its hooks said."""
         return self._run(words, stdin, merged=True).decode()

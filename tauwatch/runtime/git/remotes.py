@@ -47,7 +47,7 @@ def pull(checkout: Checkout, command: commands.GitPull) -> Done:
     before = checkout.resolve("HEAD")
 
     def is_pulled() -> bool:
-        has_upstream = checkout.git.maybe("merge-base", "--is-ancestor", "@{upstream}", "HEAD") is not None
+        has_upstream = checkout.git.is_ancestor("@{upstream}")
         return has_upstream and checkout.resolve("HEAD") != before and not checkout.operation
 
     return Done("Pulled.", checkout.git.achieve(is_pulled, "pull", *(["--rebase"] if command.rebase else [])))

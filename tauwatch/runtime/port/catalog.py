@@ -1,7 +1,6 @@
 """What a new agent can be: the classes, the providers that are installed, and what was chosen last."""
 
 import contextlib
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -64,10 +63,9 @@ class CatalogView:
     def checkout_around(self, directory: str) -> str | None:
         """The root of the Git checkout that holds a directory, which is named as the user would."""
         try:
-            folder = Path(self._caller.directory(directory))
+            return paths.checkout_around(self._caller.directory(directory))
         except Failure:
             return None
-        return next((str(each) for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
 
     def last_choices(self, project: str) -> FormChoices:
         try:

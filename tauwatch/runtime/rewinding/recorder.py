@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import math
-import os
 import time
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.paths import checkout_around
 from tauwatch.common.texts import one_line, printable
 from tauwatch.protocol.results.messages import Phase
 from tauwatch.runtime.agents import events
@@ -71,10 +71,6 @@ def directory_of(agent: Agent) -> str:
     return agent.record.last_directory or agent.record.cwd
 
 
-def _is_in_checkout(directory: str) -> bool:
-    return any(os.path.exists(each / ".git") for each in (Path(directory), *Path(directory).parents))
-
-
 class Recorder:
     def __init__(self, services: Services, roster: Roster) -> None:
         self._services = services
@@ -97,7 +93,7 @@ class Recorder:
         return self._tracks.get(agent.id) or self._tracks.setdefault(agent.id, _Track())
 
     def _is_recorded(self, agent: Agent) -> bool:
-        return agent.provider.takes_tasks and _is_in_checkout(directory_of(agent))
+        return agent.provider.takes_tasks and checkout_around(directory_of(agent)) is not None
 
     def others_in(self, root: str, agent: Agent) -> tuple[str, ...]:
         """The names of the other agents in a checkout. One that is not running now may have been."""

@@ -81,7 +81,7 @@ class Finishing:
             async with self._landings.turn(job):
                 await self._removing.check_can_go(agent, job)
                 tip = await self.commit(agent, ending, job)
-                landed = await self._in_the_base(agent, job, tip) or await self._land_now(agent, ending, job)
+                landed = await self._in_the_base(agent, job) or await self._land_now(agent, ending, job)
             await self._endings.note(agent, landed=landed, landed_tip=tip)
         assert agent.record.ending and agent.record.ending.landed
         landed = agent.record.ending.landed
@@ -94,7 +94,7 @@ class Finishing:
             raise
         return replace(landed, cleaned_up=True)
 
-    async def _in_the_base(self, agent: Agent, job: Job, tip: str) -> Landing | None:
+    async def _in_the_base(self, agent: Agent, job: Job) -> Landing | None:
         """The outcome, if there is nothing left to land."""
         workers = self._services.workers
         pull_request = agent.record.pull_request

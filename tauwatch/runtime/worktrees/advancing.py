@@ -79,10 +79,7 @@ def settle(source: Checkout, intent: Advance) -> bool:
 
     If it has not, its checkout is put back.
     """
-    if (
-        source.git.maybe("merge-base", "--is-ancestor", intent.result, f"refs/heads/{intent.into}")
-        is not None
-    ):
+    if source.git.is_ancestor(intent.result, f"refs/heads/{intent.into}"):
         if marker := Marker.read(Path(intent.private)):
             replace(marker, landed=(intent.tip, intent.result)).write(Path(intent.private))
         return True

@@ -92,7 +92,7 @@ def merge_base_in(git: Git, worktree: Worktree, remote: str | None) -> list[str]
     if checkout.operation is None and not uncommitted(checkout):
         base = plan_for(checkout).base
         tip = f"refs/remotes/{remote}/{base}" if remote else f"refs/heads/{base}"
-        if str(pairs.fork_point(checkout).id) == checkout.resolve(tip) or checkout.has(tip):
+        if str(pairs.fork_point(checkout).id) == checkout.resolve(tip) or checkout.git.is_ancestor(tip):
             return None
         flags = "--quiet", "--no-ff", "--commit", "--no-overwrite-ignore", "-m", f"Merge branch '{base}'"
         if checkout.git.maybe(*PLAINLY, *NO_HOOKS, "merge", *flags, tip) is not None:

@@ -61,5 +61,5 @@ def uncommit(git: Git, worktree: Worktree, kept_in: str) -> None:
 
 def delete_branch(git: Git, branch: str, kept_in: str) -> None:
     """Delete the branch, if the ref or commit `kept_in` has all of its commits."""
-    if git.maybe("merge-base", "--is-ancestor", f"refs/heads/{branch}", kept_in) is not None:
+    if git.is_ancestor(f"refs/heads/{branch}", kept_in):
         git.maybe("branch", "-D", branch)

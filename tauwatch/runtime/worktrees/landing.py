@@ -101,7 +101,7 @@ def _combine(
     unverified = ["--no-verify"] if command.no_verify else []
     with _scratch(source, tip if command.by == "rebase" else base) as git:
         _link_ignored(checkout, git.directory, base)
-        if command.by != "rebase" and git.maybe("merge-base", "--is-ancestor", fork, base) is None:
+        if command.by != "rebase" and not git.is_ancestor(fork, base):
             # Tell Git of the earlier squash, or it would merge those commits again.
             git.do(
                 *NO_HOOKS, "merge", "--strategy=ours", "--no-ff", "-m", f"Earlier work of {plan.branch}", fork
@@ -151,7 +151,7 @@ def prepare(git: Git, worktree: Worktree, command: WorktreeLand, as_it_is: bool 
     tip = checkout.commit(snapshot(checkout, "Work in progress") if as_it_is else "HEAD")
     fork = str(pairs.fork_point(checkout, plan.base).id)
     ahead = checkout.marker and checkout.marker.ahead
-    if (is_ahead := ahead and not checkout.has(ahead, str(base.id))) and not as_it_is:
+    if (is_ahead := ahead and not checkout.git.is_ancestor(ahead, str(base.id))) and not as_it_is:
         message = f"{plan.branch} started from commits that {plan.base} lacks, and that are not its work."
         raise Failure("conflict", message, f"Pull or merge them into {plan.base}, or open a pull request.")
     if is_ahead or fork == str(tip.id):  # or it has landed before, and may have been reverted

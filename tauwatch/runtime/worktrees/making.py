@@ -129,7 +129,7 @@ def make(git: Git, name: str, agent_id: str, own: tuple[str, ...] | None, task: 
     start = str(checkout.commit(task.start if task else "HEAD").id)
     project = read_project(checkout)
     base = task.base if task else checkout.branch
-    ahead = start if task and not checkout.has(start, f"refs/heads/{base}") else None
+    ahead = start if task and not checkout.git.is_ancestor(start, f"refs/heads/{base}") else None
     marker = Marker(_source(checkout), branch, base, agent_id, set_up=(), ahead=ahead)
     intent = intents.Make(path, start, marker)
     intent.record(checkout.common)
