@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from tauwatch.common.errors import Failure
 from tests.support.model_server import call, together
 from tests.support.repository import Repository
 from tests.support.waiting import until
@@ -28,6 +29,25 @@ def shown(box, title, agent="bot"):
         return [each for each in box.inbox() if title in each["title"] and each["choices"]]
 
     return until(find, lambda: f"{box.inbox()}\n{box.read(agent)}")[0]
+
+
+def decide_next(box, title, choice):
+    """Returns the item that took the choice.
+
+    Gemini CLI may show one parallel call and then put an earlier one in its place. An answer to the first
+    is rightly refused.
+    """
+
+    def attempt():
+        item = shown(box, title)
+        try:
+            return box.call("inbox resolve", item["id"], choice)
+        except Failure as failure:
+            if failure.code != "conflict":
+                raise
+            return None
+
+    return until(attempt, lambda: box.read("bot"))
 
 
 def answer_of(box, delivery):
@@ -182,8 +202,7 @@ def test_parallel_calls_are_answered_one_by_one(box, cli):
     cli.start()
     message = box.send("bot", together(*(f"[[run touch file-{number}]]" for number in range(3))))
     for _ in range(3):
-        item = shown(box, "touch file-")
-        box.call("inbox resolve", item["id"], "allow")
+        decide_next(box, "touch file-", "allow")
     answer_of(box, message)
     assert sorted(path.name for path in box.project.glob("file-*")) == ["file-0", "file-1", "file-2"]
 
@@ -191,10 +210,8 @@ def test_parallel_calls_are_answered_one_by_one(box, cli):
 def test_denying_one_of_several_parallel_calls_runs_only_those_allowed(box, cli):
     cli.start()
     box.send("bot", together(*(f"[[run touch file-{number}]]" for number in range(2))))
-    allowed = shown(box, "touch file-")
-    box.call("inbox resolve", allowed["id"], "allow")
-    denied = shown(box, "touch file-")
-    box.call("inbox resolve", denied["id"], "deny")
+    allowed = decide_next(box, "touch file-", "allow")
+    denied = decide_next(box, "touch file-", "deny")
     box.wait("bot", "ready")
     assert denied["body"].split()[1] != allowed["body"].split()[1]
     assert not (box.project / denied["body"].split()[1]).exists()
