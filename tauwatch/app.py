@@ -1,5 +1,6 @@
 """The Textual App of one attached client: its theme, its key actions, and when it redraws."""
 
+import asyncio
 import contextlib
 from pathlib import Path
 from typing import ClassVar
@@ -15,12 +16,14 @@ from tauwatch.navigation.navigator import Navigator
 from tauwatch.screens.main import MainScreen
 from tauwatch.widgets.alerts import TerminalAlerts
 from tauwatch.widgets.client import Client
+from tauwatch.widgets.news import read_news
 
 _AGES_EVERY = 20  # seconds
+_TO_READ_NEWS = 60
 # Of two equal rules the later wins, so those that screens share come first.
 _STYLESHEETS = sorted(
     Path(__file__).with_name("screens").glob("*.tcss"),
-    key=lambda path: (path.stem != "dialog", path.stem != "list_screen", path),
+    key=lambda path: (path.stem != "dialog", path.stem not in ("list_screen", "action_screen"), path),
 )
 
 # Only the terminal's own colours, so that it suits a light one and a dark one alike.
@@ -77,8 +80,30 @@ class TauwatchApp(App[None], inherit_bindings=False):
         self.client.announce(self.client.first_notice)
         if self.client.port.caller.inbox_only:
             self.action_command("inbox")
-        elif not (self.client.agents or self.client.port.agents.hosts()):
+        elif self.client.is_back:
+            self.client.opening = asyncio.create_task(self._begin_with_summary())
+        else:
+            self._begin()
+
+    def _begin(self) -> None:
+        if not (self.client.agents or self.client.port.agents.hosts()):
             self.action_command("new")
+
+    async def _begin_with_summary(self) -> None:
+        if (await read_news(self.client)).is_empty:
+            self._begin()
+        else:
+            self.action_command("summary")
+
+    def welcome_back(self) -> None:
+        """Point to the summary. It does not open by itself, since the user may be typing to an agent."""
+
+        async def announce() -> None:
+            if not (news := await read_news(self.client)).is_empty:
+                key = self.client.key_for("summary")
+                self.navigator.main.status_bar.announce(f"{key} for what you missed: {news}", _TO_READ_NEWS)
+
+        self.run_worker(announce())
 
     def release(self) -> None:
         """Stop following the session, however the App ended."""

@@ -7,7 +7,7 @@ import stat
 import sys
 import time
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec.structs import replace
@@ -20,22 +20,24 @@ from tauwatch.clients.invocation import Invocation
 from tauwatch.common import paths
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import safe_text
-from tauwatch.formatting.presenting import is_table, present, present_value
+from tauwatch.formatting.presenting import present, present_value
 from tauwatch.protocol.commands import table
 from tauwatch.protocol.commands.agents import AgentShow, AgentWatch
 from tauwatch.protocol.commands.base import Command, Place
-from tauwatch.protocol.commands.reports import Report
+from tauwatch.protocol.commands.reports import Report, SessionStats
 from tauwatch.protocol.commands.sessions import Demo, Mcp
 from tauwatch.protocol.commands.setup import ConfigGet, ConfigPath, Doctor
 from tauwatch.protocol.parsing import HelpWanted, parse
 from tauwatch.protocol.results.agents import WatchPage
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
 
 _HELP = """\
 usage: tauwatch [-s SESSION] [--host HOST] [--json] [COMMAND]
 
 With no command, opens the UI and starts the session if needed.
 
-commands:
 {commands}
 options:
   -s SESSION      the session; by default $TAUWATCH_SESSION, or main
@@ -56,10 +58,10 @@ def _commands(first_word: str = "") -> dict[str, type[Command]]:
 def run(invocation: Invocation) -> None:
     words = invocation.words
     if words[0] in ("-h", "--help", "help"):
-        from tauwatch.protocol.overview import overview
+        from tauwatch.protocol.overview import main_help
 
         if words[0] != "help" or len(words) == 1:
-            return _print(_HELP.format(commands=overview(_commands())))
+            return _print(_HELP.format(commands=main_help(_commands())))
         words = [*words[1:], "--help"]
     if words[0] == "--version":
         return _print(f"tauwatch {__version__}\n")
@@ -72,6 +74,11 @@ def run(invocation: Invocation) -> None:
         from tauwatch.clients.demo import run_demo
 
         return run_demo()
+    has_format = invocation.json or any(word.startswith("--format") for word in words)
+    if isinstance(command, SessionStats) and sys.stdout.isatty() and not has_format:
+        from tauwatch.formatting.reading import stats_table
+
+        return _draw(stats_table(_execute(command.as_json(), invocation)))
     if isinstance(command, Report):
         command = _on_its_host(command.as_json() if invocation.json else command, invocation)
         if command.returns is str:
@@ -207,18 +214,32 @@ def _show(command: Command, result: Any, as_json: bool, has_failed: bool = False
         _print(json.dumps(result) + "\n")
     elif isinstance(command, ConfigGet | ConfigPath):
         _print(present_value(result))
-    elif command.has_a_sentence and sys.stdout.isatty():
-        from tauwatch.formatting.endings import task_lines
-
-        _print("" if has_failed else task_lines(msgspec.convert(result, command.returns)))
-    elif is_table(result := msgspec.convert(result, command.returns)) and sys.stdout.isatty():
-        from rich.console import Console
-
-        from tauwatch.formatting.tables import Listing
-
-        Console(highlight=False).print(Listing(result))
+    elif sys.stdout.isatty():
+        _show_a_person(command, msgspec.convert(result, command.returns), has_failed)
     else:
-        _print(present(result))
+        _print(present(msgspec.convert(result, command.returns)))
+
+
+def _draw(table: "RenderableType") -> None:
+    from rich.console import Console
+
+    Console(highlight=False).print(table)
+
+
+def _show_a_person(command: Command, result: Any, has_failed: bool) -> None:
+    if not command.only_looks:
+        from tauwatch.formatting.sentences import sentence
+
+        # The error says the rest. Of a list, some may have gone well.
+        if result is not None and not (has_failed and not (isinstance(result, list) and result)):
+            _print(sentence(command, result))
+        return
+    from tauwatch.formatting.reading import for_reading
+
+    if table := for_reading(result):
+        _draw(table)
+    else:
+        _print("Nothing.\n" if result == [] else present(result))
 
 
 def _write(text: str) -> None:

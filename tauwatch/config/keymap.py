@@ -20,6 +20,7 @@ class Shortcut(NamedTuple):
     bare: tuple[str, ...] = ()  # where no terminal has the keyboard
     repeats: bool = False
     label: str = ""  # for a family of keys
+    gives_way: bool = False  # to a user's binding, which may be older than this shortcut
 
 
 def label_of(key: str) -> str:
@@ -40,6 +41,8 @@ SHORTCUTS = (
     Shortcut("compose", ("m",), ("m",)),
     Shortcut("inbox", ("i",), ("i",)),
     Shortcut("overview", ("o",), ("o",)),
+    Shortcut("agent-menu", (".",), gives_way=True),
+    Shortcut("summary", ("N",), gives_way=True),
     Shortcut("git", ("g",), ("g",)),
     Shortcut("files", ("f",), ("f",)),
     Shortcut("library", ("L",)),
@@ -88,7 +91,13 @@ def shortcuts(bindings: Bindings) -> list[Shortcut]:
     for command, given in bindings.items():
         keys = tuple(filter(None, [given] if isinstance(given, str) else given))
         found[command] = found.get(command, Shortcut(command, ()))._replace(after_prefix=keys, label="")
-    return list(found.values())
+    taken = {key for command in bindings for key in found[command].after_prefix}
+    return [
+        each._replace(after_prefix=())
+        if each.gives_way and each.command not in bindings and taken.intersection(each.after_prefix)
+        else each
+        for each in found.values()
+    ]
 
 
 def check(bindings: Bindings, prefix: str) -> None:

@@ -37,8 +37,3 @@ def outcome_line(result: Landing | Discarded | Pushed | Rewound) -> str:
         case Pushed():
             return f"Pushed {result.branch}. Its pull request is {result.url}"
     return "Discarded. It had not begun."
-
-
-def task_lines(result: list[AgentView] | Landing | Discarded | Pushed | Rewound) -> str:
-    lines = map(start_line, result) if isinstance(result, list) else [outcome_line(result)]
-    return "".join(f"{line}\n" for line in lines)

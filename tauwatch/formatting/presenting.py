@@ -6,7 +6,6 @@ from typing import Any
 
 import msgspec
 
-from tauwatch.common.dates import clock_time
 from tauwatch.common.texts import one_line, safe_text, table_cell
 from tauwatch.protocol.results.agents import AgentView, ConversationView, ScreenText, WatchPage
 from tauwatch.protocol.results.automations import (
@@ -20,7 +19,8 @@ from tauwatch.protocol.results.git import CommitView, Done, FileDiff, Status, Tu
 from tauwatch.protocol.results.graph import WatchRows
 from tauwatch.protocol.results.inbox import ItemView
 from tauwatch.protocol.results.library import ClassView, EntryText
-from tauwatch.protocol.results.messages import DeliveryState, DeliveryView, Reason
+from tauwatch.protocol.results.messages import DeliveryState, DeliveryView
+from tauwatch.protocol.results.overview import AgentRow, SessionStatus
 from tauwatch.protocol.results.reports import Hit, TimelineEntry
 from tauwatch.protocol.results.requests import RequestView
 from tauwatch.protocol.results.runs import Event, EventPage, RunView
@@ -61,6 +61,9 @@ def present(result: object) -> str:
             return f"{present(msgspec.structs.replace(result, text=None))}\n{safe_text(text)}"
         case Done():
             return safe_text(f"{result.output}\n{result.summary}").lstrip() + "\n"
+        case SessionStatus():
+            head = {key: value for key, value in msgspec.to_builtins(result).items() if key != "waiting"}
+            return f"{present(head)}\n{present(result.waiting)}"
         case Status():
             head = {key: value for key, value in msgspec.structs.asdict(result).items() if key != "files"}
             return f"{present(head)}\n{present(result.files)}"
@@ -74,7 +77,7 @@ def present(result: object) -> str:
             return f"{result.key} = {present_value(result.value)}"
         case int() | float() | list():
             return present_value(result)
-    pairs = list(_flatten(msgspec.to_builtins(result)))
+    pairs = list(flatten(msgspec.to_builtins(result)))
     width = max(len(key) for key, _ in pairs) + 2
     return "".join(f"{key:<{width}}{cell(value)}\n" for key, value in pairs)
 
@@ -99,16 +102,17 @@ def cell(value: object) -> str:
     return "-" if value in (None, "") else table_cell(str(value))
 
 
-def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+def flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
     for key, value in record.items():
         if isinstance(value, dict):
-            yield from _flatten(value, f"{key}.")
+            yield from flatten(value, f"{key}.")
         else:
             yield prefix + key, value
 
 
 _COLUMNS: dict[type, str] = {
     AgentView: "id name lifecycle input work navigation provider class parent title",
+    AgentRow: "name state provider project added removed checks task note",
     DeliveryView: "message_id agent delivery_state reason text answer",
     TimelineEntry: "event at kind name status duration_ms peer text",
     CommitView: "commit at author message",
@@ -157,15 +161,6 @@ def columns(entry: msgspec.Struct) -> dict[str, object]:
     names = _COLUMNS.get(type(entry), "").split() or entry.__struct_fields__
     special = _computed_columns(entry)
     return {name: special[name] if name in special else getattr(entry, name) for name in names}
-
-
-def extra_columns(entry: msgspec.Struct) -> dict[str, object]:
-    """Columns that only a table in a terminal has. Piped output leaves them out."""
-    if not isinstance(entry, AgentView):
-        return {}
-    limit = entry.limited_until and f"limited until {clock_time(entry.limited_until)}"
-    slot = Reason.NO_SLOT if entry.task and entry.task.waiting else None
-    return {"waits": limit or (entry.retrying and "retrying") or slot or entry.stage}
 
 
 def is_table(result: object) -> bool:

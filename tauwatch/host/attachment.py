@@ -72,6 +72,7 @@ class Attachment:
         if request.view and not caller.inbox_only:
             bookmark.restore(client, request.view)
             client.first_notice = client.first_notice or "Reconnected."
+        client.is_back = not caller.inbox_only and self._runtime.presence.seen()
         self._host = AppHost(client, clamp_size(request.columns, request.lines), request.erase)
         self._router = Router(self._host, self._on_reply)
         self._copies: deque[Callable[[bool], object]] = deque()  # each awaits the client's answer
@@ -142,6 +143,8 @@ class Attachment:
                 self._router.feed(payload)
                 if not self._port.caller.inbox_only:
                     self._latest.client = self._client
+                    if self._runtime.presence.seen() and self._host.started.is_set():
+                        self._host.call(self._host.app.welcome_back)
             elif kind == framing.RESIZE:
                 self._size = decode_size(payload)
                 if self._host.started.is_set():

@@ -12,10 +12,10 @@ from tauwatch.host.connection import Connection
 from tauwatch.protocol import framing
 from tauwatch.runtime.agents.events import Observed
 from tauwatch.runtime.agents.summary import AgentSummary
+from tauwatch.runtime.handlers.overview import summarise
 from tauwatch.runtime.hosts.news import AT_LEAST_EVERY, News
 from tauwatch.runtime.hosts.peer import HostChanged
 from tauwatch.runtime.inbox.item import Item
-from tauwatch.runtime.port.summaries import summarise
 from tauwatch.runtime.runtime import Runtime
 
 _MIN_INTERVAL = 0.1

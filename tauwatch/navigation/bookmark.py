@@ -19,6 +19,7 @@ class _Bookmark(msgspec.Struct):
     selected_id: str | None = None
     is_zoomed: bool = False
     drafts: dict[str, str] = {}
+    addressees: dict[str, str] = {}
 
 
 def _layout(stored: Any) -> Layout:
@@ -31,7 +32,9 @@ def _layout(stored: Any) -> Layout:
 def take(client: Client) -> bytes:
     """The client's present bookmark."""
     drafts = {key: text for key, text in client.drafts.items() if 0 < len(text) <= _LONGEST_DRAFT}
-    return msgspec.json.encode(_Bookmark(client.layout, client.selected_id, client.is_zoomed, drafts))
+    addressees = {key: to for key, to in client.addressees.items() if to and key in drafts}
+    mark = _Bookmark(client.layout, client.selected_id, client.is_zoomed, drafts, addressees)
+    return msgspec.json.encode(mark)
 
 
 def restore(client: Client, text: str) -> None:
@@ -42,3 +45,4 @@ def restore(client: Client, text: str) -> None:
         client.selected_id = mark.selected_id
         client.is_zoomed = mark.is_zoomed
         client.drafts = mark.drafts
+        client.addressees = mark.addressees

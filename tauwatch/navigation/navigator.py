@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -12,25 +12,24 @@ from textual.app import App
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import safe_text
-from tauwatch.formatting.endings import task_lines
-from tauwatch.formatting.presenting import is_table, present
-from tauwatch.formatting.tables import Listing
+from tauwatch.formatting.presenting import present
+from tauwatch.formatting.reading import for_reading, stats_table
+from tauwatch.formatting.sentences import sentence
 from tauwatch.protocol import roles
-from tauwatch.protocol.commands.agents import AgentMode, AgentSpawn, AgentWait
+from tauwatch.protocol.commands.agents import AgentSpawn, AgentWait
 from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.reports import SessionStats
 from tauwatch.protocol.commands.requests import Ask
 from tauwatch.protocol.commands.screens import Detach, ShowInbox
 from tauwatch.protocol.commands.setup import Doctor
 from tauwatch.protocol.results.agents import AgentView
 from tauwatch.protocol.results.automations import AutomationView
 from tauwatch.protocol.results.git import Done
-from tauwatch.protocol.results.messages import DeliveryView
 from tauwatch.protocol.results.runs import RunView
 from tauwatch.screens.confirm import Confirm
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.main import MainScreen
 from tauwatch.screens.reader import Reader
-from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.terminal.view import TerminalView
 
@@ -51,9 +50,11 @@ def route(command: type[Command]) -> Callable[[R], R]:
     return register
 
 
-def _readable(result: Any) -> RenderableType:
-    if is_table(result):
-        return Listing(result[-_LONGEST_OUTPUT:])
+def _readable(command: Command, result: Any) -> RenderableType:
+    if isinstance(command, SessionStats) and result.endswith("}\n"):  # unless it was too long
+        return stats_table(result)
+    if table := for_reading(result[-_LONGEST_OUTPUT:] if isinstance(result, list) else result):
+        return table
     lines = safe_text(present(result)).rstrip().split("\n")[-_LONGEST_OUTPUT:]
     return Text("\n".join(lines) or "Nothing.", tab_size=4)
 
@@ -121,9 +122,11 @@ class Navigator:
     async def _execute(self, command: Command) -> None:
         status_bar = self.main.status_bar
         words = command.words()
-        status_bar.announce(f"{words}…", lasting=True)
+        status_bar.announce(f"{words}…", None)
         if isinstance(command, Ask):
             command = replace(command, no_wait=True)  # a person has other things to do meanwhile
+        if isinstance(command, SessionStats):
+            command = command.as_json()
         try:
             result = await self.client.port.execute(command)
         except Failure as failure:
@@ -135,22 +138,18 @@ class Navigator:
                 return status_bar.announce(str(failure))
             result = msgspec.convert(failure.result, command.returns)
         if command.only_looks and not isinstance(command, AgentWait):
-            self.open(Reader(self.client, words, _readable(result)))
+            self.open(Reader(self.client, words, _readable(command, result)))
             return status_bar.announce("")
         if isinstance(command, AgentSpawn) and isinstance(result, AgentView):
             self.client.select(result.id)
             self.main.redraw()
-        if isinstance(command, AgentMode) and isinstance(result, AgentView):
-            return status_bar.announce(f"@{result.name} is {result.navigation}")
-        if isinstance(result, list) and result and isinstance(result[0], DeliveryView):
-            return status_bar.announce("; ".join(f"@{each.agent} {labels.progress(each)}" for each in result))
         if isinstance(result, RunView | AutomationView):
             key = self.client.key_for("runs" if isinstance(result, RunView) else "automations")
             return status_bar.announce(f"{result.run_id}: {result.state}. {key} shows it.")
-        if command.has_a_sentence:
-            return status_bar.announce(task_lines(cast(Any, result)))
         if isinstance(result, Done):
             return status_bar.announce(result.summary)
         if isinstance(command, Ask):
             return status_bar.announce("Asked. The reply will be in the Inbox.")
-        return status_bar.announce(f"{words}: done")
+        if isinstance(command, AgentWait):
+            return status_bar.announce(f"{command.agent} is {command.until}.")
+        return status_bar.announce(sentence(command, result))

@@ -1,6 +1,7 @@
 """Routes for the commands that open screens and move between agents."""
 
 import asyncio
+from functools import partial
 
 from tauwatch.common.errors import Failure
 from tauwatch.navigation.navigator import ROUTES, Navigator, route
@@ -10,6 +11,7 @@ from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.reports import AgentTimeline, Search
 from tauwatch.protocol.commands.sessions import SessionKill
 from tauwatch.protocol.results.agents import Lifecycle
+from tauwatch.screens.agent_menu import AgentMenu, loss_by_deleting
 from tauwatch.screens.automations import AutomationsScreen
 from tauwatch.screens.command_line import CommandLine
 from tauwatch.screens.compose import Composer
@@ -29,6 +31,7 @@ from tauwatch.screens.rivals import RivalsScreen
 from tauwatch.screens.runs import RunsScreen
 from tauwatch.screens.search import SearchScreen
 from tauwatch.screens.settings import SettingsScreen
+from tauwatch.screens.summary import SummaryScreen
 from tauwatch.screens.timeline import Timeline
 from tauwatch.screens.usage import UsageScreen
 from tauwatch.widgets.family_tree import family_tree
@@ -64,7 +67,7 @@ def _resume(navigator: Navigator, command: AgentResume) -> None:
     agent = (
         navigator.client.agent(navigator.client.port.agents.find(command.agent)) if command.agent else None
     )
-    if agent and agent.view.lifecycle is Lifecycle.LIVE:
+    if agent and agent.view.lifecycle is Lifecycle.LIVE and not command.others:
         navigator.execute(AgentMode(agent.view.id, "active"))
     else:
         navigator.execute(command)
@@ -139,6 +142,15 @@ def _quit_session(navigator: Navigator, _: Command) -> None:
         navigator.run(kill)
 
 
+@route(commands.ShowAgentMenu)
+def _agent_menu(navigator: Navigator, _: Command) -> None:
+    client = navigator.client
+    below = navigator.dialog
+    chosen = (below and below.chosen_agents) or [_viewed(navigator)]
+    back = partial(Overview, client, below.agent_here) if isinstance(below, Overview) else None
+    navigator.open(AgentMenu(client, chosen, back))
+
+
 def resume_viewed(navigator: Navigator) -> None:
     if agent := navigator.client.selected:
         navigator.execute(AgentResume(agent.view.id))
@@ -146,7 +158,7 @@ def resume_viewed(navigator: Navigator) -> None:
 
 def delete_viewed(navigator: Navigator) -> None:
     if (agent := navigator.client.selected) and agent.view.lifecycle is not Lifecycle.LIVE:
-        loss = f"It cannot be resumed, and its {agent.queued} queued message(s) are cancelled. Files stay."
+        loss = loss_by_deleting([agent])
         delete = AgentDelete(agent.view.id)
         navigator.open(
             Confirm(navigator.client, f"Delete @{agent.view.name}?", loss, lambda: navigator.run(delete))
@@ -163,6 +175,7 @@ ROUTES |= {
     ),
     commands.AgentAuto: lambda navigator, command: navigator.execute(AgentMode(command.agent, "auto")),
     commands.ShowOverview: lambda navigator, _: navigator.open(Overview(navigator.client)),
+    commands.ShowSummary: lambda navigator, _: navigator.open(SummaryScreen(navigator.client)),
     commands.ShowTimeline: lambda navigator, command: navigator.open(
         Timeline(navigator.client, command.agent or _viewed(navigator))
     ),

@@ -121,6 +121,8 @@ def _full_commands_for(word: str, table: Table, program: str) -> str:
 
 
 def _find(words: Sequence[str], table: Table, program: str) -> tuple[type[Command], list[str]]:
+    if list(words) == ["status"]:  # with arguments, it is an agent's report
+        words = ["session", "status"]
     for length in (3, 2, 1):
         if command := table.get(" ".join(words[:length])):
             return command, list(words[length:])
@@ -198,10 +200,9 @@ def words_of(line: str, viewed: str | None) -> list[str]:
     except ValueError as error:
         raise Failure("bad_usage", f"{error}.", "Quote text as in a shell.") from None
     command = command_table().get(" ".join(words))
-    declared = [(each.name, each.required) for each in fields(command)] if command else []
-    if command and command.has_a_sentence:
-        declared = declared[:1]
-    lacks_agent = words == ["agent", "resume"] or declared == [("agent", True)]
+    needed = [each.name for each in fields(command) if each.required] if command else []
+    # Deleting asks no question, so it takes a name.
+    lacks_agent = words == ["agent", "resume"] or (needed == ["agent"] and words != ["agent", "delete"])
     return [*words, viewed] if lacks_agent and viewed else words
 
 

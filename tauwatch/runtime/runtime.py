@@ -57,6 +57,7 @@ from tauwatch.runtime.spawning.spawner import Spawner
 from tauwatch.runtime.supervision.graph import Graph
 from tauwatch.runtime.supervision.navigation import activate_on_prompts
 from tauwatch.runtime.supervision.notices import Notices
+from tauwatch.runtime.supervision.presence import Presence
 from tauwatch.runtime.supervision.watchlists import Watchlists
 from tauwatch.runtime.supervision.work import Work
 from tauwatch.runtime.tasks.tasks import AgentTasks
@@ -115,6 +116,7 @@ class Runtime:
 
         # Usage, limits and failed turns.
         self.meter = Meter(services, self.roster)
+        self.presence = Presence(services, lambda: self.meter.total)
         announce_prompts(bus, self.roster)
         self.accounts = Accounts(services, self.roster)
         self.limits = Limits(services, self.accounts, self.deliveries, self.inbox)
@@ -217,6 +219,7 @@ class Runtime:
         self.services.settings.read()
         self.expiry.start()
         await self.meter.add_up()
+        await self.presence.load()
         self.budgets.start()  # with the sums, and before a mailbox could deliver past a budget
         await self.capture.load()
         await self.deliveries.load()

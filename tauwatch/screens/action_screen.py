@@ -29,6 +29,7 @@ class KeyAction(NamedTuple):
 
     meaning: str
     run: Callable[[], Awaitable[object]]
+    is_rare: bool = False  # so only `?` lists it
 
 
 class Dismissed(Exception):
@@ -59,6 +60,10 @@ class ActionScreen(Dialog):
     def key_actions(self) -> Mapping[str, KeyAction]:
         """The actions on offer now, by key, the most needed first."""
 
+    def offered(self) -> Mapping[str, KeyAction]:
+        """`key_actions`, unless a text field has the keys."""
+        return self.key_actions()
+
     @property
     def is_asking(self) -> bool:
         return self._awaited is not None
@@ -73,7 +78,7 @@ class ActionScreen(Dialog):
         if self._awaited:
             lines = [] if self._options else [("Enter", "done"), ("^J", "new line")]
             return key_hints(("Esc", "cancel"), *lines, width=width)
-        key_actions = {key: act.meaning for key, act in self.key_actions().items()}
+        key_actions = {key: act.meaning for key, act in self.offered().items() if not act.is_rare}
         first = [(key, key_actions.pop(key)) for key in ("?", "Esc") if key in key_actions]
         return key_hints(*first, *key_actions.items(), width=width)
 
@@ -98,7 +103,7 @@ class ActionScreen(Dialog):
                 return
             if self._awaited.done():
                 self._hold_keys()
-        elif act := self.key_actions().get(key):
+        elif act := self.offered().get(key):
             self.begin(act.run)
         else:
             return

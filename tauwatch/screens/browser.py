@@ -12,6 +12,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
+from tauwatch.common import fuzzy
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import with_visible_controls
 from tauwatch.protocol.commands.base import Command
@@ -19,6 +20,7 @@ from tauwatch.screens.action_screen import ActionScreen, Dismissed, KeyAction
 from tauwatch.widgets.bindings import BARE_BINDINGS
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.code_view import CodeView
+from tauwatch.widgets.fields import Field
 from tauwatch.widgets.line import Line, spread
 from tauwatch.widgets.row_list import RowList
 from tauwatch.widgets.sections import Section, text_sections
@@ -33,6 +35,10 @@ class BrowserRow(Struct, frozen=True):
     mark: str = ""
     style: str = ""
     note: str = ""
+    keywords: str = ""  # by which the filter finds it too
+
+    def matches(self, words: list[str]) -> bool:
+        return fuzzy.has_all(words, f"{self.mark} {self.label} {self.note} {self.keywords}".lower())
 
 
 def _draw(row: BrowserRow, width: int) -> Text:
@@ -62,6 +68,8 @@ class Browser(ActionScreen):
         self.rows = RowList[BrowserRow](self._draw_row, lambda row: row.key, id="rows")
         self.view = CodeView(client.port)
         self.fetching = asyncio.Lock()
+        self._filter = Field(placeholder="filter", max_length=200, classes="inset")
+        self._listed: tuple[list[BrowserRow], str] = ([], "Loading…")  # unfiltered, and the words for none
         self._detailed: str | None = None
         self._aside: str | None = None  # the row whose detail something else stands in for
 
@@ -81,10 +89,11 @@ class Browser(ActionScreen):
 
     def _tabs(self, width: int) -> Text:
         text = Text()
-        is_roomy = sum(len(name) + 4 for name in self.tab_names) <= width
+        spare = width - sum(len(name) + 3 for name in self.tab_names)
         for number, name in enumerate(self.tab_names):
             is_open = number == self.tab_number
-            label = f" {number + 1} {name} " if is_roomy or is_open else f" {number + 1} "
+            label = f" {number + 1} {name}" if spare > 0 or is_open else f" {number + 1}"
+            label += " " * (is_open or not 0 < spare < len(self.tab_names))
             text += Text.assemble((label, "reverse" if is_open else "dim"), meta={"tab": number})
         return text
 
@@ -100,6 +109,7 @@ class Browser(ActionScreen):
         """Open a tab."""
         async with self.fetching:
             self.tab_number = number
+            self._close_filter()
             self._detailed = None
             self._aside = None
         self.set_focus(self.rows)
@@ -110,7 +120,8 @@ class Browser(ActionScreen):
         return await self.client.port.execute(command)
 
     def compose(self) -> ComposeResult:
-        yield from (*self.above(), self.rows, self.view, *self.foot())
+        self._filter.display = False
+        yield from (*self.above(), self._filter, self.rows, self.view, *self.foot())
 
     def _draw_row(self, row: BrowserRow, width: int) -> Text:
         text = _draw(row, width)
@@ -133,16 +144,47 @@ class Browser(ActionScreen):
         self._first = None
         async with self.fetching:
             try:
-                rows = await self.listed()
-                empty = self.empty
+                self._listed = await self.listed(), self.empty
             except Failure as failure:
-                rows = []
-                empty = with_visible_controls(str(failure))
+                self._listed = [], with_visible_controls(str(failure))
             if self.is_attached:
-                self.rows.show(rows, at=at, empty=empty)
-                self.on_resize()
+                self._show_rows(at)
                 self.redraw_lines()
                 await self._load_detail()
+
+    def _show_rows(self, at: str | None = None) -> None:
+        rows, empty = self._listed
+        if rows and (words := self._filter.value.lower().split()):
+            rows, empty = [row for row in rows if row.matches(words)], "Nothing matches."
+        self.rows.show(rows, at=at, empty=empty)
+        self.on_resize()
+
+    async def _open_filter(self) -> None:
+        self._filter.display = True
+        self.set_focus(self._filter)
+
+    def _close_filter(self) -> None:
+        self._filter.display = False
+        with self._filter.prevent(Field.Changed):
+            self._filter.value = ""
+
+    async def _leave_filter(self, keeps: bool) -> None:
+        if not (keeps and self._filter.value):
+            self._close_filter()
+        self._show_rows()
+        self.set_focus(self.rows)
+
+    def on_input_changed(self, event: Field.Changed) -> None:
+        if event.input is self._filter:
+            self._show_rows()
+
+    def offered(self) -> Mapping[str, KeyAction]:
+        if not self._filter.has_focus:
+            return self.key_actions()
+        return {
+            "Enter": KeyAction("done", partial(self._leave_filter, True)),
+            "Esc": KeyAction("show all", partial(self._leave_filter, False)),
+        }
 
     @property
     def _key(self) -> str:
@@ -204,13 +246,16 @@ class Browser(ActionScreen):
             await self.caught_up()
         elif self.view.has_focus:
             self.set_focus(self.rows)
+        elif self._filter.display:
+            await self._leave_filter(False)
         else:
             self.action_close()
 
-    def common_actions(self) -> Mapping[str, KeyAction]:
+    def common_actions(self) -> dict[str, KeyAction]:
         return {
             "Tab": KeyAction("list" if self.view.has_focus else "read", self.swap_focus),
-            "^R": KeyAction("refresh", self.reload),
+            "/": KeyAction("filter", self._open_filter),
+            "^R": KeyAction("refresh", self.reload, is_rare=True),
             "?": KeyAction("keys", self.list_keys),
             "Esc": KeyAction("back", self.back),
         }

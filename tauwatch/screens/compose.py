@@ -25,6 +25,7 @@ from tauwatch.runtime.port import AgentSummary
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.prompt_picker import PromptPicker
 from tauwatch.widgets import labels
+from tauwatch.widgets.addressees import AddresseeList
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import Field, MessageField
 from tauwatch.widgets.line import Line, key_hints, spread
@@ -42,6 +43,8 @@ class Composer(Dialog):
     AUTO_FOCUS = "MessageField"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+g", "edit"),
+        Binding("down", "pick(1)"),
+        Binding("up", "pick(-1)"),
         Binding("ctrl+o", "saved_prompt"),
         Binding("ctrl+t", "attach"),
         Binding("ctrl+p", "recall(1)"),
@@ -53,11 +56,15 @@ class Composer(Dialog):
         Binding("K,shift+up", "reorder(-1)"),
     ]
 
-    def __init__(self, client: Client, agent: AgentSummary, to: str | None = None) -> None:
+    def __init__(self, client: Client, agent: AgentSummary) -> None:
         super().__init__(client)
         self._agent = agent
         self._agent_id = agent.view.id
-        self._to = Field(to or agent.view.name, placeholder="a name, a,b, all, class:X or team:X")
+        to = client.addressees.get(self._agent_id) if client.drafts.get(self._agent_id) else None
+        self._to = Field(to or agent.view.name, placeholder="a few letters; a comma adds another")
+        self._to.select_on_focus = True
+        self._addressees = AddresseeList(client)
+        self._heading = Static("Queue and receipts, last on top", classes="heading")
         self._text = MessageField(client.drafts.get(self._agent_id, ""), placeholder="sent when it is ready")
         self._files = Field(client.attaching.get(self._agent_id, ""), placeholder="paths, as in a shell")
         self._messages = RowList[DeliveryView](self._row, lambda delivery: delivery.message_id)
@@ -78,19 +85,21 @@ class Composer(Dialog):
                     yield Static(label, classes="label")
                     yield field
             yield Static(classes="notice")
-            yield Static("Queue and receipts, last on top", classes="heading")
-            yield self._messages
+            self._addressees.display = False
+            yield from (self._heading, self._messages, self._addressees)
             yield self._hints
 
     def _keys(self, width: int) -> Text:
         if self._messages.has_focus:
             keys = [("e", "edit"), ("x", "cancel"), ("J/K", "sooner/later"), ("r", "retry")]
             keys += [("Esc", "close"), ("Tab", "write"), ("Enter", "reuse text")]
+        elif self._to.has_focus:
+            keys = [("Enter", "choose"), ("↑↓", "move"), ("Esc", "close"), (",", "add another")]
         elif self._changing:
             keys = [("Enter", "save"), ("Esc", "leave as it was"), ("^J", "new line"), ("^G", "editor")]
         else:
             keys = [("Enter", "send"), ("Esc", "close"), ("^J", "new line"), ("Tab", "queue")]
-            keys += [("^T", "attach"), ("^O", "saved"), ("^G", "editor"), ("^P", "history")]
+            keys += [("⇧Tab", "to"), ("^T", "attach"), ("^O", "saved"), ("^G", "editor"), ("^P", "history")]
         return key_hints(*keys, width=width)
 
     def _row(self, delivery: DeliveryView, width: int) -> Text:
@@ -103,19 +112,41 @@ class Composer(Dialog):
         self.redraw()
 
     def on_descendant_focus(self, _: events.DescendantFocus) -> None:
+        is_picking = self._to.has_focus
+        self._addressees.display = is_picking
+        self._messages.display = not is_picking
+        self._heading.update("Agents" if is_picking else "Queue and receipts, last on top")
+        if is_picking:
+            self._addressees.offer(self._to.value, is_typed=False)
         self._hints.redraw()
+
+    def action_pick(self, rows: int) -> None:
+        if self._to.has_focus:
+            self._addressees.action_move(rows)
+
+    def _choose_addressee(self) -> None:
+        self._to.fill(self._addressees.completed(self._to.value))
+        self._text.focus()
 
     def action_attach(self) -> None:
         assert self._files.parent
         self._files.parent.display = True
         self._files.focus()
 
-    def on_input_changed(self) -> None:
+    def on_input_changed(self, event: Field.Changed) -> None:
         self.client.attaching[self._agent_id] = self._files.value
+        is_own = self._to.value == self._agent.view.name  # which then follows a new name
+        self.client.addressees[self._agent_id] = "" if is_own else self._to.value
+        self.client.moved()
+        if event.input is self._to and self._to.has_focus:
+            self._addressees.offer(self._to.value, is_typed=True)
         self.redraw()
 
-    def on_input_submitted(self) -> None:
-        self._text.focus()
+    def on_input_submitted(self, event: Field.Submitted) -> None:
+        if event.input is self._to:
+            self._choose_addressee()
+        else:
+            self._text.focus()
 
     def on_text_area_changed(self) -> None:
         if not self._changing:
@@ -198,7 +229,9 @@ class Composer(Dialog):
             self.client.drafts[self._agent_id] = text + self.client.drafts.get(self._agent_id, "")
 
     def on_row_list_chosen(self) -> None:
-        if delivery := self._messages.current:
+        if self._addressees.display:
+            self._choose_addressee()
+        elif delivery := self._messages.current:
             self._text.fill(self._text.text + delivery.text)
             self._text.focus()
 
@@ -268,12 +301,11 @@ class Composer(Dialog):
 
     def action_saved_prompt(self) -> None:
         client = self.client
-        to = self._to.value
         draft = self._text.text
 
         def back(text: str) -> Composer:
             client.drafts[self._agent_id] = "\n".join(filter(None, (draft, safe_text(text))))
-            return Composer(client, self._agent, to)
+            return Composer(client, self._agent)
 
         async def offer() -> None:
             prompts = cast(list[EntryView], await client.port.execute(LibraryList("prompts")))

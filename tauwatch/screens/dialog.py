@@ -26,6 +26,11 @@ class Dialog(ModalScreen[None]):
         super().__init__()
         self.client = client
 
+    @property
+    def chosen_agents(self) -> list[str]:
+        """The ids of the agents that its cursor or its marks are on, if it lists any."""
+        return []
+
     def redraw(self) -> None:
         """Called when something in the session has changed."""
 

@@ -104,7 +104,7 @@ class FilesScreen(WorkspaceBrowser):
                 return
         await self.reload()
 
-    def on_input_changed(self) -> None:
+    def on_input_changed(self, event: Field.Changed) -> None:
         self.rows.action_move(-len(self.rows.rows))
         self.run_worker(self._search, group="search", exclusive=True)  # type: ignore[arg-type]
 
@@ -163,6 +163,8 @@ class FilesScreen(WorkspaceBrowser):
                 "Down": KeyAction("next", partial(self._move, 1)),
                 "Up": KeyAction("previous", partial(self._move, -1)),
             }
+        common = self.common_actions()
+        del common["/"]  # it searches the whole tree, of which the list is only a part
         return {
             "Enter": KeyAction("open", self._open),
             "/": KeyAction("find", self._find),
@@ -172,5 +174,5 @@ class FilesScreen(WorkspaceBrowser):
             "h": KeyAction("fold", self._fold),
             "s": KeyAction("Markdown source", self._toggle_source),
             "p": KeyAction("another path", self._pick),
-            **self.common_actions(),
+            **common,
         }

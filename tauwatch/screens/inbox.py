@@ -13,6 +13,8 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import counted
+from tauwatch.formatting import amounts
 from tauwatch.protocol import roles
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.inbox import InboxDismiss, InboxRead, InboxResolve, InboxUnread
@@ -67,8 +69,9 @@ class InboxScreen(ListScreen[Item]):
         Binding("b", "page(-1)"),
     ]
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, at: str | None = None) -> None:
         super().__init__(client, RowList[Item](self._row, lambda item: item.id))
+        self._first = at
         self._pane = VerticalScroll(Static(), can_focus=False)
         self._keys = Line(self._hints).add_class("inset")
         self._field = Field(placeholder="your answer")
@@ -91,7 +94,12 @@ class InboxScreen(ListScreen[Item]):
 
     def heading(self, width: int) -> Text:
         news = self.client.port.inbox.news
-        counts = [f"{words} {news[kind]}" for kind, (_, words, _) in labels.KINDS.items() if news[kind]]
+        counts = amounts.workload(0, self.client.need_you)
+        counts += [
+            f"{news[kind]} finished" if kind is ItemKind.COMPLETION else counted(news[kind], kind)
+            for kind in ItemKind
+            if news[kind] and not kind.blocks
+        ]
         title = " Inbox, unread " if self._only_unread else " Inbox "
         return Text.assemble(
             (title, "reverse bold"),
@@ -171,7 +179,7 @@ class InboxScreen(ListScreen[Item]):
         # A request that closes keeps its place, or a key meant for it would answer the next one.
         keeps = bool(current and current.takes_an_answer and not self.client.port.inbox.is_open(current))
         empty = "Nothing matches." if wanted else "Nothing needs you. Esc goes back."
-        self.rows.show(items, empty=empty, keep_current=keeps)
+        self.rows.show(items, at=None if self._was_drawn else self._first, empty=empty, keep_current=keeps)
         if (
             self._was_drawn
             and (now := self.rows.current)

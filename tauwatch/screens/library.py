@@ -53,22 +53,17 @@ class LibraryScreen(SessionBrowser):
     def __init__(self, client: Client, at: str = "classes/") -> None:
         super().__init__(client, at=at)
         self.tab_number = next(number for number, kind in enumerate(_KINDS) if at.startswith(kind))
-        self._wanted = ""
 
     @property
     def _kind(self) -> Kind:
         return _KINDS[self.tab_number]
 
     def heading(self, width: int) -> Text:
-        where = (
-            f"only “{self._wanted}”"
-            if self._wanted
-            else self.client.short_path(str(self.client.port.config_directory))
-        )
+        where = self.client.short_path(str(self.client.port.config_directory))
         return Text.assemble((" Library ", "reverse bold"), (f" {where}", "dim"))
 
     async def listed(self) -> list[BrowserRow]:
-        self.empty = "Nothing matches." if self._wanted else f"There are no {self._kind} yet. N makes one."
+        self.empty = f"There are no {self._kind} yet. N makes one."
         return [
             BrowserRow(
                 each.entry,
@@ -82,10 +77,9 @@ class LibraryScreen(SessionBrowser):
                 each,
                 *(("!", "bold red") if each.fault else ("★" if each.starred else " ", "magenta")),
                 one_line(each.description, 50),
+                each.description,
             )
             for each in await self.fetch(commands.LibraryList(self._kind))
-            if self._wanted.lower()
-            in " ".join([each.entry, each.description, *(f"#{tag}" for tag in each.tags)]).lower()
         ]
 
     async def detail(self, row: BrowserRow) -> list[Section]:
@@ -126,10 +120,6 @@ class LibraryScreen(SessionBrowser):
         entry = self.chosen()
         tags = await self.ask(f"Tags of {entry.entry}", " ".join(entry.tags))
         await self._do(commands.LibraryTag(entry.entry, tuple(tags.replace("#", " ").split())))
-
-    async def _filter(self) -> None:
-        self._wanted = " ".join((await self.ask("Show only those with these words, or #tag")).split())
-        await self.reload()
 
     async def _deploy(self, kind: type[commands.SkillDeploy | commands.SkillWithdraw], question: str) -> None:
         skill = self.chosen().entry
@@ -186,7 +176,6 @@ class LibraryScreen(SessionBrowser):
                 "star", lambda: self._do(commands.LibraryStar(self.chosen().entry, self.chosen().starred))
             ),
             "t": KeyAction("tags", self._tag),
-            "/": KeyAction("filter", self._filter),
             "E": KeyAction("$EDITOR", partial(self._edit, outside=True)),
             "O": KeyAction("orphans", self._orphans),
             "Enter": KeyAction("read", self.swap_focus),

@@ -42,6 +42,11 @@ class ListScreen(Dialog, Generic[T]):
     def agent_of(self, row: T) -> str: ...
 
     @property
+    def chosen_agents(self) -> list[str]:
+        row = self.rows.current
+        return [self.agent_of(row)] if row and self.client.agent(self.agent_of(row)) else []
+
+    @property
     def wanted(self) -> str:
         return self._filter.value.lower()
 

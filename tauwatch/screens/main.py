@@ -41,7 +41,7 @@ class MainScreen(Screen[None]):
         self._sidebar = Sidebar(client)
         self._rule = Line(self._footer)
         self.rows = WatchRowList(client)
-        self._side = Vertical(Line(lambda _: Text(" AGENTS", "dim")), self._sidebar, id="side")
+        self._side = Vertical(self._sidebar, id="side")
 
     def compose(self) -> ComposeResult:
         with Horizontal():

@@ -1,110 +1,146 @@
-"""The Overview screen: a table of every agent, above the chosen one's team and messages."""
+"""The Overview screen: a table of every agent, above what else is known of the chosen one."""
 
 from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.widgets import Static
 
-from tauwatch.common.texts import one_line
+from tauwatch.common.texts import counted, one_line
+from tauwatch.formatting import amounts
 from tauwatch.protocol.commands.watchlists import WatchlistSet
 from tauwatch.protocol.results.graph import TalkView
 from tauwatch.protocol.results.watchlists import USUAL_COLUMNS, SortKey
 from tauwatch.runtime.port import Load, LoadMeter
 from tauwatch.screens.list_screen import ListScreen
-from tauwatch.widgets import amounts, labels
+from tauwatch.widgets import labels, overview_table
 from tauwatch.widgets.client import Client
-from tauwatch.widgets.line import KeyFooter, Line
-from tauwatch.widgets.overview_table import ORDERS, OverviewRow, line
+from tauwatch.widgets.line import Line, key_hints
+from tauwatch.widgets.overview_table import DEFAULT_COLUMNS, ORDERS, OverviewRow
 from tauwatch.widgets.row_list import RowList
 
 # A share of the CPU takes two.
 _FIRST_SAMPLE = 0.5
 _SAMPLE_EVERY = 2
 _LONGEST_NAME = 20
+_LOADS = ("cpu", "memory")
 
 
 class Overview(ListScreen[OverviewRow]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("s", "sort"), Binding("w", "watchlist")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "mark"),
+        Binding("full_stop", "app.command('agent-menu')"),
+        Binding("g", "show_diff"),
+        Binding("s", "sort"),
+        Binding("w", "watchlist"),
+    ]
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, at: str | None = None) -> None:
+        """`at` is the agent to start on, instead of the viewed one."""
         super().__init__(client, RowList[OverviewRow](self._row, lambda entry: entry.agent.view.id))
+        self._first = at or client.selected_id
         self._meter = LoadMeter()
         self._loads = dict[str, Load]()
         self._talk: list[TalkView] = []
-        self._columns: tuple[tuple[str, ...], int] = ((), 0)  # their names, and the width of agents' names
+        self._marked: set[str] = set()
+        self._shape: tuple[int, int, dict[str, int]] = (0, 0, {})  # the widths of symbols, names and columns
 
     def compose(self) -> ComposeResult:
         yield from super().compose()
         yield Line(lambda width: self._row(None, width)).add_class("inset")
         yield self.rows
-        yield Line(self._gauges).add_class("inset")
-        yield Line(self._teammates).add_class("inset")
-        yield Line(self._correspondents).add_class("inset")
-        keys = (
-            ("Enter", "open"),
-            ("s", "sort"),
-            ("w", "watchlist"),
-            ("Esc", "back"),
-            ("m", "write"),
-            ("/", "filter"),
-        )
-        yield KeyFooter(*keys).add_class("inset")
+        yield Line(self._figures).add_class("inset")
+        yield Line(self._company).add_class("inset")
+        yield Static(classes="notice")
+        yield Line(self._keys).add_class("inset")
 
     def agent_of(self, row: OverviewRow) -> str:
         return row.agent.view.id
+
+    @property
+    def agent_here(self) -> str | None:
+        return self.rows.current and self.agent_of(self.rows.current)
+
+    @property
+    def chosen_agents(self) -> list[str]:
+        """The marked ones that the filter has left in sight, or else the one under the cursor."""
+        return [self.agent_of(row) for row in self.rows.rows if row.is_marked] or super().chosen_agents
 
     @property
     def _sort(self) -> SortKey:
         watchlist = self.client.watchlist
         return watchlist.sort if watchlist else self.client.sort
 
+    @property
+    def _columns(self) -> tuple[str, ...]:
+        watchlist = self.client.watchlist
+        if watchlist and watchlist.columns != USUAL_COLUMNS:
+            return watchlist.columns
+        has_projects = len({agent.root for agent in self.client.listed}) > 1
+        return (*DEFAULT_COLUMNS, *("project",) * has_projects, *_LOADS * (self._sort in _LOADS))
+
     def heading(self, width: int) -> Text:
-        name = f"{watchlist.name} · " if (watchlist := self.client.watchlist) else ""
-        running = sum(entry.agent.view.is_running for entry in self.rows.rows)
-        facts = f"{name}{running} of {len(self.rows.rows)} at work · by {self._sort}"
+        client = self.client
+        shown = len(self.rows.rows)
+        marked = sum(row.is_marked for row in self.rows.rows)
+        facts = (
+            f"{marked} marked" if marked else "",
+            client.watchlist.name if client.watchlist else "",
+            f"{shown} of " * (shown < len(client.agents)) + counted(len(client.agents), "agent"),
+            *amounts.workload(client.working, client.need_you),
+            f"by {self._sort}" if self._sort != "order" else "",
+        )
         return Text.assemble(
             (" Overview ", "reverse bold"),
             " ",
-            labels.outages(self.client.port.agents.hosts()),
-            (facts, "dim"),
+            labels.outages(client.port.agents.hosts()),
+            (" · ".join(filter(None, facts)), "dim"),
         )
 
-    def _row(self, entry: OverviewRow | None, width: int) -> Text:
-        columns, name_width = self._columns
-        settings = self.client.port.settings
-        name = Text(entry.agent.view.name if entry else "AGENT", "bold" if entry else "", overflow="ellipsis")
-        name.align("left", min(name_width, width // 4))
-        signs = labels.symbols(entry.agent, settings) if entry else " " * labels.symbols_width(settings)
-        text = Text.assemble(signs, " ", name)
-        text += line(columns, entry, width - text.cell_len)
-        return text if entry else Text(text.plain, "dim")
+    def _keys(self, width: int) -> Text:
+        keys = [("Enter", "open"), (".", "menu"), ("Space", "mark"), ("Esc", "back"), ("g", "diff")]
+        keys += [("m", "write"), ("/", "filter"), ("s", "sort")]
+        if self.client.port.groups.watchlists():
+            keys.append(("w", "watchlist"))
+        return key_hints(*keys, width=width)
 
-    def _gauges(self, width: int) -> Text:
+    def _row(self, entry: OverviewRow | None, width: int) -> Text:
+        symbols_width, name_width, widths = self._shape
+        name = Text(entry.agent.view.name if entry else "AGENT", "bold" if entry else "", overflow="ellipsis")
+        name.align("left", name_width)
+        cells = overview_table.line(widths, entry)
+        if entry is None:
+            return Text(f"{'':{symbols_width}} {name}{cells}" if self.rows.rows else "", "dim")
+        signs = labels.symbols(entry.agent, self.client.port.settings, symbols_width)
+        return Text.assemble(signs, ("●" if entry.is_marked else " ", "bold magenta"), name, cells)
+
+    def _figures(self, width: int) -> Text:
+        if (entry := self.rows.current) is None:
+            return Text()
+        agent = entry.agent
+        view = agent.view
+        facts = view.retrying, view.provider, view.active_model, labels.results(agent), *amounts.gauges(view)
+        return Text(" · ".join(one_line(fact) for fact in (*facts, agent.branch) if fact))
+
+    def _company(self, width: int) -> Text:
+        """Its class and its teams, and whom it has to do with, as far as it has any."""
         if (entry := self.rows.current) is None:
             return Text()
         view = entry.agent.view
-        facts = view.active_model, *amounts.gauges(view), view.retrying
-        return Text(" · ".join(one_line(fact) for fact in facts if fact))
-
-    def _teammates(self, width: int) -> Text:
-        if (entry := self.rows.current) is None:
-            return Text()
-        neighbours = " ".join(f"@{name}" for name in self.client.port.groups.neighbours(entry.agent.view.id))
-        return Text.assemble(
-            ("Team ", "dim"), entry.teams or "none", ("  Neighbours ", "dim"), neighbours or "none"
-        )
-
-    def _correspondents(self, width: int) -> Text:
-        if (entry := self.rows.current) is None:
-            return Text()
-        name = entry.agent.view.name
-        sent = " ".join(f"@{each.recipient} ×{each.messages}" for each in self._talk if each.sender == name)
-        received = " ".join(
-            f"@{each.sender} ×{each.messages}" for each in self._talk if each.recipient == name
-        )
-        return Text.assemble(
-            ("Wrote to ", "dim"), sent or "nobody", ("  Heard from ", "dim"), received or "nobody"
+        facts = {
+            "Class": view.agent_class,
+            "Team": entry.teams,
+            "Neighbours": " ".join(f"@{name}" for name in self.client.port.groups.neighbours(view.id)),
+            "Wrote to": " ".join(
+                f"@{each.recipient} ×{each.messages}" for each in self._talk if each.sender == view.name
+            ),
+            "Heard from": " ".join(
+                f"@{each.sender} ×{each.messages}" for each in self._talk if each.recipient == view.name
+            ),
+        }
+        return Text("  ").join(
+            Text.assemble((f"{name} ", "dim"), each) for name, each in facts.items() if each
         )
 
     def on_mount(self) -> None:
@@ -112,36 +148,65 @@ class Overview(ListScreen[OverviewRow]):
         self.set_timer(_FIRST_SAMPLE, self._sample)
         self.call_after_refresh(self._sample)
 
+    def on_resize(self) -> None:
+        self.redraw()
+
     async def _sample(self) -> None:
-        self._loads = await self.client.port.agents.loads(self._meter)
+        if {*self._columns, self._sort}.intersection(_LOADS):
+            self._loads = await self.client.port.agents.loads(self._meter)
         self._talk = await self.client.port.groups.talk()
         if self.is_attached:
             self.redraw()
 
+    def _entries(self) -> list[OverviewRow]:
+        teams = self.client.port.groups.teams_by_agent()
+        entries = (
+            OverviewRow(
+                agent, self._loads.get(key, Load(None, 0)), ", ".join(teams[key]), key in self._marked
+            )
+            for agent in self.client.listed
+            for key in [agent.view.id]
+        )
+        found = (
+            each for each in entries if self.wanted in f"{labels.searchable(each.agent)} {each.teams.lower()}"
+        )
+        return sorted(found, key=ORDERS[self._sort])
+
     def redraw(self) -> None:
         client = self.client
-        teams = self.client.port.groups.teams_by_agent()
-        entries = [
-            OverviewRow(agent, self._loads.get(agent.view.id, Load(None, 0)), ", ".join(teams[agent.view.id]))
-            for agent in client.listed
-        ]
-        entries = [
-            each for each in entries if self.wanted in f"{labels.searchable(each.agent)} {each.teams.lower()}"
-        ]
+        entries = self._entries()
+        width = self.app.size.width - 2
+        symbols = labels.symbols_width((each.agent for each in entries), client.port.settings)
         longest = max((len(each.agent.view.name) for each in entries), default=0)
-        columns = client.watchlist.columns if client.watchlist else USUAL_COLUMNS
-        if not client.watchlist and any(each.agent.view.context for each in entries):
-            columns = (*columns[:3], "context", *columns[3:])
-        if (shape := (columns, min(max(longest, len("AGENT")), _LONGEST_NAME))) != self._columns:
-            self._columns = shape
+        names = min(max(longest, len("AGENT")), _LONGEST_NAME, width // 4)
+        widths = overview_table.fit(self._columns, entries, width - symbols - 1 - names, self._sort)
+        if (symbols, names, widths) != self._shape:
+            self._shape = symbols, names, widths
             self.rows.refresh()
         empty = "No agent matches." if client.agents else "No agents yet. Press n to start one."
-        at = None if self.rows.rows else client.selected_id
-        self.rows.show(sorted(entries, key=ORDERS[self._sort]), at=at, empty=empty)
+        self.rows.show(entries, at=None if self.rows.rows else self._first, empty=empty)
         super().redraw()
 
     def on_row_list_highlighted(self) -> None:
         super().redraw()
+
+    def action_mark(self) -> None:
+        if row := self.rows.current:
+            self._marked ^= {self.agent_of(row)}
+            self.rows.action_move(1)
+            self.redraw()
+
+    def action_close(self) -> None:
+        if self._marked and not self._filter.display:
+            self._marked.clear()
+            self.redraw()
+        else:
+            super().action_close()
+
+    async def action_show_diff(self) -> None:
+        if row := self.rows.current:
+            self.client.select(self.agent_of(row))
+            await self.run_action("app.command('git')")
 
     async def action_sort(self) -> None:
         keys = list(ORDERS)

@@ -16,6 +16,26 @@ from tauwatch.screens.command_line import CommandLine
 from tauwatch.screens.finder import Finder
 from tauwatch.widgets.client import Client
 
+# Those for agents and scripts, and those that only a shell can run.
+_LEFT_OUT = (
+    *("completion", "demo", "mcp", "notify", "status", "session kill", "session start", "session restart"),
+    *("agent input", "agent new", "agent wait", "agent watch", "file draft", "run commit", "run finish"),
+)
+# The words that people look for, where a command has others.
+_OTHER_WORDS = {
+    "agent-menu": "kill stop remove close interrupt rename restart sleep fork finish discard delete",
+    "agent delete": "kill remove",
+    "agent interrupt": "stop cancel",
+    "agent finish": "land merge",
+    "quit-session": "exit",
+    "detach": "exit leave",
+    "summary": "news night absence",
+}
+
+
+def _is_left_out(words: str) -> bool:
+    return any(f"{words} ".startswith(f"{each} ") for each in _LEFT_OUT)
+
 
 class PaletteRow(NamedTuple):
     line: str
@@ -25,7 +45,11 @@ class PaletteRow(NamedTuple):
 
     @property
     def searchable(self) -> str:
-        return f"{self.line} {self.summary}".lower()
+        return f"{self.names} {self.summary}".lower()
+
+    @property
+    def names(self) -> str:
+        return f"{self.line.replace('-', ' ')} {self.line} {_OTHER_WORDS.get(self.line, '')}"
 
 
 def _draw(entry: PaletteRow, width: int) -> Text:
@@ -34,8 +58,8 @@ def _draw(entry: PaletteRow, width: int) -> Text:
     )
 
 
-def _begins_words(entry: PaletteRow, words: list[str]) -> bool:
-    return all(fuzzy.begins_word(word, entry.searchable) for word in words)
+def _begin_words(words: list[str], text: str) -> bool:
+    return all(fuzzy.begins_word(word, text) for word in words)
 
 
 class PaletteScreen(Finder[PaletteRow]):
@@ -56,11 +80,15 @@ class PaletteScreen(Finder[PaletteRow]):
         for words, command in TABLE.items():
             is_harmless = command.only_looks or command.place is Place.SCREEN
             is_whole = is_harmless and not any(each.required for each in fields(command))
-            self._entries.setdefault(words, PaletteRow(words, "", command.summary(), is_whole))
+            if not _is_left_out(words):
+                self._entries.setdefault(words, PaletteRow(words, "", command.summary(), is_whole))
 
     def matching(self, words: list[str]) -> list[PaletteRow]:
         found = [each for each in self._entries.values() if fuzzy.has_all(words, each.searchable)]
-        return sorted(found, key=lambda each: (each.line.split() != words, not _begins_words(each, words)))
+        found = [each for each in found if _begin_words(words, each.searchable)] or found
+        return sorted(
+            found, key=lambda each: (each.line.split() != words, not _begin_words(words, each.names))
+        )
 
     async def choose(self, row: PaletteRow) -> None:
         if row.is_whole:

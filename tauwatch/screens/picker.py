@@ -1,4 +1,4 @@
-"""The agent picker, which finds an agent by a few letters of its name, title, project or provider."""
+"""The agent picker, which finds an agent by a few letters of its name, task, project or provider."""
 
 from typing import ClassVar
 
@@ -13,14 +13,15 @@ from tauwatch.common.texts import one_line
 from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.screens.dialog import Dialog
-from tauwatch.widgets import amounts, labels
+from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import Field
-from tauwatch.widgets.line import KeyFooter, spread
+from tauwatch.widgets.line import KeyFooter, Line, spread
 from tauwatch.widgets.preview import Preview
 from tauwatch.widgets.row_list import RowList
 
 _TALLEST_PREVIEW = 12
+_ROOM_FOR_CLI = 50
 
 
 def ranked(agents: list[AgentSummary], query: str) -> list[AgentSummary]:
@@ -52,6 +53,7 @@ class Picker(Dialog):
         super().__init__(client)
         self._offers_all = offers_all
         self._preview = Preview()
+        self._figures = Line(self._facts)
         self._query = Field(placeholder="type a few letters", max_length=64)
         self._agents = RowList[AgentSummary](self._row, lambda agent: agent.view.id, focusable=False)
 
@@ -60,12 +62,13 @@ class Picker(Dialog):
             box.border_title = "All agents" if self._offers_all else "Agents"
             yield self._query
             yield self._agents
+            yield self._figures
             yield self._preview
             yield Static(classes="notice")
             yield KeyFooter(("Enter", "open"), ("Esc", "close"), ("↑↓", "move"))
 
     def on_mount(self) -> None:
-        room = max(self.app.size.height - 8, 6)
+        room = max(self.app.size.height - 9, 6)
         self._agents.styles.height = rows = min(max(len(self._offered), 3), room * 2 // 3)
         self._preview.styles.height = min(room - rows, _TALLEST_PREVIEW) + 1
         self._show(self.client.selected_id)
@@ -90,17 +93,27 @@ class Picker(Dialog):
 
     def on_row_list_highlighted(self) -> None:
         agent = self._agents.current
+        self._figures.redraw()
         self._preview.show(self.client.port.agents.pane(agent.view.id) if agent else None)
 
     def _row(self, agent: AgentSummary, width: int) -> Text:
-        left = Text.assemble(
-            labels.symbols(agent, self.client.port.settings), (f" {agent.view.name:<12} ", "bold")
-        )
-        if doing := labels.doing(agent):
-            left.append(f"{doing}  ")
-        left.append(f"{agent.view.provider} · {one_line(agent.project)}", "dim")
-        figures = f" {amounts.cost(agent.view.usage)}".rstrip() + f" {agent.age:>3}"
-        return spread(left, Text.assemble(labels.badges(agent), (figures, "dim")), width)
+        settings = self.client.port.settings
+        signs = labels.symbols(agent, settings, labels.symbols_width(self.client.agents, settings))
+        name_width = min(max(len(each.view.name) for each in (agent, *self.client.agents)), width // 4)
+        left = Text.assemble(signs, (f" {agent.view.name:<{name_width}}  ", "bold"), labels.doing(agent))
+        right = f" {agent.view.provider} {agent.age:>3}" if width >= _ROOM_FOR_CLI else ""
+        return spread(left, Text.assemble(labels.queued(agent), (right, "dim")), width)
+
+    def _facts(self, width: int) -> Text:
+        if (agent := self._agents.current) is None:
+            return Text()
+        cli = "" if width >= _ROOM_FOR_CLI else agent.view.provider
+        facts = cli, labels.results(agent), labels.spending(agent), one_line(agent.project)
+        return Text(" · ".join(filter(None, facts)), "dim")
+
+    @property
+    def chosen_agents(self) -> list[str]:
+        return [agent.view.id] if (agent := self._agents.current) else []
 
     def on_input_changed(self) -> None:
         if self._query.value:

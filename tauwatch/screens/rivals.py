@@ -6,6 +6,7 @@ from rich.text import Text
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line, safe_text, some_of
+from tauwatch.formatting import amounts
 from tauwatch.protocol.commands.git import GitDiff
 from tauwatch.protocol.commands.tasks import AgentDiscard
 from tauwatch.protocol.results.tasks import KEPT_DAYS, TASK_SOURCE
@@ -13,7 +14,7 @@ from tauwatch.runtime.port import AgentSummary
 from tauwatch.screens.action_screen import KeyAction
 from tauwatch.screens.browser import BrowserRow, SessionBrowser
 from tauwatch.screens.git.screen import BASE_TAB, GitScreen
-from tauwatch.widgets import amounts, labels
+from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.sections import Section, diff_sections, text_sections
 
@@ -45,7 +46,7 @@ class RivalsScreen(SessionBrowser):
         rows = []
         for agent in rivals:
             view = agent.view
-            facts = labels.task_note(view) or labels.state_of(agent), amounts.cost(view.usage)
+            facts = agent.stage or labels.results(agent) or agent.state.words, amounts.cost(view.usage)
             label = f"{view.provider:<{width}}  {' · '.join(filter(None, facts))}"
             rows.append(BrowserRow(view.id, label, agent, note=f"@{view.name}"))
         return rows
@@ -65,7 +66,7 @@ class RivalsScreen(SessionBrowser):
 
     async def _keep(self) -> None:
         kept = self.chosen().view
-        others = [row.value.view for row in self.rows.rows if row.key != kept.id]
+        others = [agent.view for each in self._ids if each != kept.id and (agent := self.client.agent(each))]
         if others:
             names = some_of([f"@{each.name}" for each in others])
             await self.confirm(

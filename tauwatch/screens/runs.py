@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from rich.text import Text
 
 from tauwatch.common.texts import one_line
+from tauwatch.formatting.tool_calls import in_words, value_in_words
 from tauwatch.protocol.commands import runs as commands
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.library import LibraryList
@@ -46,7 +47,9 @@ def _line(event: Event) -> str:
     shown = (
         value for key, value in event.data.items() if value and key not in ("call_id", "item_id", "is_error")
     )
-    facts = (", ".join(value) if isinstance(value, list) else str(value) for value in shown)
+    facts = (
+        ", ".join(value) if isinstance(value, list) else in_words(value_in_words(value)) for value in shown
+    )
     return one_line(" · ".join((what, *facts)), 500)
 
 

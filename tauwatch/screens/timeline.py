@@ -14,6 +14,7 @@ from textual.widgets import Static
 from tauwatch.common.durations import exact_duration
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line, safe_text
+from tauwatch.formatting.tool_calls import readable
 from tauwatch.protocol.commands.reports import AgentTimeline
 from tauwatch.protocol.results.reports import TimelineEntry
 from tauwatch.screens.dialog import Dialog
@@ -49,6 +50,7 @@ def folded(entries: list[TimelineEntry]) -> tuple[list[TimelineEntry], dict[int,
     """
     rows: dict[int, TimelineEntry] = {}
     shown_in: dict[int, int] = {}
+    entries = list(map(readable, entries))
     known = {each.ref: each for each in entries if each.kind in ("tool_call", "message_received")}
     for entry in entries:
         first = known.get(entry.cause) if entry.cause else None

@@ -2,6 +2,7 @@
 
 from typing import ClassVar, NamedTuple, get_args
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -9,10 +10,10 @@ from textual.widgets import Static
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line
+from tauwatch.formatting import amounts
 from tauwatch.protocol.results.agents import UsageView
 from tauwatch.reports.spending import Group, Grouping, Series, read_groups
 from tauwatch.screens.list_screen import ListScreen
-from tauwatch.widgets import amounts
 from tauwatch.widgets.chart import Chart
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import KeyFooter, Line, spread
@@ -71,18 +72,27 @@ class UsageScreen(ListScreen[Group]):
         return Text.assemble((" Usage ", "reverse bold"), (f" {shown} · last {self._span.name}", "dim"))
 
     def _columns(self, width: int) -> Text:
-        figures = f"{'TOKENS':>7}{'COST':>10}" + f"{'SUBTREE':>10}" * (self._by == "agent")
-        return Text(spread(Text(self._by.upper()), Text(figures), width).plain, "dim")
+        figures = f"{'TOKENS':>7}{'COST':>10}" + f"{'SUBTREE':>10}" * self._has_subtrees
+        return Text(self._beside(Text(self._by.upper()), figures, width).plain, "dim")
+
+    @property
+    def _has_subtrees(self) -> bool:
+        return any(group.depth for group in self._groups)
+
+    def _beside(self, name: Text, figures: str, width: int) -> Text:
+        """The figures start just after the longest name, so that the eye can follow a row."""
+        longest = max((2 * each.depth + cell_len(one_line(each.name)) for each in self._groups), default=0)
+        return spread(name, Text(figures), min(width, max(longest, len(self._by)) + 2 + len(figures)))
 
     def _row(self, group: Group, width: int) -> Text:
         def cost(series: Series) -> str:
             return amounts.priced(series.view) or ("?" if series.calls else "-")
 
         figures = f"{amounts.tokens(group.own.view.tokens):>7}{cost(group.own):>10}"
-        if self._by == "agent":
+        if self._has_subtrees:
             figures += f"{cost(group.subtree) if group.subtree != group.own else '':>10}"
         name = Text.assemble("  " * group.depth, (one_line(group.name), "" if group.key else "bold"))
-        return spread(name, Text(figures), width)
+        return self._beside(name, figures, width)
 
     def redraw(self) -> None:
         port = self.client.port

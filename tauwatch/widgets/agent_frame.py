@@ -3,25 +3,28 @@
 from rich.text import Text
 
 from tauwatch.common.texts import one_line
+from tauwatch.formatting import amounts
 from tauwatch.protocol.results.agents import Lifecycle
-from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.port import AgentSummary
-from tauwatch.widgets import amounts, labels
+from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import key_hints, spread
 
 _ROOM_FOR_STATE = 44
+_ROOM_FOR_TASK = 24
 
 
 def header(client: Client, agent: AgentSummary, width: int, *, among_others: bool) -> Text:
-    """The title line: the agent's name and place on the left, and its state on the right."""
+    """The title line: the agent's name, task and place on the left, and its state on the right."""
     view = agent.view
-    state = labels.setback(agent) or labels.state_of(agent)
+    state = agent.setback or (view.stage or agent.state).words
     right = Text.assemble(" ", labels.symbols(agent, client.port.settings), (f" {state} ", "dim"))
     if width < _ROOM_FOR_STATE:
         right = Text.assemble(" ", labels.symbols(agent, client.port.settings), " ")
+    task = one_line(agent.task, max(width // 2, _ROOM_FOR_TASK))
+    room = min(width * 3 // 5, width - len(view.name) - min(len(task), _ROOM_FOR_TASK) - 5) - right.cell_len
     gauges = amounts.gauges(view) if width >= _ROOM_FOR_STATE else []
-    while gauges and len(" · ".join(gauges)) > width * 3 // 5 - right.cell_len:
+    while gauges and len(" · ".join(gauges)) > room:
         gauges.pop()
     if gauges:
         right = Text.assemble((f" {' · '.join(gauges)}", "dim"), right)
@@ -30,7 +33,7 @@ def header(client: Client, agent: AgentSummary, width: int, *, among_others: boo
         place = "…/" + place.rpartition("/")[2]
     facts = " · ".join(
         one_line(fact)
-        for fact in (view.provider, view.active_model or view.model, place, agent.branch, view.work.title)
+        for fact in (view.provider, view.active_model or view.model, place, agent.branch)
         if fact
     )
     name = Text.assemble((f" @{view.name} ", "bold cyan"), " ")
@@ -42,7 +45,7 @@ def header(client: Client, agent: AgentSummary, width: int, *, among_others: boo
         name.append("[zoomed] ", "bold")
     if view.id in client.broadcast:
         name = Text.assemble((" BROADCAST ", labels.BROADCAST), name)
-    left = name.append(facts, "dim")
+    left = name + labels.joined([Text(task), Text(facts, "dim")])
     if among_others:
         left.append(" " + "─" * (width - left.cell_len - right.cell_len - 1), "dim")
     return spread(left, right, width)
@@ -58,7 +61,7 @@ def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:
     if agent.is_cut_off:
         notes.append(Text.assemble((f"{view.host} is down, so keys are dropped; reconnecting", "red")))
     elif view.stage:
-        notes.append(Text.assemble((labels.task_note(view), "cyan")))
+        notes.append(Text.assemble((agent.stage, "cyan")))
     elif view.task and view.task.waiting:
         notes.append(key_hints(("r", "start now"), ("D", "delete")))
     elif view.lifecycle is Lifecycle.ASLEEP:
@@ -70,8 +73,8 @@ def footer(agent: AgentSummary, is_misfit: bool, width: int) -> Text:
     if agent.queued:
         why = f", waiting: {agent.hold.explanation}" if agent.hold else ""
         notes.append(Text.assemble((f"✉ {agent.queued} queued{why}", "magenta")))
-    if agent.news is ItemKind.PROBLEM and view.lifecycle is Lifecycle.LIVE:
-        notes.append(Text.assemble((f"× {agent.headline}", "red")))
+    if agent.error and view.lifecycle is Lifecycle.LIVE:
+        notes.append(Text.assemble((f"× {agent.error}", "red")))
     if is_misfit and view.lifecycle is Lifecycle.LIVE:
         notes.append(Text.assemble(("sized for another window; type to fit", "dim")))
     text = Text.assemble(("─", "dim"))

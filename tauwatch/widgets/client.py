@@ -46,7 +46,9 @@ class Client:
     # Puts a text on the clipboard of the client's machine, if it has one, and says whether that worked.
     copy_locally: Callable[[str, Callable[[bool], object]], object] = lambda text, done: done(False)
     first_notice: str = ""
+    is_back: bool = False  # it has attached after an absence
     drafts: dict[str, str] = field(default_factory=dict)
+    addressees: dict[str, str] = field(default_factory=dict)  # of each draft that is not for its own agent
     attaching: dict[str, str] = field(default_factory=dict)  # the paths that go with each draft
     in_doubt: dict[tuple[str, str], str] = field(default_factory=dict)  # keys of sends that a host cut off
     command_history: list[str] = field(default_factory=list)
@@ -62,6 +64,15 @@ class Client:
     @property
     def selected(self) -> AgentSummary | None:
         return self.agent(self.selected_id)
+
+    @property
+    def working(self) -> int:
+        return sum(agent.state.is_working for agent in self.agents)
+
+    @property
+    def need_you(self) -> int:
+        """How many Inbox items block something."""
+        return sum(count for kind, count in self.port.inbox.news.items() if kind.blocks)
 
     @property
     def shown(self) -> list[str]:

@@ -3,34 +3,40 @@
 Colour is never the only sign.
 """
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from rich.text import Text
 
-from tauwatch.common.dates import clock_time
+from tauwatch.common.texts import one_line
 from tauwatch.config.settings import Settings
-from tauwatch.protocol.results.agents import AgentView, InputState, Lifecycle, WorkStatus
+from tauwatch.formatting import amounts, receipts
+from tauwatch.protocol.results.agents import WorkStatus
 from tauwatch.protocol.results.git import Change
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.protocol.results.machines import HostView
-from tauwatch.protocol.results.messages import DeliveryState, DeliveryView, Phase, Reason
+from tauwatch.protocol.results.messages import DeliveryView
+from tauwatch.protocol.results.overview import State
 from tauwatch.runtime.port import AgentSummary
 
 # By meaning: an emoji or another two cells, a one-cell symbol, and a colour.
 _SYMBOLS = {
-    "responding": ("✨", "*", "cyan"),
-    "in a tool": ("🔨", "+", "cyan"),
-    "needs you": ("🔔", "!", "bold red"),
-    "idle": ("💤", "-", "dim"),
-    "limited": ("🕒", "z", "yellow"),
-    "retrying": ("↻ ", "r", "yellow"),
-    "starting": ("··", "·", "dim"),
-    "state unknown": ("❓", "?", "dim"),
-    "host down": ("//", "/", "red"),
-    "no slot": ("⏳", "~", "dim"),
-    "asleep": ("🌙", "s", "dim"),
-    "paused": ("||", "=", "dim"),
-    "exited": ("× ", "×", "dim"),
+    State.NEEDS_YOU: ("🔔", "!", "bold red"),
+    State.FAILED: ("🔴", "X", "red"),
+    State.RESPONDING: ("✨", "*", "cyan"),
+    State.IN_A_TOOL: ("🔨", "+", "cyan"),
+    State.RETRYING: ("↻ ", "r", "yellow"),
+    State.LANDING: ("🛬", "v", "cyan"),
+    State.FINISHED: ("✓ ", "✓", "green"),
+    State.IDLE: ("💤", "-", "dim"),
+    State.LIMITED: ("🕒", "z", "yellow"),
+    State.STARTING: ("··", "·", "dim"),
+    State.NO_SLOT: ("🚦", ":", "dim"),
+    State.ASLEEP: ("🌙", "s", "dim"),
+    State.PAUSED: ("||", "=", "dim"),
+    State.EXITED: ("× ", "×", "dim"),
+    State.HOST_DOWN: ("//", "/", "red"),
+    State.UNKNOWN: ("❓", "?", "dim"),
 }
 _WORK = {
     WorkStatus.WORKING: ("🚀", ">", "cyan"),
@@ -39,12 +45,6 @@ _WORK = {
     WorkStatus.DONE: ("✅", "✓", "green"),
     WorkStatus.UNREPORTED: ("❓", "?", "dim"),
     WorkStatus.UNKNOWN: ("❓", "?", "dim"),
-}
-_STATES = {
-    InputState.BUSY: "responding",
-    InputState.ACTION_REQUIRED: "needs you",
-    InputState.READY: "idle",
-    InputState.BOOTING: "starting",
 }
 BROADCAST = "reverse bold red"
 KINDS = {
@@ -56,92 +56,74 @@ KINDS = {
 }
 
 
-def state_of(agent: AgentSummary) -> str:
-    view = agent.view
-    if agent.is_cut_off:
-        return "host down"
-    if view.task and view.task.waiting:
-        return "limited" if view.limited_until else "no slot"
-    if view.lifecycle is not Lifecycle.LIVE:
-        return view.lifecycle
-    if agent.news is ItemKind.APPROVAL:
-        return "needs you"
-    if view.limited_until and (view.retrying or not view.is_running):
-        return "limited"
-    if view.retrying and view.input.state is InputState.BUSY:
-        return "retrying"
-    if view.input.state is InputState.BUSY and agent.in_tool:
-        return "in a tool"
-    return _STATES.get(view.input.state, "state unknown")
-
-
-def setback(agent: AgentSummary) -> str:
-    """A few words if the agent waits for a usage limit or its CLI is retrying, and otherwise nothing."""
-    state = state_of(agent)
-    if state == "limited" and agent.view.limited_until:
-        return f"limited until {clock_time(agent.view.limited_until)}"
-    return state if state == "retrying" else ""
-
-
-def task_note(view: AgentView) -> str:
-    """What tauwatch is doing with the agent's work, or else what has come of it. Empty if nothing has."""
-    if view.stage:
-        return f"{view.stage}: {view.check_output}" if view.check_output else view.stage.words
-    if pull_request := view.pull_request:
-        checks = pull_request.state == "open" and pull_request.checks
-        return f"#{pull_request.number} {pull_request.state}{f' · checks {checks}' if checks else ''}"
-    task = view.task
-    if task is None or task.added is None or view.is_running:
-        return ""
-    return f"+{task.added} −{task.removed}{f' · check {task.check}' if task.check else ''}"
-
-
 def _drawn(forms: tuple[str, str, str], settings: Settings) -> Text:
     emoji, plain, style = forms
     return Text.assemble((emoji if settings.look.symbols == "emoji" else plain, style))
 
 
-def symbols(agent: AgentSummary, settings: Settings) -> Text:
-    """An agent's two symbols: how it says that its work stands, and what it is seen to be doing."""
-    return _drawn(_WORK[agent.view.work.status], settings) + _drawn(_SYMBOLS[state_of(agent)], settings)
+def _has_reported(agent: AgentSummary) -> bool:
+    return agent.view.work.status not in (WorkStatus.UNREPORTED, WorkStatus.UNKNOWN)
 
 
-def symbols_width(settings: Settings) -> int:
-    return 4 if settings.look.symbols == "emoji" else 2
+def pair(agent: AgentSummary, settings: Settings) -> Text:
+    """Two symbols: how the agent says that its work stands, and what it is seen to be doing."""
+    return _drawn(_WORK[agent.view.work.status], settings) + _drawn(_SYMBOLS[agent.state], settings)
 
 
-def doing(agent: AgentSummary) -> str:
-    """What blocks the agent, or else how its task stands and a title for its work."""
-    if words := setback(agent):
-        return words
-    if agent.news and agent.news.blocks:
-        return agent.headline
-    view = agent.view
-    title = view.work.title or (view.task.title if view.task else "")
-    return " · ".join(filter(None, (task_note(view), title)))
+def symbols(agent: AgentSummary, settings: Settings, width: int = 0) -> Text:
+    """The symbol of an agent's state, or the pair once it has reported a status. `width` aligns a column."""
+    text = pair(agent, settings) if _has_reported(agent) else _drawn(_SYMBOLS[agent.state], settings)
+    return Text.assemble(" " * (width - text.cell_len), text)
+
+
+def symbols_width(agents: Iterable[AgentSummary], settings: Settings) -> int:
+    """The width of a column for these agents' symbols."""
+    return (2 if settings.look.symbols == "emoji" else 1) * (1 + any(map(_has_reported, agents)))
+
+
+def note(agent: AgentSummary) -> Text:
+    """What holds the agent up, what it asks for, or else its last error."""
+    style = "yellow" if agent.setback else "cyan" if agent.stage else "red"
+    return Text.assemble((one_line(agent.note), style))
+
+
+def doing(agent: AgentSummary) -> Text:
+    """Its note, and then its task."""
+    return joined([note(agent), Text(one_line(agent.task))])
+
+
+def results(agent: AgentSummary) -> str:
+    """Its changed lines and its checks."""
+    return " · ".join(filter(None, (amounts.lines(agent.changes), agent.checks)))
+
+
+def spending(agent: AgentSummary) -> str:
+    """Its context and its cost."""
+    context = amounts.context_share(agent.view.context)
+    return " · ".join(filter(None, (context and f"context {context}", amounts.cost(agent.view.usage))))
+
+
+def joined(parts: Iterable[Text]) -> Text:
+    """Those that are not empty, with a dot between them."""
+    return Text.assemble((" · ", "dim")).join(filter(None, parts))
 
 
 def searchable(agent: AgentSummary) -> str:
     """The text in which a filter looks for an agent, in lower case."""
     view = agent.view
-    facts = view.name, agent.project, view.provider, agent.branch, view.work.title, view.agent_class
+    facts = view.name, agent.project, view.provider, agent.branch, agent.task, view.agent_class
     return " ".join(filter(None, facts)).lower()
 
 
 def legend(settings: Settings) -> list[tuple[Text, str]]:
     """Each symbol with its meaning, for the help."""
-    marks = [(Text.assemble((mark, style)), f"Inbox: {words}") for mark, words, style in KINDS.values()]
-    states = [(_drawn(forms, settings), state) for state, forms in _SYMBOLS.items()]
+    states = [(_drawn(forms, settings), state.words) for state, forms in _SYMBOLS.items()]
     work = [
-        (_drawn(_WORK[each], settings), f"work: {each}") for each in _WORK if each is not WorkStatus.UNKNOWN
+        (_drawn(_WORK[each], settings), f"says: {each}")
+        for each in _WORK
+        if each not in (WorkStatus.UNKNOWN, WorkStatus.UNREPORTED)
     ]
-    return [
-        *work,
-        *states,
-        *marks,
-        (Text("✉2"), "two messages queued"),
-        (Text("@2"), "two watched are active"),
-    ]
+    return [*states, *work, (Text("✉2"), "two messages queued"), (Text("@2"), "two watched are active")]
 
 
 def outages(hosts: list[HostView]) -> Text:
@@ -150,37 +132,8 @@ def outages(hosts: list[HostView]) -> Text:
     return Text.assemble((f"{words} down", "bold red"), (" · ", "dim")) if down else Text()
 
 
-def badges(agent: AgentSummary) -> Text:
-    """The marks for an agent's queued messages and its most urgent Inbox item."""
-    text = Text()
-    if agent.queued:
-        text.append(f" ✉{agent.queued}", "magenta")
-    if agent.news:
-        mark, _, style = KINDS[agent.news]
-        text.append(f" {mark}", style)
-    return text
-
-
-def progress(delivery: DeliveryView) -> Text:
-    """How far a message has got, and why no further."""
-    why = delivery.reason.explanation if delivery.reason else ""
-    match delivery.delivery_state:
-        case DeliveryState.QUEUED:
-            return Text.assemble((f"waiting: {why}" if why else "sending", "magenta"))
-        case DeliveryState.ACCEPTED if delivery.delivery_phase is Phase.FINISHED and not why:
-            return Text.assemble(("✓ answered", "green"))
-        case DeliveryState.ACCEPTED if delivery.reason is Reason.USAGE_LIMIT:
-            return Text.assemble((f"cut short: {why}", "yellow"))
-        case DeliveryState.ACCEPTED if why:
-            return Text.assemble((f"× accepted, but {why}", "red"))
-        case DeliveryState.ACCEPTED:
-            return Text.assemble(("✓ accepted", "green"))
-        case DeliveryState.SUBMITTED:
-            return Text.assemble((why or "typed, awaiting its receipt", "cyan"))
-        case DeliveryState.FAILED:
-            return Text.assemble((f"× failed: {why}", "red"))
-        case DeliveryState.CANCELLED:
-            return Text.assemble(("cancelled", "dim"))
+def queued(agent: AgentSummary) -> Text:
+    return Text.assemble((f" ✉{agent.queued}" if agent.queued else "", "magenta"))
 
 
 CHANGES = {
@@ -195,3 +148,7 @@ CHANGES = {
 
 def local_time(iso: str) -> str:
     return f"{datetime.fromisoformat(iso).astimezone():%Y-%m-%d %H:%M}"
+
+
+def progress(delivery: DeliveryView) -> Text:
+    return Text.assemble(receipts.progress(delivery))

@@ -6,21 +6,23 @@ from typing import Any, NamedTuple
 from rich.text import Text
 
 from tauwatch.common.texts import one_line
-from tauwatch.protocol.results.agents import InputState
+from tauwatch.formatting import amounts
+from tauwatch.protocol.results.overview import State
 from tauwatch.protocol.results.watchlists import SortKey
 from tauwatch.runtime.port import AgentSummary, Load
-from tauwatch.widgets import amounts, labels
+from tauwatch.widgets import labels
 
 
 class OverviewRow(NamedTuple):
     agent: AgentSummary
     load: Load
     teams: str
+    is_marked: bool
 
 
 class Column(NamedTuple):
+    heading: str
     cell: Callable[[OverviewRow], str]
-    width: int
     is_number: bool = False
 
 
@@ -28,48 +30,82 @@ def _size(count: int) -> str:
     return f"{count / 1e9:.1f}G" if count >= 1e9 else f"{count / 1e6:.0f}M" if count else ""
 
 
+# By the names that a watchlist knows them by. On a narrow screen the last give way first.
 _COLUMNS = {
-    "state": Column(lambda entry: labels.state_of(entry.agent).removeprefix("state "), 10),
-    "time": Column(lambda entry: entry.agent.age, 4, True),
-    "queue": Column(lambda entry: str(entry.agent.queued or ""), 5, True),
-    "context": Column(lambda entry: amounts.context_share(entry.agent.view), 7, True),
-    "cpu": Column(lambda entry: "" if entry.load.cpu is None else f"{entry.load.cpu:.0f}%", 4, True),
-    "memory": Column(lambda entry: _size(entry.load.memory), 6, True),
-    "branch": Column(lambda entry: entry.agent.branch or "", 12),
-    "title": Column(lambda entry: labels.doing(entry.agent), 8),
-    "provider": Column(lambda entry: entry.agent.view.provider, 8),
-    "project": Column(lambda entry: entry.agent.project, 12),
-    "team": Column(lambda entry: entry.teams, 10),
+    "title": Column("TASK", lambda entry: labels.doing(entry.agent).plain),
+    "state": Column("STATE", lambda entry: entry.agent.state.words),
+    "changes": Column("LINES", lambda entry: amounts.lines(entry.agent.changes), True),
+    "provider": Column("CLI", lambda entry: entry.agent.view.provider),
+    "checks": Column("CHECKS", lambda entry: entry.agent.checks.removeprefix("check ")),
+    "context": Column("CONTEXT", lambda entry: amounts.context_share(entry.agent.view.context), True),
+    "cost": Column("COST", lambda entry: amounts.cost(entry.agent.view.usage), True),
+    "queue": Column("QUEUE", lambda entry: str(entry.agent.queued or ""), True),
+    "time": Column("TIME", lambda entry: entry.agent.age, True),
+    "branch": Column("BRANCH", lambda entry: entry.agent.branch or ""),
+    "project": Column("PROJECT", lambda entry: entry.agent.project),
+    "team": Column("TEAM", lambda entry: entry.teams),
+    "cpu": Column("CPU", lambda entry: "" if entry.load.cpu is None else f"{entry.load.cpu:.0f}%", True),
+    "memory": Column("MEMORY", lambda entry: _size(entry.load.memory), True),
 }
-_STATES = (InputState.ACTION_REQUIRED, InputState.BUSY, *InputState)
+DEFAULT_COLUMNS = (
+    "state",
+    "provider",
+    "title",
+    "changes",
+    "checks",
+    "context",
+    "cost",
+    "queue",
+    "time",
+    "team",
+)
 ORDERS: dict[SortKey, Callable[[OverviewRow], Any]] = {
     "order": lambda entry: 0,
     "name": lambda entry: entry.agent.view.name.lower(),
-    "state": lambda entry: _STATES.index(entry.agent.view.input.state),
+    "state": lambda entry: list(State).index(entry.agent.state),
     "time": lambda entry: entry.agent.view.input.observed_at,
     "queue": lambda entry: -entry.agent.queued,
     "cpu": lambda entry: -(entry.load.cpu or 0),
     "memory": lambda entry: -entry.load.memory,
 }
+_GAP = 2
+_WIDEST = 26
+_WIDEST_STATE = max(len(each.words) for each in State)
+_ROOM_FOR_TASK = 20  # what the other columns give way to, if it has that much to say
 
 
-def line(names: Sequence[str], entry: OverviewRow | None, width: int) -> Text:
-    """One row of the table, or with no entry, the headings.
+def fit(names: Sequence[str], entries: Sequence[OverviewRow], width: int, sort: str) -> dict[str, int]:
+    """The widths of the columns that have something to show and that fit. The task gets the spare room."""
+    longest = {name: max((len(_COLUMNS[name].cell(each)) for each in entries), default=0) for name in names}
+    widths = {
+        name: min(max(length, len(_COLUMNS[name].heading)), _ROOM_FOR_TASK if name == "title" else _WIDEST)
+        for name, length in longest.items()
+        if length
+    }
+    if "state" in widths:
+        widths["state"] = _WIDEST_STATE  # or the table would move at each change of state
 
-    The title gets the spare room, and the last columns give way.
-    """
-    widths = {name: _COLUMNS[name].width for name in names}
-    while (spare := width - sum(widths.values()) - len(widths)) < 0 and widths:
-        # The state also shows as a symbol, so on a narrow screen its words go first.
-        del widths["state" if "state" in widths and width < 40 else list(widths)[-1]]
-    if "branch" in widths:
-        widths["branch"] += min(spare // 3, 16)
+    def spare() -> int:
+        return width - sum(widths.values()) - _GAP * len(widths)
+
+    for name in reversed(_COLUMNS):
+        if spare() < 0 and name not in ("title", "state", sort):
+            widths.pop(name, None)
     if "title" in widths:
-        widths["title"] += width - sum(widths.values()) - len(widths)
+        widths["title"] = max(min(widths["title"] + spare(), max(longest["title"], len("TASK"))), 1)
+    return widths
+
+
+def line(widths: dict[str, int], entry: OverviewRow | None) -> Text:
+    """One row of the table, or with no entry, the headings."""
     text = Text()
     for name, room in widths.items():
         column = _COLUMNS[name]
-        cell = Text(one_line(column.cell(entry)) if entry else name.upper(), overflow="ellipsis")
+        if entry and name == "title":
+            cell = labels.doing(entry.agent)
+        else:
+            cell = Text(one_line(column.cell(entry)) if entry else column.heading)
+        cell.overflow = "ellipsis"
         cell.align("right" if column.is_number else "left", room)
-        text += Text(" ") + cell
+        text += Text(" " * _GAP) + cell
     return text

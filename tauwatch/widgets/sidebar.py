@@ -1,8 +1,6 @@
 """The sidebar, which lists the agents under their projects."""
 
-from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 from rich.text import Text
 
@@ -13,58 +11,64 @@ from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import spread
 from tauwatch.widgets.row_list import RowList
 
-
-class Note(NamedTuple):
-    """A line under an agent's."""
-
-    words: str
-    style: str
+Row = AgentSummary | Text | str  # an agent, a line under it, or a heading
 
 
-def _with_notes(agents: Iterable[AgentSummary]) -> Iterator[AgentSummary | Note]:
-    for agent in agents:
-        yield agent
-        if words := labels.setback(agent):
-            yield Note(words, "yellow")
-        elif words := labels.task_note(agent.view):
-            yield Note(words, "cyan" if agent.view.stage else "dim")
+def _lines_under(agent: AgentSummary, most: int) -> list[Text]:
+    """What there is to say of an agent. With little room, its note comes before its task."""
+    task = Text(one_line(agent.task), "dim")
+    note = labels.note(agent)
+    figures = [Text(each, "dim") for each in (labels.results(agent), labels.spending(agent))]
+    kept = [each for each in (note, task, *figures) if each][:most]
+    return [each for each in (task, note, *figures) if any(each is other for other in kept)]
 
 
-class Sidebar(RowList[AgentSummary | Note | str]):
+class Sidebar(RowList[Row]):
     def __init__(self, client: Client) -> None:
         super().__init__(
             self._row, lambda row: row.view.id if isinstance(row, AgentSummary) else None, focusable=False
         )
         self._client = client
-        self._look = client.port.settings.look
+        self._look = client.port.settings.look, 0  # and the width of the symbols
 
     def redraw(self) -> None:
-        if self._look != (look := self._client.port.settings.look):
+        client = self._client
+        agents = client.listed
+        settings = client.port.settings
+        if self._look != (look := (settings.look, labels.symbols_width(agents, settings))):
             self._look = look
             self.refresh()
-        rows: list[AgentSummary | Note | str] = []
-        if watchlist := self._client.watchlist:
-            rows = [f"watchlist {watchlist.name}", *_with_notes(self._client.listed)]
+        if watchlist := client.watchlist:
+            groups = [(f"watchlist {watchlist.name}", agents)]
         else:
-            for (_, project), agents in groupby(self._client.agents, lambda each: (each.root, each.project)):
-                rows += [project, *_with_notes(agents)]
-        self.show(rows, at=self._client.selected_id, empty=" none yet")
+            by_project = groupby(agents, lambda each: (each.root, each.project))
+            groups = [(project, list(members)) for (_, project), members in by_project]
+        # By the number of agents alone, so that news of one does not make the others' lines come and go.
+        most = max((self.app.size.height - 1 - len(groups)) // max(len(agents), 1) - 1, 0)
+        rows: list[Row] = []
+        for heading, members in groups:
+            rows.append(heading)
+            for agent in members:
+                rows += [agent, *_lines_under(agent, most)]
+        self.show(rows, at=client.selected_id, empty=" No agents yet")
 
     @property
     def shows_cursor(self) -> bool:
         """Whether the cursor is on the viewed agent, which a watchlist may leave out."""
         return isinstance(row := self.current, AgentSummary) and row.view.id == self._client.selected_id
 
-    def _row(self, row: AgentSummary | Note | str, width: int) -> Text:
-        if isinstance(row, Note):
-            return Text.assemble((f"  {row.words}", row.style))
+    def _row(self, row: Row, width: int) -> Text:
+        if isinstance(row, Text):
+            return Text.assemble("   ", row)
         if isinstance(row, str):
-            return Text.assemble((" ▾ ", "dim"), (one_line(row), "bold"))
-        pointer = "▸" if row.view.id == self._client.selected_id else " "
-        state = labels.symbols(row, self._client.port.settings)
-        right = Text.assemble(labels.badges(row), (f" {row.age:>3} ", "dim"))
-        return spread(
-            Text.assemble(pointer, " ", state, " ", (row.view.name, "" if row.view.is_offered else "dim")),
-            right,
-            width,
-        )
+            return Text.assemble(" ", (one_line(row), "bold"))
+        view = row.view
+        pointer = "▸" if view.id == self._client.selected_id else " "
+        state = labels.symbols(row, self._client.port.settings, self._look[1])
+        left = Text.assemble(pointer, state, " ", (view.name, "" if view.is_offered else "dim"))
+        queued = labels.queued(row)
+        # The name is what a person acts on, so the age gives way to it, and then the CLI.
+        for facts in (f" {view.provider} {row.age:>3} ", f" {view.provider} ", " "):
+            if left.cell_len + queued.cell_len + len(facts) <= width:
+                break
+        return spread(left, Text.assemble(queued, (facts, "dim")), width)

@@ -4,8 +4,9 @@ from rich.text import Text
 from textual.timer import Timer
 
 from tauwatch.common.texts import one_line
-from tauwatch.protocol.results.agents import InputState
-from tauwatch.widgets import amounts, labels
+from tauwatch.formatting import amounts
+from tauwatch.runtime.port import plans_of
+from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import Line, spread
 
@@ -20,12 +21,13 @@ class StatusBar(Line):
         self._notice = ""
         self._expiry: Timer | None = None
 
-    def announce(self, notice: str, *, lasting: bool = False) -> None:
+    def announce(self, notice: str, seconds: float | None = _NOTICE_SECONDS) -> None:
+        """With no `seconds`, it stays until the next one."""
         if self._expiry:
             self._expiry.stop()
         self._notice = one_line(notice, 400)
-        if notice and not lasting:
-            self._expiry = self.set_timer(_NOTICE_SECONDS, lambda: self.announce(""))
+        if notice and seconds:
+            self._expiry = self.set_timer(seconds, lambda: self.announce(""))
         self.redraw()
 
     async def on_click(self) -> None:
@@ -34,13 +36,11 @@ class StatusBar(Line):
     def _line(self, width: int) -> Text:
         client = self._client
         news = sum(client.port.inbox.news.values())
-        urgent = sum(count for kind, count in client.port.inbox.news.items() if kind.blocks)
-        busy = sum(agent.view.input.state is InputState.BUSY for agent in client.agents)
         left = Text.assemble((f" {client.port.session.session_id} ", "reverse bold"), " ")
         left += labels.outages(client.port.agents.hosts())
         left.append(f"Inbox {news}", "bold" if news else "dim")
-        if urgent:
-            left.append(f" ({urgent} need{'s' * (urgent == 1)} you)", "bold red")
+        for words in amounts.workload(0, client.need_you):
+            left.append(f" ({words})", "bold red")
         if len(self.broadcast) > 1:
             names = " ".join(
                 f"@{agent.view.name}" for agent in client.agents if agent.view.id in self.broadcast
@@ -54,15 +54,16 @@ class StatusBar(Line):
             return Text.assemble(left, (" · ", "dim"), self._notice)
         if client.watched.active:
             left.append(f" · @{client.watched.active}", "cyan")
-        if busy:
-            left.append(f" · {busy} working", "dim")
-        accounts = {(each.view.host, each.account): each.view for each in client.agents if each.view.plan}
-        for (host, account), view in accounts.items():
-            left.append(f" · {account}{f' on {host}' if host else ''} {amounts.plan_share(view)}", "dim")
-        if cost := amounts.cost(
-            client.port.history.usage, is_on_a_plan=any(host is None for host, _ in accounts)
-        ):
-            left.append(f" · {cost}", "dim")
+        plans = plans_of(client.agents)
+        facts = [
+            *amounts.workload(client.working, 0),
+            *(f"{account} {amounts.plan_share(window)}" for account, window in plans.items()),
+            amounts.cost(
+                client.port.history.usage,
+                is_on_a_plan=any(each.view.plan and not each.view.host for each in client.agents),
+            ),
+        ]
+        left.append("".join(f" · {each}" for each in facts if each), "dim")
         keys = (Text.assemble((each, "bold")) for each in client.key_for("help").split())
         hint = Text.assemble(Text.assemble((" then ", "dim")).join(keys), (" for keys ", "dim"))
         return spread(left, hint if left.cell_len + hint.cell_len < width else Text(), width)

@@ -5,10 +5,11 @@ from typing import ClassVar, NamedTuple
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from tauwatch.common.texts import one_line
+from tauwatch.common.texts import counted, one_line
+from tauwatch.formatting import amounts
 from tauwatch.protocol.results.graph import WatchRow
 from tauwatch.runtime.port import AgentSummary
-from tauwatch.widgets import amounts, labels
+from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import spread
 from tauwatch.widgets.row_list import RowList
@@ -17,6 +18,13 @@ from tauwatch.widgets.row_list import RowList
 class Watched(NamedTuple):
     row: WatchRow
     agent: AgentSummary
+
+
+def _effort(agent: AgentSummary) -> str:
+    """The tools that it has called in this turn, its speed, and its background jobs."""
+    tools = counted(agent.tools, "tool") if agent.tools else ""
+    pace = f"{agent.throughput:.0f} tok/s" if agent.throughput else ""
+    return " · ".join(filter(None, (tools, pace, amounts.jobs(agent.view))))
 
 
 class WatchRowList(RowList[Watched | str]):
@@ -48,11 +56,11 @@ class WatchRowList(RowList[Watched | str]):
         if isinstance(entry, str):
             return Text.assemble((f" {entry}", "dim"))
         row, agent = entry
-        left = Text.assemble(" ", labels.symbols(agent, self._client.port.settings), " ")
+        left = Text.assemble(" ", labels.pair(agent, self._client.port.settings), " ")
         if row.via:
             left.append(f"@{one_line(row.via, max(width // 4, 2))} -> ", "dim")
         left.append(f"@{row.agent}", "bold")
         if row.watching:
             left.append(f"  watching -> @{row.watching}", "cyan")
-        left.append(f"  {labels.doing(agent)}")
-        return spread(left, Text.assemble((f" {amounts.effort(agent)} ", "dim")), width)
+        left += Text.assemble("  ", labels.doing(agent))
+        return spread(left, Text.assemble((f" {_effort(agent)} ", "dim")), width)

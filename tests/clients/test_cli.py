@@ -136,7 +136,7 @@ def test_typos_get_suggestions_and_help_has_an_example(session):
         assert f"Did you mean {hint}?" in session.run(*line.split()).stderr
     assert "example:\n  tauwatch agent spawn api" in session.run("help", "agent", "spawn").stdout
     assert "schedule run-now" in session.run("schedule").stderr
-    assert len(session.run("--help").stdout.splitlines()) < 60
+    assert len(session.run("--help").stdout.splitlines()) < 80
 
 
 def test_terminal_gets_a_table_and_progress_that_is_wiped(session):
@@ -147,16 +147,7 @@ def test_terminal_gets_a_table_and_progress_that_is_wiped(session):
     terminal.until(lambda: re.search(r"agent wait \d+\.\ds", terminal.text))
     bot.report("working")
     terminal.wait_for("[red]limits")
-    assert terminal.rows[0].split() == [
-        "ID",
-        "NAME",
-        "LIFECYCLE",
-        "INPUT",
-        "WORK",
-        "NAVIGATION",
-        "PROVIDER",
-        "TITLE",
-    ]
+    assert terminal.rows[0].split() == ["ID", "NAME", "INPUT", "WORK", "PROVIDER", "TITLE"]
     assert terminal.rows[0].index("NAME") == terminal.rows[1].index("bot")
 
 

@@ -107,9 +107,10 @@ def test_overview_measures_process_trees_and_follows_a_watchlist(session):
     terminal = session.attach()
     terminal.press(PREFIX, "o")
     terminal.wait_for("Team web  Neighbours @bob", "Wrote to @bob ×1")
+    terminal.press("sssss")
     terminal.until(lambda: re.search(r"hot .* [1-9]\d+% +\d+M", terminal.text))
     terminal.press("w", "s")
-    terminal.wait_for("mine · 2 of 2 at work · by name")
+    terminal.wait_for("mine · 2 of 3 agents · 1 working · by name")
     assert session.call("watchlist list")[0]["sort"] == "name"
     terminal.press(ESCAPE)
     terminal.wait_for("watchlist mine")

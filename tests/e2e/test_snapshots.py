@@ -5,11 +5,13 @@ import pygit2
 import pytest
 
 from tauwatch.runtime.terminal.emulator import Palette
+from tests.support.absence import go_away
 from tests.support.box import approval
 from tests.support.conversations import store
 from tests.support.repository import Repository
 from tests.support.snapshots import LIGHT, assert_snapshot, unreadable
-from tests.support.terminal import PLAIN_XTERM, PREFIX
+from tests.support.terminal import PLAIN_XTERM, PREFIX, SHIFT_TAB
+from tests.support.transcript import Transcript, response, tool_result, tool_use
 from tests.support.waiting import until
 
 BLACK_XTERM = Palette("rgb:e5/e5/e5", "rgb:00/00/00")
@@ -27,9 +29,9 @@ def fleet(session):
     )
     session.call("graph add", "tests", "docs", "--quiet")
     session.call("team create", "web", "api", "tests")
-    # CPU and memory are left out because they never repeat.
     session.call("watchlist create", "web", "tests", "api", "docs")
     session.call("watchlist set", "web", "--columns", "state,time,queue,branch,title,team")
+    session.library_file("library/prompts/review.md", "Review the last commit.")
     session.shell("deploy", "--cwd", "~/infra")
     session.call("agent pause", "deploy")
     first = session.send("api", "Add rate limiting to /login")
@@ -71,7 +73,11 @@ SCREENS = {
     "palette": ((PREFIX, "p"), "Commands"),
     "runs": ((PREFIX, "r"), "no run yet"),
     "search": ((PREFIX, "S", "xyzzy"), "Nothing matches"),
-    "overview": ((PREFIX, "o", "w"), "web · "),
+    "overview": ((PREFIX, "o", " "), "1 marked"),
+    "agent-menu": ((PREFIX, "."), "restart"),
+    "compose-to": ((PREFIX, "m", SHIFT_TAB), "team:web"),
+    "saved-prompts": ((PREFIX, "m", "\x0f"), "review"),
+    "watchlist": ((PREFIX, "o", "w"), "web · "),
 }
 
 
@@ -160,9 +166,45 @@ def test_task_screens(session, tasks, size):
         "rivals": ((PREFIX, ":rivals\r"), "Added a hat."),
         "conversations": ((PREFIX, "n", "\x12"), "Fix the login"),
         "review-with": ((PREFIX, ":review-with\r"), "with…"),
+        "task-overview": ((PREFIX, "o"), "Overview"),
+        "git-base": ((PREFIX, "g", "2"), "hat-claude1"),
     }
     for name, (keys, sign) in screens.items():
         terminal = session.attach(size=size)
+        terminal.press(*keys)
+        terminal.wait_for(sign)
+        assert_snapshot(terminal, f"{name}-{size[0]}x{size[1]}")
+        terminal.hang_up()
+
+
+# Times never repeat, so each kind of event gets a fixed second.
+SECONDS = "agent_created agent_launched message_sent prompt_taken delivery_changed turn_started tool_started"
+SECONDS += " tool_ended assistant_said turn_ended"
+
+
+@pytest.mark.parametrize("size", [(120, 40), (80, 24), (45, 20)], ids=str)
+def test_history_screens(session, claude, size):
+    session.send("bot", "Fix the login")
+    call = response(tool_use("call", "make test"), tokens=(400_000, 0, 0, 4000))
+    Transcript(session, claude).turn(claude.prompt(1), lambda: call, lambda: tool_result("call", "3 passed"))
+    until(lambda: session.agent("bot")["usage"]["tokens"] == 405_100)
+    session.puppet("tests").report("blocked", "needs approval: rm -rf build/")
+    session.wait("tests", "action_required")
+    for second, kind in enumerate(SECONDS.split()):
+        session.query("UPDATE events SET at = ? WHERE kind = ?", f"2030-03-01T09:00:0{second}.000Z", kind)
+    go_away(session)
+    screens = {
+        "summary": ((), "rm -rf build/"),
+        "timeline": ((PREFIX, "t", "kk"), "3 passed"),
+        "usage": ((PREFIX, "u", "ss"), "30 days ago"),
+    }
+    for name, (keys, sign) in screens.items():
+        terminal = session.terminal(size=size)
+        terminal.wait_for("Inbox")
+        if name == "timeline":
+            terminal.press(*keys[:2])
+            terminal.wait_for("make test")
+            keys = keys[2:]
         terminal.press(*keys)
         terminal.wait_for(sign)
         assert_snapshot(terminal, f"{name}-{size[0]}x{size[1]}")

@@ -12,6 +12,7 @@ from tauwatch.protocol.commands.base import Command
 # In the order of the help. Beside each module are its first words, if it is worth loading alone.
 _MODULES = {
     "sessions": ("session", "mcp"),
+    "overview": ("ls", "session", "status"),
     "tasks": ("task", "agent"),
     "agents": ("agent", "status"),
     "conversations": ("agent", "conversation"),

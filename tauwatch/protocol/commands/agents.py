@@ -20,6 +20,9 @@ GROUPS = {"agent": "Start, watch, pause and change agents; export what they did.
 
 AGENTS_WAIT = 600.0  # seconds; an agent that waited for ever could not be reached by anyone
 AgentName = Annotated[str, positional("AGENT", "a name, @name or id", Value.AGENT)]
+Others = Annotated[
+    tuple[str, ...], positional("MORE", "further agents; the result is then a list", Value.AGENT)
+]
 Timeout = Annotated[float | None, option("DURATION", "give up after this long, with exit 5", Value.DURATION)]
 
 
@@ -183,11 +186,12 @@ class AgentInterrupt(Command, frozen=True, tag="agent interrupt"):
 class AgentPause(Command, frozen=True, tag="agent pause"):
     """End an agent's process, keeping its conversation and mailbox."""
 
-    example = "api"
-    returns = AgentView
+    example = "api docs"
+    returns = AgentView | list[AgentView]
     for_agents = True
 
     agent: AgentName
+    others: Others = ()
 
 
 class AgentResume(Command, frozen=True, tag="agent resume"):
@@ -199,6 +203,7 @@ class AgentResume(Command, frozen=True, tag="agent resume"):
 
     agent: Annotated[str | None, positional("AGENT", "a name, @name or id", Value.AGENT)] = None
     all: Annotated[bool, for_people(flag("every paused agent instead"))] = False
+    others: Others = ()
 
 
 class AgentClear(Command, frozen=True, tag="agent clear"):
@@ -265,12 +270,13 @@ class AgentSet(Command, frozen=True, tag="agent set"):
 class AgentDelete(Command, frozen=True, tag="agent delete"):
     """Remove an agent. Its files and its journal stay."""
 
-    example = "api --force"
-    returns = AgentView
+    example = "api docs --force"
+    returns = AgentView | list[AgentView]
     for_agents = True
 
     agent: AgentName
     force: Annotated[bool, flag("end it, and all that it started, if it is live")] = False
+    others: Others = ()
 
 
 class ReportStatus(Command, frozen=True, tag="status"):

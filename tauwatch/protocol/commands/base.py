@@ -95,7 +95,6 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
     stores: ClassVar[bool] = True  # unless it only looks; so a full disk refuses it
     takes_key: ClassVar[bool] = False  # repeated with its caller's key, it does nothing twice
     asks_first: ClassVar[bool] = False  # without `yes`, it fails as `unconfirmed` and says what is at stake
-    has_a_sentence: ClassVar[bool] = False  # in which a person at a terminal is told its result
     tool: ClassVar[str | None] = None  # its name as an MCP tool, whose description is the whole docstring
     run_tool: ClassVar[str | None] = None  # the same inside a run, which gets no other
 

@@ -16,7 +16,6 @@ class AgentRewind(Command, frozen=True, tag="agent rewind"):
     example = "api --to 3"
     returns = Rewound
     asks_first = True
-    has_a_sentence = True
 
     agent: AgentName
     to: Annotated[str | None, option("N", "all turns from this one on, as `git turns` numbers them")] = None

@@ -70,6 +70,14 @@ class ShowOverview(ScreenCommand, frozen=True, tag="overview"):
     """All agents at a glance."""
 
 
+class ShowAgentMenu(ScreenCommand, frozen=True, tag="agent-menu"):
+    """The agent's menu."""
+
+
+class ShowSummary(ScreenCommand, frozen=True, tag="summary"):
+    """While you were away."""
+
+
 class ShowTimeline(ScreenCommand, frozen=True, tag="timeline"):
     """What the agent has done."""
 

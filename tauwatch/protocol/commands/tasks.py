@@ -21,7 +21,6 @@ class StartTask(Command, frozen=True, tag="task"):
     example = '"Add rate limiting to /login" --provider claude --then land'
     returns = list[AgentView]
     starts_session = True
-    has_a_sentence = True
 
     text: Annotated[str, positional("TEXT", "the prompt", Value.TEXT)]
     provider: Annotated[
@@ -43,7 +42,6 @@ class AgentFinish(Command, frozen=True, tag="agent finish"):
 
     example = "api"
     returns = Landing
-    has_a_sentence = True
 
     agent: AgentName
     by: Annotated[Strategy, option("WAY", "squash by default")] = "squash"
@@ -57,7 +55,6 @@ class AgentDiscard(Command, frozen=True, tag="agent discard"):
     example = "api --yes"
     returns = Discarded
     asks_first = True
-    has_a_sentence = True
 
     agent: AgentName
     yes: Annotated[bool, flag("do not ask first")] = False

@@ -86,7 +86,6 @@ class WorktreePullRequest(WorktreeCommand, frozen=True, tag="worktree pr"):
 
     example = "api"
     returns = Pushed
-    has_a_sentence = True
 
     agent: AgentName
 

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 USUAL_COLUMNS = ("state", "time", "queue", "cpu", "memory", "branch", "title")
-COLUMNS = (*USUAL_COLUMNS, "provider", "project", "team")
+COLUMNS = (*USUAL_COLUMNS, "provider", "project", "team", "changes", "checks", "context", "cost")
 SortKey = Literal["order", "name", "state", "time", "queue", "cpu", "memory"]
 
 

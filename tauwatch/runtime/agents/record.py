@@ -50,6 +50,8 @@ class AgentRecord(Struct, frozen=True, kw_only=True):
     skills: tuple[str, ...] = ()  # deployed to it alone
     spawned_by: str | None = None  # an agent's id, or '' for an agent that has none here
     work: WorkView = WorkView()
+    first_prompt: str = ""  # of its conversation, in one line
+    lines: tuple[int, int] | None = None  # that its recorded turns have added and removed
     budget: float | None = None  # dollars
     definition: Definition | None = None
     setup: SetUp | None = None  # its messages wait for this

@@ -79,6 +79,7 @@ class Forks:
             agent_class=record.agent_class,
             instructions=record.instructions,
             skills=record.skills,
+            first_prompt=record.first_prompt,
             forks=forks,
             launched_in=record.cwd,
             history_until=time.time(),

@@ -6,6 +6,7 @@ import os
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import one_line
 from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
@@ -55,7 +56,11 @@ class Imports:
         command = replace(command, provider=found.provider, cwd=directory)
         agent = self._spawner.draft(caller, command)
         agent.record = replace(
-            agent.record, conversation_id=wanted, launched_in=directory, history_until=services.now()
+            agent.record,
+            first_prompt=one_line(found.conversation.title),
+            conversation_id=wanted,
+            launched_in=directory,
+            history_until=services.now(),
         )
         await self._spawner.launch(caller, agent, command, lambda: self._copy_history(agent, found))
         if found.open_in:

@@ -17,6 +17,7 @@ class Prompted(Struct, frozen=True):
 
     agent: Agent
     delivery: Delivery | None
+    typed: str = ""  # with no delivery, where its program has told what
 
     @property
     def is_from_a_person(self) -> bool:
@@ -39,7 +40,7 @@ def announce_prompts(bus: Bus, roster: Roster) -> None:
         evidence = event.evidence
         is_line = isinstance(evidence, LineEntered) and agent.readiness.activity is not Activity.BLOCKED
         if is_line or (isinstance(evidence, PromptTaken) and agent.id not in receipts):
-            bus.publish(Prompted(agent, None))
+            bus.publish(Prompted(agent, None, evidence.text if isinstance(evidence, PromptTaken) else ""))
         receipts.discard(agent.id)
 
     bus.subscribe(DeliveryChanged, delivery_changed)

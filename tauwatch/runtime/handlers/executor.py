@@ -6,8 +6,11 @@ import logging
 from functools import partial
 from weakref import WeakValueDictionary
 
+from msgspec.structs import replace
+
 from tauwatch.common.errors import Failure
 from tauwatch.protocol import roles
+from tauwatch.protocol.commands.agents import AgentDelete, AgentPause, AgentResume
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.runs import RunEvents
 from tauwatch.protocol.commands.sessions import SessionRestart
@@ -64,6 +67,8 @@ class Executor:
     async def _route(self, command: Command, caller: Caller) -> object:
         runtime = self.runtime
         try:
+            if isinstance(command, AgentPause | AgentResume | AgentDelete) and command.others:
+                return await self._route_each(command, caller)
             if list(parts := routing.divide(command)) == [None]:
                 result = await self._run(command, caller)
             else:
@@ -91,6 +96,28 @@ class Executor:
             self._services.journal.record("", "device_acted", action)
             await self._services.journal.settled()
         return result
+
+    def _id_of(self, reference: str) -> str:
+        runtime = self.runtime
+        remote = runtime.hosts.agent(reference)
+        return remote.view.id if remote else runtime.roster.find(reference).id
+
+    async def _route_each(self, command: AgentPause | AgentResume | AgentDelete, caller: Caller) -> object:
+        """Run it for each agent that it names. A wrong name stops it all, but a refusal stops no other."""
+        if isinstance(command, AgentResume) and command.all:
+            raise Failure("bad_usage", "Give agents or --all.", "See `agent resume --help`.")
+        ids = dict.fromkeys(map(self._id_of, (command.agent or "", *command.others)))
+        done = []
+        failures = []
+        for agent_id in ids:
+            try:
+                done.append(await self._route(replace(command, agent=agent_id, others=()), caller))
+            except Failure as failure:
+                failures.append(failure)
+        if failures:
+            message = " ".join(each.message for each in failures)
+            raise Failure(failures[0].code, message, failures[0].hint, result=done)
+        return done
 
     async def _run(self, command: Command, caller: Caller) -> object:
         journal = self._services.journal

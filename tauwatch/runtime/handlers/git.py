@@ -1,5 +1,9 @@
 """Handlers of the `git` commands."""
 
+import asyncio
+import contextlib
+import os
+
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
@@ -21,10 +25,28 @@ def git_for(runtime: Runtime, caller: Caller, agent: str | None) -> Git:
     return Git.at(directory, caller.environment, runtime.services.settings.current)
 
 
+def _is_a_path(git: Git, name: str) -> bool:
+    """Whether it is on the disk, or is a file of HEAD that has been deleted."""
+    with contextlib.suppress(Failure):
+        return os.path.lexists(f"{git.directory}/{name}") or bool(
+            git.entries("ls-tree", "-z", "HEAD", "--", name)
+        )
+    return False
+
+
+async def _check_no_agent_is_meant(runtime: Runtime, git: Git, paths: tuple[str, ...]) -> None:
+    names = {agent.name for agent in runtime.roster} | {each.view.name for each in runtime.hosts.agents}
+    for path in paths:
+        if (name := path.removeprefix("@")) in names and not await asyncio.to_thread(_is_a_path, git, path):
+            raise Failure("bad_usage", f"{name} is an agent, and no path here.", f"Use `--agent {name}`.")
+
+
 async def _in_checkout(runtime: Runtime, caller: Caller, command: commands.GitCommand) -> object:
     git = git_for(runtime, caller, command.agent)
     if "" in getattr(command, "paths", ()):
         raise Failure("bad_input", "A path is empty.", "Write . for everything.")
+    if isinstance(command, commands.GitDiff) and command.agent is None:
+        await _check_no_agent_is_meant(runtime, git, command.paths)
     if isinstance(command, commands.GitDiff) and command.turn is not None:
         return await diff_of_turn(runtime, caller, command)
     if command.agent is None and hasattr(command, "paths"):

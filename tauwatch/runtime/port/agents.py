@@ -11,8 +11,8 @@ from tauwatch.protocol.results.messages import DeliveryView
 from tauwatch.runtime.agents.load import Load, LoadMeter
 from tauwatch.runtime.agents.summary import AgentSummary
 from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.handlers.overview import summaries
 from tauwatch.runtime.hosts import naming
-from tauwatch.runtime.port.summaries import summarise
 from tauwatch.runtime.runtime import Runtime
 from tauwatch.runtime.terminal.display import Display
 from tauwatch.runtime.terminal.emulator import Palette
@@ -28,13 +28,7 @@ class AgentsView:
 
     def listed(self) -> list[AgentSummary]:
         """Every agent, in sidebar order: each project's agents together."""
-        runtime = self._runtime
-        projects = dict[str, list[AgentSummary]]()
-        if self._caller.inbox_only:
-            return []
-        for summary in (*(summarise(runtime, agent) for agent in runtime.roster), *runtime.hosts.agents):
-            projects.setdefault(summary.root, []).append(summary)
-        return [summary for project in projects.values() for summary in project]
+        return [] if self._caller.inbox_only else summaries(self._runtime)
 
     def hosts(self) -> list[HostView]:
         return [peer.view for peer in self._runtime.hosts]

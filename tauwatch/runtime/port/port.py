@@ -39,7 +39,7 @@ class Port:
         self.groups = GroupsView(runtime, self.execute)
         self.inbox = InboxView(runtime, self.execute)
         self.files = FilesView(runtime)
-        self.history = HistoryView(runtime)
+        self.history = HistoryView(runtime, caller)
         self.catalog = CatalogView(runtime, caller)
 
     @property

@@ -115,7 +115,7 @@ class Recorder:
 
     async def _record_now(self, agent: Agent, track: _Track) -> _Recording:
         directory = directory_of(agent)
-        git = Git.at(directory, agent.secrets.environment, self._services.settings.current)
+        git = self._git(agent)
 
         def record() -> Files:
             if track.checkout is None or track.checkout[0] != directory:
@@ -248,21 +248,35 @@ class Recorder:
                 if files and record.start and files.root != record.start.root:
                     files, fault = None, "The agent moved to another checkout meanwhile."
                 others = self.others_in(files.root, agent) if files else ()
+                added, removed = await self._count_lines(agent, record.start, files)
                 history.turns[-1] = replace(
                     record,
                     ended_at=at,
                     prompt=record.prompt or one_line(turn.prompt),
                     end=files,
+                    added=added,
+                    removed=removed,
                     has_late_end=turn.has_late_end,
                     fault=record.fault or fault,
                     shared_with=tuple(dict.fromkeys((*record.shared_with, *others))),
                 )
                 history.forget_old(at)
                 await asyncio.to_thread(write_history, store_of(agent), history)
+                if history.lines != agent.record.lines and not agent.record.deleted:
+                    self._roster.update(agent, "lines_counted", lines=history.lines)
                 if record.number % _PRUNE_EVERY == 0:
                     await self._prune(agent, history)
 
+    def _git(self, agent: Agent) -> Git:
+        return Git.at(directory_of(agent), agent.secrets.environment, self._services.settings.current)
+
+    async def _count_lines(self, agent: Agent, start: Files | None, end: Files | None) -> tuple[int, int]:
+        if start and end and start.tree != end.tree:
+            git = replace(self._git(agent), timeout=_TIME_LIMIT)
+            with contextlib.suppress(Failure):
+                return await asyncio.to_thread(store.count_lines, git, store_of(agent), start, end)
+        return 0, 0
+
     async def _prune(self, agent: Agent, history: History) -> None:
-        git = Git.at(directory_of(agent), agent.secrets.environment, self._services.settings.current)
         with contextlib.suppress(Failure):  # the user's repository has lost an object that they borrow
-            await asyncio.to_thread(store.prune, git, store_of(agent), history.trees)
+            await asyncio.to_thread(store.prune, self._git(agent), store_of(agent), history.trees)

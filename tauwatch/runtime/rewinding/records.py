@@ -40,6 +40,8 @@ class TurnRecord(Struct, frozen=True, kw_only=True):
     has_late_end: bool = False  # no session was there to record it at once
     shared_with: tuple[str, ...] = ()  # the names of other agents in the checkout
     is_rewound: bool = False
+    added: int = 0  # lines
+    removed: int = 0
 
     @property
     def doubt(self) -> str | None:
@@ -92,6 +94,13 @@ class History(Struct):
         pairs = [(each.start, each.end) for each in self.turns]
         pairs += [(each.before, each.after) for each in self.rewinds]
         return {files.tree for pair in pairs for files in pair if files}
+
+    @property
+    def lines(self) -> tuple[int, int] | None:
+        """How many lines the turns that stand have added and removed, if any."""
+        standing = [each for each in self.turns if not each.is_rewound]
+        lines = sum(each.added for each in standing), sum(each.removed for each in standing)
+        return lines if any(lines) else None
 
     def find(self, wanted: str) -> TurnRecord:
         """`wanted` is a number, or `last`."""

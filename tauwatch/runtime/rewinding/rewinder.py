@@ -109,7 +109,8 @@ class Rewinder:
                 if failure.code != "failed":  # which is a worker's death, perhaps half way
                     await asyncio.to_thread(write_history, store, history)
                 raise
-            self._roster.update(agent, "turns_rewound", untold=(*agent.record.untold, rewind.notice))
+            untold = (*agent.record.untold, rewind.notice)
+            self._roster.update(agent, "turns_rewound", untold=untold, lines=done.lines)
         return Rewound(agent.name, numbers, paths, left_out, undone=False)
 
     def _doubt(self, agent: Agent, turns: list[TurnRecord], root: str) -> str | None:
@@ -137,5 +138,5 @@ class Rewinder:
             if paths and untold == agent.record.untold:
                 files = some_of(paths, _FILES_NAMED)
                 untold += (f"[from tauwatch] The user has restored your changes to {files}.",)
-            self._roster.update(agent, "rewind_undone", untold=untold)
+            self._roster.update(agent, "rewind_undone", untold=untold, lines=history.lines)
         return Rewound(agent.name, rewind.turns, paths, [], undone=True)

@@ -89,6 +89,16 @@ def record(store: Path, checkout: Checkout) -> Files:
         return replace(write_files(git), branch=head.partition("refs/heads/")[2].strip() or None)
 
 
+def count_lines(git: Git, store: Path, start: Files, end: Files) -> tuple[int, int]:
+    """How many lines were added and removed from one record to the other."""
+    own = git.within(str(store), GIT_DIR=str(store))
+    rows = [
+        row.split("\t", 2) for row in own.entries("diff-tree", "-r", "-z", "--numstat", start.tree, end.tree)
+    ]
+    text = [row for row in rows if row[0] != "-"]  # a binary file has no lines
+    return sum(int(row[0]) for row in text), sum(int(row[1]) for row in text)
+
+
 def prune(git: Git, store: Path, trees: set[str]) -> None:
     """Remove the store's objects that none of these trees needs."""
     git.within(str(store), GIT_DIR=str(store)).do("prune", f"--expire={_BEING_WRITTEN}", "--", *trees)

@@ -166,8 +166,8 @@ def prepare(git: Git, worktree: Worktree, command: WorktreeLand, as_it_is: bool 
     )
 
 
-def conclude(git: Git, worktree: Worktree, candidate: Candidate) -> Landing | None:
-    """Move the base to the candidate. Returns None if the base has moved since that was made."""
+def conclude(git: Git, worktree: Worktree, candidate: Candidate) -> Candidate | None:
+    """Move the base to the candidate, and return that, or None if the base has moved since it was made."""
     source = Checkout(git.within(worktree.source), may_be_bare=True)
     into = candidate.plan.base
     if source.resolve(f"refs/heads/{into}") != candidate.base:
@@ -175,10 +175,10 @@ def conclude(git: Git, worktree: Worktree, candidate: Candidate) -> Landing | No
     advance(
         source, Checkout(git.within(worktree.path)), candidate.tip, into, candidate.base, candidate.result
     )
-    return replace(candidate.plan, commit=candidate.result)
+    return candidate
 
 
-def land(git: Git, worktree: Worktree, command: WorktreeLand) -> Landing | None:
+def land(git: Git, worktree: Worktree, command: WorktreeLand) -> Candidate | None:
     """Land with no check."""
     return conclude(git, worktree, prepare(git, worktree, command))
 

@@ -11,12 +11,13 @@ from msgspec.structs import replace
 
 from tauwatch.common import paths
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.protocol.commands.worktrees import WorktreeLand
 from tauwatch.protocol.results.agents import Stage
 from tauwatch.protocol.results.git import CheckResult, Landing
 from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.services import Services
-from tauwatch.runtime.worktrees import landing
+from tauwatch.runtime.worktrees import landing, landing_log
 from tauwatch.runtime.worktrees.approvals import Approvals
 from tauwatch.runtime.worktrees.checks import Checks, Job
 from tauwatch.runtime.worktrees.project import project_to_check
@@ -64,20 +65,30 @@ class Landings:
         """Land the worktree's branch. With a `check`, the caller holds a `turn`."""
         for _ in range(_MOST_TRIES):
             if landed := await self._try(job, command, check):
-                self._services.journal.record(job.agent_id, "worktree_landed", landed)
                 return landed
         raise Failure("conflict", "The base kept moving meanwhile, so nothing has landed.", "Try again.")
 
     async def _try(self, job: Job, command: WorktreeLand, check: str) -> Landing | None:
         if not check:
             job.report(Stage.LANDING, "")
-            return await self._writer.run(job.git, landing.land, job.worktree, command)
+            return self._note(job, await self._writer.run(job.git, landing.land, job.worktree, command), None)
         job.report(Stage.MERGING, "")
         candidate = await self._writer.run(job.git, landing.prepare, job.worktree, command, False)
         result = await self._passed(job, candidate, check)
         job.report(Stage.LANDING, "")
-        landed = await self._writer.run(job.git, landing.conclude, job.worktree, candidate)
-        return landed and replace(landed, check=result)
+        return self._note(
+            job, await self._writer.run(job.git, landing.conclude, job.worktree, candidate), result
+        )
+
+    def _note(self, job: Job, taken: landing.Candidate | None, check: CheckResult | None) -> Landing | None:
+        """Record the landing, if the base has moved to that candidate."""
+        if taken is None:
+            return None
+        landed = replace(taken.plan, commit=taken.result, check=check)
+        landing_log.record(
+            self._services.journal, job.agent_id, landed, printable(job.worktree.source), taken.base
+        )
+        return landed
 
     async def rehearse(self, job: Job, check: str) -> CheckResult:
         """Check the worktree's files as they are, merged with the base, and land nothing."""

@@ -117,7 +117,7 @@ class ReviewTab(Tab):
     """The comments that have yet to be sent to the agent."""
 
     title = "Review"
-    empty = "No comment yet. In a diff, press Tab, and c on a line."
+    empty = "No comment yet. In a diff, c makes one."
 
     async def rows(self) -> list[BrowserRow]:
         return [

@@ -17,12 +17,12 @@ from tauwatch.screens.git.checkout import CheckoutBrowser
 from tauwatch.screens.git.lists import BranchesTab, LogTab, StashesTab, WorktreesTab
 from tauwatch.screens.git.tab import Tab
 from tauwatch.screens.git.turns import TurnsTab
-from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.sections import Section
 
 BASE_TAB = 1
 TURNS_TAB = 7
+_FEW_KEYS = 5  # a tab with no more has all of its own in the footer
 
 
 class GitScreen(CheckoutBrowser):
@@ -57,7 +57,7 @@ class GitScreen(CheckoutBrowser):
             text.append(f" {status.operation} under way" if status.operation else "", "bold red")
             agent = self.client.agent(self.agent_id)
             if agent and agent.view.stage:
-                return text.append(f" · {labels.task_note(agent.view)}", "yellow")
+                return text.append(f" · {agent.stage}", "yellow")
             facts = (
                 status.base != status.branch and status.base and f"from {status.base}",
                 status.upstream and f"↑{status.ahead} ↓{status.behind}",
@@ -105,5 +105,10 @@ class GitScreen(CheckoutBrowser):
             return {**actions.without_repository(self), **self.common_actions()}
         own = self.tab.key_actions()
         shared = {**actions.anywhere(self, self.status), **self.common_actions()}
-        first = dict(islice(own.items(), 1)) | {key: shared[key] for key in "SFPRXCL" if key in shared}
-        return {**first, **own, **shared, **own, **({} if "Enter" in own else {"Enter": shared["Tab"]})}
+        first = dict(islice(own.items(), 1)) | {
+            key: act for key in "cSFCPX" if (act := own.get(key) or shared.get(key))
+        }
+        every = {**first, **own, **shared, **own, **({} if "Enter" in own else {"Enter": shared["Tab"]})}
+        is_short = len(own) <= _FEW_KEYS
+        usual = {*first, *(own if is_short else ["x"]), "B", "Tab", "?", "Esc"}
+        return {key: act._replace(is_rare=key not in usual or key == "v") for key, act in every.items()}

@@ -36,13 +36,17 @@ class Tab(ABC):
         return KeyAction(meaning, lambda: self.screen.do(command(self.screen.chosen())))
 
     def diff_actions(self, revision: Callable[[Any], str]) -> dict[str, KeyAction]:
-        key_actions = {"c": KeyAction("comment", self._comment)} if self.screen.view.has_focus else {}
-        return key_actions | {
-            "v": KeyAction("file at a revision", lambda: self._show_file(revision(self.screen.chosen())))
+        return {
+            "c": KeyAction("comment", self._comment),
+            "v": KeyAction("file at a revision", lambda: self._show_file(revision(self.screen.chosen()))),
         }
 
     async def _comment(self) -> None:
         screen = self.screen
+        if screen.rows.current and not screen.view.has_focus:
+            await screen.swap_focus()
+            screen.say("Move to a line, and press c there.", "dim")
+            return
         if not (here := screen.view.here) or not (place := here[0].place(here[1])):
             raise Failure("bad_input", "Move to a line of code first.")
         path, line, is_removed = place

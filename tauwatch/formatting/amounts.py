@@ -3,15 +3,7 @@
 import math
 
 from tauwatch.common.texts import counted
-from tauwatch.protocol.results.agents import AgentView, UsageView
-from tauwatch.runtime.port import AgentSummary
-
-
-def effort(agent: AgentSummary) -> str:
-    """The tools that it has called in this turn, its speed, and its background jobs."""
-    tools = f"{agent.tools} tool{'s' * (agent.tools > 1)}" if agent.tools else ""
-    pace = f"{agent.throughput:.0f} tok/s" if agent.throughput else ""
-    return " · ".join(filter(None, (tools, pace, jobs(agent.view))))
+from tauwatch.protocol.results.agents import AgentView, ContextView, PlanWindow, UsageView
 
 
 def jobs(view: AgentView) -> str:
@@ -38,24 +30,31 @@ def cost(usage: UsageView, is_on_a_plan: bool = False) -> str:
     return f"{tokens(usage.tokens)} tok" if usage.tokens else ""
 
 
-def context_share(view: AgentView) -> str:
+def lines(changes: tuple[int, int] | None) -> str:
+    """How many lines were added and removed."""
+    return f"+{changes[0]:,} −{changes[1]:,}" if changes else ""
+
+
+def context_share(context: ContextView | None) -> str:
     """How full the context window is."""
-    context = view.context
     if context is None or not context.used:
         return ""
     return f"{context.used / context.size:.0%}" if context.size else tokens(context.used)
 
 
-def plan_share(view: AgentView) -> str:
-    """How much of the plan is used, in the window that is nearest its limit."""
-    window = max(view.plan or (), key=lambda each: each.used_percent, default=None)
+def fullest_window(view: AgentView) -> PlanWindow | None:
+    """The window of the agent's plan that is nearest its limit."""
+    return max(view.plan or (), key=lambda each: each.used_percent, default=None)
+
+
+def plan_share(window: PlanWindow | None) -> str:
     return f"{window.used_percent:.0f}% of {window.window}" if window else ""
 
 
 def gauges(view: AgentView) -> list[str]:
     """Background jobs, context, plan and cost in words, the most telling first."""
-    context = context_share(view)
-    plan = plan_share(view)
+    context = context_share(view.context)
+    plan = plan_share(fullest_window(view))
     told = (
         jobs(view),
         context and f"context {context}",
@@ -63,3 +62,9 @@ def gauges(view: AgentView) -> list[str]:
         cost(view.usage, bool(view.plan)),
     )
     return list(filter(None, told))
+
+
+def workload(working: int, need_you: int) -> list[str]:
+    """The two counts that every screen gives in the same words. One that is zero is left out."""
+    counts = (working and f"{working} working", need_you and f"{need_you} need{'s' * (need_you == 1)} you")
+    return [each for each in counts if each]
