@@ -73,7 +73,7 @@ def test_installed_command_runs_the_demo_and_delivers(box, wheel, tmp_path, monk
     command = install(installer, wheel if source == "wheel" else f"git+{CHECKOUT.as_uri()}", tmp_path)
     monkeypatch.setattr(boxes, "TAUWATCH", str(command))
     demo = box.terminal(str(command), "demo")
-    demo.wait_for("Inbox", "deploy")
+    demo.wait_for("Scripted demo agent", "[y/n]")
     demo.press(PREFIX, "d")
     assert demo.wait_for_exit() == 0
 

@@ -71,7 +71,7 @@ def run(invocation: Invocation) -> None:
     except HelpWanted as wanted:
         return _print(str(wanted))
     if isinstance(command, Demo) and invocation.host is None:
-        from tauwatch.clients.demo import run_demo
+        from tauwatch.clients.demo.session import run_demo
 
         return run_demo()
     has_format = invocation.json or any(word.startswith("--format") for word in words)

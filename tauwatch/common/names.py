@@ -4,7 +4,6 @@ import re
 
 from tauwatch.common.errors import Failure
 
-DEMO = re.compile(r"demo-\d+")  # the session of `tauwatch demo`
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _LONGEST_MADE_NAME = 28
 _SMALL_WORDS = {"a", "an", "the", "to", "of", "in", "on", "for", "and", "with", "that", "it", "please"}

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from tauwatch.common import demo
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import decode_text
 from tauwatch.config.toml_files import parse_toml
@@ -47,9 +48,10 @@ def provider_files(config: Path) -> list[Path]:
 
 
 def provider_names(config: Path) -> list[str]:
-    """The built-in providers, and then the user's."""
+    """The built-in providers, and then the user's. The demo has its own in place of the agent CLIs."""
+    agents = [demo.PROVIDER] if demo.folder() else AGENT_CLIS
     users = (path.stem for path in provider_files(config))
-    return list(dict.fromkeys([*AGENT_CLIS, "shell", "command", *users]))
+    return list(dict.fromkeys([*agents, "shell", "command", *users]))
 
 
 def read_definition(path: Path) -> Definition:

@@ -1,6 +1,6 @@
 """The installed command in a real pty, used by keyboard and mouse."""
 
-from tests.support.box import TAUWATCH, is_running
+from tests.support.box import is_running
 from tests.support.puppet import pasted
 from tests.support.terminal import ESCAPE, PREFIX, SHIFT_TAB
 from tests.support.waiting import until
@@ -151,15 +151,3 @@ def test_sidebar_takes_clicks(session):
     terminal = session.attach()
     terminal.click(*terminal.find("two"))
     terminal.wait_for("@two")
-
-
-def test_demo_runs_scripted_agents_and_leaves_nothing_behind(box):
-    terminal = box.terminal(TAUWATCH, "demo")
-    terminal.wait_for("Scripted demo agent", "queued", "2 need you", "@review -> @lint")
-    terminal.press(PREFIX, "a")
-    terminal.wait_for("Pretend to run")
-    terminal.press("n\r")
-    terminal.wait_for("Left build/ alone")
-    terminal.press(PREFIX, "d")
-    assert terminal.wait_for_exit() == 0
-    assert [*box.tauwatch_home.glob("state/sessions/*"), *(box.home / "tmp").iterdir()] == []

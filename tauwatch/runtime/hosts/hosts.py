@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.names import DEMO
 from tauwatch.config.hosts import FILE, read_hosts
 from tauwatch.protocol.results.inbox import ItemStatus, ItemView
 from tauwatch.runtime.agents.ssh_agent import SshAgent
@@ -32,8 +31,6 @@ class Hosts:
 
     def reload(self) -> Failure | None:
         """Read hosts.toml again. With a fault in it, the hosts from before stay, and that is returned."""
-        if DEMO.fullmatch(self._services.session.session_id):
-            return None
         try:
             wanted = read_hosts(str(self._services.settings.directory))
         except Failure as failure:

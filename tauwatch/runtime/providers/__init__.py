@@ -2,8 +2,8 @@
 
 A `Provider` builds the command line, and its `Observer` turns hooks, reports and the screen into the events
 of `evidence.py`. Both are in `base.py`. Each agent CLI is a package here, with a `provider.toml` and a
-`PROVIDER`. The others are `shell/`, `command.py`, and `patterned.py` for those that a user describes in a
-file.
+`PROVIDER`. The others are `shell/`, `command.py`, `scripted.py` for the demo, and `patterned.py` for those
+that a user describes in a file.
 
 The agent CLIs' observers share one chain of classes, each of which adds one thing: `StatusObserver` the
 activity, `ComposerObserver` the prompt box, `RecordedObserver` the transcript, `KeyedObserver` dialogs that
@@ -13,16 +13,20 @@ are answered with keys, and `HookedObserver` the hooks of Claude Code and Codex.
 from importlib import import_module
 from pathlib import Path
 
+from tauwatch.common import demo
 from tauwatch.common.errors import Failure
 from tauwatch.config.provider_files import Definition, provider_names, read_definition
 from tauwatch.config.versions import AGENT_CLIS
 from tauwatch.runtime.providers.base import Provider
 from tauwatch.runtime.providers.command import AnyCommand
 from tauwatch.runtime.providers.patterned import Patterned
+from tauwatch.runtime.providers.scripted import Scripted
 from tauwatch.runtime.providers.shell import Shell
 
 _CLIS: list[Provider] = [import_module(f"{__name__}.{name}").PROVIDER for name in AGENT_CLIS]
 PROVIDERS = {each.name: each for each in (*_CLIS, Shell(), AnyCommand())}
+if demo.folder():
+    PROVIDERS[demo.PROVIDER] = Scripted()
 
 
 def find_provider(name: str, config: Path, stored: Definition | None = None) -> Provider:
