@@ -55,7 +55,7 @@ def land(terminal, text_in_the_diff):
     terminal.press(PREFIX, "g")
     terminal.wait_for(text_in_the_diff)
     terminal.press("F")
-    terminal.wait_for("Landed in main")
+    terminal.wait_for("Landed in main", "`python -m unittest` passed")
 
 
 def test_whole_task_lands_whatever_the_user_has_set_up_and_nothing_is_left(box):
@@ -153,3 +153,8 @@ def test_prompt_without_a_script_is_written_down(tmp_path):
     assert "no script" in script.answer
     (notes,) = tmp_path.glob("notes/*")
     assert notes.read_text() == "- Rewrite it in Rust\n- Rename the health check\n"
+
+
+def test_reviewer_edits_nothing(tmp_path):
+    prompt = f"Review the changes that another agent has made. Its task was: {scripts.HEALTH.task}"
+    assert not scripts.script_for(prompt, tmp_path).writes

@@ -120,16 +120,23 @@ class Health(TestCase):
     answer="/health now answers 200.",
 )
 
+REVIEW = Script(
+    task="Review the changes",
+    keyword="review the changes",
+    writes={},
+    answer="I am scripted, so I have no findings. A real agent would give its own here.",
+)
+
 
 def _text_of(path: Path) -> str:
     return path.read_text("utf-8", "replace") if path.is_file() else ""
 
 
 def script_for(prompt: str, checkout: Path) -> Script:
-    """The script that the prompt asks for, unless that is done already. Any other prompt is written down."""
-    for script in (RATE_LIMIT, ROUNDING, README, CHANGELOG, HEALTH):
-        is_done = all(_text_of(checkout / name) == text for name, text in script.writes.items())
-        if script.keyword in prompt.lower() and not is_done:
+    """The script that the prompt asks for, unless it has run here. Any other prompt is written down."""
+    for script in (REVIEW, RATE_LIMIT, ROUNDING, README, CHANGELOG, HEALTH):
+        has_run = any(_text_of(checkout / name) == text for name, text in script.writes.items())
+        if script.keyword in prompt.lower() and not has_run:
             return script
     notes = f"notes/{checkout.name}.md"
     return Script(
