@@ -9,7 +9,7 @@ PROVIDER_FILES := $(wildcard tauwatch/runtime/providers/*/provider.toml)
 pins = $(shell awk -F'"' '/^package =/ {p = $$2} /^$(1) =/ {print p "@" $$2}' $(PROVIDER_FILES))
 NPM_INSTALL := npm install --ignore-scripts --no-package-lock --no-audit --no-fund
 
-.PHONY: run test test-faults test-system test-install test-providers soak lint snapshots bench
+.PHONY: run test test-faults test-system test-install test-providers soak lint snapshots recording bench
 
 run: .venv/.installed
 	@$(BIN)/tauwatch $(ARGS)
@@ -40,6 +40,9 @@ lint: .venv/.installed-dev
 
 snapshots: .venv/.installed-dev
 	UPDATE_SNAPSHOTS=1 $(PYTEST) tests/e2e/test_snapshots.py tests/e2e/test_guide.py tests/protocol tests/runtime/journal/test_formats.py
+
+recording: .venv/.installed-dev
+	$(BIN)/python -m tests.record_demo docs/recording.svg $(ARGS)
 
 bench: .venv/.installed
 	@$(BIN)/python -m benchmarks $(ARGS)

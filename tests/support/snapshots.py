@@ -68,25 +68,35 @@ def _run(text, style, x, y, palette):
             left += width
 
 
-def svg(screen, palette=DARK):
-    width, height = screen.columns * _WIDTH + 2 * _MARGIN, screen.lines * _HEIGHT + 2 * _MARGIN
-    lines = [
+def svg_rows(screen, palette=DARK, top=0):
+    """The shapes of each row, and then the cursor's. `top` is the line at which the screen is drawn."""
+    rows = []
+    for y in range(screen.lines):
+        x, row = 0, []
+        for text, style in screen.runs(y):
+            row += _run(text, style, x, top + y, palette)
+            x += cell_len(text)
+        rows.append("".join(row))
+    if not screen.cursor.hidden:
+        place = f'x="{screen.cursor.x * _WIDTH}" y="{(top + screen.cursor.y) * _HEIGHT}"'
+        ink = _hex(None, palette.foreground, palette)
+        rows.append(f'<rect {place} width="{_WIDTH}" height="{_HEIGHT}" fill="{ink}" opacity=".7"/>')
+    return rows
+
+
+def svg_document(columns, lines, shapes, palette=DARK):
+    width, height = columns * _WIDTH + 2 * _MARGIN, lines * _HEIGHT + 2 * _MARGIN
+    opening = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-size="14.95"'
         ' font-family="DejaVu Sans Mono, Menlo, monospace">',
         f'<rect width="{width}" height="{height}" rx="6" fill="{_hex(None, palette.background, palette)}"/>',
         f'<g transform="translate({_MARGIN} {_MARGIN})">',
     ]
-    for y in range(screen.lines):
-        x, row = 0, []
-        for text, style in screen.runs(y):
-            row += _run(text, style, x, y, palette)
-            x += cell_len(text)
-        lines.append("".join(row))
-    if not screen.cursor.hidden:
-        place = f'x="{screen.cursor.x * _WIDTH}" y="{screen.cursor.y * _HEIGHT}"'
-        ink = _hex(None, palette.foreground, palette)
-        lines.append(f'<rect {place} width="{_WIDTH}" height="{_HEIGHT}" fill="{ink}" opacity=".7"/>')
-    return "\n".join([*lines, "</g></svg>\n"])
+    return "\n".join([*opening, *shapes, "</g></svg>\n"])
+
+
+def svg(screen, palette=DARK):
+    return svg_document(screen.columns, screen.lines, svg_rows(screen, palette), palette)
 
 
 def assert_snapshot(terminal, name, palette=DARK):
