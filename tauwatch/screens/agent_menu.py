@@ -138,7 +138,9 @@ class AgentMenu(ActionScreen):
         return key_hints(("Enter", "choose"), ("Esc", "back"), ("↑↓", "move"), width=width)
 
     def on_mount(self) -> None:
-        self._rows.show(self._entries)
+        self._rows.show(
+            self._entries, at=next((each.key for each in self._entries if self._suited(each)), None)
+        )
 
     def redraw(self) -> None:
         self._rows.refresh()

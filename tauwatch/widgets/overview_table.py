@@ -71,7 +71,10 @@ ORDERS: dict[SortKey, Callable[[OverviewRow], Any]] = {
 _GAP = 2
 _WIDEST = 26
 _WIDEST_STATE = max(len(each.words) for each in State)
-_ROOM_FOR_TASK = 20  # what the other columns give way to, if it has that much to say
+# If the task has that much to say, any other column gives way to the first, and a minor one to the second.
+_ROOM_FOR_TASK = 20
+_MORE_FOR_TASK = 40
+_MINOR = ("time", "branch", "project", "team")
 
 
 def fit(names: Sequence[str], entries: Sequence[OverviewRow], width: int, sort: str) -> dict[str, int]:
@@ -89,7 +92,10 @@ def fit(names: Sequence[str], entries: Sequence[OverviewRow], width: int, sort: 
         return width - sum(widths.values()) - _GAP * len(widths)
 
     for name in reversed(_COLUMNS):
-        if spare() < 0 and name not in ("title", "state", sort):
+        wanted = (
+            min(longest.get("title", 0), _MORE_FOR_TASK) - widths.get("title", 0) if name in _MINOR else 0
+        )
+        if spare() < max(wanted, 0) and name not in ("title", "state", sort):
             widths.pop(name, None)
     if "title" in widths:
         widths["title"] = max(min(widths["title"] + spare(), max(longest["title"], len("TASK"))), 1)

@@ -12,13 +12,15 @@ from tauwatch.widgets.line import spread
 from tauwatch.widgets.row_list import RowList
 
 Row = AgentSummary | Text | str  # an agent, a line under it, or a heading
+_ROOM_FOR_AGE = 26
 
 
 def _lines_under(agent: AgentSummary, most: int) -> list[Text]:
     """What there is to say of an agent. With little room, its note comes before its task."""
     task = Text(one_line(agent.task), "dim")
     note = labels.note(agent)
-    figures = [Text(each, "dim") for each in (labels.results(agent), labels.spending(agent))]
+    results = labels.results(agent).replace("check passed", "check ✓").replace("check failed", "check ×")
+    figures = [Text(each, "dim") for each in (results, labels.spending(agent))]
     kept = [each for each in (note, task, *figures) if each][:most]
     return [each for each in (task, note, *figures) if any(each is other for other in kept)]
 
@@ -59,16 +61,18 @@ class Sidebar(RowList[Row]):
 
     def _row(self, row: Row, width: int) -> Text:
         if isinstance(row, Text):
-            return Text.assemble("   ", row)
+            return Text.assemble("    ", row)
         if isinstance(row, str):
-            return Text.assemble(" ", (one_line(row), "bold"))
+            return Text.assemble(" ", (one_line(row), "bold cyan"))
         view = row.view
         pointer = "▸" if view.id == self._client.selected_id else " "
         state = labels.symbols(row, self._client.port.settings, self._look[1])
-        left = Text.assemble(pointer, state, " ", (view.name, "" if view.is_offered else "dim"))
+        left = Text.assemble(pointer, state, " ", (view.name, "bold" if view.is_offered else "dim"))
         queued = labels.queued(row)
         # The name is what a person acts on, so the age gives way to it, and then the CLI.
-        for facts in (f" {view.provider} {row.age:>3} ", f" {view.provider} ", " "):
-            if left.cell_len + queued.cell_len + len(facts) <= width:
-                break
+        age = f"{row.age:>3} " if width >= _ROOM_FOR_AGE else ""
+        room = width - left.cell_len - queued.cell_len
+        facts = next(
+            (each for each in (f" {view.provider} {age}", f" {view.provider} ") if len(each) <= room), " "
+        )
         return spread(left, Text.assemble(queued, (facts, "dim")), width)

@@ -28,7 +28,7 @@ def test_rename_restart_sleep_fork_and_delete(session, tasks):
     terminal.press("y")
     tasks.wait_until_gone("api-2")
     terminal.wait_for("Deleted @api-2")
-    terminal.press(PREFIX, ".", "jjj\r")
+    terminal.press(PREFIX, ".", "jj\r")
     session.wait("api", "asleep")
 
 

@@ -53,7 +53,7 @@ def test_every_list_has_the_task_the_changes_and_the_last_error(session, tasks, 
     session.refusal("agent finish", "hat")
     tasks.item("hat", "not finished")
     terminal = session.attach(size=(columns, 30))
-    terminal.wait_for("🔴 hat", "   Do hat", "   not finished", "   +3 −0 · check failed")
+    terminal.wait_for("🔴 hat", "   Do hat", "   not finished", "   +3 −0 · check ×")
     for key in "ob":
         terminal.press(PREFIX, key)
         terminal.wait_for("Esc", "claude", "not finished: the check", "+3 −0 · check failed")
