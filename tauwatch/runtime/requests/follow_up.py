@@ -15,8 +15,10 @@ from tauwatch.runtime.delivery.mailbox import DeliveryChanged, cut_short
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.delivery.transaction import Delivery
 from tauwatch.runtime.inbox.inbox import Inbox
-from tauwatch.runtime.providers.evidence import BackgroundJobs
+from tauwatch.runtime.inbox.item import Item
+from tauwatch.runtime.providers.evidence import Activity, BackgroundJobs
 from tauwatch.runtime.recovery.failures import Skipped
+from tauwatch.runtime.requests import unanswered
 from tauwatch.runtime.requests.ledger import Ledger
 from tauwatch.runtime.requests.request import Request, RequestChanged
 from tauwatch.runtime.services import Services
@@ -43,6 +45,7 @@ class FollowUp:
         services.bus.subscribe(Skipped, lambda event: self._skipped(event.message_id))
         services.bus.subscribe(events.AgentCleared, self._agent_cleared)
         services.bus.subscribe(events.AgentDeleted, self._agent_deleted)
+        inbox.on_closed(self._item_closed, source="request")
 
     def _delivery_changed(self, delivery: Delivery) -> None:
         if delivery.request_id is None:
@@ -62,7 +65,7 @@ class FollowUp:
             status = RequestStatus.FAILED if delivery.reason else RequestStatus.CANCELLED
             self._ledger.settle(request, status, reason=delivery.reason, undelivered=True)
         elif delivery.reason in (None, Reason.NO_RECEIPT_EXPECTED, Reason.NO_RECEIPT, Reason.LINE_MODE):
-            self._remind_or_report(request)
+            self._remind_or_report(request, delivery.answer)
         else:  # the turn was cut short, so the agent gets its next one
             self._ledger.store("request_waiting", request, in_flight=None)
 
@@ -87,7 +90,8 @@ class FollowUp:
                 [each for each in self._ledger.awaited.values() if each.asker_id == event.agent.id]
             )
         if not (cut_short(event.agent, event.outcome) or event.agent.record.cut):
-            self._remind_or_report_all(event.agent.id)
+            is_done = event.outcome.activity is Activity.DONE
+            self._remind_or_report_all(event.agent.id, event.outcome.text if is_done else None)
 
     def _observed(self, event: events.Observed) -> None:
         if isinstance(event.evidence, Launched):  # it comes back idle, and nothing else would start a turn
@@ -99,15 +103,17 @@ class FollowUp:
         if agent.launch and not (agent.turn or agent.record.cut or agent.record.failed_turn):
             self._remind_or_report_all(agent.id)
 
-    def _remind_or_report_all(self, agent_id: str) -> None:
+    def _remind_or_report_all(self, agent_id: str, answer: str | None = None) -> None:
         for request in self._ledger.pending_for(agent_id):
             if request.in_flight is None:
-                self._remind_or_report(request)
+                self._remind_or_report(request, answer)
 
-    def _remind_or_report(self, request: Request) -> None:
+    def _remind_or_report(self, request: Request, answer: str | None) -> None:
+        """`answer` is what the agent said in chat, if a turn has just ended."""
         agent = self._roster.get(request.agent_id)
         if agent is None or request.ignored > 1:
             return
+        request = unanswered.with_answer(request, answer)
         if agent.background_jobs and agent.provider.reads_late_results:  # it goes on when a job ends
             self._ledger.store("request_waiting", request, in_flight=None)
             return
@@ -120,9 +126,21 @@ class FollowUp:
             self._ledger.store("request_ignored", request, ignored=2, in_flight=None)
             asker = self._roster.name_of(request.asker_id)
             title = f"has not replied to {f'@{asker}' if asker else 'you'}, even when reminded"
-            advice = f"Tell it to reply, or run `reply {request.id} TEXT` or `request cancel {request.id}`."
-            body = f"{request.subject}\n\n{advice}"
-            self._inbox.post(agent.id, request.id, ItemKind.PROBLEM, title, body, "request", request.id)
+            self._inbox.post(
+                *(agent.id, request.id, ItemKind.PROBLEM, title, unanswered.described(request)),
+                *("request", request.id),
+                choices=(*unanswered.answers(request), unanswered.CANCEL),
+            )
+
+    def _item_closed(self, item: Item) -> None:
+        """Do what a person has chosen for a request that got no reply."""
+        request = self._ledger.pending.get(item.subject)
+        if request is None or item.choice is None:
+            return
+        if reply := unanswered.answers(request).get(item.choice):
+            self._ledger.settle(request, RequestStatus.DONE, reply=reply, replier_id=request.agent_id)
+        elif item.choice == unanswered.CANCEL:
+            self._ledger.settle(request, RequestStatus.CANCELLED)
 
     async def _remind(self, reminder: Delivery, request: Request) -> None:
         if request.id in self._ledger.pending:

@@ -24,6 +24,8 @@ class Request(Struct, frozen=True, kw_only=True):
     reason: Reason | None = None
     in_flight: str | None = None  # its message or its reminder, until that one's turn has ended
     ignored: int = 0  # turns that ended without a reply, up to two
+    chat_answer: str | None = None  # how the first of those ended
+    reminded_answer: str | None = None  # and the second
     undelivered: bool = False  # it ended because its message did
     unreported: bool = False  # it has ended, and its asker does not know yet
     notice_id: str | None = None  # the message that tells it
