@@ -77,6 +77,9 @@ class TimelineBuilder:
                 return self._model_call(payload)
             case "inbox_posted" | "inbox_closed" | "approval_decided" | "permission_decided":
                 return self._item(event)
+            case "rule_used":
+                rule = {"cause": payload["rule_id"], "peer": "a rule", "text": payload["scope"]["command"]}
+                return {"kind": "decision", "status": "allow", **rule}
         return self._message(event)
 
     def _peer_name(self, agent_id: str | None, label: str | None = None) -> str:

@@ -35,6 +35,7 @@ from tauwatch.runtime.inbox.expiry import Expiry
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.outages import Outages
 from tauwatch.runtime.inbox.questions import Questions
+from tauwatch.runtime.inbox.rules import Rules
 from tauwatch.runtime.inbox.sources import Sources
 from tauwatch.runtime.inbox.versions import VersionWarnings
 from tauwatch.runtime.journal.disk import Disk
@@ -107,7 +108,8 @@ class Runtime:
         # What puts items in the Inbox, and takes the answers back.
         self.sources = Sources(self.inbox, bus)
         self.outages = Outages(services, self.inbox, self.launcher)
-        self.dialogs = Dialogs(self.inbox, self.roster, bus)
+        self.rules = Rules(services)
+        self.dialogs = Dialogs(services, self.inbox, self.roster, self.rules)
         self.questions = Questions(self.inbox, self.roster, self.dialogs, self.deliveries, bus)
         self.holds = Holds(services, self.roster, self.deliveries, self.inbox)
         self.expiry = Expiry(services, self.inbox)
@@ -188,6 +190,7 @@ class Runtime:
             runtime.accounts,
             runtime.gauges,
             runtime.inbox,
+            runtime.rules,
             runtime.teams,
             runtime.watchlists,
             runtime.graph,

@@ -22,6 +22,7 @@ _MODULES = {
     "teams": (),
     "watchlists": (),
     "inbox": ("inbox", "notify"),
+    "rules": (),
     "worktrees": (),
     "git": (),
     "files": (),

@@ -66,6 +66,10 @@ class ShowInbox(ScreenCommand, frozen=True, tag="inbox"):
     """Open the Inbox."""
 
 
+class ShowRules(ScreenCommand, frozen=True, tag="rules"):
+    """Commands that are always allowed."""
+
+
 class ShowOverview(ScreenCommand, frozen=True, tag="overview"):
     """All agents at a glance."""
 

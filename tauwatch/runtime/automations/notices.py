@@ -55,7 +55,7 @@ def failure_of(inbox: Inbox, run: AutomationRun) -> Item | None:
 
 
 def _body(error: str, run_ids: Sequence[str]) -> str:
-    advice = f"See `tauwatch automation show {run_ids[-1]}`."
+    advice = f"The run is {run_ids[-1]}."
     if len(run_ids) > 1:
         advice += f" Resuming takes that run, and this item stays for the others: {listed(run_ids[:-1])}."
     return f"{error}\n\n{advice}"

@@ -10,7 +10,6 @@ from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.slices import in_slices, sorted_in_slices
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.inbox.answers import checked_answer
-from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item, urgency
 from tauwatch.runtime.recovery import limits
 from tauwatch.runtime.runtime import Runtime
@@ -54,19 +53,11 @@ async def dismiss(runtime: Runtime, caller: Caller, command: commands.InboxDismi
     return runtime.inbox.view(item)
 
 
-async def _still_open(inbox: Inbox, item_id: str) -> Item:
-    item = await inbox.find(item_id)
-    if item.status is not ItemStatus.OPEN:
-        outcome = f"decided: {item.choice}" if item.choice else item.status
-        raise Failure("conflict", f"That item is already {outcome}.", "Nothing was sent.")
-    return item
-
-
 @handles(commands.InboxResolve)
 async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResolve) -> ItemView:
     inbox = runtime.inbox
     runtime.expiry.check(await inbox.find(command.id))  # timers stand still while a machine sleeps
-    item = await _still_open(inbox, command.id)
+    item = await inbox.find_open(command.id)
     if command.text and caller.inbox_only:
         raise Failure("unauthorized", "This device may pick among choices, and type no text.")
     answer = checked_answer(item, command)
@@ -76,12 +67,12 @@ async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResol
         return inbox.view(await runtime.holds.resolve(item, command.choice, caller.device))
     if item.evidence_source == TASK_SOURCE:
         await runtime.tasks.make_way(runtime.roster.find(item.agent_id), command.choice)
-        item = await _still_open(inbox, item.id)
+        item = await inbox.find_open(item.id)
     if item.evidence_source == limits.SOURCE and command.choice.startswith(limits.CONTINUE_WITH):
         await runtime.forks.continue_with(item.subject, command.choice.removeprefix(limits.CONTINUE_WITH))
         if (now := await inbox.find(item.id)).status is ItemStatus.RESOLVED:  # the limit has ended meanwhile
             return inbox.view(now)
-        item = await _still_open(inbox, item.id)
+        item = await inbox.find_open(item.id)
     if item.question:
         return inbox.view(await runtime.questions.answer(item, answer, caller.device))
     if item.permission and item.agent_id:  # a run fetches the decision itself

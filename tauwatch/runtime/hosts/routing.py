@@ -37,7 +37,9 @@ def divide(command: Command) -> Parts:
     return {host: replace(command, **changes) for host, changes in parts.items()} or {None: command}
 
 
-async def _forward(hosts: Hosts, host: str, command: Command, caller: Caller) -> object:
+async def forward(hosts: Hosts, host: str, command: Command, caller: Caller) -> object:
+    """Run a command on a host, and give its result with the names that it has here."""
+
     def received(value: Any) -> object:
         try:
             return msgspec.convert(naming.result(value, host), command.returns)
@@ -76,7 +78,7 @@ async def route(
         raise rights.refusal("reach another host")
 
     def run(host: str | None) -> Awaitable[object]:
-        return run_here(parts[host]) if host is None else _forward(hosts, host, parts[host], caller)
+        return run_here(parts[host]) if host is None else forward(hosts, host, parts[host], caller)
 
     if len(parts) == 1:
         return await run(next(iter(parts)))

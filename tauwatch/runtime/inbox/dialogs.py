@@ -10,11 +10,14 @@ from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
-from tauwatch.runtime.core.bus import Bus
 from tauwatch.runtime.inbox.answers import in_words
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.inbox.item import Item
+from tauwatch.runtime.inbox.rule_answers import DialogNews, RuleAnswers
+from tauwatch.runtime.inbox.rule_scope import scope_of
+from tauwatch.runtime.inbox.rules import RuleAdded, Rules
 from tauwatch.runtime.providers.evidence import Activity, Answer, PermissionAsked, QuestionAsked, Reported
+from tauwatch.runtime.services import Services
 
 _SUBJECT = "dialog"
 ALLOW = "allow"
@@ -28,20 +31,24 @@ def _described(agent: Agent, request: PermissionAsked) -> dict[str, Any]:
         "choices": (ALLOW, DENY) if request.key else (),
         "question": None,
         "permission": replace(request, directory=request.directory or agent.record.cwd),
+        "rule_scope": scope_of(request, agent.workspace) if request.key else None,
     }
 
 
 class Dialogs:
-    """Keeps one Inbox item for each agent that is blocked on a dialog."""
+    """Keeps one Inbox item for each agent that is blocked on a dialog, unless a rule answers that."""
 
-    def __init__(self, inbox: Inbox, roster: Roster, bus: Bus) -> None:
+    def __init__(self, services: Services, inbox: Inbox, roster: Roster, rules: Rules) -> None:
+        bus = services.bus
         self._inbox = inbox
         self._roster = roster
+        self._by_rule = RuleAnswers(rules, services.tasks, self._show)
         # Codex's hook comes before it reports being blocked; Claude Code's comes after.
         self._requests: dict[str, PermissionAsked] = {}
         self._dialogs: dict[str, str] = {}
         self._answering: set[str] = set()  # agents into whose dialog an answer is being typed
         bus.subscribe(events.Observed, self._observed)
+        bus.subscribe(RuleAdded, self._rule_added)
         inbox.on_closed(self._item_closed, subject=_SUBJECT)
         bus.subscribe(events.ProcessEnded, lambda event: self._unblocked(event.agent))
 
@@ -52,17 +59,44 @@ class Dialogs:
 
     def _observed(self, event: events.Observed) -> None:
         agent = event.agent
+        is_blocked = agent.readiness.activity is Activity.BLOCKED
         match event.evidence:
-            case Reported(Activity.BLOCKED, source, detail) if agent.readiness.running:
-                self._blocked(agent, source, detail)
+            case Reported(Activity.BLOCKED) as report if agent.readiness.running:
+                self._screen(agent, report)
             case Reported():
                 self._unblocked(agent)
-            case PermissionAsked() as request if agent.readiness.activity is Activity.BLOCKED:
-                self._asked(agent, request)
+            case PermissionAsked() as request if is_blocked:
+                if not self._answer_by_rule(agent, request):
+                    self._screen(agent, request)
             case PermissionAsked() as request:
                 self._requests[agent.id] = request
-            case QuestionAsked(blocks=True) as asked if agent.readiness.activity is Activity.BLOCKED:
-                self._questioned(agent, asked)
+            case QuestionAsked(blocks=True) as asked if is_blocked:
+                self._screen(agent, asked)
+
+    def _screen(self, agent: Agent, news: DialogNews) -> None:
+        self._by_rule.screen(agent, news, is_in_inbox=self._inbox.get(agent.id, _SUBJECT) is not None)
+
+    def _answer_by_rule(self, agent: Agent, request: PermissionAsked) -> bool:
+        if is_allowed := self._by_rule.answer(agent, request):
+            self._requests.pop(agent.id, None)
+            self._inbox.close(agent.id, _SUBJECT, ItemStatus.SUPERSEDED)
+        return is_allowed
+
+    def _rule_added(self, event: RuleAdded) -> None:
+        """Answer the other agents that are waiting with the same request."""
+        for item in self._inbox.open_items():
+            agent = self._roster.get(item.agent_id)
+            if agent and item.permission and item.rule_scope == event.rule.scope:
+                self._answer_by_rule(agent, item.permission)
+
+    def _show(self, agent: Agent, news: DialogNews) -> None:
+        match news:
+            case Reported():
+                self._blocked(agent, news.source, news.detail)
+            case PermissionAsked():
+                self._asked(agent, news)
+            case QuestionAsked():
+                self._questioned(agent, news)
 
     def _blocked(self, agent: Agent, source: str, detail: str) -> None:
         # A repeated report is the same dialog, even once dismissed. So is one that outlived a session.
@@ -100,6 +134,7 @@ class Dialogs:
             "choices": asked.choices,
             "question": asked,
             "permission": None,
+            "rule_scope": None,
         }
         if item and not item.takes_an_answer:
             self._inbox.change(item, "inbox_reworded", **described)
@@ -107,7 +142,8 @@ class Dialogs:
             self._inbox.post(agent.id, _SUBJECT, ItemKind.ACTION_NEEDED, source="screen", **described)
 
     def _unblocked(self, agent: Agent) -> None:
-        if self._dialogs.pop(agent.id, None) is not None or agent.turn is None:
+        was_held = self._by_rule.forget(agent)
+        if self._dialogs.pop(agent.id, None) is not None or was_held or agent.turn is None:
             self._requests.pop(agent.id, None)
         if agent.record.dismissed_dialog is not None:
             self._roster.update(agent, "dialog_closed", dismissed_dialog=None)

@@ -89,6 +89,13 @@ class Inbox:
             return item
         raise Failure("not_found", f"There is no Inbox item {item_id[:80]!r}.", "See `tauwatch inbox list`.")
 
+    async def find_open(self, item_id: str) -> Item:
+        item = await self.find(item_id)
+        if item.status is not ItemStatus.OPEN:
+            outcome = f"decided: {item.choice}" if item.choice else item.status
+            raise Failure("conflict", f"That item is already {outcome}.", "Nothing was sent.")
+        return item
+
     def post(
         self,
         agent_id: str,

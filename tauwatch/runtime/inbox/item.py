@@ -6,9 +6,11 @@ from msgspec import Struct
 
 from tauwatch.common.dates import iso_time
 from tauwatch.protocol.results.inbox import ItemKind, ItemStatus, ItemView
+from tauwatch.runtime.inbox.rule_scope import RuleScope
 from tauwatch.runtime.providers.evidence import PermissionAsked, QuestionAsked
 
 _MOST_LISTED = 50
+_GATE_SOURCES = ("automation", "project", "worktree")
 _RANKS = {kind: 0 if kind.blocks else rank for rank, kind in enumerate(ItemKind)}
 
 
@@ -33,6 +35,7 @@ class Item(Struct, frozen=True, kw_only=True):
     choice: str | None = None
     device: str | None = None  # the paired one that closed it
     permission: PermissionAsked | None = None
+    rule_scope: RuleScope | None = None  # of the rule that can be made from that request
     question: QuestionAsked | None = None
     screen: str | None = None  # the lines that its choices rest on
     action: str | None = None
@@ -64,6 +67,17 @@ class Item(Struct, frozen=True, kw_only=True):
     @property
     def takes_an_answer(self) -> bool:
         return bool(self.choices or (self.question and self.question.takes_text))
+
+    @property
+    def yes_and_no(self) -> tuple[str, str] | None:
+        """The choices that agree and refuse, if it is a permission request or one of tauwatch's own gates.
+
+        Choices that an agent has named may mean anything, whatever they are called.
+        """
+        is_gate = self.kind is ItemKind.APPROVAL and self.evidence_source in _GATE_SOURCES
+        if (self.permission or is_gate) and len(self.choices) == 2:
+            return self.choices[0], self.choices[1]
+        return None
 
     @property
     def shows_in_terminal(self) -> bool:

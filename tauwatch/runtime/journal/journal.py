@@ -26,7 +26,7 @@ T = TypeVar("T")
 Table = Literal[
     "agents", "messages", "inbox", "secrets", "requests",
     "teams", "links", "edges", "watchlists", "usage", "progress", "transcripts", "comments", "runs",
-    "automations", "steps", "plans", "kept", "schedules", "accounts", "gauges",
+    "automations", "steps", "plans", "kept", "schedules", "accounts", "gauges", "rules",
 ]  # fmt: skip
 Statement = tuple[str, dict[str, str] | tuple[object, ...]]
 RETRY_EVERY = 1.0

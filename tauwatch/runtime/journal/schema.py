@@ -112,6 +112,10 @@ MIGRATIONS = [
         n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
         is_open INTEGER NOT NULL, record TEXT NOT NULL
     );
+    CREATE TABLE rules (
+        n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
+        is_open INTEGER NOT NULL, record TEXT NOT NULL
+    );
     CREATE TABLE gauges (
         n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent_id TEXT NOT NULL,
         is_open INTEGER NOT NULL, record TEXT NOT NULL

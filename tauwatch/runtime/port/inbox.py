@@ -30,6 +30,10 @@ class InboxView:
             item.kind for item in self._runtime.hosts.items if item.is_news
         )
 
+    @property
+    def has_rules(self) -> bool:
+        return bool(self._runtime.rules.in_force())
+
     def view(self, item: Item) -> ItemView:
         return self._runtime.hosts.view(item)
 

@@ -99,6 +99,16 @@ class ToolChanged(Evidence, frozen=True):
     tool: str | None
 
 
+class ShellTerms(Struct, frozen=True):
+    """All that decides how a command runs, beside its text and its directory.
+
+    Stored in the journal: a new field needs a default.
+    """
+
+    leaves_sandbox: bool = False
+    options: tuple[str, ...] = ()  # in words, which are the same for every CLI
+
+
 class PermissionAsked(Evidence, frozen=True):
     """The program asks for permission to use a tool. Stored in the journal: a new field needs a default."""
 
@@ -106,6 +116,9 @@ class PermissionAsked(Evidence, frozen=True):
     detail: str  # the exact command or edit
     directory: str | None = None
     key: str = ""  # what its provider knows it by; with none, it is answered in the terminal
+    command: str | None = None  # the exact text, if the request is for a shell command
+    terms: ShellTerms | None = None  # of that command, if they and its directory are known for sure
+    is_edit: bool = False  # its detail has a diff
 
 
 class Topic(StrEnum):

@@ -13,6 +13,7 @@ from tauwatch.runtime.providers.evidence import (
     Activity,
     ComposerState,
     ConversationChanged,
+    ShellTerms,
     ToolChanged,
     Transcribed,
     TurnError,
@@ -98,7 +99,8 @@ class HookedObserver(KeyedObserver):
                     self.emit(ToolChanged(event.tool_name))
                 self.output(b"")
             case "PermissionRequest":
-                request = permission_request(event.tool_name, event.tool_input, event.cwd)
+                terms = self.shell_terms(event) if event.tool_name == "Bash" else None
+                request = permission_request(event.tool_name, event.tool_input, event.cwd, terms)
                 self.permissions.asked(request, self.recogniser(event), is_from_subagent=bool(event.agent_id))
             case _ if event.agent_id:
                 pass
@@ -269,6 +271,10 @@ class HookedObserver(KeyedObserver):
     @abstractmethod
     def note_asking(self, event: HookPayload) -> None:
         """Note a call of one of `asking_tools`."""
+
+    @abstractmethod
+    def shell_terms(self, event: HookPayload) -> ShellTerms | None:
+        """The terms of the command in this permission request, if they can be told for sure."""
 
     @abstractmethod
     def recogniser(self, event: HookPayload) -> Recognises | None:

@@ -4,7 +4,10 @@ import difflib
 import json
 from typing import Any
 
-from tauwatch.runtime.providers.evidence import PermissionAsked
+from tauwatch.runtime.providers.evidence import PermissionAsked, ShellTerms
+
+_SHELL_TOOLS = ("Bash", "bash", "a command", "commandExecution", "execute")
+_PATCH_TOOL = "apply_patch"  # Codex's, whose `command` is the patch
 
 
 def _change(given: dict[str, Any]) -> str | None:
@@ -22,7 +25,10 @@ def _change(given: dict[str, Any]) -> str | None:
     return None
 
 
-def permission_request(tool: str, tool_input: Any, directory: str | None = None) -> PermissionAsked:
+def permission_request(
+    tool: str, tool_input: Any, directory: str | None = None, terms: ShellTerms | None = None
+) -> PermissionAsked:
+    """The request for one call. `terms` count only if it is for a shell command."""
     given = dict(tool_input) if isinstance(tool_input, dict) else {"input": tool_input}
     key = next((each for each in ("command", "file_path", "url") if isinstance(given.get(each), str)), None)
     if key is None:
@@ -36,4 +42,12 @@ def permission_request(tool: str, tool_input: Any, directory: str | None = None)
         if value is not None
     )
     detail = "\n\n".join(filter(None, (subject, change, "\n".join(options))))
-    return PermissionAsked(f"needs approval for {tool}: {subject}", detail, directory)
+    is_command = key == "command" and tool in _SHELL_TOOLS
+    return PermissionAsked(
+        f"needs approval for {tool}: {subject}",
+        detail,
+        directory,
+        command=subject if is_command else None,
+        terms=terms if is_command else None,
+        is_edit=change is not None or tool == _PATCH_TOOL,
+    )

@@ -18,6 +18,7 @@ from tauwatch.runtime.providers.evidence import (
     ComposerState,
     DirectoryChanged,
     ModelChanged,
+    ShellTerms,
     Transcribed,
     TurnError,
 )
@@ -26,6 +27,7 @@ from tauwatch.runtime.providers.hook_payload import HookPayload
 from tauwatch.runtime.providers.hooked import HookedObserver, has_drawn_cursor
 from tauwatch.runtime.providers.keybindings import Keys
 from tauwatch.runtime.providers.observer import ObserverContext
+from tauwatch.runtime.providers.shell_terms import IN_BACKGROUND, shell_terms
 from tauwatch.runtime.providers.transcript import LastTurn, read_last_turn
 from tauwatch.runtime.terminal.emulator import Emulator
 
@@ -277,6 +279,14 @@ class ClaudeObserver(HookedObserver):
 
     def read_form(self) -> Form | None:
         return forms.read_form(self.pane.emulator.display, self.questions, self.memory.get("plan"), self.cwd)
+
+    def shell_terms(self, event: HookPayload) -> ShellTerms | None:
+        return shell_terms(
+            event.tool_input,
+            ignored=("command", "description", "timeout"),
+            switches={"run_in_background": IN_BACKGROUND},
+            leaves_sandbox="dangerouslyDisableSandbox",
+        )
 
     def recogniser(self, event: HookPayload) -> Recognises | None:
         return dialog.recogniser(event)

@@ -6,7 +6,7 @@ import re
 import time
 from functools import partial
 
-from tauwatch.runtime.providers.codex import dialog, forms
+from tauwatch.runtime.providers.codex import calls, dialog, forms
 from tauwatch.runtime.providers.codex.files import find_transcript, read_keys, thread_of
 from tauwatch.runtime.providers.codex.modes import is_narrower, mode_of
 from tauwatch.runtime.providers.codex.transcript import is_from_subagent, last_plan, last_turn, settings_since
@@ -18,6 +18,7 @@ from tauwatch.runtime.providers.evidence import (
     ComposerState,
     DirectoryChanged,
     ModeChanged,
+    ShellTerms,
     Transcribed,
     TurnError,
 )
@@ -171,6 +172,9 @@ class CodexObserver(HookedObserver):
     def read_form(self) -> Form | None:
         plan = partial(last_plan, self.memory.get("transcript", ""))
         return forms.read_form(self.pane.emulator.display, self.questions, plan, self.cwd)
+
+    def shell_terms(self, event: HookPayload) -> ShellTerms | None:
+        return calls.terms_of(event, self.cwd)
 
     def recogniser(self, event: HookPayload) -> Recognises | None:
         return dialog.recogniser(event)

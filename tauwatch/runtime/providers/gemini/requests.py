@@ -5,9 +5,11 @@ import re
 from typing import Any, NamedTuple
 
 from tauwatch.runtime.providers.dialog_text import Recognises, ScreenDialog, squeezed
-from tauwatch.runtime.providers.evidence import PermissionAsked
+from tauwatch.runtime.providers.evidence import PermissionAsked, ShellTerms
 from tauwatch.runtime.providers.permission_text import permission_request
+from tauwatch.runtime.providers.shell_terms import IN_BACKGROUND, shell_terms
 
+_IGNORED = ("command", "dir_path", "description", "delay_ms", "wait_for_previous")
 _HIDDEN = re.compile(r"\.\.\.(?:first|last)?\d+(?:lines?)?hidden.*")
 _CHANGED_LINE = re.compile(r"^[-+](?![-+]{2} )(.*\S.*)", re.MULTILINE)
 
@@ -45,6 +47,15 @@ def _fits_edit(path: str, diff: str) -> Recognises:
     return fits
 
 
+def _terms(calls: list[Call]) -> ShellTerms | None:
+    """The terms that these calls have in common. A wider sandbox is asked for in a dialog of its own."""
+    terms = {
+        shell_terms(each.arguments, ignored=_IGNORED, switches={"is_background": IN_BACKGROUND})
+        for each in calls
+    }
+    return terms.pop() if len(terms) == 1 else None
+
+
 def request_in(
     details: dict[str, Any], cwd: str, calls: list[Call]
 ) -> tuple[PermissionAsked, Recognises | None]:
@@ -56,13 +67,18 @@ def request_in(
     """
     match details:
         case {"type": "exec", "command": str(command)}:
-            places = {
-                os.path.normpath(os.path.join(cwd, str(each.arguments.get("dir_path") or "")))
+            meant = [
+                each
                 for each in calls
                 if isinstance(each.arguments, dict) and each.arguments.get("command") == command
+            ]
+            places = {
+                os.path.normpath(os.path.join(cwd, str(each.arguments.get("dir_path") or "")))
+                for each in meant
             }
+            terms = _terms(meant) if len(places) == 1 else None
             request = permission_request(
-                "a command", {"command": command}, " or ".join(sorted(places)) or cwd
+                "a command", {"command": command}, " or ".join(sorted(places)) or cwd, terms
             )
             return request, None if len(places) > 1 else lambda dialog: dialog.shows_whole(command)
         case {"type": "edit", "filePath": str(path), "fileDiff": str(diff)}:

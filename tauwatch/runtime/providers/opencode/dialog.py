@@ -8,8 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from tauwatch.runtime.providers import question_text
-from tauwatch.runtime.providers.evidence import Answer, PermissionAsked, QuestionAsked, Topic
+from tauwatch.runtime.providers.evidence import Answer, PermissionAsked, QuestionAsked, ShellTerms, Topic
 from tauwatch.runtime.providers.permission_text import permission_request
+from tauwatch.runtime.providers.shell_terms import shell_terms
 
 _PLAN = re.compile(r"Plan at (.+?) is complete\. Would you like to switch to the build agent")
 
@@ -25,13 +26,22 @@ class ReportedDialog(msgspec.Struct, frozen=True):
     subject: Any = None
     id: str = ""
     directory: str | None = None
+    shell: dict[str, Any] | None = None  # the arguments of a shell command's call
     question: str | None = None  # all that the plugin of an earlier release tells
     questions: tuple[ReportedQuestion, ...] = ()
 
     @property
+    def _terms(self) -> ShellTerms | None:
+        """OpenCode has no sandbox to leave."""
+        if self.shell is None or self.subject != {"command": self.shell.get("command")}:
+            return None
+        return shell_terms(self.shell, ignored=("command", "workdir", "description", "timeout"))
+
+    @property
     def request(self) -> PermissionAsked:
         if self.permission:
-            return replace(permission_request(self.permission, self.subject, self.directory), key=self.id)
+            request = permission_request(self.permission, self.subject, self.directory, self._terms)
+            return replace(request, key=self.id)
         if self.question is not None:
             return PermissionAsked(f"has a question: {self.question}", self.question)
         return PermissionAsked("needs you to sign in", "No model provider is connected. Use /connect.")

@@ -89,7 +89,8 @@ export class View {
     // A request can overtake its call's arguments, and cannot be answered until its directory is known.
     const isKnown = !request.tool || (call && call.state.status !== "pending")
     const id = isKnown || request.permission !== "bash" ? request.id : ""
-    return { id, permission: request.permission, subject: subjectOf(request, input), directory }
+    const shell = request.permission === "bash" && call && isKnown ? input : null
+    return { id, permission: request.permission, subject: subjectOf(request, input), directory, shell }
   }
 
   #questions({ id, questions }) {
