@@ -28,6 +28,7 @@ from tauwatch.screens.picker import Picker
 from tauwatch.screens.reader import Reader
 from tauwatch.screens.review_with import ReviewWith
 from tauwatch.screens.rivals import RivalsScreen
+from tauwatch.screens.rules import RulesScreen
 from tauwatch.screens.runs import RunsScreen
 from tauwatch.screens.search import SearchScreen
 from tauwatch.screens.settings import SettingsScreen
@@ -207,6 +208,7 @@ ROUTES |= {
     commands.PreviousAgent: lambda navigator, _: _step(navigator, -1),
     commands.LastAgent: lambda navigator, _: navigator.view(navigator.client.previous_id),
     commands.ShowInbox: lambda navigator, _: navigator.open(InboxScreen(navigator.client)),
+    commands.ShowRules: lambda navigator, _: navigator.open(RulesScreen(navigator.client)),
     commands.ToggleSidebar: lambda navigator, _: navigator.main.toggle_sidebar(),
     commands.ShowCommandLine: lambda navigator, _: navigator.open(
         CommandLine(navigator.client, navigator.run)

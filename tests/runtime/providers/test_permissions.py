@@ -95,7 +95,7 @@ def test_request_that_does_not_fit_the_screen_is_read_before_it_is_allowed(sessi
     terminal.press("y")
     terminal.wait_for("more line(s)")
     terminal.press("  ")
-    terminal.wait_until_gone("  in /")
+    terminal.wait_until_gone("for Bash  in")
     assert claude.received == b""
     terminal.press("y")
     claude.wait_for(b"1")
