@@ -132,7 +132,7 @@ def test_sensitive_values_are_redacted_in_history_drafts_and_events(session):
 
 def test_second_press_does_not_decide_the_approval_that_comes_next(box):
     lengthen(box, "screens.dialog._QUICK")
-    lengthen(box, "screens.inbox._GLANCE")
+    lengthen(box, "widgets.inbox_list._GLANCE")
     session = box.start()
     amy, bob = session.puppet("amy"), session.puppet("bob")
     session.call(*approval(), **amy.identity)

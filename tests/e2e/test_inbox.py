@@ -5,6 +5,7 @@ import pytest
 from tauwatch.protocol.roles import DEVICE
 from tests.support.box import approval
 from tests.support.dialogs import Asker
+from tests.support.limits import lengthen
 from tests.support.snapshots import assert_snapshot
 from tests.support.terminal import PREFIX
 from tests.support.waiting import until
@@ -44,7 +45,9 @@ def test_device_that_is_paired_for_the_inbox_is_offered_no_rule(session):
     assert "always" not in terminal.text
 
 
-def test_after_an_answer_the_cursor_goes_to_what_blocks_also_if_that_comes_later(session):
+def test_after_an_answer_the_cursor_goes_to_what_blocks_also_if_that_comes_later(box):
+    lengthen(box, "widgets.inbox_list._GLANCE")
+    session = box.start()
     amy, bob = Asker.spawn(session, "amy"), Asker.spawn(session, "bob")
     session.call("notify update", "Half way", "--title", "News", **amy.puppet.identity)
     amy.asks("first")

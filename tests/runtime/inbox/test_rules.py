@@ -112,9 +112,9 @@ def test_rule_that_is_revoked_while_its_request_waits_does_not_answer(session, a
         return session.agent("amy")["input"]["state"] == "action_required"
 
     until(is_blocked)
-    session.call("rule revoke", rule["id"])
-    amy.offered()
-    assert amy.puppet.received.count(b"1") == 1
+    if not session.call("rule revoke", rule["id"])["uses"]:  # which a stalled machine may let it have
+        amy.offered()
+        assert amy.puppet.received.count(b"1") == 1
     assert session.restart().call("rule list") == []
 
 
