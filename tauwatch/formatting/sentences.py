@@ -53,6 +53,8 @@ _TEMPLATES = {
     "inbox read": "Marked as read: {r.title}",
     "inbox unread": "Marked as unread: {r.title}",
     "inbox dismiss": "Dismissed: {r.title}",
+    "rule add": "Allowed from now on, by {r.id}: {r.shell_command}",
+    "rule revoke": "Revoked the rule for: {r.shell_command}",
     "review add": "Added comment {r.id} at {r.path}:{r.line}.",
     "review remove": "Removed the comment at {r.path}:{r.line}.",
     "file delete": "Deleted {r.path}",

@@ -12,7 +12,7 @@ EVERYDAY = (
 )
 # The first words of all commands, by topic.
 TOPICS = {
-    "agents and messages": ("agent", "conversation", "message", "ask", "reply", "request", "inbox"),
+    "agents and messages": ("agent", "conversation", "message", "ask", "reply", "request", "inbox", "rule"),
     "code": ("worktree", "git", "review", "file"),
     "many agents": ("graph", "team", "watchlist"),
     "reuse and automation": ("library", "class", "skill", "run", "automation", "schedule"),

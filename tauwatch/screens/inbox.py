@@ -11,10 +11,13 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import counted
+from tauwatch.formatting import amounts
 from tauwatch.protocol import roles
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.inbox import InboxDismiss, InboxRead, InboxResolve, InboxUnread
 from tauwatch.protocol.commands.rules import RuleAdd
+from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.protocol.results.tasks import KEPT_DAYS, Goal
 from tauwatch.runtime.port import Item
 from tauwatch.screens.automations import AutomationsScreen
@@ -58,8 +61,8 @@ class InboxScreen(ListScreen[Item]):
         Binding("b", "page(-1)"),
     ]
 
-    def __init__(self, client: Client) -> None:
-        self._list = InboxList(client)
+    def __init__(self, client: Client, at: str | None = None) -> None:
+        self._list = InboxList(client, at)
         super().__init__(client, self._list)
         self._pane = InboxDetail(client)
         self._keys = Line(self._hints).add_class("inset")
@@ -80,7 +83,12 @@ class InboxScreen(ListScreen[Item]):
 
     def heading(self, width: int) -> Text:
         news = self.client.port.inbox.news
-        counts = [f"{words} {news[kind]}" for kind, (_, words, _) in labels.KINDS.items() if news[kind]]
+        counts = amounts.workload(0, self.client.need_you)
+        counts += [
+            f"{news[kind]} finished" if kind is ItemKind.COMPLETION else counted(news[kind], kind)
+            for kind in ItemKind
+            if news[kind] and not kind.blocks
+        ]
         title = " Inbox, unread " if self._only_unread else " Inbox "
         return Text.assemble(
             (title, "reverse bold"),

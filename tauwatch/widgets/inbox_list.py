@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from tauwatch.common.texts import one_line
+from tauwatch.formatting.tool_calls import request_first
 from tauwatch.runtime.port import Item
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
@@ -19,14 +20,16 @@ _NARROW = 60
 class InboxList(RowList[Item]):
     """A list whose cursor never lets a key that was meant for one item answer another."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, at: str | None = None) -> None:
+        """`at` is the item to start on."""
         super().__init__(self._row, lambda item: item.id)
         self._client = client
+        self._first = at
         self._was_drawn = False
         self._shifted_at = 0.0  # when another item last came under the cursor by itself
         self._closed_here: str | None = None  # the last one; a host's is listed until its news comes
-        self._seeks_blocker = False
-        self.has_jumped = False  # the cursor has gone to its item because that blocks
+        self._answered: Item | None = None  # while the cursor looks for what is next after it
+        self.has_jumped = False  # the cursor has gone to its item by itself
 
     def sender(self, item: Item) -> str:
         name = self._client.port.agents.name_of(item.agent_id)
@@ -46,7 +49,7 @@ class InboxList(RowList[Item]):
             unread,
             (f"{mark} {kind:<10}" if width > _NARROW else f"{mark} ", style),
             (f"{self.sender(item):<11} ", sender_style),
-            item.title.removeprefix("needs approval for ") if width <= _NARROW else item.title,
+            request_first(item.title),
         )
         return spread(left, timing, width)
 
@@ -59,13 +62,15 @@ class InboxList(RowList[Item]):
             and before.id != self._closed_here
             and not self._client.port.inbox.is_open(before)
         )
-        blocker = self._next_blocker(items) if self._seeks_blocker else None
-        self.show(items, at=blocker, empty=empty, keep_current=keeps)
+        answered = self._answered
+        blocker = self._next_blocker(items) or self._outcome(answered, items) if answered else None
+        self.show(items, at=blocker if self._was_drawn else self._first, empty=empty, keep_current=keeps)
         now = self.current
         if self._was_drawn and now and (not before or (now.id, now.choices) != (before.id, before.choices)):
             self._shifted_at = time.monotonic()
             self.has_jumped = blocker is not None
-        self._seeks_blocker = self._seeks_blocker and blocker is None
+        if blocker:
+            self._answered = None
         self._was_drawn = True
 
     def _next_blocker(self, items: Sequence[Item]) -> str | None:
@@ -74,18 +79,25 @@ class InboxList(RowList[Item]):
         blockers = [item.id for item in items if item.kind.blocks and item.id != self._closed_here]
         return next((each for each in blockers if each not in above), blockers[0] if blockers else None)
 
+    def _outcome(self, answered: Item, items: Sequence[Item]) -> str | None:
+        """A new item of the agent that was answered, which the user is likely waiting for."""
+        known = {item.id for item in self.rows}
+        return next(
+            (each.id for each in items if each.agent_id == answered.agent_id and each.id not in known), None
+        )
+
     def note_closed(self, item: Item, is_answered: bool) -> None:
         """Note that the user has closed an item. After an answer, the cursor goes to the next that blocks.
 
-        If there is none, it goes to the first that comes, unless a key is pressed before that.
+        If there is none, it goes to the first that comes, or to that agent's next, unless a key comes first.
         """
         self._closed_here = item.id
         now = self.current
         is_still_there = now is None or now.id == item.id
-        self._seeks_blocker = is_answered and is_still_there
+        self._answered = item if is_answered and is_still_there else None
 
     def note_key(self, key: str) -> None:
-        self._seeks_blocker = False
+        self._answered = None
         if key in ("up", "down", "j", "k", "home", "end"):
             self._shifted_at = 0
 

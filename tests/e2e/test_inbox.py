@@ -66,6 +66,19 @@ def test_after_an_answer_the_cursor_goes_to_what_blocks_also_if_that_comes_later
     terminal.wait_for("@bob  needs approval")
 
 
+def test_cursor_follows_the_answered_agent_to_its_result(session):
+    bob = session.puppet("bob")
+    bob.take_turn("Other work")
+    amy = session.puppet("amy")
+    amy.report("working")
+    session.call(*approval(), **amy.identity)
+    terminal = inbox(session, "Risk")
+    terminal.press(HOME, "1")
+    terminal.wait_for("@bob  finished")
+    amy.report("done", "Shipped")
+    terminal.wait_for("@amy  finished")
+
+
 def test_y_and_n_answer_a_gate_and_never_an_agents_choices(session):
     bot = session.puppet()
     session.call(*approval(choices=("approve", "reject")), **bot.identity)

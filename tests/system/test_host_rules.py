@@ -19,6 +19,8 @@ def test_rule_is_kept_where_its_agent_runs(session, machine):
         amy.asks("make test")
         (item,) = until(lambda: [each for each in session.inbox() if each["choices"]])
         assert session.refusal("rule add", item["id"], **{DEVICE: "phone:inbox"}).code == "unauthorized"
+        typed = ("inbox resolve", item["id"], "--text", "hello")
+        assert session.refusal(*typed, **{DEVICE: "phone:inbox"}).code == "unauthorized"
         terminal = session.attach()
         terminal.press(PREFIX, "i")
         terminal.wait_for("A always allow")

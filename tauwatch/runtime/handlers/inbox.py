@@ -1,7 +1,5 @@
 """Handlers of the `inbox` commands."""
 
-from tauwatch.common.errors import Failure
-from tauwatch.protocol import roles
 from tauwatch.protocol.commands import inbox as commands
 from tauwatch.protocol.results.inbox import ItemStatus, ItemView
 from tauwatch.protocol.results.tasks import TASK_SOURCE
@@ -9,7 +7,7 @@ from tauwatch.runtime.agents import rights
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.slices import in_slices, sorted_in_slices
 from tauwatch.runtime.handlers.registry import handles
-from tauwatch.runtime.inbox.answers import checked_answer
+from tauwatch.runtime.inbox.answers import check_device_may, checked_answer
 from tauwatch.runtime.inbox.item import Item, urgency
 from tauwatch.runtime.recovery import limits
 from tauwatch.runtime.runtime import Runtime
@@ -58,12 +56,9 @@ async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResol
     inbox = runtime.inbox
     runtime.expiry.check(await inbox.find(command.id))  # timers stand still while a machine sleeps
     item = await inbox.find_open(command.id)
-    if command.text and caller.inbox_only:
-        raise Failure("unauthorized", "This device may pick among choices, and type no text.")
+    check_device_may(caller, item, command)
     answer = checked_answer(item, command)
     if item.screen is not None:
-        if caller.inbox_only:
-            raise roles.inbox_only()
         return inbox.view(await runtime.holds.resolve(item, command.choice, caller.device))
     if item.evidence_source == TASK_SOURCE:
         await runtime.tasks.make_way(runtime.roster.find(item.agent_id), command.choice)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands.base import Command, Value
+from tauwatch.protocol.commands.inbox import InboxResolve
 from tauwatch.protocol.commands.messages import Send
 from tauwatch.protocol.commands.requests import Ask
 from tauwatch.protocol.parsing import fields
@@ -17,6 +18,7 @@ from tauwatch.runtime.agents import rights
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.hosts import naming
 from tauwatch.runtime.hosts.hosts import Hosts
+from tauwatch.runtime.inbox.answers import check_device_may
 
 Parts = dict[str | None, Command]  # by host; None is this one
 
@@ -47,6 +49,12 @@ async def forward(hosts: Hosts, host: str, command: Command, caller: Caller) -> 
             message = f"{host} answered, but as another version of tauwatch does."
             raise Failure("version_mismatch", message, "Install the same version on both.") from None
 
+    if caller.inbox_only and isinstance(
+        command, InboxResolve
+    ):  # the host takes this session for a full client
+        if (item := hosts.current(f"{command.id}@{host}")) is None:
+            raise Failure("conflict", "That item is not open.", "Nothing was sent.")
+        check_device_may(caller, item, command)
     try:
         result = received(await hosts.find(host).call(command, caller))
     except Failure as failure:

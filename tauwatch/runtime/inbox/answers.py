@@ -2,12 +2,22 @@
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import check_length, safe_text
+from tauwatch.protocol import roles
 from tauwatch.protocol.commands.inbox import InboxResolve
+from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.providers.evidence import Answer, Topic
 from tauwatch.runtime.providers.question_text import REVISE
 
 _LONGEST_TEXT = 4000
+
+
+def check_device_may(caller: Caller, item: Item, command: InboxResolve) -> None:
+    """A device that is paired for the Inbox may have no text typed, neither its own nor a held message's."""
+    if caller.inbox_only and command.text:
+        raise Failure("unauthorized", "This device may pick among choices, and type no text.")
+    if caller.inbox_only and item.screen is not None:
+        raise roles.inbox_only()
 
 
 def checked_answer(item: Item, command: InboxResolve) -> Answer:
