@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 from rich.console import Group, RenderableType
 from rich.text import Text
 
@@ -16,6 +17,7 @@ from tauwatch.formatting.tables import Listing, Row, record
 from tauwatch.formatting.tool_calls import readable, request_first
 from tauwatch.protocol.results.agents import AgentView, Explanation, UsageView
 from tauwatch.protocol.results.automations import ScheduleView
+from tauwatch.protocol.results.git import Status
 from tauwatch.protocol.results.inbox import ItemView
 from tauwatch.protocol.results.library import ClassView
 from tauwatch.protocol.results.messages import DeliveryView, Reason
@@ -26,7 +28,13 @@ from tauwatch.protocol.results.runs import RunView
 
 _RECORDS = (AgentView, Explanation, DeliveryView, RequestView, RunView, ClassView, ScheduleView)
 _USUAL = {"lifecycle": "live", "work": "unreported", "navigation": "active", "status": "open"}
-_SPARE_IN_LS = ("lines", "cli", "checks", "context", "cost", "queue", "project")
+# The columns that give way on a narrow terminal, the last first.
+_SPARE: dict[type, tuple[str, ...]] = {
+    AgentRow: ("lines", "cli", "checks", "context", "cost", "queue", "project"),
+    ItemView: ("choices", "kind"),
+    TimelineEntry: ("name", "status", "peer", "duration_ms", "event"),
+    DeliveryView: ("answer",),
+}
 _LONGEST_CELL = 400
 
 
@@ -80,10 +88,13 @@ def _row(values: dict[str, object]) -> Row:
 def _listing(entries: list[Any]) -> Listing:
     if isinstance(entries[0], AgentRow):
         has_projects = len({each.project for each in entries}) > 1
-        return Listing([_row(_ls_columns(each, has_projects)) for each in entries], _SPARE_IN_LS)
+        return Listing(
+            [_row(_ls_columns(each, has_projects)) for each in entries], _SPARE[AgentRow], one_line=True
+        )
     rows = [_row(_columns(each)) for each in entries]
     usual = [name for name, value in _USUAL.items() if all(row.get(name) == value for row in rows)]
-    return Listing([{name: value for name, value in row.items() if name not in usual} for row in rows])
+    unusual = [{name: value for name, value in row.items() if name not in usual} for row in rows]
+    return Listing(unusual, _SPARE.get(type(entries[0]), ()))
 
 
 def _status(status: SessionStatus) -> RenderableType:
@@ -125,7 +136,9 @@ def stats_table(text: str) -> RenderableType:
     ]
     total = {**_stats_row("all", stats["totals"], stats["complete"]), "models": ""}
     note = [Text("+ and ? mark costs that lack a part; --json says why.", "dim")] if lacking else []
-    return Group(Listing([*rows, total], ("cli", "tools", "output", "cached", "models")), *note)
+    return Group(
+        Listing([*rows, total], ("cli", "tools", "output", "cached", "models"), one_line=True), *note
+    )
 
 
 def for_reading(result: Any) -> RenderableType | None:
@@ -134,6 +147,11 @@ def for_reading(result: Any) -> RenderableType | None:
         return _listing(result)
     if isinstance(result, SessionStatus):
         return _status(result)
+    if isinstance(result, Status):
+        head = {
+            name: _words(name, value or None) for name, value in asdict(result).items() if name != "files"
+        }
+        return Group(record(head), "", _listing(result.files) if result.files else "Nothing is uncommitted.")
     if isinstance(result, _RECORDS):
         return record({name: _words(name, value) for name, value in flatten(msgspec.to_builtins(result))})
     return None

@@ -31,11 +31,12 @@ def record(row: Row, label_width: int = 0) -> Table:
 class Listing:
     """A Rich renderable that shows rows as a table, without the columns that are empty.
 
-    If it is too wide, the `spare` columns give way, the last first, and each row stays one line. With none to
-    spare, each row is shown as a record instead.
+    If it is too wide, the `spare` columns give way, the last first. With `one_line`, what is still too long
+    is cut short. Otherwise it wraps, and if even that does not fit, each row is shown as a record.
     """
 
-    def __init__(self, rows: Sequence[Row], spare: Sequence[str] = ()) -> None:
+    def __init__(self, rows: Sequence[Row], spare: Sequence[str] = (), *, one_line: bool = False) -> None:
+        self._is_one_line = one_line
         self._rows = rows
         self._spare = spare
 
@@ -44,7 +45,7 @@ class Listing:
         for name in reversed(self._spare):
             if name in names and not self._fits(names, options.max_width):
                 names.remove(name)
-        if self._spare or self._fits(names, options.max_width):
+        if self._is_one_line or self._fits(names, options.max_width):
             return [self._table(names, options.max_width)]
         return self._records(names)
 
@@ -63,7 +64,7 @@ class Listing:
 
     def _table(self, names: list[str], width: int) -> Table:
         table = Table(box=None, pad_edge=False, header_style="dim", padding=(0, 1))
-        if self._spare:
+        if self._is_one_line:
             for name, room in self._cut_to_fit(names, width).items():
                 table.add_column(_heading(name), no_wrap=True, width=room)
         else:

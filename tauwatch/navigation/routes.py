@@ -147,7 +147,10 @@ def _quit_session(navigator: Navigator, _: Command) -> None:
 def _agent_menu(navigator: Navigator, _: Command) -> None:
     client = navigator.client
     below = navigator.dialog
-    chosen = (below and below.chosen_agents) or [_viewed(navigator)]
+    chosen = below.chosen_agents if below else [_viewed(navigator)]
+    if below and not chosen:  # the viewed agent is out of sight, so it cannot be the one that is meant
+        below.say("No agent is highlighted here.")
+        return
     back = partial(Overview, client, below.agent_here) if isinstance(below, Overview) else None
     navigator.open(AgentMenu(client, chosen, back))
 

@@ -21,7 +21,7 @@ from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.protocol.results.overview import State
 from tauwatch.protocol.results.tasks import KEPT_DAYS, TASK_SOURCE, Goal
 from tauwatch.runtime.port import AgentSummary
-from tauwatch.screens.action_screen import ActionScreen, KeyAction
+from tauwatch.screens.action_screen import ActionScreen, Dismissed, KeyAction
 from tauwatch.screens.dialog import Dialog
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import key_hints
@@ -43,7 +43,7 @@ class Entry(NamedTuple):
 
 
 def _named(agents: Agents) -> str:
-    return some_of([f"@{each.view.name}" for each in agents])
+    return some_of([f"@{each.view.name}" for each in agents], 3)
 
 
 def _cut_short(agents: Agents) -> str:
@@ -53,8 +53,10 @@ def _cut_short(agents: Agents) -> str:
 
 def loss_by_deleting(agents: Agents) -> str:
     queued = sum(each.queued for each in agents)
+    landing = [each for each in agents if each.view.stage]
     losses = (
         _cut_short(agents),
+        f"This stops the landing of {_named(landing)}." if landing else "",
         f"{'They' if agents[1:] else 'It'} cannot be resumed.",
         f"This cancels {counted(queued, 'queued message')}." if queued else "",
         "Files stay.",
@@ -132,6 +134,12 @@ class AgentMenu(ActionScreen):
             return Text.assemble((f"   {entry.name}", "dim"))
         return Text.assemble((f"{entry.key}  ", "bold cyan"), f"{entry.name:<11}", (entry.meaning, "dim"))
 
+    def on_descendant_blur(self) -> None:
+        self.on_descendant_focus()
+
+    def on_descendant_focus(self) -> None:
+        self._rows.styles.height = 0 if self.is_asking else len(self._entries)  # a question needs the room
+
     def _hints(self, width: int) -> Text:
         if self.is_asking:
             return super()._hints(width)
@@ -188,7 +196,8 @@ class AgentMenu(ActionScreen):
                 if isinstance(error, BaseException) and not isinstance(error, Failure):
                     raise error
             faults = [each.message.partition("\n")[0] for each in ends if isinstance(each, Failure)]
-            words = " ".join([*faults, *(each for each in ends if isinstance(each, str))])
+            done = [each for each in ends if isinstance(each, str)]
+            words = " ".join([*faults, *([f"Done for {len(done)} agents."] if done[1:] else done)])
             if behind and behind.is_attached:
                 behind.say(words, "red" if faults else "green")
             else:
@@ -241,8 +250,21 @@ class AgentMenu(ActionScreen):
         await self.confirm(f"Land the work of {_named(agents)} if its check passes?")
         await self._run([[self._finishing(each)] for each in agents])
 
+    async def _loss_by_discarding(self, agent: AgentSummary) -> str:
+        """In the words of the command, which knows who else would go."""
+        try:
+            await self.client.port.execute(AgentDiscard(agent.view.id))
+        except Failure as question:
+            if question.code != "unconfirmed":
+                raise
+            return question.message
+        raise Dismissed
+
     async def _discard(self, agents: Agents) -> None:
-        loss = f"The files that Git ignores are lost. It keeps the rest for {KEPT_DAYS} days."
+        if agents[1:]:
+            loss = f"Their reviewers go too, and ignored files. Git keeps the rest for {KEPT_DAYS} days."
+        else:
+            loss = await self._loss_by_discarding(agents[0])
         await self.confirm(f"Discard {_named(agents)}? {loss}")
         await self._each(partial(AgentDiscard, yes=True), agents)
 

@@ -286,6 +286,10 @@ class WorkspaceBrowser(Browser):
         self.directory = ""
 
     @property
+    def chosen_agents(self) -> list[str]:
+        return [self.agent_id]
+
+    @property
     def agent_name(self) -> str:
         return f"@{self.client.port.agents.name_of(self.agent_id)}"
 

@@ -25,7 +25,7 @@ from tauwatch.runtime.port import AgentSummary
 from tauwatch.screens.dialog import Dialog
 from tauwatch.screens.prompt_picker import PromptPicker
 from tauwatch.widgets import labels
-from tauwatch.widgets.addressees import AddresseeList
+from tauwatch.widgets.addressees import AddresseeList, as_ids, as_names
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.fields import Field, MessageField
 from tauwatch.widgets.line import Line, key_hints, spread
@@ -56,13 +56,15 @@ class Composer(Dialog):
         Binding("K,shift+up", "reorder(-1)"),
     ]
 
-    def __init__(self, client: Client, agent: AgentSummary) -> None:
+    def __init__(self, client: Client, agent: AgentSummary, to: str | None = None) -> None:
         super().__init__(client)
         self._agent = agent
         self._agent_id = agent.view.id
-        to = client.addressees.get(self._agent_id) if client.drafts.get(self._agent_id) else None
+        if to is None and client.drafts.get(self._agent_id):
+            to = as_names(client, client.addressees.get(self._agent_id, ""))
         self._to = Field(to or agent.view.name, placeholder="a few letters; a comma adds another")
         self._to.select_on_focus = True
+        self._written = self._to.value  # before the last key
         self._addressees = AddresseeList(client)
         self._heading = Static("Queue and receipts, last on top", classes="heading")
         self._text = MessageField(client.drafts.get(self._agent_id, ""), placeholder="sent when it is ready")
@@ -113,6 +115,9 @@ class Composer(Dialog):
 
     def on_descendant_focus(self, _: events.DescendantFocus) -> None:
         is_picking = self._to.has_focus
+        if self._addressees.has_moved and not is_picking:  # Tab takes the highlighted one too
+            self._addressees.has_moved = False
+            self._to.fill(self._addressees.completed(self._to.value))
         self._addressees.display = is_picking
         self._messages.display = not is_picking
         self._heading.update("Agents" if is_picking else "Queue and receipts, last on top")
@@ -123,9 +128,10 @@ class Composer(Dialog):
     def action_pick(self, rows: int) -> None:
         if self._to.has_focus:
             self._addressees.action_move(rows)
+            self._addressees.has_moved = True
 
     def _choose_addressee(self) -> None:
-        self._to.fill(self._addressees.completed(self._to.value))
+        self._addressees.has_moved = True
         self._text.focus()
 
     def action_attach(self) -> None:
@@ -135,12 +141,20 @@ class Composer(Dialog):
 
     def on_input_changed(self, event: Field.Changed) -> None:
         self.client.attaching[self._agent_id] = self._files.value
-        is_own = self._to.value == self._agent.view.name  # which then follows a new name
-        self.client.addressees[self._agent_id] = "" if is_own else self._to.value
-        self.client.moved()
-        if event.input is self._to and self._to.has_focus:
-            self._addressees.offer(self._to.value, is_typed=True)
+        if event.input is self._to:
+            self._addressee_changed(event.value)
         self.redraw()
+
+    def _addressee_changed(self, written: str) -> None:
+        before, self._written = self._written, written
+        if written in (",", f"{before},") and (chosen := f"{self._addressees.completed(before)},") != written:
+            self._written = chosen
+            self._to.fill(chosen)
+            return
+        self.client.addressees[self._agent_id] = as_ids(self.client, written)
+        self.client.moved()
+        if self._to.has_focus:
+            self._addressees.offer(written, is_typed=True)
 
     def on_input_submitted(self, event: Field.Submitted) -> None:
         if event.input is self._to:
@@ -301,11 +315,12 @@ class Composer(Dialog):
 
     def action_saved_prompt(self) -> None:
         client = self.client
+        to = self._to.value
         draft = self._text.text
 
         def back(text: str) -> Composer:
             client.drafts[self._agent_id] = "\n".join(filter(None, (draft, safe_text(text))))
-            return Composer(client, self._agent)
+            return Composer(client, self._agent, to)
 
         async def offer() -> None:
             prompts = cast(list[EntryView], await client.port.execute(LibraryList("prompts")))

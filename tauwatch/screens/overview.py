@@ -1,5 +1,7 @@
 """The Overview screen: a table of every agent, above what else is known of the chosen one."""
 
+import asyncio
+import itertools
 from typing import ClassVar
 
 from rich.text import Text
@@ -23,8 +25,14 @@ from tauwatch.widgets.row_list import RowList
 # A share of the CPU takes two.
 _FIRST_SAMPLE = 0.5
 _SAMPLE_EVERY = 2
-_LONGEST_NAME = 20
+_LONGEST_NAME = 32
+_ROOM_FOR_COLUMNS = 54
 _LOADS = ("cpu", "memory")
+
+
+def _shortened(name: str, width: int) -> str:
+    """Names that are alike differ at the end, so the middle goes."""
+    return name if len(name) <= width else f"{name[: width // 2]}…{name[len(name) - (width - 1) // 2 :]}"
 
 
 class Overview(ListScreen[OverviewRow]):
@@ -107,7 +115,7 @@ class Overview(ListScreen[OverviewRow]):
 
     def _row(self, entry: OverviewRow | None, width: int) -> Text:
         symbols_width, name_width, widths = self._shape
-        name = Text(entry.agent.view.name if entry else "AGENT", "bold" if entry else "", overflow="ellipsis")
+        name = Text(_shortened(entry.agent.view.name, name_width) if entry else "AGENT", "bold")
         name.align("left", name_width)
         cells = overview_table.line(widths, entry)
         if entry is None:
@@ -144,9 +152,13 @@ class Overview(ListScreen[OverviewRow]):
         )
 
     def on_mount(self) -> None:
-        self.set_interval(_SAMPLE_EVERY, self._sample)
-        self.set_timer(_FIRST_SAMPLE, self._sample)
-        self.call_after_refresh(self._sample)
+        self.run_worker(self._keep_sampling)  # type: ignore[arg-type]
+
+    async def _keep_sampling(self) -> None:
+        """In a worker, since a timer's callback would hold up the screen's keys."""
+        for pause in itertools.chain([_FIRST_SAMPLE], itertools.repeat(_SAMPLE_EVERY)):
+            await self._sample()
+            await asyncio.sleep(pause)
 
     def on_resize(self) -> None:
         self.redraw()
@@ -178,7 +190,7 @@ class Overview(ListScreen[OverviewRow]):
         width = self.app.size.width - 2
         symbols = labels.symbols_width((each.agent for each in entries), client.port.settings)
         longest = max((len(each.agent.view.name) for each in entries), default=0)
-        names = min(max(longest, len("AGENT")), _LONGEST_NAME, width // 4)
+        names = min(max(longest, len("AGENT")), _LONGEST_NAME, max(width // 4, width - _ROOM_FOR_COLUMNS))
         widths = overview_table.fit(self._columns, entries, width - symbols - 1 - names, self._sort)
         if (symbols, names, widths) != self._shape:
             self._shape = symbols, names, widths

@@ -40,6 +40,10 @@ class RivalsScreen(SessionBrowser):
     def heading(self, width: int) -> Text:
         return Text.assemble((" Rivals ", "reverse bold"), " ", one_line(self._title))
 
+    @property
+    def chosen_agents(self) -> list[str]:
+        return [row.key] if (row := self.rows.current) else []
+
     async def listed(self) -> list[BrowserRow]:
         rivals = [agent for each in self._ids if (agent := self.client.agent(each))]
         width = max((len(each.view.provider) for each in rivals), default=0)

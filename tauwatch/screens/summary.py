@@ -7,12 +7,13 @@ from collections.abc import Mapping
 from rich.text import Text
 from textual.app import ComposeResult
 
+from tauwatch.common.dates import iso_time
 from tauwatch.common.durations import brief_duration
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import one_line, safe_text
+from tauwatch.common.texts import counted, one_line, safe_text
 from tauwatch.formatting.tool_calls import request_first
-from tauwatch.protocol.commands.git import GitDiff
-from tauwatch.protocol.results.git import FileDiff
+from tauwatch.protocol.commands.git import GitDiff, GitTurns
+from tauwatch.protocol.results.git import TurnView
 from tauwatch.runtime.port import AgentSummary, Item, LandedWork
 from tauwatch.screens.action_screen import KeyAction
 from tauwatch.screens.browser import BrowserRow, SessionBrowser
@@ -24,6 +25,7 @@ from tauwatch.widgets.news import News, read_news
 from tauwatch.widgets.sections import Section, diff_sections, text_sections
 
 _LONGEST_BODY = 4000  # the Inbox has the rest
+_MOST_TURNS = 10
 
 
 class SummaryScreen(SessionBrowser):
@@ -40,6 +42,11 @@ class SummaryScreen(SessionBrowser):
         return Text.assemble(
             (" While you were away ", "reverse bold"), (f" the last {age}" * (age != "now"), "dim")
         )
+
+    @property
+    def chosen_agents(self) -> list[str]:
+        row = self.rows.current
+        return [row.value.agent_id] if row and self.client.agent(row.value.agent_id) else []
 
     def above(self) -> ComposeResult:
         yield from super().above()
@@ -65,26 +72,36 @@ class SummaryScreen(SessionBrowser):
             *self._item_rows("update", "cyan", news.updates),
         ]
 
-    async def _changes_of(self, agent: AgentSummary | None) -> list[FileDiff]:
-        if agent and agent.branch:
-            with contextlib.suppress(Failure):  # it has had no turn, or its task has not begun
-                command = GitDiff(base=True, agent=agent.view.id)
-                diffs: list[FileDiff] = await self.fetch(
-                    command if agent.is_in_worktree else GitDiff(turn="last", agent=agent.view.id)
-                )
-                return diffs
-        return []
+    async def _changes_of(self, agent: AgentSummary | None) -> list[Section]:
+        """All that a worktree changes. In a checkout that others use too, the turns of the absence."""
+        sections: list[Section] = []
+        if agent is None or agent.branch is None:
+            return sections
+        with contextlib.suppress(Failure):  # its task has not begun
+            if agent.is_in_worktree:
+                return diff_sections(await self.fetch(GitDiff(base=True, agent=agent.view.id)))
+            since = iso_time(self.client.port.history.absence.since)
+            turns: list[TurnView] = await self.fetch(GitTurns(agent=agent.view.id))
+            recent = [
+                each for each in turns if each.changed and not each.rewound and (each.ended_at or "") > since
+            ]
+            if earlier := len(recent[:-_MOST_TURNS]):
+                sections += text_sections(f"g shows {counted(earlier, 'earlier turn')} too.", "dim")
+            for turn in recent[-_MOST_TURNS:]:
+                sections += text_sections(f"Turn {turn.turn}: {turn.prompt}", "yellow")
+                sections += diff_sections(await self.fetch(GitDiff(turn=str(turn.turn), agent=agent.view.id)))
+        return sections
 
     async def detail(self, row: BrowserRow) -> list[Section]:
         if isinstance(work := row.value, LandedWork):
             said = f"Landed in {work.base} as {work.commit[:7]}."
-            diffs = await self.client.port.history.diff_of(work)
+            changes = diff_sections(await self.client.port.history.diff_of(work))
         else:
             said = safe_text(row.value.body[:_LONGEST_BODY]) or row.value.title
-            diffs = await self._changes_of(self.client.agent(row.value.agent_id))
+            changes = await self._changes_of(self.client.agent(row.value.agent_id))
         width = max(self.app.size.width - 2, 10)
         wrapped = "\n".join(textwrap.fill(line, width) for line in said.split("\n"))
-        return [*text_sections(f"{wrapped}\n"), *diff_sections(diffs)]
+        return [*text_sections(f"{wrapped}\n"), *changes]
 
     async def _open(self) -> None:
         if isinstance(item := self.chosen(), LandedWork):

@@ -21,10 +21,24 @@ def _draw(entry: Addressee, width: int) -> Text:
     return Text.assemble((f"{entry.word:<14} ", "bold"), entry.about)
 
 
+def _translated(written: str, table: dict[str, str]) -> str:
+    return ",".join(table.get(word.strip().removeprefix("@"), word) for word in written.split(","))
+
+
+def as_ids(client: Client, written: str) -> str:
+    """With ids for names, so that it means the same agents whatever they are called later."""
+    return _translated(written, {each.view.name: each.view.id for each in client.agents})
+
+
+def as_names(client: Client, stored: str) -> str:
+    return _translated(stored, {each.view.id: each.view.name for each in client.agents})
+
+
 class AddresseeList(RowList[Addressee]):
     def __init__(self, client: Client) -> None:
         super().__init__(_draw, lambda entry: entry.word, focusable=False)
         self._client = client
+        self.has_moved = False  # by a key, since the last letter
 
     def _all(self) -> list[Addressee]:
         agents = self._client.agents
@@ -48,6 +62,7 @@ class AddresseeList(RowList[Addressee]):
             matching = (each for each in entries if scores[each.word])
             entries = sorted(matching, key=lambda each: (each.word != last, -scores[each.word]))
         at = entries[0].word if is_typed and entries else last
+        self.has_moved = False
         self.show(entries, at=at, empty="No agent matches.")
 
     def completed(self, written: str) -> str:

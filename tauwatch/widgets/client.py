@@ -48,7 +48,7 @@ class Client:
     first_notice: str = ""
     is_back: bool = False  # it has attached after an absence
     drafts: dict[str, str] = field(default_factory=dict)
-    addressees: dict[str, str] = field(default_factory=dict)  # of each draft that is not for its own agent
+    addressees: dict[str, str] = field(default_factory=dict)  # of each draft, with ids for names
     attaching: dict[str, str] = field(default_factory=dict)  # the paths that go with each draft
     in_doubt: dict[tuple[str, str], str] = field(default_factory=dict)  # keys of sends that a host cut off
     command_history: list[str] = field(default_factory=list)

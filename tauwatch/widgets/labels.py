@@ -22,6 +22,7 @@ from tauwatch.runtime.port import AgentSummary
 # By meaning: an emoji or another two cells, a one-cell symbol, and a colour.
 _SYMBOLS = {
     State.NEEDS_YOU: ("🔔", "!", "bold red"),
+    State.IN_A_DIALOG: ("✋", "d", "yellow"),
     State.FAILED: ("🔴", "X", "red"),
     State.RESPONDING: ("✨", "*", "cyan"),
     State.IN_A_TOOL: ("🔨", "+", "cyan"),

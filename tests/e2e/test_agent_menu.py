@@ -14,10 +14,11 @@ def test_rename_restart_sleep_fork_and_delete(session, tasks):
     terminal.press("n")
     terminal.wait_for("no good")
     terminal.press("\x15", "api\r")
-    terminal.wait_until_gone("rename")
+    terminal.wait_for("@api ")
+    terminal.wait_until_gone("Esc")
     before = session.agent("api")
     terminal.press(PREFIX, ".", "r")
-    terminal.wait_for("@api is running again")
+    terminal.wait_for("@api is live.")
     after = session.wait("api", "ready")
     assert after["pid"] != before["pid"] and after["conversation_id"] == before["conversation_id"]
     terminal.press(PREFIX, ".", "f", "\r", "s")
@@ -64,7 +65,7 @@ def test_marked_agents_are_finished_and_discarded_together(session, repo, tasks)
     assert {"one", "two"} <= {path.name for path in session.project.iterdir()}
     terminal.wait_for("Overview  1 agent")
     terminal.press(".", "X")
-    terminal.wait_for("Discard @three?")
+    terminal.wait_for("Discard @three? This ends @three")
     terminal.press("y")
     tasks.wait_until_gone("three")
     terminal.wait_for("Discarded.")
@@ -87,3 +88,28 @@ def test_users_own_binding_keeps_the_menus_key(box):
     terminal.press(PREFIX, ".")
     terminal.wait_for("Usage")
     assert box.inbox() == []
+
+
+def test_menu_never_falls_back_on_an_agent_that_is_out_of_sight(session):
+    session.puppet("amy")
+    session.puppet("bob").report("blocked", "needs approval: rm -rf build/")
+    session.wait("bob", "action_required")
+    terminal = session.attach()
+    terminal.press(PREFIX, "N")
+    terminal.wait_for("@bob  rm -rf")
+    terminal.press(PREFIX, ".")
+    terminal.wait_for("─ @bob ─")
+    terminal.press(ESCAPE, PREFIX, "o", "/nobody\r", ".")
+    terminal.wait_for("No agent is highlighted")
+
+
+def test_question_about_many_is_whole_on_a_small_screen(session):
+    for number in range(5):
+        session.shell(f"a-long-name-for-a-shell-{number}")
+    terminal = session.attach(size=(45, 20))
+    terminal.press(PREFIX, "o")
+    terminal.wait_for("ll-0", "ll-4")
+    terminal.press("     ", ".", "D")
+    terminal.wait_for("2 more", "stay.", "y yes", "n no")
+    terminal.press("y")
+    terminal.wait_for("Done for 5 agents.")

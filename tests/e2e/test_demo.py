@@ -44,9 +44,10 @@ def processes_of(box):
 
 
 def answer_in_the_inbox(terminal, key):
+    terminal.wait_for("needs you)")
     terminal.press(PREFIX, "i")
     terminal.wait_for("python -m unittest", "y allow")
-    terminal.press(key)
+    terminal.press("\x1b[H", key)
     terminal.wait_until_gone("y allow")
     terminal.press(ESCAPE)
 

@@ -57,7 +57,26 @@ def test_addressee_is_picked_and_stays_with_its_draft(session):
     terminal.wait_for("To    bobcat", "hello")
     terminal.press("\r")
     assert bob.prompt(1) == "hello" and amy.received == b""
-    terminal.press(SHIFT_TAB, "amy,", "\x1b[B", "\r")
-    terminal.wait_for("To    amy,cat")
-    terminal.press(ESCAPE, PREFIX, "m")
+    terminal.press(ESCAPE)
+    terminal.wait_until_gone("To    bobcat")
+    terminal.press(PREFIX, "m")
     terminal.wait_for("To    amy ")
+
+
+def test_addressee_outlasts_tab_saved_prompts_and_a_swap_of_names(session):
+    _, bob, _ = map(session.puppet, ("amy", "bob", "cat"))
+    terminal = session.attach()
+    terminal.press(PREFIX, "m", SHIFT_TAB, ",c\r")
+    terminal.wait_for("To    amy,cat")
+    terminal.press(SHIFT_TAB, "amy", "\x15", "\x1b[B", "\t")
+    terminal.wait_for("To    bob")
+    terminal.press("\x0f")
+    terminal.wait_until_gone("To    bob")
+    terminal.press(ESCAPE)
+    terminal.wait_for("To    bob")
+    terminal.press("hello", ESCAPE)
+    terminal.wait_until_gone("To    bob")
+    session.call("agent rename", "bob", "bobby")
+    session.call("agent rename", "cat", "bob")
+    terminal.press(PREFIX, "m", "\r")
+    assert bob.prompt(1) == "hello"

@@ -78,7 +78,10 @@ def test_counts_agree_and_a_narrow_overview_keeps_state_and_command(session):
     terminal.wait_for("3 agents · 1 working · 2 need you")
     assert not any(word in terminal.text for word in ("none", "nobody", "Team", "CPU", "COST", "watchlist"))
     terminal.resize(45, 20)
-    terminal.wait_for("needs you   rm -rf build/")
+    terminal.wait_for("needs you    rm -rf build/")
+    session.call("inbox dismiss", session.inbox("action_needed")[0]["id"])
+    terminal.resize(100, 20)
+    terminal.wait_for("in a dialog", "1 needs you")
 
 
 def test_many_agents_get_one_line_each(session):

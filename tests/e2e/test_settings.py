@@ -31,7 +31,7 @@ def test_key_is_rebound_a_conflict_is_refused_and_any_command_can_have_one(sessi
     terminal.press("N", "inbox\r", "I\r", "N", "agent pause\r", "f5\r")
     terminal.wait_for("* agent pause")
     terminal.press(ESCAPE, PREFIX, "I")
-    terminal.wait_for("dismiss")
+    terminal.wait_for("Nothing needs you")
     terminal.press(ESCAPE, PREFIX, "\x1b[15~")
     session.wait("bot", "paused")
 

@@ -40,6 +40,15 @@ def test_only_what_was_spent_meanwhile_is_counted(session, claude):
     session.terminal().wait_for("1 finished · $0.25 spent")
 
 
+def test_agent_in_a_shared_checkout_has_each_of_its_turns(session, tasks):
+    tasks.start("bot")
+    for word in ("hats", "socks"):
+        tasks.turn("bot", f"echo {word} >{word}")
+    until(lambda: session.call("ls")[0]["added"] == 2)
+    go_away(session)
+    session.terminal().wait_for("+ hats", "+ socks")
+
+
 def test_quiet_absence_shows_no_summary(session):
     session.shell("sh")
     go_away(session)

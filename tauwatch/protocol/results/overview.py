@@ -12,6 +12,7 @@ class State(StrEnum):
     """The one word for how an agent stands, out of all that is known of it."""
 
     NEEDS_YOU = "needs_you"
+    IN_A_DIALOG = "in_a_dialog"  # that is not in the Inbox: dismissed there, or being answered by a rule
     FAILED = "failed"
     RESPONDING = "responding"
     IN_A_TOOL = "in_a_tool"

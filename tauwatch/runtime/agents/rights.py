@@ -7,10 +7,13 @@ from pathlib import Path
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands.base import ArgForm, Command
+from tauwatch.protocol.commands.rules import RuleAdd
 from tauwatch.protocol.parsing import fields
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.core.caller import Caller
+
+STEP = "step"  # the role of an automation's shell step, which has a person's rights but for making rules
 
 
 def refusal(action: str) -> Failure:
@@ -18,6 +21,8 @@ def refusal(action: str) -> Failure:
 
 
 def check_command(caller: Caller, command: Command) -> None:
+    if isinstance(command, RuleAdd) and caller.environment.get("TAUWATCH_ROLE") == STEP:
+        raise Failure("unauthorized", "An automation may not make a rule.", "Make it in the Inbox.")
     if not caller.is_agent:
         return
     if not command.for_agents:

@@ -10,7 +10,7 @@ from tauwatch.protocol.results.messages import Reason
 from tauwatch.protocol.results.overview import AgentRow, State
 
 _AT_REST: dict[ItemKind | None, State] = {ItemKind.PROBLEM: State.FAILED, ItemKind.COMPLETION: State.FINISHED}
-_OTHER_STATES = {InputState.ACTION_REQUIRED: State.NEEDS_YOU, InputState.BOOTING: State.STARTING}
+_OTHER_STATES = {InputState.ACTION_REQUIRED: State.IN_A_DIALOG, InputState.BOOTING: State.STARTING}
 
 
 class AgentSummary(Struct, frozen=True):

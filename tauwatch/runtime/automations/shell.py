@@ -4,7 +4,7 @@ import asyncio
 import subprocess
 
 from tauwatch.common.texts import safe_text
-from tauwatch.runtime.agents import environment
+from tauwatch.runtime.agents import environment, rights
 from tauwatch.runtime.automations.run import AutomationRun, StepOutcome
 from tauwatch.runtime.automations.scope import Scope
 from tauwatch.runtime.core.caller import Caller
@@ -62,7 +62,7 @@ class Shells:
         script, values = quoting.script(step.run)
         directory = self._caller.directory(scope.expand(step.cwd) or ".")
         variables = environment.in_session(self._caller.environment, self._token(path), self._services)
-        variables |= {"PWD": directory, "TAUWATCH_ROLE": "person"}
+        variables |= {"PWD": directory, "TAUWATCH_ROLE": rights.STEP}
         transport, collector = await asyncio.get_running_loop().subprocess_exec(
             _OutputCollector, "/bin/sh", "-c", script,
             cwd=directory, stdin=subprocess.DEVNULL, start_new_session=True,

@@ -8,12 +8,14 @@ from msgspec.structs import replace
 from tauwatch.common import demo
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.command import AnyCommand, CommandObserver
-from tauwatch.runtime.providers.evidence import Activity, PermissionAsked, TurnError
+from tauwatch.runtime.providers.evidence import Activity, PermissionAsked, ShellTerms, TurnError
 from tauwatch.runtime.providers.permission_text import permission_request
 
 
 def _request(command: str) -> PermissionAsked:
-    return replace(permission_request("Shell", {"command": command}), key=command)
+    return replace(
+        permission_request("a command", {"command": command}, terms=ShellTerms(False, ())), key=command
+    )
 
 
 class ScriptedObserver(CommandObserver):

@@ -6,6 +6,7 @@ import pytest
 
 from tauwatch.protocol.roles import DEVICE
 from tests.support.dialogs import Asker
+from tests.support.limits import lengthen
 from tests.support.waiting import until
 
 
@@ -24,6 +25,8 @@ def count(session, kind):
 
 def test_rule_answers_in_another_worktree_after_a_crash_and_is_only_in_the_journal(session, amy):
     session.stop(signal.SIGKILL)
+    for limit in ("_KNOWN_WITHIN", "_TAKEN_WITHIN"):
+        lengthen(session, f"runtime.inbox.rule_answers.{limit}")
     bob = Asker.spawn(session.start(), "bob", "--worktree")
     posted = count(session, "inbox_posted")
     bob.run("make test", description="Other words", timeout=5, dangerouslyDisableSandbox=False)
@@ -32,6 +35,15 @@ def test_rule_answers_in_another_worktree_after_a_crash_and_is_only_in_the_journ
     assert (rule["shell_command"], rule["directory"], rule["uses"]) == ("make test", ".", 1)
     assert (count(session, "inbox_posted"), count(session, "rule_used")) == (posted, 1)
     assert "a rule\tmake test" in session.run("agent", "timeline", "bob").stdout
+
+
+def test_automation_makes_no_rule(session, repo):
+    item = Asker.spawn(session, "amy").asks("make test")
+    run = session.wait_for_automation(
+        session.automate({"sly": {"run": f"tauwatch rule add {item['id']}"}}), "failed"
+    )
+    assert "may not make a rule" in str(run["steps"]["sly"])
+    assert session.call("rule list") == []
 
 
 def test_nothing_like_the_command_is_allowed(session, amy):
