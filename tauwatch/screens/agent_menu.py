@@ -18,6 +18,7 @@ from tauwatch.protocol.commands.conversations import AgentFork, AgentSleep
 from tauwatch.protocol.commands.inbox import InboxResolve
 from tauwatch.protocol.commands.tasks import AgentDiscard, AgentFinish
 from tauwatch.protocol.results.agents import Lifecycle
+from tauwatch.protocol.results.inbox import ItemView
 from tauwatch.protocol.results.overview import State
 from tauwatch.protocol.results.tasks import KEPT_DAYS, TASK_SOURCE, Goal
 from tauwatch.runtime.port import AgentSummary
@@ -188,6 +189,8 @@ class AgentMenu(ActionScreen):
         async def run(job: Sequence[Command]) -> str:
             for command in job:
                 result = await port.execute(command)
+            if isinstance(result, ItemView):
+                return f"@{result.agent} is on its way to land. The Inbox will say how that ends."
             return one_line(sentence(job[-1], result), 400)
 
         async def run_all() -> None:

@@ -49,6 +49,7 @@ class NewAgent(Dialog):
         caller = client.port.caller
         self._offers = {offer.name: offer for offer in catalog.providers()}
         self._agent_classes = {each.name: each for each in catalog.classes()}
+        self._offers_classes = catalog.has_classes_in_use()
         self._prompt = MessageField(placeholder="the task; leave it empty to just open the agent")
         self._provider = Choice(list(self._offers))
         self._rival = Choice([_NONE, *(name for name, each in self._offers.items() if each.is_a_cli)])
@@ -134,6 +135,7 @@ class NewAgent(Dialog):
         self._rival.pick(last.rival)
         self._then.pick(last.then)
         self._class.pick(last.agent_class)
+        self._offers_classes |= self._class.word != _NONE
 
     def _remember(self) -> None:
         """Only an agent CLI's choices are kept, or the next prompt would go to a shell."""
@@ -161,6 +163,7 @@ class NewAgent(Dialog):
             self._base: self._can_be_a_task,
             self._rival: self._can_be_a_task and offer.is_a_cli,
             self._then: self._can_be_a_task and not self._has_rival,
+            self._class: self._offers_classes,
         }
         for field, is_shown in applies.items():
             self._rows[field].display = is_shown

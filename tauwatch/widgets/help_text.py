@@ -30,7 +30,15 @@ def meaning_of(shortcut: Shortcut) -> str:
 
 
 def key_table(client: Client) -> Columns:
-    bound = (each for each in shortcuts(client.port.settings.keys.bindings) if each.after_prefix)
+    is_in_use = {
+        "next-watchlist": bool(client.port.groups.watchlists()),
+        "watch-rows": bool(client.watched.rows),
+    }
+    bound = (
+        each
+        for each in shortcuts(client.port.settings.keys.bindings)
+        if each.after_prefix and is_in_use.get(each.command, True)
+    )
     keys = {each.label or label_of(each.after_prefix[0]): meaning_of(each) for each in bound}
     keys[client.prefix] = f"Send {client.prefix} to the agent"
     return _columns((Text(key, "bold cyan"), meaning) for key, meaning in keys.items())

@@ -114,7 +114,7 @@ def test_two_demos_run_apart_and_a_hang_up_removes_one(box):
     first, second = start(box), start(box)
     first.hang_up()
     assert shop_of(box)
-    second.press("y")
+    answer_in_the_inbox(second, "A")
     second.wait_for("The tests pass.")
     leave(second)
     assert not any((box.home / "tmp").iterdir())

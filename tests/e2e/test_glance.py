@@ -92,3 +92,12 @@ def test_many_agents_get_one_line_each(session):
     terminal.wait_for("bot5", "   task 5")
     terminal.resize(100, 12)
     terminal.until(lambda: "bot5" in terminal.text and "task 5" not in terminal.text)
+
+
+def test_form_offers_classes_once_one_is_in_use(session):
+    terminal = session.attach()
+    terminal.wait_for("New agent", "Directory")
+    assert "Class" not in terminal.text
+    session.call("class create", "mine", "--instructions", "Be brief.")
+    terminal.press(PREFIX, "n")
+    terminal.wait_for("Class", "mine")

@@ -60,6 +60,12 @@ class CatalogView:
     def classes(self) -> list[ClassView]:
         return class_views(self._runtime.library.store)
 
+    def has_classes_in_use(self) -> bool:
+        """Whether the user has written or edited a class, or an agent has one."""
+        store = self._runtime.library.store
+        has_own = any(map(store.has_own, store.entries("classes")))
+        return has_own or any(agent.record.agent_class for agent in self._runtime.roster)
+
     def checkout_around(self, directory: str) -> str | None:
         """The root of the Git checkout that holds a directory, which is named as the user would."""
         try:

@@ -9,22 +9,25 @@ from tauwatch.common import demo
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.command import AnyCommand, CommandObserver
 from tauwatch.runtime.providers.evidence import Activity, PermissionAsked, ShellTerms, TurnError
+from tauwatch.runtime.providers.observer import ObserverContext
 from tauwatch.runtime.providers.permission_text import permission_request
 
 
-def _request(command: str) -> PermissionAsked:
-    return replace(
-        permission_request("a command", {"command": command}, terms=ShellTerms(False, ())), key=command
-    )
+def _request(command: str, directory: str) -> PermissionAsked:
+    request = permission_request("a command", {"command": command}, directory, ShellTerms(False, ()))
+    return replace(request, key=command)
 
 
 class ScriptedObserver(CommandObserver):
     """Takes a report of being blocked for a request to run the command that it names, and answers that."""
 
-    _open_request: PermissionAsked | None = None
+    def __init__(self, context: ObserverContext) -> None:
+        self._directory = context.cwd
+        self._open_request: PermissionAsked | None = None
+        super().__init__(context)
 
     def report(self, activity: Activity | None, detail: str, error: TurnError | None = None) -> None:
-        self._open_request = _request(detail) if activity is Activity.BLOCKED else None
+        self._open_request = _request(detail, self._directory) if activity is Activity.BLOCKED else None
         if self._open_request:
             self._line.entered()  # the agent drops what was typed ahead of its question
             self.emit(self._open_request)
