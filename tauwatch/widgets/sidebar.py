@@ -1,5 +1,6 @@
 """The sidebar, which lists the agents under their projects."""
 
+import re
 from itertools import groupby
 
 from rich.text import Text
@@ -13,14 +14,19 @@ from tauwatch.widgets.row_list import RowList
 
 Row = AgentSummary | Text | str  # an agent, a line under it, or a heading
 _ROOM_FOR_AGE = 26
+_MARKS = {"passed": "✓", "failed": "×", "pending": "…"}
+_VERDICT = re.compile(f"({'|'.join(_MARKS)})$")
 
 
 def _lines_under(agent: AgentSummary, most: int) -> list[Text]:
     """What there is to say of an agent. With little room, its note comes before its task."""
     task = Text(one_line(agent.task), "dim")
     note = labels.note(agent)
-    results = labels.results(agent).replace("check passed", "check ✓").replace("check failed", "check ×")
-    figures = [Text(each, "dim") for each in (results, labels.spending(agent))]
+    results = _VERDICT.sub(lambda found: _MARKS[found[1]], labels.results(agent))
+    parts = (
+        results.split(" · ", 1) if agent.changes and agent.view.pull_request else [results]
+    )  # too long for one
+    figures = [Text(each, "dim") for each in (*parts, labels.spending(agent))]
     kept = [each for each in (note, task, *figures) if each][:most]
     return [each for each in (task, note, *figures) if any(each is other for other in kept)]
 
