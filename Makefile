@@ -7,6 +7,7 @@ OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"'
 # Each agent CLI's package@version, by the `tested` or `oldest` line of its provider.toml.
 PROVIDER_FILES := $(wildcard tauwatch/runtime/providers/*/provider.toml)
 pins = $(shell awk -F'"' '/^package =/ {p = $$2} /^$(1) =/ {print p "@" $$2}' $(PROVIDER_FILES))
+NODE := .providers/node/bin/node
 NPM_INSTALL := npm install --ignore-scripts --no-package-lock --no-audit --no-fund
 
 .PHONY: run test test-faults test-system test-install test-providers soak lint snapshots recording bench
@@ -26,10 +27,10 @@ test-system: .venv/.installed-dev
 test-install: .venv/.installed-dev
 	$(PYTEST) -m install $(ARGS)
 
-test-providers: .venv/.installed-dev .providers/.installed .providers-oldest/.installed
+test-providers: .venv/.installed-dev .providers/.installed .providers-oldest/.installed $(NODE)
 	$(OFFLINE) $(PYTEST) -m providers $(ARGS)
 
-soak: .venv/.installed-dev .providers/.installed
+soak: .venv/.installed-dev .providers/.installed $(NODE)
 	$(OFFLINE) $(BIN)/pytest -q -m soak $(ARGS)
 
 lint: .venv/.installed-dev
@@ -66,3 +67,9 @@ $(BIN)/python:
 .providers-oldest/.installed: $(PROVIDER_FILES)
 	$(NPM_INSTALL) --prefix .providers-oldest $(call pins,oldest)
 	@touch $@
+
+# Some agent CLIs need Node 22. If yours is older, it comes from conda-forge.
+$(NODE):
+	if node -e 'process.exit(+(parseInt(process.versions.node) < 22))'; \
+	then mkdir -p $(@D) && ln -s "$$(command -v node)" $@; \
+	else micromamba create --quiet --yes --prefix "$(CURDIR)/.providers/node" --channel conda-forge nodejs=22; fi

@@ -12,6 +12,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--core", action="store_true", help="of the later agent CLIs, run only the core tests")
+
+
 @pytest.fixture
 def box(tmp_path_factory):
     """A machine on which no session runs yet."""

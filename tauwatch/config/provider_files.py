@@ -13,6 +13,8 @@ from tauwatch.config.toml_files import parse_toml
 from tauwatch.config.versions import AGENT_CLIS
 
 _LARGEST_FILE = 64 * 1024
+# A file of any other name goes before a built-in provider, since it may be the older of the two.
+_RESERVED = ("claude", "codex", "gemini", "opencode", "shell", "command")
 Filled = Annotated[str, Meta(min_length=1)]
 
 
@@ -45,6 +47,13 @@ class Definition(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 def provider_files(config: Path) -> list[Path]:
     return sorted((config / "providers").glob("*.toml"), key=lambda path: path.stem)
+
+
+def file_for(name: str, config: Path) -> Path | None:
+    """The user's file that describes this provider, if one does."""
+    return next(
+        (path for path in provider_files(config) if path.stem == name and name not in _RESERVED), None
+    )
 
 
 def provider_names(config: Path) -> list[str]:

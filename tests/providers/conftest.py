@@ -5,9 +5,30 @@ import socket
 
 import pytest
 
-from tests.providers.clis import DRIVERS
+from tests.providers.clis import DRIVERS, MAIN
 from tests.providers.clis.base import MODULES
 from tests.support.model_server import ModelServer
+
+
+def _is_left_out_of_core(item):
+    """A test is of a CLI if a parameter names that, or if its file is test_NAME.py."""
+    given = (
+        [each for each in item.callspec.params.values() if isinstance(each, str)]
+        if hasattr(item, "callspec")
+        else []
+    )
+    later = DRIVERS.keys() - MAIN
+    if not later.intersection(
+        [item.path.stem.removeprefix("test_"), *(each.partition(" ")[0] for each in given)]
+    ):
+        return False
+    return not item.get_closest_marker("core") or any(each.endswith(" lived in") for each in given)
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("core"):
+        config.hook.pytest_deselected(items=list(filter(_is_left_out_of_core, items)))
+        items[:] = [item for item in items if not _is_left_out_of_core(item)]
 
 
 @pytest.hookimpl(wrapper=True)

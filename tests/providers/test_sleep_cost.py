@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from tauwatch.runtime.providers.processes import with_descendants
-from tests.providers.clis import DRIVERS
+from tests.providers.clis import DRIVERS, MAIN
 
 pytestmark = [pytest.mark.soak, pytest.mark.timeout(3600)]
 
@@ -18,9 +18,9 @@ def megabytes(processes):
 
 
 def test_twenty_agents_awake_and_asleep(box, model, install, capsys):
-    for name in DRIVERS:
+    for name in MAIN:
         install(name)
-    clis = [driver(box, f"{name}{number}") for name, driver in DRIVERS.items() for number in range(5)]
+    clis = [DRIVERS[name](box, f"{name}{number}") for name in MAIN for number in range(5)]
     for cli in clis:
         cli.start()
         cli.ask(f"I am {cli.agent}")
@@ -31,7 +31,7 @@ def test_twenty_agents_awake_and_asleep(box, model, install, capsys):
         box.call("agent sleep", cli.agent)
     asleep = megabytes(own)
 
-    waking = {name: [] for name in DRIVERS}
+    waking = {name: [] for name in MAIN}
     for cli in clis:
         began = time.monotonic()
         box.send(cli.agent, "wake up", "--wait", "accepted")

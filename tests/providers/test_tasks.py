@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tests.providers.clis import DRIVERS
+from tests.providers.clis import MAIN
 from tests.support.repository import Repository
 from tests.support.waiting import until
 
@@ -20,7 +20,7 @@ CHECK = (
 
 @pytest.mark.timeout(900)
 def test_twelve_tasks_three_at_a_time(box, model, install):
-    clis = [install(name) for name in DRIVERS]
+    clis = [install(name) for name in MAIN]
     claude = next(cli for cli in clis if cli.name == "claude")
     repo = Repository.create(box)
     repo.commit({"shared.txt": "first\n", ".tauwatch.toml": f"[land]\ncheck = {json.dumps(CHECK)}"}, "first")

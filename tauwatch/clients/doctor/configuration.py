@@ -6,9 +6,10 @@ from pathlib import Path
 
 from tauwatch.common.errors import Failure
 from tauwatch.config.hosts import read_hosts
-from tauwatch.config.provider_files import provider_files, read_definition
+from tauwatch.config.provider_files import file_for, provider_files, read_definition
 from tauwatch.config.setting_checks import dangling
 from tauwatch.config.settings import FILE, Settings, read_settings
+from tauwatch.config.versions import AGENT_CLIS
 from tauwatch.protocol.results.setup import Finding
 
 
@@ -31,6 +32,13 @@ def findings(config: Path) -> tuple[Settings, list[Finding]]:
             read()
         except Failure as failure:
             faults[check] = failure
+    fine += [
+        Finding(
+            f"provider {name}", "note", f"{file} is used instead of the built-in", "For receipts, remove it."
+        )
+        for name in AGENT_CLIS
+        if (file := file_for(name, config))
+    ]
     return settings, fine + [
         Finding(check, "problem", fault.message, fault.hint or "Mend the file.")
         for check, fault in faults.items()

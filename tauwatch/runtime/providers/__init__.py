@@ -15,7 +15,7 @@ from pathlib import Path
 
 from tauwatch.common import demo
 from tauwatch.common.errors import Failure
-from tauwatch.config.provider_files import Definition, provider_names, read_definition
+from tauwatch.config.provider_files import Definition, file_for, provider_names, read_definition
 from tauwatch.config.versions import AGENT_CLIS
 from tauwatch.runtime.providers.base import Provider
 from tauwatch.runtime.providers.command import AnyCommand
@@ -32,15 +32,15 @@ if demo.folder():
 def find_provider(name: str, config: Path, stored: Definition | None = None) -> Provider:
     """The provider with this name.
 
-    One that is not built in is read from its file. `stored` serves if the file is gone.
+    A user's file goes first. `stored` serves if the file is gone.
     """
-    if name in PROVIDERS and stored is None:
+    path = file_for(name, config)
+    if definition := read_definition(path) if path else stored:
+        return Patterned(name, definition)
+    if name in PROVIDERS:
         return PROVIDERS[name]
     names = provider_names(config)
     folder = config / "providers"
-    has_file = name in names and name not in PROVIDERS
-    if definition := read_definition(folder / f"{name}.toml") if has_file else stored:
-        return Patterned(name, definition)
     hint = f"Use {', '.join(names)}, or describe it in {folder}."
     raise Failure("not_found", f"There is no provider {name[:80]!r}.", hint)
 

@@ -12,6 +12,7 @@ from tests.support.model_server import call
 from tests.support.waiting import until
 
 MODULES = Path(__file__).parents[3] / ".providers" / "node_modules"
+NODE = MODULES.parent / "node" / "bin" / "node"  # 22 or later
 
 
 def hooks_json(event, command):
