@@ -10,25 +10,29 @@ from tests.providers.clis.base import MODULES
 from tests.support.model_server import ModelServer
 
 
-def _is_left_out_of_core(item):
-    """A test is of a CLI if a parameter names that, or if its file is test_NAME.py."""
-    given = (
-        [each for each in item.callspec.params.values() if isinstance(each, str)]
-        if hasattr(item, "callspec")
-        else []
+def _profiles_of(item):
+    """The CLIs that a test is run on, each with its profile: those that a parameter or its file's name gives."""
+    given = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    words = (item.path.stem.removeprefix("test_"), *(each for each in given if isinstance(each, str)))
+    return [
+        (name, profile) for name, _, profile in (each.partition(" ") for each in words) if name in DRIVERS
+    ]
+
+
+def _is_left_out(item, only_core):
+    needs = {each for mark in item.iter_markers("needs") for each in mark.args}
+    is_core = item.get_closest_marker("core") is not None
+    return any(
+        needs & DRIVERS[name].lacks or (only_core and name not in MAIN and (profile or not is_core))
+        for name, profile in _profiles_of(item)
     )
-    later = DRIVERS.keys() - MAIN
-    if not later.intersection(
-        [item.path.stem.removeprefix("test_"), *(each.partition(" ")[0] for each in given)]
-    ):
-        return False
-    return not item.get_closest_marker("core") or any(each.endswith(" lived in") for each in given)
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("core"):
-        config.hook.pytest_deselected(items=list(filter(_is_left_out_of_core, items)))
-        items[:] = [item for item in items if not _is_left_out_of_core(item)]
+    of_clis = (each for each in items if each.get_closest_marker("providers"))
+    left_out = [each for each in of_clis if _is_left_out(each, config.getoption("core"))]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [each for each in items if each not in left_out]
 
 
 @pytest.hookimpl(wrapper=True)

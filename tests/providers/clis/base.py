@@ -22,6 +22,7 @@ def hooks_json(event, command):
 class Cli:
     name: str
     program: str  # a pattern under node_modules
+    lacks = frozenset()  # what it has no means for, in the words of the tests' `needs` marks
     ask_first = ()  # arguments with which a shell command opens a permission dialog
     ask_before_edits = ()  # the same for an edit
     allow_all = ()  # arguments with which it asks about nothing
