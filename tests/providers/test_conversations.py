@@ -36,9 +36,11 @@ def test_rewind_attach_sleep_and_fork(box, model, cli):
     assert box.send("bot", "Look at @a.txt", *files, "--wait", "answered")["answer"] == "ok"
     sent = last_request(model)
     assert "taken back" in sent and ("the zebra" in sent or "-notes.txt" in sent)
+    paths = re.findall(r"Attached: (\S+png)", model.prompts[-1])
     if cli.name == "gemini":  # which is only told the paths
-        paths = re.findall(r"Attached: (\S+png)", model.prompts[-1])
         cli.ask(together(*(call("read_file", file_path=path) for path in paths)))
+    elif "pictures" in cli.lacks:
+        cli.ask(together(*map(cli.read_file, paths)))
     assert len(set(re.findall(r"iVBOR[\w+/]+|/9j/[\w+/]+", last_request(model)))) == 2
 
     pid = box.wait("bot", "ready")["pid"]

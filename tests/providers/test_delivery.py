@@ -272,6 +272,7 @@ def test_rate_limited_turn_stays_busy_through_its_retries(cli, box, model):
     assert model.prompts == ["[[limited]]", "[[say after]]"]
 
 
+@pytest.mark.needs("subagents")
 def test_subagent_neither_ends_the_turn_nor_gives_its_answer(cli, box, model):
     cli.start()
     cli.ask("hello")

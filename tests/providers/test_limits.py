@@ -10,7 +10,7 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
 LONG = 170  # Claude Code goes on by itself up to a minute and a half after a reset
-EVERY_ACCOUNT = ["claude", "claude on a plan", "codex", "gemini", "opencode"]
+EVERY_ACCOUNT = ["claude", "claude on a plan", "codex", "gemini", "opencode", "pi"]
 
 
 @pytest.fixture
@@ -84,7 +84,7 @@ def test_claude_on_a_plan_is_left_to_continue_by_itself(box, model, install):
     assert "usage limit has reset" in model.requests[0].prompt
 
 
-@pytest.mark.parametrize("account", ["claude on a plan", "codex", "gemini", "opencode"], indirect=True)
+@pytest.mark.parametrize("account", EVERY_ACCOUNT[1:], indirect=True)
 def test_try_now_continues_a_task_that_was_typed_in_the_terminal(box, model, account):
     account.start()
     account.press("[[limit 900]] [[say typed]]")

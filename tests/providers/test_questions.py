@@ -54,6 +54,7 @@ def answer_of(box, delivery):
     return box.wait_for_delivery(delivery, delivery_phase="finished")["answer"]
 
 
+@pytest.mark.needs("questions")
 def test_question_is_answered_by_its_label(box, cli):
     cli.start_asking()
     message = box.send("bot", cli.put_questions(DATABASE))
@@ -68,6 +69,7 @@ def test_question_is_answered_by_its_label(box, cli):
     assert box.inbox("action_needed") == []
 
 
+@pytest.mark.needs("questions")
 def test_several_questions_several_answers_and_a_typed_one_across_a_crash(box, cli):
     cli.start_asking()
     questions = (DATABASE, NAME, EXTRAS) if cli.takes_several_answers else (DATABASE, NAME)
@@ -88,6 +90,7 @@ def test_several_questions_several_answers_and_a_typed_one_across_a_crash(box, c
     assert [each for each in (*wanted, "SQLite", "Queue") if each in answer] == wanted
 
 
+@pytest.mark.needs("questions")
 def test_wrapped_labels_are_offered_on_a_small_screen_and_no_earlier_ones(box, cli):
     cli.start_asking()
     box.attach(size=(45, 22))
@@ -113,6 +116,7 @@ def test_tick_made_in_the_terminal_before_a_restart_changes_no_answer(box, insta
     assert "Cache" not in answer_of(box, message)
 
 
+@pytest.mark.needs("questions")
 def test_question_that_was_answered_in_the_terminal_takes_no_answer_from_the_inbox(box, cli):
     cli.start_asking()
     message = box.send("bot", cli.put_questions(DATABASE))
@@ -132,6 +136,7 @@ def test_codex_question_that_blocks_nothing_is_answered_by_a_message(box, model,
     until(lambda: "Which port?\nMy answer: 8080" in model.requests[-1].prompt)
 
 
+@pytest.mark.needs("plans")
 def test_plan_is_sent_back_with_a_comment_and_then_approved(box, model, cli):
     def has_heard(words):
         return any(words in f"{each.prompt} {each.tool_output}" for each in model.requests)

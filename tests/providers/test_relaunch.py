@@ -9,8 +9,9 @@ from tests.support.repository import Repository
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
-OPENING = {"claude": [], "codex": [], "gemini": ["-i"], "opencode": ["--prompt"]}
+OPENING = {"claude": [], "codex": [], "gemini": ["-i"], "opencode": ["--prompt"], "pi": []}
 FIRST_MODEL = {"claude": "sonnet", "codex": "gpt-5", "gemini": "gemini-2.5-pro", "opencode": "mock/gpt-5"}
+FIRST_MODEL["pi"] = "mock/gpt-5"
 
 
 def relaunch(box):
@@ -45,6 +46,9 @@ def switch_model(box, cli):
     if cli.name == "gemini":
         box.send("bot", "/model set gemini-2.5-flash", "--as-command")
         return "flash"
+    if cli.name == "pi":
+        box.send("bot", "/model mock/two", "--as-command")
+        return "two"
     box.send("bot", cli.menu[0], "--as-command")
     box.wait_for_text("bot", cli.menu[1])
     if cli.name == "opencode":

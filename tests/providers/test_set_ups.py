@@ -38,6 +38,8 @@ SET_UPS = {
     "gemini without hooks": ({"hooksConfig": {"enabled": False}}, {}, []),
     "gemini for a screen reader": ({}, {}, ["--screen-reader"]),
     "opencode without plugins": (None, {}, ["--pure"]),
+    "pi without status reports": ({}, {"PI_PROGRAM_STATUS": "0"}, []),
+    "pi without extensions of its own": ({"tuiMode": "regular"}, {"NO_COLOR": "1"}, ["--no-extensions"]),
 }
 
 
@@ -136,7 +138,7 @@ def test_vim_mode_is_interrupted_and_takes_messages_in_either_mode(box, install,
     assert cli.ask("dd [[say two]]")["answer"] == "two"
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "opencode"])  # to Gemini CLI, the key means undo
+@pytest.mark.parametrize("name", ["claude", "codex", "opencode", "pi"])  # to Gemini CLI, the key means undo
 def test_ctrl_z_does_not_stop_it_for_good(box, install, name):
     cli = install(name)
     cli.start()

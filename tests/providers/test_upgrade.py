@@ -34,6 +34,7 @@ def upgrade(box):
     shutil.copytree(PACKAGE, box.home / "site/tauwatch")
 
 
+@pytest.mark.needs("last release")
 def test_turn_tools_and_receipts_survive_an_upgrade(cli, box, model):
     pid = cli.start()["pid"]
     assert box.query("PRAGMA user_version") == [(6,)]

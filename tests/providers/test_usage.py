@@ -16,6 +16,7 @@ PRICED = {
     "codex": ("gpt-5", (1.25, 0.125, 0, 10)),
     "gemini": ("gemini-2.5-flash", (0.3, 0.03, 0, 2.5)),
     "opencode": ("mock/gpt-5", (1.25, 0.125, 0, 10)),
+    "pi": ("mock/gpt-5", (1.25, 0.125, 0, 10)),
 }
 
 
@@ -94,6 +95,7 @@ def test_totals_are_exact_across_a_tool_call_a_clear_a_resume_and_restarts(cli, 
     assert (decision["status"], decision["peer"]) == ("allow", "person")
 
 
+@pytest.mark.needs("subagents")
 def test_subagents_count_and_are_told_apart(cli, box, model):
     cli.start()
     cli.ask(cli.delegate("[[say inner]]"))

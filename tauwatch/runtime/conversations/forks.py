@@ -34,7 +34,7 @@ def _same_mode(agent: Agent, other: Provider) -> tuple[str, ...]:
     for mode, words in agent.provider.permission_modes.items():
         if any(args[at : at + len(words)] == words for at in range(len(args))):
             return other.permission_modes.get(mode, ())
-    return ()
+    return () if other.asks_by_default else other.permission_modes["ask"]
 
 
 class Forks:

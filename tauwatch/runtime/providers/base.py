@@ -65,6 +65,7 @@ class Provider(ABC):
     takes_tasks = True  # it reads a message as words, and would not run it as code
     is_assistant = False  # an agent CLI: it takes a model and further directories, and reads files
     takes_skills = False  # for one launch
+    asks_by_default = True  # for permission, if no argument says otherwise
     reads_late_results = False  # of a job or a tool call that is still open when its turn ends
     headless: type[Headless] | None = None  # how it does a run
     holds_keys = False  # it would take keys that it reads together with a message for a part of it
