@@ -41,7 +41,9 @@ class AgentSpawn(Command, frozen=True, tag="agent spawn"):
     name: Annotated[str, positional("NAME", "1 to 64 letters, digits, _ and -")]
     provider: Annotated[
         str | None,
-        option("P", "claude, codex, gemini, opencode, shell, command or one in providers/", Value.PROVIDER),
+        option(
+            "P", "claude, codex, gemini, opencode, pi, shell, command or one in providers/", Value.PROVIDER
+        ),
     ] = None
     cwd: Annotated[str | None, option("DIR", "where it works; your directory by default")] = None
     add_dir: Annotated[tuple[str, ...], option("DIR", "another directory that it may use")] = ()

@@ -48,7 +48,9 @@ class PiHeadless(Headless):
                 yield reply | {"cancelled": True}
             case {"type": "message_end", "message": {"role": "assistant", "content": list(blocks)} as said}:
                 has_failed = said.get("stopReason") == "error"
-                self._error = str(said.get("errorMessage") or "The model call failed.") if has_failed else None
+                self._error = (
+                    str(said.get("errorMessage") or "The model call failed.") if has_failed else None
+                )
                 yield from (TextReceived(each["text"]) for each in blocks if each.get("text"))
             case {"type": "tool_execution_start", "toolName": str(name)} if not name.startswith(TOOL_PREFIX):
                 yield ToolBegan(message["toolCallId"], name, message.get("args"))

@@ -30,14 +30,14 @@ GRAMMAR = Grammar(
 )
 # tauwatch chooses the later conversations.
 _FIRST_ONLY = ("-c", "--continue", "-r", "--resume", "--session", "--session-id", "--fork")
-_EXTENSION = Path(__file__).with_name("extension") / "index.js"
+_EXTENSION = Path(__file__).with_name("extension") / "tauwatch.js"  # pi lists it by this name
 
 
 def _users_arguments(plan: LaunchPlan) -> list[str]:
     for mode in GRAMMAR.values(plan.args, MODE_OPTION):
         if mode not in MODES:
             raise Failure("bad_input", f"pi has no mode {mode[:80]!r}.", f"Use {', '.join(MODES)}.")
-    words = GRAMMAR.without(plan.args, *(() if plan.is_first and not plan.forks else _FIRST_ONLY))
+    words = GRAMMAR.without(plan.args, *(() if plan.is_first else _FIRST_ONLY))
     if not (plan.is_first or plan.has_new_args):
         words = GRAMMAR.without(words, None)
     return GRAMMAR.without(words, "--model", "--provider") if plan.has_switched_model else words

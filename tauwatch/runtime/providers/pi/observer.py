@@ -42,7 +42,9 @@ from tauwatch.runtime.providers.pi.notes import (
 )
 from tauwatch.runtime.terminal.emulator import ProgramStatus
 
-_DROPPED = "it started no turn; it may have no model or key, or an extension of yours may have taken the prompt"
+_DROPPED = (
+    "it started no turn; it may have no model or key, or an extension of yours may have taken the prompt"
+)
 _SILENT = "has not reported; pi may still be starting, or a wrapper may keep it from reaching tauwatch"
 _LOOK_EVERY = 0.05
 _LOOKS = 100  # while the pointer is moved to an option
@@ -197,4 +199,6 @@ class PiObserver(ComposerObserver):
         return False
 
     def findings(self) -> dict[str, str]:
-        return {"hooks": "tauwatch's extension reports" if "state" in self.memory else f"the extension {_SILENT}"}
+        return {
+            "hooks": "tauwatch's extension reports" if "state" in self.memory else f"the extension {_SILENT}"
+        }

@@ -8,6 +8,9 @@ const STARTS_WITHIN = 8000
 const SETTLES_WITHIN = 500
 const LOOK_EVERY = 250
 
+// A figure that the session refused would cost the whole note.
+const count = (tokens) => (tokens >= 0 && tokens <= 1e9 && tokens !== null ? Math.round(tokens) : null)
+
 const textOf = ({ content }) =>
   typeof content === "string" ? content : content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
 
@@ -21,7 +24,7 @@ function surroundings(ctx) {
     conversation: isStored ? ctx.sessionManager.getSessionId() : null,
     transcript: isStored ? file : null,
     directory: ctx.cwd,
-    gauges: { model: ctx.model?.id, context_used: context?.tokens, context_size: context?.contextWindow },
+    gauges: { model: ctx.model?.id, context_used: count(context?.tokens), context_size: count(context?.contextWindow) },
     submit_keys: keys.getKeys("tui.input.submit"),
     interrupt_keys: keys.getKeys("app.interrupt"),
   }
