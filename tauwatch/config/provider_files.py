@@ -56,6 +56,18 @@ def file_for(name: str, config: Path) -> Path | None:
     )
 
 
+def built_in_clis(config: Path) -> list[str]:
+    """The agent CLIs whose built-in provider no file of the user's goes before."""
+    return [name for name in AGENT_CLIS if not file_for(name, config)]
+
+
+def check_built_in(name: str, config: Path, deed: str) -> None:
+    """Raise if a file goes before this provider. `deed` is what only the built-in can do."""
+    if path := file_for(name, config):
+        message = f"{path} is used instead of the built-in {name}, and cannot {deed}."
+        raise Failure("conflict", message, "Rename the file, or remove it.")
+
+
 def provider_names(config: Path) -> list[str]:
     """The built-in providers, and then the user's. The demo has its own in place of the agent CLIs."""
     agents = [demo.PROVIDER] if demo.folder() else AGENT_CLIS

@@ -41,7 +41,7 @@ def test_it_asks_first_and_reports_a_cli_that_exits(box):
 
 def test_silent_cli_is_given_up_on_and_is_typed_nothing(box):
     put_script(box, "claude", f"{VERSION}stty raw; exec cat >~/typed")
-    found = live.findings(Settings(), str(box.project), box.environment, None, patience=1)
+    found = live.findings(["claude"], Settings(), str(box.project), box.environment, None, patience=1)
     (problem,) = (each for each in found if each.status == "problem")
     assert problem.check == "claude readiness" and "never showed" in problem.detail
     assert not any(path.read_text() for path in box.home.glob("typed")) and not left_behind(box)

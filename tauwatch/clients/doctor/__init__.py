@@ -12,6 +12,7 @@ from tauwatch.clients.connection import Note
 from tauwatch.clients.doctor import configuration, machine, providers, terminal, tmux
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import counted
+from tauwatch.config.provider_files import built_in_clis
 from tauwatch.protocol.commands.setup import Doctor
 from tauwatch.protocol.results.setup import Finding
 
@@ -21,14 +22,15 @@ def examine(
 ) -> list[Finding]:
     """Run the checks. If any finds a problem, the findings are in the failure that is raised."""
     settings, findings = configuration.findings(Path(config))
+    clis = built_in_clis(Path(config))
     if command.live:
         from tauwatch.clients.doctor import live
 
-        live.check_wanted(command, environment)
+        live.check_wanted(command, clis, environment)
         # The other checks name paths and quote files, so they are left out of what is meant to be shared.
-        findings = live.findings(settings, cwd, environment, note)
+        findings = live.findings(clis, settings, cwd, environment, note)
     else:
-        findings += providers.findings(session_id, environment)
+        findings += providers.findings(clis, session_id, environment)
         findings += terminal.findings(environment)
         findings += tmux.findings(settings.keys.prefix, environment)
         findings += machine.findings(config, environment)

@@ -3,7 +3,7 @@
 import platform
 import re
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from tauwatch import __version__
 from tauwatch.clients.connection import Note
@@ -13,7 +13,6 @@ from tauwatch.clients.doctor.throwaway import throwaway_session
 from tauwatch.clients.doctor.trial import Trial, run_trial
 from tauwatch.common.errors import Failure
 from tauwatch.config.settings import Settings
-from tauwatch.config.versions import AGENT_CLIS
 from tauwatch.protocol.commands.setup import Doctor
 from tauwatch.protocol.results.agents import InputState, Lifecycle
 from tauwatch.protocol.results.messages import Phase
@@ -24,13 +23,13 @@ _HTTP_STATUS = re.compile(r"\b(?:40[0-4]|429|50[0-4]|529)\b")
 _REPORT = "If that changes nothing, put this output in a bug report."
 
 
-def installed(environment: Mapping[str, str]) -> list[str]:
-    return [name for name in AGENT_CLIS if shutil.which(name, path=environment.get("PATH"))]
+def installed(clis: Sequence[str], environment: Mapping[str, str]) -> list[str]:
+    return [name for name in clis if shutil.which(name, path=environment.get("PATH"))]
 
 
-def check_wanted(command: Doctor, environment: Mapping[str, str]) -> None:
+def check_wanted(command: Doctor, clis: Sequence[str], environment: Mapping[str, str]) -> None:
     """Raise unless there is a CLI to try, and the user has agreed to the cost."""
-    if not (names := installed(environment)):
+    if not (names := installed(clis, environment)):
         raise Failure("not_found", "No agent CLI is on your PATH.", "`tauwatch doctor` says how to get one.")
     if not command.yes:
         message = (
@@ -123,15 +122,20 @@ def _explained(name: str, trial: Trial, redact: Callable[[str, str], str]) -> It
 
 
 def findings(
-    settings: Settings, cwd: str, environment: Mapping[str, str], note: Note, patience: float = PATIENCE
+    clis: Sequence[str],
+    settings: Settings,
+    cwd: str,
+    environment: Mapping[str, str],
+    note: Note,
+    patience: float = PATIENCE,
 ) -> list[Finding]:
     arguments = {name: each.args for name, each in settings.providers.items()}
     redact = Redactor(environment, cwd, (word for words in arguments.values() for word in words))
     found = [Finding("tauwatch", "ok", f"{__version__}, on {platform.system()} {platform.machine()}")]
-    for version in providers.versions(environment):
+    for version in providers.versions(clis, environment):
         name = version.check
         found.append(version)
-        if name not in installed(environment):
+        if name not in installed(clis, environment):
             continue
         if note:
             note(f"trying {name}, for at most {patience:g} seconds")

@@ -2,7 +2,7 @@
 
 import contextlib
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -12,7 +12,6 @@ from tauwatch.clients import connection
 from tauwatch.clients.doctor.programs import output_of
 from tauwatch.common.errors import Failure
 from tauwatch.config.versions import (
-    AGENT_CLIS,
     OLDEST,
     TESTED,
     install_command,
@@ -51,10 +50,10 @@ def _version(name: str, environment: Mapping[str, str]) -> Finding:
     return Finding(name, "warning", f"{version}, and {TESTED[name]} was tested", fix)
 
 
-def versions(environment: Mapping[str, str]) -> list[Finding]:
+def versions(names: Sequence[str], environment: Mapping[str, str]) -> list[Finding]:
     """One finding for each CLI's version, named after the CLI. It is a note if that is not installed."""
     with ThreadPoolExecutor() as pool:
-        return list(pool.map(lambda name: _version(name, environment), AGENT_CLIS))
+        return list(pool.map(lambda name: _version(name, environment), names))
 
 
 def _evidence(name: str, session_id: str, agents: list[AgentView]) -> Iterator[Finding]:
@@ -93,7 +92,7 @@ def _evidence(name: str, session_id: str, agents: list[AgentView]) -> Iterator[F
         yield Finding(check, "note", "no such agent runs in this session", fix)
 
 
-def findings(session_id: str, environment: Mapping[str, str]) -> list[Finding]:
+def findings(names: Sequence[str], session_id: str, environment: Mapping[str, str]) -> list[Finding]:
     found: list[Finding] = []
     agents: list[AgentView] = []
     try:
@@ -102,7 +101,7 @@ def findings(session_id: str, environment: Mapping[str, str]) -> list[Finding]:
         found.append(
             Finding("session", "problem", f"it does not answer: {error}", "tauwatch session restart")
         )
-    for version in versions(environment):
+    for version in versions(names, environment):
         found.append(version)
         with contextlib.suppress(Failure, OSError):  # an agent has just gone
             found += _evidence(version.check, session_id, agents) if version.status != "note" else ()

@@ -18,7 +18,7 @@ _RECEIPTS = {
 
 
 def _version_note(agent: Agent) -> str:
-    version = TESTED.get(agent.provider.name)
+    version = None if agent.provider.definition else TESTED.get(agent.provider.name)
     return f" tauwatch was tested with {agent.provider.name} {version}." if version else ""
 
 

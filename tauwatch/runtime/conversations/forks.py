@@ -5,6 +5,7 @@ import time
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
+from tauwatch.config.provider_files import check_built_in
 from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.conversations import AgentFork
 from tauwatch.runtime.agents.agent import Agent
@@ -27,7 +28,10 @@ _WAIT = "Do nothing yet. Say in one line where the work stands, and wait for the
 
 
 def _same_mode(agent: Agent, other: Provider) -> tuple[str, ...]:
-    """The other CLI's arguments for the agent's `task --mode`. No other argument carries over."""
+    """The other CLI's arguments for the agent's `task --mode`. No other argument carries over.
+
+    A CLI that would ask about nothing is made to ask, unless the agent's mode says otherwise.
+    """
     args = agent.record.args
     if agent.record.mode:  # a person has switched it, perhaps to one that only reads
         return other.permission_modes.get("ask", ())
@@ -111,6 +115,7 @@ class Forks:
 
         Each stays the same agent, so its task, its queue and whoever waits for it have nothing to be moved.
         """
+        check_built_in(provider, self._services.settings.directory, "take work over")
         if not (agents := list(filter(self._has_work, self._accounts.agents(account_id)))):
             raise Failure(
                 "conflict", "No work waits for that limit.", "`agent fork --provider` branches an agent."

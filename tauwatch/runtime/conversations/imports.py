@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import one_line
+from tauwatch.config.provider_files import check_built_in
 from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
@@ -47,6 +48,7 @@ class Imports:
         found = await services.workers.run(
             conversations.find, environment, wanted, command.provider, str(services.directory)
         )
+        check_built_in(found.provider, services.settings.directory, "continue a stored conversation")
         directory = os.path.realpath(found.conversation.directory)
         if not os.path.isdir(directory):
             raise Failure("not_found", f"That conversation's directory, {directory}, is gone.", "Restore it.")

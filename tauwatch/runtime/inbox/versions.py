@@ -115,7 +115,7 @@ class VersionWarnings:
 
     def _program_of(self, agent: Agent) -> _Program | None:
         record = agent.record
-        if record.provider not in AGENT_CLIS:
+        if record.provider not in AGENT_CLIS or agent.provider.definition:
             return None
         try:
             path = agent.provider.locate(record.args, agent.secrets.environment, record.cwd)

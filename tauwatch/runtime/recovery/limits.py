@@ -8,7 +8,7 @@ import shutil
 from msgspec.structs import replace
 
 from tauwatch.common.dates import clock_time, iso_time
-from tauwatch.config.versions import AGENT_CLIS
+from tauwatch.config.provider_files import built_in_clis
 from tauwatch.protocol.results.inbox import ItemKind, ItemStatus
 from tauwatch.protocol.results.messages import Reason
 from tauwatch.runtime.agents import events
@@ -132,7 +132,7 @@ class Limits:
         paths = [agent.secrets.environment.get("PATH") for agent in self._accounts.agents(account_id)[:1]]
         return [
             name
-            for name in AGENT_CLIS
+            for name in built_in_clis(self._services.settings.directory)
             for path in paths
             if name not in limited and shutil.which(name, path=path)
         ]

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tauwatch.common.dates import iso_time
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import check_size, printable
+from tauwatch.config.provider_files import check_built_in
 from tauwatch.protocol.commands.runs import RunStart
 from tauwatch.protocol.results.runs import RunState, RunView
 from tauwatch.runtime.agents import environment
@@ -86,6 +87,7 @@ class Runs:
     async def _start(self, run_id: str, command: RunStart, caller: Caller, agent: Agent | None) -> Run:
         services = self._services
         profile = _resolved(self._store.profile(command.profile), command)
+        check_built_in(profile.provider, self._store.config, "do a run")
         check_size((prompt := command.prompt or "").encode())
         place = await asyncio.to_thread(
             Workspace.discover, agent.record.cwd if agent else caller.directory(".")
