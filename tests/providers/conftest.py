@@ -11,7 +11,7 @@ from tests.support.model_server import ModelServer
 
 
 def _profiles_of(item):
-    """The CLIs that a test is run on, each with its profile: those that a parameter or its file's name gives."""
+    """Each CLI, with its profile, that a test's parameters or its file's name give."""
     given = item.callspec.params.values() if hasattr(item, "callspec") else ()
     words = (item.path.stem.removeprefix("test_"), *(each for each in given if isinstance(each, str)))
     return [

@@ -88,13 +88,18 @@ class Spawner:
         """The agent that the command asks for, which is neither launched nor on the roster yet."""
         role = self._role(command.class_)
         provider = self.usual_provider(command.class_) if command.provider is None else command.provider
+        found = find_provider(provider, self._services.settings.directory)
+        # A child that never asks would be a way round its parent's own permission dialogs.
+        args = (
+            found.permission_modes["ask"] if caller.is_agent and not found.asks_by_default else command.args
+        )
         record = AgentRecord(
             id=new_id("a"),
             name=self._roster.check_free(rights.check_new_name(caller, command.name)),
             provider=provider,
-            definition=find_provider(provider, self._services.settings.directory).definition,
+            definition=found.definition,
             cwd=caller.directory(command.cwd or "."),
-            args=command.args,
+            args=args,
             has_new_args=bool(command.args),
             add_dirs=tuple(map(caller.directory, command.add_dir)),
             model=command.model or (role.model if provider == role.provider else None),

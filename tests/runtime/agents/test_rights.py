@@ -83,3 +83,12 @@ def test_update_comes_only_from_an_agent_and_cannot_flood_the_inbox(session, bot
     assert {(each["agent"], each["title"], each["body"]) for each in session.inbox("update")} == {
         ("bot", "Tests", "All green")
     }
+
+
+def test_child_of_an_agent_asks_even_if_its_cli_never_would(session):
+    bot = session.puppet()
+    with Puppet(session.home / "pi") as pi:
+        (session.bin / "pi").symlink_to(pi.program)
+        session.call("agent spawn", "child", "--provider", "pi", **bot.identity)
+        pi.wait_for_launch()
+        assert "--tauwatch-mode ask" in " ".join(pi.arguments)
