@@ -34,6 +34,7 @@ SET_UPS = {
     "claude for a screen reader": ({}, {}, ["--ax-screen-reader"]),
     "codex at its highest effort": (None, {}, ["-c", 'model_reasoning_effort="ultra"', "--no-alt-screen"]),
     "codex without hooks": (None, {}, ["--disable", "hooks"]),
+    "copilot without hooks": ({"disableAllHooks": True}, {}, []),
     "gemini without a title": ({"ui": {"hideWindowTitle": True, "useAlternateBuffer": True}}, {}, []),
     "gemini without hooks": ({"hooksConfig": {"enabled": False}}, {}, []),
     "gemini for a screen reader": ({}, {}, ["--screen-reader"]),

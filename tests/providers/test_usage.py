@@ -14,6 +14,7 @@ TOKENS = ("uncached_input_tokens", "cached_input_tokens", "cache_write_tokens", 
 PRICED = {
     "claude": ("claude-sonnet-4-5", (3, 0.3, 3.75, 15)),
     "codex": ("gpt-5", (1.25, 0.125, 0, 10)),
+    "copilot": ("gpt-5", (1.25, 0.125, 0, 10)),
     "gemini": ("gemini-2.5-flash", (0.3, 0.03, 0, 2.5)),
     "opencode": ("mock/gpt-5", (1.25, 0.125, 0, 10)),
     "pi": ("mock/gpt-5", (1.25, 0.125, 0, 10)),

@@ -2,11 +2,13 @@
 
 import json
 import math
+import re
 import time
 
 from tests.support.model_apis.base import REASONING, Call, Request, new_id, texts
 
 PATHS = ("/chat/completions",)
+_CLOCK = re.compile(r"\A<current_datetime>.*?</current_datetime>\s*")  # Copilot CLI's, before each prompt
 
 
 def read(body):
@@ -15,7 +17,7 @@ def read(body):
         if message["role"] == "assistant":
             request.texts, request.tool_output = [], None
         elif message["role"] == "user":
-            request.add(texts(message["content"]))
+            request.add([_CLOCK.sub("", text) for text in texts(message["content"])])
         elif message["role"] == "tool":
             request.tool_output = "".join(texts(message["content"]))
     return request

@@ -1,0 +1,22 @@
+"""Finds the folders in which Copilot CLI keeps its conversations, one for each."""
+
+import contextlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+TRANSCRIPT = "events.jsonl"  # it is written from the first prompt on
+
+
+def conversations_folder(environment: Mapping[str, str]) -> Path:
+    home = environment.get("COPILOT_HOME") or Path(environment.get("HOME", ""), ".copilot")
+    return Path(home, "session-state").absolute()
+
+
+def newest_lock(conversations: Path, pids: Iterable[int]) -> Path | None:
+    """The lock on the conversation that was opened last, by the first of these processes that has any."""
+    with contextlib.suppress(OSError):
+        locks = list(conversations.glob("*/inuse.*.lock"))
+        for pid in pids:
+            if own := [each for each in locks if each.name == f"inuse.{pid}.lock"]:
+                return max(own, key=lambda each: each.stat().st_mtime)
+    return None

@@ -1,0 +1,36 @@
+"""Finds in Copilot CLI's transcript the model, the modes and the directory that a person has switched to."""
+
+import contextlib
+from typing import NamedTuple
+
+from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, latest_rows, time_of
+
+_BY_A_PERSON = ("model_command", "model_picker", "changeboarding_shortcut")
+
+
+class Switches(NamedTuple):
+    """The latest switch of each kind. One that there has not been is empty."""
+
+    model: str = ""
+    execution: str = ""
+    permissions: str = ""
+    directory: str = ""
+
+
+def switches_since(path: str, since: float) -> Switches:
+    found: dict[str, str] = {}
+    for row in latest_rows(path):
+        with contextlib.suppress(*UNKNOWN_FORM):
+            if time_of(row) < since:
+                break
+            match row.get("agentId"), row["type"], row["data"]:
+                case None, "session.model_change", {"newModel": str(model), "source": source}:
+                    if source in _BY_A_PERSON:
+                        found.setdefault("model", model)
+                case None, "session.mode_changed", {"newMode": str(mode)}:
+                    found.setdefault("execution", mode)
+                case None, "session.permissions_changed", {"mode": str(mode)}:
+                    found.setdefault("permissions", mode)
+                case None, "session.context_changed", {"cwd": str(directory)}:
+                    found.setdefault("directory", directory)
+    return Switches(**found)
