@@ -1,7 +1,24 @@
 """Drives a run through Copilot CLI's side of the Agent Client Protocol."""
 
+from collections.abc import Iterator
+
 from tauwatch.runtime.providers.acp import Acp
+from tauwatch.runtime.providers.headless import Json, Step, TurnOver
+
+_ERROR = "Error: "
 
 
 class CopilotHeadless(Acp):
-    pass
+    """Adds the cause of a failed turn, which it sends as if it were the last words of the model."""
+
+    _last_words = ""
+
+    def handle(self, message: Json) -> Iterator[Step]:
+        match message:
+            case {"params": {"update": {"sessionUpdate": "agent_message_chunk", "content": {"text": text}}}}:
+                self._last_words = text
+            case {"params": {"update": {"sessionUpdate": "tool_call"}}}:
+                self._last_words = ""
+        for step in super().handle(message):
+            has_failed = step == TurnOver() and self._last_words.startswith(_ERROR)
+            yield TurnOver(self._last_words.removeprefix(_ERROR)) if has_failed else step

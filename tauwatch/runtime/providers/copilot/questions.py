@@ -56,7 +56,7 @@ def _form_rows(display: Sequence[str]) -> Sequence[str]:
 
 
 def _starts(rows: Sequence[str], field: _Field) -> list[int] | None:
-    """The row on which each of the field's options starts, and then Other. None if it is not the one shown."""
+    """The rows on which the field's options start, and then Other. None if it is not the one shown."""
     texts = [letters(row) for row in rows]
     parts = [field.heading, *field.labels]
     for top in range(1, len(rows)):
