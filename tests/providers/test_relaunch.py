@@ -43,6 +43,9 @@ def switch_model(box, cli):
         box.send("bot", "/model haiku", "--as-command")
         cli.choose("Yes, switch")
         return "haiku"
+    if cli.name == "copilot":
+        box.send("bot", "/model claude-haiku-4.5", "--as-command")
+        return "haiku"
     if cli.name == "gemini":
         box.send("bot", "/model set gemini-2.5-flash", "--as-command")
         return "flash"

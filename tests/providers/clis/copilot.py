@@ -10,6 +10,7 @@ _EVENTS = {"UserPromptSubmit": "userPromptSubmitted", "Stop": "agentStop"}
 class Driver(Cli):
     name = "copilot"
     program = "@github/copilot-linux-*/copilot"
+    lacks = frozenset({"the last release"})
     config = ".copilot/settings.json"
     conversations = (".copilot/session-state",)
     tool_prefix = "tauwatch-"
@@ -27,7 +28,7 @@ class Driver(Cli):
             "COPILOT_OFFLINE": "true",
             "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
             "COPILOT_PROVIDER_API_KEY": "made-up",
-            "COPILOT_MODEL": "one",
+            "COPILOT_MODEL": "claude-sonnet-4.6",
             # It unpacks 235 MB of itself there, which each test would do again.
             "COPILOT_PKG_CACHE_HOME": str(MODULES / ".cache" / "copilot"),
         }

@@ -17,7 +17,8 @@ def read(body):
         if message["role"] == "assistant":
             request.texts, request.tool_output = [], None
         elif message["role"] == "user":
-            request.add([_CLOCK.sub("", text) for text in texts(message["content"])])
+            said = (_CLOCK.sub("", text) for text in texts(message["content"]))
+            request.add([text for text in said if not text.startswith("<system_reminder>")])
         elif message["role"] == "tool":
             request.tool_output = "".join(texts(message["content"]))
     return request

@@ -6,6 +6,7 @@ from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.copilot import plugin
 from tauwatch.runtime.providers.copilot.forking import fork
 from tauwatch.runtime.providers.copilot.modes import Mode
+from tauwatch.runtime.providers.launch_choices import LaunchChoices
 
 # It takes no word on its own, so a switch that is not named here is followed by an option.
 _GRAMMAR = Grammar(switches=())
@@ -13,6 +14,7 @@ _CHOOSE_CONVERSATION = ("--resume", "-r", "--continue", "--session-id", "--conne
 _FIRST_ONLY = (*_CHOOSE_CONVERSATION, "--name", "-n", "--worktree", "-w")
 _CHOOSE_EXECUTION = ("--mode", "--plan", "--autopilot")
 _ALLOW_ALL = ("--yolo", "--allow-all", "--allow-all-tools", "--allow-all-paths", "--allow-all-urls")
+_ALLOWED_ALL = "allowed-all"  # a file, if the arguments of the last launch did
 _INSTRUCTIONS = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS"
 
 
@@ -63,8 +65,30 @@ def variables(plan: LaunchPlan) -> dict[str, str]:
     return added
 
 
+def _reining_in(plan: LaunchPlan, words: list[str]) -> list[str]:
+    """The arguments that take back the right to do anything, which a conversation or a wrapper would give.
+
+    It has no option for that, so it is given a command as its first prompt.
+    """
+    mark = plan.folder / _ALLOWED_ALL
+    was_allowed_all = mark.exists()
+    if _GRAMMAR.values(words, *_ALLOW_ALL):
+        mark.touch()
+        return []
+    mark.unlink(missing_ok=True)
+    has_lost_rights = was_allowed_all and plan.conversation_id
+    if not (has_lost_rights or Mode.named(plan.mode).permissions == "manual"):
+        return []
+    if _GRAMMAR.values(words, "-i", "--interactive"):
+        plan.missing.append("Copilot CLI may still allow everything. Type /allow-all off to end that.")
+        return []
+    return ["--interactive=/allow-all off"]
+
+
 async def interactive(program: str, plan: LaunchPlan) -> list[str]:
     others = _users_arguments(plan)
+    others += _reining_in(plan, others)
+    LaunchChoices(mode=plan.mode).save(plan.folder)
     conversation = None
     if not _GRAMMAR.values(others, *_CHOOSE_CONVERSATION):
         conversation = await fork(program, plan) if plan.forks else plan.conversation_id

@@ -10,7 +10,7 @@ import msgspec
 from tauwatch.runtime.providers.copilot import forms, requests
 from tauwatch.runtime.providers.copilot.files import TRANSCRIPT, conversations_folder, newest_lock
 from tauwatch.runtime.providers.copilot.modes import Mode
-from tauwatch.runtime.providers.copilot.screen import Shown, read_composer, read_shown
+from tauwatch.runtime.providers.copilot.screen import AT_PROMPT, Shown, read_composer, read_shown
 from tauwatch.runtime.providers.copilot.switches import switches_since
 from tauwatch.runtime.providers.copilot.transcript import last_turn
 from tauwatch.runtime.providers.copilot.waiting import Waiting, read_waiting
@@ -19,6 +19,7 @@ from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
+    BackgroundJobs,
     Cause,
     ComposerState,
     ConversationChanged,
@@ -31,7 +32,8 @@ from tauwatch.runtime.providers.evidence import (
 )
 from tauwatch.runtime.providers.forms import Form
 from tauwatch.runtime.providers.keyed import KeyedObserver
-from tauwatch.runtime.providers.observer import ObserverContext
+from tauwatch.runtime.providers.launch_choices import LaunchChoices
+from tauwatch.runtime.providers.observer import ObserverContext, Taken
 from tauwatch.runtime.providers.processes import with_descendants
 from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, Ending, LastTurn, read_last_turn
 from tauwatch.runtime.terminal.emulator import Emulator
@@ -39,6 +41,9 @@ from tauwatch.runtime.terminal.emulator import Emulator
 _RECORDED_WITHIN = 10  # seconds at rest, after which a turn is over although its transcript has no end
 _LOOK_AGAIN = 0.05
 _PLAN_PREFACE = "[[PLAN]] I want to create an implementation plan."
+_NOTIFICATION = "<system_notification>"  # of the end of a job
+NOT_AS_TYPED = (_PLAN_PREFACE, _NOTIFICATION)  # how the prompts start that the CLI has worded
+_OPENS_WITHIN = 10  # seconds after a command, in which it may open another conversation
 
 
 class _Input(msgspec.Struct, frozen=True, rename="camel"):
@@ -76,9 +81,11 @@ class CopilotObserver(KeyedObserver):
         self._waiting_read: tuple[str, int] | None = None  # the transcript, and its size then
         self._switches_read: tuple[str, int] | None = None
         self._folder_changed_at = 0.0
+        self._entered_at = 0.0  # of the last thing that may have been a command
         self._has_inherited = context.is_adopted  # an earlier session process received the open requests
         super().__init__(context)
         self.began_at = self.memory.get("began_at", 0.0)
+        self.memory.setdefault("mode", LaunchChoices.read(context.folder).mode)
         self.read_screen_soon()
 
     # Its conversation.
@@ -92,12 +99,23 @@ class CopilotObserver(KeyedObserver):
             return self._transcript, os.path.getsize(self._transcript)
         return None
 
+    def keys(self, keys: bytes) -> None:
+        if b"\r" in keys:
+            self._entered_at = time.monotonic()
+        super().keys(keys)
+
+    def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        if as_command:
+            self._entered_at = time.monotonic()
+        super().submit(prompt, as_command, taken)
+
     def _follow_lock(self) -> None:
         """Find its conversation by the lock that it holds, since no hook tells of /clear or /resume."""
         with contextlib.suppress(OSError):
             changed_at = self._conversations.stat().st_mtime
             known = self.memory.get("lock", "")
-            if changed_at != self._folder_changed_at or self.was_touched or not os.path.exists(known):
+            follows_command = time.monotonic() - self._entered_at < _OPENS_WITHIN
+            if changed_at != self._folder_changed_at or follows_command or not os.path.exists(known):
                 pids = [each.pid for each in with_descendants(self.pid)]
                 lock = newest_lock(self._conversations, pids)
                 if lock and str(lock) != known:
@@ -170,6 +188,8 @@ class CopilotObserver(KeyedObserver):
                 self.emit(ToolChanged(given.tool_name))
             case "postToolUse":
                 self.emit(ToolChanged(None))
+            case "agentStop" if self._in_a_turn:
+                self.memory["awaits_ending"] = True
             case "errorOccurred":
                 error = classify(str(given.error.get("message")))
                 self._retrying = None if error.cause is Cause.LASTING else error
@@ -186,10 +206,12 @@ class CopilotObserver(KeyedObserver):
             self.begin_turn()
         self.began_at = self.memory["began_at"] = at
         self._rests_since = None
-        self.hook_took_prompt(_as_typed(given.prompt))
+        self.memory["awaits_ending"] = True
+        if not given.prompt.startswith(_NOTIFICATION):
+            self.hook_took_prompt(_as_typed(given.prompt))
 
     def took_prompt(self, text: str) -> None:
-        self.memory["has_prompt"] = True
+        self.memory["awaits_ending"] = True
         self._report_conversation()
         super().took_prompt(text)
 
@@ -204,9 +226,10 @@ class CopilotObserver(KeyedObserver):
         self._follow_screen()
         if self.activity in AT_REST or "session" not in self.memory:
             self._follow_lock()
-            self._follow_switches()
         elif self._conversation_id != self.memory["session"]:
             self._report_conversation()
+        if self.activity in AT_REST or self.was_touched:
+            self._follow_switches()
         if self.activity is Activity.BLOCKED:
             self._note_requests()
         super().read_screen()
@@ -217,15 +240,21 @@ class CopilotObserver(KeyedObserver):
         shown = read_shown(self.pane.emulator)
         if shown is not Shown.PROMPT:
             self._rests_since = None
-        if shown is Shown.DIALOG and (self._in_a_turn or not self.was_touched or self.read_form()):
+        if shown in AT_PROMPT:
+            self.emit(BackgroundJobs(int(shown is Shown.JOBS)))  # it does not say how many
+        if shown is Shown.DIALOG and (self._in_a_turn or self._is_own_dialog()):
             self._change_to(Activity.BLOCKED)
         elif shown is Shown.WORK or (self._in_a_turn and shown is Shown.WAIT):
             self._change_to(Activity.WORKING)
-        elif shown is Shown.PROMPT and self._in_a_turn:
+        elif shown in AT_PROMPT and self._in_a_turn:
             self._end_turn()
-        elif shown is Shown.PROMPT and self.activity not in AT_REST:
+        elif shown in AT_PROMPT and self.activity not in AT_REST:
             self.memory.setdefault("ready_at", time.time())
             self.report(Activity.IDLE, "")
+
+    def _is_own_dialog(self) -> bool:
+        """Whether the dialog that shows between turns has come up without a person's asking for it."""
+        return not self.was_touched or bool(self._read_waiting().requests or self.read_form())
 
     def _change_to(self, activity: Activity) -> None:
         if activity is not self.activity:
@@ -241,7 +270,7 @@ class CopilotObserver(KeyedObserver):
         if not self._has_prompt_hook:
             self._look_for_prompt()
         ending = self.ending()
-        if ending is None and (self._awaits_prompt or self.memory.get("has_prompt")):
+        if ending is None and (self._awaits_prompt or self.memory.get("awaits_ending")):
             self._rests_since = self._rests_since or time.monotonic()
             if time.monotonic() - self._rests_since < _RECORDED_WITHIN:
                 self._change_to(Activity.WORKING)
@@ -249,7 +278,7 @@ class CopilotObserver(KeyedObserver):
                 return
         self._rests_since = None
         self._retrying = None
-        self.memory.pop("has_prompt", None)
+        self.memory.pop("awaits_ending", None)
         self.memory.setdefault("ready_at", time.time())
         self._report_conversation()
         if ending:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, latest_rows, time_of
 
 _BY_A_PERSON = ("model_command", "model_picker", "changeboarding_shortcut")
+_PERMISSIONS = {"off": "manual", "auto": "assisted", "on": "allow-all"}
 
 
 class Switches(NamedTuple):
@@ -29,7 +30,8 @@ def switches_since(path: str, since: float) -> Switches:
                         found.setdefault("model", model)
                 case None, "session.mode_changed", {"newMode": str(mode)}:
                     found.setdefault("execution", mode)
-                case None, "session.permissions_changed", {"mode": str(mode)}:
+                case None, "session.permissions_changed", data:
+                    mode = data.get("mode") or _PERMISSIONS[data["allowAllPermissionMode"]]
                     found.setdefault("permissions", mode)
                 case None, "session.context_changed", {"cwd": str(directory)}:
                     found.setdefault("directory", directory)
