@@ -75,6 +75,7 @@ def test_turn_is_over_whatever_runs_in_the_background(cli, box, model, job):
     assert "background" in cli.ask(directive)["answer"]
     until(lambda: box.agent("bot")["background_jobs"], lambda: box.read("bot"))
     assert cli.ask("[[say next]]")["answer"] == "next"
+    print(*box.query("SELECT substr(at, 15), kind, substr(payload, 1, 90) FROM events ORDER BY id"), sep="\n")
     held = cli.hold_a_turn()
     box.wait_for_text("bot", "Working")
     model.release.set()
@@ -153,14 +154,24 @@ def test_path_of_a_picture_attaches_nothing_alone_or_from_an_agent(cli, box, mod
     assert "iVBOR" not in json.dumps(model.requests[-1].body)
 
 
-def test_conversation_that_a_person_has_gone_back_to_is_the_one_resumed(cli, box):
+def test_conversation_that_a_person_has_gone_back_to_and_prompted_is_the_one_resumed(cli, box):
     cli.start()
     cli.ask("the aardvark")
     first = box.agent("bot")["conversation_id"]
     command(box, cli.clear)
     cli.ask("the bison")
     cli.go_back_to(first)
-    until(lambda: box.agent("bot")["conversation_id"] == first, lambda: box.read("bot"))
+    until(lambda: "aardvark" in (shown := box.read("bot")) and "bison" not in shown, lambda: box.read("bot"))
+    cli.ask("hello")
+    assert relaunch(box)["conversation_id"] == first
+
+
+def test_resumed_conversation_gives_receipts_without_hooks(cli, box):
+    cli.set(disableAllHooks=True)
+    cli.start()
+    cli.ask("hello")
+    relaunch(box)
+    assert cli.ask("[[say back]]")["answer"] == "back"
 
 
 def test_run_lists_each_call_once_and_with_its_input(cli, box):

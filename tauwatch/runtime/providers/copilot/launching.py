@@ -4,6 +4,7 @@ from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import RUN_TOOLS, UNASKED_TOOLS
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.copilot import plugin
+from tauwatch.runtime.providers.copilot.files import save_resumed
 from tauwatch.runtime.providers.copilot.forking import fork
 from tauwatch.runtime.providers.copilot.modes import Mode
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
@@ -92,6 +93,7 @@ async def interactive(program: str, plan: LaunchPlan) -> list[str]:
     conversation = None
     if not _GRAMMAR.values(others, *_CHOOSE_CONVERSATION):
         conversation = await fork(program, plan) if plan.forks else plan.conversation_id
+    save_resumed(plan.folder, conversation)
     return [
         *_additions(plan, for_run=False),
         *([f"--resume={conversation}"] if conversation else []),

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from tauwatch.runtime.providers.copilot import forms, requests
-from tauwatch.runtime.providers.copilot.files import TRANSCRIPT, conversations_folder, newest_lock
+from tauwatch.runtime.providers.copilot.files import TRANSCRIPT, conversations_folder, newest_lock, read_resumed
 from tauwatch.runtime.providers.copilot.modes import Mode
 from tauwatch.runtime.providers.copilot.screen import AT_PROMPT, Shown, read_composer, read_shown
 from tauwatch.runtime.providers.copilot.switches import switches_since
@@ -33,7 +33,7 @@ from tauwatch.runtime.providers.evidence import (
 from tauwatch.runtime.providers.forms import Form
 from tauwatch.runtime.providers.keyed import KeyedObserver
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
-from tauwatch.runtime.providers.observer import ObserverContext, Taken
+from tauwatch.runtime.providers.observer import ObserverContext
 from tauwatch.runtime.providers.processes import with_descendants
 from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, Ending, LastTurn, read_last_turn
 from tauwatch.runtime.terminal.emulator import Emulator
@@ -43,7 +43,6 @@ _LOOK_AGAIN = 0.05
 _PLAN_PREFACE = "[[PLAN]] I want to create an implementation plan."
 _NOTIFICATION = "<system_notification>"  # of the end of a job
 NOT_AS_TYPED = (_PLAN_PREFACE, _NOTIFICATION)  # how the prompts start that the CLI has worded
-_OPENS_WITHIN = 10  # seconds after a command, in which it may open another conversation
 
 
 class _Input(msgspec.Struct, frozen=True, rename="camel"):
@@ -81,10 +80,11 @@ class CopilotObserver(KeyedObserver):
         self._waiting_read: tuple[str, int] | None = None  # the transcript, and its size then
         self._switches_read: tuple[str, int] | None = None
         self._folder_changed_at = 0.0
-        self._entered_at = 0.0  # of the last thing that may have been a command
         self._has_inherited = context.is_adopted  # an earlier session process received the open requests
         super().__init__(context)
         self.began_at = self.memory.get("began_at", 0.0)
+        if resumed := read_resumed(context.folder):  # it takes no lock on that one at first
+            self.memory.setdefault("session", resumed)
         self.memory.setdefault("mode", LaunchChoices.read(context.folder).mode)
         self.read_screen_soon()
 
@@ -99,23 +99,12 @@ class CopilotObserver(KeyedObserver):
             return self._transcript, os.path.getsize(self._transcript)
         return None
 
-    def keys(self, keys: bytes) -> None:
-        if b"\r" in keys:
-            self._entered_at = time.monotonic()
-        super().keys(keys)
-
-    def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
-        if as_command:
-            self._entered_at = time.monotonic()
-        super().submit(prompt, as_command, taken)
-
     def _follow_lock(self) -> None:
-        """Find its conversation by the lock that it holds, since no hook tells of /clear or /resume."""
+        """Find its conversation by the lock that it holds, since hooks name it only at a prompt."""
         with contextlib.suppress(OSError):
             changed_at = self._conversations.stat().st_mtime
             known = self.memory.get("lock", "")
-            follows_command = time.monotonic() - self._entered_at < _OPENS_WITHIN
-            if changed_at != self._folder_changed_at or follows_command or not os.path.exists(known):
+            if changed_at != self._folder_changed_at or not os.path.exists(known):
                 pids = [each.pid for each in with_descendants(self.pid)]
                 lock = newest_lock(self._conversations, pids)
                 if lock and str(lock) != known:
