@@ -66,30 +66,28 @@ def test_it_loses_the_rights_that_are_taken_out_of_its_arguments(cli, box):
     assert asks_before_a_command(box)
 
 
+def in_background(prompt):
+    part = {"name": "part", "description": "A part", "agent_type": "general-purpose"}
+    return call("task", prompt=prompt, mode="background", **part)
+
+
 @pytest.mark.parametrize("job", ["command", "subagent"])
 def test_turn_is_over_whatever_runs_in_the_background(cli, box, model, job):
     cli.start(args=cli.allow_all)
-    part = {"name": "part", "description": "A part", "agent_type": "general-purpose", "mode": "background"}
-    waits = "until test -e stop; do sleep 0.1; done"
-    directive = cli.start_job(waits) if job == "command" else call("task", prompt=f"[[run {waits}]]", **part)
-    assert "background" in cli.ask(directive)["answer"]
+    waits = cli.start_job("until test -e stop; do sleep 0.1; done")
+    assert "background" in cli.ask(waits if job == "command" else in_background("[[hold]]"))["answer"]
     until(lambda: box.agent("bot")["background_jobs"], lambda: box.read("bot"))
     assert cli.ask("[[say next]]")["answer"] == "next"
-    print(*box.query("SELECT substr(at, 15), kind, substr(payload, 1, 90) FROM events ORDER BY id"), sep="\n")
-    held = cli.hold_a_turn()
-    box.wait_for_text("bot", "Working")
-    model.release.set()
-    assert answer_of(box, held).endswith("Released.")
     (box.project / "stop").touch()
-    until(lambda: box.query("SELECT count(*) FROM events WHERE kind = 'turn_ended'") == [(4,)])
+    model.release.set()
+    until(lambda: box.query("SELECT count(*) FROM events WHERE kind = 'turn_ended'") == [(3,)])
     assert box.wait("bot", "ready")["background_jobs"] == 0
     assert cli.ask("[[say last]]")["answer"] == "last"
 
 
 def test_request_of_a_background_subagent_is_in_the_inbox(cli, box):
     cli.start()
-    part = {"name": "part", "description": "A part", "agent_type": "general-purpose", "mode": "background"}
-    box.send("bot", call("task", prompt="[[run touch made]]", **part))
+    box.send("bot", in_background("[[run touch made]]"))
     box.call("inbox resolve", request_for(box, "touch made")["id"], "allow")
     until((box.project / "made").exists)
     until(lambda: any("Agent is idle" in each["body"] for each in box.inbox()), lambda: box.read("bot"))

@@ -66,14 +66,16 @@ def test_answer_to_a_request_that_was_answered_in_the_terminal_reaches_no_other(
     cli.choose(cli.allow)
     delivery = box.send("bot", cli.run_in("sub", "touch first second"))
     second = request_for(box, "touch first second")
-    assert second["directory"] == str(box.project / ("" if cli.name in ("claude", "pi") else "sub"))
+    assert second["directory"] == str(
+        box.project / ("" if cli.name in ("claude", "pi", "copilot") else "sub")
+    )
     assert box.refusal("inbox resolve", first["id"], "allow").code == "conflict"
     box.call("inbox resolve", second["id"], "deny")
     finished(box, delivery)
     assert [path.name for path in box.project.rglob("*") if path.is_file()] == ["first"]
 
 
-@pytest.mark.parametrize("cli", ["claude", "codex", "gemini", "pi"], indirect=True)
+@pytest.mark.parametrize("cli", ["claude", "codex", "gemini", "pi", "copilot"], indirect=True)
 def test_call_of_a_tool_is_shown_with_its_arguments(cli, box):
     cli.start()
     delivery = box.send("bot", cli.tool("spawn", name="child", provider="nowhere"))

@@ -10,8 +10,10 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
 OPENING = {"claude": [], "codex": [], "gemini": ["-i"], "opencode": ["--prompt"], "pi": []}
+OPENING["copilot"] = ["-i"]
 FIRST_MODEL = {"claude": "sonnet", "codex": "gpt-5", "gemini": "gemini-2.5-pro", "opencode": "mock/gpt-5"}
 FIRST_MODEL["pi"] = "mock/gpt-5"
+FIRST_MODEL["copilot"] = "claude-sonnet-5"
 
 
 def relaunch(box):

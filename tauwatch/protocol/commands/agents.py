@@ -42,7 +42,9 @@ class AgentSpawn(Command, frozen=True, tag="agent spawn"):
     provider: Annotated[
         str | None,
         option(
-            "P", "claude, codex, gemini, opencode, pi, shell, command or one in providers/", Value.PROVIDER
+            "P",
+            "claude, codex, gemini, opencode, pi, copilot, shell, command or one in providers/",
+            Value.PROVIDER,
         ),
     ] = None
     cwd: Annotated[str | None, option("DIR", "where it works; your directory by default")] = None

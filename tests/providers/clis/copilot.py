@@ -10,7 +10,7 @@ _EVENTS = {"UserPromptSubmit": "userPromptSubmitted", "Stop": "agentStop"}
 class Driver(Cli):
     name = "copilot"
     program = "@github/copilot-linux-*/copilot"
-    lacks = frozenset({"the last release"})
+    lacks = frozenset({"last release"})
     config = ".copilot/settings.json"
     conversations = (".copilot/session-state",)
     tool_prefix = "tauwatch-"

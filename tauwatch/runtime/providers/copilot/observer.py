@@ -1,19 +1,16 @@
 """Follows Copilot CLI, which reports no status: its screen shows what it does, and its transcript why."""
 
 import contextlib
-import os
 import time
 from typing import Any
 
 import msgspec
 
 from tauwatch.runtime.providers.copilot import forms, requests
-from tauwatch.runtime.providers.copilot.files import TRANSCRIPT, conversations_folder, newest_lock, read_resumed
-from tauwatch.runtime.providers.copilot.modes import Mode
+from tauwatch.runtime.providers.copilot.conversation import OpenConversation
 from tauwatch.runtime.providers.copilot.screen import AT_PROMPT, Shown, read_composer, read_shown
-from tauwatch.runtime.providers.copilot.switches import switches_since
 from tauwatch.runtime.providers.copilot.transcript import last_turn
-from tauwatch.runtime.providers.copilot.waiting import Waiting, read_waiting
+from tauwatch.runtime.providers.copilot.waiting import Waiting
 from tauwatch.runtime.providers.dialog_text import ScreenDialog
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
@@ -22,21 +19,14 @@ from tauwatch.runtime.providers.evidence import (
     BackgroundJobs,
     Cause,
     ComposerState,
-    ConversationChanged,
-    DirectoryChanged,
-    ModeChanged,
-    ModelChanged,
     ToolChanged,
-    Transcribed,
     TurnError,
 )
 from tauwatch.runtime.providers.forms import Form
 from tauwatch.runtime.providers.keyed import KeyedObserver
-from tauwatch.runtime.providers.launch_choices import LaunchChoices
 from tauwatch.runtime.providers.observer import ObserverContext
-from tauwatch.runtime.providers.processes import with_descendants
 from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, Ending, LastTurn, read_last_turn
-from tauwatch.runtime.terminal.emulator import Emulator
+from tauwatch.runtime.terminal.emulator import Emulator, ProgramStatus
 
 _RECORDED_WITHIN = 10  # seconds at rest, after which a turn is over although its transcript has no end
 _LOOK_AGAIN = 0.05
@@ -71,91 +61,26 @@ class CopilotObserver(KeyedObserver):
     source = "screen"
 
     def __init__(self, context: ObserverContext) -> None:
-        self._conversations = conversations_folder(context.environment)
-        self._conversation_id = context.conversation_id
         self._rests_since: float | None = None  # in a turn whose end is yet to be recorded
         self._is_look_due = False
         self._retrying = context.stall
-        self._waiting = Waiting({}, {})
-        self._waiting_read: tuple[str, int] | None = None  # the transcript, and its size then
-        self._switches_read: tuple[str, int] | None = None
-        self._folder_changed_at = 0.0
         self._has_inherited = context.is_adopted  # an earlier session process received the open requests
         super().__init__(context)
+        self._conversation = OpenConversation(context, self.memory)
         self.began_at = self.memory.get("began_at", 0.0)
-        if resumed := read_resumed(context.folder):  # it takes no lock on that one at first
-            self.memory.setdefault("session", resumed)
-        self.memory.setdefault("mode", LaunchChoices.read(context.folder).mode)
         self.read_screen_soon()
 
-    # Its conversation.
+    def status(self, record_id: str, status: ProgramStatus | None) -> None:
+        """It makes no such reports, so this one is not its own."""
 
-    @property
-    def _transcript(self) -> str:
-        return str(self._conversations / self.memory.get("session", "") / TRANSCRIPT)
-
-    def _transcript_state(self) -> tuple[str, int] | None:
-        with contextlib.suppress(OSError):
-            return self._transcript, os.path.getsize(self._transcript)
-        return None
-
-    def _follow_lock(self) -> None:
-        """Find its conversation by the lock that it holds, since hooks name it only at a prompt."""
-        with contextlib.suppress(OSError):
-            changed_at = self._conversations.stat().st_mtime
-            known = self.memory.get("lock", "")
-            if changed_at != self._folder_changed_at or not os.path.exists(known):
-                pids = [each.pid for each in with_descendants(self.pid)]
-                lock = newest_lock(self._conversations, pids)
-                if lock and str(lock) != known:
-                    self._follow_switches()
-                    self.memory["lock"] = str(lock)
-                    self.memory["session"] = lock.parent.name
-                self._folder_changed_at = changed_at
-        self._report_conversation()
-
-    def _report_conversation(self) -> None:
-        """Report a change of conversation. One that has had no prompt cannot be resumed."""
-        if not (session := self.memory.get("session")):
-            return
-        if os.path.exists(self._transcript):
-            self.memory["has_had_transcript"] = True
-            self.emit(Transcribed(self._transcript))
-        elif self.memory.get("has_had_transcript"):
-            session = None
-        else:
-            return  # if a resume has failed, the next may work
-        if session != self._conversation_id:
-            self._conversation_id = session
-            self.emit(ConversationChanged(session))
-
-    def _follow_switches(self) -> None:
-        if "ready_at" not in self.memory or (state := self._transcript_state()) == self._switches_read:
-            return
-        self._switches_read = state
-        switched = switches_since(self._transcript, self.memory["ready_at"])
-        if switched.model and switched.model != self.memory.get("model"):
-            self.memory["model"] = switched.model
-            self.emit(ModelChanged(switched.model))
-        before = Mode.named(self.memory.get("mode"))
-        mode = Mode(switched.execution or before.execution, switched.permissions or before.permissions)
-        if mode != before:
-            self.memory["mode"] = mode.name
-            self.emit(ModeChanged(mode.name))
-        if switched.directory:
-            self._move_to(switched.directory)
-
-    def _move_to(self, directory: str) -> None:
-        if directory and os.path.realpath(self.cwd) != os.path.realpath(directory):
-            self.emit(DirectoryChanged(directory))
-        self.cwd = directory or self.cwd
+    # Its transcript.
 
     @property
     def has_record(self) -> bool:
         return False  # `_end_turn` has waited for it already
 
     def last_turn(self) -> LastTurn | None:
-        return read_last_turn(self._transcript, last_turn)
+        return read_last_turn(self._conversation.transcript, last_turn)
 
     def ending(self) -> Ending | None:
         ending = super().ending()
@@ -166,7 +91,7 @@ class CopilotObserver(KeyedObserver):
     def hook(self, payload: bytes) -> None:
         hook = msgspec.json.decode(payload, type=_Hook)
         given = hook.input
-        is_known = given.session_id == self.memory.get("session")
+        is_known = given.session_id == self._conversation.id
         if given.agent_id or not (is_known or hook.event == "userPromptSubmitted"):
             return
         self._retrying = None
@@ -182,15 +107,14 @@ class CopilotObserver(KeyedObserver):
             case "errorOccurred":
                 error = classify(str(given.error.get("message")))
                 self._retrying = None if error.cause is Cause.LASTING else error
-        self._report_conversation()
+        self._conversation.report()
         self.output(b"")
 
     def _hook_began_turn(self, given: _Input) -> None:
         at = given.timestamp / 1000
         if self._in_a_turn and (earlier := self.ending()) and earlier.at < at:
             self._take_answer(earlier)  # this prompt was queued behind it
-        self.memory["session"] = given.session_id
-        self._move_to(given.cwd)
+        self._conversation.note_prompt(given.session_id, given.cwd)
         if self.activity is not Activity.WORKING:
             self.begin_turn()
         self.began_at = self.memory["began_at"] = at
@@ -201,7 +125,7 @@ class CopilotObserver(KeyedObserver):
 
     def took_prompt(self, text: str) -> None:
         self.memory["awaits_ending"] = True
-        self._report_conversation()
+        self._conversation.report()
         super().took_prompt(text)
 
     # Activity.
@@ -213,12 +137,12 @@ class CopilotObserver(KeyedObserver):
 
     def read_screen(self) -> None:
         self._follow_screen()
-        if self.activity in AT_REST or "session" not in self.memory:
-            self._follow_lock()
-        elif self._conversation_id != self.memory["session"]:
-            self._report_conversation()
+        if self.activity in AT_REST or not self._conversation.id:
+            self._conversation.follow_lock()
+        elif not self._conversation.is_reported:
+            self._conversation.report()
         if self.activity in AT_REST or self.was_touched:
-            self._follow_switches()
+            self._conversation.follow_switches()
         if self.activity is Activity.BLOCKED:
             self._note_requests()
         super().read_screen()
@@ -238,12 +162,12 @@ class CopilotObserver(KeyedObserver):
         elif shown in AT_PROMPT and self._in_a_turn:
             self._end_turn()
         elif shown in AT_PROMPT and self.activity not in AT_REST:
-            self.memory.setdefault("ready_at", time.time())
+            self._conversation.note_ready()
             self.report(Activity.IDLE, "")
 
     def _is_own_dialog(self) -> bool:
         """Whether the dialog that shows between turns has come up without a person's asking for it."""
-        return not self.was_touched or bool(self._read_waiting().requests or self.read_form())
+        return not self.was_touched or bool(self._conversation.waiting.requests or self.read_form())
 
     def _change_to(self, activity: Activity) -> None:
         if activity is not self.activity:
@@ -268,8 +192,8 @@ class CopilotObserver(KeyedObserver):
         self._rests_since = None
         self._retrying = None
         self.memory.pop("awaits_ending", None)
-        self.memory.setdefault("ready_at", time.time())
-        self._report_conversation()
+        self._conversation.note_ready()
+        self._conversation.report()
         if ending:
             self._take_answer(ending)
             self.report(ending.activity, ending.error.words if ending.error else "", ending.error)
@@ -303,15 +227,9 @@ class CopilotObserver(KeyedObserver):
             self._has_inherited = False
         super().announce(activity, detail, error)
 
-    def _read_waiting(self) -> Waiting:
-        if (state := self._transcript_state()) != self._waiting_read:
-            self._waiting_read = state
-            self._waiting = read_waiting(self._transcript)
-        return self._waiting
-
     def _note_requests(self) -> None:
         """Take in the permission requests that are new in its transcript."""
-        waiting = self._read_waiting()
+        waiting = self._conversation.waiting
         known = self.memory.get("requests", [])
         if self._has_inherited and known != list(waiting.requests):
             self._has_inherited = False
@@ -323,10 +241,14 @@ class CopilotObserver(KeyedObserver):
                     self._note_request(request_id, waiting)
 
     def _note_request(self, request_id: str, waiting: Waiting) -> None:
-        request, recognises = requests.described(waiting.requests[request_id], waiting.calls, self.cwd)
+        request, recognises = requests.described(
+            waiting.requests[request_id], waiting.calls, self._conversation.directory
+        )
 
         def fits(dialog: ScreenDialog) -> bool:
-            return request_id in self._read_waiting().requests and bool(recognises and recognises(dialog))
+            return request_id in self._conversation.waiting.requests and bool(
+                recognises and recognises(dialog)
+            )
 
         self.permissions.asked(request, fits if recognises else None)
 
@@ -334,4 +256,6 @@ class CopilotObserver(KeyedObserver):
         return requests.read_dialog(emulator.display)
 
     def read_form(self) -> Form | None:
-        return forms.read_form(lambda: self.pane.emulator.display, self._read_waiting(), self.cwd)
+        return forms.read_form(
+            lambda: self.pane.emulator.display, self._conversation.waiting, self._conversation.directory
+        )

@@ -40,7 +40,7 @@ def _terms(request: Any, arguments: Any, directory: str) -> ShellTerms | None:
     starts_in = [each.get("workingDirectory") for each in request.get("commandSegments") or []][:1]
     if starts_in != [directory] or request.get("requestSandboxPermissive") or request.get("sandboxPathGrant"):
         return None
-    given = arguments | {"is_async": arguments.get("mode") == "async"}
+    given = arguments | {"is_async": arguments.get("mode") not in (None, "sync")}
     terms = shell_terms(given, ignored=("command", "description", "initial_wait", "mode"), switches=_SWITCHES)
     return terms and replace(terms, leaves_sandbox=bool(request.get("requestSandboxBypass")))
 
