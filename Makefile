@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
 # The agent CLIs run in a network namespace that has only loopback.
 OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' -
-# Each agent CLI's package@version, by the `tested` or `oldest` line of its provider.toml.
+# Each agent CLI's package@version, by the `tested` or `oldest` lines of its provider.toml: one for each release line.
 PROVIDER_FILES := $(wildcard tauwatch/runtime/providers/*/provider.toml)
 pins = $(shell awk -F'"' '/^package =/ {p = $$2} /^$(1) =/ {print p "@" $$2}' $(PROVIDER_FILES))
 NODE := .providers/node/bin/node

@@ -19,27 +19,36 @@ _UNRELEASED = "0.0.0"  # what a build from source calls itself
 _PROVIDERS = Path(__file__).parents[1] / "runtime" / "providers"
 
 
-class TooNew(Struct, frozen=True, forbid_unknown_fields=True):
-    """The later releases of a CLI that are known not to work."""
-
-    since: str  # the first of them
-    reason: str
-    fix: str  # `{install}` stands for the command that installs the tested version
-
-
-class CliVersions(Struct, frozen=True, forbid_unknown_fields=True):
-    """What an agent CLI's `provider.toml` declares. The tests run both ends of the range."""
+class ReleaseLine(Struct, frozen=True, forbid_unknown_fields=True):
+    """The releases of an agent CLI that are driven in one way. The tests run both ends of the range."""
 
     package: str  # on npm
     oldest: str  # that is supported
     tested: str  # the newest that was
+    since: str = _UNRELEASED  # the first of them
+
+    @property
+    def install_command(self) -> str:
+        return f"npm install -g {self.package}@{self.tested}"
+
+
+class CliVersions(ReleaseLine, frozen=True, forbid_unknown_fields=True):
+    """What an agent CLI's `provider.toml` declares: its first release line, and any later ones."""
+
     other_packages: tuple[str, ...] = ()  # how the names of others that may hold its program begin
-    too_new: TooNew | None = None
+    later: tuple[ReleaseLine, ...] = ()  # in order
+
+    @property
+    def lines(self) -> tuple[ReleaseLine, ...]:
+        return self, *self.later
 
     @property
     def package_prefixes(self) -> tuple[str, ...]:
         """How the name of any npm package that holds its program begins."""
-        return self.package, *self.other_packages
+        return *(line.package for line in self.lines), *self.other_packages
+
+    def line_of(self, version: str) -> ReleaseLine:
+        return next(line for line in reversed(self.lines) if not is_older(version, line.since))
 
 
 # By the name of the provider, which is that of its package and of its program.
@@ -47,6 +56,7 @@ AGENT_CLIS = {
     path.parent.name: msgspec.convert(tomllib.loads(path.read_text("utf-8")), CliVersions)
     for path in sorted(_PROVIDERS.glob("*/provider.toml"))
 }
+# Those of its first release line.
 TESTED = {name: cli.tested for name, cli in AGENT_CLIS.items()}
 OLDEST = {name: cli.oldest for name, cli in AGENT_CLIS.items()}
 
@@ -71,21 +81,14 @@ def is_older(version: str, other: str) -> bool:
     return [*map(int, version.split("."))] < [*map(int, other.split("."))]
 
 
-def install_command(name: str) -> str:
-    return f"npm install -g {AGENT_CLIS[name].package}@{TESTED[name]}"
-
-
 def unsupported(name: str, version: str) -> Unsupported | None:
     """Why this version of an agent CLI is not supported. None if it is."""
-    too_new = AGENT_CLIS[name].too_new
-    if too_new and not is_older(version, too_new.since):
-        return Unsupported(
-            f"{version} is not supported, as {too_new.reason}",
-            too_new.fix.format(install=install_command(name)),
-        )
-    if version != _UNRELEASED and is_older(version, OLDEST[name]):
-        return Unsupported(
-            f"{version} is older than {OLDEST[name]}, the oldest that tauwatch supports",
-            f"Upgrade it the way you installed it, such as: {install_command(name)}",
-        )
-    return None
+    cli = AGENT_CLIS[name]
+    line = cli.line_of(version)
+    if version == _UNRELEASED or not is_older(version, line.oldest):
+        return None
+    which = "" if line is cli else f" since {line.since}"
+    return Unsupported(
+        f"{version} is older than {line.oldest}, the oldest{which} that tauwatch supports",
+        f"Upgrade it the way you installed it, such as: {line.install_command}",
+    )

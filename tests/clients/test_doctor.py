@@ -22,7 +22,7 @@ def test_each_fault_comes_with_its_fix_and_nothing_is_started(box):
         "claude": "echo '2.1.340 (Claude Code)'",
         "codex": "echo codex-cli 0.99.0",
         "gemini": "exit 1",
-        "opencode": "echo 2.2.5",
+        "opencode": "echo opencode v2.0.1",
         "git": "echo git version 2.34.1",
     }
     for name, script in scripts.items():
@@ -42,7 +42,7 @@ def test_each_fault_comes_with_its_fix_and_nothing_is_started(box):
     }
     assert {check: found[check]["status"] for check in expected} == expected
     assert "look" in found["settings"]["fix"] and "@openai/codex@" in found["codex"]["fix"]
-    assert "older than" in found["codex"]["detail"] and "version 1" in found["opencode"]["fix"]
+    assert "older than" in found["codex"]["detail"] and "@opencode/cli@" in found["opencode"]["fix"]
     assert box.terminal("sh", "-c", found["state"]["fix"], PATH="/usr/bin:/bin").wait_for_exit() == 0
     assert findings(box)["state"]["status"] == "ok"
 

@@ -187,7 +187,7 @@ def test_prompt_that_the_users_hook_blocks_is_a_problem_and_joins_no_other(cli, 
     assert ("problem", "bot") in [(item["kind"], item["agent"]) for item in box.call("inbox list", "--all")]
     if cli.name == "claude":  # it puts the prompt back in its box
         until(lambda: re.search(r"─\n❯\sa SECRET", box.read("bot")), lambda: box.read("bot"))
-    way_on = "clear it" if cli.name == "claude" else "skip"
+    way_on = "clear it" if cli.puts_back_a_blocked_prompt else "skip"
     box.call(
         "inbox resolve",
         until(lambda: [each for each in box.inbox() if way_on in each["choices"]])[0]["id"],

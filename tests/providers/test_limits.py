@@ -10,7 +10,7 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
 LONG = 170  # Claude Code goes on by itself up to a minute and a half after a reset
-EVERY_ACCOUNT = ["claude", "claude on a plan", "codex", "gemini", "opencode", "pi", "copilot"]
+EVERY_ACCOUNT = ["claude", "claude on a plan", "codex", "gemini", "opencode", "opencode2", "pi", "copilot"]
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_geminis_quota_dialog_is_an_item_with_its_lines_and_is_answered_at_a_try
     assert [each.body for each in model.requests][1:] == []
 
 
-@pytest.mark.parametrize("account", ["gemini", "opencode"], indirect=True)
+@pytest.mark.parametrize("account", ["gemini", "opencode", "opencode2"], indirect=True)
 def test_task_that_waits_inside_its_turn_outlasts_a_pause(box, model, account):
     account.start()
     messages = box.send("bot", "[[limit 900]] [[say one]]"), box.send("bot", "[[say two]]")

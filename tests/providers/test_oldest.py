@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tauwatch.config.versions import OLDEST, version_in
+from tauwatch.config.versions import AGENT_CLIS, version_in
 from tests.providers.clis import DRIVERS, base
 from tests.providers.test_permissions import finished, request_for
 
@@ -15,8 +15,8 @@ pytestmark = pytest.mark.providers
 def test_oldest_version_takes_messages_and_a_permission(name, install, box, model, monkeypatch):
     monkeypatch.setattr(base, "MODULES", base.MODULES.parents[1] / ".providers-oldest" / "node_modules")
     cli = install(name)
-    said = subprocess.check_output([box.bin / name, "--version"], env=box.environment, cwd=box.project)
-    assert version_in(said.decode()) == OLDEST[name]
+    said = subprocess.check_output([box.bin / cli.name, "--version"], env=box.environment, cwd=box.project)
+    assert version_in(said.decode()) == AGENT_CLIS[cli.name].lines[cli.line].oldest
 
     cli.spawn()
     texts = ["sent while it starts", "two\nlines", "[[say the last]]"]

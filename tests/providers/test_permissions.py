@@ -83,7 +83,7 @@ def test_call_of_a_tool_is_shown_with_its_arguments(cli, box):
     assert "no provider" in box.wait_for_delivery(delivery, delivery_phase="finished")["answer"]
 
 
-@pytest.mark.parametrize("cli", ["claude", "copilot", "gemini", "opencode"], indirect=True)
+@pytest.mark.parametrize("cli", ["claude", "copilot", "gemini", "opencode", "opencode2"], indirect=True)
 def test_subagents_request_can_be_allowed(cli, box):
     cli.start()
     box.send("bot", cli.delegate("[[run touch below]]"))

@@ -14,6 +14,7 @@ OPENING["copilot"] = ["-i"]
 FIRST_MODEL = {"claude": "sonnet", "codex": "gpt-5", "gemini": "gemini-2.5-pro", "opencode": "mock/gpt-5"}
 FIRST_MODEL["pi"] = "mock/gpt-5"
 FIRST_MODEL["copilot"] = "claude-sonnet-5"
+FIRST_MODEL["opencode2"] = FIRST_MODEL["opencode"]
 
 
 def relaunch(box):
@@ -217,7 +218,7 @@ def test_model_that_a_person_has_switched_to_stays_until_another_is_set(box, mod
     cli.start(args=["--model", FIRST_MODEL[name]])
     first = model_in_use(cli, model)
     chosen = switch_model(box, cli)
-    if name == "opencode":  # it tells of a switch with the next prompt
+    if cli.name == "opencode":  # it tells of a switch with the next prompt
         cli.ask("hello")
     wait_for_event(box, "model_changed")
     relaunch(box)

@@ -11,14 +11,7 @@ import msgspec
 from tauwatch.clients import connection
 from tauwatch.clients.doctor.programs import output_of
 from tauwatch.common.errors import Failure
-from tauwatch.config.versions import (
-    OLDEST,
-    TESTED,
-    install_command,
-    is_older,
-    unsupported,
-    version_in,
-)
+from tauwatch.config.versions import AGENT_CLIS, is_older, unsupported, version_in
 from tauwatch.protocol.commands.agents import AgentExplain, AgentList
 from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.commands.messages import MessageList
@@ -35,19 +28,20 @@ def _ask(session_id: str, command: Command) -> Any:
 
 
 def _version(name: str, environment: Mapping[str, str]) -> Finding:
-    install = install_command(name)
+    install = AGENT_CLIS[name].install_command
     if not shutil.which(name, path=environment.get("PATH")):
         return Finding(name, "note", "not on your PATH", f"If you want it: {install}")
     if not (version := version_in(output_of(environment, name, "--version") or "")):
         return Finding(name, "problem", f"`{name} --version` gives no version", install)
     if verdict := unsupported(name, version):
         return Finding(name, "warning", verdict.fault, verdict.fix)
-    if version == TESTED[name]:
+    line = AGENT_CLIS[name].line_of(version)
+    if version == line.tested:
         return Finding(name, "ok", f"{version}, as tested")
-    if is_older(version, TESTED[name]) and not is_older(version, OLDEST[name]):
-        return Finding(name, "ok", f"{version}, between the tested {OLDEST[name]} and {TESTED[name]}")
-    fix = f"Try it with `tauwatch doctor --live`. If messages wait or fail: {install}"
-    return Finding(name, "warning", f"{version}, and {TESTED[name]} was tested", fix)
+    if is_older(version, line.tested) and not is_older(version, line.oldest):
+        return Finding(name, "ok", f"{version}, between the tested {line.oldest} and {line.tested}")
+    fix = f"Try it with `tauwatch doctor --live`. If messages wait or fail: {line.install_command}"
+    return Finding(name, "warning", f"{version}, and {line.tested} was tested", fix)
 
 
 def versions(names: Sequence[str], environment: Mapping[str, str]) -> list[Finding]:

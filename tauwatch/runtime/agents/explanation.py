@@ -2,7 +2,7 @@
 
 from tauwatch.common.dates import clock_time, iso_time
 from tauwatch.common.texts import counted
-from tauwatch.config.versions import TESTED
+from tauwatch.config.versions import AGENT_CLIS
 from tauwatch.protocol.results.agents import InputState
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.readiness import Observation
@@ -18,8 +18,10 @@ _RECEIPTS = {
 
 
 def _version_note(agent: Agent) -> str:
-    version = None if agent.provider.definition else TESTED.get(agent.provider.name)
-    return f" tauwatch was tested with {agent.provider.name} {version}." if version else ""
+    if agent.provider.definition or (cli := AGENT_CLIS.get(agent.provider.name)) is None:
+        return ""
+    tested = " and ".join(line.tested for line in cli.lines)
+    return f" tauwatch was tested with {agent.provider.name} {tested}."
 
 
 def missing_hooks(agent: Agent) -> str:

@@ -154,6 +154,7 @@ class Launcher:
             # It has moved since, as with a new version of Node. Its interpreter may have moved with it.
             env["PATH"] = os.pathsep.join(filter(None, (env["PATH"], path, os.environ.get("PATH"))))
             program = provider.locate(args, env, record.cwd)
+        provider = await provider.release(program, env, record.cwd)
         agent.long_messages.mkdir(parents=True, exist_ok=True)
         skills = agent.folder / "library" / "skills"
         instructions = self._library.instructions_for(record)

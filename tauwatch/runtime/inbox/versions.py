@@ -1,29 +1,23 @@
 """Warns of an agent CLI whose version is not supported: in the Inbox, and to whoever spawns it."""
 
 import asyncio
-import contextlib
-import json
 import os
-import tempfile
 from collections.abc import Mapping
-from pathlib import Path
 
 from msgspec import Struct
 
 from tauwatch.common.errors import Failure
-from tauwatch.config.versions import AGENT_CLIS, Unsupported, unsupported, version_in
+from tauwatch.config.versions import AGENT_CLIS, Unsupported, unsupported
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import LaunchPrepared
-from tauwatch.runtime.core import child_process
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.inbox.inbox import Inbox
-from tauwatch.runtime.providers import wrappers
+from tauwatch.runtime.providers.installed_version import installed_version
 from tauwatch.runtime.services import Services
 
 _SOURCE = "version"
 _SPAWN_WAITS = 1.0  # a slower answer reaches only the Inbox, and later spawns
-_ANSWER_WITHIN = 20.0
 _LOOK_EVERY = 2.0  # for an upgrade, while a warning is open
 _FAULT_LASTS = 60.0  # a version manager's shim stays the same file through an upgrade
 
@@ -52,28 +46,6 @@ class _VersionCheck(Struct, frozen=True):
     environment: Mapping[str, str]
     started_at: float
     verdict: asyncio.Future[Unsupported | None]
-
-
-def _packaged_version(program: _Program) -> str | None:
-    """Read the version from the program's npm package. Gemini CLI and OpenCode take seconds to say theirs."""
-    for folder in Path(os.path.realpath(program.path)).parents:
-        with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-            package = json.loads((folder / "package.json").read_bytes())
-            if folder.parent.name.startswith(("node_modules", "@")):
-                is_its_own = package["name"].startswith(AGENT_CLIS[program.name].package_prefixes)
-                return version_in(package["version"]) if is_its_own else None
-    return None
-
-
-async def _stated_version(program: _Program, environment: Mapping[str, str]) -> str | None:
-    # A file, since a wrapper may leave a process behind that would hold a pipe open.
-    with contextlib.suppress(OSError), tempfile.TemporaryFile() as output:
-        argv = [program.path, "--version"]
-        ended = await child_process.run(argv, _ANSWER_WITHIN, cwd="/", env=environment, stdout=output)
-        if ended and ended.status == 0:
-            output.seek(0)
-            return version_in(output.read(4096).decode(errors="replace"))
-    return None
 
 
 class VersionWarnings:
@@ -144,9 +116,7 @@ class VersionWarnings:
             self._services.tasks.start(self._run_check(program, check))
 
     async def _run_check(self, program: _Program, check: _VersionCheck) -> None:
-        version = await asyncio.to_thread(_packaged_version, program)
-        if version is None and wrappers.can_be_asked(program.path):
-            version = await _stated_version(program, check.environment)
+        version = await installed_version(program.name, program.path, check.environment)
         verdict = unsupported(program.name, version) if version else None
         if version and self._checks.get(program) is check:
             self._report(program, verdict)

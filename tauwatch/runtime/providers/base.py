@@ -98,6 +98,13 @@ class Provider(ABC):
             raise Failure("not_found", f"The program {program!r} was not found.", hint)
         return found
 
+    async def release(self, program: str, environment: Mapping[str, str], cwd: str) -> "Provider":
+        """The provider that builds the command line for this very program, where releases differ in that.
+
+        An adopted agent has the provider of its name again, so the two must differ in nothing else.
+        """
+        return self
+
     @abstractmethod
     async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         """What follows the program on its command line."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from tauwatch.runtime.providers.evidence import PermissionAsked, ShellTerms
 
-_SHELL_TOOLS = ("Bash", "bash", "a command", "commandExecution", "execute")
+_SHELL_TOOLS = ("Bash", "bash", "shell", "a command", "commandExecution", "execute")
 _PATCH_TOOL = "apply_patch"  # Codex's, whose `command` is the patch
 
 

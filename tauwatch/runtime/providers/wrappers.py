@@ -34,6 +34,10 @@ def _script(program: str) -> bytes | None:
     return None
 
 
+def is_script(program: str) -> bool:
+    return _script(program) is not None
+
+
 def _is_wrapper(program: str) -> bool:
     return _HANDS_ON_ARGUMENTS.search(_script(program) or b"") is not None
 

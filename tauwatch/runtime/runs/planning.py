@@ -48,7 +48,7 @@ def instructions_for(profile: Profile, has_conversation: bool) -> str:
 async def command_for(
     run: Run, profile: Profile, program: str, prompt: str, environment: dict[str, str]
 ) -> RunCommand:
-    provider = PROVIDERS[profile.provider]
+    provider = await PROVIDERS[profile.provider].release(program, environment, run.view.workspace)
     workspace = Path(run.view.workspace)
     instructions = (
         instructions_for(profile, run.view.agent is not None) if provider.headless else profile.instructions

@@ -21,6 +21,7 @@ def hooks_json(event, command):
 
 class Cli:
     name: str
+    line = 0  # which of its provider's release lines it is
     program: str  # a pattern under node_modules
     lacks = frozenset()  # what it has no means for, in the words of the tests' `needs` marks
     ask_first = ()  # arguments with which a shell command opens a permission dialog
@@ -39,6 +40,7 @@ class Cli:
     clear = "/clear"
     compact = "/compact"
     takes_several_answers = True
+    puts_back_a_blocked_prompt = False
     plan_approved: str  # what the model is told then
 
     def __init__(self, box, agent="bot"):

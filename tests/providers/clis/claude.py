@@ -9,6 +9,7 @@ _MADE_UP_KEY = "sk-ant-mock-" + "0" * 26
 
 class Driver(Cli):
     name = "claude"
+    puts_back_a_blocked_prompt = True
     program = "@anthropic-ai/claude-code-linux-*/claude"
     ask_first = ("--permission-mode", "manual")
     config = ".claude/settings.json"

@@ -32,15 +32,15 @@ def test_old_cli_launches_with_one_warning_that_closes_on_upgrade(session):
     assert session.run("agent", "spawn", "three", "--provider", "claude").stderr == ""
 
 
-def test_opencode_2_is_known_by_its_package_at_the_first_spawn(session):
+def test_early_opencode_2_is_known_by_its_package_and_told_to_upgrade_within_its_line(session):
     package = session.home / "node_modules" / "@opencode" / "cli"
     package.mkdir(parents=True)
-    (package / "package.json").write_text('{"name": "@opencode/cli", "version": "2.2.5"}')
+    (package / "package.json").write_text('{"name": "@opencode/cli", "version": "2.0.1"}')
     put_script(session, "opencode", "exec cat")
     (session.bin / "opencode").symlink_to((session.bin / "opencode").rename(package / "opencode"))
     done = session.run("agent", "spawn", "bot", "--provider", "opencode")
-    assert done.returncode == 0 and "To get version 1" in done.stderr
-    assert "opencode-ai@1." in warnings(session)[0]["body"]
+    assert done.returncode == 0 and "2.0.1 is older than 2." in done.stderr
+    assert "@opencode/cli@2." in warnings(session)[0]["body"]
 
 
 def test_cli_that_never_gives_its_version_holds_up_neither_a_spawn_nor_a_stop(session):

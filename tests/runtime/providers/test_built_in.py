@@ -14,11 +14,13 @@ def test_clients_name_the_providers_that_the_runtime_has(tmp_path):
     assert provider_names(tmp_path) == list(PROVIDERS)
 
 
-def test_each_agent_cli_has_a_test_driver():
-    assert set(DRIVERS) == set(AGENT_CLIS) != set()
+def test_each_release_line_of_each_agent_cli_has_a_test_driver():
+    lines = [(name, line) for name, cli in AGENT_CLIS.items() for line in range(len(cli.lines))]
+    assert sorted((driver.name, driver.line) for driver in DRIVERS.values()) == lines != []
 
 
 @pytest.mark.parametrize("name", AGENT_CLIS)
 def test_docs_give_the_declared_versions(name):
     page = (Path(__file__).parents[3] / "docs" / "providers.md").read_text()
-    assert f"| {AGENT_CLIS[name].oldest} | {AGENT_CLIS[name].tested} |" in page
+    for line in AGENT_CLIS[name].lines:
+        assert f"| {line.oldest} | {line.tested} |" in page

@@ -25,6 +25,8 @@ def read(body):
 
 
 def shell_call(request, command):
+    if "shell" in request.tools:  # OpenCode 2
+        return Call("shell", {"command": command})
     return Call("bash", {"command": command, "description": "Runs a command"})
 
 

@@ -1,4 +1,8 @@
-"""The provider for OpenCode."""
+"""The provider for OpenCode.
+
+Its two versions are launched differently, and have plugins of their own. Those send the same messages, so
+one observer follows both. What is only for version 2 is in `v2/`.
+"""
 
 import re
 import secrets
@@ -11,17 +15,21 @@ from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import safe_text
+from tauwatch.config.versions import AGENT_CLIS
 from tauwatch.runtime.providers.acp import Acp
 from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import Assistant, is_picture
-from tauwatch.runtime.providers.base import LaunchPlan
+from tauwatch.runtime.providers.base import LaunchPlan, Provider
+from tauwatch.runtime.providers.installed_version import version_to_launch
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
 from tauwatch.runtime.providers.opencode import config
 from tauwatch.runtime.providers.opencode.archive import OpenCodeArchive
 from tauwatch.runtime.providers.opencode.observer import INTERRUPT_KEYS, OpenCodeObserver
+from tauwatch.runtime.providers.opencode.v2 import config as config2
 
 _GRAMMAR = Grammar(
     switches={"--print-logs", "--pure", "--mdns", "-c", "--continue", "--fork", "--auto", "--mini"}
+    | {"--standalone", "--yolo"}
 )
 _FIRST_ONLY = ("--session", "-s", "--continue", "-c", "--fork")  # tauwatch chooses the later conversations
 _USUAL_AGENT = "build"
@@ -44,7 +52,14 @@ def _model_and_arguments(plan: LaunchPlan) -> tuple[str | None, list[str]]:
     return model, words
 
 
+def _save_mode(plan: LaunchPlan) -> None:
+    mode = plan.mode or [_USUAL_AGENT, *_GRAMMAR.values(plan.args, "--agent")][-1]
+    LaunchChoices(mode=mode).save(plan.folder)
+
+
 class OpenCode(Assistant):
+    """OpenCode, as version 1 is launched."""
+
     name = "opencode"
     observer = OpenCodeObserver
     archive = OpenCodeArchive
@@ -78,10 +93,14 @@ class OpenCode(Assistant):
         names_file = _ENDS_IN_ATTACHMENT.search(unquote(prompt.replace("\\", "")))
         return prompt + "\u200b" if names_file else prompt
 
+    async def release(self, program: str, environment: Mapping[str, str], cwd: str) -> Provider:
+        version = await version_to_launch(self.name, program, environment, cwd)
+        versions = AGENT_CLIS[self.name]
+        return OpenCode2() if version and versions.line_of(version) in versions.later else OpenCode()
+
     async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         model, others = _model_and_arguments(plan)
-        mode = plan.mode or [_USUAL_AGENT, *_GRAMMAR.values(plan.args, "--agent")][-1]
-        LaunchChoices(mode=mode).save(plan.folder)
+        _save_mode(plan)
         if "--pure" in others or plan.environment.get("OPENCODE_PURE") in ("1", "true"):
             plan.missing.append(
                 "OpenCode loads no plugins, so it has none of tauwatch's tools, instructions or skills, "
@@ -102,6 +121,31 @@ class OpenCode(Assistant):
         # In this mode it also listens on loopback, for anyone unless it has a password.
         locked = {"OPENCODE_SERVER_PASSWORD": secrets.token_hex()}
         return ["acp", *others], config.variables(replace(plan, model=model), for_run=True) | locked
+
+
+class OpenCode2(OpenCode):
+    """OpenCode, as version 2 is launched. It has no flags for its model and its agent, only settings."""
+
+    async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
+        _, others = _model_and_arguments(plan)
+        if _GRAMMAR.values(others, "--server"):
+            hint = "Leave out --server. Each agent has a server of its own."
+            raise Failure("bad_input", "tauwatch cannot follow an OpenCode on another server.", hint)
+        _save_mode(plan)
+        return [
+            "--standalone",  # the shared service would outlive the agent, and give its tools to others
+            *((f"--session={plan.conversation_id}",) if plan.conversation_id else ()),
+            *_GRAMMAR.without(others, "--agent", "--standalone"),
+        ]
+
+    def variables(self, plan: LaunchPlan, for_run: bool = False) -> dict[str, str]:
+        model, others = _model_and_arguments(plan)
+        agent = [None, *_GRAMMAR.values(others, "--agent")][-1]
+        return config2.variables(plan, model, agent, for_run)
+
+    async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
+        _, others = _model_and_arguments(plan)
+        return ["acp", *_GRAMMAR.without(others, "--agent")], self.variables(plan, for_run=True)
 
 
 PROVIDER = OpenCode()

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from tauwatch.runtime.providers.archive import Archive, Conversation, read_only
 from tauwatch.runtime.providers.evidence import Said
 from tauwatch.runtime.providers.opencode.database import database_path
-from tauwatch.runtime.providers.transcript import RecordedPrompt
+from tauwatch.runtime.providers.opencode.v2 import tables
+from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, RecordedPrompt
 
 _IS_SPOKEN = (
     "json_extract(part.data, '$.type') = 'text' AND NOT coalesce(json_extract(part.data, '$.synthetic'), 0)"
@@ -27,17 +28,26 @@ _PARTS = f"""
 """
 
 
+def _exchanges(database: sqlite3.Connection, conversation: str) -> Iterator[RecordedPrompt | Said]:
+    for role, key, at, text in database.execute(_PARTS, (conversation,)).fetchall():
+        yield RecordedPrompt(key, at, text) if role == "user" else Said(key, at, text, False, None)
+
+
 class OpenCodeArchive(Archive):
-    def conversations(self) -> Iterator[Conversation]:
+    """The conversations of both versions. Version 2 copies those of version 1, so some are there twice."""
+
+    def _listed(self, query: str) -> list[Conversation]:
         path = database_path(self.environment)
         with contextlib.suppress(sqlite3.Error), read_only(path) as database:
-            yield from (
-                Conversation._make((*row, str(path)))
-                for row in database.execute(_SESSIONS).fetchall()
-                if row[1]
-            )
+            return [Conversation._make((*row, str(path))) for row in database.execute(query) if row[1]]
+        return []
+
+    def conversations(self) -> Iterator[Conversation]:
+        yield from self._listed(_SESSIONS)
+        yield from self._listed(tables.SESSIONS)
 
     def exchanges(self, conversation: Conversation) -> Iterator[RecordedPrompt | Said]:
-        with contextlib.suppress(sqlite3.Error), read_only(database_path(self.environment)) as database:
-            for role, key, at, text in database.execute(_PARTS, (conversation.id,)).fetchall():
-                yield RecordedPrompt(key, at, text) if role == "user" else Said(key, at, text, False, None)
+        read = tables.exchanges if conversation in self._listed(tables.SESSIONS) else _exchanges
+        path = database_path(self.environment)
+        with contextlib.suppress(sqlite3.Error, *UNKNOWN_FORM), read_only(path) as database:
+            yield from read(database, conversation.id)

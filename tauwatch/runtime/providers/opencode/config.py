@@ -1,4 +1,4 @@
-"""Loads tauwatch's two plugins for one launch, beside whatever the user loads through the same variables."""
+"""Loads tauwatch's two plugins into version 1, beside whatever the user loads through the same variables."""
 
 import json
 import os
@@ -7,24 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from tauwatch.common.errors import Failure
-from tauwatch.runtime.core.installation import INSTALLATION
-from tauwatch.runtime.providers.assistant import (
-    MCP_COMMAND,
-    MCP_TIMEOUT,
-    MCP_VARIABLES,
-    RUN_MCP_COMMAND,
-    RUN_TOOLS,
-    UNASKED_TOOLS,
-)
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.commented_json import read_commented
+from tauwatch.runtime.providers.opencode.additions import CONTENT, additions
 
-DECISION_FILE = "decision.json"
 _PLUGINS = Path(__file__).with_name("plugins")
-_CONTENT = "OPENCODE_CONFIG_CONTENT"
 _TUI_FILE = "OPENCODE_TUI_CONFIG"
-_ADDITIONS = "TAUWATCH_OPENCODE"
-_FORKS = "TAUWATCH_OPENCODE_FORKS"
 # With any plugin, it waits for an npm install of its own. Offline, the retries take 70 s at each launch.
 _RETRIES = "npm_config_fetch_retries"
 _RELATIVE_PATH = re.compile(r'(?:(?<=")(?=\.\.?/)|(?<=\{file:)(?![/~]))')
@@ -54,33 +42,12 @@ def _users_tui_config(plan: LaunchPlan) -> str:
 
 def variables(plan: LaunchPlan, for_run: bool = False) -> dict[str, str]:
     """Write the files that the plugins need, and return the variables that load them."""
-    INSTALLATION.check(afresh=True)  # the plugins are files of this release
-    theirs = {name: plan.environment.get(name, "") for name in (_CONTENT, _TUI_FILE, _RETRIES)}
+    theirs = {name: plan.environment.get(name, "") for name in (CONTENT, _TUI_FILE, _RETRIES)}
+    added = additions(plan, theirs, for_run)
     tui = plan.folder / "tui.json"
-    instructions = plan.folder / "instructions.md"
     tui.write_text(_with_plugin(_users_tui_config(plan), "tui.js", _TUI_FILE), "utf-8")
-    instructions.write_text(plan.instructions, "utf-8")
-    (plan.folder / DECISION_FILE).unlink(missing_ok=True)
-    additions = {
-        "instructions": str(instructions),
-        "mcp": {
-            "type": "local",
-            "command": RUN_MCP_COMMAND if for_run else MCP_COMMAND,
-            "environment": {name: plan.environment[name] for name in MCP_VARIABLES},
-            "timeout": MCP_TIMEOUT * 1000,
-        },
-        "decision": str(plan.folder / DECISION_FILE),
-        "unaskedTools": RUN_TOOLS if for_run else UNASKED_TOOLS,
-        "model": plan.model if for_run else None,
-        "skills": [str(plan.skills)] if plan.skills else [],
-        "directories": [*plan.add_dirs, str(plan.long_messages)],
-        "longMessages": str(plan.long_messages),
-        "shellVariables": theirs | {_ADDITIONS: "", _FORKS: ""},
-    }
-    return {
-        _CONTENT: _with_plugin(theirs[_CONTENT], "server.js", _CONTENT),
+    return added | {
+        CONTENT: _with_plugin(theirs[CONTENT], "server.js", CONTENT),
         _TUI_FILE: str(tui),
         _RETRIES: theirs[_RETRIES] or "0",
-        _ADDITIONS: json.dumps(additions),
-        _FORKS: plan.forks or "",
     }

@@ -1,5 +1,6 @@
 """Reads the last turn of a conversation from OpenCode's own database, without changing it."""
 
+import contextlib
 import json
 import sqlite3
 from collections.abc import Mapping
@@ -9,7 +10,8 @@ from typing import Any
 from tauwatch.runtime.providers.archive import read_only
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import Activity
-from tauwatch.runtime.providers.transcript import Ending, LastTurn, RecordedPrompt
+from tauwatch.runtime.providers.opencode.v2 import tables
+from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, Ending, LastTurn, RecordedPrompt
 
 _GOES_ON = ("tool-calls", "unknown")
 _RECENT = "SELECT id FROM session WHERE directory = ? AND parent_id IS NULL AND time_updated >= ?"
@@ -54,11 +56,15 @@ def _last_turn(database: sqlite3.Connection, conversation: str) -> LastTurn:
     return LastTurn(None, ending)
 
 
+def _last_turns(database: sqlite3.Connection, directory: str, since: float) -> dict[str, LastTurn]:
+    recent = database.execute(_RECENT, (directory, since * 1000)).fetchall()
+    return {conversation: _last_turn(database, conversation) for (conversation,) in recent}
+
+
 def last_turns(path: Path, directory: str, since: float) -> dict[str, LastTurn]:
-    """The last turn of each conversation in the directory that has changed since then."""
-    try:
-        with read_only(path, timeout=0) as database:
-            recent = database.execute(_RECENT, (directory, since * 1000)).fetchall()
-            return {conversation: _last_turn(database, conversation) for (conversation,) in recent}
-    except (sqlite3.Error, ValueError, LookupError, TypeError):
-        return {}
+    """The last turn of each conversation in the directory that has changed since then, in either version."""
+    found: dict[str, LastTurn] = {}
+    for read in (_last_turns, tables.last_turns):
+        with contextlib.suppress(sqlite3.Error, *UNKNOWN_FORM), read_only(path, timeout=0) as database:
+            found |= read(database, directory, since)
+    return found

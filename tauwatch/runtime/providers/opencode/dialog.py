@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tauwatch.runtime.providers import question_text
 from tauwatch.runtime.providers.evidence import Answer, PermissionAsked, QuestionAsked, ShellTerms, Topic
 from tauwatch.runtime.providers.permission_text import permission_request
-from tauwatch.runtime.providers.shell_terms import shell_terms
+from tauwatch.runtime.providers.shell_terms import IN_BACKGROUND, shell_terms
 
 _PLAN = re.compile(r"Plan at (.+?) is complete\. Would you like to switch to the build agent")
 
@@ -35,7 +35,9 @@ class ReportedDialog(msgspec.Struct, frozen=True):
         """OpenCode has no sandbox to leave."""
         if self.shell is None or self.subject != {"command": self.shell.get("command")}:
             return None
-        return shell_terms(self.shell, ignored=("command", "workdir", "description", "timeout"))
+        ignored = ("command", "workdir", "description", "timeout")
+        switches = {"background": IN_BACKGROUND} if self.permission == "shell" else None  # version 2's tool
+        return shell_terms(self.shell, ignored=ignored, switches=switches)
 
     @property
     def request(self) -> PermissionAsked:

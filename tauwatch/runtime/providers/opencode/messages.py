@@ -1,4 +1,4 @@
-"""The messages that tauwatch's plugin in OpenCode sends, as `plugins/` writes them.
+"""The messages that tauwatch's plugin in OpenCode sends, as `plugins/` and `v2/plugin/` write them.
 
 A running agent keeps the plugin of the release that launched it, so earlier forms must still be read.
 """
@@ -7,6 +7,7 @@ import time
 from enum import StrEnum
 
 import msgspec
+from msgspec.structs import replace
 
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
@@ -94,6 +95,7 @@ class StateNote(PluginNote, frozen=True, tag="State"):
     activity: Activity | None = None
     detail: str = ""
     status: int | None = None  # of an error
+    resets_at: float | None = None  # of the limit that an error tells of
     retry: Retry | None = None
     gauges: GaugeReading | None = None
     tool: str | None = None
@@ -102,6 +104,12 @@ class StateNote(PluginNote, frozen=True, tag="State"):
     box: Box = Box.ABSENT
     keys: dict[str, list[str]] = {}  # the names of those bound to `submit` and to `interrupt`
     cursor: tuple[int, int] | None = None  # where the last frame left it
+
+    @property
+    def error(self) -> TurnError:
+        """Why the turn has failed."""
+        error = classify(self.detail, self.status)
+        return replace(error, resets_at=self.resets_at) if error.cause is Cause.LIMIT else error
 
 
 class PluginReport(msgspec.Struct, frozen=True):

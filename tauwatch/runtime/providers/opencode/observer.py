@@ -9,7 +9,6 @@ import msgspec
 from msgspec.structs import replace
 
 from tauwatch.runtime.providers import keybindings
-from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
@@ -28,7 +27,7 @@ from tauwatch.runtime.providers.launch_choices import LaunchChoices
 from tauwatch.runtime.providers.menu import lines_of
 from tauwatch.runtime.providers.observer import ObserverContext, Taken
 from tauwatch.runtime.providers.opencode import screen
-from tauwatch.runtime.providers.opencode.config import DECISION_FILE
+from tauwatch.runtime.providers.opencode.additions import DECISION_FILE
 from tauwatch.runtime.providers.opencode.database import database_path, last_turns
 from tauwatch.runtime.providers.opencode.dialog import ReportedDialog
 from tauwatch.runtime.providers.opencode.messages import (
@@ -88,7 +87,7 @@ class OpenCodeObserver(RecordedObserver):
             self.memory.setdefault("mode", mode)
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
-        """Ignore the report. OpenCode makes none, so this one is some other program's."""
+        """Ignore the report. Version 1 makes none, and version 2's would overtake the plugin's answer."""
 
     def hook(self, payload: bytes) -> None:
         report = msgspec.json.decode(payload, type=PluginReport)
@@ -172,7 +171,7 @@ class OpenCodeObserver(RecordedObserver):
         if stall and state.activity is Activity.IDLE:
             self.report(Activity.ERROR, stall.words, replace(stall, is_stopped_to_retry=True))
         elif state.activity is Activity.ERROR:
-            self.report(state.activity, state.detail, classify(state.detail, state.status))
+            self.report(state.activity, state.detail, state.error)
         else:
             self.report(state.activity, state.detail)
 
