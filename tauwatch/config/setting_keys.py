@@ -10,7 +10,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import did_you_mean
 from tauwatch.config import keymap
 from tauwatch.config.settings import Settings
-from tauwatch.config.versions import TESTED
+from tauwatch.config.versions import AGENT_CLIS
 
 _ANY = "NAME"
 
@@ -65,7 +65,7 @@ def _named(setting: Setting, name: str) -> Setting:
 
 def every_setting(settings: Settings) -> list[Setting]:
     names = {
-        "providers": [*TESTED, *settings.providers],
+        "providers": [*AGENT_CLIS, *settings.providers],
         "keys": [each.command for each in keymap.shortcuts(settings.keys.bindings)],
         "prices": list(settings.prices),
     }

@@ -56,9 +56,6 @@ AGENT_CLIS = {
     path.parent.name: msgspec.convert(tomllib.loads(path.read_text("utf-8")), CliVersions)
     for path in sorted(_PROVIDERS.glob("*/provider.toml"))
 }
-# Those of its first release line.
-TESTED = {name: cli.tested for name, cli in AGENT_CLIS.items()}
-OLDEST = {name: cli.oldest for name, cli in AGENT_CLIS.items()}
 
 
 class Unsupported(Struct, frozen=True):

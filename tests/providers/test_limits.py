@@ -219,7 +219,7 @@ def test_passing_failure_is_ridden_out(box, model, account):
     model.outage = 503
     first, second = (box.send("bot", f"[[say {word}]]") for word in ("one", "two"))
     assert until(lambda: box.agent("bot")["retrying"], lambda: box.read("bot"), patience=40)
-    if account.name != "gemini":  # which goes on trying for minutes
+    if not account.retries_for_minutes:
         box.wait("bot", "ready")
     model.outage = None
     assert [finished(box, each)["answer"] for each in (first, second)] == ["one", "two"]

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from tauwatch.common.errors import Failure
-from tauwatch.config.versions import TESTED
+from tauwatch.config.versions import AGENT_CLIS
 from tests.support.model_server import call
 from tests.support.waiting import until
 
@@ -121,7 +121,7 @@ export default {{ id: "switch", tui }}
 """)
     (box.home / cli.config).with_name("tui.json").write_text(f'{{"plugin": ["{box.home}/switch.js"]}}')
     cli.start()
-    assert box.call("agent explain", "bot")["evidence"]["version"] == TESTED["opencode"]
+    assert box.call("agent explain", "bot")["evidence"]["version"] == AGENT_CLIS["opencode"].tested
     (box.home / "off").touch()
     until(lambda: box.call("agent explain", "bot")["evidence"]["plugin"] == "switched off")
     assert cli.ask("[[say on]]")["answer"] == "on"

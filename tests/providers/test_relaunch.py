@@ -61,6 +61,8 @@ def switch_model(box, cli):
         cli.press("two")
         until(lambda: not re.search(r"\bone\b", box.read("bot")), lambda: box.read("bot"))
         cli.press("\r")
+        if cli.line:
+            cli.choose("Select variant")
         box.wait_for_text("bot", "two mock")
         return "two"
     cli.press("2")

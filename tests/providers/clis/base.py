@@ -41,6 +41,7 @@ class Cli:
     compact = "/compact"
     takes_several_answers = True
     puts_back_a_blocked_prompt = False
+    retries_for_minutes = False  # after a server error
     plan_approved: str  # what the model is told then
 
     def __init__(self, box, agent="bot"):

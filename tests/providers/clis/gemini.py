@@ -11,6 +11,7 @@ _EVENTS = {"UserPromptSubmit": "BeforeAgent", "Stop": "AfterAgent"}
 
 class Driver(Cli):
     name = "gemini"
+    retries_for_minutes = True
     program = ".bin/gemini"
     config = ".gemini/settings.json"
     conversations = (".gemini/tmp/*/chats",)

@@ -12,6 +12,7 @@ class Driver(opencode.Driver):
     one_shot = ("run", "--standalone")  # or it would leave its service running
     lacks = frozenset({"plans", "last release"})
     puts_back_a_blocked_prompt = True
+    retries_for_minutes = True
 
     def configure(self, url):
         super().configure(url)

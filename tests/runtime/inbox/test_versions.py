@@ -3,7 +3,7 @@
 import json
 import os
 
-from tauwatch.config.versions import OLDEST
+from tauwatch.config.versions import AGENT_CLIS
 from tests.support.box import is_running
 from tests.support.scripts import put_script
 from tests.support.waiting import until
@@ -23,11 +23,11 @@ def test_old_cli_launches_with_one_warning_that_closes_on_upgrade(session):
     (item,) = until(lambda: warnings(session))
     done = session.run("--json", "agent", "spawn", "two", "--provider", "claude")
     assert json.loads(done.stdout)["lifecycle"] == "live"
-    assert f"2.1.99 is older than {OLDEST['claude']}" in done.stderr and "npm install" in done.stderr
+    assert f"2.1.99 is older than {AGENT_CLIS['claude'].oldest}" in done.stderr and "npm install" in done.stderr
     assert (session.home / "asked").read_text() == "\n"
     assert warnings(session.restart()) == [item]
 
-    put_claude(session, f"echo {OLDEST['claude']}")
+    put_claude(session, f"echo {AGENT_CLIS['claude'].oldest}")
     until(lambda: not warnings(session))
     assert session.run("agent", "spawn", "three", "--provider", "claude").stderr == ""
 

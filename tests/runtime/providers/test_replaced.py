@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tauwatch.config.versions import TESTED
+from tauwatch.config.versions import AGENT_CLIS
 from tests.support.scripts import put_script
 from tests.support.waiting import until
 
@@ -24,7 +24,7 @@ def test_agent_is_launched_by_the_file_and_its_version_is_not_judged(session):
     assert (done.returncode, done.stderr) == (0, "")
     session.wait("bot", "ready")
     session.wait_for_delivery(session.send("bot", "hello"), reason="no_receipt_expected")
-    assert TESTED["pi"] not in json.dumps(session.call("agent explain", "bot"))
+    assert AGENT_CLIS["pi"].tested not in json.dumps(session.call("agent explain", "bot"))
     assert ((session.home / "started").read_text(), session.inbox()) == ("--mine\n", [])
 
 

@@ -120,3 +120,8 @@ class PluginReport(msgspec.Struct, frozen=True):
     notes: list[StateNote | PromptNote | ReplyNote | UsageNote]
     numbers: list[int] = []  # of each note; a new session is sent the latest ones again
     entries: list[msgspec.Raw] = []  # each a Recorded
+
+    @property
+    def pastes_late(self) -> bool:
+        """Whether it may miss an Enter that comes with a paste. Version 2 first looks for files in one."""
+        return not self.version.startswith(("0.", "1."))

@@ -94,6 +94,7 @@ class OpenCodeObserver(RecordedObserver):
         if not self._is_on_the_terminal(report.pid):
             return
         self._version = report.version
+        self.needs_separate_enter = report.pastes_late
         for raw in report.entries:
             with contextlib.suppress(msgspec.ValidationError):  # which must not cost the notes
                 for entry in filter(None, msgspec.structs.astuple(msgspec.json.decode(raw, type=Recorded))):

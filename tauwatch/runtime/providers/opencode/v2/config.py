@@ -37,7 +37,7 @@ def _server_settings(plan: LaunchPlan, model: str | None, agent: str | None) -> 
 
 def _interface_settings(plan: LaunchPlan) -> dict[str, Any]:
     with _settings_in(plan, _INTERFACE) as settings:
-        # All that run in a directory share their tabs, so closing one would open another agent's conversation.
+        # All in one directory share their tabs, so closing one would open another agent's conversation.
         settings.setdefault("tabs", {}).update(mode="off")
         settings["highlights"] = False  # the news of a release, which would open over the prompt box
     return settings

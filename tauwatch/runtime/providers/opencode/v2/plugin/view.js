@@ -1,5 +1,7 @@
 // What the interface shows: which conversation, and what is in the prompt box.
 
+import { openConversation } from "./opening.js"
+
 const PUTS_PROMPT_BACK = ["provider.go-limit", "provider.free-limit"]
 
 export class View {
@@ -13,7 +15,9 @@ export class View {
 
   constructor(api) {
     this.#api = api
-    this.#open()
+    const opened = openConversation(api)
+    this.#isOpening = opened !== null
+    opened?.then((isFound) => (this.#isOpening &&= isFound))
   }
 
   handlers = {
@@ -56,25 +60,6 @@ export class View {
     const box = this.#isOpening || !canSubmit || (type === "session" && !isStored) ? "loading" : this.#box()
     const cursor = box === "empty" ? this.#drawn.cursor : null
     return { conversation: this.#conversation, box, cursor, gauges: this.#gauges(), keys: this.#boundKeys() }
-  }
-
-  // Its interface has no flag to fork, and shows its home for a conversation that it cannot find.
-  #open() {
-    const { client, ui, storage } = this.#api
-    const [launch, change] = storage.memory("launch", { initial: { hasOpened: false } })
-    if (launch.hasOpened) return // before the plugin was loaded anew
-    change((draft) => (draft.hasOpened = true))
-    const forks = process.env.TAUWATCH_OPENCODE_FORKS
-    const { resumes } = JSON.parse(process.env.TAUWATCH_OPENCODE)
-    this.#isOpening = Boolean(forks || resumes)
-    if (forks) {
-      client.session.fork({ sessionID: forks }).then(
-        (copy) => ui.router.navigate({ type: "session", sessionID: copy.id }),
-        (error) => ui.dialog.alert({ title: "tauwatch could not fork the conversation", message: String(error.message) }),
-      )
-    } else if (resumes) {
-      client.session.get({ sessionID: resumes }).catch(() => (this.#isOpening = false))
-    }
   }
 
   // It names only the keys that work at the moment, so the last ones are kept.
