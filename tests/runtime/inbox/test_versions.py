@@ -23,7 +23,9 @@ def test_old_cli_launches_with_one_warning_that_closes_on_upgrade(session):
     (item,) = until(lambda: warnings(session))
     done = session.run("--json", "agent", "spawn", "two", "--provider", "claude")
     assert json.loads(done.stdout)["lifecycle"] == "live"
-    assert f"2.1.99 is older than {AGENT_CLIS['claude'].oldest}" in done.stderr and "npm install" in done.stderr
+    assert (
+        f"2.1.99 is older than {AGENT_CLIS['claude'].oldest}" in done.stderr and "npm install" in done.stderr
+    )
     assert (session.home / "asked").read_text() == "\n"
     assert warnings(session.restart()) == [item]
 
