@@ -70,7 +70,7 @@ class OpenConversation:
         return None
 
     def note_ready(self) -> None:
-        """Note that it has shown its prompt. The modes that it has recorded so far are those of its launch."""
+        """Note that it has shown its prompt. The modes recorded so far are those of its launch."""
         self._memory.setdefault("ready_at", time.time())
 
     def note_prompt(self, conversation_id: str, directory: str) -> None:
@@ -78,7 +78,7 @@ class OpenConversation:
         self._move_to(directory)
 
     def follow_lock(self) -> None:
-        """Find a new conversation by the lock that the CLI holds on it, since hooks name it only at a prompt."""
+        """Find a new conversation by the CLI's lock on it, since hooks name it only at a prompt."""
         with contextlib.suppress(OSError):
             changed_at = self._folder.stat().st_mtime
             known = self._memory.get("lock", "")
