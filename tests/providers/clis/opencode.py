@@ -39,11 +39,17 @@ class Driver(Cli):
             "provider": {"mock": {"npm": "@ai-sdk/openai-compatible", "options": options, "models": models}},
         }
         (self.box.home / self.config).write_text(json.dumps(settings))
+        (no_catalogue := self.box.home / "models.json").write_text("{}")
         self.box.environment |= {
+            "OPENCODE_MODELS_PATH": str(no_catalogue),  # reading its own takes half of a test's time
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
             "OPENCODE_DISABLE_MODELS_FETCH": "1",
             "npm_config_offline": "true",
         }
+
+    def move_in(self):
+        del self.box.environment["OPENCODE_MODELS_PATH"]  # so that it is as slow to start as it really is
+        return super().move_in()
 
     def _live_in(self, mcp_server, hook):
         config = self._move_config("XDG_CONFIG_HOME", "dotfiles", "dotfiles/opencode")
