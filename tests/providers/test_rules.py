@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.providers.clis import DRIVERS, MAIN
 from tests.providers.test_permissions import request_for
 from tests.support.model_server import call
 from tests.support.repository import Repository
@@ -45,3 +46,21 @@ def test_rule_from_claude_code_answers_every_cli_on_the_same_terms(install, box)
     box.wait_for_delivery(escalated, delivery_phase="finished")
     assert runs_unasked("bot", call("Bash", command=COMMAND, dangerouslyDisableSandbox=True))
     assert [each["uses"] for each in box.call("rule list")] == [4, 1]
+
+
+@pytest.mark.needs("rules")
+@pytest.mark.parametrize("cli", [name for name in DRIVERS if name not in MAIN], indirect=True)
+def test_rule_answers_a_further_cli_for_that_command_alone(cli, install, box):
+    Repository.create(box).commit({"kept": "\n"})
+    install("claude", "first").start()
+    delivery = box.send("first", call("Bash", command=COMMAND))
+    box.call("rule add", request_for(box, COMMAND)["id"])
+    box.wait_for_delivery(delivery, delivery_phase="finished")
+
+    cli.start()
+    (box.project / "victim").touch()
+    cli.ask(f"[[run {COMMAND}]]")
+    assert not (box.project / "victim").exists()
+    box.send("bot", f"[[run {COMMAND} kept]]")
+    assert request_for(box, f"{COMMAND} kept")["agent"] == "bot"
+    assert [each["uses"] for each in box.call("rule list")] == [1]
