@@ -18,6 +18,10 @@ def tokens(count: int) -> str:
     return f"{count / 1e6:,.1f}M" if count >= 10**6 else f"{math.ceil(count / 1000)}k" if count else "0"
 
 
+def size(count: int) -> str:
+    return f"{count / 1e9:.1f}G" if count >= 1e9 else f"{count / 1e6:.0f}M" if count else ""
+
+
 def priced(usage: UsageView) -> str:
     """The cost in dollars, with `+` if part of it is unknown. Empty if all is."""
     return "" if usage.cost is None else dollars(usage.cost) + "+" * (not usage.cost_is_complete)

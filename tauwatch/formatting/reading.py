@@ -1,7 +1,7 @@
 """Lays out a result for a person at a terminal: in words, in local time, and without what is empty."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -15,7 +15,7 @@ from tauwatch.formatting import amounts, receipts
 from tauwatch.formatting.presenting import cell, columns, flatten, is_table
 from tauwatch.formatting.tables import Listing, Row, record
 from tauwatch.formatting.tool_calls import readable, request_first
-from tauwatch.protocol.results.agents import AgentView, Explanation, UsageView
+from tauwatch.protocol.results.agents import AgentMetrics, AgentView, Explanation, UsageView
 from tauwatch.protocol.results.automations import ScheduleView
 from tauwatch.protocol.results.git import Status
 from tauwatch.protocol.results.inbox import ItemView
@@ -76,6 +76,14 @@ def _columns(entry: Any) -> dict[str, object]:
             return {"id": entry.message_id, "to": entry.agent, "state": receipts.progress(entry)[0], **said}
         case ItemView():
             return columns(entry) | {"title": request_first(entry.title), "choices": ", ".join(entry.choices)}
+        case AgentMetrics():
+            return {
+                "agent": entry.agent,
+                "cpu": None if entry.cpu_percent is None else f"{entry.cpu_percent:.0f}%",
+                "memory": None if entry.memory_bytes is None else amounts.size(entry.memory_bytes),
+                "uptime": None if entry.uptime_seconds is None else timedelta(seconds=entry.uptime_seconds),
+                "turns": entry.turns,
+            }
         case TimelineEntry():
             return columns(readable(entry))
     return columns(entry)
@@ -145,6 +153,8 @@ def for_reading(result: Any) -> RenderableType | None:
     """None for a result that is text already, such as a diff."""
     if is_table(result):
         return _listing(result)
+    if isinstance(result, AgentMetrics):
+        return _listing([result])
     if isinstance(result, SessionStatus):
         return _status(result)
     if isinstance(result, Status):

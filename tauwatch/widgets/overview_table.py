@@ -26,10 +26,6 @@ class Column(NamedTuple):
     is_number: bool = False
 
 
-def _size(count: int) -> str:
-    return f"{count / 1e9:.1f}G" if count >= 1e9 else f"{count / 1e6:.0f}M" if count else ""
-
-
 # By the names that a watchlist knows them by. On a narrow screen the last give way first.
 _COLUMNS = {
     "title": Column("TASK", lambda entry: labels.doing(entry.agent).plain),
@@ -45,7 +41,7 @@ _COLUMNS = {
     "project": Column("PROJECT", lambda entry: entry.agent.project),
     "team": Column("TEAM", lambda entry: entry.teams),
     "cpu": Column("CPU", lambda entry: "" if entry.load.cpu is None else f"{entry.load.cpu:.0f}%", True),
-    "memory": Column("MEMORY", lambda entry: _size(entry.load.memory), True),
+    "memory": Column("MEMORY", lambda entry: amounts.size(entry.load.memory), True),
 }
 DEFAULT_COLUMNS = (
     "state",

@@ -126,6 +126,10 @@ class Box:
 
     def call(self, name, *words, key=None, **environment):
         """What the command would send, without the cost of a process. Raises Failure."""
+        return self._request(name, *words, key=key, **environment)()
+
+    def _request(self, name, *words, key=None, **environment):
+        """Send it, and return the function that waits for its result."""
         command = parse([*name.split(), *map(str, words)], TABLE, cwd=str(self.project))
         request = {
             "version": framing.VERSION,
@@ -134,9 +138,24 @@ class Box:
             "cwd": str(self.project),
             "environment": self.environment | environment,
         }
-        with self.connect() as connection:
+        connection = self.connect()
+
+        def result():
+            with connection:
+                return framing.unpack(connection.makefile("rb").read()[5:])
+
+        try:
             connection.sendall(framing.json_frame(framing.REQUEST, request))
-            return framing.unpack(connection.makefile("rb").read()[5:])
+        except OSError:
+            connection.close()
+            raise
+        return result
+
+    def wait_for_output(self, name, text):
+        """An `agent wait --output` that has begun, as a future. A later one that has timed out shows that."""
+        future = self._pool.submit(self._request("agent wait", name, "--output", text))
+        assert self.refusal("agent wait", name, "--output", text, "--timeout", "0.2").code == "timed_out"
+        return future
 
     def configure(self, text):
         (self.tauwatch_home / "config.toml").write_text(text)

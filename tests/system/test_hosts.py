@@ -224,3 +224,18 @@ def test_attachment_goes_to_the_host(box, hosts):
     for number in (1, 2):
         path = Path(east.bot.prompt(number).partition("Attached: ")[2].rstrip("]"))
         assert path.is_relative_to(east.box.home) and path.read_bytes() == picture
+
+
+def test_metrics_and_output_reach_a_hosts_agents(box, hosts):
+    east, west = hosts
+    assert box.call("agent metrics", "bot@east")["memory_bytes"] > 0
+    assert box.call("agent metrics", "--local") == []
+    found = box.later("agent wait", "bot@east", "--output", "listening")
+    until(lambda: east.bot.say("listening\r\n") or found.done())
+    assert found.result()["name"] == "bot@east"
+
+    west.box.stop(signal.SIGKILL)
+    until(lambda: states(box)["west"] != "up")
+    measured = [(each["agent"], each["turns"]) for each in box.call("agent metrics")]
+    assert measured == [("bot@east", 0), ("bot@west", None)]
+    west.box.start()

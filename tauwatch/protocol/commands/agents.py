@@ -14,7 +14,7 @@ from tauwatch.protocol.commands.base import (
     positional,
     sensitive,
 )
-from tauwatch.protocol.results.agents import AgentView, Explanation, ScreenText, WatchPage
+from tauwatch.protocol.results.agents import AgentMetrics, AgentView, Explanation, ScreenText, WatchPage
 
 GROUPS = {"agent": "Start, watch, pause and change agents; export what they did."}
 
@@ -108,6 +108,18 @@ class AgentExplain(Command, frozen=True, tag="agent explain"):
     agent: AgentName
 
 
+class AgentMeasure(Command, frozen=True, tag="agent metrics"):
+    """Show the CPU, memory, uptime and turns of an agent, or of each."""
+
+    example = "api"
+    returns = AgentMetrics | list[AgentMetrics]
+    only_looks = True
+    for_agents = True
+
+    agent: Annotated[str | None, positional("AGENT", "a name, @name or id", Value.AGENT)] = None
+    local: Annotated[bool, flag("leave out the hosts' agents")] = False
+
+
 class AgentWatch(Command, frozen=True, tag="agent watch"):
     """List what an agent's status, transcript and deliveries have shown, in order.
 
@@ -136,7 +148,7 @@ class AgentWatch(Command, frozen=True, tag="agent watch"):
 
 
 class AgentWait(Command, frozen=True, tag="agent wait"):
-    """Wait until an agent is in a state."""
+    """Wait until an agent is in a state, or prints a text."""
 
     example = "api --until ready --timeout 10m"
     returns = AgentView
@@ -148,11 +160,12 @@ class AgentWait(Command, frozen=True, tag="agent wait"):
         Literal[
             "booting", "ready", "busy", "action_required", "unknown", "unavailable",
             "live", "paused", "exited", "asleep",
-        ],
+        ] | None,
         option("STATE", "an input state or a lifecycle"),
-    ]  # fmt: skip
+    ] = None  # fmt: skip
     next: Annotated[bool, flag("wait for the state to be entered anew")] = False
     timeout: Timeout = None
+    output: Annotated[str | None, option("TEXT", "instead, new output with this text; no echo counts")] = None
 
 
 class AgentRead(Command, frozen=True, tag="agent read"):

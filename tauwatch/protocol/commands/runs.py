@@ -154,7 +154,7 @@ class RunFinish(RunCommand, frozen=True, tag="run finish"):
 
 
 class Events(Command, frozen=True, tag="events"):
-    """List what has happened to agents, messages, the Inbox and runs."""
+    """List what has happened in the session, such as to agents, messages, runs and worktrees."""
 
     example = "--follow"
     returns = EventPage

@@ -169,6 +169,16 @@ class AgentView(Struct, frozen=True, kw_only=True):
         )
 
 
+class AgentMetrics(Struct, frozen=True):
+    """What an agent's process tree uses. All but `turns` are None while it has no process."""
+
+    agent: str
+    cpu_percent: float | None = None  # of one core
+    memory_bytes: int | None = None  # resident
+    uptime_seconds: int | None = None  # of this launch
+    turns: int | None = None  # of all its launches; None if its host gives no answer
+
+
 class ScreenText(Struct, frozen=True):
     agent: str
     text: str

@@ -12,6 +12,13 @@ import psutil
 class Load(NamedTuple):
     cpu: float | None  # percent of one core since the last sample
     memory: int  # resident bytes
+    age: float | None = None  # seconds since the first process started; None if it has gone
+
+
+def _age(process: psutil.Process | None) -> float | None:
+    with contextlib.suppress(psutil.Error):
+        return max(time.time() - process.create_time(), 0) if process else None
+    return None
 
 
 class LoadMeter:
@@ -41,7 +48,7 @@ class LoadMeter:
                     memory += processes[pid].memory_info().rss
             used[root] = seconds
             cpu = 100 * max(seconds - self._used[root], 0) / (now - self._at) if root in self._used else None
-            loads[name] = Load(cpu, memory)
+            loads[name] = Load(cpu, memory, _age(processes.get(root)))
         self._used = used
         self._at = now
         return loads

@@ -6,6 +6,7 @@ from tauwatch.protocol.commands import agents as commands
 from tauwatch.protocol.results.agents import AgentView, Explanation, Lifecycle, ScreenText
 from tauwatch.runtime.agents import explanation, rights
 from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.handlers.output_wait import wait_for_output
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.runtime import Runtime
 
@@ -23,7 +24,13 @@ async def show(runtime: Runtime, caller: Caller, command: commands.AgentShow) ->
 
 @handles(commands.AgentWait)
 async def wait(runtime: Runtime, caller: Caller, command: commands.AgentWait) -> AgentView:
+    if (command.until is None) == (command.output is None) or (command.next and command.until is None):
+        raise Failure("bad_usage", "Give either --until or --output.", "--next goes only with --until.")
     agent = runtime.roster.find(command.agent)
+    if command.output is not None:
+        rights.check_seen(caller, agent.id, runtime.roster)
+        await wait_for_output(runtime, agent, command.output, command.timeout)
+        return runtime.roster.view(agent)
     must_leave = command.next
     reached = None
 

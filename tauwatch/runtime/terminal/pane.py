@@ -259,7 +259,7 @@ class Pane(Display):
 
     def reply(self, data: bytes) -> None:
         if self._writer.unwritten < _MOST_UNREAD_REPLIES and not self._is_replaying:
-            self._writer.write(data)
+            self._writer.reply(data)
 
     def status(self, record_id: str, status: ProgramStatus | None) -> None:
         self.listener.status_reported(record_id, status)

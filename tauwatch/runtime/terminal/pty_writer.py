@@ -5,6 +5,8 @@ import os
 from collections import deque
 from collections.abc import Callable
 
+_REMEMBERED = 4096  # bytes
+
 
 class PtyWriter:
     """A queue of writes to one pty.
@@ -18,8 +20,17 @@ class PtyWriter:
         self._queue: deque[tuple[memoryview, Callable[[], object] | None]] = deque()
         self._watching = False
         self.unwritten = 0
+        self.taps: list[Callable[[bytes], object]] = []  # each is told of every write but a reply
+        self.last_typed = b""
 
     def write(self, data: bytes, taken: Callable[[], object] | None = None) -> None:
+        self.last_typed = (self.last_typed + data[-_REMEMBERED:])[-_REMEMBERED:]
+        for tap in self.taps:
+            tap(data)
+        self.reply(data, taken)
+
+    def reply(self, data: bytes, taken: Callable[[], object] | None = None) -> None:
+        """Write what nobody has typed, such as the answer to a program's query."""
         if self._fd is None:
             return
         self._queue.append((memoryview(data), taken))
