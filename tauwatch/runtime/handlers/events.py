@@ -25,6 +25,17 @@ _PUBLIC = {
     "inbox_posted": ("id", "kind", "title"),
     "inbox_closed": ("id", "status"),
     "approval_decided": ("id", "choice"),
+    "git_changed": ("command", "directory"),
+    "worktree_created": ("path", "branch"),
+    "worktree_removed": ("path", "branch", "branch_deleted"),
+    "check_ran": ("branch", "base", "commit", "command", "passed"),
+    "worktree_landed": ("path", "branch", "base", "commit", "before"),
+    **dict.fromkeys(("file_saved", "file_deleted"), ("path",)),
+    "library_changed": ("entry", "change"),
+    **{
+        f"schedule_{change}": ("name", "next_at")
+        for change in ("set", "paused", "resumed", "removed", "due", "skipped", "launched")
+    },
 }
 _NEXT = f"""
     SELECT id, at, agent_id, kind, payload FROM events

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import counted
+from tauwatch.common.texts import counted, printable
 from tauwatch.protocol.commands import files as commands
 from tauwatch.protocol.results.files import FileEntry, FileView, Saved
 from tauwatch.runtime.core.caller import Caller
@@ -38,6 +38,10 @@ def opened(runtime: Runtime, caller: Caller, agent: str | None, path: str) -> st
     A person's text must find a place even if the agent has moved or gone.
     """
     return path if path in runtime.documents else reach(runtime, caller, agent, path)
+
+
+def _note_change(runtime: Runtime, kind: str, path: str) -> None:
+    runtime.services.journal.record("", kind, {"path": printable(path)})
 
 
 @handles(commands.FileList)
@@ -78,6 +82,8 @@ async def save(runtime: Runtime, caller: Caller, command: commands.FileSave) -> 
         if outcome := await runtime.services.workers.run(disk.save, path, command.text, expected):
             has_written, sha256 = outcome
             revision = documents.note(path, sha256, command.text)
+            if has_written:
+                _note_change(runtime, "file_saved", path)
             return Saved(path, "saved" if has_written else "unchanged", revision, sha256)
     message = f"{path} has changed since that revision, so nothing was written."
     hint = "Read it again."
@@ -89,6 +95,7 @@ async def save_as(runtime: Runtime, caller: Caller, command: commands.FileSaveAs
     path = opened(runtime, caller, command.agent, command.path)
     new = reach(runtime, caller, command.agent, command.new, picks=True)
     sha256 = await runtime.services.workers.run(disk.save_as, path, new, command.text)
+    _note_change(runtime, "file_saved", new)
     return Saved(new, "saved", runtime.documents.note(new, sha256, command.text), sha256)
 
 
@@ -114,4 +121,5 @@ async def delete(runtime: Runtime, caller: Caller, command: commands.FileDelete)
         )
         raise Failure("unconfirmed", f"That deletes {path}{inside} for good.", "Add --yes to go ahead.")
     await workers.run_long(disk.delete, entry.path)
+    _note_change(runtime, "file_deleted", entry.path)
     return entry

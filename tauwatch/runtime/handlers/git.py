@@ -7,7 +7,9 @@ import os
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.texts import printable
 from tauwatch.protocol.commands import git as commands
+from tauwatch.protocol.commands.base import Command
 from tauwatch.protocol.results.git import Done
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.git import history, reading, remotes, staging, stashes  # noqa: F401 (their operations)
@@ -41,6 +43,11 @@ async def _check_no_agent_is_meant(runtime: Runtime, git: Git, paths: tuple[str,
             raise Failure("bad_usage", f"{name} is an agent, and no path here.", f"Use `--agent {name}`.")
 
 
+def _note_change(runtime: Runtime, git: Git, command: Command) -> None:
+    facts = {"command": command.words(), "directory": printable(git.directory)}
+    runtime.services.journal.record("", "git_changed", facts)
+
+
 async def _in_checkout(runtime: Runtime, caller: Caller, command: commands.GitCommand) -> object:
     git = git_for(runtime, caller, command.agent)
     if "" in getattr(command, "paths", ()):
@@ -59,8 +66,11 @@ async def _in_checkout(runtime: Runtime, caller: Caller, command: commands.GitCo
         if command.only_looks:
             return await workers.run(perform, git, operation, command)
         if isinstance(command, commands.GitFetch | commands.GitPush):
-            return await workers.run_long(exchange, git, operation, command)
-        return await workers.run_long(write, git, perform, operation, command)
+            result = await workers.run_long(exchange, git, operation, command)
+        else:
+            result = await workers.run_long(write, git, perform, operation, command)
+        _note_change(runtime, git, command)
+        return result
     finally:
         if command.agent and not command.only_looks:
             runtime.launcher.refresh_workspace(runtime.roster.find(command.agent))
@@ -73,9 +83,11 @@ for _command in OPERATIONS:
 @handles(commands.GitInit)
 async def init(runtime: Runtime, caller: Caller, command: commands.GitInit) -> Done:
     git = git_for(runtime, caller, command.agent)
-    return await runtime.services.workers.run(
+    done = await runtime.services.workers.run(
         remotes.init, git, caller.path(command.directory, git.directory)
     )
+    _note_change(runtime, git, command)
+    return done
 
 
 @handles(commands.GitClone)
@@ -83,4 +95,6 @@ async def clone(runtime: Runtime, caller: Caller, command: commands.GitClone) ->
     git = git_for(runtime, caller, command.agent)
     url = caller.path(command.url) if command.url.startswith("~/") else command.url
     directory = command.directory and caller.path(command.directory, git.directory)
-    return await runtime.services.workers.run_long(remotes.clone, git, url, directory)
+    done = await runtime.services.workers.run_long(remotes.clone, git, url, directory)
+    _note_change(runtime, git, command)
+    return done

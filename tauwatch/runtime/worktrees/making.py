@@ -28,6 +28,7 @@ class NewWorktree(NamedTuple):
     path: str
     cwd: str
     project: Project | None = None  # none for one that was there already, and has been set up
+    branch: str | None = None  # the same
 
 
 def same_folder(directory: str, old_root: str, new_root: str) -> str:
@@ -150,4 +151,4 @@ def make(git: Git, name: str, agent_id: str, own: tuple[str, ...] | None, task: 
         intents.clear(checkout.common)
         raise
     intents.clear(checkout.common)
-    return NewWorktree(path, same_folder(git.directory, checkout.root, path), project)
+    return NewWorktree(path, same_folder(git.directory, checkout.root, path), project, branch)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tauwatch.common.durations import parse_duration
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import some_of
+from tauwatch.common.texts import printable, some_of
 from tauwatch.protocol.results.git import WorktreeDeleted
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentCleared
@@ -70,6 +70,9 @@ class Worktrees:
         async with self.changing:
             task = agent.record.task if agent.record.is_waiting else None
             made = await self.writer.run(git, making.make, name, agent.id, own, task)
+            if made.branch:
+                facts = {"path": printable(made.path), "branch": made.branch}
+                self._services.journal.record("", "worktree_created", facts)
             project = made.project
             setup = self.setups.pending(made.path)
             if project and (command := project.needs.setup.strip()):
@@ -80,11 +83,16 @@ class Worktrees:
                 with contextlib.suppress(Failure):
                     worktree = await workers.run(catalog.find, git, made.path)
                     if project and not self.agents_in(worktree):
-                        await self.writer.run(git.within(worktree.source), removal.remove, worktree)
+                        await self._delete(git, worktree)
                 raise
         self.setups.advance_all()
         if project:
             self.approvals.ask(project, "teardown")  # now, while a person is likely to be there
+
+    async def _delete(self, git: Git, worktree: Worktree) -> WorktreeDeleted:
+        deleted = await self.writer.run(git.within(worktree.source), removal.remove, worktree)
+        self._services.journal.record("", "worktree_removed", deleted)
+        return deleted
 
     async def check_left_alone(self, worktree: Worktree) -> None:
         """Refuse while the worktree's set-up runs, or the editor has unsaved text for it."""
@@ -112,7 +120,7 @@ class Worktrees:
             if fault := await workers.run_long(run_in_worktree, command, worktree.path, environment, timeout):
                 message = f"The worktree stays, since its teardown `{command}` failed. {fault}"
                 raise Failure("failed", message, f"Mend that, or take it out of {FILE}.")
-        return await self.writer.run(git.within(worktree.source), removal.remove, worktree)
+        return await self._delete(git, worktree)
 
     async def move(self, agent: Agent, cwd: str, setup: SetUp | None) -> None:
         """Give the agent another directory, and restart it there if it runs.
