@@ -248,6 +248,7 @@ class Runtime:
         await self.automations.recover()  # whose steps wait for those runs
         await self.schedules.load()  # which must not start an automation that is still going
         tasks.start(self.drafts.offer_drafts())
+        await self.library.load()
         tasks.keep_going("watching the library", self.library.follow)
         tasks.keep_going("watching config.toml", self.services.settings.follow)
 

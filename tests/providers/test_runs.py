@@ -1,6 +1,7 @@
 """Classes, skills and runs on the real agent CLIs."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -95,3 +96,18 @@ def test_summarizer_keeps_a_summary_of_an_agents_conversation(install, box, mode
     run = box.call("run start", "summarizer", "--agent", "bot", "--prompt", in_turn(steps), "--wait")
     assert any("called Gus" in (each.tool_output or "") for each in model.requests)
     assert (Path(run["memory"]) / "summary.md").read_text() == "Gus"
+
+
+@pytest.mark.needs("further directories")
+def test_agent_reads_its_projects_memory_unasked_and_its_output_can_be_waited_for(cli, box, model):
+    box.profile("note", "echo Ferns need shade >persist/notes.md; tauwatch run finish")
+    box.wait_for_run(box.call("run start", "note"))
+    box.library_file("classes/common.toml", "reads_memory = true")
+    cli.start()
+    cli.ask("[[say Ferns need shade]]")
+    folder = re.search(r"/[\w/.-]+/persist", json.dumps(model.requests[-1].body))[0]
+    found = box.wait_for_output("bot", "Ferns need shade")
+    cli.ask("Is it so that Ferns need shade?")
+    assert not found.done()
+    assert "Ferns need shade" in cli.ask(cli.read_file(f"{folder}/notes.md"))["answer"]
+    assert found.result()["name"] == "bot"

@@ -62,6 +62,11 @@ class Agent:
     def long_messages(self) -> Path:
         return self.folder / "messages"
 
+    @property
+    def memory(self) -> Path:
+        """Its copy of the project's persist/. Every CLI may read there without asking."""
+        return self.long_messages / "persist"
+
     @cached_property
     def _last_screen(self) -> LastScreen | None:
         return LastScreen.load(self.folder)

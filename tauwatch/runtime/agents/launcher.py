@@ -69,7 +69,9 @@ class LaunchCommand(Struct, frozen=True):
 class LaunchFiles(Protocol):
     """What the library gives an agent as it is launched."""
 
-    def instructions_for(self, record: AgentRecord) -> str: ...
+    def instructions_for(self, record: AgentRecord, memory: Path) -> str: ...
+
+    def copy_memory(self, record: AgentRecord, folder: Path) -> list[str]: ...
 
     def copy_skills(self, record: AgentRecord, folder: Path, can_take: bool) -> list[str]: ...
 
@@ -157,7 +159,7 @@ class Launcher:
         provider = await provider.release(program, env, record.cwd)
         agent.long_messages.mkdir(parents=True, exist_ok=True)
         skills = agent.folder / "library" / "skills"
-        instructions = self._library.instructions_for(record)
+        instructions = self._library.instructions_for(record, agent.memory)
         if "\0" in instructions:
             raise Failure("bad_input", "The instructions hold a NUL character.")
         left_out = await asyncio.to_thread(self._library.copy_skills, record, skills, provider.takes_skills)
@@ -179,6 +181,7 @@ class Launcher:
             long_messages=agent.long_messages,
             instructions=instructions,
             skills=skills if skills.exists() else None,
+            missing=await asyncio.to_thread(self._library.copy_memory, record, agent.memory),
         )
         arguments = await provider.arguments(program, plan)
         return LaunchCommand(

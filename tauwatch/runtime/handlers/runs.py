@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import heading_of
+from tauwatch.common.texts import heading_of, safe_text
 from tauwatch.protocol.commands import runs as commands
 from tauwatch.protocol.results.git import FileDiff
 from tauwatch.protocol.results.inbox import ItemKind, ItemView
@@ -18,6 +18,7 @@ from tauwatch.runtime.agents import rights
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import new_id
 from tauwatch.runtime.handlers.registry import handles
+from tauwatch.runtime.library.memory import project_files
 from tauwatch.runtime.runs.run import Run, RunChanged, RunRecord
 from tauwatch.runtime.runtime import Runtime
 
@@ -124,6 +125,7 @@ async def roll_back(runtime: Runtime, caller: Caller, command: commands.RunRollb
     if run.view.rolled_back:
         raise Failure("conflict", "That run is rolled back already.")
     await runtime.services.workers.run_long(run.folder.roll_back)
+    await _refresh_readers(runtime, run)
     return _store(runtime, run, replace(run.record, view=replace(run.view, rolled_back=True)))
 
 
@@ -150,6 +152,19 @@ def _tool_call(run: Run, tool: str, given: str = "") -> Iterator[None]:
     run.emit("tool_call_completed", {**call, "is_error": False, "output": ""})
 
 
+async def _tell_agent(runtime: Runtime, run: Run, text: str) -> None:
+    agent = runtime.roster.get(run.record.agent_id) if run.record.tells_agent else None
+    if agent and safe_text(text).strip():
+        await runtime.deliveries.send(runtime.deliveries.draft(agent, text, label=run.title))
+
+
+async def _refresh_readers(runtime: Runtime, run: Run) -> None:
+    """Renew the copies that running agents have of a memory that the run may have changed."""
+    for agent in list(runtime.roster) if run.record.writes_back else ():
+        if agent.launch and project_files(agent.workspace.project_root) == run.view.memory:
+            await asyncio.to_thread(runtime.library.copy_memory, agent.record, agent.memory)
+
+
 @handles(commands.RunCommit)
 async def commit(runtime: Runtime, caller: Caller, command: commands.RunCommit) -> ItemView:
     run = runtime.runs.with_token(caller.environment.get("TAUWATCH_TOKEN"))
@@ -166,6 +181,7 @@ async def commit(runtime: Runtime, caller: Caller, command: commands.RunCommit) 
                 "", new_id(run.id), ItemKind.COMPLETION, f"{run.title}: {title}", text, "run", run.id
             )
             run.emit("output_committed", {"path": path, "item_id": item.id}, commits=run.view.commits + 1)
+            await _tell_agent(runtime, run, text)
     return runtime.inbox.view(item)
 
 
@@ -188,5 +204,6 @@ async def finish(runtime: Runtime, caller: Caller, command: commands.RunFinish) 
             ):  # its worker may have died after that
                 run.conclude(RunState.FAILED, str(error))
                 raise
+        await _refresh_readers(runtime, run)
         run.conclude(RunState.COMPLETED)
     return run.view

@@ -31,6 +31,7 @@ class AgentClass(_Role, frozen=True):
     """A class: the provider, model and instructions that an agent can be spawned with."""
 
     provider: _Word | None = None
+    reads_memory: bool = False  # its project's persist/
 
     def __post_init__(self) -> None:
         if self.model and not self.provider:
@@ -64,6 +65,7 @@ class Profile(_Role, frozen=True):
     presentation: Literal["foreground", "background"] = "foreground"
     timeout: str | float = "30m"
     needs_agent: bool = False
+    tells_agent: bool = False  # each commit goes to the agent too, as a message
     workspace: Roots = Roots()
 
     @property

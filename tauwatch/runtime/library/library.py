@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.files import fingerprint
 from tauwatch.protocol.results.library import EntryView, Kind
 from tauwatch.runtime.agents.record import AgentRecord
 from tauwatch.runtime.core.folder_watch import changes_in
@@ -29,13 +30,23 @@ class Library:
 
     def __init__(self, services: Services, inbox: Inbox) -> None:
         self._bus = services.bus
+        self._journal = services.journal
         self._inbox = inbox
         self.store = LibraryStore(services.settings.directory)
         self.index = Index(services.settings.directory)
         self.saving = asyncio.Lock()  # held from looking at an entry to writing it, which a thread does
+        self._versions: dict[str, str] = {}  # of the user's entries, at the last look
 
-    def instructions_for(self, record: AgentRecord) -> str:
-        return launch_files.instructions_for(record, self.store)
+    def instructions_for(self, record: AgentRecord, memory: Path) -> str:
+        return launch_files.instructions_for(record, self.store, memory)
+
+    def copy_memory(self, record: AgentRecord, folder: Path) -> list[str]:
+        """Returns why it could not be copied, if so."""
+        try:
+            launch_files.copy_memory(record, self.store, folder)
+        except (Failure, OSError) as error:
+            return [f"Its project's persist/ could not be copied: {error}"]
+        return []
 
     def copy_skills(self, record: AgentRecord, folder: Path, can_take: bool) -> list[str]:
         return launch_files.copy_skills(record, self.store, folder, can_take)
@@ -80,7 +91,27 @@ class Library:
             faults[self.index.path.name] = str(failure)
         return faults
 
+    def _own_versions(self) -> dict[str, str]:
+        store = self.store
+        versions = {}
+        for entry in filter(store.has_own, store.entries()):
+            with contextlib.suppress(OSError):
+                versions[str(entry)] = fingerprint(store.path(entry).resolve())
+        return versions
+
+    async def load(self) -> None:
+        self._versions = await asyncio.to_thread(self._own_versions)
+
+    async def _note_changes(self) -> None:
+        before = self._versions
+        self._versions = after = await asyncio.to_thread(self._own_versions)
+        for entry in sorted(before | after):
+            if before.get(entry) != after.get(entry):
+                change = "added" if entry not in before else "edited" if entry in after else "removed"
+                self._journal.record("", "library_changed", {"entry": entry, "change": change})
+
     async def _check(self) -> None:
+        await self._note_changes()
         faults = await asyncio.to_thread(self._faults)
         known = [
             item.subject.removeprefix(_SUBJECT)

@@ -13,11 +13,10 @@ from tauwatch.common.texts import MAX_TEXT_BYTES, printable
 from tauwatch.protocol.results.files import REASONS
 from tauwatch.protocol.results.git import Change, FileDiff
 from tauwatch.protocol.results.runs import RunFile, RunView
-from tauwatch.runtime.files import disk
+from tauwatch.runtime.files import disk, trees
 from tauwatch.runtime.git.diffs import diff_of_bytes
 from tauwatch.runtime.library.formats import Roots
-from tauwatch.runtime.runs import trees
-from tauwatch.runtime.runs.memory import Memory
+from tauwatch.runtime.library.memory import Memory
 
 _UNSEEN = "unseen"  # the memory as it was, of a run that may write it but not see it
 

@@ -1,13 +1,10 @@
 """Works out a run's scope, instructions and command line from its profile and its command."""
 
-import os
-import re
 from pathlib import Path
 
-from tauwatch.common import paths
 from tauwatch.common.names import check_name
 from tauwatch.runtime.agents.agent import Agent
-from tauwatch.runtime.core.ids import digest
+from tauwatch.runtime.library import memory
 from tauwatch.runtime.library.formats import Profile
 from tauwatch.runtime.providers import PROVIDERS
 from tauwatch.runtime.providers.assistant import as_task
@@ -19,15 +16,10 @@ from tauwatch.runtime.runs.run import Run
 def scope_of(name: str | None, agent: Agent | None, project: str) -> tuple[str, str]:
     """Return the name of the run's scope, and where its persist/ is kept."""
     if name is not None:
-        label = check_name(name, "scope")
-        folder = f"named/{name}"
-    elif agent:
-        label = f"@{agent.name}"
-        folder = f"agents/{agent.id}"
-    else:
-        label = project
-        folder = f"projects/{re.sub(r'[^A-Za-z0-9_]', '-', os.path.basename(project))[:64]}-{digest(project)}"
-    return label, os.path.join(paths.state_directory(), "memory", folder, "current", "persist")
+        return check_name(name, "scope"), memory.scope_files(f"named/{name}")
+    if agent:
+        return f"@{agent.name}", memory.scope_files(f"agents/{agent.id}")
+    return project, memory.project_files(project)
 
 
 def instructions_for(profile: Profile, has_conversation: bool) -> str:

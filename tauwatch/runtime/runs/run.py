@@ -31,6 +31,7 @@ class RunRecord(Struct, frozen=True):
     writes_back: bool
     is_deleted: bool = False
     agent_id: str = ""  # the one that it was started for
+    tells_agent: bool = False
 
     @property
     def row(self) -> TableRow:

@@ -88,6 +88,9 @@ class Runs:
         services = self._services
         profile = _resolved(self._store.profile(command.profile), command)
         check_built_in(profile.provider, self._store.config, "do a run")
+        if profile.tells_agent and agent and not agent.provider.takes_tasks:
+            message = f"{command.profile} sends its commits to the agent, and @{agent.name} would run them."
+            raise Failure("bad_usage", message, "Name an agent that reads a message as words.")
         check_size((prompt := command.prompt or "").encode())
         place = await asyncio.to_thread(
             Workspace.discover, agent.record.cwd if agent else caller.directory(".")
@@ -106,7 +109,13 @@ class Runs:
         )
         roots = profile.workspace
         token = secrets.token_hex(16)
-        record = RunRecord(view, token, "persist" in roots.writable, agent_id=agent.id if agent else "")
+        record = RunRecord(
+            view,
+            token,
+            "persist" in roots.writable,
+            agent_id=agent.id if agent else "",
+            tells_agent=profile.tells_agent,
+        )
         run = Run(record, services, self._inbox)
         variables = environment.in_session(environment.inherited(caller.environment, ()), token, services)
         variables |= {"PWD": view.workspace, "TAUWATCH_RUN": run_id, "TAUWATCH_PROJECT": place.root}

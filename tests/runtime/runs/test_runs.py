@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -271,3 +272,37 @@ def test_killing_the_session_at_each_step_of_promotion_leaves_the_old_state_or_t
         new = dict.fromkeys("ab", str(step))
         assert memory(started) == (old := new if states[-1] == "completed" else old), step
     assert len(states) > 2 and (victims == "session" or set(states) == {"failed", "completed"})
+
+
+def test_commit_goes_to_the_agent_if_the_profile_says_so(session):
+    script = f"echo 3 faults >output/report.md; tauwatch run commit && {FINISH}"
+    bot = session.puppet()
+    run(session, script, "--agent", "bot", more="")
+    assert run(session, script, more="tells_agent = true")["state"] == "completed"
+    assert session.call("message list") == []
+    run(session, script, "--agent", "bot", more="tells_agent = true")
+    assert bot.prompt(1).strip() == "[from run job] 3 faults"
+    assert [item["body"] for item in session.inbox("completion")] == ["3 faults\n"] * 3
+
+    session.shell("sh")
+    assert "would run them" in session.refusal("run start", "job", "--agent", "sh").message
+
+
+def test_agent_of_a_class_that_reads_memory_has_a_copy_that_runs_renew(session, repo):
+    script = f"cat >persist/notes; {FINISH}"
+    first = run(session, script, "--prompt", "one")
+    session.library_file("classes/scholar.toml", "reads_memory = true")
+    plain = session.puppet("plain")
+    scholar = session.puppet("scholar", "--class", "scholar", "--worktree")
+    assert "persist" not in plain.environment["TAUWATCH_INSTRUCTIONS"]
+    notes = Path(re.search(r"/\S+/persist", scholar.environment["TAUWATCH_INSTRUCTIONS"])[0], "notes")
+    assert notes.read_text() == "one"
+
+    notes.write_text("scribbled")
+    run(session, script, "--prompt", "other", "--scope", "named")
+    assert (memory(first), notes.read_text()) == ({"notes": "one"}, "scribbled")
+    second = run(session, script, "--prompt", "two")
+    assert notes.read_text() == "two"
+    session.call("run rollback", second["run_id"])
+    assert notes.read_text() == "one"
+    assert len(list(session.session_directory.glob("agents/*/messages/persist"))) == 1

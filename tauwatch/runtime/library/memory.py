@@ -5,16 +5,36 @@ Each state of it is a whole folder, and one link says which is current.
 
 import contextlib
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from tauwatch.common import paths
 from tauwatch.common.errors import Failure
 from tauwatch.common.files import editing
 from tauwatch.common.texts import printable, some_of
-from tauwatch.runtime.runs.trees import copy_files, fingerprints, flush, sizes, version_of
+from tauwatch.runtime.core.ids import digest
+from tauwatch.runtime.files.trees import copy_files, fingerprints, flush, sizes, version_of
 
 _REMEMBERED = 10_000  # changes
+
+
+def scope_files(folder: str) -> str:
+    """Where the persist/ of the scope with this folder is kept."""
+    return os.path.join(paths.state_directory(), "memory", folder, "current", "persist")
+
+
+def project_files(project: str) -> str:
+    name = re.sub(r"[^A-Za-z0-9_]", "-", os.path.basename(project))[:64]
+    return scope_files(f"projects/{name}-{digest(project)}")
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 class Memory:
@@ -37,6 +57,15 @@ class Memory:
     def copy_to(self, folder: Path) -> None:
         with self._locked():
             copy_files(self.files, folder)
+
+    def mirror_in(self, folder: Path) -> None:
+        """Make `folder` a fresh copy. It is written elsewhere, since an agent could lay links there."""
+        new = self._scope / "copy"
+        with self._locked():
+            _remove(new)
+            copy_files(self.files, new)
+            _remove(folder)
+            shutil.move(new, folder)
 
     def settle(self, change: str, veto: Path) -> bool:
         """Whether the change has been applied. If not, then from now on it never will be."""
