@@ -21,10 +21,11 @@ class Watched(NamedTuple):
 
 
 def _effort(agent: AgentSummary) -> str:
-    """The tools that it has called in this turn, its speed, and its background jobs."""
+    """The tools that it has called in this turn, its speed, its background jobs and its context."""
     tools = counted(agent.tools, "tool") if agent.tools else ""
     pace = f"{agent.throughput:.0f} tok/s" if agent.throughput else ""
-    return " · ".join(filter(None, (tools, pace, amounts.jobs(agent.view))))
+    share = amounts.context_share(agent.view.context)
+    return " · ".join(filter(None, (tools, pace, amounts.jobs(agent.view), share and f"context {share}")))
 
 
 class WatchRowList(RowList[Watched | str]):
