@@ -25,10 +25,15 @@ from tauwatch.protocol.results.machines import DeviceView
 _LINE = re.compile(
     rb'(?![ \t]*#).*?command="(.* tauwatch\.clients\.door [^"]*)".*'
     rb" (\S+) ((?:[A-Za-z0-9+/]{4})+[A-Za-z0-9+/=]{4})"
-    rb" tauwatch:([\w-]+):(full|inbox)\s*"
+    rb" tauwatch:([\w-]+):(full|inbox|reply)\s*"
 )
 _PATH_VARIABLES = ("HOME", "TAUWATCH_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
 _EXIT_TIMEOUT = 2.0
+_RIGHTS = {
+    "inbox": "answer the Inbox",
+    "reply": "answer the Inbox, and tell agents there what to do",
+    "full": "run anything as you, through tauwatch",
+}
 
 
 class Device(NamedTuple):
@@ -109,8 +114,7 @@ def pair(
     device = Device(name, role, key, command)
     if not is_confirmed:
         _check_new(device, _lines())
-        rights = "answer the Inbox" if role == "inbox" else "run anything as you, through tauwatch"
-        message = f"The {key.type} key {key.fingerprint} would be able to {rights}."
+        message = f"The {key.type} key {key.fingerprint} would be able to {_RIGHTS[role]}."
         raise Failure(
             "unconfirmed",
             message,

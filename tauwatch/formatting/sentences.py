@@ -8,11 +8,12 @@ from tauwatch.formatting import receipts
 from tauwatch.formatting.endings import outcome_line, start_line
 from tauwatch.formatting.presenting import present_value
 from tauwatch.protocol.commands.base import Command
+from tauwatch.protocol.commands.inbox import InboxResolve
 from tauwatch.protocol.results.agents import AgentView
 from tauwatch.protocol.results.automations import AutomationView, ScheduleView
 from tauwatch.protocol.results.files import Saved
 from tauwatch.protocol.results.git import Done, Landing, Rewound, WorktreeDeleted
-from tauwatch.protocol.results.inbox import ApprovalView
+from tauwatch.protocol.results.inbox import ApprovalView, ItemKind
 from tauwatch.protocol.results.library import Deployment, Orphan
 from tauwatch.protocol.results.messages import DeliveryView
 from tauwatch.protocol.results.requests import RequestView
@@ -138,6 +139,8 @@ def _of_set_up(result: object) -> str | None:
 
 def _lines(command: Command, result: Any) -> Iterator[str]:
     template = _TEMPLATES.get(command.words())
+    if isinstance(command, InboxResolve) and command.text and result.kind is ItemKind.COMPLETION:
+        template = "Queued your follow-up for @{r.agent}."
     line = template.format(r=result) if template else _of_work(result) or _of_set_up(result)
     if isinstance(result, Done) and result.output:
         yield result.output

@@ -16,5 +16,15 @@ def device_of(environment: Mapping[str, str]) -> tuple[str | None, bool]:
     return name or None, bool(name) and role != "full"
 
 
+def may_type(environment: Mapping[str, str]) -> bool:
+    """Whether a device that gets only the Inbox may give an agent words of its own there."""
+    return environment.get(DEVICE, "").partition(":")[2] == "reply"
+
+
+def types_no_text() -> Failure:
+    hint = "Pair it with the role `reply` for that."
+    return Failure("unauthorized", "This device may pick among choices, and type no text.", hint)
+
+
 def inbox_only() -> Failure:
     return Failure("unauthorized", "This device is paired for the Inbox only.")

@@ -278,9 +278,10 @@ class InboxScreen(ListScreen[Item]):
 
     def action_type_answer(self) -> None:
         item = self.rows.current
-        if self.client.port.caller.inbox_only:
-            self.say("This device may pick among choices, and type no text.")
-        elif item and self.client.port.inbox.view(item).takes_text and self._has_been_seen(item):
+        takes_text = item and (item.takes_follow_up or self.client.port.inbox.view(item).takes_text)
+        if not self.client.port.caller.may_type:
+            self.say(roles.types_no_text().message)
+        elif item and takes_text and self._has_been_seen(item):
             self._set_typing(item)
 
     def _set_typing(self, item: Item | None) -> None:
@@ -294,9 +295,17 @@ class InboxScreen(ListScreen[Item]):
         """The text goes to the item for which it was begun, and stays in the field if that fails."""
         if event.input is self._field and (item := self._typing_for) and event.value.strip():
             self._set_typing(None)
-            await self._close(
-                item, InboxResolve(item.id, more=self._ticked.get(item.id, ()), text=event.value)
-            )
+            command = InboxResolve(item.id, more=self._ticked.get(item.id, ()), text=event.value)
+            if item.takes_follow_up:
+                await self.wait_briefly(self._follow_up(item, command))
+            else:
+                await self._close(item, command)
+
+    async def _follow_up(self, item: Item, command: InboxResolve) -> None:
+        """Its item stays open until the agent takes the message."""
+        if await self._try(item, command) and self.is_attached:
+            self._field.value = ""
+            self.say("Your follow-up is queued.", "bold")
 
     def action_close(self) -> None:
         if self._typing_for:

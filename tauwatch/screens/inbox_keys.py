@@ -47,7 +47,7 @@ def answer_keys(client: Client, item: Item) -> Hints:
     digits = "1" if len(item.choices) == 1 else f"1-{min(len(item.choices), 9)}"
     keys = [(digits, "tick"), ("s", "send")] if view.takes_several else [(digits, "choose")]
     keys = keys if item.choices else []
-    if view.takes_text and is_full_client:
+    if view.takes_text and client.port.caller.may_type:
         keys.append(("t", "send back with a comment" if view.topic == "plan" else "type an answer"))
     return keys
 
@@ -62,7 +62,8 @@ def footer_keys(client: Client, item: Item | None) -> Hints:
     if is_full_client:
         general = [("Enter", "open"), ("d", "dismiss"), leave, *rules, ("m", "reply")]
     else:
-        general = [("d", "dismiss"), leave]
+        follows_up = item.takes_follow_up and client.port.caller.may_type
+        general = [*([("t", "follow up")] if follows_up else []), ("d", "dismiss"), leave]
     return [
         *answer_keys(client, item),
         *general,

@@ -46,6 +46,30 @@ def test_phone_answers_the_inbox_and_the_journal_says_that_it_did(box, pair):
     assert terminal.wait_for_exit() == 0
 
 
+def test_phone_that_may_reply_follows_up_a_completion_and_no_other_can(box, pair):
+    bot, phone, watch = box.start().puppet(), pair("phone", "reply"), pair("watch", "inbox")
+    box.send("bot", "first")
+    bot.prompt(1)
+    bot.take_turn("All done")
+    (item,) = until(box.inbox)
+    assert "type no text" in ssh(watch, "devbox", f"inbox resolve {item['id']} --text more").stderr
+    assert "Inbox only" in ssh(phone, "devbox", "send bot more").stderr
+
+    box.call("agent pause", "bot")  # so that the item outlasts the follow-up
+    terminal = phone.terminal(phone.ssh, "devbox", size=(45, 20))
+    terminal.wait_for("All done", "t follow up")
+    terminal.press("t")
+    terminal.wait_for("Enter send")
+    terminal.press("Add tests\r")
+    terminal.wait_for("follow-up is queued")
+    assert ssh(phone, "devbox", f"inbox resolve {item['id']} --text 'Add tests'").returncode == 0
+    assert [each["text"] for each in box.call("message list")] == ["first", "Add tests"]
+    box.call("agent resume", "bot")
+    bot.wait_for_launch()
+    bot.report("idle")
+    assert bot.prompt(2) == "Add tests"
+
+
 def test_phone_gets_nothing_but_the_inbox(box, pair):
     bot, phone = box.start().puppet(), pair("phone", "inbox")
     bot.say("private words")

@@ -95,7 +95,7 @@ class InboxResolve(Command, frozen=True, tag="inbox resolve"):
     more: Annotated[
         tuple[str, ...], positional("MORE", "further choices, where a question takes several")
     ] = ()
-    text: Annotated[str, option("T", "an answer of your own, or a comment on a plan")] = ""
+    text: Annotated[str, option("T", "your own answer, a comment on a plan, or a follow-up")] = ""
 
 
 class InboxRead(Command, frozen=True, tag="inbox read"):

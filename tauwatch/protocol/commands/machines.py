@@ -9,6 +9,7 @@ from tauwatch.protocol.results.machines import DeviceView, HostView
 from tauwatch.protocol.results.reports import CheckView
 
 GROUPS = {"host": "Show other machines' agents here.", "remote": "Pair a phone or another device."}
+_Role = Literal["full", "inbox", "reply"]
 
 
 class MachineCommand(Command, frozen=True):
@@ -53,7 +54,9 @@ class RemotePair(MachineCommand, frozen=True, tag="remote pair"):
 
     name: Annotated[str, positional("NAME", "1 to 64 letters, digits, _ and -")]
     key: Annotated[str, option("FILE", "the device's public key")]
-    role: Annotated[Literal["full", "inbox"], option("ROLE", "everything, or only the Inbox")] = "full"
+    role: Annotated[
+        Literal["full", "inbox", "reply"], option("ROLE", "everything, the Inbox, or that with typing")
+    ] = "full"
     yes: Annotated[bool, flag("do not ask for confirmation")] = False
     fingerprint: Annotated[str | None, option("SHA256:…", "refuse any other key")] = None
 

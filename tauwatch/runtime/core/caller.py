@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.paths import from_directory
+from tauwatch.protocol import roles
 from tauwatch.runtime.core.ids import digest, new_id
 
 
@@ -21,6 +22,10 @@ class Caller(Struct, frozen=True):
     device: str | None = None  # the paired key that it came in with
     inbox_only: bool = False
     note: Callable[[str], object] | None = None  # shows it a line while its command waits
+
+    @property
+    def may_type(self) -> bool:
+        return not self.inbox_only or roles.may_type(self.environment)
 
     def id_for(self, prefix: str, subject: str = "") -> str:
         """Make an id for what this request creates. A repeat of the request gets the same one."""

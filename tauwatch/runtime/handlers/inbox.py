@@ -1,11 +1,16 @@
 """Handlers of the `inbox` commands."""
 
+from msgspec.structs import replace
+
+from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import inbox as commands
 from tauwatch.protocol.results.inbox import ItemStatus, ItemView
 from tauwatch.protocol.results.tasks import TASK_SOURCE
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.core.slices import in_slices, sorted_in_slices
+from tauwatch.runtime.delivery.service import check_message
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.inbox.answers import check_device_may, checked_answer
 from tauwatch.runtime.inbox.item import Item, urgency
@@ -51,12 +56,28 @@ async def dismiss(runtime: Runtime, caller: Caller, command: commands.InboxDismi
     return runtime.inbox.view(item)
 
 
+async def _follow_up(runtime: Runtime, item: Item, text: str) -> Item:
+    """Queue a message for a completion's agent. The same words for the same item go only once."""
+    check_message(text)
+    agent = runtime.roster.find(item.agent_id)
+    if not agent.provider.takes_tasks:
+        raise Failure("bad_input", f"@{agent.name} would run that text, so it takes no follow-up.")
+    deliveries = runtime.deliveries
+    message = replace(deliveries.draft(agent, text), id=f"m.{digest(item.id, text)}")
+    async with deliveries.keyed:
+        if not await deliveries.stored([message]):
+            await deliveries.send(message, refusable=True)
+    return runtime.inbox.change(await runtime.inbox.find(item.id), "inbox_marked", is_read=True)
+
+
 @handles(commands.InboxResolve)
 async def resolve(runtime: Runtime, caller: Caller, command: commands.InboxResolve) -> ItemView:
     inbox = runtime.inbox
     runtime.expiry.check(await inbox.find(command.id))  # timers stand still while a machine sleeps
     item = await inbox.find_open(command.id)
     check_device_may(caller, item, command)
+    if item.takes_follow_up and command.text and not command.choice:
+        return inbox.view(await _follow_up(runtime, item, command.text))
     answer = checked_answer(item, command)
     if item.screen is not None:
         return inbox.view(await runtime.holds.resolve(item, command.choice, caller.device))

@@ -13,9 +13,9 @@ _LONGEST_TEXT = 4000
 
 
 def check_device_may(caller: Caller, item: Item, command: InboxResolve) -> None:
-    """A device that is paired for the Inbox may have no text typed, neither its own nor a held message's."""
-    if caller.inbox_only and command.text:
-        raise Failure("unauthorized", "This device may pick among choices, and type no text.")
+    """A device that is paired for the Inbox needs a right to type, and can have no held message typed."""
+    if command.text and not caller.may_type:
+        raise roles.types_no_text()
     if caller.inbox_only and item.screen is not None:
         raise roles.inbox_only()
 

@@ -69,6 +69,11 @@ class Item(Struct, frozen=True, kw_only=True):
         return bool(self.choices or (self.question and self.question.takes_text))
 
     @property
+    def takes_follow_up(self) -> bool:
+        """Whether it tells of an agent's finished work, to which a person may send a next message."""
+        return self.kind is ItemKind.COMPLETION and self.agent_id.partition("@")[0] not in ("", "session")
+
+    @property
     def yes_and_no(self) -> tuple[str, str] | None:
         """The choices that agree and refuse, if it is a permission request or one of tauwatch's own gates.
 
