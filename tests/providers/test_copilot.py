@@ -71,6 +71,26 @@ def in_background(prompt):
     return call("task", prompt=prompt, mode="background", **part)
 
 
+def test_it_loses_what_was_allowed_in_its_terminal_and_keeps_no_more_than_its_arguments_give(cli, box):
+    cli.start()
+    cli.ask("hello")
+    command(box, "/allow-all on")
+    wait_for_event(box, "mode_changed")
+    box.call("agent set", "bot", "args=--allow-all-urls")
+    relaunch(box)
+    assert asks_before_a_command(box)
+
+
+def test_fork_has_no_rights_that_are_only_its_conversations(cli, box):
+    cli.start(args=["--allow-all"])
+    cli.ask("hello")
+    box.call("agent set", "bot", "args=")
+    box.call("agent pause", "bot")
+    box.call("agent fork", "bot", "two")
+    box.send("two", "[[run touch made]]")
+    assert request_for(box, "touch made")["agent"] == "two"
+
+
 @pytest.mark.parametrize("job", ["command", "subagent"])
 def test_turn_is_over_whatever_runs_in_the_background(cli, box, model, job):
     cli.start(args=cli.allow_all)

@@ -60,6 +60,7 @@ def test_awkward_text_arrives_as_text(cli, box, model):
         "see @notes",
         "a\n\nb",
         "?",
+        "$",
         "日本語 👩‍👩‍👧 é",
         "x" * 5000,
         "$HOME `id` # not a memory",

@@ -36,7 +36,8 @@ class Copilot(Assistant):
         prompt = super().prompt(text, as_command)
         # The path of a picture, on its own, would become an attachment.
         is_misread = _PICTURE_ALONE.fullmatch(prompt.strip()) or prompt.lstrip().startswith(NOT_AS_TYPED)
-        return f"Task: {prompt}" if is_misread and not as_command else prompt
+        opens_a_shell = prompt.strip() == "$"
+        return f"Task: {prompt}" if (is_misread or opens_a_shell) and not as_command else prompt
 
     def mention(self, path: Path) -> str | None:
         is_one_word = not re.search(r"\s", str(path))

@@ -12,6 +12,7 @@ from tauwatch.runtime.providers.copilot.files import (
     read_resumed,
 )
 from tauwatch.runtime.providers.copilot.modes import Mode
+from tauwatch.runtime.providers.copilot.rights import EVERYTHING, save_rights
 from tauwatch.runtime.providers.copilot.switches import switches_since
 from tauwatch.runtime.providers.copilot.waiting import Waiting, read_waiting
 from tauwatch.runtime.providers.evidence import (
@@ -34,6 +35,7 @@ class OpenConversation:
         self.directory = context.cwd
         self._emit = context.emit
         self._pid = context.pid
+        self._own_folder = context.folder
         self._memory = memory
         self._folder = conversations_folder(context.environment)
         self._folder_changed_at = 0.0
@@ -117,6 +119,9 @@ class OpenConversation:
         mode = Mode(switched.execution or before.execution, switched.permissions or before.permissions)
         if mode != before:
             memory["mode"] = mode.name
+            if mode.permission_arguments:
+                with contextlib.suppress(OSError):
+                    save_rights(self._own_folder, EVERYTHING)
             self._emit(ModeChanged(mode.name))
         self._move_to(switched.directory)
 

@@ -1,12 +1,15 @@
 """Builds Copilot CLI's command line: the user's arguments, and what tauwatch adds without displacing any."""
 
+import asyncio
+
 from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import RUN_TOOLS, UNASKED_TOOLS
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.copilot import plugin
-from tauwatch.runtime.providers.copilot.files import save_resumed
+from tauwatch.runtime.providers.copilot.files import TRANSCRIPT, conversations_folder, save_resumed
 from tauwatch.runtime.providers.copilot.forking import fork
 from tauwatch.runtime.providers.copilot.modes import Mode
+from tauwatch.runtime.providers.copilot.rights import EVERYTHING, rights_held, save_rights
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
 
 # It takes no word on its own, so a switch that is not named here is followed by an option.
@@ -14,8 +17,8 @@ _GRAMMAR = Grammar(switches=())
 _CHOOSE_CONVERSATION = ("--resume", "-r", "--continue", "--session-id", "--connect")
 _FIRST_ONLY = (*_CHOOSE_CONVERSATION, "--name", "-n", "--worktree", "-w")
 _CHOOSE_EXECUTION = ("--mode", "--plan", "--autopilot")
-_ALLOW_ALL = ("--yolo", "--allow-all", "--allow-all-tools", "--allow-all-paths", "--allow-all-urls")
-_ALLOWED_ALL = "allowed-all"  # a file, if the arguments of the last launch did
+_ALLOW_EVERYTHING = ("--yolo", "--allow-all")
+_ALLOW_ALL = (*_ALLOW_EVERYTHING, *EVERYTHING)
 _INSTRUCTIONS = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS"
 
 
@@ -71,14 +74,17 @@ def _reining_in(plan: LaunchPlan, words: list[str]) -> list[str]:
 
     It has no option for that, so it is given a command as its first prompt.
     """
-    mark = plan.folder / _ALLOWED_ALL
-    was_allowed_all = mark.exists()
-    if _GRAMMAR.values(words, *_ALLOW_ALL):
-        mark.touch()
-        return []
-    mark.unlink(missing_ok=True)
-    has_lost_rights = was_allowed_all and plan.conversation_id
-    if not (has_lost_rights or Mode.named(plan.mode).permissions == "manual"):
+    permissions = Mode.named(plan.mode).permissions
+    rights = frozenset(each for each in EVERYTHING if _GRAMMAR.values(words, each))
+    if _GRAMMAR.values(words, *_ALLOW_EVERYTHING, "--assisted-approval"):
+        rights = EVERYTHING
+    has_lost_rights = False
+    if conversation := plan.forks or plan.conversation_id:
+        transcript = conversations_folder(plan.environment) / conversation / TRANSCRIPT
+        has_lost_rights = not rights_held(plan.folder, transcript) <= rights
+    if not plan.forks:  # which is made anew at each launch until it has had a prompt
+        save_rights(plan.folder, rights)
+    if not (has_lost_rights or permissions == "manual"):
         return []
     if _GRAMMAR.values(words, "-i", "--interactive"):
         plan.missing.append("Copilot CLI may still allow everything. Type /allow-all off to end that.")
@@ -88,7 +94,7 @@ def _reining_in(plan: LaunchPlan, words: list[str]) -> list[str]:
 
 async def interactive(program: str, plan: LaunchPlan) -> list[str]:
     others = _users_arguments(plan)
-    others += _reining_in(plan, others)
+    others += await asyncio.to_thread(_reining_in, plan, others)
     LaunchChoices(mode=plan.mode).save(plan.folder)
     conversation = None
     if not _GRAMMAR.values(others, *_CHOOSE_CONVERSATION):

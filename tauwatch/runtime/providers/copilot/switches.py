@@ -1,7 +1,7 @@
 """Finds in Copilot CLI's transcript the model, the modes and the directory that a person has switched to."""
 
 import contextlib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, latest_rows, time_of
 
@@ -18,6 +18,10 @@ class Switches(NamedTuple):
     directory: str = ""
 
 
+def permissions_in(change: Any) -> str:
+    return str(change.get("mode") or _PERMISSIONS[change["allowAllPermissionMode"]])
+
+
 def switches_since(path: str, since: float) -> Switches:
     found: dict[str, str] = {}
     for row in latest_rows(path):
@@ -31,8 +35,7 @@ def switches_since(path: str, since: float) -> Switches:
                 case None, "session.mode_changed", {"newMode": str(mode)}:
                     found.setdefault("execution", mode)
                 case None, "session.permissions_changed", data:
-                    mode = data.get("mode") or _PERMISSIONS[data["allowAllPermissionMode"]]
-                    found.setdefault("permissions", mode)
+                    found.setdefault("permissions", permissions_in(data))
                 case None, "session.context_changed", {"cwd": str(directory)}:
                     found.setdefault("directory", directory)
     return Switches(**found)
