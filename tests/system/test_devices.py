@@ -64,6 +64,8 @@ def test_phone_that_may_reply_follows_up_a_completion_and_no_other_can(box, pair
     terminal.wait_for("follow-up is queued")
     assert ssh(phone, "devbox", f"inbox resolve {item['id']} --text 'Add tests'").returncode == 0
     assert [each["text"] for each in box.call("message list")] == ["first", "Add tests"]
+    box.call("message cancel", box.call("message list")[-1]["message_id"])
+    assert ssh(phone, "devbox", f"inbox resolve {item['id']} --text 'Add tests'").returncode == 0
     box.call("agent resume", "bot")
     bot.wait_for_launch()
     bot.report("idle")

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.commands import inbox as commands
 from tauwatch.protocol.results.inbox import ItemStatus, ItemView
+from tauwatch.protocol.results.messages import DeliveryState
 from tauwatch.protocol.results.tasks import TASK_SOURCE
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.core.caller import Caller
@@ -65,8 +66,12 @@ async def _follow_up(runtime: Runtime, item: Item, text: str) -> Item:
     deliveries = runtime.deliveries
     message = replace(deliveries.draft(agent, text), id=f"m.{digest(item.id, text)}")
     async with deliveries.keyed:
-        if not await deliveries.stored([message]):
+        while (earlier := (await deliveries.stored([message])).get(message.id)) and earlier.retry_safe:
+            message = replace(message, id=f"m.{digest(message.id)}")  # none of that one was typed
+        if earlier is None:
             await deliveries.send(message, refusable=True)
+        elif earlier.state in (DeliveryState.FAILED, DeliveryState.CANCELLED):
+            raise Failure("conflict", "That follow-up was typed, with no receipt.", "It is not sent again.")
     return runtime.inbox.change(await runtime.inbox.find(item.id), "inbox_marked", is_read=True)
 
 

@@ -30,12 +30,19 @@ def _has_ended(agent: Agent) -> bool:
 class _Tap:
     """Gives one pane's keys and output to a search, and calls back when that has found its text."""
 
-    def __init__(self, pane: Pane, text: str, found: Callable[[], None]) -> None:
+    def __init__(self, agent: Agent, pane: Pane, text: str, found: Callable[[], None]) -> None:
+        self._agent = agent
         self.pane = pane
-        self.search = OutputSearch(text, pane.writer.last_typed)
+        self.search = OutputSearch(text, pane.writer.last_typed, self._is_at_prompt)
         self._found = found
         pane.taps.append(self)
         pane.writer.taps.append(self.search.typed)
+
+    def _is_at_prompt(self) -> bool:
+        """Whether the keys go to the line editor of a shell or an interpreter, and not to what that runs."""
+        launch = self._agent.launch
+        is_in_front = launch is not None and self.pane.foreground() == launch.pid
+        return is_in_front and self.pane.in_editor_mode and not self._agent.provider.takes_tasks
 
     def output(self, data: bytes) -> None:
         self.search.output(data)
@@ -59,7 +66,7 @@ async def _in_terminal(runtime: Runtime, agent: Agent, text: str) -> bool:
 
     def follow(_: object = None) -> None:
         if agent.pane and not (taps and taps[-1].pane is agent.pane):
-            taps.append(_Tap(agent.pane, text, is_over.set))
+            taps.append(_Tap(agent, agent.pane, text, is_over.set))
         if _has_ended(agent):
             is_over.set()
 

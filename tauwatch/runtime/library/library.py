@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 from pathlib import Path
 
 from msgspec import Struct
@@ -96,7 +97,7 @@ class Library:
         versions = {}
         for entry in filter(store.has_own, store.entries()):
             with contextlib.suppress(OSError):
-                versions[str(entry)] = fingerprint(store.path(entry).resolve())
+                versions[str(entry)] = fingerprint(os.path.realpath(store.path(entry)))
         return versions
 
     async def load(self) -> None:

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections import deque
+from collections.abc import Callable
 
 from tauwatch.runtime.terminal.keys import PASTE_END, PASTE_START, REPORT
 
@@ -13,8 +14,8 @@ _SEQUENCES = re.compile(
     r"|\x1b[\]P_^X][^\x07\x1b\n]*"  # a string, such as a title
     r"|\x1b[ -/]*[0-~]?|[\x00-\x08\x0e-\x1a]"
 )
-_EDITING_KEY = re.compile(r"[\x00-\x02\x05-\x19\x1b\x7f]")  # not those that signal or end the input
 _LINE_END = re.compile(r"\r\n?|\n")
+_CANCEL = re.compile(r"[\x03\x15]")  # the keys that drop a line
 _LONGEST_LINE = 16 * 1024  # characters that are kept of an unfinished one
 _MOST_TYPED = 1000  # lines that are remembered
 
@@ -31,33 +32,40 @@ def _as_shown(line: str) -> str:
 class OutputSearch:
     """One search, in the output and the keys of one terminal.
 
-    The line of output on which a line is typed is its echo. That is passed over if it could hold the text:
-    if the typed line does, or was edited, since a key may bring back anything from the history. A typed line
-    that holds the text is also cut from later output, as a shell echoes twice what is typed ahead.
+    The line of output on which a line is typed is its echo. That is passed over if it could hold the text: if
+    the typed line does, or at a prompt, which may recall or suggest anything. A typed line that holds the
+    text is also cut from later output, as a shell echoes twice what is typed ahead.
     """
 
-    def __init__(self, text: str, typed_before: bytes = b"") -> None:
+    def __init__(self, text: str, typed_before: bytes, is_at_prompt: Callable[[], bool]) -> None:
         self._text = squeezed(text)
+        self._is_at_prompt = is_at_prompt
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._line = ""  # of output, so far
         self._draft = ""
+        self._is_editing = False  # a line at a prompt
         self._echoes: deque[bool] = deque()  # whether to pass over each typed line that is to show
         self._commands: deque[str] = deque(maxlen=_MOST_TYPED)
         self.is_found = False
         self.typed(typed_before)
         self._echoes.clear()  # most have shown by now
 
-    def _could_hold_text(self, typed: str) -> bool:
-        return self._text in squeezed(typed) or bool(_EDITING_KEY.search(typed))
-
     def typed(self, keys: bytes) -> None:
         plain = REPORT.sub(b"", keys).replace(PASTE_START, b"").replace(PASTE_END, b"")
-        *lines, draft = _LINE_END.split(self._draft + plain.decode(errors="replace"))
-        self._draft = draft[-_LONGEST_LINE:]
-        self._echoes += map(self._could_hold_text, lines)
+        is_at_prompt = self._is_at_prompt()
+        *lines, draft = (
+            _CANCEL.split(each)[-1] for each in _LINE_END.split(self._draft + plain.decode(errors="replace"))
+        )
+        if is_at_prompt and b"\x03" in plain:
+            lines.insert(0, "")  # the dropped line stays on the screen, and is ended
+        elif b"\x03" in plain or b"\x15" in plain:
+            self._line = ""
         for line in map(squeezed, lines):
+            self._echoes.append(is_at_prompt or self._text in line)
             if self._text in line and line != self._text:
                 self._commands.append(line)
+        self._draft = draft[-_LONGEST_LINE:]
+        self._is_editing = is_at_prompt and bool(draft)
 
     def _holds_text(self, output: str) -> bool:
         shown = _as_shown(output)
@@ -75,5 +83,5 @@ class OutputSearch:
         lines, _, line = rest.rpartition("\n")
         self._line = line[-_LONGEST_LINE:]
         if self._text not in squeezed(self._draft):
-            is_echo = self._echoes[0] if self._echoes else self._could_hold_text(self._draft)
+            is_echo = self._echoes[0] if self._echoes else self._is_editing
             self.is_found |= self._holds_text(lines if is_echo else rest)

@@ -58,3 +58,9 @@ def test_library_and_schedule_changes_are_events(session):
     found = changes(session, "schedule")
     assert found[0] == ("schedule_set", {"name": "nightly", "next_at": next_at})
     assert [kind for kind, _ in found[1:]] == ["schedule_removed"]
+
+
+def test_library_file_that_links_to_itself_is_only_a_problem(box):
+    (folder := box.tauwatch_home / "library/prompts").mkdir(parents=True)
+    (folder / "a.md").symlink_to("a.md")
+    assert "prompts/a" in until(box.start().inbox)[0]["title"]
