@@ -1,48 +1,19 @@
-"""Reads the providers that the user describes, each in one TOML file."""
+"""Reads the providers that are each described in one TOML file, the user's or a shipped one."""
 
-import re
 from pathlib import Path
-from typing import Annotated, Literal
-
-from msgspec import Meta, Struct
 
 from tauwatch.common import demo
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import decode_text
+from tauwatch.config.definition import Definition
 from tauwatch.config.toml_files import parse_toml
 from tauwatch.config.versions import AGENT_CLIS
 
 _LARGEST_FILE = 64 * 1024
 # A file of any other name goes before a built-in provider, since it may be the older of the two.
 _RESERVED = ("claude", "codex", "gemini", "opencode", "shell", "command")
-Filled = Annotated[str, Meta(min_length=1)]
-
-
-class Definition(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """What a provider's file says. Stored in the journal: a new field needs a default."""
-
-    program: Filled
-    args: tuple[str, ...] = ()
-    resume_args: tuple[str, ...] = ()
-    ready: Filled
-    busy: Filled | None = None
-    dialog: Filled | None = None
-    look_at: Literal["line", "screen"] = "line"
-    submit_key: Filled = "\r"
-    interrupt_key: Filled = "\x03"
-    assistant: bool = False
-
-    def __post_init__(self) -> None:
-        for name in ("ready", "busy", "dialog"):
-            try:
-                re.compile(getattr(self, name) or "")
-            except (re.error, OverflowError, RecursionError) as error:
-                raise ValueError(f"{name} is not a regular expression: {error}") from None
-        for name in ("submit_key", "interrupt_key"):
-            if getattr(self, name).isprintable():
-                raise ValueError(f'{name} must be what the key sends, in double quotes, such as "\\r"')
-        if "\0" in "".join((self.program, *self.args, *self.resume_args)):
-            raise ValueError("the program or an argument holds a NUL character")
+# The built-in providers that are only a file, by name.
+SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("shipped").glob("*.toml"))}
 
 
 def provider_files(config: Path) -> list[Path]:
@@ -61,6 +32,11 @@ def built_in_clis(config: Path) -> list[str]:
     return [name for name in AGENT_CLIS if not file_for(name, config)]
 
 
+def shipped_clis(config: Path) -> list[str]:
+    """The agent CLIs whose shipped file no file of the user's goes before."""
+    return [name for name in SHIPPED if not file_for(name, config)]
+
+
 def check_built_in(name: str, config: Path, deed: str) -> None:
     """Raise if a file goes before this provider. `deed` is what only the built-in can do."""
     if path := file_for(name, config):
@@ -70,7 +46,7 @@ def check_built_in(name: str, config: Path, deed: str) -> None:
 
 def provider_names(config: Path) -> list[str]:
     """The built-in providers, and then the user's. The demo has its own in place of the agent CLIs."""
-    agents = [demo.PROVIDER] if demo.folder() else AGENT_CLIS
+    agents = [demo.PROVIDER] if demo.folder() else [*AGENT_CLIS, *SHIPPED]
     users = (path.stem for path in provider_files(config))
     return list(dict.fromkeys([*agents, "shell", "command", *users]))
 

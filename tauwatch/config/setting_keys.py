@@ -9,6 +9,7 @@ from msgspec import Struct, inspect
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import did_you_mean
 from tauwatch.config import keymap
+from tauwatch.config.provider_files import SHIPPED
 from tauwatch.config.settings import Settings
 from tauwatch.config.versions import AGENT_CLIS
 
@@ -65,7 +66,7 @@ def _named(setting: Setting, name: str) -> Setting:
 
 def every_setting(settings: Settings) -> list[Setting]:
     names = {
-        "providers": [*AGENT_CLIS, *settings.providers],
+        "providers": [*AGENT_CLIS, *SHIPPED, *settings.providers],
         "keys": [each.command for each in keymap.shortcuts(settings.keys.bindings)],
         "prices": list(settings.prices),
     }

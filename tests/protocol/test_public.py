@@ -9,7 +9,7 @@ from msgspec import inspect as shapes
 from tauwatch import sdk
 from tauwatch.clients import tools
 from tauwatch.common.errors import EXIT_CODES
-from tauwatch.config.provider_files import Definition
+from tauwatch.config.definition import Definition
 from tauwatch.config.setting_keys import every_setting
 from tauwatch.config.settings import Settings
 from tauwatch.protocol.commands import TABLE

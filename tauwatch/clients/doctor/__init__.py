@@ -12,7 +12,7 @@ from tauwatch.clients.connection import Note
 from tauwatch.clients.doctor import configuration, machine, providers, terminal, tmux
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import counted
-from tauwatch.config.provider_files import built_in_clis
+from tauwatch.config.provider_files import built_in_clis, shipped_clis
 from tauwatch.protocol.commands.setup import Doctor
 from tauwatch.protocol.results.setup import Finding
 
@@ -30,7 +30,7 @@ def examine(
         # The other checks name paths and quote files, so they are left out of what is meant to be shared.
         findings = live.findings(clis, settings, cwd, environment, note)
     else:
-        findings += providers.findings(clis, session_id, environment)
+        findings += providers.findings([*clis, *shipped_clis(Path(config))], session_id, environment)
         findings += terminal.findings(environment)
         findings += tmux.findings(settings.keys.prefix, environment)
         findings += machine.findings(config, environment)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tauwatch.common.errors import Failure
 from tauwatch.config.hosts import read_hosts
-from tauwatch.config.provider_files import file_for, provider_files, read_definition
+from tauwatch.config.provider_files import SHIPPED, file_for, provider_files, read_definition
 from tauwatch.config.setting_checks import dangling
 from tauwatch.config.settings import FILE, Settings, read_settings
 from tauwatch.config.versions import AGENT_CLIS
@@ -36,7 +36,7 @@ def findings(config: Path) -> tuple[Settings, list[Finding]]:
         Finding(
             f"provider {name}", "note", f"{file} is used instead of the built-in", "For receipts, remove it."
         )
-        for name in AGENT_CLIS
+        for name in (*AGENT_CLIS, *SHIPPED)
         if (file := file_for(name, config))
     ]
     return settings, fine + [

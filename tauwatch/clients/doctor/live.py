@@ -30,7 +30,8 @@ def installed(clis: Sequence[str], environment: Mapping[str, str]) -> list[str]:
 def check_wanted(command: Doctor, clis: Sequence[str], environment: Mapping[str, str]) -> None:
     """Raise unless there is a CLI to try, and the user has agreed to the cost."""
     if not (names := installed(clis, environment)):
-        raise Failure("not_found", "No agent CLI is on your PATH.", "`tauwatch doctor` says how to get one.")
+        message = f"No agent CLI that this can try is on your PATH: {', '.join(clis)}."
+        raise Failure("not_found", message, "`tauwatch doctor` says how to get one.")
     if not command.yes:
         message = (
             f"This starts {', '.join(names)} in this directory, with your own settings, hooks and account, "

@@ -11,6 +11,7 @@ import msgspec
 from tauwatch.clients import connection
 from tauwatch.clients.doctor.programs import output_of
 from tauwatch.common.errors import Failure
+from tauwatch.config.provider_files import SHIPPED, read_definition
 from tauwatch.config.versions import AGENT_CLIS, is_older, unsupported, version_in
 from tauwatch.protocol.commands.agents import AgentExplain, AgentList
 from tauwatch.protocol.commands.base import Command
@@ -27,7 +28,16 @@ def _ask(session_id: str, command: Command) -> Any:
         return msgspec.convert(connection.request(session, msgspec.to_builtins(command)), command.returns)
 
 
+def _shipped(name: str, environment: Mapping[str, str]) -> Finding:
+    program = read_definition(SHIPPED[name]).program
+    if not shutil.which(program, path=environment.get("PATH")):
+        return Finding(name, "note", "not on your PATH", f"If you want it, install `{program}`.")
+    return Finding(name, "ok", "on your PATH; its version is not checked")
+
+
 def _version(name: str, environment: Mapping[str, str]) -> Finding:
+    if name in SHIPPED:
+        return _shipped(name, environment)
     install = AGENT_CLIS[name].install_command
     if not shutil.which(name, path=environment.get("PATH")):
         return Finding(name, "note", "not on your PATH", f"If you want it: {install}")
@@ -82,7 +92,7 @@ def _evidence(name: str, session_id: str, agents: list[AgentView]) -> Iterator[F
             f"To see one: tauwatch send {live[0].name} hello",
         )
     else:
-        fix = "To see it: tauwatch doctor --live"
+        fix = "To see it, spawn one." if name in SHIPPED else "To see it: tauwatch doctor --live"
         yield Finding(check, "note", "no such agent runs in this session", fix)
 
 

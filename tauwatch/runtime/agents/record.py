@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from tauwatch.config.provider_files import Definition
+from tauwatch.config.definition import Definition
 from tauwatch.protocol.results.agents import Lifecycle, WorkView
 from tauwatch.runtime.agents.failures import CutTask, FailedTurn
 from tauwatch.runtime.agents.task import Ending, PullRequest, Task

@@ -79,7 +79,7 @@ class Forks:
         agent.record = replace(
             agent.record,
             args=record.args if is_same else _same_mode(source, agent.provider),
-            add_dirs=record.add_dirs if agent.provider.is_assistant else (),
+            add_dirs=record.add_dirs if agent.provider.takes_model else (),
             agent_class=record.agent_class,
             instructions=record.instructions,
             skills=record.skills,
@@ -129,6 +129,7 @@ class Forks:
         return replace(
             agent.record,
             provider=provider.name,
+            definition=None,
             args=_same_mode(agent, provider),
             model=None,
             switched_model=None,

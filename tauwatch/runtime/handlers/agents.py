@@ -138,6 +138,9 @@ async def configure(runtime: Runtime, caller: Caller, command: commands.AgentSet
             elif key == "args":
                 changes |= {"args": _words(value), "has_new_args": True, "mode": None, "switched_model": None}
             elif key == "budget":
+                if value and agent.provider.is_assistant and agent.provider.definition:
+                    message = f"The {agent.provider.name} provider reports no usage, so no budget would hold."
+                    raise Failure("bad_usage", message)
                 changes["budget"] = _dollars(value) if value else None
             elif key in ("add_dir", "add-dir"):
                 changes["add_dirs"] = tuple(

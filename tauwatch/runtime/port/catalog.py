@@ -98,7 +98,7 @@ class CatalogView:
                         name,
                         provider.takes_program,
                         provider.takes_tasks,
-                        provider.is_assistant,
+                        provider.takes_model,
                         provider.permission_modes,
                     )
                 )

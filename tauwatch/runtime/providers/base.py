@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import safe_text
-from tauwatch.config.provider_files import Definition
+from tauwatch.config.definition import Definition
 from tauwatch.runtime.providers.archive import Archive
 from tauwatch.runtime.providers.headless import Headless
 from tauwatch.runtime.providers.observer import Observer, ObserverContext
@@ -63,7 +63,7 @@ class Provider(ABC):
     takes_program = False  # ARGS is the program itself
     is_personal = False  # what runs in it is typed by a person
     takes_tasks = True  # it reads a message as words, and would not run it as code
-    is_assistant = False  # an agent CLI: it takes a model and further directories, and reads files
+    is_assistant = False  # an agent CLI: it has conversations, reports their prompts, and reads files
     takes_skills = False  # for one launch
     asks_by_default = True  # for permission, if no argument says otherwise
     reads_late_results = False  # of a job or a tool call that is still open when its turn ends
@@ -74,11 +74,16 @@ class Provider(ABC):
     permission_modes: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # the arguments for each `task --mode`
     records: Records | None = None  # how to read the transcripts that its hooks name
     archive: type[Archive] | None = None  # how to read the conversations that it has stored
-    definition: Definition | None = None  # the user's, for one that is not built in
+    definition: Definition | None = None  # for one that a file describes
 
     def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
         """A value that is equal for agents that use the same credentials."""
         return None
+
+    @property
+    def takes_model(self) -> bool:
+        """Whether a launch can be given a model and further directories."""
+        return self.is_assistant and self.definition is None
 
     def can_fork(self, *, elsewhere: bool) -> bool:
         """Whether it can start from a copy of a conversation, perhaps in another directory."""

@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar
 
 import msgspec
@@ -55,6 +56,10 @@ class KeyedObserver(RecordedObserver):
     @abstractmethod
     def read_form(self) -> Form | None:
         """A question, a plan or a trust dialog, if one shows."""
+
+    def dialog_rows(self) -> Sequence[str]:
+        """The rows whose last block is the dialog that shows."""
+        return self.pane.emulator.display
 
     def note_questions(self, tool_input: object) -> None:
         """Remember a tool call's questions, which its dialog shows one at a time.
@@ -127,7 +132,7 @@ class KeyedObserver(RecordedObserver):
         elif self.permissions.is_asking:
             return
         else:
-            asked = QuestionAsked(Topic.OTHER, "", lines_of(self.pane.emulator.display))
+            asked = QuestionAsked(Topic.OTHER, "", lines_of(self.dialog_rows()))
             before = self._emitted_question
             if before and _TICKING.sub("", before.body) == _TICKING.sub("", asked.body):
                 return

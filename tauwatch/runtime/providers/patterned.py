@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 
-from tauwatch.config.provider_files import Definition
+from tauwatch.config.definition import Definition
 from tauwatch.runtime.providers.assistant import as_task
 from tauwatch.runtime.providers.base import LaunchPlan, Receipt
 from tauwatch.runtime.providers.command import AnyCommand
@@ -18,6 +18,15 @@ from tauwatch.runtime.terminal.pane import Pane
 
 SOURCE = "screen"
 _TOO_SLOW = "takes too long on this text; simplify its nested repeats"
+
+
+def texts_for(definition: Definition, pane: Pane) -> tuple[str, ...]:
+    """What the definition's patterns are matched against."""
+    emulator = pane.emulator
+    if definition.look_at == "screen":
+        return (pane.text(scrollback=False),)
+    line = emulator.text(emulator.cursor.y, 0, emulator.cursor.x)
+    return line, line.rstrip()
 
 
 class PatternObserver(Observer):
@@ -40,18 +49,11 @@ class PatternObserver(Observer):
         self._has_untried_output = False
         self._backoff = Pause(self._retry_patterns)  # after that, or each read would cost the time limit
 
-    def _texts(self) -> tuple[str, ...]:
-        emulator = self.pane.emulator
-        if self._definition.look_at == "screen":
-            return (self.pane.text(scrollback=False),)
-        line = emulator.text(emulator.cursor.y, 0, emulator.cursor.x)
-        return line, line.rstrip()
-
     def _match(self) -> str | None:
         """The name of the first pattern that matches, or `_TOO_SLOW`."""
         if self._backoff.is_on:
             return _TOO_SLOW
-        texts = self._texts()
+        texts = texts_for(self._definition, self.pane)
         for name in ("dialog", "busy", "ready"):
             pattern = getattr(self._definition, name)
             try:
@@ -148,7 +150,11 @@ class PatternObserver(Observer):
             self._update()
 
     def findings(self) -> dict[str, str]:
-        line = {"line": repr(self._texts()[0])} if self._definition.look_at == "line" else {}
+        line = (
+            {"line": repr(texts_for(self._definition, self.pane)[0])}
+            if self._definition.look_at == "line"
+            else {}
+        )
         if (match := self._match()) == _TOO_SLOW:
             match = f"{self._slow_pattern} {_TOO_SLOW}"
         return {"pattern": match or "none matches", **line}

@@ -22,8 +22,6 @@ from tauwatch.runtime.terminal.pane import Pane
 _SETTLES_IN = 0.6  # a dialog ignores keys when it has just opened, and the screen trails a person's key
 _REDRAWN_WITHIN = 1
 _TAKEN_WITHIN = 5
-_ALLOW = b"1"
-_DENY = b"\x1b"
 
 
 def _digest(dialog: ScreenDialog) -> str:
@@ -41,6 +39,9 @@ class _Pending:
 
 class Permissions:
     """One launch's open permission requests, and which of them the screen shows."""
+
+    allow_key = b"1"
+    deny_key = b"\x1b"
 
     def __init__(
         self,
@@ -161,7 +162,7 @@ class Permissions:
             return False
         found.is_answered = True
         self._shown = found
-        self._pane.type(_ALLOW if allow else _DENY)
+        self._pane.type(self.allow_key if allow else self.deny_key)
         self._loop.call_later(_TAKEN_WITHIN, self._check_taken, found)
         return True
 

@@ -4,9 +4,11 @@ import functools
 import math
 import re
 import unicodedata
+from typing import TypeAlias
 
 import regex
 
+Match: TypeAlias = regex.Match[str]
 _TIME_LIMIT = 0.02  # seconds of CPU for one search
 _MOST_REPEATS = 20_000
 _COUNT = re.compile(r"(\)\s*)?\{(\d+)")
@@ -26,8 +28,12 @@ def _compiled(pattern: str) -> "regex.Pattern[str] | None":
 
 
 def is_found(pattern: str, text: str) -> bool:
-    """Whether the pattern matches in the text. Raises TimeoutError if there is no telling in time."""
+    return search(pattern, text) is not None
+
+
+def search(pattern: str, text: str) -> Match | None:
+    """The pattern's first match in the text. Raises TimeoutError if there is no telling in time."""
     if (compiled := _compiled(pattern)) is None:
         raise TimeoutError
     # Not concurrent, because the limit counts the CPU time of every thread.
-    return bool(compiled.search(unicodedata.normalize("NFC", text), concurrent=False, timeout=_TIME_LIMIT))
+    return compiled.search(unicodedata.normalize("NFC", text), concurrent=False, timeout=_TIME_LIMIT)

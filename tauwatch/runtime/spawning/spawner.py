@@ -32,7 +32,7 @@ from tauwatch.runtime.worktrees.worktrees import Worktrees
 
 
 def check_options(agent: Agent, record: AgentRecord) -> None:
-    if (record.model or record.add_dirs) and not agent.provider.is_assistant:
+    if (record.model or record.add_dirs) and not agent.provider.takes_model:
         raise Failure("bad_usage", f"The {record.provider} provider takes no model or further directory.")
     if record.instructions:
         check_length(record.instructions, LONGEST_INSTRUCTIONS, "The instructions")

@@ -1,0 +1,53 @@
+"""A fault in what a provider's file declares is refused, in a message that names the key."""
+
+import pytest
+
+from tauwatch.common.errors import Failure
+from tauwatch.config.provider_files import read_definition
+
+OSC = "osc7501 = true\n"
+ASKS = "tool = 't', input = 'i'"
+FAULTS = {
+    "": "ready: ",
+    "osc7501 = 'yes'": "osc7501 must be true or false",
+    "ready = '>'\ndraft = 'x'": "draft: ",
+    OSC + "ready = '>'\ndraft = '('": "draft is not a regular expression",
+    OSC + "args = ['{{hooks}}']": "args: {{hooks}} is not one of",
+    OSC + "args = ['{{hook:xml}}']": "args: {{hook:xml}} must be quoted",
+    OSC + "resume_args = ['{{conversation}}']": "resume_args: no event names",
+    OSC + "variables.TAUWATCH_TOKEN = 'x'": "variables: 'TAUWATCH_TOKEN'",
+    OSC + "variables.'A=B' = 'x'": "variables: 'A=B'",
+    OSC + 'variables.A = "\\u0000"': "variables: A holds a NUL",
+    OSC + "variables.A = 1": "variables.* must be text",
+    OSC + "home = { variable = 'A B', default = '~' }": "variable: 'A B'",
+    OSC + "home.variable = 'A'": "`default`",
+    OSC + "home = { variable = 'A', default = '~' }\nfiles.'a.json' = '{}'": "'a.json' must be a table",
+    OSC + "files.'../out' = ''": "files: '../out'",
+    OSC + "files.'a/../../out' = ''": "files: 'a/../../out'",
+    OSC + "files.'/tmp/out' = ''": "files: '/tmp/out'",
+    OSC + "files.'~/out' = ''": "files: '~/out'",
+    OSC + "files.'.' = ''": "files: '.'",
+    OSC + "files = { a = '', 'a/b' = '' }": "files: 'a/b'",
+    OSC + "files.hooks.json = ''": "files: 'hooks' must be text",
+    OSC + "files.'a.json'.at = 2020-01-01": "files: JSON cannot hold",
+    OSC + "files.a = '{{hook.__class__}}'": "files: {{hook.__class__}} is not one of",
+    OSC + "log = '{{folder}}/log'": "log: it needs events",
+    OSC + "log = '~/shared.jsonl'\nevents = [{ when = {}, prompt = 'p' }]": "log: it must begin",
+    OSC + "[[events]]\nwhen = {}\npromt = 'p'": "line 5: Object contains unknown field `promt`",
+    OSC + "events = [{ prompt = 'p' }]": "`when`",
+    OSC + "events = [{ when = {} }]": "events: each needs",
+    OSC + "events = [{ when = {}, state = 'done' }]": "state: with osc7501",
+    OSC + "events = [{ when = {}, state = 'over' }]": "state cannot be 'over'",
+    OSC + "events = [{ when = {}, tool = 't' }]": "tool: ",
+    OSC + f"events = [{{ when = {{}}, {ASKS}, shows = 'Allow?' }}]": "shows: it must name",
+    OSC + f"events = [{{ when = {{}}, {ASKS}, shows = '{{{{i}}}}' }}]": "shows: it needs allow_key",
+    "ready = '>'\nevents = [{ when = {}, prompt = 'p' }]": 'one must have state = "done"',
+}
+
+
+@pytest.mark.parametrize(("text", "words"), FAULTS.items(), ids=list(FAULTS.values()))
+def test_fault_is_named(tmp_path, text, words):
+    (path := tmp_path / "bad.toml").write_text(f"program = 'cat'\n{text}")
+    with pytest.raises(Failure) as caught:
+        read_definition(path)
+    assert caught.value.message.startswith(f"{path}, line ") and words in caught.value.message
