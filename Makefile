@@ -5,7 +5,8 @@ PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
 # The agent CLIs run in a network namespace that has only loopback.
 OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' -
 # Each agent CLI's package@version, by the `tested` or `oldest` lines of its provider.toml: one for each release line.
-PROVIDER_FILES := $(wildcard tauwatch/runtime/providers/*/provider.toml)
+# One whose provider is a shipped file has only a `tested` line, beside its test driver.
+PROVIDER_FILES := $(wildcard tauwatch/runtime/providers/*/provider.toml tests/providers/clis/*.toml)
 pins = $(shell awk -F'"' '/^package =/ {p = $$2} /^$(1) =/ {print p "@" $$2}' $(PROVIDER_FILES))
 NODE := .providers/node/bin/node
 NPM_INSTALL := npm install --ignore-scripts --no-package-lock --no-audit --no-fund

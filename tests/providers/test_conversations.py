@@ -19,6 +19,7 @@ def last_request(model):
     return json.dumps(model.requests[-1].body)
 
 
+@pytest.mark.needs("a package")
 def test_rewind_attach_sleep_and_fork(box, model, cli):
     repo = Repository.create(box)
     repo.commit({"a.txt": ""})
@@ -82,6 +83,7 @@ def test_key_wakes_it_and_a_job_keeps_it_awake(box, model, cli):
     assert re.search("background job|left a command", str(box.refusal("agent sleep", "bot")))
 
 
+@pytest.mark.needs("a package")
 def test_conversation_that_began_in_a_script_is_brought_in(box, model, cli):
     subprocess.run(
         [box.bin / cli.name, *cli.one_shot, "the aardvark [[say an old answer]]"],

@@ -194,6 +194,9 @@ def test_prompt_that_the_users_hook_blocks_is_a_problem_and_joins_no_other(cli, 
         until(lambda: [each for each in box.inbox() if way_on in each["choices"]])[0]["id"],
         way_on,
     )
+    if cli.hangs_after_a_blocked_prompt:
+        box.wait_for_delivery(behind, delivery_state="queued", reason="no_evidence")
+        box.call("agent clear", "bot")
     box.wait_for_delivery(behind, answer="ok")
     assert model.prompts == ["second"]
 

@@ -21,6 +21,7 @@ def examine(box, **options):
     return found
 
 
+@pytest.mark.needs("a package")
 def test_all_evidence_arrives_for_one_prompt(cli, box, model):
     model.replies_to[PROMPT] = cli.tool("status", status="done")
     found = examine(box)

@@ -18,6 +18,7 @@ def gauged(box, name="bot"):
     )
 
 
+@pytest.mark.needs("a package")
 def test_model_and_context_are_told_and_outlast_a_restart(box, model, cli):
     cli.start()
     cli.ask("hello")

@@ -68,10 +68,12 @@ def test_users_own_hooks_run_and_their_linked_config_is_untouched(cli, box):
 def test_clear_typed_by_the_user_is_not_undone_by_a_resume(cli, box, model, prompt_before_pause):
     cli.start()
     cli.ask("the password is swordfish")
+    old = box.agent("bot")["conversation_id"]
     cli.press(cli.clear)
     box.wait_for_text("bot", cli.clear)
     cli.submit()
-    until(lambda: box.agent("bot")["conversation_id"] is None, lambda: box.read("bot"))
+    until(lambda: box.agent("bot")["conversation_id"] != old, lambda: box.read("bot"))
+    assert box.agent("bot")["conversation_id"] is None or cli.name == "kimi"  # which can resume an empty one
     if prompt_before_pause:
         assert cli.ask("the colour is mauve")["answer"] == "ok"
     box.call("agent pause", "bot")
@@ -81,7 +83,7 @@ def test_clear_typed_by_the_user_is_not_undone_by_a_resume(cli, box, model, prom
 
 
 def test_model_is_given_the_instructions_and_the_tools(cli, box, model):
-    cli.start()
+    cli.start(args=cli.allow_tools)
     answer = cli.ask(cli.tool("list"))["answer"]
     assert box.agent("bot")["id"] in answer
     assert remembers(model, "under the name bot")

@@ -12,6 +12,7 @@ pytestmark = pytest.mark.providers
 
 
 @pytest.mark.parametrize("name", DRIVERS)
+@pytest.mark.needs("a package")
 def test_oldest_version_takes_messages_and_a_permission(name, install, box, model, monkeypatch):
     monkeypatch.setattr(base, "MODULES", base.MODULES.parents[1] / ".providers-oldest" / "node_modules")
     cli = install(name)

@@ -12,12 +12,12 @@ def test_shift_enter_starts_a_new_line(cli, model):
     cli.start()
     terminal = cli.box.attach(size=(140, 40), **PLAIN_XTERM)
     terminal.until(lambda: terminal.screen.input_modes.modify_other_keys)  # or xterm would send Enter
-    terminal.press("first")
-    terminal.wait_for("first")
-    terminal.press("\x1b[27;2;13~", "second")
-    x, y = terminal.find("second")
-    assert terminal.find("first") == (x, y - 1)
-    assert not any("first" in str(request.body) for request in model.requests)
+    terminal.press("aardvark")
+    terminal.wait_for("aardvark")
+    terminal.press("\x1b[27;2;13~", "bison")
+    x, y = terminal.find("bison")
+    assert terminal.find("aardvark") == (x, y - 1)
+    assert not any("aardvark" in str(request.body) for request in model.requests)
 
 
 def test_input_of_a_codex_that_started_before_any_attach_is_readable(install):

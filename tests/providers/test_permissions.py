@@ -75,7 +75,7 @@ def test_answer_to_a_request_that_was_answered_in_the_terminal_reaches_no_other(
     assert [path.name for path in box.project.rglob("*") if path.is_file()] == ["first"]
 
 
-@pytest.mark.parametrize("cli", ["claude", "codex", "gemini", "pi", "copilot"], indirect=True)
+@pytest.mark.parametrize("cli", ["claude", "codex", "gemini", "pi", "copilot", "kimi"], indirect=True)
 def test_call_of_a_tool_is_shown_with_its_arguments(cli, box):
     cli.start()
     delivery = box.send("bot", cli.tool("spawn", name="child", provider="nowhere"))
@@ -83,7 +83,9 @@ def test_call_of_a_tool_is_shown_with_its_arguments(cli, box):
     assert "no provider" in box.wait_for_delivery(delivery, delivery_phase="finished")["answer"]
 
 
-@pytest.mark.parametrize("cli", ["claude", "copilot", "gemini", "opencode", "opencode2"], indirect=True)
+@pytest.mark.parametrize(
+    "cli", ["claude", "copilot", "gemini", "kimi", "opencode", "opencode2"], indirect=True
+)
 def test_subagents_request_can_be_allowed(cli, box):
     cli.start()
     box.send("bot", cli.delegate("[[run touch below]]"))

@@ -71,6 +71,7 @@ def switch_model(box, cli):
     return until(lambda: re.search(r"Model changed to (\S+) ", box.read("bot")), lambda: box.read("bot"))[1]
 
 
+@pytest.mark.needs("a prompt argument")
 def test_prompt_among_its_arguments_runs_once(box, model, cli):
     cli.spawn(args=[*OPENING[cli.name], "[[say opening]]"])
     until(lambda: box.inbox("completion"), lambda: box.read("bot"))

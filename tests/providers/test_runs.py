@@ -12,6 +12,7 @@ from tests.support.waiting import until
 pytestmark = pytest.mark.providers
 
 
+@pytest.mark.needs("a package")
 def test_instructions_and_skills_reach_the_model_and_touch_no_file_of_the_users(cli, box, model):
     box.call("class edit", "common", "--instructions", "Mind the aardvark.")
     box.call("class create", "zoo", "--provider", cli.name, "--instructions", "Feed the bison.")
@@ -45,6 +46,7 @@ def outcome(box, run, choice="allow"):
     return until(answer_and_look, lambda: box.call("run events", run["run_id"])), asked
 
 
+@pytest.mark.needs("a package")
 def test_one_run_updates_persist_and_the_next_reads_it(cli, box, model):
     first = start(box, cli, [cli.write_file("persist/notes.md", "seven yaks\n"), cli.tool("finish")])
     done, _ = outcome(box, first)
@@ -66,6 +68,7 @@ def test_one_run_updates_persist_and_the_next_reads_it(cli, box, model):
 
 
 @pytest.mark.parametrize("choice", ["allow", "deny"])
+@pytest.mark.needs("a package")
 def test_runs_tool_approval_is_in_the_inbox_and_a_run_without_finish_fails(cli, box, choice):
     run = start(box, cli, [f"[[run touch {box.home}/outside]]"])
     done, asked = outcome(box, run, choice)
@@ -74,10 +77,12 @@ def test_runs_tool_approval_is_in_the_inbox_and_a_run_without_finish_fails(cli, 
     assert done["state"] == "failed" and "finish" in done["error"]
 
 
+@pytest.mark.needs("a package")
 def test_failed_turn_fails_the_run_with_its_cause(cli, box):
     assert "400" in outcome(box, start(box, cli, ["[[error]]"]))[0]["error"]
 
 
+@pytest.mark.needs("a package")
 def test_run_that_meets_a_limit_fails_with_that_cause(cli, box, model):
     cli.give_up_soon()
     model.tells_reset = False

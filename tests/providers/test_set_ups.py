@@ -83,11 +83,11 @@ def test_no_message_goes_into_a_dialog_with_a_source_turned_off(box, install, se
 
 @only_lived_in
 def test_what_the_user_has_set_up_works_beside_what_tauwatch_adds(box, model, cli):
-    cli.start()
+    cli.start(args=cli.allow_tools)
     assert cli.ask("[[say one]]")["answer"] == "one"
     assert "say one" in cli.hook_log.read_text()
     assert "bot" in cli.ask(cli.tool("list"))["answer"]
-    message = box.send("bot", call(cli.tool_prefix.replace("tauwatch", "mine") + "weather"))
+    message = box.send("bot", call(cli.users_tool_prefix + "weather"))
 
     def allow_and_look():
         for item in box.inbox("action_needed"):

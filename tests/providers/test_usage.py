@@ -40,6 +40,7 @@ def timeline(box):
 
 
 @pytest.mark.timeout(240)  # three launches and four sessions
+@pytest.mark.needs("a package")
 def test_totals_are_exact_across_a_tool_call_a_clear_a_resume_and_restarts(cli, box, model):
     name, prices = PRICED[cli.name]
     box.puppet("boss")
@@ -96,7 +97,7 @@ def test_totals_are_exact_across_a_tool_call_a_clear_a_resume_and_restarts(cli, 
     assert (decision["status"], decision["peer"]) == ("allow", "person")
 
 
-@pytest.mark.needs("subagents")
+@pytest.mark.needs("subagents", "a package")
 def test_subagents_count_and_are_told_apart(cli, box, model):
     cli.start()
     cli.ask(cli.delegate("[[say inner]]"))

@@ -23,10 +23,13 @@ class Cli:
     name: str
     line = 0  # which of its provider's release lines it is
     program: str  # a pattern under node_modules
-    lacks = frozenset()  # what it has no means for, in the words of the tests' `needs` marks
+    # What it has no means for, in the words of the tests' `needs` marks. A provider that is only a file lacks
+    # "a package", and with it usage, gauges, runs, skills, stored conversations and checked versions.
+    lacks = frozenset()
     ask_first = ()  # arguments with which a shell command opens a permission dialog
     ask_before_edits = ()  # the same for an edit
     allow_all = ()  # arguments with which it asks about nothing
+    allow_tools = ()  # arguments with which it does not ask about tauwatch's tools
     one_shot: tuple[str, ...]  # what comes before a prompt that it is to answer without its interface
     config: str  # its main config file, under the home
     conversations: tuple[str, ...]  # patterns for where it keeps them, under the home
@@ -41,6 +44,7 @@ class Cli:
     compact = "/compact"
     takes_several_answers = True
     puts_back_a_blocked_prompt = False
+    hangs_after_a_blocked_prompt = False
     retries_for_minutes = False  # after a server error
     plan_approved: str  # what the model is told then
 
@@ -151,6 +155,11 @@ class Cli:
         return any(
             json.loads(path.read_text())["hook_event_name"] in ("Stop", "AfterAgent") for path in hooks
         )
+
+    @property
+    def users_tool_prefix(self):
+        """For the tools of the MCP server that `move_in` sets up."""
+        return self.tool_prefix.replace("tauwatch", "mine")
 
     def tool(self, name, /, **arguments):
         """The directive with which the model calls one of tauwatch's tools."""

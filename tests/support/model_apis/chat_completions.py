@@ -27,7 +27,8 @@ def read(body):
 def shell_call(request, command):
     if "shell" in request.tools:  # OpenCode 2
         return Call("shell", {"command": command})
-    return Call("bash", {"command": command, "description": "Runs a command"})
+    name = "Bash" if "Bash" in request.tools else "bash"
+    return Call(name, {"command": command, "description": "Runs a command"})
 
 
 def used_up(resets_at):
