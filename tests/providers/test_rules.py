@@ -48,7 +48,7 @@ def test_rule_from_claude_code_answers_every_cli_on_the_same_terms(install, box)
     assert [each["uses"] for each in box.call("rule list")] == [4, 1]
 
 
-@pytest.mark.needs("rules")
+@pytest.mark.needs("a package")
 @pytest.mark.parametrize("cli", [name for name in DRIVERS if name not in MAIN], indirect=True)
 def test_rule_answers_a_further_cli_for_that_command_alone(cli, install, box):
     Repository.create(box).commit({"kept": "\n"})

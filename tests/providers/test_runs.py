@@ -103,7 +103,6 @@ def test_summarizer_keeps_a_summary_of_an_agents_conversation(install, box, mode
     assert (Path(run["memory"]) / "summary.md").read_text() == "Gus"
 
 
-@pytest.mark.needs("further directories")
 def test_agent_reads_its_projects_memory_unasked_and_its_output_can_be_waited_for(cli, box, model):
     box.profile("note", "echo Ferns need shade >persist/notes.md; tauwatch run finish")
     box.wait_for_run(box.call("run start", "note"))
