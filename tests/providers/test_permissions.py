@@ -75,7 +75,7 @@ def test_answer_to_a_request_that_was_answered_in_the_terminal_reaches_no_other(
     assert [path.name for path in box.project.rglob("*") if path.is_file()] == ["first"]
 
 
-@pytest.mark.parametrize("cli", ["claude", "codex", "gemini", "pi", "copilot", "kimi"], indirect=True)
+@pytest.mark.parametrize("cli", ["claude", "codex", "gemini", "pi", "copilot", "qwen", "kimi"], indirect=True)
 def test_call_of_a_tool_is_shown_with_its_arguments(cli, box):
     cli.start()
     delivery = box.send("bot", cli.tool("spawn", name="child", provider="nowhere"))
@@ -84,7 +84,7 @@ def test_call_of_a_tool_is_shown_with_its_arguments(cli, box):
 
 
 @pytest.mark.parametrize(
-    "cli", ["claude", "copilot", "gemini", "kimi", "opencode", "opencode2"], indirect=True
+    "cli", ["claude", "copilot", "gemini", "kimi", "opencode", "opencode2", "qwen"], indirect=True
 )
 def test_subagents_request_can_be_allowed(cli, box):
     cli.start()

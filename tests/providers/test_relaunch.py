@@ -10,10 +10,11 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
 OPENING = {"claude": [], "codex": [], "gemini": ["-i"], "opencode": ["--prompt"], "pi": []}
-OPENING["copilot"] = ["-i"]
+OPENING["copilot"] = OPENING["qwen"] = ["-i"]
 FIRST_MODEL = {"claude": "sonnet", "codex": "gpt-5", "gemini": "gemini-2.5-pro", "opencode": "mock/gpt-5"}
 FIRST_MODEL["pi"] = "mock/gpt-5"
 FIRST_MODEL["copilot"] = "claude-sonnet-5"
+FIRST_MODEL["qwen"] = "gpt-5"
 FIRST_MODEL["opencode2"] = FIRST_MODEL["opencode"]
 
 
@@ -52,6 +53,9 @@ def switch_model(box, cli):
     if cli.name == "gemini":
         box.send("bot", "/model set gemini-2.5-flash", "--as-command")
         return "flash"
+    if cli.name == "qwen":
+        box.send("bot", "/model two", "--as-command")
+        return "two"
     if cli.name == "pi":
         box.send("bot", "/model mock/two", "--as-command")
         return "two"
@@ -117,7 +121,7 @@ def test_claude_resumes_in_the_directory_and_the_branch_that_commands_took_it_to
     assert "/part" in cli.ask("[[run pwd]]")["answer"]
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "qwen"])
 def test_conversation_that_a_person_has_gone_back_to_is_the_one_resumed(box, model, install, name):
     cli = install(name)
     cli.start()
@@ -133,7 +137,7 @@ def test_conversation_that_a_person_has_gone_back_to_is_the_one_resumed(box, mod
     assert ("aardvark" in seen, "bison" in seen) == (True, False)
 
 
-@pytest.mark.parametrize(("name", "shown"), [("claude", "accept edits on"), ("gemini", "auto-accept edits")])
+@pytest.mark.parametrize(("name", "shown"), [("claude", "accept edits on"), ("gemini", "auto-accept edits"), ("qwen", "auto-accept edits")])
 @pytest.mark.timeout(240)  # four launches
 def test_permission_mode_that_a_person_has_switched_to_stays(box, install, name, shown):
     cli = install(name)

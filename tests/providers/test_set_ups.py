@@ -41,6 +41,8 @@ SET_UPS = {
     "opencode without plugins": (None, {}, ["--pure"]),
     "pi without status reports": ({}, {"PI_PROGRAM_STATUS": "0"}, []),
     "pi without extensions of its own": ({"tuiMode": "regular"}, {"NO_COLOR": "1"}, ["--no-extensions"]),
+    "qwen without hooks": ({"disableAllHooks": True}, {}, []),
+    "qwen without a title": ({"ui": {"hideWindowTitle": True}}, {"NO_COLOR": "1"}, []),
 }
 
 
@@ -127,7 +129,7 @@ def test_hint_after_an_error_is_no_draft(box, model, install):
     assert answers(box, message) == ["one"]
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "qwen"])
 def test_vim_mode_is_interrupted_and_takes_messages_in_either_mode(box, install, name):
     cli = install(name).use_vim()
     cli.start()

@@ -87,7 +87,7 @@ def test_twelve_tasks_three_at_a_time(box, model, install):
         )
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "pi"])
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "pi", "qwen"])
 def test_modes_decide_whether_an_edit_asks(box, install, name):
     cli = install(name)
     repo = Repository.create(box)

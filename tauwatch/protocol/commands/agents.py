@@ -43,7 +43,7 @@ class AgentSpawn(Command, frozen=True, tag="agent spawn"):
         str | None,
         option(
             "P",
-            "claude, codex, gemini, opencode, pi, copilot, kimi, shell, command or one in providers/",
+            "an agent CLI such as claude or codex, shell, command or one in providers/",
             Value.PROVIDER,
         ),
     ] = None

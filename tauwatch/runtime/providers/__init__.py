@@ -7,7 +7,7 @@ that a file describes by patterns, to which `declared/` adds the file's events a
 
 The agent CLIs' observers share one chain of classes, each of which adds one thing: `StatusObserver` the
 activity, `ComposerObserver` the prompt box, `RecordedObserver` the transcript, `KeyedObserver` dialogs that
-are answered with keys, and `HookedObserver` the hooks of Claude Code and Codex.
+are answered with keys, and `HookedObserver` the hooks of Claude Code, Codex and Qwen Code.
 """
 
 from importlib import import_module

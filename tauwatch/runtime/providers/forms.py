@@ -16,6 +16,7 @@ from tauwatch.runtime.terminal.pane import Pane
 
 UP = b"\x1b[A"
 DOWN = b"\x1b[B"
+LEFT = b"\x1b[D"
 ENTER = b"\r"
 _TAKEN_WITHIN = 3.0
 _STILL_FOR = 0.15  # a CLI's key handler can trail its screen by a frame
@@ -56,6 +57,15 @@ class Keyboard:
                 return
         if pane.emulator.display == before:
             raise DialogLost
+
+    async def wait_until_gone(self) -> None:
+        """Wait for a dialog that stays for a moment after its last key."""
+        for _ in range(round(_TAKEN_WITHIN / _STILL_FOR)):
+            was_shown = self._is_shown()
+            await asyncio.sleep(_STILL_FOR)
+            await self._pane.settled()
+            if not was_shown:
+                return
 
     async def paste(self, text: str) -> None:
         await self.press(PASTE_START + text.encode() + PASTE_END)

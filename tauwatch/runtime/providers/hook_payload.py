@@ -1,4 +1,4 @@
-"""The hooks that Claude Code and Codex have in common, and what each sends."""
+"""The hooks that Claude Code, Codex and Qwen Code have in common, and what each sends."""
 
 from typing import Any
 
@@ -17,6 +17,8 @@ class HookPayload(msgspec.Struct, frozen=True):
     cwd: str | None = None
     transcript_path: str | None = None
     prompt: str = ""
+    prompt_id: str | None = None
+    error_details: str | None = None
     last_assistant_message: str | None = None
     stop_hook_active: bool = False
     tool_name: str = "a tool"

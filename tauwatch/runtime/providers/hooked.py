@@ -1,4 +1,4 @@
-"""The observer that Claude Code and Codex share, as both have the same hooks and a like prompt box."""
+"""The observer that Claude Code, Codex and Qwen Code share, as all have the same hooks and a like prompt box."""
 
 import re
 from abc import abstractmethod
@@ -161,7 +161,9 @@ class HookedObserver(KeyedObserver):
         self.source = self.fallback_source
         super().begin_turn()
 
-    def _follow_fallback_source(self) -> None:
+    def follow_fallback_source(self) -> None:
+        if self._has_reports or self._is_covered or self.is_turn_ending:
+            return
         activity = self.fallback_activity()
         if activity in AT_REST and self.activity in (Activity.WORKING, Activity.BLOCKED):
             # It does not say how the turn ended. Its record has the cause of a failure.
@@ -178,8 +180,7 @@ class HookedObserver(KeyedObserver):
             self.read_screen_soon()
 
     def read_screen(self) -> None:
-        if not (self._has_reports or self._is_covered or self.is_turn_ending):
-            self._follow_fallback_source()
+        self.follow_fallback_source()
         # Some dialogs come up while it reports rest, or nothing at all.
         if self._is_covered or self.activity in (*AT_REST, None):
             is_covered = self.read() is ComposerState.ABSENT and self._shows_own_dialog()

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_OPTION = re.compile(r"\s*(?P<pointer>[❯›●] )?\s*(?P<number>\d+)\. +(?P<box>\[.\] +)?(?P<label>.*)")
+_OPTION = re.compile(
+    r"\s*(?P<pointer>[❯›●] )?\s*(?P<box_first>\[.\] )?(?P<number>\d+)\. +(?P<box>\[.\] +)?(?P<label>.*)"
+)
 _FRAME = re.compile(r"^ ?│ ?| *│ *$")
 _EDGE = re.compile(r"\s*[╭╰]?(?:─{4}|▔{4})")
 _MOST_LINES = 24
@@ -58,7 +60,7 @@ def read_menu(display: Sequence[str]) -> Menu | None:
     if not found:
         return None
     rows = [
-        MenuRow(int(each["number"]), each["label"], each["box"] not in (None, "[ ] ")) for _, each in found
+        MenuRow(int(each["number"]), each["label"], (each["box_first"] or each["box"]) not in (None, "[ ] ")) for _, each in found
     ]
     current = next((int(each["number"]) for _, each in found if each["pointer"]), None)
     return Menu(block[: found[0][0]], rows, current)

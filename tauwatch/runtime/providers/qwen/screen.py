@@ -1,0 +1,41 @@
+"""Reads Qwen Code's window title and screen. Its words are translated, so signs are preferred to them."""
+
+import re
+
+from tauwatch.runtime.providers.evidence import Activity
+from tauwatch.runtime.terminal.emulator import Emulator
+
+_TITLES = {"◐": Activity.WORKING, "✳": Activity.BLOCKED}  # at rest it has no sign
+_SCROLLBAR = re.compile(r"\s*[█│]?\s*$")
+_SPINNER = re.compile(r"  [\u2801-\u28ff] ")  # the conversation's own text is indented further
+_STATUS_ROWS = 10
+_MODES = {
+    "Ask permissions": "default",
+    "auto-accept edits": "auto-edit",
+    "plan mode": "plan",
+    "Auto mode": "auto",
+    "YOLO mode": "yolo",
+}
+_MODE = re.compile(rf"({'|'.join(_MODES)}) \(shift")
+
+
+def rows(emulator: Emulator) -> list[str]:
+    """The screen's rows, without the scrollbar."""
+    return [_SCROLLBAR.sub("", row.rstrip()) for row in emulator.display]
+
+
+def title_activity(emulator: Emulator) -> Activity | None:
+    return _TITLES.get(emulator.title[:1])
+
+
+def has_spinner(emulator: Emulator) -> bool:
+    """Whether a spinner shows above the cursor, which is in the prompt box or below all else."""
+    y = emulator.cursor.y
+    return any(_SPINNER.match(emulator.text(row, 0, 4)) for row in range(max(y - _STATUS_ROWS, 0), y + 1))
+
+
+def approval_mode(emulator: Emulator) -> str | None:
+    """The mode that its footer names in English."""
+    footer = " ".join(emulator.text(y) for y in range(emulator.cursor.y + 1, emulator.lines))
+    found = _MODE.search(footer)
+    return _MODES[found[1]] if found else None
