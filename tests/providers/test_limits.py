@@ -10,7 +10,17 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
 LONG = 170  # Claude Code goes on by itself up to a minute and a half after a reset
-EVERY_ACCOUNT = ["claude", "claude on a plan", "codex", "gemini", "opencode", "opencode2", "pi", "copilot", "qwen"]
+EVERY_ACCOUNT = [
+    "claude",
+    "claude on a plan",
+    "codex",
+    "gemini",
+    "opencode",
+    "opencode2",
+    "pi",
+    "copilot",
+    "qwen",
+]
 
 
 @pytest.fixture

@@ -92,6 +92,7 @@ def test_prompt_among_its_arguments_runs_once(box, model, cli):
         ("codex", ["--worktree"]),
         ("codex", ["-C", "part"]),
         ("gemini", ["--worktree"]),
+        ("qwen", ["--worktree"]),
     ],
 )
 def test_it_resumes_in_the_directory_that_its_arguments_took_it_to(box, model, install, name, args):
@@ -137,7 +138,10 @@ def test_conversation_that_a_person_has_gone_back_to_is_the_one_resumed(box, mod
     assert ("aardvark" in seen, "bison" in seen) == (True, False)
 
 
-@pytest.mark.parametrize(("name", "shown"), [("claude", "accept edits on"), ("gemini", "auto-accept edits"), ("qwen", "auto-accept edits")])
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [("claude", "accept edits on"), ("gemini", "auto-accept edits"), ("qwen", "auto-accept edits")],
+)
 @pytest.mark.timeout(240)  # four launches
 def test_permission_mode_that_a_person_has_switched_to_stays(box, install, name, shown):
     cli = install(name)

@@ -60,7 +60,8 @@ def read_menu(display: Sequence[str]) -> Menu | None:
     if not found:
         return None
     rows = [
-        MenuRow(int(each["number"]), each["label"], (each["box_first"] or each["box"]) not in (None, "[ ] ")) for _, each in found
+        MenuRow(int(each["number"]), each["label"], (each["box_first"] or each["box"]) not in (None, "[ ] "))
+        for _, each in found
     ]
     current = next((int(each["number"]) for _, each in found if each["pointer"]), None)
     return Menu(block[: found[0][0]], rows, current)

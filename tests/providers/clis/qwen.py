@@ -1,4 +1,6 @@
 import json
+import os
+import shlex
 
 from tests.providers.clis.base import MODULES, NODE, Cli, hooks_json
 from tests.support.model_server import call
@@ -22,7 +24,11 @@ class Driver(Cli):
         box = self.box
         (box.bin / "node").unlink(missing_ok=True)
         (box.bin / "node").symlink_to(NODE)
+        address = f"{url}/compatible-mode/v1"
+        models = [{"id": name, "baseUrl": address, "envKey": "OPENAI_API_KEY"} for name in ("gpt-5", "two")]
         self.set(
+            modelProviders={"openai": models},
+            model={"name": "gpt-5"},
             security={"auth": {"selectedType": "openai"}},
             general={"enableAutoUpdate": False, "preventSystemSleep": False},
             privacy={"usageStatisticsEnabled": False},
@@ -33,18 +39,18 @@ class Driver(Cli):
             **{"$version": 4},  # which it would write itself
         )
         box.environment |= {
-            "OPENAI_BASE_URL": f"{url}/compatible-mode/v1",
             "OPENAI_API_KEY": "made-up",
-            "OPENAI_MODEL": "gpt-5",
             # Each of these saves seconds of every start.
             "QWEN_CODE_NO_RELAUNCH": "true",
             "NODE_COMPILE_CACHE": str(MODULES / ".cache" / "qwen"),
         }
 
+    def _settings(self):
+        return json.loads((self.box.home / self.config).read_text())
+
     def change(self, section, **values):
         """Add to one section of its settings."""
-        settings = json.loads((self.box.home / self.config).read_text())
-        self.set(**{section: settings.get(section, {}) | values})
+        self.set(**{section: self._settings().get(section, {}) | values})
         return self
 
     def _live_in(self, mcp_server, hook):
@@ -60,15 +66,22 @@ class Driver(Cli):
         return self.change("general", vimMode=True)
 
     def give_up_soon(self):
-        return self.change("model", generationConfig={"maxRetries": 0})
+        models = self._settings()["modelProviders"]["openai"]
+        return self.change(
+            "modelProviders", openai=[each | {"generationConfig": {"maxRetries": 0}} for each in models]
+        )
 
     def add_users_hook(self, event, command):
         self.set(**json.loads(hooks_json(event, command)))
 
     def read_file(self, path):
+        if not os.path.isabs(path):  # which its tools for files refuse
+            return f"[[run head -5 {path}]]"
         return call("read_file", file_path=str(path), limit=5)
 
     def write_file(self, path, text):
+        if not os.path.isabs(path):
+            return call("run_shell_command", command=f"printf %s {shlex.quote(text)} >{path}")
         return call("write_file", file_path=str(path), content=text)
 
     def run_in(self, directory, command):
@@ -79,7 +92,11 @@ class Driver(Cli):
 
     def delegate(self, prompt):
         return call(
-            "agent", description="A part", prompt=prompt, subagent_type="general-purpose", run_in_background=False
+            "agent",
+            description="A part",
+            prompt=prompt,
+            subagent_type="general-purpose",
+            run_in_background=False,
         )
 
     def put_questions(self, *questions):

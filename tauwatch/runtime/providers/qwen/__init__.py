@@ -36,7 +36,7 @@ class Qwen(Assistant):
     def prompt(self, text: str, as_command: bool) -> str:
         prompt = super().prompt(text, as_command)
         if as_command:
-            return prompt
+            return prompt.rstrip() + "\n"  # on a line of its own, Enter picks no completion
         # If every line could be the path of a picture, it would attach those and drop the text.
         if all(map(_PICTURE_ENDS_LINE.search, filter(str.strip, prompt.split("\n")))):
             prompt = f"Task:\n{prompt}"

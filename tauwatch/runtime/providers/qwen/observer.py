@@ -12,10 +12,13 @@ from tauwatch.runtime.providers.evidence import (
     Activity,
     Answer,
     BackgroundJobs,
-    QuestionAsked,
     Cause,
     ComposerState,
+    DirectoryChanged,
+    ModelChanged,
+    QuestionAsked,
     ShellTerms,
+    ToolChanged,
     Transcribed,
     TurnError,
 )
@@ -25,6 +28,7 @@ from tauwatch.runtime.providers.hooked import TEXT_COLUMN, HookedObserver
 from tauwatch.runtime.providers.observer import ObserverContext
 from tauwatch.runtime.providers.qwen import dialog, forms, screen
 from tauwatch.runtime.providers.qwen.files import Files
+from tauwatch.runtime.providers.qwen.switches import model_chosen_since
 from tauwatch.runtime.providers.qwen.transcript import as_typed, error_in, last_turn
 from tauwatch.runtime.providers.shell_terms import IN_BACKGROUND, shell_terms
 from tauwatch.runtime.providers.transcript import LastTurn, read_last_turn
@@ -50,7 +54,9 @@ class QwenObserver(HookedObserver):
         self._rests_since: float | None = None  # in a turn whose end nothing has told of
         self._failure: TurnError | None = None  # which ends this turn
         self._takes_back_prompt = False  # which an interrupt of ours has put back in its box
+        self._asked_about: list[str] = []  # tools that are counted already, though yet to run
         super().__init__(context)
+        self.memory.setdefault("launched_at", time.time())
 
     # Hooks.
 
@@ -59,16 +65,20 @@ class QwenObserver(HookedObserver):
             self._is_cancelled &= event.hook_event_name not in ("UserPromptSubmit", "Stop")
             self.note_mode((event.permission_mode or "").replace("_", "-"))
             if event.background_tasks is not None:
-                self.emit(BackgroundJobs(sum(each.get("status") == "running" for each in event.background_tasks)))
+                self.emit(
+                    BackgroundJobs(sum(each.get("status") == "running" for each in event.background_tasks))
+                )
         match event.hook_event_name:
             case "UserPromptSubmit" if not event.agent_id:
                 self._apply_prompt(event)
             case "StopFailure" if event.prompt_id in (None, self.memory.get("prompt_id")) and self._in_a_turn:
                 self._failure = error_in(event.error_details or "its turn failed", None, time.time())
+            case "PreToolUse" if not event.agent_id and event.tool_name in self._asked_about:
+                self._asked_about.remove(event.tool_name)
             case "PostToolUseFailure":
                 super().apply_hook(replace(event, hook_event_name="PostToolUse"))
-            case "PermissionRequest" if event.tool_name == "run_shell_command":
-                super().apply_hook(replace(event, tool_name=dialog.SHELL, cwd=event.text("directory") or event.cwd))
+            case "PermissionRequest":
+                self._apply_request(event)
             case _:
                 super().apply_hook(event)
         self.read_screen_soon()
@@ -79,6 +89,17 @@ class QwenObserver(HookedObserver):
         if event.prompt.strip() and not goes_on:
             self.memory["prompt_id"] = event.prompt_id
             super().apply_hook(replace(event, prompt=as_typed(event.prompt)))
+            if event.cwd:
+                self.emit(DirectoryChanged(event.cwd))
+
+    def _apply_request(self, event: HookPayload) -> None:
+        """Take a permission request, which comes before the hook for the use of its tool."""
+        if not event.agent_id:
+            self._asked_about.append(event.tool_name)
+            self.emit(ToolChanged(event.tool_name))
+        if event.tool_name == "run_shell_command":
+            event = replace(event, tool_name=dialog.SHELL, cwd=event.text("directory") or event.cwd)
+        super().apply_hook(event)
 
     def hook_began_turn(self) -> None:
         if self.activity in (*AT_REST, None):
@@ -115,6 +136,11 @@ class QwenObserver(HookedObserver):
             if path.exists():
                 self.emit(Transcribed(str(path)))
 
+    def _follow_model(self) -> None:
+        path = self.memory.get("transcript")
+        if path and (model := model_chosen_since(path, self.memory["launched_at"])):
+            self.emit(ModelChanged(model))
+
     def _last_error(self) -> TurnError | None:
         """The error of this turn's latest call to the model."""
         ending = self.ending()
@@ -130,7 +156,9 @@ class QwenObserver(HookedObserver):
         turn = self.last_turn()
         if turn and (stall := self.read_stall()) and not self.pane.has_draft:
             # It drops a cancelled prompt from the conversation.
-            self._failure = replace(stall, is_stopped_to_retry=True, lost_prompt=turn.prompt and turn.prompt.text)
+            self._failure = replace(
+                stall, is_stopped_to_retry=True, lost_prompt=turn.prompt and turn.prompt.text
+            )
             await self.interrupt((b"\x1b",), lambda: self.activity is Activity.WORKING)
 
     # Activity.
@@ -144,12 +172,19 @@ class QwenObserver(HookedObserver):
             return Activity.WORKING if screen.has_spinner(emulator) else Activity.IDLE
         return Activity.BLOCKED if self._in_a_turn and self.shows_dialog else None
 
+    @property
+    def _runs_command(self) -> bool:
+        """Whether it works on a command of ours. That is no turn, unless a hook reports a prompt."""
+        is_working = screen.title_activity(self.pane.emulator) is Activity.WORKING
+        return is_working and self._command is not None and not (self._in_a_turn or self._pending_submit)
+
     def fallback_activity(self) -> Activity | None:
-        activity = self._shown_activity()
+        activity = None if self._runs_command else self._shown_activity()
         if activity is not Activity.IDLE or not self._in_a_turn:
             self._rests_since = None
             return activity
-        if self._is_answered or self._is_cancelled or self._failure or self.ending():
+        is_recorded = self._last_error() if self._has_prompt_hook else self.ending()  # a hook has the answer
+        if self._is_answered or self._is_cancelled or self._failure or is_recorded:
             return activity
         # Its hooks, its title and its screen each come by their own way, so this may be a step of the turn.
         self._rests_since = self._rests_since or time.monotonic()
@@ -171,10 +206,14 @@ class QwenObserver(HookedObserver):
             self._is_answered = False
             self._is_cancelled = False
             self._failure = None
+            self._asked_about = []
             self.memory.pop("plan", None)
         super().announce(activity, detail, error)
 
     def output(self, data: bytes) -> None:
+        if self._runs_command:
+            self._command = ComposerState.DRAFT  # it has not gone from the box for good
+            return
         is_news = data or self.activity is None  # an adopted launch may print nothing
         if is_news and not (self.pane.emulator.in_frame or self.answering.locked()):
             self.follow_fallback_source()
@@ -185,6 +224,7 @@ class QwenObserver(HookedObserver):
         if self.activity in AT_REST:
             self.note_mode(self.mode_shown())
             self._follow_conversation()
+            self._follow_model()
             self._take_back_prompt()
 
     def findings(self) -> dict[str, str]:
@@ -233,7 +273,9 @@ class QwenObserver(HookedObserver):
         return dialog.read_dialog(screen.rows(emulator))
 
     def read_form(self) -> Form | None:
-        return forms.read_form(screen.rows(self.pane.emulator), self.questions, self.memory.get("plan"), self.cwd)
+        return forms.read_form(
+            screen.rows(self.pane.emulator), self.questions, self.memory.get("plan"), self.cwd
+        )
 
     async def answer(self, question: QuestionAsked, answer: Answer) -> bool:
         """Give the answer. It takes the Enter after a typed one twice, so go back to the question that it skips."""

@@ -76,7 +76,9 @@ def _used(row: Any, call: Any) -> Used:
     # Some APIs count reasoning as output and some apart from it, but all have it in the total.
     output = max(call["total_token_count"] - given, call["output_token_count"])
     thread = call.get("subagent_id") or call.get("subagent_name")
-    return Used(row["uuid"], call["model"], time_of(row), max(given - cached, 0), cached, 0, output, thread=thread)
+    return Used(
+        row["uuid"], call["model"], time_of(row), max(given - cached, 0), cached, 0, output, thread=thread
+    )
 
 
 def _parts(row: Any) -> list[Any]:
@@ -127,7 +129,9 @@ def _ending(row: Any) -> Ending | None:
     """The end of a turn, if this row is one. After a failed call, Qwen Code may yet try again."""
     at = time_of(row)
     if (failed := _event(row, "api_error")) and _OF_THE_AGENT in failed["prompt_id"]:
-        return Ending(at, Activity.ERROR, error=error_in(failed["error_message"], failed.get("status_code"), at))
+        return Ending(
+            at, Activity.ERROR, error=error_in(failed["error_message"], failed.get("status_code"), at)
+        )
     if row["type"] == "assistant" and not any("functionCall" in part for part in _parts(row)):
         return Ending(at, Activity.DONE, "".join(each.text for each in said_in(row) if not each.is_reasoning))
     return None
