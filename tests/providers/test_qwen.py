@@ -37,11 +37,13 @@ def test_qwen_that_the_agent_runs_as_a_command_does_not_speak_for_it(cli, box):
 
 
 def test_text_is_escaped_only_where_it_would_be_changed(cli, box, model):
+    (box.project / "Makefile").touch()
     cli.start()
     for text, arrives_as in {
         "write to a@b.c": "write to a@b.c",
         "ask @amy at a@b.c\n@property": "ask @amy at a\\@b.c\n\\@property",
         "?btw what is this": "Task: ?btw what is this",
+        "Makefile": "@Makefile",
         "a\ttab": "a\ttab",
     }.items():
         assert cli.ask(text)["answer"] == "ok"

@@ -1,4 +1,4 @@
-"""The observer that Claude Code, Codex and Qwen Code share, as all have the same hooks and a like prompt box."""
+"""The observer that Claude Code, Codex and Qwen Code share, as their hooks and prompt boxes are alike."""
 
 import re
 from abc import abstractmethod

@@ -7,7 +7,7 @@ from typing import NamedTuple
 _OPTION = re.compile(
     r"\s*(?P<pointer>[❯›●] )?\s*(?P<box_first>\[.\] )?(?P<number>\d+)\. +(?P<box>\[.\] +)?(?P<label>.*)"
 )
-_FRAME = re.compile(r"^ ?│ ?| *│ *$")
+_FRAME = re.compile(r"^ {0,3}│ ?| *│ *$")
 _EDGE = re.compile(r"\s*[╭╰]?(?:─{4}|▔{4})")
 _MOST_LINES = 24
 

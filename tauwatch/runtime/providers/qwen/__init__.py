@@ -13,6 +13,7 @@ from tauwatch.runtime.providers.qwen.observer import QwenObserver
 from tauwatch.runtime.providers.qwen.transcript import RECORDS, as_typed
 
 _PICTURE_ENDS_LINE = re.compile(rf"""{PICTURE}['"]?\s*$""", re.IGNORECASE)
+_OF_A_MENTION = re.compile(r"[@\\']")  # it makes mentions of a paste that holds only the paths of files
 _SIDE_QUESTION = re.compile(r"\s*\?btw\s")
 
 
@@ -49,7 +50,8 @@ class Qwen(Assistant):
         return mentions.without_attachments(prompt, directory)
 
     def is_same_prompt(self, typed: str, reported: str) -> bool:
-        return super().is_same_prompt(as_typed(typed), as_typed(reported))
+        first, second = (_OF_A_MENTION.sub("", as_typed(text)) for text in (typed, reported))
+        return super().is_same_prompt(first, second)
 
     def variables(self, plan: LaunchPlan) -> dict[str, str]:
         return launching.variables(plan)

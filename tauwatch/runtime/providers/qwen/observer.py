@@ -1,4 +1,4 @@
-"""Follows Qwen Code by its window title and its hooks, and where those are off, by its screen and transcript."""
+"""Follows Qwen Code by its window title and its hooks, or else by its screen and its transcript."""
 
 import contextlib
 import time
@@ -25,7 +25,7 @@ from tauwatch.runtime.providers.evidence import (
 from tauwatch.runtime.providers.forms import LEFT, DialogLost, Form, Keyboard
 from tauwatch.runtime.providers.hook_payload import HookPayload
 from tauwatch.runtime.providers.hooked import TEXT_COLUMN, HookedObserver
-from tauwatch.runtime.providers.observer import ObserverContext
+from tauwatch.runtime.providers.observer import ObserverContext, Taken
 from tauwatch.runtime.providers.qwen import dialog, forms, screen
 from tauwatch.runtime.providers.qwen.files import Files
 from tauwatch.runtime.providers.qwen.switches import model_chosen_since
@@ -164,19 +164,24 @@ class QwenObserver(HookedObserver):
     # Activity.
 
     def _shown_activity(self) -> Activity | None:
-        """What its title says, or else its screen. None under a menu."""
+        """What its title says, or else its screen. None under a menu between turns."""
         emulator = self.pane.emulator
         if activity := screen.title_activity(emulator):
+            self.memory["has_title"] = True
             return activity
         if self.read() is not ComposerState.ABSENT:
             return Activity.WORKING if screen.has_spinner(emulator) else Activity.IDLE
-        return Activity.BLOCKED if self._in_a_turn and self.shows_dialog else None
+        if not self._in_a_turn:
+            return None
+        if self.memory.get("has_title") or not (self._is_unanswered or self._awaits_prompt):
+            return Activity.IDLE  # a command has opened a menu
+        return Activity.BLOCKED if self.shows_dialog else None
 
     @property
     def _runs_command(self) -> bool:
         """Whether it works on a command of ours. That is no turn, unless a hook reports a prompt."""
-        is_working = screen.title_activity(self.pane.emulator) is Activity.WORKING
-        return is_working and self._command is not None and not (self._in_a_turn or self._pending_submit)
+        is_entered = self._command is not None and not (self._in_a_turn or self._pending_submit)
+        return is_entered and self._shown_activity() is Activity.WORKING
 
     def fallback_activity(self) -> Activity | None:
         activity = None if self._runs_command else self._shown_activity()
@@ -221,6 +226,7 @@ class QwenObserver(HookedObserver):
 
     def read_screen(self) -> None:
         super().read_screen()
+        self._note_vim_mode()
         if self.activity in AT_REST:
             self.note_mode(self.mode_shown())
             self._follow_conversation()
@@ -238,6 +244,19 @@ class QwenObserver(HookedObserver):
         if pressed:
             self._is_cancelled = self._in_a_turn and pressed[-1] in _CANCELLING
         super().keys(keys)
+
+    def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        self._note_vim_mode()
+        if self.memory.get("vim_mode") == "NORMAL":
+            # In that mode it would submit the label of a long paste in the place of the text.
+            self.memory["vim_mode"] = "INSERT"
+            self.pane.writer.write(b"i")
+        super().submit(prompt, as_command, taken)
+
+    def _note_vim_mode(self) -> None:
+        """Remember the mode, since a notice can take its place in the footer."""
+        if (mode := screen.vim_mode(self.pane.emulator)) is not None:
+            self.memory["vim_mode"] = mode
 
     async def interrupt(self, keys: tuple[bytes, ...], is_running: Callable[[], bool]) -> bool:
         self._takes_back_prompt = is_running() and self.read() is ComposerState.EMPTY
@@ -278,7 +297,7 @@ class QwenObserver(HookedObserver):
         )
 
     async def answer(self, question: QuestionAsked, answer: Answer) -> bool:
-        """Give the answer. It takes the Enter after a typed one twice, so go back to the question that it skips."""
+        """Give the answer. It takes the Enter after a typed one twice, so go back to what it skips."""
         is_given = await super().answer(question, answer)
         if is_given and answer.text:
             keyboard = Keyboard(self.pane, lambda: forms.has_skipped(screen.rows(self.pane.emulator)))

@@ -17,6 +17,7 @@ _MODES = {
     "YOLO mode": "yolo",
 }
 _MODE = re.compile(rf"({'|'.join(_MODES)}) \(shift")
+_VIM_MODE = re.compile(r"-- (INSERT|NORMAL) --")
 
 
 def rows(emulator: Emulator) -> list[str]:
@@ -34,8 +35,16 @@ def has_spinner(emulator: Emulator) -> bool:
     return any(_SPINNER.match(emulator.text(row, 0, 4)) for row in range(max(y - _STATUS_ROWS, 0), y + 1))
 
 
+def _in_footer(emulator: Emulator, pattern: re.Pattern[str]) -> str | None:
+    found = pattern.search(" ".join(map(emulator.text, range(emulator.cursor.y + 1, emulator.lines))))
+    return found[1] if found else None
+
+
 def approval_mode(emulator: Emulator) -> str | None:
     """The mode that its footer names in English."""
-    footer = " ".join(emulator.text(y) for y in range(emulator.cursor.y + 1, emulator.lines))
-    found = _MODE.search(footer)
-    return _MODES[found[1]] if found else None
+    return _MODES.get(_in_footer(emulator, _MODE) or "")
+
+
+def vim_mode(emulator: Emulator) -> str | None:
+    """INSERT or NORMAL; empty if the footer shows that vim's keys are off, and None if it does not tell."""
+    return _in_footer(emulator, _VIM_MODE) or ("" if approval_mode(emulator) else None)
