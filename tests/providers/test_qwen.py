@@ -62,6 +62,7 @@ def test_try_ends_its_own_wait_at_a_limit_that_names_no_reset(cli, box, model):
 
 
 def test_trust_dialog_names_the_folder_and_takes_a_yes(cli, box):
+    del box.environment["QWEN_CODE_NO_RELAUNCH"]  # it starts anew once it trusts the folder
     cli.change("security", folderTrust={"enabled": True})
     cli.spawn("--prompt", "[[say trusted]]")
     box.call("inbox resolve", shown(box, str(box.project))["id"], "yes")

@@ -42,7 +42,11 @@ SET_UPS = {
     "pi without status reports": ({}, {"PI_PROGRAM_STATUS": "0"}, []),
     "pi without extensions of its own": ({"tuiMode": "regular"}, {"NO_COLOR": "1"}, ["--no-extensions"]),
     "qwen without hooks": ({"disableAllHooks": True}, {}, []),
-    "qwen without a title": ({"ui": {"hideWindowTitle": True}}, {"NO_COLOR": "1"}, []),
+    "qwen without a title": (
+        {"ui": {"hideWindowTitle": True, "useTerminalBuffer": False}},
+        {"NO_COLOR": "1"},
+        [],
+    ),
 }
 
 

@@ -60,7 +60,7 @@ class Driver(Cli):
         mine = {"command": mcp_server[0], "args": mcp_server[1:], "alwaysLoadTools": True}
         self.set(mcpServers={"mine": mine})
         status_line = {"type": "command", "command": "printf 'my line'"}
-        self.set(ui={"theme": "GitHub", "useTerminalBuffer": False, "statusLine": status_line})
+        self.set(ui={"theme": "GitHub", "statusLine": status_line})
 
     def use_vim(self):
         return self.change("general", vimMode=True)

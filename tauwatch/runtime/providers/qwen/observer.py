@@ -183,13 +183,21 @@ class QwenObserver(HookedObserver):
         is_entered = self._command is not None and not (self._in_a_turn or self._pending_submit)
         return is_entered and self._shown_activity() is Activity.WORKING
 
+    def _has_ended(self) -> bool:
+        """Whether something other than the look of rest tells that the turn has ended."""
+        if self._is_cancelled or self._failure:
+            return True
+        if self._is_answered:
+            # Its transcript trails its hooks, and a pause or a fork could miss the answer's row.
+            return self.last_turn() is None or self.ending() is not None
+        return bool(self._last_error() if self._has_prompt_hook else self.ending())
+
     def fallback_activity(self) -> Activity | None:
         activity = None if self._runs_command else self._shown_activity()
         if activity is not Activity.IDLE or not self._in_a_turn:
             self._rests_since = None
             return activity
-        is_recorded = self._last_error() if self._has_prompt_hook else self.ending()  # a hook has the answer
-        if self._is_answered or self._is_cancelled or self._failure or is_recorded:
+        if self._has_ended():
             return activity
         # Its hooks, its title and its screen each come by their own way, so this may be a step of the turn.
         self._rests_since = self._rests_since or time.monotonic()
