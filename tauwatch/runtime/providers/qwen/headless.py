@@ -10,10 +10,13 @@ _OURS = {f"mcp__tauwatch__{tool}": f"tauwatch_{tool}" for tool in RUN_TOOLS}  # 
 
 
 class QwenHeadless(Acp):
-    """Names each call by its tool, since the title that Qwen Code gives it holds its arguments."""
+    """Names each call by its tool, since its title holds its arguments, and words a limit as one."""
 
     def handle(self, message: Json) -> Iterator[Step]:
         match message:
+            case {"error": {"code": 429} as error}:
+                # It withholds the provider's words. It has retried anything short of a used-up quota.
+                error["message"] = "Its model provider refused it for a rate or usage limit (429)."
             case {"params": {"update": {"_meta": {"toolName": tool}} as call}} | {
                 "params": {"toolCall": {"_meta": {"toolName": tool}} as call}
             }:
