@@ -1,5 +1,6 @@
 """Chat Completions as Alibaba Cloud serves it, for Qwen Code."""
 
+import re
 from datetime import UTC, datetime
 
 from tests.support.model_apis import chat_completions
@@ -7,6 +8,7 @@ from tests.support.model_apis.base import Call
 
 PATHS = ("/compatible-mode/v1/chat/completions",)  # tried before the plain ending, by this module's name
 _ATTACHED = "\n--- Content from referenced files ---"
+_REMINDER = re.compile(r"\A<system-reminder>.*</system-reminder>\s*(?=\S)", re.DOTALL)  # before a prompt
 events = chat_completions.events
 
 
@@ -14,6 +16,7 @@ def read(body):
     request = chat_completions.read(body)
     if _ATTACHED in request.texts:  # the files follow the prompt, as texts of their own
         del request.texts[request.texts.index(_ATTACHED) :]
+    request.texts = [_REMINDER.sub("", text) for text in request.texts]
     return request
 
 
