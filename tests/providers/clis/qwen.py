@@ -65,6 +65,14 @@ class Driver(Cli):
     def use_vim(self):
         return self.change("general", vimMode=True)
 
+    def start(self, *options, args=()):
+        """With vim's keys it starts in normal mode, which a person would leave before typing."""
+        agent = super().start(*options, args=args)
+        if self._settings()["general"].get("vimMode"):
+            self.press("i")
+            self.box.wait_for_text(self.agent, "-- INSERT --")
+        return agent
+
     def give_up_soon(self):
         models = self._settings()["modelProviders"]["openai"]
         return self.change(
