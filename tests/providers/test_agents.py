@@ -11,7 +11,10 @@ pytestmark = pytest.mark.providers
 
 @pytest.mark.parametrize(
     ("asker", "replier"),
-    [("claude", "codex"), ("codex", "gemini"), ("gemini", "opencode"), ("opencode", "claude")],
+    [
+        *(("claude", "codex"), ("codex", "gemini"), ("gemini", "opencode"), ("opencode", "claude")),
+        *(("opencode2", "pi"), ("pi", "copilot"), ("copilot", "qwen"), ("qwen", "opencode2")),
+    ],
 )
 def test_one_cli_asks_another_and_gets_the_reply(install, box, asker, replier):
     amy, bob = install(asker, "amy"), install(replier, "bob")
