@@ -177,7 +177,7 @@ class ShellObserver(Observer):
         if self._awaited or self.pane.foreground() != self.pid:
             return self._emit_position(ShellPosition.COMMAND)
         if (
-            self._is_untouched
+            (self._is_untouched or not self._line.is_draft)  # it may have run a program for its prompt
             and self._is_at_first_prompt
             and self._prompts.known == [""]
             and self._view().before
