@@ -25,7 +25,7 @@ OPEN_TO_AGENTS = {
     *("run events", "run files", "run finish", "run list", "run read"),
     *("run show", "search", "send", "session list", "session start"),
     *("session stats", "status", "team links", "team list", "watchlist list"),
-    *("ls", "session status"),
+    *("ls", "session status", "agent metrics"),
 }
 SECRET = "hunter2"
 
