@@ -30,9 +30,16 @@ from tauwatch.runtime.terminal.keys import REPORT, TOKEN, Key, Modifier, decode
 
 _READ_SCREEN_EVERY = 0.3
 _PASTED_WITHIN = 0.5
+_TURN_BEGINS_WITHIN = 8
+_COMMAND_ROW = re.compile(r"\W*?[/!]")
 _MOST_INTERRUPTS = 3
 _INTERRUPTED_WITHIN = 10
 _BETWEEN_INTERRUPTS = 0.6  # two Escapes in a row would open its history
+
+
+def _is_enter(key: Key) -> bool:
+    """With any modifier, since a person may have bound one of those to submit."""
+    return key.pressed and key.character == "\r"
 
 
 class ComposerObserver(StatusObserver, ABC):
@@ -42,6 +49,7 @@ class ComposerObserver(StatusObserver, ABC):
     """
 
     needs_separate_enter = False  # it takes an Enter that comes with a paste for a new line
+    shows_work_late = False  # its box is empty for a while before it shows that it has taken a prompt
 
     def __init__(self, context: ObserverContext) -> None:
         self.pause = Pause(lambda: self.output(b""))
@@ -52,6 +60,7 @@ class ComposerObserver(StatusObserver, ABC):
         self._launch_mode: str | None = None
         self._is_blind = False
         self._awaits_echo = False
+        self._entered: object | None = None  # stands for a person's prompt whose turn is yet to show
         self._attaching: tuple[int, Callable[[], object]] | None = (
             None  # a picture's number, and what follows
         )
@@ -124,6 +133,8 @@ class ComposerObserver(StatusObserver, ABC):
     def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
         if activity not in (*AT_REST, None) and not self._pending_submit:
             self._command = None
+        if activity not in (*AT_REST, None):
+            self._entered = None
         super().announce(activity, detail, error)
         self.read_screen_soon()
 
@@ -172,7 +183,7 @@ class ComposerObserver(StatusObserver, ABC):
             self._command = None
             self.emit(ComposerSeen(composer))
             self.emit(RanWithoutTurn())
-        if composer is ComposerState.EMPTY and (self.pause.is_on or self._awaits_echo):
+        if composer is ComposerState.EMPTY and (self.pause.is_on or self._awaits_echo or self._entered):
             composer = ComposerState.DRAFT
         elif composer is ComposerState.EMPTY:
             self.pane.has_draft = False
@@ -241,12 +252,30 @@ class ComposerObserver(StatusObserver, ABC):
         """The CLI's keys, as the user has set them now."""
         return Keys()
 
+    def _expect_turn(self, keys: bytes) -> None:
+        """Hold messages back if these keys submit a person's prompt, which they would be mixed into."""
+        emulator = self.pane.emulator
+        row = emulator.text(emulator.cursor.y) + keys.decode(errors="replace")
+        has_text = self._awaits_echo or self.read() is ComposerState.DRAFT
+        if not has_text or _COMMAND_ROW.match(row):
+            return
+        self._entered = entered = object()
+
+        def give_up() -> None:
+            if self._entered is entered:
+                self._entered = None
+                self.output(b"")
+
+        self.later(_TURN_BEGINS_WITHIN, give_up)
+
     def keys(self, keys: bytes) -> None:
         pressed = [decode(token) for token in TOKEN.findall(REPORT.sub(b"", keys[:256]))]
         if any(key.pressed for key in pressed):
             if "mode" not in self.memory:  # these keys may switch it before the screen is next read
                 self.note_mode(self._launch_mode)
             self._awaits_echo |= any(key.is_text for key in pressed)
+            if self.shows_work_late and self.activity in AT_REST and any(map(_is_enter, pressed)):
+                self._expect_turn(keys)
             self._is_suspending = Key("z", Modifier.CTRL) in pressed
             if self.activity is not Activity.BLOCKED and any(key.character != "\x1b" for key in pressed):
                 self.pane.has_draft = True  # until its box is seen empty, or it takes a prompt

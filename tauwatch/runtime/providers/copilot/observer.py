@@ -59,6 +59,7 @@ class CopilotObserver(KeyedObserver):
     """Ends a turn once the screen is at rest and the transcript has its end. Hooks tell of prompts first."""
 
     source = "screen"
+    shows_work_late = True
 
     def __init__(self, context: ObserverContext) -> None:
         self._rests_since: float | None = None  # in a turn whose end is yet to be recorded

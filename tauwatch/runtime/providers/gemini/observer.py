@@ -54,6 +54,7 @@ class GeminiObserver(GeminiComposer):
     """Works out Gemini CLI's activity from its title, its screen and its hooks, after each output."""
 
     source = "title"
+    shows_work_late = True
 
     def __init__(self, context: ObserverContext) -> None:
         self._home = Home(context.folder)

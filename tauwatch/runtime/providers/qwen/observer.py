@@ -46,6 +46,7 @@ class QwenObserver(HookedObserver):
     asking_tools = ("ask_user_question", "exit_plan_mode")
     fallback_source = "window title"
     needs_separate_enter = True
+    shows_work_late = True
 
     def __init__(self, context: ObserverContext) -> None:
         self._files = Files(context.environment)
