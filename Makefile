@@ -1,7 +1,9 @@
 # Every target does its own set-up.
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+# One more than two cores can keep busy, since these tests spend much of their time waiting.
+PYTEST_3 := $(BIN)/pytest -n 3 --dist worksteal
 # The agent CLIs run in a network namespace that has only loopback.
 OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' -
 # Each agent CLI's package@version, by the `tested` or `oldest` lines of its provider.toml: one for each release line.
@@ -9,15 +11,15 @@ OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"'
 PROVIDER_FILES := $(wildcard tauwatch/runtime/providers/*/provider.toml tests/providers/clis/*.toml)
 pins = $(shell awk -F'"' '/^package =/ {p = $$2} /^$(1) =/ {print p "@" $$2}' $(PROVIDER_FILES))
 NODE := .providers/node/bin/node
-NPM_INSTALL := npm install --ignore-scripts --no-package-lock --no-audit --no-fund
+NPM_INSTALL := npm install --ignore-scripts --no-package-lock --no-audit --no-fund --loglevel=error
 
-.PHONY: run test test-faults test-system test-install test-providers soak lint snapshots recording bench
+.PHONY: run test test-faults test-system test-install test-providers agent-clis soak lint snapshots recording bench
 
 run: .venv/.installed
 	@$(BIN)/tauwatch $(ARGS)
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -n 3 -m 'not faults and not providers and not soak and not system and not install' $(ARGS)
+	$(PYTEST_3) -m 'not faults and not providers and not soak and not system and not install' $(ARGS)
 
 test-faults: .venv/.installed-dev
 	$(PYTEST) -m 'faults and not soak' $(ARGS)
@@ -28,8 +30,10 @@ test-system: .venv/.installed-dev
 test-install: .venv/.installed-dev
 	$(PYTEST) -m install $(ARGS)
 
-test-providers: .venv/.installed-dev .providers/.installed .providers-oldest/.installed $(NODE)
-	$(OFFLINE) $(PYTEST) -m providers $(ARGS)
+agent-clis: .providers/.installed .providers-oldest/.installed $(NODE)
+
+test-providers: .venv/.installed-dev agent-clis
+	$(OFFLINE) $(PYTEST_3) -m providers $(ARGS)
 
 soak: .venv/.installed-dev .providers/.installed $(NODE)
 	$(OFFLINE) $(BIN)/pytest -q -m soak $(ARGS)

@@ -24,12 +24,13 @@ from tauwatch.runtime.providers.evidence import (
 )
 from tauwatch.runtime.providers.forms import Form
 from tauwatch.runtime.providers.keyed import KeyedObserver
-from tauwatch.runtime.providers.observer import ObserverContext
+from tauwatch.runtime.providers.observer import ObserverContext, Taken
 from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, Ending, LastTurn, read_last_turn
 from tauwatch.runtime.terminal.emulator import Emulator, ProgramStatus
 
 _RECORDED_WITHIN = 10  # seconds at rest, after which a turn is over although its transcript has no end
 _LOOK_AGAIN = 0.05
+_ENTER_AGAIN_AFTER = 3
 _PLAN_PREFACE = "[[PLAN]] I want to create an implementation plan."
 _NOTIFICATION = "<system_notification>"  # of the end of a job
 NOT_AS_TYPED = (_PLAN_PREFACE, _NOTIFICATION)  # how the prompts start that the CLI has worded
@@ -60,6 +61,7 @@ class CopilotObserver(KeyedObserver):
 
     source = "screen"
     shows_work_late = True
+    needs_separate_enter = True
 
     def __init__(self, context: ObserverContext) -> None:
         self._rests_since: float | None = None  # in a turn whose end is yet to be recorded
@@ -123,6 +125,19 @@ class CopilotObserver(KeyedObserver):
         self.memory["awaits_ending"] = True
         if not given.prompt.startswith(_NOTIFICATION):
             self.hook_took_prompt(_as_typed(given.prompt))
+
+    def enter(self, taken: Taken) -> None:
+        """Just after a turn was cancelled it ignores an Enter, and keeps the text in its box."""
+        began_at = self.began_at
+
+        def enter_again() -> None:
+            self.pane.catch_up()
+            is_waiting = self._awaits_prompt and self.began_at == began_at and not self.was_touched
+            if is_waiting and self.activity in AT_REST and self.read() is ComposerState.DRAFT:
+                self.pane.writer.write(self.submit_key)
+
+        super().enter(taken)
+        self.later(_ENTER_AGAIN_AFTER, enter_again)
 
     def took_prompt(self, text: str) -> None:
         self.memory["awaits_ending"] = True

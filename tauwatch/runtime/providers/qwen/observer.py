@@ -49,6 +49,7 @@ class QwenObserver(HookedObserver):
     shows_work_late = True
 
     def __init__(self, context: ObserverContext) -> None:
+        context.pane.keeps_focus = True  # or it takes its cursor, by which its box is found, out of that
         self._files = Files(context.environment)
         self._is_answered = context.is_answered
         self._is_cancelled = False  # by a key, since the turn last went on
