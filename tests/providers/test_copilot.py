@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tauwatch.runtime.providers.copilot.screen import Shown, read_shown
+from tauwatch.runtime.terminal.emulator import Emulator
 from tests.providers.test_permissions import finished, request_for
 from tests.providers.test_questions import DATABASE, answer_of, shown
 from tests.providers.test_relaunch import command, relaunch, wait_for_event
@@ -89,6 +91,21 @@ def test_fork_has_no_rights_that_are_only_its_conversations(cli, box):
     box.call("agent fork", "bot", "two")
     box.send("two", "[[run touch made]]")
     assert request_for(box, "touch made")["agent"] == "two"
+
+
+def test_in_vim_mode_its_work_is_seen_and_normal_mode_takes_a_message(cli, box, model):
+    cli.use_vim().start()
+    cli.press("\x1b")
+    box.wait_for_text("bot", "-- NORMAL --")
+    delivery = cli.hold_a_turn()
+    box.wait_for_text("bot", "Working")
+    screen = box.read("bot").splitlines()
+    (emulator := Emulator(120, 40)).feed("\r\n".join(screen).encode())
+    row = max(y for y, text in enumerate(screen) if text.startswith("❯"))
+    emulator.feed(f"\x1b[{row + 1};3H".encode())
+    assert read_shown(emulator) is Shown.WORK
+    model.release.set()
+    assert box.wait_for_delivery(delivery, delivery_phase="finished")["answer"].endswith("Released.")
 
 
 @pytest.mark.parametrize("job", ["command", "subagent"])

@@ -1,6 +1,7 @@
 """What reaches the model when the agent CLIs are sent messages."""
 
 import base64
+import contextlib
 import json
 import os
 import re
@@ -10,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tauwatch.common.errors import Failure
 from tauwatch.runtime.terminal.keys import FOCUS_IN, FOCUS_OUT
 from tests.providers.clis import DRIVERS
 from tests.providers.profiles import also_lived_in
@@ -189,11 +191,13 @@ def test_prompt_that_the_users_hook_blocks_is_a_problem_and_joins_no_other(cli, 
     if cli.name == "claude":  # it puts the prompt back in its box
         until(lambda: re.search(r"─\n❯\sa SECRET", box.read("bot")), lambda: box.read("bot"))
     way_on = "clear it" if cli.puts_back_a_blocked_prompt else "skip"
-    box.call(
-        "inbox resolve",
-        until(lambda: [each for each in box.inbox() if way_on in each["choices"]])[0]["id"],
-        way_on,
-    )
+
+    def is_answered():
+        items = [each for each in box.inbox() if way_on in each["choices"]]
+        with contextlib.suppress(Failure):  # the item is replaced if the screen changes, as by a notice
+            return items and box.call("inbox resolve", items[0]["id"], way_on)
+
+    until(is_answered, box.inbox)
     if cli.hangs_after_a_blocked_prompt:
         box.wait_for_delivery(behind, delivery_state="queued", reason="no_evidence")
         box.call("agent clear", "bot")

@@ -94,7 +94,8 @@ def test_claude_on_a_plan_is_left_to_continue_by_itself(box, model, install):
     assert "usage limit has reset" in model.requests[0].prompt
 
 
-@pytest.mark.parametrize("account", EVERY_ACCOUNT[1:], indirect=True)
+# Copilot CLI tells of no reset, so tauwatch would soon try by itself.
+@pytest.mark.parametrize("account", [each for each in EVERY_ACCOUNT[1:] if each != "copilot"], indirect=True)
 def test_try_now_continues_a_task_that_was_typed_in_the_terminal(box, model, account):
     account.start()
     account.press("[[limit 900]] [[say typed]]")

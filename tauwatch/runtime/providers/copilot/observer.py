@@ -8,7 +8,13 @@ import msgspec
 
 from tauwatch.runtime.providers.copilot import forms, requests
 from tauwatch.runtime.providers.copilot.conversation import OpenConversation
-from tauwatch.runtime.providers.copilot.screen import AT_PROMPT, Shown, read_composer, read_shown
+from tauwatch.runtime.providers.copilot.screen import (
+    AT_PROMPT,
+    Shown,
+    is_in_vim_normal_mode,
+    read_composer,
+    read_shown,
+)
 from tauwatch.runtime.providers.copilot.transcript import last_turn
 from tauwatch.runtime.providers.copilot.waiting import Waiting
 from tauwatch.runtime.providers.dialog_text import ScreenDialog
@@ -30,7 +36,6 @@ from tauwatch.runtime.terminal.emulator import Emulator, ProgramStatus
 
 _RECORDED_WITHIN = 10  # seconds at rest, after which a turn is over although its transcript has no end
 _LOOK_AGAIN = 0.05
-_ENTER_AGAIN_AFTER = 3
 _PLAN_PREFACE = "[[PLAN]] I want to create an implementation plan."
 _NOTIFICATION = "<system_notification>"  # of the end of a job
 NOT_AS_TYPED = (_PLAN_PREFACE, _NOTIFICATION)  # how the prompts start that the CLI has worded
@@ -61,7 +66,6 @@ class CopilotObserver(KeyedObserver):
 
     source = "screen"
     shows_work_late = True
-    needs_separate_enter = True
 
     def __init__(self, context: ObserverContext) -> None:
         self._rests_since: float | None = None  # in a turn whose end is yet to be recorded
@@ -126,18 +130,10 @@ class CopilotObserver(KeyedObserver):
         if not given.prompt.startswith(_NOTIFICATION):
             self.hook_took_prompt(_as_typed(given.prompt))
 
-    def enter(self, taken: Taken) -> None:
-        """Just after a turn was cancelled it ignores an Enter, and keeps the text in its box."""
-        began_at = self.began_at
-
-        def enter_again() -> None:
-            self.pane.catch_up()
-            is_waiting = self._awaits_prompt and self.began_at == began_at and not self.was_touched
-            if is_waiting and self.activity in AT_REST and self.read() is ComposerState.DRAFT:
-                self.pane.writer.write(self.submit_key)
-
-        super().enter(taken)
-        self.later(_ENTER_AGAIN_AFTER, enter_again)
+    def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        if is_in_vim_normal_mode(self.pane.emulator):  # where a paste is dropped
+            self.pane.writer.write(b"i")
+        super().submit(prompt, as_command, taken)
 
     def took_prompt(self, text: str) -> None:
         self.memory["awaits_ending"] = True
@@ -152,7 +148,7 @@ class CopilotObserver(KeyedObserver):
         super().output(data)
 
     def read_screen(self) -> None:
-        self._follow_screen()
+        self.output(b"")  # which it may have missed while an answer was typed
         if self.activity in AT_REST or not self._conversation.id:
             self._conversation.follow_lock()
         elif not self._conversation.is_reported:

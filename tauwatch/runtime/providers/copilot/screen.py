@@ -8,8 +8,9 @@ from tauwatch.runtime.terminal.emulator import Emulator
 
 _RULE = "────"
 _TEXT_COLUMN = 2
-_SPINNER = re.compile(r" [●◉◎○∙∘·] \S")
-_JOBS = re.compile(r" . Waiting for back")
+_VIM_MODE = r"(?: -- [A-Z ]+ -- ·)?"  # which comes first in the status line
+_SPINNER = re.compile(rf"{_VIM_MODE} [●◉◎○∙∘·] \S")
+_JOBS = re.compile(rf"{_VIM_MODE} . Waiting for back")
 _FORM_ENDS = re.compile(r"\besc\s+cancel\s*\n────")
 
 
@@ -60,6 +61,12 @@ def read_composer(emulator: Emulator) -> ComposerState:
         return ComposerState.ABSENT
     is_empty = len(box) == 1 and emulator.text(box.start).strip() == "❯" and emulator.cursor.x == _TEXT_COLUMN
     return ComposerState.EMPTY if is_empty else ComposerState.DRAFT
+
+
+def is_in_vim_normal_mode(emulator: Emulator) -> bool:
+    box = _box(emulator)
+    footer = range(box.stop, emulator.lines) if box else ()
+    return any("-- NORMAL --" in emulator.text(y) for y in footer)
 
 
 def read_shown(emulator: Emulator) -> Shown:
