@@ -100,9 +100,9 @@ def test_message_waits_behind_a_draft(cli, box, model, draft):
     cli.start()
     cli.press(draft)
     delivery = box.send("bot", "xyz")
-    assert (delivery["delivery_state"], delivery["reason"]) == ("queued", "user_draft")
+    assert delivery["delivery_state"] == "queued"  # for no evidence, if its box is just being redrawn
     box.wait_for_text("bot", "abc")
-    box.wait_for_delivery(delivery, reason="user_draft")
+    box.wait_for_delivery(delivery, delivery_state="queued", reason="user_draft")
 
     cli.submit()
     box.wait_for_delivery(delivery, delivery_phase="finished")
