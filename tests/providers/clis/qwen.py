@@ -9,7 +9,7 @@ from tests.support.model_server import call
 class Driver(Cli):
     name = "qwen"
     program = "@qwen-code/qwen-code/cli-entry.js"
-    lacks = frozenset({"last release"})
+    lacks = frozenset({"last release", "its cursor after a stop"})
     config = ".qwen/settings.json"
     conversations = (".qwen/projects",)
     allow_all = ("--yolo",)
