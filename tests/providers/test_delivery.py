@@ -232,7 +232,6 @@ def test_32_kib_arrives_in_the_prompt_and_1_mib_as_a_file_that_needs_no_permissi
 
 
 @also_lived_in
-@pytest.mark.needs("its cursor after a stop")
 def test_keys_typed_during_a_delivery_are_neither_lost_nor_mixed_into_it(cli, box, model):
     pid = cli.start()["pid"]
 

@@ -243,10 +243,13 @@ class HookedObserver(KeyedObserver):
         self._is_left_alone = False
         super().keys(keys)
 
+    def cursor(self) -> tuple[int, int]:
+        """The column and the row where keys go."""
+        return self.pane.emulator.cursor.x, self.pane.emulator.cursor.y
+
     def read(self) -> ComposerState:
         emulator = self.pane.emulator
-        x = emulator.cursor.x
-        y = emulator.cursor.y
+        x, y = self.cursor()
         top = y
         while top > 0 and emulator.text(top, 0, TEXT_COLUMN).isspace():
             top -= 1

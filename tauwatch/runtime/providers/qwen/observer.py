@@ -281,6 +281,9 @@ class QwenObserver(HookedObserver):
             if self.read() is ComposerState.DRAFT and not self.pane.has_draft:
                 self.clear_leftover()
 
+    def cursor(self) -> tuple[int, int]:
+        return screen.cursor(self.pane.emulator)
+
     def is_box(self, top: int) -> bool:
         return super().is_box(top) and top > 0 and self.pane.emulator.text(top - 1, 0, 1) == "─"
 

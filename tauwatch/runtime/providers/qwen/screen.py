@@ -29,14 +29,40 @@ def title_activity(emulator: Emulator) -> Activity | None:
     return _TITLES.get(emulator.title[:1])
 
 
+def _drawn_cursor(emulator: Emulator, y: int) -> int | None:
+    """The column of the cell that has a background, or an underline, of its own."""
+    marker = emulator.style_at(y, 0)
+    looks = (emulator.style_at(y, x) for x in range(emulator.columns))
+    return next(
+        (x for x, look in enumerate(looks) if look.background != marker.background or look.underline), None
+    )
+
+
+def cursor(emulator: Emulator) -> tuple[int, int]:
+    """The column and the row where keys go.
+
+    When it wakes, as after a stop or the machine's sleep, it repaints and leaves the terminal's cursor below
+    all else. The cursor that it draws in its prompt box tells then.
+    """
+    y = emulator.cursor.y
+    if not any(emulator.text(row).strip() for row in range(y + 1, emulator.lines)):
+        rules = (row for row in range(y - 1, -1, -1) if emulator.text(row, 0, 1) == "─")
+        bottom = next(rules, 0)
+        for row in range(next(rules, bottom) + 1, bottom):
+            if (x := _drawn_cursor(emulator, row)) is not None:
+                return x, row
+    return emulator.cursor.x, y
+
+
 def has_spinner(emulator: Emulator) -> bool:
     """Whether a spinner shows above the cursor, which is in the prompt box or below all else."""
-    y = emulator.cursor.y
+    _, y = cursor(emulator)
     return any(_SPINNER.match(emulator.text(row, 0, 4)) for row in range(max(y - _STATUS_ROWS, 0), y + 1))
 
 
 def _in_footer(emulator: Emulator, pattern: re.Pattern[str]) -> str | None:
-    found = pattern.search(" ".join(map(emulator.text, range(emulator.cursor.y + 1, emulator.lines))))
+    _, y = cursor(emulator)
+    found = pattern.search(" ".join(map(emulator.text, range(y + 1, emulator.lines))))
     return found[1] if found else None
 
 
