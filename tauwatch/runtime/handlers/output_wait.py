@@ -10,7 +10,7 @@ from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.journal.journal import JournalEvent
 from tauwatch.runtime.runtime import Runtime
-from tauwatch.runtime.terminal.output_search import OutputSearch, squeezed
+from tauwatch.runtime.terminal.output_search import OutputSearch, single_spaced
 from tauwatch.runtime.terminal.pane import Pane
 
 _LONGEST_TEXT = 1000
@@ -85,7 +85,7 @@ async def _in_terminal(runtime: Runtime, agent: Agent, text: str) -> bool:
 
 def _output_in(event: JournalEvent) -> str:
     field = _OUTPUT_FIELDS.get(event.kind)
-    return squeezed(event.payload.get(field) or "") if field else ""
+    return single_spaced(event.payload.get(field) or "") if field else ""
 
 
 async def _in_transcript(runtime: Runtime, agent: Agent, text: str) -> bool:
@@ -113,7 +113,7 @@ async def _in_transcript(runtime: Runtime, agent: Agent, text: str) -> bool:
 
 async def wait_for_output(runtime: Runtime, agent: Agent, given: str, timeout: float | None) -> None:
     check_length(given, _LONGEST_TEXT, "The text")
-    if not (text := squeezed(given)):
+    if not (text := single_spaced(given)):
         raise Failure("bad_input", "The text to wait for is empty.")
     search = _in_transcript if agent.provider.is_assistant else _in_terminal
     try:

@@ -20,13 +20,13 @@ _LONGEST_LINE = 16 * 1024  # characters that are kept of an unfinished one
 _MOST_TYPED = 1000  # lines that are remembered
 
 
-def squeezed(text: str) -> str:
+def single_spaced(text: str) -> str:
     """The text with one space for each run of blanks."""
     return " ".join(text.split())
 
 
 def _as_shown(line: str) -> str:
-    return squeezed(_SEQUENCES.sub("", _MOVES.sub(" ", line)))
+    return single_spaced(_SEQUENCES.sub("", _MOVES.sub(" ", line)))
 
 
 class OutputSearch:
@@ -38,7 +38,7 @@ class OutputSearch:
     """
 
     def __init__(self, text: str, typed_before: bytes, is_at_prompt: Callable[[], bool]) -> None:
-        self._text = squeezed(text)
+        self._text = single_spaced(text)
         self._is_at_prompt = is_at_prompt
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._line = ""  # of output, so far
@@ -60,7 +60,7 @@ class OutputSearch:
             lines.insert(0, "")  # the dropped line stays on the screen, and is ended
         elif b"\x03" in plain or b"\x15" in plain:
             self._line = ""
-        for line in map(squeezed, lines):
+        for line in map(single_spaced, lines):
             self._echoes.append(is_at_prompt or self._text in line)
             if self._text in line and line != self._text:
                 self._commands.append(line)
@@ -82,6 +82,6 @@ class OutputSearch:
             self.is_found |= not self._echoes.popleft() and self._holds_text(line)
         lines, _, line = rest.rpartition("\n")
         self._line = line[-_LONGEST_LINE:]
-        if self._text not in squeezed(self._draft):
+        if self._text not in single_spaced(self._draft):
             is_echo = self._echoes[0] if self._echoes else self._is_editing
             self.is_found |= self._holds_text(lines if is_echo else rest)

@@ -55,6 +55,8 @@ class Cli:
         """Put it on the box's PATH, trusting the project and talking to the mock server at `url`."""
         program = min(MODULES.glob(self.program), key=lambda path: len(str(path)))
         (self.box.bin / self.name).symlink_to(program)
+        if not (node := self.box.bin / "node").exists():
+            node.symlink_to(NODE)
         (self.box.home / self.config).parent.mkdir(parents=True, exist_ok=True)
         self.configure(url)
         return self

@@ -1,6 +1,5 @@
 import json
 import re
-import shutil
 
 from tests.providers.clis.base import Cli, hooks_json
 from tests.support.model_server import call, in_turn
@@ -25,7 +24,6 @@ class Driver(Cli):
 
     def configure(self, url):
         box = self.box
-        (box.bin / "node").symlink_to(shutil.which("node"))
         self.set(
             security={"auth": {"selectedType": "gemini-api-key"}},
             general={"enableAutoUpdate": False, "enableAutoUpdateNotification": False},

@@ -2,7 +2,7 @@ import hashlib
 import json
 import re
 
-from tests.providers.clis.base import NODE, Cli
+from tests.providers.clis.base import Cli
 from tests.support.model_server import call
 from tests.support.waiting import until
 
@@ -42,8 +42,6 @@ class Driver(Cli):
 
     def configure(self, url):
         box = self.box
-        (box.bin / "node").unlink(missing_ok=True)
-        (box.bin / "node").symlink_to(NODE)
         (box.home / self.config).write_text(_CONFIG.format(url=url))
         (self.folder / "sessions").mkdir(exist_ok=True)
         (self.folder / "workspace-trust").mkdir(exist_ok=True)

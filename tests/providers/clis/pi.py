@@ -1,6 +1,6 @@
 import json
 
-from tests.providers.clis.base import NODE, Cli
+from tests.providers.clis.base import Cli
 from tests.support.model_server import call
 
 # A hook is an extension that runs a command, and drops the prompt if that exits with 2.
@@ -32,8 +32,6 @@ class Driver(Cli):
 
     def configure(self, url):
         box = self.box
-        (box.bin / "node").unlink(missing_ok=True)
-        (box.bin / "node").symlink_to(NODE)
         models = [
             {"id": name, "contextWindow": 1_000_000, "input": ["text", "image"]}
             for name in ("one", "two", "gpt-5")

@@ -2,14 +2,14 @@ import json
 import os
 import shlex
 
-from tests.providers.clis.base import MODULES, NODE, Cli, hooks_json
+from tests.providers.clis.base import MODULES, Cli, hooks_json
 from tests.support.model_server import call
 
 
 class Driver(Cli):
     name = "qwen"
     program = "@qwen-code/qwen-code/cli-entry.js"
-    lacks = frozenset({"last release", "its cursor after a stop"})
+    lacks = frozenset({"last release"})
     config = ".qwen/settings.json"
     conversations = (".qwen/projects",)
     allow_all = ("--yolo",)
@@ -22,8 +22,6 @@ class Driver(Cli):
 
     def configure(self, url):
         box = self.box
-        (box.bin / "node").unlink(missing_ok=True)
-        (box.bin / "node").symlink_to(NODE)
         address = f"{url}/compatible-mode/v1"
         models = [{"id": name, "baseUrl": address, "envKey": "OPENAI_API_KEY"} for name in ("gpt-5", "two")]
         self.set(

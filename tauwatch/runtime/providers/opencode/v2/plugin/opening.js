@@ -3,19 +3,18 @@
 import { setTimeout as sleep } from "node:timers/promises"
 
 const LOOK_EVERY = 200 // milliseconds
+const MIGRATED_WITHIN = 120_000
 
 // At its first start it copies version 1's conversations in the background, and does not wait for that.
 async function untilMigrated(client) {
-  try {
-    while ((await client.migration.v1.status()).status === "running") await sleep(LOOK_EVERY)
-  } catch {
-    // This release has no such call.
+  for (const end = Date.now() + MIGRATED_WITHIN; Date.now() < end; await sleep(LOOK_EVERY)) {
+    if ((await client.migration?.v1.status())?.status !== "running") return
   }
 }
 
 async function open({ client, ui }, forks, resumes) {
-  await untilMigrated(client)
   try {
+    await untilMigrated(client)
     const { id } = await (forks ? client.session.fork({ sessionID: forks }) : client.session.get({ sessionID: resumes }))
     if (ui.router.current().type === "home") ui.router.navigate({ type: "session", sessionID: id })
   } catch (error) {
