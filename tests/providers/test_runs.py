@@ -24,8 +24,8 @@ def test_instructions_and_skills_reach_the_model_and_touch_no_file_of_the_users(
     cli.ask("hello")
     seen = json.dumps(model.requests[-1].body)
     assert seen.index("the aardvark") < seen.index("the bison") < seen.index("the emu")
-    assert "a dingo" not in seen and ("a capybara" in seen) == (cli.name != "codex")
-    assert bool(box.inbox("update")) == (cli.name == "codex")
+    assert "a dingo" not in seen and "a capybara" in seen
+    assert not box.inbox("update")
     assert not list(box.project.iterdir()) and "bison" not in (box.home / cli.config).read_text()
 
 

@@ -73,6 +73,8 @@ class LaunchFiles(Protocol):
 
     def copy_memory(self, record: AgentRecord, folder: Path) -> list[str]: ...
 
+    def describe_skills(self, folder: Path) -> dict[str, str]: ...
+
     def copy_skills(self, record: AgentRecord, folder: Path, can_take: bool) -> list[str]: ...
 
 
@@ -181,6 +183,7 @@ class Launcher:
             long_messages=agent.long_messages,
             instructions=instructions,
             skills=skills if skills.exists() else None,
+            skill_descriptions=self._library.describe_skills(skills),
             missing=await asyncio.to_thread(self._library.copy_memory, record, agent.memory),
         )
         arguments = await provider.arguments(program, plan)

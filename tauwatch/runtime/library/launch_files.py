@@ -114,3 +114,12 @@ def copy_skills(record: AgentRecord, store: LibraryStore, folder: Path, can_take
         except (Failure, OSError) as error:
             left_out.append(f"{skill}: {getattr(error, 'message', error)}")
     return left_out
+
+
+def describe_skills(folder: Path) -> dict[str, str]:
+    """The description of each skill that was copied into `folder`, by its name."""
+    descriptions = {}
+    for path in sorted(folder.glob(f"*/{SKILL_FILE}")):
+        with contextlib.suppress(Failure, OSError, ValueError):  # half a copy, which was reported as left out
+            descriptions[path.parent.name] = skill_heading(path.read_text("utf-8"), path).description
+    return descriptions

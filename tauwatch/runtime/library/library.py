@@ -52,6 +52,9 @@ class Library:
     def copy_skills(self, record: AgentRecord, folder: Path, can_take: bool) -> list[str]:
         return launch_files.copy_skills(record, self.store, folder, can_take)
 
+    def describe_skills(self, folder: Path) -> dict[str, str]:
+        return launch_files.describe_skills(folder)
+
     def notes(self) -> dict[str, Notes]:
         with contextlib.suppress(Failure):  # it is reported, and the entries work without it
             return self.index.read()

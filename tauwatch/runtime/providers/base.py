@@ -45,6 +45,7 @@ class LaunchPlan(Struct, frozen=True, kw_only=True):
     long_messages: Path  # a folder whose files the agent must be able to read without asking
     instructions: str
     skills: Path | None = None  # a private folder with one folder for each
+    skill_descriptions: Mapping[str, str] = {}  # by those folders' names
     has_new_args: bool = False  # no turn has run with them, so a prompt among them is still to come
     has_moved: bool = False  # it is launched in another directory than `cwd`, where it last worked
     has_switched_model: bool = False  # a person chose `model` in the CLI, so it outranks one among `args`

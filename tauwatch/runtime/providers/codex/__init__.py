@@ -11,6 +11,7 @@ from tauwatch.runtime.providers.codex import launching
 from tauwatch.runtime.providers.codex.archive import CodexArchive
 from tauwatch.runtime.providers.codex.headless import CodexHeadless
 from tauwatch.runtime.providers.codex.observer import CodexObserver
+from tauwatch.runtime.providers.codex.skills import with_skills
 from tauwatch.runtime.providers.codex.transcript import RECORDS
 
 
@@ -20,6 +21,7 @@ class Codex(Assistant):
     archive = CodexArchive
     records = RECORDS
     headless = CodexHeadless
+    takes_skills = True
     config_variable = "CODEX_HOME"
     config_default = ".codex"
     credentials = r"\w+_API_KEY|OPENAI_BASE_URL|CODEX_ACCESS_TOKEN"  # a model provider names its own key
@@ -34,7 +36,7 @@ class Codex(Assistant):
         return super().account(environment, model, args), chosen
 
     def variables(self, plan: LaunchPlan) -> dict[str, str]:
-        return {"TAUWATCH_INSTRUCTIONS": plan.instructions}
+        return {"TAUWATCH_INSTRUCTIONS": with_skills(plan)}
 
     def mention(self, path: Path) -> str | None:
         return None if is_picture(path) else super().mention(path)

@@ -82,8 +82,9 @@ def _hooks(overrides: list[str]) -> dict[str, Any]:
         except (tomllib.TOMLDecodeError, AttributeError, TypeError) as error:
             raise Failure("bad_input", f"Cannot read Codex's -c {override[:60]}: {error}.") from None
     for event in EVENTS:
-        commands = (HOOK_COMMAND, _INSTRUCT) if event == "SessionStart" else (HOOK_COMMAND,)
-        ours = [{"type": "command", "command": each, "timeout": HOOK_TIMEOUT} for each in commands]
+        ours = [{"type": "command", "command": HOOK_COMMAND, "timeout": HOOK_TIMEOUT}]
+        if event == "SessionStart":  # its usual limit would cut the middle out of long instructions
+            ours.append(ours[0] | {"command": _INSTRUCT, "additionalContextLimit": 0})
         hooks[event] = [*hooks.get(event, ()), {"hooks": ours}]
     return hooks
 
