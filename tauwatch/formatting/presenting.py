@@ -54,7 +54,8 @@ def present(result: object) -> str:
         case WatchPage():
             return present(result.events)
         case WatchRows():
-            return present(result.rows) + (f"+{result.hidden} hidden\n" if result.hidden else "")
+            hidden = f"+{result.hidden} hidden\n" if result.hidden else ""
+            return present(result.rows) + hidden + (present(result.subagents) if result.subagents else "")
         case FileView(text=str(text)) if result.revision is None:
             return safe_text(text)
         case FileView(text=str(text)) | Recovered(text=str(text)):

@@ -78,7 +78,7 @@ def _resume(navigator: Navigator, command: AgentResume) -> None:
 def _focus_rows(navigator: Navigator, _: Command) -> None:
     navigator.client.is_zoomed = False
     navigator.show_terminals()
-    if not navigator.client.watched.rows:
+    if not navigator.client.has_watch_rows:
         raise Failure("not_found", "There are no watch rows here.", "Add one with :graph add WATCHER TARGET.")
     navigator.main.set_focus(navigator.main.rows)
 

@@ -108,7 +108,7 @@ class MainScreen(Screen[None]):
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         self.rows.action_leave()
-        self._client.select(event.key)
+        self._client.select(event.key and event.key.split()[0])  # a subagent's row opens its agent
         self.redraw()
 
     def on_key(self, event: events.Key) -> None:

@@ -66,6 +66,10 @@ class Client:
         return self.agent(self.selected_id)
 
     @property
+    def has_watch_rows(self) -> bool:
+        return bool(self.watched.rows or self.watched.subagents)
+
+    @property
     def working(self) -> int:
         return sum(agent.state.is_working for agent in self.agents)
 

@@ -32,7 +32,7 @@ def meaning_of(shortcut: Shortcut) -> str:
 def key_table(client: Client) -> Columns:
     is_in_use = {
         "next-watchlist": bool(client.port.groups.watchlists()),
-        "watch-rows": bool(client.watched.rows),
+        "watch-rows": client.has_watch_rows,
     }
     bound = (
         each

@@ -66,14 +66,18 @@ def _has_reported(agent: AgentSummary) -> bool:
     return agent.view.work.status not in (WorkStatus.UNREPORTED, WorkStatus.UNKNOWN)
 
 
+def state_symbol(state: State, settings: Settings) -> Text:
+    return _drawn(_SYMBOLS[state], settings)
+
+
 def pair(agent: AgentSummary, settings: Settings) -> Text:
     """Two symbols: how the agent says that its work stands, and what it is seen to be doing."""
-    return _drawn(_WORK[agent.view.work.status], settings) + _drawn(_SYMBOLS[agent.state], settings)
+    return _drawn(_WORK[agent.view.work.status], settings) + state_symbol(agent.state, settings)
 
 
 def symbols(agent: AgentSummary, settings: Settings, width: int = 0) -> Text:
     """The symbol of an agent's state, or the pair once it has reported a status. `width` aligns a column."""
-    text = pair(agent, settings) if _has_reported(agent) else _drawn(_SYMBOLS[agent.state], settings)
+    text = pair(agent, settings) if _has_reported(agent) else state_symbol(agent.state, settings)
     return Text.assemble(" " * (width - text.cell_len), text)
 
 

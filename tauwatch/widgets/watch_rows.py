@@ -1,5 +1,7 @@
-"""The list, under the viewed agent's terminal, of the agents that it watches."""
+"""The list, under the viewed agent's terminal, of its subagents and the agents that it watches."""
 
+from collections import defaultdict
+from itertools import chain
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
@@ -7,7 +9,8 @@ from textual.binding import Binding, BindingType
 
 from tauwatch.common.texts import counted, one_line
 from tauwatch.formatting import amounts
-from tauwatch.protocol.results.graph import WatchRow
+from tauwatch.protocol.results.graph import SubagentRow, WatchRow
+from tauwatch.protocol.results.overview import State
 from tauwatch.runtime.port import AgentSummary
 from tauwatch.widgets import labels
 from tauwatch.widgets.client import Client
@@ -28,19 +31,40 @@ def _effort(agent: AgentSummary) -> str:
     return " · ".join(filter(None, (tools, pace, amounts.jobs(agent.view), share and f"context {share}")))
 
 
-class WatchRowList(RowList[Watched | str]):
+class Delegated(NamedTuple):
+    row: SubagentRow
+    agent: AgentSummary
+
+
+Row = Watched | Delegated | str
+
+
+def _key(entry: Row) -> str | None:
+    """The id of the agent that the row opens, and after a space that of a subagent."""
+    if isinstance(entry, str):
+        return None
+    return f"{entry.agent.view.id} {entry.row.id}" if isinstance(entry, Delegated) else entry.agent.view.id
+
+
+class WatchRowList(RowList[Row]):
     FOCUS_ON_CLICK = False  # a click opens the agent, and the terminal keeps the keyboard
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "leave")]
 
     def __init__(self, client: Client) -> None:
-        super().__init__(self._row, lambda row: None if isinstance(row, str) else row.agent.view.id)
+        super().__init__(self._row, _key)
         self._client = client
         self.display = False
 
     def redraw(self) -> None:
         client = self._client
         named = {agent.view.name: agent for agent in client.agents}
-        rows: list[Watched | str] = [Watched(row, named[row.agent]) for row in client.watched.rows]
+        subagents = defaultdict[str, list[Row]](list)
+        for each in client.watched.subagents:
+            subagents[each.agent].append(Delegated(each, named[each.agent]))
+        rows: list[Row] = []
+        for row in client.watched.rows:
+            rows += [Watched(row, named[row.agent]), *subagents.pop(row.agent, ())]
+        rows[:0] = chain(*subagents.values())  # those of the agent in view
         if client.watched.hidden:
             rows.append(f"+{client.watched.hidden} hidden")
         self.display = bool(rows) and not client.is_zoomed
@@ -53,9 +77,23 @@ class WatchRowList(RowList[Watched | str]):
         if self.has_focus:
             self.screen.set_focus(None)
 
-    def _row(self, entry: Watched | str, width: int) -> Text:
+    def _subagent_row(self, row: SubagentRow, width: int) -> Text:
+        tool = one_line(row.tool or "", 24)
+        state, words = {
+            "thinking": (State.RESPONDING, "thinking"),
+            "in_a_tool": (State.IN_A_TOOL, tool),
+            "waiting": (State.NEEDS_YOU, f"waits for {tool}"),
+        }[row.state]
+        symbol = labels.state_symbol(state, self._client.port.settings)
+        left = Text.assemble((" └".ljust(symbol.cell_len + 1), "dim"), symbol, " ", row.task or "a subagent")
+        tools = f" · {counted(row.tools, 'tool')}" if row.tools else ""
+        return spread(left, Text.assemble((f" {words}{tools} ", "dim")), width)
+
+    def _row(self, entry: Row, width: int) -> Text:
         if isinstance(entry, str):
             return Text.assemble((f" {entry}", "dim"))
+        if isinstance(entry, Delegated):
+            return self._subagent_row(entry.row, width)
         row, agent = entry
         left = Text.assemble(" ", labels.pair(agent, self._client.port.settings), " ")
         if row.via:

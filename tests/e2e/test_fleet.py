@@ -5,6 +5,7 @@ import re
 from tests.support.box import approval
 from tests.support.limits import lengthen
 from tests.support.terminal import ESCAPE, PREFIX
+from tests.support.transcript import Transcript, response, said_by_user, tool_result, tool_use
 from tests.support.waiting import until
 
 
@@ -27,6 +28,47 @@ def test_watch_rows_follow_the_graph_and_enter_opens_one(session):
     terminal.press(PREFIX, "w", "\r", "b")
     wrk.wait_for(b"b")
     assert session.agent("wrk")["navigation"] == "active-auto"
+
+
+def test_subagents_and_the_context_show_in_the_rows_of_an_agent_and_of_its_watcher(session, claude):
+    def subagent(name, task):
+        transcript = Transcript(session, claude, f"chat/subagents/agent-{name}")
+        transcript.add(said_by_user(task, agentId=name))
+        return transcript
+
+    session.puppet("me")
+    session.call("graph add", "me", "bot", "--quiet")
+    (session.home / "chat" / "subagents").mkdir(parents=True)
+    chat = Transcript(session, claude)
+    claude.report("working")
+    claude.hook("UserPromptSubmit", prompt="look around")
+    claude.hook(
+        "Status", model={"id": "m"}, context_window={"total_input_tokens": 50, "context_window_size": 200}
+    )
+    near, far, _ = subagent("near", "[b]read[/b]\nit"), subagent("far", "search"), subagent("quick", "gone")
+    near.add(*[response(tool_use("t", "ls"), agentId="near", parentUuid="u")] * 2)
+    chat.add(  # which is read first
+        tool_result("a", "", toolUseResult={"agentId": "far", "status": "async_launched"}),
+        tool_result("b", "", toolUseResult={"agentId": "quick", "status": "completed"}),
+    )
+    chat.name()
+    terminal = session.attach()
+    terminal.press(PREFIX, "l")
+    terminal.wait_for("context 25%", "└ 🔨 [b]read[/b] it", "Bash · 1 tool", "└ ✨ search", "· @3")
+    terminal.press(PREFIX, "w", "j", "\r")
+    terminal.until(lambda: viewed(terminal) == "bot")
+    terminal.wait_for("└ ✨ search", "· @2")
+
+    claude.hook("Stop", last_assistant_message="interrupted")
+    claude.report("done")
+    terminal.wait_until_gone("[b]read")
+    terminal.wait_for("└ ✨ search", "· @1")
+    far.add(
+        said_by_user(
+            [{"type": "text", "text": "[Request interrupted by user]"}], agentId="far", parentUuid="u"
+        )
+    )
+    terminal.wait_until_gone("search")
 
 
 def test_ring_and_picker_offer_by_mode(session):

@@ -99,11 +99,21 @@ def test_totals_are_exact_across_a_tool_call_a_clear_a_resume_and_restarts(cli, 
 
 
 @pytest.mark.needs("subagents", "a package")
-def test_subagents_count_and_are_told_apart(cli, box, model):
+def test_subagent_has_a_watch_row_while_it_runs_and_its_tokens_count(cli, box, model):
+    def shown():
+        rows = box.call("graph rows", "bot")
+        return rows["active"], [(each["task"], each["tools"], each["state"]) for each in rows["subagents"]]
+
     cli.start()
-    cli.ask(cli.delegate("[[say inner]]"))
-    until(lambda: any(each["thread"] and each["kind"] == "model_call" for each in timeline(box)))
+    box.send("bot", cli.delegate("[[run touch below]]"))
+    task = {"codex": "part", "gemini": "[[run touch below]]"}.get(cli.name, "A part")
+    until(lambda: shown() == (1, [(task, 1, "waiting")]), shown)
+    box.stop(signal.SIGKILL)
+    box.start()
+    until(lambda: shown() == (1, [(task, 1, "waiting")]), shown)
+    cli.choose(cli.allow)
+    until(lambda: shown() == (0, []), shown)
     box.wait("bot", "ready")
     stats = wait_for_totals(box, model)
     assert {gap["reason"] for gap in stats["missing_data"]} <= {"unknown_price"}
-    assert [each["kind"] for each in timeline(box) if each["thread"]].count("model_call") == 1
+    assert [each["kind"] for each in timeline(box) if each["thread"]].count("model_call") == 2

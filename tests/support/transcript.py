@@ -38,6 +38,10 @@ def response(*blocks, id=None, model=HAIKU, tokens=(1000, 0, 0, 100), **fields):
     return _row("assistant", message, **fields)
 
 
+def said_by_user(text, **fields):
+    return _row("user", {"content": text}, **fields)
+
+
 def thought(text):
     return {"type": "thinking", "thinking": text}
 
@@ -46,8 +50,10 @@ def tool_use(id, command):
     return {"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}}
 
 
-def tool_result(id, output):
-    return _row("user", {"content": [{"type": "tool_result", "tool_use_id": id, "content": output}]})
+def tool_result(id, output, **fields):
+    return _row(
+        "user", {"content": [{"type": "tool_result", "tool_use_id": id, "content": output}]}, **fields
+    )
 
 
 class Transcript:

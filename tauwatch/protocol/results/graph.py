@@ -1,5 +1,7 @@
 """What the `graph` commands return."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 
@@ -19,10 +21,22 @@ class WatchRow(Struct, frozen=True):
     watching: str | None
 
 
+class SubagentRow(Struct, frozen=True):
+    """One line under `agent`, for a subagent that its CLI has started."""
+
+    agent: str
+    id: str
+    task: str
+    tools: int
+    state: Literal["thinking", "in_a_tool", "waiting"]
+    tool: str | None
+
+
 class WatchRows(Struct, frozen=True):
     rows: list[WatchRow]
     hidden: int
     active: int
+    subagents: list[SubagentRow] = []
 
 
 class TalkView(Struct, frozen=True):

@@ -10,6 +10,7 @@ from tauwatch.runtime.agents.failures import Limit
 from tauwatch.runtime.agents.launch import Launch
 from tauwatch.runtime.agents.readiness import Readiness
 from tauwatch.runtime.agents.record import AgentRecord, AgentSecrets
+from tauwatch.runtime.agents.subagents import Subagent, Subagents
 from tauwatch.runtime.agents.turns import Turn
 from tauwatch.runtime.agents.workspace import Workspace
 from tauwatch.runtime.providers import stored_provider
@@ -36,6 +37,7 @@ class Agent:
         self.limit: Limit | None = None  # its account's
         self.plan: tuple[Window, ...] = ()  # its account's
         self.gauges = GaugeReading()
+        self.subagents = Subagents()
         self.background_jobs = 0
         self.turns_unbilled = 0  # under a budget, those whose cost is still being found
         self.throughput: float | None = None  # output tokens a second, in this turn
@@ -57,6 +59,11 @@ class Agent:
     @property
     def name(self) -> str:
         return self.record.name
+
+    @property
+    def running_subagents(self) -> dict[str, Subagent]:
+        is_current = self.launch and self.launch.generation == self.subagents.generation
+        return self.subagents.running(is_in_turn=self.turn is not None) if is_current else {}
 
     @property
     def long_messages(self) -> Path:

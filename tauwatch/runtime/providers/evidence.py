@@ -275,4 +275,15 @@ class GaugeReading(Evidence, frozen=True):
     plan: tuple[Window, ...] = ()
 
 
+class SubagentSeen(Evidence, frozen=True):
+    """What a transcript says of one of the CLI's own subagents. What it leaves out is as before."""
+
+    thread: str
+    at: Moment
+    is_running: bool | None = None
+    task: str = ""
+    is_background: bool = False  # it can outlast its agent's turn
+
+
 Entry = Said | ToolStarted | ToolEnded | Used | Gap
+Finding = Entry | GaugeReading | SubagentSeen  # all that a transcript can hold

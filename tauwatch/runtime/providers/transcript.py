@@ -7,12 +7,13 @@ import contextlib
 import functools
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tauwatch.runtime.providers.evidence import Activity, Entry, GaugeReading, TurnError
+from tauwatch.runtime.providers.evidence import Activity, Finding, SubagentSeen, TurnError
 
 # What earlier rows of the same file have established, such as its `thread`. Stored with its offset.
 Context = dict[str, Any]
@@ -25,8 +26,9 @@ class Records(NamedTuple):
     """The functions with which usage and traces are read from one CLI's transcripts."""
 
     # Those in one row. It raises for a row that it does not know.
-    entries: Callable[[Any, Context], Iterator[Entry | GaugeReading]]
+    entries: Callable[[Any, Context], Iterator[Finding]]
     branches: Callable[[Path, Context], list[Path]]  # its subagents' transcripts
+    task_of: Callable[[Path], str] = lambda path: ""  # one of those, if it is told better than by its prompt
 
 
 class RecordedPrompt(NamedTuple):
@@ -79,6 +81,20 @@ def joined(content: Any) -> str:
     if not isinstance(content, list):
         return as_text(content or "")
     return "\n".join(part["text"] if "text" in part else f"[{part['type']}]" for part in content)
+
+
+def described_beside(path: Path) -> str:
+    """A subagent's task, from the file that Claude Code and Qwen Code keep beside its transcript."""
+    try:
+        return str(json.loads(path.with_suffix(".meta.json").read_bytes())["description"])
+    except (OSError, *UNKNOWN_FORM):
+        return ""
+
+
+def notified_ends(text: str, at: float) -> Iterator[SubagentSeen]:
+    """The ends that a notification of Claude Code's or Qwen Code's tells its model of."""
+    for thread in re.findall(r"<task-notification>\s*<task-id>([^<]+)</task-id>", text):
+        yield SubagentSeen(thread, at, False)
 
 
 def read_last_turn(path: str | None, read: Callable[[Iterable[Any]], LastTurn]) -> LastTurn | None:

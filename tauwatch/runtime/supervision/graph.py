@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.agents import WorkStatus
-from tauwatch.protocol.results.graph import EdgeView, WatchRows
+from tauwatch.protocol.results.graph import EdgeView, SubagentRow, WatchRows
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import AgentCreated, AgentDeleted
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.journal.journal import TableRow
+from tauwatch.runtime.providers.evidence import Activity
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.supervision import projection
 
@@ -29,6 +31,13 @@ class Edge(Struct, frozen=True):
 
 class EdgeChanged(Struct, frozen=True):
     edge: Edge
+
+
+def _subagent_rows(agent: Agent) -> Iterator[SubagentRow]:
+    is_blocked = agent.readiness.activity is Activity.BLOCKED
+    for thread, each in agent.running_subagents.items():
+        row = SubagentRow(agent.name, thread, each.task, len(each.calls), "thinking", each.tool)
+        yield replace(row, state="waiting" if is_blocked else "in_a_tool") if each.tool else row
 
 
 class Graph:
@@ -99,7 +108,14 @@ class Graph:
         agents = list(self._roster)
         done = {agent.name for agent in agents if agent.record.work.status is WorkStatus.DONE}
         running = {agent.name for agent in agents if agent.readiness.state.is_running}
-        return projection.project(self._by_name(), viewed.name, done, running)
+        rows = projection.project(self._by_name(), viewed.name, done, running)
+        subagents = [row for agent in agents for row in _subagent_rows(agent)]
+        shown = {viewed.name, *(row.agent for row in rows.rows)}
+        return replace(
+            rows,
+            active=rows.active + len(subagents),
+            subagents=[row for row in subagents if row.agent in shown],
+        )
 
     def view(self, edge: Edge) -> EdgeView:
         watcher, target = (self._roster.name_of(each) or each for each in (edge.watcher_id, edge.target_id))

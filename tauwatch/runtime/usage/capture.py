@@ -11,7 +11,7 @@ from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.core.folder_watch import changes_in
-from tauwatch.runtime.providers.evidence import Entry, Transcribed
+from tauwatch.runtime.providers.evidence import Entry, SubagentSeen, Transcribed
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.usage.audit import Audit
 from tauwatch.runtime.usage.gauges import Gauges
@@ -59,7 +59,10 @@ class Capture:
             if (path := os.path.realpath(evidence.path)) not in self._followed[agent.id]:
                 self._follow(TranscriptPosition(agent.id, path))
             self._look(agent.id, _LAGS)
+        elif isinstance(evidence, SubagentSeen):
+            self._gauges.follow_subagents(agent, [evidence])
         elif isinstance(evidence, Entry):
+            self._gauges.follow_subagents(agent, [evidence])
             self._entries[agent.id].append(evidence)
             self._look(agent.id)
 
@@ -123,6 +126,7 @@ class Capture:
                     journal.record(agent.id, "rows_skipped", {"count": 1, "path": path})
                 break
             await self._meter.take(agent, added.entries)
+            self._gauges.follow_subagents(agent, added.findings)
             for reading in added.readings:
                 self._gauges.take(agent, reading)
             if skipped := added.skipped + (is_last_look and added.is_cut):

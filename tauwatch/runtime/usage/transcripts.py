@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tauwatch.runtime.journal.journal import TableRow
-from tauwatch.runtime.providers.evidence import Entry, GaugeReading
+from tauwatch.runtime.providers.evidence import Entry, Finding, GaugeReading, SubagentSeen
 from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, Context, Records
 
 _AT_A_TIME = 512 * 1024  # bytes, so that an old conversation holds up no commit
@@ -38,6 +39,7 @@ class Addition(NamedTuple):
     after: TranscriptPosition
     entries: list[Entry]
     readings: list[GaugeReading]
+    findings: list[Finding]  # all, in their order
     skipped: int
     branches: list[Path]
     has_more: bool
@@ -52,7 +54,7 @@ def _row(line: bytes) -> Any:
     )
 
 
-def _checked(entry: Entry | GaugeReading) -> Entry | GaugeReading:
+def _checked(entry: Finding) -> Finding:
     return msgspec.convert(msgspec.to_builtins(entry), type(entry))
 
 
@@ -69,7 +71,7 @@ def read_on(before: TranscriptPosition, records: Records) -> Addition:
         with open(before.path, "rb") as file:
             file.seek(offset)
             lines = [line for line in file.readlines(_AT_A_TIME) if line.endswith(b"\n")]  # half a line waits
-    found: list[Entry | GaugeReading] = []
+    found: list[Finding] = []
     skipped = 0
     for line in filter(bytes.strip, lines):
         try:
@@ -80,8 +82,11 @@ def read_on(before: TranscriptPosition, records: Records) -> Addition:
     branches = records.branches(Path(before.path), context)
     after = TranscriptPosition(before.agent_id, before.path, offset, status.st_ino, context)
     is_short = offset < status.st_size
-    entries = [each for each in found if not isinstance(each, GaugeReading)]
+    for index, each in enumerate(found):
+        if isinstance(each, SubagentSeen) and each.task:
+            found[index] = replace(each, task=records.task_of(Path(before.path)) or each.task)
+    entries = [each for each in found if isinstance(each, Entry)]
     readings = [each for each in found if isinstance(each, GaugeReading)][-_LATEST_READINGS:]
     return Addition(
-        after, entries, readings, skipped, branches, is_short and bool(lines), is_short and not lines
+        after, entries, readings, found, skipped, branches, is_short and bool(lines), is_short and not lines
     )

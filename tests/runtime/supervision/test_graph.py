@@ -37,6 +37,7 @@ def test_edges_are_durable_refuse_cycles_and_go_with_their_agent(session):
         ],
         "hidden": 0,
         "active": 2,
+        "subagents": [],
     }
     session.call("agent delete", "wrk", "--force")
     assert session.run("graph", "list").stdout == "me\trev\tfalse\n"

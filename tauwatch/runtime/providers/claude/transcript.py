@@ -14,8 +14,10 @@ from tauwatch.runtime.providers.evidence import (
     Activity,
     Cause,
     Entry,
+    Finding,
     Gap,
     Said,
+    SubagentSeen,
     ToolEnded,
     ToolStarted,
     TurnError,
@@ -28,7 +30,9 @@ from tauwatch.runtime.providers.transcript import (
     RecordedPrompt,
     Records,
     as_text,
+    described_beside,
     joined,
+    notified_ends,
     time_of,
 )
 
@@ -79,7 +83,22 @@ def _response(row: Any) -> Iterator[Entry]:
     )
 
 
-def _entries(row: Any, context: Context) -> Iterator[Entry]:
+def _subagents(row: Any) -> Iterator[SubagentSeen]:
+    match row:
+        case {"type": "queue-operation", "content": str(text)}:
+            yield from notified_ends(text, time_of(row))
+        case {"toolUseResult": {"agentId": str(thread), "status": "async_launched"}}:
+            yield SubagentSeen(thread, time_of(row), is_background=True)
+        case {"toolUseResult": {"agentId": str(thread), "status": "completed"}}:
+            yield SubagentSeen(thread, time_of(row), False)
+    if (thread := row.get("agentId")) and row["type"] in ("user", "assistant"):
+        has_ended = _ending(row, is_closed=row["message"].get("stop_reason") == "end_turn")
+        task = "" if row.get("parentUuid") else joined(row["message"]["content"])
+        yield SubagentSeen(thread, time_of(row), not has_ended, task)
+
+
+def _entries(row: Any, context: Context) -> Iterator[Finding]:
+    yield from _subagents(row)
     if row["type"] == "assistant":
         if row["message"]["model"] != "<synthetic>":
             yield from _response(row)
@@ -150,4 +169,4 @@ def _branches(path: Path, context: Context) -> list[Path]:
     return list(path.with_suffix("").glob("subagents/**/agent-*.jsonl"))
 
 
-RECORDS = Records(_entries, _branches)
+RECORDS = Records(_entries, _branches, described_beside)

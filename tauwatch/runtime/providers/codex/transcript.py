@@ -17,8 +17,10 @@ from tauwatch.runtime.providers.evidence import (
     Activity,
     Cause,
     Entry,
+    Finding,
     GaugeReading,
     Said,
+    SubagentSeen,
     ToolEnded,
     ToolStarted,
     TurnError,
@@ -88,7 +90,7 @@ def _gauges(token_count: Any, context: Context) -> GaugeReading:
     return GaugeReading(context.get("model"), used, info.get("model_context_window"), _plan(token_count))
 
 
-def _entries(row: Any, context: Context) -> Iterator[Entry | GaugeReading]:
+def _entries(row: Any, context: Context) -> Iterator[Finding]:
     payload = row["payload"]
     thread = context.get("thread")
     match row["type"]:
@@ -110,6 +112,14 @@ def _entries(row: Any, context: Context) -> Iterator[Entry | GaugeReading]:
             )
         case "session_meta":
             context.setdefault("thread", payload["id"] if payload.get("parent_thread_id") else None)
+            context.setdefault("task", str(payload.get("agent_path") or "").rpartition("/")[2])
+        case "event_msg" if thread and payload.get("type") in (
+            "task_started",
+            "task_complete",
+            "turn_aborted",
+        ):
+            is_running = payload["type"] == "task_started"
+            yield SubagentSeen(thread, time_of(row), is_running, context.get("task", ""), is_background=True)
         case "turn_context":
             context["effort"] = payload.get("effort")
             context["model"] = payload.get("model")

@@ -11,9 +11,10 @@ from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     Activity,
     Cause,
-    Entry,
+    Finding,
     GaugeReading,
     Said,
+    SubagentSeen,
     ToolEnded,
     ToolStarted,
     TurnError,
@@ -48,7 +49,7 @@ def _used(row: Any, usage: Any) -> Used:
     )
 
 
-def _entries(row: Any, context: Context) -> Iterator[Entry | GaugeReading]:
+def _entries(row: Any, context: Context) -> Iterator[Finding]:
     data = row["data"]
     thread = row.get("agentId")
     match row["type"]:
@@ -68,6 +69,11 @@ def _entries(row: Any, context: Context) -> Iterator[Entry | GaugeReading]:
         case "tool.execution_complete":
             output = (data.get("result") or {}).get("content") or (data.get("error") or {}).get("message")
             yield ToolEnded(data["toolCallId"], time_of(row), output or "", not data["success"], thread)
+        case "subagent.started" if thread:
+            task = data.get("agentDescription") or data["agentDisplayName"]
+            yield SubagentSeen(thread, time_of(row), True, task, data.get("executionMode") == "background")
+        case "subagent.completed" | "subagent.failed" if thread:
+            yield SubagentSeen(thread, time_of(row), False)
 
 
 RECORDS = Records(_entries, lambda path, context: [])

@@ -15,9 +15,10 @@ import msgspec
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     Activity,
-    Entry,
+    Finding,
     GaugeReading,
     Said,
+    SubagentSeen,
     ToolEnded,
     ToolStarted,
     Used,
@@ -122,7 +123,7 @@ def _context_size(model: str) -> int:
     return 256_000 if model.startswith("gemma") else 1_048_576
 
 
-def _tool(call: Any, at: float, thread: str | None) -> Iterator[Entry]:
+def _tool(call: Any, at: float, thread: str | None) -> Iterator[Finding]:
     yield ToolStarted(call["id"], at, call["name"], as_text(call["args"]), thread)
     if call["status"] in ("success", "error", "cancelled"):
         responses = (
@@ -132,9 +133,16 @@ def _tool(call: Any, at: float, thread: str | None) -> Iterator[Entry]:
         )
         output = "\n".join(as_text(value) for response in responses for value in response.values())
         yield ToolEnded(call["id"], time_of(call), output, call["status"] != "success", thread)
+        # The call that began a subagent ends only with the others that were made at once.
+        if (
+            ended := thread
+            if (call["name"], call["status"]) == ("complete_task", "success")
+            else call.get("agentId")
+        ):
+            yield SubagentSeen(ended, time_of(call), False)
 
 
-def _response(row: Any, thread: str | None) -> Iterator[Entry | GaugeReading]:
+def _response(row: Any, thread: str | None) -> Iterator[Finding]:
     key = row["id"]
     at = time_of(row)
     for index, thought in enumerate(row.get("thoughts") or ()):
@@ -155,13 +163,16 @@ def _response(row: Any, thread: str | None) -> Iterator[Entry | GaugeReading]:
         yield from _tool(call, at, thread)
 
 
-def _entries(row: Any, context: Context) -> Iterator[Entry | GaugeReading]:
+def _entries(row: Any, context: Context) -> Iterator[Finding]:
     if "sessionId" in row:
         context["thread"] = row["sessionId"] if row.get("kind") == "subagent" else None
         context["conversation"] = str(row["sessionId"])
     elif row.get("type") == "gemini":
         if row.get("model"):  # or it is one that compressing has made up or copied
             yield from _response(row, context.get("thread"))
+    elif context.get("thread") and prompt_in(row):
+        task = row["content"][-1].get("text", "")  # after its instructions
+        yield SubagentSeen(context["thread"], time_of(row), True, task)
     elif row.get("type") not in ("user", "info", "warning", "error") and not row.keys() & {
         "$set",
         "$patch",

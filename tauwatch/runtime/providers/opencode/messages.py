@@ -15,6 +15,7 @@ from tauwatch.runtime.providers.evidence import (
     Cause,
     GaugeReading,
     Said,
+    SubagentSeen,
     ToolEnded,
     ToolStarted,
     TurnError,
@@ -70,6 +71,7 @@ class Recorded(msgspec.Struct, frozen=True):
     started: ToolStarted | None = None
     ended: ToolEnded | None = None
     used: Used | None = None
+    subagent: SubagentSeen | None = None
 
 
 class Retry(msgspec.Struct, frozen=True):

@@ -17,9 +17,10 @@ from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     Activity,
     Cause,
-    Entry,
+    Finding,
     GaugeReading,
     Said,
+    SubagentSeen,
     ToolEnded,
     ToolStarted,
     TurnError,
@@ -32,6 +33,8 @@ from tauwatch.runtime.providers.transcript import (
     RecordedPrompt,
     Records,
     as_text,
+    described_beside,
+    notified_ends,
     time_of,
 )
 
@@ -92,9 +95,28 @@ def said_in(row: Any) -> Iterator[Said]:
             yield Said(f"{row['uuid']} {index}", time_of(row), text, is_reasoning, row.get("agentId"))
 
 
-def _entries(row: Any, context: Context) -> Iterator[Entry | GaugeReading]:
+def _text(row: Any) -> str:
+    return "".join(part.get("text", "") for part in _parts(row))
+
+
+def _subagents(row: Any) -> Iterator[SubagentSeen]:
+    """A subagent's own transcript does not say that it has ended."""
+    match row:
+        case {"subtype": "notification"}:
+            yield from notified_ends(_text(row), time_of(row))
+        case {"toolCallResult": {"callId": call, "resultDisplay": {"subagentName": name, "status": status}}}:
+            goes_on = status == "background"
+            yield SubagentSeen(
+                f"{name}-{call}", time_of(row), None if goes_on else False, is_background=goes_on
+            )
+        case {"type": "user", "agentId": str(thread)}:
+            yield SubagentSeen(thread, time_of(row), True, _text(row))
+
+
+def _entries(row: Any, context: Context) -> Iterator[Finding]:
     if row.get("forkedFrom"):
         return
+    yield from _subagents(row)
     thread = row.get("agentId")
     if call := _event(row, "api_response"):
         yield _used(row, call)
@@ -114,15 +136,14 @@ def _branches(path: Path, context: Context) -> list[Path]:
     return list((path.parent.parent / "subagents" / path.stem).glob("agent-*.jsonl"))
 
 
-RECORDS = Records(_entries, _branches)
+RECORDS = Records(_entries, _branches, described_beside)
 
 
 def prompt_in(row: Any) -> RecordedPrompt | None:
     """The row's prompt, unless Qwen Code has written that itself."""
     if row["type"] != "user" or row.get("subtype"):
         return None
-    text = "".join(part.get("text", "") for part in _parts(row))
-    return RecordedPrompt(row["uuid"], time_of(row), as_typed(text))
+    return RecordedPrompt(row["uuid"], time_of(row), as_typed(_text(row)))
 
 
 def _ending(row: Any) -> Ending | None:

@@ -11,6 +11,12 @@ export class Records {
   }
 
   handlers = {
+    "session.status": ({ sessionID: thread, status }) => {
+      const { parentID, title } = this.#api.state.session.get(thread) ?? {}
+      const task = title?.replace(/ \(@.* subagent\)$/, "")
+      const seen = { task, is_running: status.type !== "idle", is_background: true } // since it always tells of the end
+      if (parentID) this.#enter("subagent", thread, Date.now(), seen)
+    },
     "message.updated": ({ info }) => {
       if (info.role !== "assistant") return
       this.#responses.add(info.id)

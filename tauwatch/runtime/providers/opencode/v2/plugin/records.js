@@ -14,6 +14,11 @@ export class Records {
   }
 
   handlers = {
+    "session.created": ({ sessionID, title }, at) => this.#subagent(sessionID, at, { task: title }),
+    "session.execution.started": ({ sessionID }, at) => this.#subagent(sessionID, at, { is_running: true }),
+    "session.execution.succeeded": ({ sessionID }, at) => this.#subagent(sessionID, at, { is_running: false }),
+    "session.execution.interrupted": ({ sessionID }, at) => this.#subagent(sessionID, at, { is_running: false }),
+    "session.execution.failed": ({ sessionID }, at) => this.#subagent(sessionID, at, { is_running: false }),
     "session.step.started": (step) => this.#steps.set(step.sessionID, step),
     "session.step.ended": (step, at) => this.#stepEnded(step, at),
     "session.step.failed": (step, at) => this.#stepEnded(step, at),
@@ -36,6 +41,10 @@ export class Records {
   #enter(kind, sessionID, milliseconds, fields) {
     const thread = this.#turns.isSubagent(sessionID) ? sessionID : null
     this.#post({ type: "Entry", [kind]: { ...fields, at: milliseconds / 1000, thread } })
+  }
+
+  #subagent(sessionID, at, seen) {
+    if (this.#turns.isSubagent(sessionID)) this.#enter("subagent", sessionID, at, { ...seen, is_background: true })
   }
 
   // A text may end after the tool call that follows it, so it has the time of its step.
