@@ -1,6 +1,7 @@
 """Carries out one command on this machine: in the session, on its journal, or in this process."""
 
 import contextlib
+import math
 import os
 import sys
 import time
@@ -114,7 +115,14 @@ def call(
     wait = wait or Wait(directory, timeout)
     key = key or os.urandom(16).hex()
     began = time.monotonic()
-    session = connect()
+    # A run goes on while no session does, and would lose its work if it could not hand that in.
+    patience = math.inf if command.run_tool and os.environ.get("TAUWATCH_TOKEN") else _RESTART_TIMEOUT
+    try:
+        session = connect()
+    except Failure as failure:
+        if failure.code != "no_session" or patience < math.inf:
+            raise
+        session = _next_session(directory, connect, failure, patience)
     while True:
         # A session that leaves no such file is from before there were keys.
         is_safe = command.only_looks or (command.takes_key and os.path.exists(f"{directory}/{paths.RUNNING}"))
@@ -127,7 +135,7 @@ def call(
                 _check_not_upgraded(failure, directory)
                 if not (failure.code == "restarting" or (isinstance(failure, connection.CutOff) and is_safe)):
                     raise
-                session = _next_session(directory, connect, failure)
+                session = _next_session(directory, connect, failure, patience)
         if timeout is not None:
             command = msgspec.structs.replace(command, timeout=max(began + timeout - time.monotonic(), 0.001))
 
@@ -141,8 +149,10 @@ def _check_not_upgraded(failure: Failure, directory: str) -> None:
                 raise Failure("version_mismatch", message, TO_UPGRADE) from None
 
 
-def _next_session(directory: str, connect: Callable[[], socket], otherwise: Failure) -> socket:
-    deadline = time.monotonic() + _RESTART_TIMEOUT
+def _next_session(
+    directory: str, connect: Callable[[], socket], otherwise: Failure, patience: float
+) -> socket:
+    deadline = time.monotonic() + patience
     while time.monotonic() < deadline and os.path.exists(f"{directory}/{paths.RUNNING}"):
         time.sleep(0.05)  # a process that is dying may still accept
         try:

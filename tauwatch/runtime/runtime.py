@@ -21,7 +21,6 @@ from tauwatch.runtime.conversations.forks import Forks
 from tauwatch.runtime.conversations.imports import Imports
 from tauwatch.runtime.conversations.sleep import Sleep
 from tauwatch.runtime.core.bus import Bus
-from tauwatch.runtime.core.in_flight import InFlight
 from tauwatch.runtime.core.settings_file import SettingsFile, SettingsRead
 from tauwatch.runtime.core.tasks import Tasks
 from tauwatch.runtime.core.workers import Workers
@@ -84,7 +83,6 @@ class Runtime:
     def __init__(self, services: Services) -> None:
         bus = services.bus
         self.services = services
-        self.in_flight = InFlight()
         self._set_aside: list[SetAsideProcess] = []
         self.disk = Disk(services.directory, services.journal, bus, services.tasks)
         self.ssh_agent = SshAgent(services.directory)
@@ -258,13 +256,6 @@ class Runtime:
             names = ", ".join(f"@{agent.name}" for agent in unkept)
             message = f"The keeper process has died, so a restart would end {names}."
             raise Failure("conflict", message, "Pause and resume each first.")
-        if going := [run.id for run in self.runs.running]:
-            raise Failure(
-                "conflict", f"A restart would end {', '.join(going)}.", "Wait, or use `run cancel`."
-            )
-        if going := self.automations.in_a_shell:
-            message = f"A restart would cut short a shell step of {', '.join(going)}."
-            raise Failure("conflict", message, "Wait, or use `automation cancel`.")
         if self.services.stop_requested.is_set():
             raise Failure("no_session", "The session is stopping.", "Start it again in a moment.")
         self.disk.check_room()
@@ -273,7 +264,7 @@ class Runtime:
 
     async def hand_over(self) -> None:
         """Come to a point at which ending the process cuts nothing short. It must end at once after this."""
-        await self.in_flight.finished()
+        await self.services.in_flight.finished()
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_TYPED_WITHIN):
                 await self.services.bus.until(lambda: not self.deliveries.is_typing, None, "")
@@ -289,7 +280,7 @@ class Runtime:
         await self.automations.stop_all()
         await asyncio.gather(*(each.stop() for each in self._set_aside))
         await asyncio.gather(self.launcher.stop_all(), self.runs.stop_all())
-        await self.in_flight.finished()
+        await self.services.in_flight.finished()
         await self.capture.finish(self.roster)
         await self.services.tasks.cancel_all()
         await self.services.workers.close()

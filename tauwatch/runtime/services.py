@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tauwatch.protocol.results.sessions import SessionView
 from tauwatch.runtime.core.bus import Bus
+from tauwatch.runtime.core.in_flight import InFlight
 from tauwatch.runtime.core.pacing import Pacing
 from tauwatch.runtime.core.settings_file import SettingsFile
 from tauwatch.runtime.core.tasks import Tasks
@@ -27,5 +28,6 @@ class Services:
     settings: SettingsFile
     now: Callable[[], float]
     pacing: Pacing = field(default_factory=Pacing)
+    in_flight: InFlight = field(default_factory=InFlight)
     stop_requested: asyncio.Event = field(default_factory=asyncio.Event)
     handing_over: asyncio.Event = field(default_factory=asyncio.Event)  # to the next session process

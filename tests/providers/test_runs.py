@@ -1,7 +1,10 @@
 """Classes, skills and runs on the real agent CLIs."""
 
 import json
+import os
 import re
+import signal
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -69,9 +72,17 @@ def test_one_run_updates_persist_and_the_next_reads_it(cli, box, model):
 
 @pytest.mark.parametrize("choice", ["allow", "deny"])
 @pytest.mark.needs("a package")
-def test_runs_tool_approval_is_in_the_inbox_and_a_run_without_finish_fails(cli, box, choice):
+def test_runs_tool_approval_is_in_the_inbox_and_a_run_without_finish_fails(cli, box, model, choice):
     run = start(box, cli, [f"[[run touch {box.home}/outside]]"])
+    if choice == "allow":
+        until(lambda: box.inbox("action_needed"))
+        box.restart()
     done, asked = outcome(box, run, choice)
+    events = Counter(each["type"] for each in box.call("run events", run["run_id"]))
+    assert (
+        len({each["title"] for each in asked}) == events["approval_requested"] == events["approval_decided"]
+    )
+    assert len(model.prompts) == events["tool_call_requested"] == 1
     assert f"touch {box.home}/outside" in asked[0]["body"]
     assert (box.home / "outside").exists() == (choice == "allow")
     assert done["state"] == "failed" and "finish" in done["error"]
@@ -87,6 +98,22 @@ def test_run_that_meets_a_limit_fails_with_that_cause(cli, box, model):
     cli.give_up_soon()
     model.tells_reset = False
     assert "at a usage limit" in outcome(box, start(box, cli, ["[[limit 900]]"]))[0]["error"]
+
+
+def test_run_works_on_while_its_session_is_dead_and_finishes_with_the_next(install, box, model):
+    cli = install("claude")
+    os.mkfifo(gate := box.home / "gate")
+    steps = [f"[[run cat {gate}; touch output/a]]", cli.write_file("persist/a", "x"), cli.tool("finish")]
+    run = start(box, cli, steps)
+    box.call("inbox resolve", until(lambda: box.inbox("action_needed"))[0]["id"], "allow")
+    with open(gate, "w"):
+        box.stop(signal.SIGKILL)
+    until(lambda: len(model.requests) == len(steps))
+    assert box.start().wait_for_run(run)["state"] == "completed" and len(model.prompts) == 1
+    events = box.call("run events", run["run_id"])
+    tools = [each["data"]["tool"] for each in events if "tool" in each["data"]]
+    assert tools == ["Bash", "Bash", "Write", "Write", "finish", "finish"]
+    assert (Path(run["memory"]) / "a").read_text() == "x"
 
 
 def test_summarizer_keeps_a_summary_of_an_agents_conversation(install, box, model):

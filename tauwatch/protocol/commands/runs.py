@@ -138,7 +138,7 @@ class RunCommit(RunCommand, frozen=True, tag="run commit"):
     example = "output/report.md"
     returns = ItemView
     run_tool = "commit"
-    for_agents = True
+    for_agents = takes_key = True
 
     path: Annotated[str | None, positional("PATH", "a text file or a folder; output/ by default")] = None
 
@@ -150,7 +150,7 @@ class RunFinish(RunCommand, frozen=True, tag="run finish"):
     """
 
     run_tool = "finish"
-    for_agents = True
+    for_agents = takes_key = True
 
 
 class Events(Command, frozen=True, tag="events"):

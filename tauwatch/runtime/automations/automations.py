@@ -12,7 +12,7 @@ from tauwatch.protocol.results.automations import AutomationSummary, State
 from tauwatch.runtime.agents import environment
 from tauwatch.runtime.agents.record import AgentSecrets
 from tauwatch.runtime.agents.ssh_agent import SshAgent
-from tauwatch.runtime.automations import loading, notices
+from tauwatch.runtime.automations import loading, notices, shell
 from tauwatch.runtime.automations.context import StepContext
 from tauwatch.runtime.automations.engine import Engine
 from tauwatch.runtime.automations.run import AutomationRecord, AutomationRun, StepOutcome, StepRecord
@@ -43,10 +43,6 @@ class Automations:
     @property
     def going(self) -> list[AutomationRun]:
         return [each.run for each in self._engines.values() if each.run.state.is_active]
-
-    @property
-    def in_a_shell(self) -> list[str]:
-        return [run_id for run_id, engine in self._engines.items() if engine.shells_running]
 
     def keep_environment(self, owner_id: str, variables: Mapping[str, str]) -> None:
         secrets = AgentSecrets(owner_id, "", dict(variables))
@@ -224,7 +220,9 @@ class Automations:
 
     async def recover(self) -> None:
         """Take up the open runs. One with a damaged record stays as it is, and the Inbox names the record."""
-        for record in await self._services.journal.load("automations", AutomationRecord, only_open=True):
+        records = await self._services.journal.load("automations", AutomationRecord, only_open=True)
+        shell.remove_leftovers(self._services, {each.summary.run_id for each in records})
+        for record in records:
             try:
                 self._start_engine(await self._engine_for(await self.find(record.summary.run_id)))
             except Failure as failure:

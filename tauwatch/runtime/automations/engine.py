@@ -14,7 +14,7 @@ from tauwatch.runtime.automations.agent_steps import AgentSteps
 from tauwatch.runtime.automations.context import StepContext
 from tauwatch.runtime.automations.run import AutomationRun, StepOutcome
 from tauwatch.runtime.automations.scope import Scope
-from tauwatch.runtime.automations.shell import Shells
+from tauwatch.runtime.automations.shell import UNKNOWN, Shells
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.journal.journal import TableRow
@@ -23,7 +23,6 @@ from tauwatch.runtime.library.blueprints.blueprint import BlueprintPlan, Step, s
 log = logging.getLogger(__name__)
 _SHELLS_AT_ONCE = 32
 _TIME_TO_LOOK = 1.0  # seconds past its timeout, for a step that may have ended while no session ran
-_UNKNOWN = StepOutcome(error="The session ended while it ran, so its outcome is unknown.", cause="unknown")
 
 
 class KeptValue(Struct, frozen=True):
@@ -46,11 +45,11 @@ class Engine:
 
     async def walk(self) -> StepOutcome:
         first = self._plan.blueprint
-        cut_off = self.shells_running
-        await self.end_processes()
+        cut_off = list(filter(self._shells.is_lost, self._shells_running))
+        await asyncio.gather(*map(self._shells.stop, cut_off))
         for path in cut_off:
-            self.run.finish(path, _UNKNOWN)
-            notices.report_failure(self._context.inbox, self.run, f"{path}: {_UNKNOWN.error}")
+            self.run.finish(path, UNKNOWN)
+            notices.report_failure(self._context.inbox, self.run, f"{path}: {UNKNOWN.error}")
         return await self._all(Scope(self.run, first.name, self.run.record.inputs, first.steps), None)
 
     async def _all(self, scope: Scope, output: str | None) -> StepOutcome:
@@ -106,7 +105,9 @@ class Engine:
                 run.reopen(path)
             else:
                 run.finish(path, outcome)
-            if step.kind == "approval":
+            if step.kind == "shell":
+                self._shells.forget(path)
+            elif step.kind == "approval":
                 notices.withdraw(self._context.inbox, run, path)
         record = run.steps[path]
         if not record.lets_pass and (record.cause == "unknown" or not (record.cause or scope.is_guarded)):
@@ -119,7 +120,8 @@ class Engine:
             if self._services.stop_requested.is_set():
                 await asyncio.Future()  # it is left to the next session
             run.begin(path)
-            await services.journal.stored()
+            with services.in_flight.change():  # so that a restart does not come before its program's start
+                await services.journal.stored()
         left = None
         if step.timeout is not None:
             left = seconds(step.timeout)
@@ -150,7 +152,7 @@ class Engine:
         inbox = self._context.inbox
         match step.kind:
             case "shell":
-                return await self._shells.execute(path, step, scope)
+                return await self._shells.execute(path, step, scope, is_new)
             case "task" | "decision":
                 return await self.agent_steps.execute(path, step, scope, is_new)
             case "approval":
@@ -205,10 +207,10 @@ class Engine:
         return active
 
     async def end_processes(self) -> None:
-        await asyncio.gather(*(self._shells.stop(each) for each in self.shells_running))
+        await asyncio.gather(*(self._shells.stop(each) for each in self._shells_running))
 
     @property
-    def shells_running(self) -> list[str]:
+    def _shells_running(self) -> list[str]:
         views = ((path, each.view) for path, each in self.run.steps.items())
         return [path for path, view in views if view.kind == "shell" and view.state is State.RUNNING]
 

@@ -58,7 +58,7 @@ class Executor:
             return await work
         answered = asyncio.get_running_loop().create_future()
         if not isinstance(command, SessionRestart):
-            self.runtime.in_flight.add(work, answered)
+            self._services.in_flight.add(work, answered)
         try:
             return await (work if command.only_looks else asyncio.shield(work))
         finally:

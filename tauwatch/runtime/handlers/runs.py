@@ -19,7 +19,7 @@ from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import new_id
 from tauwatch.runtime.handlers.registry import handles
 from tauwatch.runtime.library.memory import project_files
-from tauwatch.runtime.runs.run import Run, RunChanged, RunRecord
+from tauwatch.runtime.runs.run import Run, RunRecord
 from tauwatch.runtime.runtime import Runtime
 
 _MOST_COMMITS = 100
@@ -112,13 +112,6 @@ async def cancel(runtime: Runtime, caller: Caller, command: commands.RunCancel) 
     return run.view
 
 
-def _store(runtime: Runtime, run: Run, record: RunRecord) -> RunView:
-    run.record = record
-    runtime.services.journal.put(record.row)
-    runtime.services.bus.publish(RunChanged())
-    return record.view
-
-
 @handles(commands.RunRollback)
 async def roll_back(runtime: Runtime, caller: Caller, command: commands.RunRollback) -> RunView:
     _check_state(run := await runtime.runs.find(command.run), RunState.COMPLETED)
@@ -126,24 +119,29 @@ async def roll_back(runtime: Runtime, caller: Caller, command: commands.RunRollb
         raise Failure("conflict", "That run is rolled back already.")
     await runtime.services.workers.run_long(run.folder.roll_back)
     await _refresh_readers(runtime, run)
-    return _store(runtime, run, replace(run.record, view=replace(run.view, rolled_back=True)))
+    run.store(view=replace(run.view, rolled_back=True))
+    return run.view
 
 
 @handles(commands.RunDelete)
 async def delete(runtime: Runtime, caller: Caller, command: commands.RunDelete) -> RunView:
     _check_state(run := await runtime.runs.find(command.run), *set(RunState) - {RunState.RUNNING})
-    await run.end_processes()
+    await run.process.end()
+    await runtime.services.bus.until(lambda: not run.record.is_supervised, None, "")
     await asyncio.to_thread(run.folder.remove)
     runtime.inbox.close("", f"{run.id} failed")
-    return _store(runtime, run, replace(run.record, is_deleted=True))
+    run.store(is_deleted=True)
+    return run.view
 
 
 @contextlib.contextmanager
-def _tool_call(run: Run, tool: str, given: str = "") -> Iterator[None]:
+def _tool_call(run: Run, call_id: str, tool: str, given: str = "") -> Iterator[None]:
     """Our own two tools are noted here, so that they look the same from every provider."""
     _check_state(run, RunState.RUNNING)
-    call = {"call_id": new_id("call"), "tool": tool}
-    run.emit("tool_call_requested", {**call, "input": given})
+    call = {"call_id": call_id, "tool": tool}
+    if call_id != run.record.own_call:
+        run.note(own_call=call_id)
+        run.emit("tool_call_requested", {**call, "input": given})
     try:
         yield
     except (Failure, OSError) as error:
@@ -172,16 +170,18 @@ async def commit(runtime: Runtime, caller: Caller, command: commands.RunCommit) 
     here = caller.cwd if Path(caller.cwd).is_relative_to(workspace) else workspace
     path = "output" if command.path is None else os.path.relpath(caller.path(command.path, here), workspace)
     async with run.deciding:
-        with _tool_call(run, "commit", path):
+        if repeated := await runtime.inbox.stored(item_id := caller.id_for("i")):
+            return runtime.inbox.view(repeated)
+        with _tool_call(run, caller.id_for("call"), "commit", path):
             if run.view.commits >= _MOST_COMMITS:
                 raise Failure("rate_limited", f"A run may commit {_MOST_COMMITS} times.", "Finish now.")
             text = await runtime.services.workers.run(run.folder.output, path)
             title = heading_of(text) or path
             item = runtime.inbox.post(
-                "", new_id(run.id), ItemKind.COMPLETION, f"{run.title}: {title}", text, "run", run.id
+                "", new_id(run.id), ItemKind.COMPLETION, f"{run.title}: {title}", text, "run", run.id, item_id
             )
             run.emit("output_committed", {"path": path, "item_id": item.id}, commits=run.view.commits + 1)
-            await _tell_agent(runtime, run, text)
+        await _tell_agent(runtime, run, text)
     return runtime.inbox.view(item)
 
 
@@ -189,13 +189,17 @@ async def commit(runtime: Runtime, caller: Caller, command: commands.RunCommit) 
 async def finish(runtime: Runtime, caller: Caller, command: commands.RunFinish) -> RunView:
     run = runtime.runs.with_token(caller.environment.get("TAUWATCH_TOKEN"))
     is_final = False
+    call_id = caller.id_for("call")
     async with run.deciding:
+        if run.view.state is RunState.COMPLETED and call_id == run.record.own_call:
+            return run.view
         try:
-            with _tool_call(run, "finish"):
+            with _tool_call(run, call_id, "finish"):
                 if run.view.presentation == "foreground" and not run.view.commits:
                     raise Failure("conflict", "A foreground run must commit first.", "Commit, then finish.")
                 is_final = True
                 await runtime.services.workers.run_long(run.folder.write_back, run.record.writes_back)
+                await _refresh_readers(runtime, run)
         except (Failure, OSError) as error:
             if not is_final:
                 raise
@@ -204,6 +208,6 @@ async def finish(runtime: Runtime, caller: Caller, command: commands.RunFinish) 
             ):  # its worker may have died after that
                 run.conclude(RunState.FAILED, str(error))
                 raise
-        await _refresh_readers(runtime, run)
+            await _refresh_readers(runtime, run)
         run.conclude(RunState.COMPLETED)
     return run.view

@@ -67,6 +67,10 @@ class Memory:
             _remove(folder)
             shutil.move(new, folder)
 
+    def has_applied(self, change: str) -> bool:
+        with self._locked():
+            return change in self._applied()
+
     def settle(self, change: str, veto: Path) -> bool:
         """Whether the change has been applied. If not, then from now on it never will be."""
         with self._locked():

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tauwatch.common.errors import Failure
+from tauwatch.common.files import editing
 from tauwatch.common.texts import MAX_TEXT_BYTES, printable
 from tauwatch.protocol.results.files import REASONS
 from tauwatch.protocol.results.git import Change, FileDiff
@@ -31,6 +32,8 @@ class Folder:
         self.root = self.workspace.parent
         self.log = self.root / "log"
         self.private = self.root / "provider"
+        self.holder = self.root / "holder"
+        self.briefing = self.root / "briefing.json"
         self._before = self.root / "before"
         self._after = self.root / "after"
         self._veto = self.root / "given-up"
@@ -109,9 +112,14 @@ class Folder:
         )
 
     def write_back(self, is_writable: bool) -> None:
-        """Apply what the run changed in persist/ to its scope's memory."""
+        """Apply what the run changed in persist/ to its scope's memory, unless that has been done."""
         trees.sizes(self.workspace)
-        if is_writable:
+        if not is_writable:
+            return
+        with editing(str(self._after)):  # the worker of a session that was killed may still be at it
+            if self._memory.has_applied(self._id):
+                return
+            shutil.rmtree(self._after, ignore_errors=True)
             trees.copy_files(self.workspace / "persist", self._after)  # its processes may go on writing
             unseen = self.root / _UNSEEN
             for path in trees.sizes(unseen).keys() & trees.sizes(self._after).keys():

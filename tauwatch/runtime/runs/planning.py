@@ -1,15 +1,19 @@
 """Works out a run's scope, instructions and command line from its profile and its command."""
 
+import json
 from pathlib import Path
+
+import msgspec
 
 from tauwatch.common.names import check_name
 from tauwatch.runtime.agents.agent import Agent
+from tauwatch.runtime.core.detached import Program
 from tauwatch.runtime.library import memory
 from tauwatch.runtime.library.formats import Profile
 from tauwatch.runtime.providers import PROVIDERS
 from tauwatch.runtime.providers.assistant import as_task
 from tauwatch.runtime.providers.base import LaunchPlan
-from tauwatch.runtime.runs.process import RunCommand
+from tauwatch.runtime.runs.process import Briefing
 from tauwatch.runtime.runs.run import Run
 
 
@@ -39,7 +43,7 @@ def instructions_for(profile: Profile, has_conversation: bool) -> str:
 
 async def command_for(
     run: Run, profile: Profile, program: str, prompt: str, environment: dict[str, str]
-) -> RunCommand:
+) -> tuple[Program, Briefing]:
     provider = await PROVIDERS[profile.provider].release(program, environment, run.view.workspace)
     workspace = Path(run.view.workspace)
     instructions = (
@@ -62,5 +66,13 @@ async def command_for(
     task = as_task(
         prompt if prompt.strip() else "Do the task in your instructions.", as_command=False
     ).rstrip()
-    headless = provider.headless(task, plan.cwd, instructions, profile.model) if provider.headless else None
-    return RunCommand(provider, [program, *arguments], environment | variables, headless, profile.seconds)
+    briefing = Briefing(task, instructions, profile.model)
+    run.folder.briefing.write_text(json.dumps(msgspec.to_builtins(briefing)))
+    start = Program(
+        argv=[program, *arguments],
+        cwd=plan.cwd,
+        environment=environment | variables,
+        input=None if provider.headless else str(workspace / "input" / "prompt.md"),
+        log=str(run.folder.log),
+    )
+    return start, briefing

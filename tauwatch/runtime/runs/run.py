@@ -1,6 +1,7 @@
 """One run: its record, its events, and the one way in which it ends."""
 
 import asyncio
+import contextlib
 from typing import Any
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from tauwatch.common.dates import iso_time
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.protocol.results.runs import RunState, RunView
-from tauwatch.runtime.core.process_tree import end_tree
+from tauwatch.runtime.core.detached import Detached
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.runs.folder import Folder
@@ -32,10 +33,17 @@ class RunRecord(Struct, frozen=True):
     is_deleted: bool = False
     agent_id: str = ""  # the one that it was started for
     tells_agent: bool = False
+    timeout: float = 0
+    deadline: float = 0
+    is_supervised: bool = False  # until its processes are gone, which is after its end
+    output_read: int = 0  # the offset in its program's output up to which the events are recorded
+    asking: tuple[str, ...] = ()  # the Inbox items whose decision is not yet among its events
+    own_call: str = ""  # the latest call of `commit` or `finish`, which a caller repeats after a restart
 
     @property
     def row(self) -> TableRow:
-        return TableRow("runs", self.view.run_id, "", self.view.state is RunState.RUNNING, self)
+        is_open = self.is_supervised or self.view.state is RunState.RUNNING
+        return TableRow("runs", self.view.run_id, "", is_open, self)
 
 
 class Run:
@@ -47,7 +55,8 @@ class Run:
         self._inbox = inbox
         self.id = record.view.run_id
         self.folder = Folder(record.view)
-        self.pid: int | None = None
+        self.process = Detached(self.folder.holder, record.token)
+        self.is_adopted = False
         self.deciding = asyncio.Lock()  # held by whatever may end it
 
     @property
@@ -61,6 +70,16 @@ class Run:
     @property
     def title(self) -> str:
         return f"run {self.view.profile}"
+
+    def note(self, **changes: Any) -> None:
+        """Change fields of its record, which are stored with the next event."""
+        self.record = replace(self.record, **changes)
+
+    def store(self, **changes: Any) -> None:
+        """Change fields of its record, with no event."""
+        self.note(**changes)
+        self._services.journal.put(self.record.row)
+        self._services.bus.publish(RunChanged())
 
     def emit(self, kind: str, data: dict[str, Any], **changes: object) -> None:
         """Record an event of the run, and change its view. Nothing follows the event that ends it."""
@@ -92,13 +111,15 @@ class Run:
                 self.id,
             )
 
-    async def end_processes(self) -> None:
-        pid = self.pid
-        self.pid = None
-        await asyncio.to_thread(end_tree, pid, self.record.token)
-
     async def stop(self, state: RunState, error: str | None = None) -> None:
         """End its processes, and unless it has ended already, the run."""
         async with self.deciding:
-            await self.end_processes()
+            await self.process.end()
+            with contextlib.suppress(OSError):  # the last session may have ended during its `finish`
+                if (
+                    self.is_adopted
+                    and self.is_running
+                    and await asyncio.to_thread(self.folder.was_written_back)
+                ):
+                    self.conclude(RunState.COMPLETED)
             self.conclude(state, error)

@@ -1,7 +1,6 @@
-"""The session's runs: starting them, finding them, and settling those that a crash cut short."""
+"""The session's runs: starting them, finding them, and adopting those of the last session process."""
 
 import asyncio
-import contextlib
 import secrets
 
 from msgspec.structs import replace
@@ -16,12 +15,13 @@ from tauwatch.runtime.agents import environment
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.workspace import Workspace
 from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.core.detached import Program
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.library.formats import Profile
 from tauwatch.runtime.library.store import LibraryStore
 from tauwatch.runtime.providers import PROVIDERS
 from tauwatch.runtime.runs import planning
-from tauwatch.runtime.runs.process import RunProcess
+from tauwatch.runtime.runs.process import LOST, RunProcess
 from tauwatch.runtime.runs.run import Run, RunRecord
 from tauwatch.runtime.services import Services
 
@@ -48,6 +48,7 @@ class Runs:
         self._inbox = inbox
         self._store = store
         self._live: dict[str, Run] = {}  # until their processes are gone
+        self._supervising: dict[str, asyncio.Task[None]] = {}
         self._starting = asyncio.Lock()
 
     @property
@@ -115,6 +116,8 @@ class Runs:
             "persist" in roots.writable,
             agent_id=agent.id if agent else "",
             tells_agent=profile.tells_agent,
+            timeout=profile.seconds,
+            is_supervised=True,
         )
         run = Run(record, services, self._inbox)
         variables = environment.in_session(environment.inherited(caller.environment, ()), token, services)
@@ -131,11 +134,23 @@ class Runs:
                 services.session.session_id,
                 agent.id if agent else None,
             )
-            start = await planning.command_for(run, profile, program, prompt, variables)
+            start, briefing = await planning.command_for(run, profile, program, prompt, variables)
         except (Failure, OSError):
             await asyncio.to_thread(run.folder.remove)
             raise
-        self._live[run_id] = run
+        if services.handing_over.is_set():
+            await asyncio.Future()  # its caller asks the next session
+        with services.in_flight.change():
+            await self._launch(run, profile, start)
+        self._supervise(run, RunProcess(run, briefing, services, self._inbox))
+        return run
+
+    async def _launch(self, run: Run, profile: Profile, program: Program) -> None:
+        """Record the run, and then start its program."""
+        view = run.view
+        roots = profile.workspace
+        self._live[run.id] = run
+        run.note(deadline=self._services.now() + profile.seconds)
         run.emit("run_created", {"profile": view.profile, "scope": view.scope, "agent": view.agent})
         facts = {"provider": view.provider, "model": profile.model, "presentation": view.presentation}
         run.emit("profile_resolved", {**facts, "timeout": profile.seconds})
@@ -147,21 +162,43 @@ class Runs:
                 "writable_roots": roots.writable,
             },
         )
-        await services.journal.settled()
-        supervising = services.tasks.start(RunProcess(run, start, services, self._inbox).supervise())
-        supervising.add_done_callback(lambda _: self._live.pop(run_id))
-        return run
+        async with run.deciding:
+            await self._services.journal.settled()
+            try:
+                await run.process.start(program)
+            except OSError as error:
+                run.conclude(RunState.FAILED, f"Its program could not be started: {error}.")
+
+    def _supervise(self, run: Run, process: RunProcess) -> None:
+        self._supervising[run.id] = self._services.tasks.start(self._follow(run, process))
+
+    async def _follow(self, run: Run, process: RunProcess) -> None:
+        try:
+            await process.supervise()
+        finally:
+            del self._live[run.id], self._supervising[run.id]
+            await self._release(run)
+
+    async def _release(self, run: Run) -> None:
+        """Note that an ended run has no process left."""
+        run.store(is_supervised=False)
+        await self._services.journal.settled()
+        run.process.remove()
 
     async def recover(self) -> None:
+        """Adopt the open runs, before a `finish` can arrive that would cut their events short."""
         for record in await self._services.journal.load("runs", RunRecord, only_open=True):
             run = Run(record, self._services, self._inbox)
-            await run.end_processes()
-            with contextlib.suppress(OSError):
-                if await asyncio.to_thread(run.folder.was_written_back):
-                    run.conclude(RunState.COMPLETED)
-            run.conclude(RunState.FAILED, "The session ended under it.")
+            run.is_adopted = True
+            if process := await RunProcess.adopt(run, self._services, self._inbox):
+                self._live[run.id] = run
+                self._supervise(run, process)
+            else:
+                await run.stop(RunState.FAILED, LOST)
+                await self._release(run)
 
     async def stop_all(self) -> None:
         async with self._starting:
             stops = (run.stop(RunState.CANCELLED, "The session was stopped.") for run in self._live.values())
             await asyncio.gather(*stops)
+            await asyncio.gather(*self._supervising.values(), return_exceptions=True)

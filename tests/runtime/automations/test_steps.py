@@ -24,6 +24,12 @@ def pid_in(path):
     return int(until(lambda: path.exists() and path.read_text()))
 
 
+def kill_holder(pid):
+    holder = psutil.Process(pid).parent()
+    holder.kill()
+    until(lambda: not is_running(holder.pid))
+
+
 def test_values_reach_a_shell_as_data_and_an_approval_as_text(session):
     title = 'a  b\'; touch hacked; "$(touch hacked)" {{ inputs.title }} *'
     steps = {
@@ -239,6 +245,26 @@ def test_cancel_stops_processes_and_withdraws_messages_and_approvals(session):
     assert session.query("SELECT record ->> 'environment' FROM secrets WHERE id = ?", run_id) == [("{}",)]
 
 
+def test_shell_steps_outlive_a_restart_and_a_crash_with_their_output_and_status(session):
+    def held(name, ending):
+        os.mkfifo(session.project / name)
+        return {"run": f"echo $$ >>{name}.pid; echo before; cat {name}; {ending}", "allow_failure": True}
+
+    steps = {"ends": held("ends", "echo why >&2; exit 7"), "lasts": held("lasts", "echo after")}
+    run_id = session.automate(steps)
+    ends, lasts = (pid_in(session.project / f"{name}.pid") for name in steps)
+    session.restart().stop(signal.SIGKILL)
+    (session.project / "ends").write_text("alone")
+    until(lambda: not is_running(ends))
+    session.start()
+    (session.project / "lasts").write_text("")
+    done = session.wait_for_automation(run_id, "completed")
+    assert outputs(done) == {"ends": "before\nalone", "lasts": "before\nafter"}
+    assert done["steps"]["ends"]["error"] == "It exited with status 7.\nwhy"
+    assert pid_in(session.project / "lasts.pid") == lasts and session.inbox() == []
+    until(lambda: not os.listdir(session.session_directory / "steps"))
+
+
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
 def test_step_whose_outcome_is_unknown_fails_until_it_is_resumed(session, number):
     bot = session.puppet(ready=False)
@@ -256,8 +282,9 @@ def test_step_whose_outcome_is_unknown_fails_until_it_is_resumed(session, number
     run_id = session.automate(steps)
     pid, (item,) = pid_in(session.project / "pid"), session.inbox("approval")
     until(lambda: session.call("message list"))
-    assert run_id in session.run("session", "restart").stderr
     session.stop(number)
+    if number == signal.SIGKILL:
+        kill_holder(pid)
     assert "outcome is unknown" in until(lambda: session.start().inbox("problem"))[0]["body"]
     assert not is_running(pid) and session.inbox("approval") == [item]
     session.call("automation approve", run_id)
@@ -278,6 +305,7 @@ def test_unknown_outcome_inside_a_call_is_reported_at_once_and_no_timeout_gets_i
     run_id = session.automate({"call": call})
     pid = pid_in(session.project / "pid")
     session.stop(signal.SIGKILL)
+    kill_holder(pid)
     assert "call/cut" in until(lambda: session.start().inbox("problem"))[0]["title"]
     session.wait_for_automation(run_id, "failed")
     assert pid_in(session.project / "pid") == pid

@@ -165,7 +165,7 @@ def test_cancel_ends_the_tree_and_keeps_commits_while_followers_miss_nothing(ses
     started, _ = held(session, "job", script)
     follower = session.run_later("--json", "run", "events", started["run_id"], "--after", 2, "--follow")
     pid = int(session.call("run read", started["run_id"], "output/pid"))
-    assert "run cancel" in session.run("session", "restart").stderr
+    session.restart()
     assert session.call("run cancel", started["run_id"])["state"] == "cancelled"
     assert not is_running(pid) and memory(started) == {} and session.inbox()[0]["body"] == "said\n"
     followed = [json.loads(line) for line in follower.result().stdout.splitlines()]
@@ -174,8 +174,7 @@ def test_cancel_ends_the_tree_and_keeps_commits_while_followers_miss_nothing(ses
     assert session.report("session", "stats")["complete"]
 
 
-@pytest.mark.parametrize(("number", "state"), [(signal.SIGKILL, "failed"), (signal.SIGTERM, "cancelled")])
-def test_run_does_not_outlive_its_session(session, number, state):
+def test_stopping_the_session_cancels_a_run(session):
     started, _ = held(session, "job", "echo x >persist/x; echo $$ >output/pid")
     pid = int(session.call("run read", started["run_id"], "output/pid"))
     follower = session.terminal(TAUWATCH, "run", "events", started["run_id"], "--follow", size=(200, 30))
@@ -183,11 +182,56 @@ def test_run_does_not_outlive_its_session(session, number, state):
     client = psutil.Process(follower.process.pid)  # which connects anew to ask for what follows
     until(lambda: client.net_connections("unix") and client.status() == psutil.STATUS_SLEEPING)
     session.call("run list")  # by now it waits for more
-    session.stop(number)
-    if state == "cancelled":
-        follower.wait_for("run_cancelled")
-    assert session.start().call("run show", started["run_id"])["state"] == state
+    session.stop()
+    follower.wait_for("run_cancelled")
     assert not is_running(pid) and memory(started) == {}
+    assert session.start().call("run show", started["run_id"])["state"] == "cancelled"
+
+
+def test_runs_go_on_while_no_session_does_and_the_next_one_settles_each(session):
+    os.mkfifo(gate := session.home / "gate")
+    hand_in = f"echo x >persist/x; echo said >output/o; tauwatch run commit && {FINISH}"
+    scripts = {
+        "done": (f"cat <&3; {hand_in}", ""),
+        "exits": ("cat <&3; echo last words; exit 7", ""),
+        "late": ("sleep 1000", 'timeout = "1h"'),
+        "older": ("sleep 1000", ""),
+    }
+    runs = {}
+    for name, (script, more) in scripts.items():
+        session.profile(name, f"exec 3<{gate}; echo $$ >output/pid; {script}", more)
+        runs[name] = session.call("run start", name)
+    with open(gate, "w"):
+        files = {name: Path(each["workspace"], "output/pid") for name, each in runs.items()}
+        pids = {name: int(until(lambda f=file: f.exists() and f.read_text())) for name, file in files.items()}
+        session.stop(signal.SIGKILL)
+    until(lambda: not is_running(pids["exits"]))
+    until(files["done"].with_name("o").exists)
+    change = "UPDATE runs SET record = {} WHERE id = ?".format
+    an_hour_ago = "json_set(record, '$.deadline', record ->> 'deadline' - 3600)"
+    session.query(change(an_hour_ago), runs["late"]["run_id"])
+    # As a release left it whose runs had no holder.
+    session.query(change("json_remove(record, '$.deadline', '$.is_supervised')"), runs["older"]["run_id"])
+    shutil.rmtree(Path(runs["older"]["workspace"]).with_name("holder"))
+
+    session.start()
+    done, exits, late, older = map(session.wait_for_run, runs.values())
+    assert (done["state"], done["commits"], memory(done)) == ("completed", 1, {"x": "x\n"})
+    assert "status 7" in exits["error"] and "last words" in exits["error"]
+    assert "timed out after 3600s" in late["error"] and "cut off" in older["error"]
+    until(lambda: not any(map(is_running, pids.values())))
+    until(lambda: not list(session.session_directory.glob("runs/*/holder")))
+
+
+def test_commit_and_finish_that_are_repeated_after_a_restart_count_once(session):
+    started, _ = held(session, "job", "echo said >output/o; echo $TAUWATCH_TOKEN >output/token")
+    token = session.call("run read", started["run_id"], "output/token").strip()
+    first = session.call("run commit", "output/o", key="one", TAUWATCH_TOKEN=token)
+    assert session.restart().call("run commit", "output/o", key="one", TAUWATCH_TOKEN=token) == first
+    for _ in range(2):
+        done = session.call("run finish", key="two", TAUWATCH_TOKEN=token)
+        assert (done["state"], done["commits"]) == ("completed", 1)
+    assert types(session, done).count("tool_call_requested") == 2
 
 
 def test_read_gives_text_and_stays_in_the_workspace(session):
@@ -251,12 +295,12 @@ if "tauwatch.runtime.core.workers" in sys.orig_argv:
 @pytest.mark.faults
 @pytest.mark.timeout(300)
 @pytest.mark.parametrize("victims", ["session", "both"])
-def test_killing_the_session_at_each_step_of_promotion_leaves_the_old_state_or_the_new(box, victims):
+def test_run_completes_though_the_session_is_killed_at_each_step_of_promotion(box, victims):
     (box.home / "sitecustomize.py").write_text(SABOTEUR.replace("VICTIMS", repr(victims)))
     box.environment["PYTHONPATH"] = str(box.home)
     script = f"cat input/prompt.md >persist/a; cat input/prompt.md >persist/b; {FINISH}"
-    old, states = memory(run(box.start(), script, "--prompt", "0")), []
-    for step in range(1, 100, 1 if victims == "both" else 5):
+    old = memory(run(box.start(), script, "--prompt", "0"))
+    for step in range(1, 100, 2 if victims == "both" else 5):
         box.restart()
         (box.home / "kill-at").write_text(str(step))
         started = box.call("run start", "job", "--prompt", step)
@@ -268,10 +312,13 @@ def test_killing_the_session_at_each_step_of_promotion_leaves_the_old_state_or_t
         )
         if is_running(box.pid):
             break
-        states.append(box.start().call("run show", started["run_id"])["state"])
+        (box.home / "kill-at").unlink()
         new = dict.fromkeys("ab", str(step))
-        assert memory(started) == (old := new if states[-1] == "completed" else old), step
-    assert len(states) > 2 and (victims == "session" or set(states) == {"failed", "completed"})
+        assert victims == "session" or memory(started) in (old, new), step
+        assert box.start().wait_for_run(started)["state"] == "completed", step
+        assert memory(started) == (old := new), step
+        assert types(box, started)[3:] == ["tool_call_requested", "tool_call_completed", "run_completed"]
+    assert step > 10
 
 
 def test_commit_goes_to_the_agent_if_the_profile_says_so(session):
