@@ -17,6 +17,7 @@ from tauwatch.clients import identity
 from tauwatch.clients.connection import working_directory
 from tauwatch.clients.execution import execute
 from tauwatch.clients.invocation import Invocation
+from tauwatch.clients.questions import agrees
 from tauwatch.common import paths
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import safe_text
@@ -24,6 +25,7 @@ from tauwatch.formatting.presenting import present, present_value
 from tauwatch.protocol.commands import table
 from tauwatch.protocol.commands.agents import AgentShow, AgentWatch
 from tauwatch.protocol.commands.base import Command, Place
+from tauwatch.protocol.commands.machines import RemotePair
 from tauwatch.protocol.commands.reports import Report, SessionStats
 from tauwatch.protocol.commands.sessions import Demo, Mcp
 from tauwatch.protocol.commands.setup import ConfigGet, ConfigPath, Doctor
@@ -87,6 +89,11 @@ def run(invocation: Invocation) -> None:
         from tauwatch.clients.mcp import serve
 
         return serve(invocation.session, command.run)
+    if isinstance(command, RemotePair) and command.key is None and invocation.host is None:
+        from tauwatch.clients.pairing import pair_by_offer
+
+        paired = pair_by_offer(command, invocation.session)
+        return _show(command, msgspec.to_builtins(paired), invocation.json)
     if isinstance(command, AgentWatch) and command.follow:
         return _follow(command, invocation)
     if getattr(command, "follow", False):
@@ -176,8 +183,7 @@ def _execute_or_ask(command: Command, invocation: Invocation) -> Any:
         if not (command.asks_first and failure.code == "unconfirmed") or getattr(command, "yes", False):
             raise
         question = failure
-    print(safe_text(question.message), "Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
-    if not sys.stdin or sys.stdin.buffer.readline(64).strip().lower() not in (b"y", b"yes"):
+    if not agrees(question.message):
         raise Failure("unconfirmed", "Nothing was done.", "Answer y, or give --yes.")
     return _execute_or_ask(command.confirmed(question.result), invocation)
 

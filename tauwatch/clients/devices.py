@@ -6,18 +6,15 @@ Each is one marked line in authorized_keys, which is the only record of it.
 import contextlib
 import os
 import re
-import shlex
 import signal
-import sys
 import time
 from typing import NamedTuple
 
 import msgspec
 
-from tauwatch.clients import device_connections
-from tauwatch.clients.public_keys import PublicKey, read_key
+from tauwatch.clients import authorized_keys, device_connections
+from tauwatch.clients.public_keys import PublicKey
 from tauwatch.common.errors import Failure
-from tauwatch.common.files import editing, replace_file
 from tauwatch.common.names import check_name
 from tauwatch.protocol.results.machines import DeviceView
 
@@ -27,7 +24,6 @@ _LINE = re.compile(
     rb" (\S+) ((?:[A-Za-z0-9+/]{4})+[A-Za-z0-9+/=]{4})"
     rb" tauwatch:([\w-]+):(full|inbox|reply)\s*"
 )
-_PATH_VARIABLES = ("HOME", "TAUWATCH_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
 _EXIT_TIMEOUT = 2.0
 _RIGHTS = {
     "inbox": "answer the Inbox",
@@ -44,21 +40,13 @@ class Device(NamedTuple):
     key: PublicKey
     command: str
 
+    @property
+    def warning(self) -> str:
+        return f"The {self.key.type} key {self.key.fingerprint} would be able to {_RIGHTS[self.role]}."
+
     def view(self) -> DeviceView:
         connections = len(device_connections.pids_of(self.name))
         return DeviceView(self.name, self.role, self.key.type, self.key.fingerprint, connections)
-
-
-def keys_file() -> str:
-    return os.path.expanduser("~/.ssh/authorized_keys")
-
-
-def _lines() -> list[bytes]:
-    try:
-        with open(keys_file(), "rb") as file:
-            return file.readlines()
-    except FileNotFoundError:
-        return []
 
 
 def _device(line: bytes) -> Device | None:
@@ -69,73 +57,51 @@ def _device(line: bytes) -> Device | None:
 
 
 def stored() -> list[Device]:
-    return [device for device in map(_device, _lines()) if device]
+    return [device for device in map(_device, authorized_keys.lines()) if device]
 
 
 def paired() -> list[DeviceView]:
     return [device.view() for device in stored()]
 
 
-def _forced_command(name: str, role: str, key: PublicKey, session_id: str) -> str:
-    """The command that sshd runs for the device's key.
-
-    It sets the variables that say where this user's sessions are, since sshd gives it none of them.
-    """
-    variables = [
-        f"{variable}={os.path.abspath(os.path.expanduser(value))}"
-        for variable in _PATH_VARIABLES
-        if (value := os.environ.get(variable)) and (os.path.isabs(value) or not variable.startswith("XDG"))
-    ]
-    door = (sys.executable, "-P", "-m", "tauwatch.clients.door", name, role, key.fingerprint, session_id)
-    command = shlex.join(["env", *variables, *door])
-    if re.search(r"[\x00-\x1f\\]", command):
-        raise Failure("bad_input", "A path of tauwatch's has a character that authorized_keys cannot hold.")
-    return command
+def check_free(name: str) -> None:
+    if any(other.name == name for other in stored()):
+        raise Failure("name_in_use", f"A device is already paired as {name!r}.", "Revoke it first.")
+    check_name(name, "device")
 
 
-def _check_new(device: Device, lines: list[bytes]) -> None:
-    if any(other.name == device.name for other in filter(None, map(_device, lines))):
-        raise Failure("name_in_use", f"A device is already paired as {device.name!r}.", "Revoke it first.")
-    for number, line in enumerate(lines, start=1):
+def _check_new(device: Device) -> None:
+    check_free(device.name)
+    for number, line in enumerate(authorized_keys.lines(), start=1):
         if device.key.encoded.encode() in line.split() and not line.lstrip().startswith(b"#"):
             hint = "sshd would go by that line. Remove it, or use another key."
-            raise Failure("conflict", f"That key is already on line {number} of {keys_file()}.", hint)
+            message = f"That key is already on line {number} of {authorized_keys.path()}."
+            raise Failure("conflict", message, hint)
 
 
-def pair(
-    name: str, key_path: str, role: str, session_id: str, is_confirmed: bool, shown: str | None
-) -> DeviceView:
-    key = read_key(key_path)
+def draft(name: str, key: PublicKey, role: str, session_id: str, shown: str | None) -> Device:
+    """The device as it would be paired. `shown` is the fingerprint that its key must have, if any."""
     if shown not in (None, key.fingerprint):
-        raise Failure(
-            "conflict", f"The key in {key_path} has the fingerprint {key.fingerprint}.", "Nothing was paired."
-        )
-    command = _forced_command(check_name(name, "device"), role, key, check_name(session_id, "session"))
-    device = Device(name, role, key, command)
+        raise Failure("conflict", f"That key has the fingerprint {key.fingerprint}.", "Nothing was paired.")
+    arguments = check_name(name, "device"), role, key.fingerprint, check_name(session_id, "session")
+    device = Device(name, role, key, authorized_keys.forced_command("tauwatch.clients.door", *arguments))
+    _check_new(device)
+    return device
+
+
+def pair(device: Device, is_confirmed: bool) -> DeviceView:
     if not is_confirmed:
-        _check_new(device, _lines())
-        message = f"The {key.type} key {key.fingerprint} would be able to {_RIGHTS[role]}."
-        raise Failure(
-            "unconfirmed",
-            message,
-            "If the device shows the same fingerprint, add --yes.",
-            result=msgspec.to_builtins(device.view()),
-        )
-    quoted = command.replace('"', '\\"')
-    line = os.fsencode(f'restrict,pty,command="{quoted}" {key.type} {key.encoded} tauwatch:{name}:{role}\n')
-    with editing(keys_file()):
-        _check_new(device, lines := _lines())
-        before = b"".join(lines)
-        replace_file(keys_file(), before + b"\n" * (before[-1:] not in (b"", b"\n")) + line)
+        hint = "If the device shows the same fingerprint, add --yes."
+        raise Failure("unconfirmed", device.warning, hint, result=msgspec.to_builtins(device.view()))
+    rest = f"{device.key.type} {device.key.encoded} tauwatch:{device.name}:{device.role}"
+    authorized_keys.add("pty", device.command, rest, lambda: _check_new(device))
     return device.view()
 
 
 def revoke(name: str) -> DeviceView:
     if not (device := next((each for each in stored() if each.name == name), None)):
         raise Failure("not_found", f"No device is paired as {name[:80]!r}.", "See `tauwatch remote list`.")
-    with editing(keys_file()):
-        kept = (line for line in _lines() if (each := _device(line)) is None or each.name != name)
-        replace_file(keys_file(), b"".join(kept))
+    authorized_keys.remove(lambda line: (each := _device(line)) and each.name == name)
     view = device.view()
     for number in (signal.SIGHUP, signal.SIGKILL):
         for pid in device_connections.pids_of(name):

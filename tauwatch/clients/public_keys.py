@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import decode_text
 
-_LARGEST_FILE = 64 * 1024
+LARGEST_KEY = 64 * 1024
 _FIELDS = {  # in a key of each type
     "ssh-ed25519": 2,
     "ssh-rsa": 3,
@@ -48,16 +48,21 @@ def _decode(encoded: str) -> PublicKey:
 def read_key(path: str) -> PublicKey:
     try:
         with open(path, "rb") as file:
-            data = file.read(_LARGEST_FILE + 1)
+            data = file.read(LARGEST_KEY + 1)
     except OSError as error:
         code = "not_found" if isinstance(error, FileNotFoundError) else "bad_input"
         raise Failure(code, f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
-    if len(data) > _LARGEST_FILE:
-        raise Failure("too_large", f"{path} is over 64 KiB, which no public key is.", "Check the path.")
-    lines = [line.strip() for line in decode_text(data, path).splitlines()]
+    return parse_key(data, path)
+
+
+def parse_key(data: bytes, source: str) -> PublicKey:
+    """The one key in `data`. `source` is what an error calls it."""
+    if len(data) > LARGEST_KEY:
+        raise Failure("too_large", f"{source} is over 64 KiB, which no public key is.", "Check the path.")
+    lines = [line.strip() for line in decode_text(data, source).splitlines()]
     text = "\n".join(line for line in lines if line and not line.startswith("#"))
     if re.match(r"-+ ?BEGIN .*PRIVATE KEY|PuTTY-User-Key-File", text):
-        raise Failure("bad_input", f"{path} is a private key.", "Give the public one, which ends in .pub.")
+        raise Failure("bad_input", f"{source} is a private key.", "Give the public one, which ends in .pub.")
     try:
         if exported := _EXPORTED.fullmatch(text):
             return _decode(
@@ -69,4 +74,4 @@ def read_key(path: str) -> PublicKey:
     except (ValueError, LookupError):
         pass
     hint = "Give one whole Ed25519, ECDSA or RSA key on one line, with no options before it."
-    raise Failure("bad_input", f"{path} is not one ssh public key.", hint)
+    raise Failure("bad_input", f"{source} is not one ssh public key.", hint)

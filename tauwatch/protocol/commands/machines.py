@@ -10,6 +10,7 @@ from tauwatch.protocol.results.reports import CheckView
 
 GROUPS = {"host": "Show other machines' agents here.", "remote": "Pair a phone or another device."}
 _Role = Literal["full", "inbox", "reply"]
+_SshdConfig = Annotated[str | None, option("FILE", "sshd's configuration, if not its usual one")]
 
 
 class MachineCommand(Command, frozen=True):
@@ -48,17 +49,21 @@ class HostRemove(MachineCommand, frozen=True, tag="host remove"):
 class RemotePair(MachineCommand, frozen=True, tag="remote pair"):
     """Let a device's ssh key reach tauwatch on this machine, and nothing else."""
 
-    example = "phone --key phone.pub --role inbox"
+    example = "phone --role inbox"
     returns = DeviceView
     asks_first = True
 
     name: Annotated[str, positional("NAME", "1 to 64 letters, digits, _ and -")]
-    key: Annotated[str, option("FILE", "the device's public key")]
+    key: Annotated[str | None, option("FILE", "the device's public key; without it, a QR code is shown")] = (
+        None
+    )
     role: Annotated[
         Literal["full", "inbox", "reply"], option("ROLE", "everything, the Inbox, or that with typing")
     ] = "full"
     yes: Annotated[bool, flag("do not ask for confirmation")] = False
     fingerprint: Annotated[str | None, option("SHA256:…", "refuse any other key")] = None
+    address: Annotated[str | None, option("HOST[:PORT]", "where the device finds this machine")] = None
+    config: _SshdConfig = None
 
     def confirmed(self, shown: Any) -> "RemotePair":
         return replace(self, yes=True, fingerprint=shown["fingerprint"])
@@ -86,4 +91,4 @@ class RemoteCheck(MachineCommand, frozen=True, tag="remote check"):
     returns = list[CheckView]
     only_looks = True
 
-    config: Annotated[str | None, option("FILE", "sshd's configuration, if not its usual one")] = None
+    config: _SshdConfig = None
