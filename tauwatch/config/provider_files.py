@@ -6,6 +6,7 @@ from tauwatch.common import demo
 from tauwatch.common.errors import Failure
 from tauwatch.common.texts import decode_text
 from tauwatch.config.definition import Definition
+from tauwatch.config.slips import slips_in
 from tauwatch.config.toml_files import parse_toml
 from tauwatch.config.versions import AGENT_CLIS
 
@@ -17,7 +18,8 @@ SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("shipped"
 
 
 def provider_files(config: Path) -> list[Path]:
-    return sorted((config / "providers").glob("*.toml"), key=lambda path: path.stem)
+    """The user's files. Hidden ones are an editor's locks and a Mac's metadata."""
+    return sorted((config / "providers").glob("[!.]*.toml"), key=lambda path: path.stem)
 
 
 def file_for(name: str, config: Path) -> Path | None:
@@ -57,6 +59,9 @@ def read_definition(path: Path) -> Definition:
             data = file.read(_LARGEST_FILE + 1)
         if len(data) > _LARGEST_FILE:
             raise Failure("too_large", f"{path} is over 64 KiB.", "A provider takes a few lines.")
-        return parse_toml(decode_text(data, str(path)), Definition, path)
+        definition = parse_toml(decode_text(data, str(path)), Definition, path)
     except OSError as error:
         raise Failure("bad_input", f"{path}: {error}.", "Correct the file.") from None
+    for cause, hint in slips_in(definition):
+        raise Failure("bad_input", f"{path}: {cause}.", hint)
+    return definition

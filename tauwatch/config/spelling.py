@@ -52,4 +52,6 @@ def wrong_type(message: str) -> tuple[str, str] | None:
         return None
     given = _TYPES[found[2]][0] if found[2] in _TYPES else "a date or time"
     key = (found[3] or "the value").replace("[...]", ".*")
-    return f"{key} must be {' or '.join(name for name, _ in wanted)}, not {given}", wanted[0][1]
+    is_single_heading = (found[1], found[2]) == ("array", "object") and key.isidentifier()
+    hint = f"A list of tables has [[{key}]] above each." if is_single_heading else wanted[0][1]
+    return f"{key} must be {' or '.join(name for name, _ in wanted)}, not {given}", hint

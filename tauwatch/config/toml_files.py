@@ -97,7 +97,8 @@ def _suggestion(message: str, kind: object) -> str:
     shapes = msgspec.json.schema(kind).get("$defs", {}).values()
     if found := re.search(r"^Invalid enum value .*\.(\w+)`$", message):
         fields = (shape.get("properties", {}).get(found[1], {}) for shape in shapes)
-        choices = next(filter(None, (field.get("enum") for field in fields)), None)
+        options = (each for field in fields for each in field.get("anyOf", [field]))  # if it is optional
+        choices = next(filter(None, (each.get("enum") for each in options)), None)
         return f"Use one of: {', '.join(choices)}." if choices else ""
     if not (found := re.search(r"unknown field `([^`]+)`", message)):
         return ""

@@ -34,7 +34,10 @@ def findings(config: Path) -> tuple[Settings, list[Finding]]:
             faults[check] = failure
     fine += [
         Finding(
-            f"provider {name}", "note", f"{file} is used instead of the built-in", "For receipts, remove it."
+            f"provider {name}",
+            "note",
+            f"{file} is used instead of the built-in",
+            "For the built-in, rename or remove it.",
         )
         for name in (*AGENT_CLIS, *SHIPPED)
         if (file := file_for(name, config))

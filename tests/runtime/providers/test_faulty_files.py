@@ -3,7 +3,7 @@
 import pytest
 
 from tauwatch.common.errors import Failure
-from tauwatch.config.provider_files import read_definition
+from tauwatch.config.provider_files import provider_files, read_definition
 
 OSC = "osc7501 = true\n"
 ASKS = "tool = 't', input = 'i'"
@@ -51,3 +51,31 @@ def test_fault_is_named(tmp_path, text, words):
     with pytest.raises(Failure) as caught:
         read_definition(path)
     assert caught.value.message.startswith(f"{path}, line ") and words in caught.value.message
+
+
+SLIPS = {
+    "args = ['{{ hook }}']": ("args: {{ hook }}", "Write {{hook}}."),
+    "files.'a.json'.b = ['{{ mcp:json }}']": ("files: {{ mcp:json }}", "Write {{mcp:json}}."),
+    "events = [{ when = {}, answer = 'said[0]' }]": ("events[0].answer: ", "dots alone"),
+    "events = [{ when = { '$.a' = 1 }, answer = 'b' }]": ("events[0].when: ", "dots alone"),
+    "[files.'a.json']\nb = 1\ndialog = 'x'": ("dialog: ", "Move it above"),
+    "[events]\nwhen = {}\nprompt = 'p'": ("events must be a list", "[[events]]"),
+    "events = [{ when = {}, state = 'over' }]": ("state cannot be", "done, error, idle, working"),
+}
+
+
+@pytest.mark.parametrize("text", SLIPS, ids=[words for words, _ in SLIPS.values()])
+def test_likely_slip_is_named_with_its_remedy(tmp_path, text):
+    (path := tmp_path / "bad.toml").write_text(f"program = 'cat'\n{OSC}{text}")
+    with pytest.raises(Failure) as caught:
+        read_definition(path)
+    words, remedy = SLIPS[text]
+    assert words in caught.value.message and remedy in caught.value.hint
+
+
+def test_hidden_files_are_no_providers(tmp_path):
+    (folder := tmp_path / "providers").mkdir()
+    (folder / "a.toml").touch()
+    (folder / "._a.toml").write_bytes(b"\0\5\x16\7")
+    (folder / ".#a.toml").symlink_to("me@host.1")
+    assert provider_files(tmp_path) == [folder / "a.toml"]
