@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+from tauwatch.runtime.providers.declared.requests import Recogniser, dialog_text
+from tauwatch.runtime.providers.dialog_text import ScreenDialog
 from tests.support.puppet import Puppet
 from tests.support.scripts import put_script
 from tests.support.waiting import until
@@ -130,6 +132,12 @@ def test_permission_is_answered_only_while_its_own_dialog_shows(session, program
     (item,) = until(lambda: [each for each in session.inbox() if each["choices"]], session.inbox)
     session.call("inbox resolve", item["id"], "deny")
     program.wait_for(b"n")
+
+
+def test_request_that_lacks_the_fields_of_shows_fits_no_dialog():
+    dialog = ScreenDialog("", dialog_text("Run in shop: rm everything?"))
+    assert Recogniser({"line": "rm everything"}, "Run * {{line}}?", lambda: True)(dialog)
+    assert not Recogniser({"path": "notes"}, "Run * {{line}}?", lambda: True)(dialog)
 
 
 def test_command_that_shows_no_result_is_waited_out(session, program):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tauwatch.config.definition import Event
-from tauwatch.config.placeholders import filled
+from tauwatch.config.placeholders import filled, names_in
 from tauwatch.runtime.providers.declared.events import field, text_at
 from tauwatch.runtime.providers.dialog_text import ScreenDialog
 from tauwatch.runtime.providers.evidence import PermissionAsked
@@ -40,10 +40,14 @@ class Recogniser:
         # It is split before it is filled in, so that a star in a command is only a star.
         pieces = (filled(piece, lambda path: text_at(data, path) or "") for piece in shows.split("*"))
         self._pieces = [dialog_text(piece) for piece in pieces]
+        # With none of its fields, only the words that every dialog has would be left.
+        self._is_blank = not any(dialog_text(text_at(data, path) or "") for path in names_in(shows))
         self._is_alone = is_alone
         self._seen: ScreenDialog | None = None
 
     def __call__(self, dialog: ScreenDialog) -> bool:
+        if self._is_blank:
+            return False
         # Two requests may end alike, so the end of a dialog tells nothing while there are two.
         fits = self._begins(dialog.box) or (dialog.is_cut and self._is_alone() and self._ends_in(dialog.box))
         if fits and self._seen is None:
