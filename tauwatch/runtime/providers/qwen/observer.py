@@ -256,6 +256,7 @@ class QwenObserver(HookedObserver):
         super().keys(keys)
 
     def submit(self, prompt: str, as_command: bool, taken: Taken) -> None:
+        self._takes_back_prompt = False  # what its box holds next is this message
         self._note_vim_mode()
         if self.memory.get("vim_mode") == "NORMAL":
             # In that mode it would submit the label of a long paste in the place of the text.
