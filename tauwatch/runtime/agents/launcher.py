@@ -183,7 +183,7 @@ class Launcher:
             long_messages=agent.long_messages,
             instructions=instructions,
             skills=skills if skills.exists() else None,
-            skill_descriptions=self._library.describe_skills(skills),
+            skill_descriptions=await asyncio.to_thread(self._library.describe_skills, skills),
             missing=await asyncio.to_thread(self._library.copy_memory, record, agent.memory),
         )
         arguments = await provider.arguments(program, plan)
