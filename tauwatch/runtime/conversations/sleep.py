@@ -119,7 +119,7 @@ class Sleep:
             return f"it is {agent.record.lifecycle}"
         if hold := agent.readiness.hold or (Reason.USER_DRAFT if agent.launch.pane.has_draft else None):
             return hold.explanation
-        if agent.background_jobs:
+        if agent.background_jobs or agent.running_subagents:
             return "it has a background job"
         if agent.record.forks or agent.record.launched_in != agent.record.cwd:
             return "its conversation could not be resumed as it is"

@@ -1,6 +1,5 @@
 """Each agent's model, context and subagents, and how much of each account's plan is used."""
 
-import contextlib
 import time
 from collections.abc import Sequence
 
@@ -81,17 +80,21 @@ class Gauges:
             return
         before = agent.subagents
         if before.generation != agent.launch.generation:
-            before = Subagents(agent.launch.generation)
-        with contextlib.suppress(psutil.Error):  # it has just ended
+            before = Subagents(agent.launch.generation, turn_ended_at=before.turn_ended_at)
+        try:
             launched_at = psutil.Process(agent.launch.pid).create_time() - _START_KNOWN_TO
-            agent.subagents = before.after(findings, launched_at)
+        except psutil.Error:  # it has just ended
+            return
+        if (after := before.after(findings, launched_at)) != before:
+            agent.subagents = after
             self._store(agent)
             self._services.bus.publish(events.AgentChanged(agent))
 
     def _turn_finished(self, event: events.TurnFinished) -> None:
         agent = event.agent
+        # Also while none is known, since the transcript of one may be read only after this.
+        agent.subagents = replace(agent.subagents, turn_ended_at=time.time())
         if agent.subagents.known:
-            agent.subagents = replace(agent.subagents, turn_ended_at=time.time())
             self._store(agent)
 
     def _take_window(self, account_id: str, window: Window) -> None:

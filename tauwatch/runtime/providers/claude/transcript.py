@@ -89,6 +89,8 @@ def _subagents(row: Any) -> Iterator[SubagentSeen]:
             yield from notified_ends(text, time_of(row))
         case {"toolUseResult": {"agentId": str(thread), "status": "async_launched"}}:
             yield SubagentSeen(thread, time_of(row), is_background=True)
+        case {"toolUseResult": {"resumedAgentId": str(thread)}}:  # by a message, however it first ran
+            yield SubagentSeen(thread, time_of(row), is_background=True)
         case {"toolUseResult": {"agentId": str(thread), "status": "completed"}}:
             yield SubagentSeen(thread, time_of(row), False)
     if (thread := row.get("agentId")) and row["type"] in ("user", "assistant"):
