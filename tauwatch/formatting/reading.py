@@ -124,8 +124,8 @@ def _stats_row(name: str, figures: dict[str, Any], is_complete: bool) -> Row:
     return {
         "agent": name,
         "cli": figures.get("provider", ""),
-        "turns": f"{figures['turns']:,}",
-        "tools": f"{figures['tool_calls']:,}",
+        "turns": f"{figures['turns']:,}" if "turns" in figures else "",
+        "tools": f"{figures['tool_calls']:,}" if "tool_calls" in figures else "",
         "tokens": amounts.tokens(cost.tokens),
         "cached": amounts.tokens(tokens["cached_input"]),
         "output": amounts.tokens(tokens["output"]),
@@ -142,6 +142,8 @@ def stats_table(text: str) -> RenderableType:
         _stats_row(each["name"] + " (deleted)" * each["deleted"], each, each["name"] not in lacking)
         for each in stats["agents"]
     ]
+    for run in stats.get("runs", ()):  # a host with an earlier release gives none
+        rows.append(_stats_row(f"{run['id']} ({run['profile']})", run, run["id"] not in lacking))
     total = {**_stats_row("all", stats["totals"], stats["complete"]), "models": ""}
     note = [Text("+ and ? mark costs that lack a part; --json says why.", "dim")] if lacking else []
     return Group(

@@ -13,6 +13,11 @@ from tauwatch.common.errors import Failure
 from tauwatch.runtime.journal import schema
 
 _GAPS = "SELECT agent_id FROM events GROUP BY agent_id HAVING max(seq) - min(seq) + 1 <> count(*)"
+_METERED_RUNS = """
+    SELECT id, record FROM runs
+    WHERE id IN (SELECT agent_id FROM spend WHERE hour = '') OR json_extract(record, '$.usage_gaps') <> '{}'
+    ORDER BY n
+"""
 _UNREADABLE = "SELECT id FROM events WHERE iif(json_valid(payload), json_type(payload), '') <> 'object'"
 
 
@@ -26,6 +31,16 @@ class StoredAgent(msgspec.Struct, frozen=True):
     model: str | None = None
     parent_id: str | None = None
     deleted: bool = False
+
+
+class StoredRun(NamedTuple):
+    """The fields of a run's record that reports need."""
+
+    id: str
+    profile: str
+    provider: str
+    project: str
+    gaps: dict[str, int]  # what could not be counted, by reason
 
 
 class StoredEvent(NamedTuple):
@@ -75,6 +90,17 @@ class Snapshot:
             message = f"An agent may not look into @{agent.name}, which is a person's shell."
             raise Failure("unauthorized", message, "Ask a person.")
         return agent
+
+    def metered_runs(self) -> dict[str, StoredRun]:
+        """The runs that have used tokens, by id. Deleted ones count too."""
+        runs = {}
+        for run_id, text in self.rows(_METERED_RUNS):
+            record = json.loads(text)
+            view = record["view"]
+            runs[run_id] = StoredRun(
+                run_id, view["profile"], view["provider"], record["project"], record["usage_gaps"]
+            )
+        return runs
 
     def shows(self, agent: StoredAgent) -> bool:
         """Whether the reader may see this agent. An agent may not look into a person's shell."""

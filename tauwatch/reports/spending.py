@@ -44,7 +44,7 @@ class Series:
 
 @dataclass
 class Group:
-    """One row of the usage screen: an agent, a model, a project or the total."""
+    """One row of the usage screen: an agent, a profile's runs, a model, a project or the total."""
 
     key: str
     name: str
@@ -68,15 +68,19 @@ def read_groups(directory: Path, by: Grouping, since: float, projects: Mapping[s
 def _groups(snapshot: Snapshot, by: Grouping, since: float, projects: Mapping[str, str]) -> list[Group]:
     """The total, then the others, the most expensive first and each below its parent."""
     found: dict[tuple[str, ...], Group] = {(): Group("", "all")}
-    for hour, agent_id, model, *sums in snapshot.rows(_HOURS, (iso_time(since)[:13],)):
-        agent = snapshot.agents[agent_id]
+    runs = snapshot.metered_runs()
+    for hour, owner_id, model, *sums in snapshot.rows(_HOURS, (iso_time(since)[:13],)):
         moment = datetime.fromisoformat(f"{hour}:00Z").timestamp()
-        if by == "agent":
-            path = [
-                (each.id, each.name + " (deleted)" * each.deleted) for each in _ancestry(snapshot, agent)
-            ][::-1]
+        if by == "model":
+            path = [(model, model)]
+        elif run := runs.get(owner_id):
+            name = f"run {run.profile}" if by == "agent" else run.project
+            path = [(name, name)]
+        elif by == "agent":
+            ancestry = _ancestry(snapshot, snapshot.agents[owner_id])
+            path = [(each.id, each.name + " (deleted)" * each.deleted) for each in ancestry][::-1]
         else:
-            name = model if by == "model" else projects.get(agent_id) or os.path.basename(agent.cwd)
+            name = projects.get(owner_id) or os.path.basename(snapshot.agents[owner_id].cwd)
             path = [(name, name)]
         found[()].own.add(moment, *sums)
         found[()].subtree.add(moment, *sums)

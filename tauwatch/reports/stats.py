@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from tauwatch.reports.snapshot import Snapshot, StoredAgent
+from tauwatch.reports.snapshot import Snapshot, StoredAgent, StoredRun
 from tauwatch.reports.writing import SCHEMA_VERSION, dollars, json_line, toon
 
 TOKENS = ("uncached_input_tokens", "cached_input_tokens", "cache_write_tokens", "output_tokens")
@@ -29,21 +29,21 @@ def _spent(sums: Counter[str]) -> dict[str, Any]:
 
 @dataclass
 class Tally:
-    """The summed counts of one or more agents."""
+    """The summed counts of one or more agents and runs."""
 
     sums: Counter[str] = field(default_factory=Counter)
     models: dict[tuple[str, str], Counter[str]] = field(default_factory=dict)
     tools: Counter[str] = field(default_factory=Counter)
     lost: Counter[str] = field(default_factory=Counter)  # by reason
 
-    def add(self, snapshot: Snapshot, agent: StoredAgent) -> "Tally":
+    def add(self, snapshot: Snapshot, owner: StoredAgent | StoredRun) -> "Tally":
         own = Counter[str]()
-        lost = Counter[str]()
-        for model, effort, *numbers in snapshot.rows(_SPEND, (agent.id,)):
+        lost = Counter(owner.gaps if isinstance(owner, StoredRun) else {})
+        for model, effort, *numbers in snapshot.rows(_SPEND, (owner.id,)):
             for sums in (own, self.models.setdefault((model, effort), Counter())):
                 sums.update(dict(zip(_SUMS, numbers, strict=True)))
         for kind, name, count in snapshot.rows(
-            "SELECT kind, name, count FROM counts WHERE agent_id = ?", (agent.id,)
+            "SELECT kind, name, count FROM counts WHERE agent_id = ?", (owner.id,)
         ):
             own[kind] += count
             if kind == "tool_started":
@@ -57,18 +57,28 @@ class Tally:
         self.sums.update(own)
         return self
 
-    def figures(self) -> dict[str, Any]:
+    def spending(self) -> dict[str, Any]:
         models = [
             {"model": model, "effort": effort or None, **_spent(sums)}
             for (model, effort), sums in sorted(self.models.items())
         ]
+        return {**_spent(self.sums), "models": models}
+
+    def figures(self) -> dict[str, Any]:
         return {
             "turns": self.sums["turn_started"],
             "tool_calls": self.sums["tool_started"],
-            **_spent(self.sums),
-            "models": models,
+            **self.spending(),
             "tools": [{"name": name, "calls": calls} for name, calls in sorted(self.tools.items())],
         }
+
+    def missing(self, name: str) -> list[dict[str, Any]]:
+        """The entries of `missing_data` for the agent or run that it is the tally of."""
+        return [
+            {"agent": name, "reason": reason, "model": model, "count": count}
+            for reason, model, count in self.gaps()
+            if count
+        ]
 
     def gaps(self) -> Iterator[tuple[str, str | None, int]]:
         """What the figures miss, each as a reason, a model and a count."""
@@ -100,11 +110,13 @@ def render(snapshot: Snapshot, form: str) -> str:
         total.add(snapshot, agent)
         tally = Tally().add(snapshot, agent)
         agents.append(agent_fields(snapshot, agent) | tally.figures())
-        missing += [
-            {"agent": agent.name, "reason": reason, "model": model, "count": count}
-            for reason, model, count in tally.gaps()
-            if count
-        ]
+        missing += tally.missing(agent.name)
+    runs = []
+    for run in snapshot.metered_runs().values():
+        total.add(snapshot, run)
+        tally = Tally().add(snapshot, run)
+        runs.append({"id": run.id, "profile": run.profile, "provider": run.provider, **tally.spending()})
+        missing += tally.missing(run.id)
     stats = {
         "schema_version": SCHEMA_VERSION,
         "session_id": snapshot.session_id,
@@ -112,6 +124,7 @@ def render(snapshot: Snapshot, form: str) -> str:
         "missing_data": missing,
         "totals": total.figures(),
         "agents": agents,
+        "runs": runs,
     }
     if form == "toon":
         return toon(stats)

@@ -134,7 +134,7 @@ class Runtime:
         store = self.library.store
         self.worktrees = Worktrees(services, self.roster, self.launcher, self.inbox, self.drafts)
         self.overlaps = Overlaps(services, self.roster, self.inbox)
-        self.runs = Runs(services, self.inbox, store)
+        self.runs = Runs(services, self.inbox, store, self.meter, self.budgets)
         self.spawner = Spawner(
             services,
             self.roster,

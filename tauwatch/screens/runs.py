@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from rich.text import Text
 
 from tauwatch.common.texts import one_line
+from tauwatch.formatting import amounts
 from tauwatch.formatting.tool_calls import in_words, value_in_words
 from tauwatch.protocol.commands import runs as commands
 from tauwatch.protocol.commands.base import Command
@@ -95,7 +96,9 @@ class RunsScreen(SessionBrowser):
         events = await self.fetch(commands.RunEvents(run.run_id, last))
         self._event_lines = run.run_id, events[-1].seq if events else last, [*lines, *map(_line, events)]
         return [
-            *text_sections(f"{run.run_id}, newest first", "dim"),
+            *text_sections(
+                ", ".join(filter(None, (run.run_id, amounts.cost(run.usage), "newest first"))), "dim"
+            ),
             *(text_sections(run.error, "red") if run.error else ()),
             Section(self._event_lines[2][::-1]),
         ]

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tauwatch.reports.spending import read_groups
+from tests.providers.test_usage import TOKENS
 from tests.support.model_server import in_turn
 from tests.support.waiting import until
 
@@ -49,6 +51,17 @@ def outcome(box, run, choice="allow"):
     return until(answer_and_look, lambda: box.call("run events", run["run_id"])), asked
 
 
+def check_tokens(box, model):
+    """The session's figures are those that the mock reported, and all belong to runs."""
+    until(lambda: not box.query("SELECT 1 FROM runs WHERE is_open"))
+    reported = [sum(counts) for counts in zip(*(each.usage for each in model.requests), strict=True)]
+    stats = box.report("session", "stats")
+    assert [stats["totals"][name] for name in TOKENS] == reported
+    assert sum(each["model_calls"] for each in stats["runs"]) == len(model.requests)
+    assert sum(each["usage"]["tokens"] for each in box.call("run list")) == sum(reported)
+    assert {each["reason"] for each in stats["missing_data"]} <= {"unknown_price"}
+
+
 @pytest.mark.needs("a package")
 def test_one_run_updates_persist_and_the_next_reads_it(cli, box, model):
     first = start(box, cli, [cli.write_file("persist/notes.md", "seven yaks\n"), cli.tool("finish")])
@@ -68,6 +81,7 @@ def test_one_run_updates_persist_and_the_next_reads_it(cli, box, model):
     assert outcome(box, start(box, cli, steps, "foreground"))[0]["state"] == "completed"
     assert any((each.tool_output or "").count("seven yaks") for each in model.requests[-3:])
     assert box.inbox("completion")[0]["body"] == "seven yaks\n"
+    check_tokens(box, model)
 
 
 @pytest.mark.parametrize("choice", ["allow", "deny"])
@@ -86,6 +100,7 @@ def test_runs_tool_approval_is_in_the_inbox_and_a_run_without_finish_fails(cli, 
     assert f"touch {box.home}/outside" in asked[0]["body"]
     assert (box.home / "outside").exists() == (choice == "allow")
     assert done["state"] == "failed" and "finish" in done["error"]
+    check_tokens(box, model)
 
 
 @pytest.mark.needs("a package")
@@ -114,6 +129,24 @@ def test_run_works_on_while_its_session_is_dead_and_finishes_with_the_next(insta
     tools = [each["data"]["tool"] for each in events if "tool" in each["data"]]
     assert tools == ["Bash", "Bash", "Write", "Write", "finish", "finish"]
     assert (Path(run["memory"]) / "a").read_text() == "x"
+
+
+def test_run_that_passes_the_sessions_budget_holds_an_automations_next_run(install, box, model):
+    cli = install("claude")
+    box.configure("[budget]\nsession = 0.000001")
+    box.library_file("profiles/job.toml", 'provider = "claude"\npresentation = "background"')
+    step = {"kind": "task", "profile": "job", "prompt": cli.tool("finish")}
+    flow = box.automate({"one": step, "two": step | {"needs": ["one"]}})
+    assert "passed its budget" in until(lambda: box.inbox("problem"))[0]["title"]
+    check_tokens(box, model)
+    assert len(box.restart().call("run list")) == 1
+    assert box.call("automation show", flow)["steps"]["two"]["state"] == "running"
+    box.configure("")
+    box.wait_for_automation(flow, "completed")
+    check_tokens(box, model)
+    for by, name in (("agent", "run job"), ("project", "shop")):
+        total, group = read_groups(box.session_directory, by, 0, {})
+        assert (group.name, group.own.view) == (name, total.own.view)
 
 
 def test_summarizer_keeps_a_summary_of_an_agents_conversation(install, box, model):

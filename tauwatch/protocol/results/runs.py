@@ -5,6 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from tauwatch.protocol.results.agents import UsageView
+
 
 class RunState(StrEnum):
     RUNNING = "running"
@@ -30,6 +32,7 @@ class RunView(Struct, frozen=True, kw_only=True):
     ended_at: str | None = None
     workspace: str
     memory: str  # where the scope's persist/ is kept
+    usage: UsageView = UsageView()
 
 
 class Event(Struct, frozen=True):

@@ -156,6 +156,7 @@ class AgentSteps:
         caller = replace(caller, cwd=caller.directory(scope.expand(step.cwd) or "."))
         self._run.change(path, run_id=caller.id_for("run"))
         start = RunStart(step.profile or "", prompt, provider=scope.expand(step.provider) or None)
+        await context.runs.wait_for_budget(start, caller)
         run = await self._uninterrupted(path, context.runs.start(start, caller, None))
         was_cut_off = not is_new and not run.is_running
         await services.bus.until(lambda: not run.is_running, None, "")

@@ -48,6 +48,7 @@ class Acp(Headless):
             case {"id": "initialize", "result": _}:
                 yield request("session/new", cwd=self.workspace, mcpServers=[])
             case {"id": "session/new", "result": {"sessionId": session}}:
+                self.conversation = session
                 yield request(
                     "session/prompt", sessionId=session, prompt=[{"type": "text", "text": self.prompt}]
                 )

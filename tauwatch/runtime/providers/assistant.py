@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 
-from tauwatch.runtime.providers.base import ALWAYS_PASTED, Provider, Receipt
+from tauwatch.runtime.providers.base import ALWAYS_PASTED, LaunchPlan, Provider, Receipt
 from tauwatch.runtime.providers.invisibles import visible
 
 HOOK_TIMEOUT = 5
@@ -57,9 +57,15 @@ class Assistant(Provider):
     config_default: str  # that directory, under the home
     credentials: str  # a pattern for the names of variables that choose a key or a server
 
-    def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
+    def config_folder(self, environment: Mapping[str, str]) -> str:
         default = os.path.join(environment.get("HOME", ""), self.config_default)
-        directory = os.path.realpath(environment.get(self.config_variable) or default)
+        return environment.get(self.config_variable) or default
+
+    def run_records(self, plan: LaunchPlan) -> Path:
+        return Path(plan.cwd, self.config_folder(plan.environment))
+
+    def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
+        directory = os.path.realpath(self.config_folder(environment))
         keys = [each for each in environment.items() if re.fullmatch(self.credentials, each[0]) and each[1]]
         return directory, sorted(keys)
 

@@ -14,6 +14,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.common.texts import safe_text
 from tauwatch.config.definition import Definition
 from tauwatch.runtime.providers.archive import Archive
+from tauwatch.runtime.providers.evidence import Used
 from tauwatch.runtime.providers.headless import Headless
 from tauwatch.runtime.providers.observer import Observer, ObserverContext
 from tauwatch.runtime.providers.transcript import Records
@@ -69,6 +70,7 @@ class Provider(ABC):
     asks_by_default = True  # for permission, if no argument says otherwise
     reads_late_results = False  # of a job or a tool call that is still open when its turn ends
     headless: type[Headless] | None = None  # how it does a run
+    run_transcript = ""  # a pattern under `run_records`, with {id} for the id of the run's conversation
     holds_keys = False  # it would take keys that it reads together with a message for a part of it
     longest_paste: int | None = None  # bytes; a longer message goes as a file
     interrupt_keys: tuple[bytes, ...] = (b"\x03",)
@@ -118,6 +120,14 @@ class Provider(ABC):
     async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         """The arguments and the added variables for a run."""
         return await self.arguments(program, plan), self.variables(plan)
+
+    def run_records(self, plan: LaunchPlan) -> Path:
+        """Where the model calls of a run are recorded: the folder of its transcripts, or its database."""
+        return plan.folder
+
+    def calls_in_database(self, path: Path, conversation_id: str) -> list[Used]:
+        """A conversation's model calls, with its subagents', for a CLI that has no transcripts. Blocks."""
+        return []
 
     def after_run(self, folder: Path) -> None:  # noqa: B027
         """Tidy up after the run whose plan had this folder, which has no process left."""

@@ -52,6 +52,7 @@ class Headless(ABC):
         self.workspace = workspace
         self.instructions = instructions
         self.model = model
+        self.conversation = ""  # its id, once the CLI has told it
         self.calls: dict[str, Json] = {}  # what is known of each tool call, for a request that only names it
 
     @abstractmethod

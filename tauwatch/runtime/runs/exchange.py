@@ -43,7 +43,7 @@ class Exchange:
 
     def __init__(self, run: Run, headless: Headless, services: Services, inbox: Inbox) -> None:
         self._run = run
-        self._headless = headless
+        self.headless = headless
         self._services = services
         self._inbox = inbox
         self._tools: dict[str, str] = {}  # the calls under way
@@ -66,7 +66,7 @@ class Exchange:
                 message: Any = None
                 with contextlib.suppress(ValueError):  # a CLI may print other things too
                     message = json.loads(line)
-                for step in self._headless.handle(message) if isinstance(message, dict) else ():
+                for step in self.headless.handle(message) if isinstance(message, dict) else ():
                     self._take(step)
 
     def _send(self, message: Json, key: str | None = None) -> None:

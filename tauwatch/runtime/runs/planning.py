@@ -66,7 +66,7 @@ async def command_for(
     task = as_task(
         prompt if prompt.strip() else "Do the task in your instructions.", as_command=False
     ).rstrip()
-    briefing = Briefing(task, instructions, profile.model)
+    briefing = Briefing(task, instructions, profile.model, str(provider.run_records(plan)))
     run.folder.briefing.write_text(json.dumps(msgspec.to_builtins(briefing)))
     start = Program(
         argv=[program, *arguments],

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -17,14 +18,17 @@ from tauwatch.runtime.providers.headless import TurnOver
 from tauwatch.runtime.providers.transcript import UNKNOWN_FORM
 from tauwatch.runtime.runs.exchange import Exchange, brief
 from tauwatch.runtime.runs.run import Run
+from tauwatch.runtime.runs.usage import RunUsage
 from tauwatch.runtime.services import Services
+from tauwatch.runtime.usage.meter import Meter
 
 LOST = "It was cut off, as by a reboot, and how it ended is not known."
+_COUNTS_EVERY = 2  # seconds
 _TIME_TO_LEAVE = 10  # seconds, after the run has ended
 
 
 class Briefing(Struct, frozen=True):
-    """What a run's agent CLI is told.
+    """What is needed to follow a run's agent CLI.
 
     Stored in the run's folder, for a session that adopts it: a new field needs a default.
     """
@@ -32,6 +36,7 @@ class Briefing(Struct, frozen=True):
     prompt: str
     instructions: str
     model: str | None
+    records: str  # where its model calls are recorded
 
 
 def _why_it_ended(over: TurnOver) -> str:
@@ -43,25 +48,24 @@ def _why_it_ended(over: TurnOver) -> str:
 
 
 class RunProcess:
-    """Follows a run's program, and ends the run when that fails, or its time is up."""
+    """Follows a run's program and its tokens, and ends the run when the program fails, or its time is up."""
 
-    def __init__(self, run: Run, briefing: Briefing, services: Services, inbox: Inbox) -> None:
+    def __init__(self, run: Run, briefing: Briefing, services: Services, inbox: Inbox, meter: Meter) -> None:
         self._run = run
         self._services = services
         self._provider = PROVIDERS[run.view.provider]
+        self._usage = RunUsage(run, Path(briefing.records), meter)
         self._exchange = None
         if protocol := self._provider.headless:
             headless = protocol(briefing.prompt, run.view.workspace, briefing.instructions, briefing.model)
             self._exchange = Exchange(run, headless, services, inbox)
 
     @classmethod
-    async def adopt(cls, run: Run, services: Services, inbox: Inbox) -> "RunProcess | None":
-        """Record what the run has done while no session ran. None if its program is lost."""
-        if run.process.is_lost():
-            return None
+    async def adopt(cls, run: Run, services: Services, inbox: Inbox, meter: Meter) -> "RunProcess | None":
+        """Record what the run has done while no session ran. None if its files do not allow that."""
         try:
             briefing = msgspec.convert(json.loads(run.folder.briefing.read_bytes()), Briefing)
-            process = cls(run, briefing, services, inbox)
+            process = cls(run, briefing, services, inbox, meter)
             if process._exchange:
                 await process._exchange.read_on()
         except (OSError, *UNKNOWN_FORM):
@@ -69,6 +73,24 @@ class RunProcess:
         return process
 
     async def supervise(self) -> None:
+        """Return once the run has ended, its processes are gone, and its tokens are counted."""
+        watching = self._services.tasks.start(self._watch())
+        try:
+            if self._exchange:
+                await self._count_until(watching, self._exchange)
+        finally:
+            await watching
+
+    async def _count_until(self, watching: asyncio.Task[None], exchange: Exchange) -> None:
+        is_last = False
+        while not is_last:
+            await asyncio.wait([watching], timeout=_COUNTS_EVERY)
+            is_last = watching.done()
+            await self._usage.count(exchange.headless.conversation)
+        has_answered = self._run.view.state is RunState.COMPLETED or exchange.over == TurnOver()
+        self._usage.note_gaps(has_answered)
+
+    async def _watch(self) -> None:
         run = self._run
         tasks = self._services.tasks
         cause = "tauwatch hit a bug."

@@ -24,6 +24,8 @@ from tauwatch.runtime.runs import planning
 from tauwatch.runtime.runs.process import LOST, RunProcess
 from tauwatch.runtime.runs.run import Run, RunRecord
 from tauwatch.runtime.services import Services
+from tauwatch.runtime.usage.budgets import Budgets
+from tauwatch.runtime.usage.meter import Meter
 
 MOST_AT_ONCE = 32
 
@@ -43,7 +45,11 @@ def _resolved(profile: Profile, command: RunStart) -> Profile:
 
 
 class Runs:
-    def __init__(self, services: Services, inbox: Inbox, store: LibraryStore) -> None:
+    def __init__(
+        self, services: Services, inbox: Inbox, store: LibraryStore, meter: Meter, budgets: Budgets
+    ) -> None:
+        self._meter = meter
+        self._budgets = budgets
         self._services = services
         self._inbox = inbox
         self._store = store
@@ -74,6 +80,20 @@ class Runs:
         if run := await self._stored(run_id):
             return run
         raise Failure("not_found", f"There is no run {run_id[:80]!r}.", "See `tauwatch run list`.")
+
+    async def wait_for_budget(self, command: RunStart, caller: Caller) -> None:
+        """Return once the session's budget allows a start that no person has asked for."""
+
+        def allows() -> bool:
+            if self._services.settings.current.budget.session is None:
+                return True
+            is_counted = all(run.is_running for run in self._live.values())
+            return is_counted and not self._budgets.is_session_over
+
+        if allows() or await self._stored(caller.id_for("run")):
+            return
+        if PROVIDERS[_resolved(self._store.profile(command.profile), command).provider].headless:
+            await self._services.bus.until(allows, None, "")
 
     async def start(self, command: RunStart, caller: Caller, agent: Agent | None) -> Run:
         async with self._starting:
@@ -116,6 +136,7 @@ class Runs:
             "persist" in roots.writable,
             agent_id=agent.id if agent else "",
             tells_agent=profile.tells_agent,
+            project=printable(place.project),
             timeout=profile.seconds,
             is_supervised=True,
         )
@@ -142,7 +163,7 @@ class Runs:
             await asyncio.Future()  # its caller asks the next session
         with services.in_flight.change():
             await self._launch(run, profile, start)
-        self._supervise(run, RunProcess(run, briefing, services, self._inbox))
+        self._supervise(run, RunProcess(run, briefing, services, self._inbox, self._meter))
         return run
 
     async def _launch(self, run: Run, profile: Profile, program: Program) -> None:
@@ -190,11 +211,13 @@ class Runs:
         for record in await self._services.journal.load("runs", RunRecord, only_open=True):
             run = Run(record, self._services, self._inbox)
             run.is_adopted = True
-            if process := await RunProcess.adopt(run, self._services, self._inbox):
+            process = await RunProcess.adopt(run, self._services, self._inbox, self._meter)
+            if process is None or run.process.is_lost():
+                await run.stop(RunState.FAILED, LOST)
+            if process:
                 self._live[run.id] = run
                 self._supervise(run, process)
             else:
-                await run.stop(RunState.FAILED, LOST)
                 await self._release(run)
 
     async def stop_all(self) -> None:

@@ -1,1 +1,1 @@
-"""The tokens that agents use, and what those cost."""
+"""The tokens that agents and runs use, and what those cost."""

@@ -37,6 +37,10 @@ class Budgets:
         self._inbox = inbox
         self._passed: dict[str, float] = {}  # the limits that have been reported; '' is the session's
 
+    @property
+    def is_session_over(self) -> bool:
+        return "" in self._passed
+
     def start(self) -> None:
         bus = self._services.bus
         bus.subscribe(TurnFinished, self._turn_finished)
@@ -74,7 +78,7 @@ class Budgets:
         own = agent.record.budget
         limit = self._services.settings.current.budget.agent if own is None else own
         remedy = f"Run `agent set {agent.name} budget=DOLLARS`"
-        is_over = self._is_passed(agent.id, agent.usage, limit, remedy) or "" in self._passed
+        is_over = self._is_passed(agent.id, agent.usage, limit, remedy) or self.is_session_over
         if is_over != agent.is_over_budget:
             agent.is_over_budget = is_over
             self._services.bus.publish(AgentChanged(agent))
@@ -87,9 +91,10 @@ class Budgets:
             self._passed[owner] = limit
             title = f"has passed its budget of {_dollars(limit)}"
             if (known := self._inbox.get(owner, _SUBJECT)) is None or known.title != title:
+                held = "Messages from agents and from tauwatch" + ", and automations' runs," * (not owner)
                 body = (
-                    f"It has cost {_dollars(usage.cost or 0)}. Messages from agents and from tauwatch now "
-                    f"wait. Yours go, and no turn is stopped. {remedy} to carry on."
+                    f"It has cost {_dollars(usage.cost or 0)}. {held} now wait. "
+                    f"Yours go, and no turn is stopped. {remedy} to carry on."
                 )
                 self._inbox.post(owner, _SUBJECT, ItemKind.PROBLEM, title, body, "usage")
         return owner in self._passed

@@ -22,6 +22,7 @@ _SUMS = """
         sum(calls), sum(unpriced)
     FROM spend WHERE hour = '' GROUP BY agent_id
 """
+_OWN_SUMS = _SUMS.replace("GROUP BY", "AND agent_id = ? GROUP BY")
 _KNOWN = "SELECT key, agent_id, at FROM captured WHERE key IN (SELECT value FROM json_each(?))"
 _CALLS = "SELECT id, record FROM usage WHERE id IN (SELECT value FROM json_each(?))"
 
@@ -62,7 +63,7 @@ class Meter:
     def __init__(self, services: Services, roster: Roster) -> None:
         self._services = services
         self._roster = roster
-        self.total = UsageView()  # with deleted agents'
+        self.total = UsageView()  # with deleted agents' and runs'
         self._turns: dict[str, tuple[float, dict[str, int]]] = {}  # when each began, and its calls' output
         services.bus.subscribe(events.Observed, lambda event: self._note_turn(event.agent))
 
@@ -89,7 +90,7 @@ class Meter:
             # Another agent's has the same time too if this one has resumed its conversation.
             if key in new and (new[key].at == at if holder != agent.id else not isinstance(new[key], Used)):
                 del new[key]
-        spends = await self._new_spends(agent, [each for each in new.values() if isinstance(each, Used)])
+        spends = await self._new_spends(agent.id, [each for each in new.values() if isinstance(each, Used)])
         for entry in new.values():
             if not isinstance(entry, Used):
                 journal.record(agent.id, _kind(entry), entry, at=entry.at)
@@ -106,9 +107,19 @@ class Meter:
             self._services.bus.publish(ModelCalled(agent))
             self._services.tasks.start(self.add_up())
 
-    async def _new_spends(self, agent: Agent, calls: list[Used]) -> dict[str, Spend]:
+    async def take_calls(self, run_id: str, calls: list[Used]) -> UsageView:
+        """Record those of a run's model calls that are new, and return all that it has used."""
+        journal = self._services.journal
+        if spends := await self._new_spends(run_id, calls):
+            for key, spend in spends.items():
+                journal.put(TableRow("usage", key, run_id, False, spend))
+            await self.add_up()
+        sums = (usage_view(*row[1:]) for row in await journal.read(_OWN_SUMS, (run_id,)))
+        return next(sums, UsageView())
+
+    async def _new_spends(self, owner_id: str, calls: list[Used]) -> dict[str, Spend]:
         """Price the calls that are new or changed. A call's price stays unless its counts change."""
-        if not (latest := {f"{agent.id} {each.id}": each for each in calls}):
+        if not (latest := {f"{owner_id} {each.id}": each for each in calls}):
             return {}
         for key, record in await self._services.journal.read(_CALLS, (json.dumps([*latest]),)):
             if _counts(stored := Used(**json.loads(record)["call"])) == _counts(latest[key]):

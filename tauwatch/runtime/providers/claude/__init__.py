@@ -25,6 +25,7 @@ class Claude(Assistant):
     archive = ClaudeArchive
     records = RECORDS
     headless = ClaudeHeadless
+    run_transcript = "projects/*/{id}.jsonl"
     takes_skills = True
     reads_late_results = True
     config_variable = "CLAUDE_CONFIG_DIR"

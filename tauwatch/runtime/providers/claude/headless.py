@@ -43,6 +43,8 @@ class ClaudeHeadless(Headless):
                 yield PermissionRequested(
                     permission_request(tool, given, self.workspace), partial(_answer, message)
                 )
+            case {"type": "system", "subtype": "init", "session_id": str(conversation)}:
+                self.conversation = conversation
             case {"type": "result"}:
                 yield TurnOver(
                     str(message.get("result") or message.get("subtype")) if message.get("is_error") else None

@@ -21,6 +21,7 @@ class Codex(Assistant):
     archive = CodexArchive
     records = RECORDS
     headless = CodexHeadless
+    run_transcript = "sessions/*/*/*/rollout-*-{id}.jsonl"
     takes_skills = True
     config_variable = "CODEX_HOME"
     config_default = ".codex"

@@ -30,8 +30,6 @@ _INPUTS = ("command", "cwd", "changes", "arguments", "query", "prompt")
 
 
 class CodexHeadless(Headless):
-    _thread: str | None = None
-
     def opening(self) -> Json:
         return request("initialize", clientInfo={"name": "tauwatch", "version": __version__})
 
@@ -53,7 +51,7 @@ class CodexHeadless(Headless):
                     developerInstructions=f"{theirs}\n\n{self.instructions}".strip(),
                 )
             case {"id": "thread/start", "result": {"thread": {"id": thread}}}:
-                self._thread = thread
+                self.conversation = thread
                 yield request("turn/start", threadId=thread, input=[{"type": "text", "text": self.prompt}])
             case {"method": method}:
                 yield from self._handle_method(message, method, message.get("params") or {})
@@ -61,7 +59,7 @@ class CodexHeadless(Headless):
     def _handle_method(self, message: Json, method: str, params: Json) -> Iterator[Step]:
         item = params.get("item") or {}
         is_tool = item.get("type") in _TOOLS and item.get("server") != "tauwatch"
-        if method == "turn/completed" and params.get("threadId") == self._thread:
+        if method == "turn/completed" and params.get("threadId") == self.conversation:
             yield TurnOver((params["turn"].get("error") or {}).get("message"))
         elif method == "item/started" and is_tool:
             given = {key: item[key] for key in _INPUTS if key in item}

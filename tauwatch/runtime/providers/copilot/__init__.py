@@ -22,6 +22,7 @@ class Copilot(Assistant):
     archive = CopilotArchive
     records = RECORDS
     headless = CopilotHeadless
+    run_transcript = "session-state/{id}/events.jsonl"
     takes_skills = True
     config_variable = "COPILOT_HOME"
     config_default = ".copilot"

@@ -22,6 +22,7 @@ class Gemini(Assistant):
     archive = GeminiArchive
     records = RECORDS
     headless = Acp
+    run_transcript = ".gemini/tmp/*/chats/*-{id:.8}.jsonl"
     takes_skills = True
     config_variable = "GEMINI_CLI_HOME"
     config_default = ""

@@ -20,10 +20,12 @@ from tauwatch.runtime.providers.acp import Acp
 from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import Assistant, is_picture
 from tauwatch.runtime.providers.base import LaunchPlan, Provider
+from tauwatch.runtime.providers.evidence import Used
 from tauwatch.runtime.providers.installed_version import version_to_launch
 from tauwatch.runtime.providers.launch_choices import LaunchChoices
 from tauwatch.runtime.providers.opencode import config
 from tauwatch.runtime.providers.opencode.archive import OpenCodeArchive
+from tauwatch.runtime.providers.opencode.database import database_path, model_calls
 from tauwatch.runtime.providers.opencode.observer import INTERRUPT_KEYS, OpenCodeObserver
 from tauwatch.runtime.providers.opencode.v2 import config as config2
 
@@ -115,6 +117,12 @@ class OpenCode(Assistant):
 
     def variables(self, plan: LaunchPlan) -> dict[str, str]:
         return config.variables(plan)
+
+    def run_records(self, plan: LaunchPlan) -> Path:
+        return Path(plan.cwd, database_path(plan.environment))
+
+    def calls_in_database(self, path: Path, conversation_id: str) -> list[Used]:
+        return model_calls(path, conversation_id)
 
     async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         model, others = _model_and_arguments(plan)

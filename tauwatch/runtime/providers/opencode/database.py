@@ -1,4 +1,4 @@
-"""Reads the last turn of a conversation from OpenCode's own database, without changing it."""
+"""Reads a conversation's last turn and model calls from OpenCode's own database, without changing it."""
 
 import contextlib
 import json
@@ -9,7 +9,7 @@ from typing import Any
 
 from tauwatch.runtime.providers.archive import read_only
 from tauwatch.runtime.providers.errors import classify
-from tauwatch.runtime.providers.evidence import Activity
+from tauwatch.runtime.providers.evidence import Activity, Used
 from tauwatch.runtime.providers.opencode.v2 import tables
 from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, Ending, LastTurn, RecordedPrompt
 
@@ -17,6 +17,12 @@ _GOES_ON = ("tool-calls", "unknown")
 _RECENT = "SELECT id FROM session WHERE directory = ? AND parent_id IS NULL AND time_updated >= ?"
 _MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 500"
 _PARTS = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
+_CALLS = """
+    WITH RECURSIVE family(id) AS (SELECT ? UNION SELECT {0}.id FROM {0}, family WHERE parent_id = family.id)
+    SELECT id, time_created / 1000.0, json_remove(data, '$.content') FROM {1}
+    WHERE session_id IN family
+        AND json_extract(data, '$.tokens.input') + json_extract(data, '$.tokens.output')
+"""
 
 
 def database_path(environment: Mapping[str, str]) -> Path:
@@ -67,4 +73,23 @@ def last_turns(path: Path, directory: str, since: float) -> dict[str, LastTurn]:
     for read in (_last_turns, tables.last_turns):
         with contextlib.suppress(sqlite3.Error, *UNKNOWN_FORM), read_only(path, timeout=0) as database:
             found |= read(database, directory, since)
+    return found
+
+
+def _call(key: str, at: float, reply: Any) -> Used:
+    model = reply.get("model") or {"id": reply.get("modelID", "unknown"), "variant": reply.get("variant")}
+    effort = None if model.get("variant") == "default" else model.get("variant")
+    tokens = reply["tokens"]
+    cache = tokens["cache"]
+    output = tokens["output"] + tokens["reasoning"]
+    return Used(key, model["id"], at, tokens["input"], cache["read"], cache["write"], output, effort=effort)
+
+
+def model_calls(path: Path, conversation: str) -> list[Used]:
+    """Those of a conversation and its subagents, in either version."""
+    found: list[Used] = []
+    for names in (("session", "message"), ("session_v2", "session_message")):
+        with contextlib.suppress(sqlite3.Error, *UNKNOWN_FORM), read_only(path) as database:
+            rows = database.execute(_CALLS.format(*names), (conversation,)).fetchall()
+            found += (_call(key, at, json.loads(data)) for key, at, data in rows)
     return found

@@ -1,6 +1,7 @@
 """The provider for pi."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import ClassVar
 
 from tauwatch.runtime.providers.assistant import Assistant
@@ -20,6 +21,7 @@ class Pi(Assistant):
     archive = PiArchive
     records = RECORDS
     headless = PiHeadless
+    run_transcript = "*.jsonl"
     takes_skills = True
     asks_by_default = False
     config_variable = CONFIG_VARIABLE
@@ -42,8 +44,11 @@ class Pi(Assistant):
     def variables(self, plan: LaunchPlan) -> dict[str, str]:
         return launching.variables(plan)
 
+    def run_records(self, plan: LaunchPlan) -> Path:
+        return plan.folder / "sessions"
+
     async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
-        own = "--mode", "rpc", "--no-session", *self.permission_modes["edit"]
+        own = "--mode", "rpc", "--session-dir", str(self.run_records(plan)), *self.permission_modes["edit"]
         return [*own, *launching.arguments(plan)], launching.variables(plan, for_run=True)
 
 

@@ -8,6 +8,7 @@ from tauwatch.runtime.providers.assistant import PICTURE, Assistant, is_picture
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.qwen import launching, mentions
 from tauwatch.runtime.providers.qwen.archive import QwenArchive
+from tauwatch.runtime.providers.qwen.files import Files
 from tauwatch.runtime.providers.qwen.headless import QwenHeadless
 from tauwatch.runtime.providers.qwen.observer import QwenObserver
 from tauwatch.runtime.providers.qwen.transcript import RECORDS, as_typed
@@ -23,6 +24,7 @@ class Qwen(Assistant):
     archive = QwenArchive
     records = RECORDS
     headless = QwenHeadless
+    run_transcript = "*/chats/{id}.jsonl"
     takes_skills = True
     asks_by_default = False  # a model decides which calls need a person
     config_variable = "QWEN_HOME"
@@ -58,6 +60,9 @@ class Qwen(Assistant):
 
     async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         return await launching.interactive(plan)
+
+    def run_records(self, plan: LaunchPlan) -> Path:
+        return Path(plan.cwd, Files(plan.environment).projects)
 
     async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         return launching.headless(plan), self.variables(plan)
