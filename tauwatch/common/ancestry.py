@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 
 import psutil
 
+CONFINED = "TAUWATCH_CONFINED"  # in the environment of a confined run, and of its holder
+
 
 def lineage(pid: int) -> Iterator[psutil.Process]:
     """The process, its ancestors, and the leader of its process session, which an orphan still has."""
@@ -33,4 +35,13 @@ def has_an_agent(processes: Iterable[psutil.Process], sessions_directory: str) -
                 home = os.path.dirname(variables.get("TAUWATCH_SESSION_DIR", ""))
                 if os.path.samefile(home, sessions_directory):
                     return True
+    return False
+
+
+def has_a_confined_run(processes: Iterable[psutil.Process]) -> bool:
+    """Whether any of `processes` is part of a confined run, of whatever session."""
+    for process in processes:
+        with contextlib.suppress(psutil.Error, OSError):
+            if CONFINED in process.environ():
+                return True
     return False

@@ -38,7 +38,17 @@ def caller_of(greeting: Greeting, runtime: Runtime, pid: int) -> Caller:
     agent_id = agent.id if agent and not agent.provider.is_personal else None
     is_agent = agent_id is not None or environment.get("TAUWATCH_ROLE") == "agent"
     is_agent = is_agent or ancestry.has_an_agent(lineage, str(runtime.services.directory.parent))
-    return Caller(greeting.cwd, environment, agent_id, is_agent, key, device, inbox_only)
+    is_confined = ancestry.CONFINED in environment or ancestry.has_a_confined_run(lineage)
+    return Caller(
+        greeting.cwd,
+        environment,
+        agent_id,
+        is_agent or is_confined,
+        key,
+        device,
+        inbox_only,
+        is_confined=is_confined,
+    )
 
 
 async def answer(

@@ -10,11 +10,13 @@ from pathlib import Path
 import pytest
 
 from tauwatch.reports.spending import read_groups
+from tests.providers.clis import DRIVERS
 from tests.providers.test_usage import TOKENS
 from tests.support.model_server import in_turn
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
+CONFINED = "[workspace]\nconfined = true"
 
 
 @pytest.mark.needs("a package")
@@ -34,10 +36,10 @@ def test_instructions_and_skills_reach_the_model_and_touch_no_file_of_the_users(
     assert not list(box.project.iterdir()) and "bison" not in (box.home / cli.config).read_text()
 
 
-def start(box, cli, steps, presentation="background"):
+def start(box, cli, steps, presentation="background", more=""):
     """Each step is a directive of the mock model."""
     text = f'provider = "{cli.name}"\npresentation = "{presentation}"\ninstructions = "Count the yaks."'
-    box.library_file("profiles/job.toml", text)
+    box.library_file("profiles/job.toml", f"{text}\n{more}")
     return box.call("run start", "job", "--prompt", in_turn(steps) if steps[1:] else steps[0])
 
 
@@ -63,7 +65,7 @@ def check_tokens(box, model):
 
 
 @pytest.mark.needs("a package")
-def test_one_run_updates_persist_and_the_next_reads_it(cli, box, model):
+def test_one_run_updates_persist_and_the_next_reads_it_though_confined(cli, box, model):
     first = start(box, cli, [cli.write_file("persist/notes.md", "seven yaks\n"), cli.tool("finish")])
     done, _ = outcome(box, first)
     events = box.call("run events", first["run_id"])
@@ -74,11 +76,15 @@ def test_one_run_updates_persist_and_the_next_reads_it(cli, box, model):
         (f"tool_call_{stage}", is_ours) for is_ours in (False, True) for stage in ("requested", "completed")
     ], events
     steps = [
+        f"[[run touch output/inside && touch {box.home}/outside]]",
         cli.read_file("persist/notes.md"),
         cli.tool("commit", path="persist/notes.md"),
         cli.tool("finish"),
     ]
-    assert outcome(box, start(box, cli, steps, "foreground"))[0]["state"] == "completed"
+    done, _ = outcome(box, start(box, cli, steps, "foreground", CONFINED))
+    assert done["state"] == "completed", done["error"]
+    assert Path(done["workspace"], "output/inside").exists() and not (box.home / "outside").exists()
+    assert any("Permission denied" in (each.tool_output or "") for each in model.requests)
     assert any((each.tool_output or "").count("seven yaks") for each in model.requests[-3:])
     assert box.inbox("completion")[0]["body"] == "seven yaks\n"
     check_tokens(box, model)
@@ -175,3 +181,18 @@ def test_agent_reads_its_projects_memory_unasked_and_its_output_can_be_waited_fo
     assert not found.done()
     assert "Ferns need shade" in cli.ask(cli.read_file(f"{folder}/notes.md"))["answer"]
     assert found.result()["name"] == "bot"
+
+
+# OpenCode 2 stands for version 1, which has the same folders and is slow to start.
+@pytest.mark.parametrize("cli", [f"{name} lived" for name in DRIVERS if name != "opencode"], indirect=True)
+@pytest.mark.needs("a package")
+def test_confined_run_finds_its_clis_state_where_the_user_has_moved_it(cli, box, model):
+    cli.hook_log.symlink_to(os.devnull)  # the user's hook is confined too
+    steps = [
+        *(cli.write_file(path, "x\n") for path in (box.home / "outside", "persist/inside")),
+        cli.tool("finish"),
+    ]
+    done, _ = outcome(box, start(box, cli, steps, more=CONFINED))
+    assert done["state"] == "completed", done["error"]
+    assert Path(done["memory"], "inside").exists() and not (box.home / "outside").exists()
+    check_tokens(box, model)

@@ -23,6 +23,8 @@ def refusal(action: str) -> Failure:
 def check_command(caller: Caller, command: Command) -> None:
     if isinstance(command, RuleAdd) and caller.environment.get("TAUWATCH_ROLE") == STEP:
         raise Failure("unauthorized", "An automation may not make a rule.", "Make it in the Inbox.")
+    if caller.is_confined and not (command.only_looks or command.run_tool):
+        raise Failure("unauthorized", f"A confined run may not run `{command.words()}`.", "Commit a result.")
     if not caller.is_agent:
         return
     if not command.for_agents:

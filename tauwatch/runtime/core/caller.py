@@ -22,6 +22,7 @@ class Caller(Struct, frozen=True):
     device: str | None = None  # the paired key that it came in with
     inbox_only: bool = False
     note: Callable[[str], object] | None = None  # shows it a line while its command waits
+    is_confined: bool = False  # it is part of a confined run
 
     @property
     def may_type(self) -> bool:

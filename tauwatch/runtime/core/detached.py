@@ -32,6 +32,7 @@ class Program(Struct, frozen=True, kw_only=True):
     input: str | None  # a file; with none, it reads what `send` is given
     log: str | None = None  # a file for its errors, and with an `input` file for its output too
     longest_output: int | None = None  # bytes
+    keeps_orphans: bool = False  # as the holder's children, so that their ancestry still tells; on Linux
 
 
 class Result(Struct, frozen=True):

@@ -23,6 +23,7 @@ from typing import IO, Any
 
 _LONGEST_ERROR = 2000  # bytes, from the end of stderr
 _OUTPUT_GRACE = 0.25  # seconds; what it left in the background may hold the pipes open, and write on
+_SET_CHILD_SUBREAPER = 36
 _CHUNK = 1 << 20  # more than a pipe holds
 
 
@@ -45,6 +46,10 @@ def _report(folder: str, **result: object) -> None:
 
 
 def _start(program: dict[str, Any]) -> subprocess.Popen[bytes]:
+    if program["keeps_orphans"]:
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, *map(ctypes.c_long, (1, 0, 0, 0)))
     with contextlib.ExitStack() as files:
         stdin = files.enter_context(open(program["input"], "rb")) if program["input"] else subprocess.PIPE
         log = files.enter_context(open(program["log"], "ab")) if program["log"] else subprocess.PIPE
@@ -68,12 +73,13 @@ class Holder:
         self._sessions: list[socket.socket] = []
         self._taken: set[str] = set()
         self._writing = threading.Lock()
+        self._exited, exiting = os.pipe()
+        self._reaper = threading.Thread(target=self._reap, args=(exiting,), daemon=True)
 
     def hold(self, listener: socket.socket) -> None:
         """Return once the program has ended, and its result is stored."""
-        exited, exiting = os.pipe()
-        threading.Thread(target=self._wait, args=(exiting,), daemon=True).start()
-        while exited not in (ready := self._ready(exited, listener)):
+        self._reaper.start()
+        while self._exited not in (ready := self._ready(self._exited, listener)):
             if listener in ready:
                 self._sessions.append(session := listener.accept()[0])
                 threading.Thread(target=self._listen, args=(session,), daemon=True).start()
@@ -95,10 +101,16 @@ class Holder:
         self._room = 0
         while self._pipes:
             self._read(self._ready())
+        self._reaper.join()
 
-    def _wait(self, exiting: int) -> None:
-        self._process.wait()
-        os.close(exiting)
+    def _reap(self, exiting: int) -> None:
+        """Wait for the program, and for any orphans that it has left to this process."""
+        with contextlib.suppress(ChildProcessError):
+            while True:
+                pid, status = os.wait()
+                if pid == self._process.pid and self._process.returncode is None:
+                    self._process.returncode = os.waitstatus_to_exitcode(status)
+                    os.close(exiting)
 
     def _ready(self, *others: Any, timeout: float | None = None) -> list[Any]:
         return select.select([*others, *self._pipes], [], [], timeout)[0]

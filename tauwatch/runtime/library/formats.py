@@ -43,9 +43,10 @@ class Roots(Struct, frozen=True, forbid_unknown_fields=True):
 
     visible_roots: tuple[str, ...] = ("persist", "output")
     writable_roots: tuple[str, ...] | None = None
+    confined: bool = False  # the system lets it write nowhere else, but for its CLI's state
 
     def __post_init__(self) -> None:
-        for key in self.__struct_fields__:
+        for key in ("visible_roots", "writable_roots"):
             for root in getattr(self, key) or ():
                 if root == "input" or not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", root):
                     raise ValueError(

@@ -45,6 +45,12 @@ def is_picture(path: Path) -> bool:
     return re.fullmatch(PICTURE, path.suffix) is not None
 
 
+def xdg_folder(environment: Mapping[str, str], kind: str) -> Path:
+    """The base folder for programs' CONFIG, DATA, STATE or CACHE."""
+    usual = {"CONFIG": ".config", "DATA": ".local/share", "STATE": ".local/state", "CACHE": ".cache"}[kind]
+    return Path(environment.get(f"XDG_{kind}_HOME") or Path(environment.get("HOME", ""), usual))
+
+
 class Assistant(Provider):
     """The base of the agent CLIs' providers."""
 
@@ -61,8 +67,16 @@ class Assistant(Provider):
         default = os.path.join(environment.get("HOME", ""), self.config_default)
         return environment.get(self.config_variable) or default
 
+    def _own_folder(self, plan: LaunchPlan) -> Path:
+        """Its config folder. Some CLIs expand a `~` in the variable themselves."""
+        folder = self.config_folder(plan.environment)
+        return Path(plan.cwd, re.sub(r"\A~(?=/|\Z)", lambda _: plan.environment.get("HOME", ""), folder))
+
+    def state_paths(self, plan: LaunchPlan) -> list[Path]:
+        return [self._own_folder(plan)]
+
     def run_records(self, plan: LaunchPlan) -> Path:
-        return Path(plan.cwd, self.config_folder(plan.environment))
+        return self._own_folder(plan)
 
     def account(self, environment: Mapping[str, str], model: str | None, args: tuple[str, ...]) -> object:
         directory = os.path.realpath(self.config_folder(environment))

@@ -52,6 +52,7 @@ class LaunchPlan(Struct, frozen=True, kw_only=True):
     has_switched_model: bool = False  # a person chose `model` in the CLI, so it outranks one among `args`
     mode: str | None = None  # the permission mode that a person has switched to
     forks: str | None = None  # the id of a conversation to start a copy of
+    is_confined: bool = False  # a run that may write only its roots and its CLI's state
     missing: list[str] = []  # its provider adds a sentence for each thing that it had to leave out
 
 
@@ -127,6 +128,10 @@ class Provider(ABC):
 
     def calls_in_database(self, path: Path, conversation_id: str) -> list[Used]:
         """A conversation's model calls, with its subagents', for a CLI that has no transcripts. Blocks."""
+        return []
+
+    def state_paths(self, plan: LaunchPlan) -> list[Path]:
+        """The folders and JSON files that its CLI writes for itself, which a confined run may too."""
         return []
 
     def after_run(self, folder: Path) -> None:  # noqa: B027

@@ -47,7 +47,10 @@ Step = Json | TextReceived | ToolBegan | ToolFinished | PermissionRequested | Tu
 class Headless(ABC):
     """One CLI's protocol for a run. It does no I/O: a message from the CLI gives the steps that follow."""
 
-    def __init__(self, prompt: str, workspace: str, instructions: str, model: str | None) -> None:
+    def __init__(
+        self, prompt: str, workspace: str, instructions: str, model: str | None, is_confined: bool
+    ) -> None:
+        self.is_confined = is_confined
         self.prompt = prompt
         self.workspace = workspace
         self.instructions = instructions

@@ -32,6 +32,7 @@ class Folder:
         self.root = self.workspace.parent
         self.log = self.root / "log"
         self.private = self.root / "provider"
+        self.temporary = self.root / "tmp"  # of a confined run
         self.holder = self.root / "holder"
         self.briefing = self.root / "briefing.json"
         self._before = self.root / "before"

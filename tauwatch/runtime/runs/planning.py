@@ -13,6 +13,7 @@ from tauwatch.runtime.library.formats import Profile
 from tauwatch.runtime.providers import PROVIDERS
 from tauwatch.runtime.providers.assistant import as_task
 from tauwatch.runtime.providers.base import LaunchPlan
+from tauwatch.runtime.runs.confinement import confine
 from tauwatch.runtime.runs.process import Briefing
 from tauwatch.runtime.runs.run import Run
 
@@ -61,12 +62,13 @@ async def command_for(
         folder=run.folder.private,
         long_messages=workspace,
         instructions=instructions,
+        is_confined=profile.workspace.confined,
     )
     arguments, variables = await provider.headless_launch(program, plan)
     task = as_task(
         prompt if prompt.strip() else "Do the task in your instructions.", as_command=False
     ).rstrip()
-    briefing = Briefing(task, instructions, profile.model, str(provider.run_records(plan)))
+    briefing = Briefing(task, instructions, profile.model, str(provider.run_records(plan)), plan.is_confined)
     run.folder.briefing.write_text(json.dumps(msgspec.to_builtins(briefing)))
     start = Program(
         argv=[program, *arguments],
@@ -75,4 +77,7 @@ async def command_for(
         input=None if provider.headless else str(workspace / "input" / "prompt.md"),
         log=str(run.folder.log),
     )
+    if plan.is_confined:
+        state = [Path(plan.cwd, each) for each in provider.state_paths(plan)]
+        start = confine(start, run.folder, profile.workspace.writable, state)
     return start, briefing

@@ -37,6 +37,7 @@ class Briefing(Struct, frozen=True):
     instructions: str
     model: str | None
     records: str  # where its model calls are recorded
+    is_confined: bool = False
 
 
 def _why_it_ended(over: TurnOver) -> str:
@@ -54,10 +55,17 @@ class RunProcess:
         self._run = run
         self._services = services
         self._provider = PROVIDERS[run.view.provider]
+        self._is_confined = briefing.is_confined
         self._usage = RunUsage(run, Path(briefing.records), meter)
         self._exchange = None
         if protocol := self._provider.headless:
-            headless = protocol(briefing.prompt, run.view.workspace, briefing.instructions, briefing.model)
+            headless = protocol(
+                briefing.prompt,
+                run.view.workspace,
+                briefing.instructions,
+                briefing.model,
+                briefing.is_confined,
+            )
             self._exchange = Exchange(run, headless, services, inbox)
 
     @classmethod
@@ -106,7 +114,8 @@ class RunProcess:
             elif not work.exception():
                 cause = work.result()
             await run.stop(RunState.FAILED, cause)
-            self._provider.after_run(run.folder.private)
+            if not self._is_confined:  # or what it has left there could be copied to where it may not write
+                self._provider.after_run(run.folder.private)
         finally:
             work.cancel()
             ended.cancel()

@@ -20,7 +20,7 @@ from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.library.formats import Profile
 from tauwatch.runtime.library.store import LibraryStore
 from tauwatch.runtime.providers import PROVIDERS
-from tauwatch.runtime.runs import planning
+from tauwatch.runtime.runs import confinement, planning
 from tauwatch.runtime.runs.process import LOST, RunProcess
 from tauwatch.runtime.runs.run import Run, RunRecord
 from tauwatch.runtime.services import Services
@@ -109,6 +109,8 @@ class Runs:
         services = self._services
         profile = _resolved(self._store.profile(command.profile), command)
         check_built_in(profile.provider, self._store.config, "do a run")
+        if profile.workspace.confined:
+            confinement.check_available(command.profile)
         if profile.tells_agent and agent and not agent.provider.takes_tasks:
             message = f"{command.profile} sends its commits to the agent, and @{agent.name} would run them."
             raise Failure("bad_usage", message, "Name an agent that reads a message as words.")

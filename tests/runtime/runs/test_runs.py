@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tauwatch.runtime.core import landlock
 from tests.support.box import TAUWATCH, is_running
 from tests.support.waiting import until
 
@@ -353,3 +354,44 @@ def test_agent_of_a_class_that_reads_memory_has_a_copy_that_runs_renew(session, 
     session.call("run rollback", second["run_id"])
     assert notes.read_text() == "one"
     assert len(list(session.session_directory.glob("agents/*/messages/persist"))) == 1
+
+
+CONFINED = 'presentation = "background"\n[workspace]\nconfined = true\nwritable_roots = ["output"]'
+needs_landlock = pytest.mark.skipif(not landlock.is_available(), reason="needs Landlock")
+
+
+@needs_landlock
+def test_confined_run_writes_only_its_writable_roots_and_its_tmpdir(session):
+    (theirs := session.project / "theirs").write_text("kept")
+    allowed = ("echo x >output/a", "mkdir $TMPDIR/d", "mv output/a $TMPDIR/d", "echo >/dev/null >/dev/stderr")
+    refused = (
+        *(f"touch {each}/new" for each in (".", "..", "input", "persist", "$HOME", "$TAUWATCH_SESSION_DIR")),
+        *(f"{verb} {theirs}" for verb in ("rm", "printf x >>", "printf '' >")),
+        f"mv {theirs} output",
+    )
+    script = " && ".join([*allowed, *(f"! ({each})" for each in refused), f"cat {theirs}", FINISH])
+    done = run(session, script, more=CONFINED)
+    assert done["state"] == "completed", done["error"]
+    assert theirs.read_text() == "kept"
+
+
+@needs_landlock
+def test_confined_run_may_look_but_gets_no_work_done_by_an_agent(session):
+    session.puppet()
+    script = f"""
+        tauwatch send bot work 2>output/plain
+        setsid -f env -i TAUWATCH_HOME=$TAUWATCH_HOME {TAUWATCH} send bot work 2>&1 | cat >output/daemon
+        tauwatch agent list && {FINISH}
+    """
+    done = run(session, script, more=CONFINED)
+    assert done["state"] == "completed" and session.call("message list") == []
+    for path in ("output/plain", "output/daemon"):
+        assert "A confined run may not run `send`" in session.call("run read", done["run_id"], path)
+
+
+def test_confined_run_is_refused_where_the_system_cannot_confine(box):
+    no_landlock = "import tauwatch.runtime.core.landlock as it; it._version = lambda: 0"
+    (box.home / "sitecustomize.py").write_text(no_landlock)
+    box.environment["PYTHONPATH"] = str(box.home)
+    box.start().profile("job", FINISH, CONFINED)
+    assert "cannot do that" in box.refusal("run start", "job").message and box.call("run list") == []

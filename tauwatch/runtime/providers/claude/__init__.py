@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import ClassVar
 
-from tauwatch.runtime.providers.assistant import PICTURE, Assistant
+from tauwatch.runtime.providers.assistant import PICTURE, Assistant, xdg_folder
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.claude import launching
 from tauwatch.runtime.providers.claude.archive import ClaudeArchive
@@ -57,6 +57,12 @@ class Claude(Assistant):
 
     async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         return await launching.interactive(program, plan)
+
+    def state_paths(self, plan: LaunchPlan) -> list[Path]:
+        settings = Path(plan.environment.get("HOME", ""), ".claude.json")  # or that is in the folder too
+        beside = [] if plan.environment.get(self.config_variable) else [settings]
+        cache = xdg_folder(plan.environment, "CACHE") / "claude-cli-nodejs"
+        return [*super().state_paths(plan), *beside, cache]
 
     async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         return await launching.headless(program, plan), {}

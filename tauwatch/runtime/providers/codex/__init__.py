@@ -9,6 +9,7 @@ from tauwatch.runtime.providers.assistant import PICTURE, Assistant, is_picture
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.codex import launching
 from tauwatch.runtime.providers.codex.archive import CodexArchive
+from tauwatch.runtime.providers.codex.files import home_of
 from tauwatch.runtime.providers.codex.headless import CodexHeadless
 from tauwatch.runtime.providers.codex.observer import CodexObserver
 from tauwatch.runtime.providers.codex.skills import with_skills
@@ -51,6 +52,9 @@ class Codex(Assistant):
 
     async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         return await launching.interactive(program, plan)
+
+    def state_paths(self, plan: LaunchPlan) -> list[Path]:
+        return [home_of(plan.environment), home_of(plan.environment, "CODEX_SQLITE_HOME")]
 
     async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         return launching.headless(plan), {}

@@ -27,6 +27,8 @@ _TOOLS = (
     "collabAgentToolCall",
 )
 _INPUTS = ("command", "cwd", "changes", "arguments", "query", "prompt")
+# Its own sandbox needs mounts, which Landlock forbids.
+_EXTERNAL_SANDBOX = {"type": "externalSandbox", "networkAccess": "enabled"}
 
 
 class CodexHeadless(Headless):
@@ -52,7 +54,9 @@ class CodexHeadless(Headless):
                 )
             case {"id": "thread/start", "result": {"thread": {"id": thread}}}:
                 self.conversation = thread
-                yield request("turn/start", threadId=thread, input=[{"type": "text", "text": self.prompt}])
+                sandbox = {"sandboxPolicy": _EXTERNAL_SANDBOX} if self.is_confined else {}
+                prompt = [{"type": "text", "text": self.prompt}]
+                yield request("turn/start", threadId=thread, input=prompt, **sandbox)
             case {"method": method}:
                 yield from self._handle_method(message, method, message.get("params") or {})
 

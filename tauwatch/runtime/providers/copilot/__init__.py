@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import ClassVar
 
-from tauwatch.runtime.providers.assistant import PICTURE, Assistant, is_picture
+from tauwatch.runtime.providers.assistant import PICTURE, Assistant, is_picture, xdg_folder
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.copilot import launching
 from tauwatch.runtime.providers.copilot.archive import CopilotArchive
@@ -52,6 +52,12 @@ class Copilot(Assistant):
 
     async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         return await launching.interactive(program, plan)
+
+    def state_paths(self, plan: LaunchPlan) -> list[Path]:
+        cache = (
+            plan.environment.get("COPILOT_CACHE_HOME") or xdg_folder(plan.environment, "CACHE") / "copilot"
+        )
+        return [*super().state_paths(plan), Path(cache)]
 
     async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         return launching.headless(plan), self.variables(plan)

@@ -52,6 +52,9 @@ class Gemini(Assistant):
             **dict.fromkeys(nested, ""),
         }
 
+    def state_paths(self, plan: LaunchPlan) -> list[Path]:
+        return [self._own_folder(plan) / ".gemini"]
+
     async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         return launching.headless(plan), self.variables(plan)
 

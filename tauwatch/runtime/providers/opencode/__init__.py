@@ -18,7 +18,7 @@ from tauwatch.common.texts import safe_text
 from tauwatch.config.versions import AGENT_CLIS
 from tauwatch.runtime.providers.acp import Acp
 from tauwatch.runtime.providers.arguments import Grammar
-from tauwatch.runtime.providers.assistant import Assistant, is_picture
+from tauwatch.runtime.providers.assistant import Assistant, is_picture, xdg_folder
 from tauwatch.runtime.providers.base import LaunchPlan, Provider
 from tauwatch.runtime.providers.evidence import Used
 from tauwatch.runtime.providers.installed_version import version_to_launch
@@ -120,6 +120,13 @@ class OpenCode(Assistant):
 
     def run_records(self, plan: LaunchPlan) -> Path:
         return Path(plan.cwd, database_path(plan.environment))
+
+    def state_paths(self, plan: LaunchPlan) -> list[Path]:
+        own = (
+            xdg_folder(plan.environment, kind) / "opencode" for kind in ("CONFIG", "DATA", "STATE", "CACHE")
+        )
+        moved = plan.environment.get("OPENCODE_CONFIG_DIR")
+        return [*own, self.run_records(plan).parent, *([Path(moved)] if moved else ())]
 
     def calls_in_database(self, path: Path, conversation_id: str) -> list[Used]:
         return model_calls(path, conversation_id)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tauwatch.runtime.providers.archive import read_only
+from tauwatch.runtime.providers.assistant import xdg_folder
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import Activity, Used
 from tauwatch.runtime.providers.opencode.v2 import tables
@@ -26,8 +27,7 @@ _CALLS = """
 
 
 def database_path(environment: Mapping[str, str]) -> Path:
-    data = environment.get("XDG_DATA_HOME") or Path(environment.get("HOME", ""), ".local", "share")
-    return Path(data, "opencode", environment.get("OPENCODE_DB") or "opencode.db")
+    return Path(xdg_folder(environment, "DATA"), "opencode", environment.get("OPENCODE_DB") or "opencode.db")
 
 
 def _text(database: sqlite3.Connection, message_id: str) -> str:

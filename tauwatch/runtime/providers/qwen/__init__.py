@@ -64,6 +64,9 @@ class Qwen(Assistant):
     def run_records(self, plan: LaunchPlan) -> Path:
         return Path(plan.cwd, Files(plan.environment).projects)
 
+    def state_paths(self, plan: LaunchPlan) -> list[Path]:
+        return [*super().state_paths(plan), self.run_records(plan).parent]
+
     async def headless_launch(self, program: str, plan: LaunchPlan) -> tuple[list[str], dict[str, str]]:
         return launching.headless(plan), self.variables(plan)
 
