@@ -67,6 +67,8 @@ class Runs:
         raise Failure("unauthorized", "That works only inside a run that has not ended.")
 
     async def _stored(self, run_id: str) -> Run | None:
+        if run_id in self._live:  # it may be released while the journal is read
+            return self._live[run_id]
         records = await self._services.journal.load("runs", RunRecord, id=run_id)
         stored = (Run(each, self._services, self._inbox) for each in records if not each.is_deleted)
         return self._live.get(run_id) or next(stored, None)
