@@ -128,6 +128,24 @@ def test_dialog_that_opens_in_the_gap_is_in_the_inbox(session, claude):
     assert ["touch x" in item["title"] for item in session.inbox()] == [True]
 
 
+def test_message_of_which_nothing_was_typed_goes_after_the_crash(session, claude):
+    claude.report("working")
+    session.wait("bot", "busy")
+    message = session.send("bot", "x" * 2**20)  # so long that it first goes to a file
+    file = session.session_directory / "agents" / session.agent("bot")["id"] / "messages"
+    os.mkfifo(file := file / f"{message['message_id']}.txt")
+    claude.report("done")
+    with open(file):  # which returns once the session has begun to write there
+        session.stop(signal.SIGKILL)
+    file.unlink()
+    session.start()
+    assert str(file) in claude.prompt(1)
+    claude.report("working")
+    claude.hook("UserPromptSubmit", prompt=claude.prompt(1))
+    session.wait_for_delivery(message, delivery_state="provider_accepted")
+    assert not session.inbox("problem")
+
+
 def test_paste_that_was_cut_is_closed_and_never_joined_to_the_next_message(box):
     bot = box.start().puppet()
     os.kill(pid := box.agent("bot")["pid"], signal.SIGSTOP)

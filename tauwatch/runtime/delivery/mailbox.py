@@ -18,6 +18,7 @@ from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.providers.base import Receipt
 from tauwatch.runtime.providers.evidence import Activity, Cause, Evidence, LineEntered, PromptTaken, Reported
 from tauwatch.runtime.services import Services
+from tauwatch.runtime.terminal.ring import Mark
 
 _IN_FLIGHT = (Phase.WRITING, Phase.AWAITING_RECEIPT)
 _MOST_OVERDUE = 20
@@ -241,6 +242,8 @@ class Mailbox:
             if intent:
                 preface = self.open.get(delivery.id, delivery).preface
                 await intent
+                # Not before that: until then, the journal may have an earlier message as being typed.
+                launch.pane.ring.mark(Mark.UNTYPED, True)
                 if path := envelope.file_for(delivery, self._agent):
                     await asyncio.to_thread(path.write_bytes, delivery.text.encode())
                 if self._agent.preparing:
@@ -252,12 +255,14 @@ class Mailbox:
                 )
                 is_ready &= delivery.as_command or self._agent.record.untold == preface
                 if typed := is_ready and self.restraint(delivery) in (None, Reason.BUDGET):
+                    launch.pane.ring.mark(Mark.UNTYPED, False)
                     self._type(delivery, prompt, launch, blindly=is_safe is not None)
         except OSError:
             self._lacks_room = True
             asyncio.get_running_loop().call_later(_TRY_AGAIN_IN, self._try_again)
         finally:
             if not typed:
+                launch.pane.ring.mark(Mark.UNTYPED, False)
                 self.apply(delivery.id, tx.Withdrawn())
             self._submitting = None
         self.pump()
@@ -292,11 +297,15 @@ class Mailbox:
     def inherit(self) -> None:
         """Take over what an earlier session process left in flight.
 
-        That is settled from evidence, and never typed again.
+        That is settled from evidence, and never typed again. One that was not yet begun is queued again.
         """
         launch = self._agent.launch
         provider = self._agent.provider
         assert launch
+        if launch.pane.ring.has(Mark.UNTYPED):
+            launch.pane.ring.mark(Mark.UNTYPED, False)
+            for delivery in self._in_phase(Phase.WRITING):
+                self.apply(delivery.id, tx.Withdrawn())
         for delivery in self._in_phase(*_IN_FLIGHT):
             self._latest = delivery.id
             self._typed[delivery.id] = envelope.prompt(delivery, self._agent)

@@ -22,6 +22,7 @@ class Mark(IntEnum):
     MID_MESSAGE = 2  # a message has been begun, and its submit key has not gone
     CLEAR_AHEAD = 4
     OPEN_PASTE = 8  # the mark that ends it may not have gone
+    UNTYPED = 16  # the intent to type a message is stored, and none of it has gone
 
 
 def _private(path: str, flags: int) -> int:
