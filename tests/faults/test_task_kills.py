@@ -2,14 +2,18 @@
 
 import os
 import random
+import shutil
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
+import tauwatch
 from tests.support.box import is_running
 from tests.support.processes import end, helpers
-from tests.support.tasks import at_gate
+from tests.support.repository import Repository
+from tests.support.tasks import Tasks, at_gate
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.faults
@@ -77,3 +81,26 @@ def test_each_task_lands_once_and_leaves_nothing(session, repo, tasks, count, re
     if request.node.get_closest_marker("soak"):
         with capsys.disabled():
             print(f"\n{count} tasks landed through {kills} kills; {len(retried)} had to be sent again")
+
+
+def test_tasks_wait_for_the_restart_after_an_upgrade(box):
+    site = shutil.copytree(Path(tauwatch.__file__).parent, box.home / "site/tauwatch")
+    box.environment["PYTHONPATH"] = str(site.parent)
+    repo, tasks = Repository.create(box.start()), Tasks(box)
+    repo.commit({}, "first")
+    box.call("config set", "agents.max_working", 2)
+    tasks.give("checked", "touch a", "--then", "land", "--check", at_gate("upgrade"))
+    tasks.give("working", f"{at_gate('upgrade')}; touch b", "--then", "land", "--check", "true")
+    tasks.give("waiting", "touch c", "--then", "land", "--check", "true")
+    tasks.wait_for_stage("checked", "checking")
+
+    (site / "__init__.py").touch()
+    until(lambda: box.run("git", "status").returncode)
+    tasks.open_gate("upgrade")
+    tasks.wait_for_stage("checked", "waiting_to_land")
+    box.wait("working", "ready")
+    assert [each["title"] for each in box.inbox()] == ["tauwatch was upgraded: restart the session"]
+
+    box.restart()
+    tasks.wait_until_gone("checked", "working", "waiting")
+    assert repo.git("ls-files").split() == ["a", "b", "c"] and not box.inbox("problem")

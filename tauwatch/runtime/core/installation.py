@@ -1,5 +1,6 @@
 """Notices that tauwatch's own files were replaced under a running session, before it loads any of them."""
 
+import asyncio
 import os
 import sys
 import time
@@ -39,7 +40,7 @@ class Installation(MetaPathFinder):
         self._at_start: object = None
         self._on_replaced: Callable[[], object] | None = None
         self._looked_at = 0.0
-        self._is_replaced = False
+        self.is_replaced = False
 
     def guard(self, on_replaced: Callable[[], object]) -> None:
         """Check every import in this process from now on, and call back on finding an upgrade."""
@@ -50,14 +51,19 @@ class Installation(MetaPathFinder):
     def check(self, afresh: bool = False) -> None:
         """If the files have been replaced, raise the failure that says to restart."""
         is_due = afresh or time.monotonic() - self._looked_at > _STAYS_TRUE_FOR
-        if self._on_replaced and is_due and not self._is_replaced:
+        if self._on_replaced and is_due and not self.is_replaced:
             self._looked_at = time.monotonic()
-            self._is_replaced = _fingerprint() != self._at_start
-            if self._is_replaced:
+            self.is_replaced = _fingerprint() != self._at_start
+            if self.is_replaced:
                 self._on_replaced()
-        if self._is_replaced:
+        if self.is_replaced:
             message = "This session was started before tauwatch was upgraded, and cannot load the new code."
             raise Failure("version_mismatch", message, "Run `tauwatch session restart`; agents keep running.")
+
+    async def wait_out_upgrade(self) -> None:
+        """Never return if the files have been replaced: for work that the next session takes up."""
+        if self.is_replaced:
+            await asyncio.Future()
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> None:
         if name.startswith("tauwatch."):

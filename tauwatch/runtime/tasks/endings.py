@@ -19,6 +19,7 @@ from tauwatch.runtime.agents.events import AgentChanged, AgentDeleted
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.task import Ending
 from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.core.installation import INSTALLATION
 from tauwatch.runtime.git.program import Git
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.services import Services
@@ -130,7 +131,7 @@ class Endings:
     def _launch(self, agent: Agent, ending: Ending, caller: Caller | None) -> asyncio.Future[EndingOver]:
         run = self._runs[agent.id] = _Run(caller)
         self._report(agent, run, Stage.QUEUED, "")
-        run.steps = self._services.tasks.start_for_caller(self._take_steps(agent, ending, run))
+        run.steps = self._services.tasks.start_for_caller(self._carry_out(agent, ending, run))
         run.steps.add_done_callback(partial(self._steps_ended, agent, ending, run))
         return run.outcome
 
@@ -162,6 +163,15 @@ class Endings:
                 raise not_in_a_worktree(agent) from None
             worktree = Worktree(ending.removing, None, ending.source, None)  # it went just before a crash
         return Job(git.within(worktree.source), worktree, agent.id, agent.secrets.environment)
+
+    async def _carry_out(self, agent: Agent, ending: Ending, run: _Run) -> object:
+        try:
+            return await self._take_steps(agent, ending, run)
+        except Failure:
+            if INSTALLATION.is_replaced and run.caller is None:
+                self._report(agent, run, Stage.QUEUED, "")
+                await INSTALLATION.wait_out_upgrade()
+            raise
 
     async def _take_steps(self, agent: Agent, ending: Ending, run: _Run) -> object:
         environment = run.caller.environment if run.caller else agent.secrets.environment

@@ -10,6 +10,7 @@ from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.core.caller import Caller
+from tauwatch.runtime.core.installation import INSTALLATION
 from tauwatch.runtime.core.settings_file import SettingsRead
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.service import DeliveryService
@@ -80,11 +81,15 @@ class Slots:
             return mailbox.hold in _PASSES_BY_ITSELF
         return bool(mailbox.under_way or (record.task and record.task.is_due))
 
+    @property
+    def _is_for_the_next_session(self) -> bool:
+        return self._services.stop_requested.is_set() or INSTALLATION.is_replaced
+
     def _next(self) -> Agent | None:
         waiting = [agent for agent in self._roster if agent.record.is_waiting]
         self._may_have_waiting = bool(waiting)
         most = self._services.settings.current.agents.max_working
-        if self._services.stop_requested.is_set() or not waiting:
+        if self._is_for_the_next_session or not waiting:
             return None
         if most is not None and sum(map(self._holds_a_slot, self._roster)) >= most:
             return None
@@ -111,11 +116,7 @@ class Slots:
         return item.body if item else None
 
     def _report(self, agent: Agent, fault: str) -> None:
-        if (
-            agent.record.is_waiting
-            and not agent.record.deleted
-            and not self._services.stop_requested.is_set()
-        ):
+        if agent.record.is_waiting and not (agent.record.deleted or self._is_for_the_next_session):
             self._roster.update_task(agent, could_not_start=True)
             title = f"could not start: {fault}"
             self._inbox.post(agent.id, _SUBJECT, ItemKind.PROBLEM, title, fault, "launch", choices=(_RETRY,))
