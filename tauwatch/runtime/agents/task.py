@@ -23,6 +23,7 @@ class Task(Struct, frozen=True, kw_only=True):
     could_not_start: bool = False
     is_due: bool = False  # a turn has ended, and nothing has come of that yet
     was_cut_short: bool = False  # that turn
+    stopped_in: str | None = None  # the text of the message in whose turn its program ended, unasked
     answer: str = ""
     hand_backs: int = 0  # that tauwatch made by itself
     added: int | None = None  # lines

@@ -24,9 +24,10 @@ from tauwatch.runtime.providers.menu import lines_of
 
 FAILED_TURN = "error"  # the subject of the item for it, whether this module posts that or `recovery` does
 ANSWER = "answer"  # the same for an agent's answer, which `tasks` posts for an agent that has one
+EXIT = "exit"  # the same for the end of a program
+RESUME = "resume"  # the choice on that item, if the agent has a task
 _SILENCE = "silence"
 _HOOKS = "hooks"
-_EXIT = "exit"
 _SETTINGS = "settings"
 
 
@@ -69,7 +70,7 @@ class Sources:
             case PromptTaken():
                 inbox.close(agent.id, _HOOKS)
             case Launched():
-                inbox.close(agent.id, _EXIT)
+                inbox.close(agent.id, EXIT)
                 inbox.close(agent.id, _HOOKS)
         if agent.readiness.state not in (InputState.UNKNOWN, InputState.BOOTING):
             inbox.close(agent.id, _SILENCE)
@@ -109,10 +110,13 @@ class Sources:
     def _process_ended(self, event: events.ProcessEnded) -> None:
         record = event.agent.record
         self._inbox.close(record.id, _SILENCE)
+        choices = (RESUME,) if record.task else ()
         if record.lifecycle is Lifecycle.PAUSED and record.exit_code is not None and event.agent.pane:
             lines = lines_of(event.agent.pane.emulator.display)
             body = f"It is paused, and its work waits. Mend the cause, and resume it.\n\n{lines}".strip()
-            self._inbox.post(record.id, _EXIT, ItemKind.PROBLEM, "exited as it started", body, "process")
+            self._inbox.post(
+                record.id, EXIT, ItemKind.PROBLEM, "exited as it started", body, "process", choices=choices
+            )
         elif record.lifecycle is Lifecycle.EXITED and record.exit_code != 0:
             code = record.exit_code
             title = (
@@ -123,7 +127,7 @@ class Sources:
                 else f"killed by signal {-code}"
             )
             body = "Its terminal shows its last output. Resume it to carry on; its messages wait."
-            self._inbox.post(record.id, _EXIT, ItemKind.PROBLEM, title, body, "process")
+            self._inbox.post(record.id, EXIT, ItemKind.PROBLEM, title, body, "process", choices=choices)
 
     def _agent_deleted(self, event: events.AgentDeleted) -> None:
         for item in self._inbox.items_of(event.agent.id):

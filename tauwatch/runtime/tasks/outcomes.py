@@ -12,6 +12,7 @@ from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.task import Ending, Task
+from tauwatch.runtime.core.installation import INSTALLATION
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged, cut_short
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.git.program import Git
@@ -77,6 +78,8 @@ class Outcomes:
         record = agent.record
         if record.deleted or record.ending or agent.stage or record.cut or record.failed_turn:
             return False
+        if record.task and record.task.stopped_in is not None:
+            return False
         if agent.turn or agent.readiness.state.is_running or self._deliveries.mailbox(agent).open:
             return False
         return not any(item.kind.blocks and item.subject != ANSWER for item in self._inbox.items_of(agent.id))
@@ -103,6 +106,7 @@ class Outcomes:
             try:
                 changes = await self._services.workers.run(diffstat, git)
             except (Failure, OSError) as error:
+                await INSTALLATION.wait_out_upgrade()
                 changes = str(error)
         finally:
             self._concluding.discard(agent.id)

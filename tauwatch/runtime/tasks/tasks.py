@@ -17,6 +17,7 @@ from tauwatch.runtime.tasks.removing import Removing
 from tauwatch.runtime.tasks.reviews import Reviews
 from tauwatch.runtime.tasks.slots import Slots
 from tauwatch.runtime.tasks.starter import Starter
+from tauwatch.runtime.tasks.stoppages import Stoppages
 from tauwatch.runtime.usage.capture import Capture
 from tauwatch.runtime.worktrees.worktrees import Worktrees
 
@@ -41,6 +42,7 @@ class AgentTasks:
     ) -> None:
         self.starter = Starter(services, roster, launcher, spawner, deliveries, worktrees.approvals)
         self.slots = Slots(services, roster, spawner, deliveries, inbox, worktrees.setups)
+        self._stoppages = Stoppages(services, roster, spawner, deliveries, inbox)
         self.endings = Endings(services, roster, worktrees, inbox)
         self.removing = Removing(services, roster, launcher, capture, worktrees, self.endings)
         self.finishing = Finishing(
