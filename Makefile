@@ -13,13 +13,13 @@ pins = $(shell awk -F'"' '/^package =/ {p = $$2} /^$(1) =/ {print p "@" $$2}' $(
 NODE := .providers/node/bin/node
 NPM_INSTALL := npm install --ignore-scripts --no-package-lock --no-audit --no-fund --loglevel=error
 
-.PHONY: run test test-faults test-system test-install test-providers agent-clis soak lint snapshots recording bench
+.PHONY: run test test-faults test-system test-install test-providers agent-clis soak night lint snapshots recording bench
 
 run: .venv/.installed
 	@$(BIN)/tauwatch $(ARGS)
 
 test: .venv/.installed-dev
-	$(PYTEST_3) -m 'not faults and not providers and not soak and not system and not install' $(ARGS)
+	$(PYTEST_3) -m 'not faults and not providers and not soak and not night and not system and not install' $(ARGS)
 
 test-faults: .venv/.installed-dev
 	$(PYTEST) -m 'faults and not soak' $(ARGS)
@@ -37,6 +37,9 @@ test-providers: .venv/.installed-dev agent-clis
 
 soak: .venv/.installed-dev .providers/.installed $(NODE)
 	$(OFFLINE) $(BIN)/pytest -q -m soak $(ARGS)
+
+night: .venv/.installed-dev .providers/.installed $(NODE)
+	$(OFFLINE) $(BIN)/pytest -q -m night $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

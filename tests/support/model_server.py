@@ -89,14 +89,14 @@ def _tool_call(api, request, verb, argument):
 class _Handler(BaseHTTPRequestHandler):
     def _limit(self, request):
         """When the plan that this request is on comes back, if it is used up."""
-        server, key = self.server, next(filter(None, map(self.headers.get, _KEY_HEADERS)), "")
+        server, key = self.server, request.key
         if (
             (found := _LIMIT.search(_PREFACE.sub("", request.prompt)))
             and request.prompt not in server.limits_set
             and not request.is_continuation
         ):
             server.limits_set.add(request.prompt)
-            server.resets[key] = int(time.time()) + int(found[1]) + 1
+            server.use_up(key, int(found[1]))
         resets_at = server.resets.get(key, 0)
         return resets_at if resets_at > time.time() else None
 
@@ -117,6 +117,8 @@ class _Handler(BaseHTTPRequestHandler):
         if request.is_housekeeping:
             self.server.side.append(request)
         else:
+            request.key = next(filter(None, map(self.headers.get, _KEY_HEADERS)), "")
+            scripted = self.server.script(request)
             if resets_at := self._limit(request):
                 self.server.refused.append(request)
                 headers, error = api.used_up(resets_at if self.server.tells_reset else None)
@@ -126,7 +128,7 @@ class _Handler(BaseHTTPRequestHandler):
                 return self._refuse(status)
             usual = ("say", "ok" if request.prompt else f"Tool said: {request.tool_output}")
             cued = [directive for cue, directive in self.server.replies_to.items() if cue in request.prompt]
-            said = _LIMIT.sub("", " ".join([_PREFACE.sub("", request.task), *cued]))
+            said = _LIMIT.sub("", " ".join([_PREFACE.sub("", request.task), *cued, scripted]))
             verb, argument = [usual, *_DIRECTIVE.findall(said)][-1]
             if verb == "steps":
                 self.server.steps = _STEPS[int(argument)]
@@ -192,8 +194,12 @@ class ModelServer(ThreadingHTTPServer):
         self.tells_reset = True
         self.plan_used, self.window_ends = 0.42, int(time.time()) + 3600
         self.replies_to = {}  # directives for prompts that a test does not write, by a part of the prompt
+        self.script = lambda request: ""  # gives a directive that outranks the prompt's
         self.release = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def use_up(self, key, seconds):
+        self.resets[key] = int(time.time()) + seconds + 1
 
     @property
     def prompts(self):

@@ -51,6 +51,7 @@ class Request:
     tools: list[str] = field(default_factory=list)
     history: list[str] = field(default_factory=list)  # all of the user's texts
     at: float = field(default_factory=time.time)
+    key: str = ""  # the credential, which stands for the plan
     thought: str = ""  # to give before the answer
     usage: Usage | None = None  # once it has been reported
 
