@@ -47,10 +47,9 @@ class Attachment:
         self._connection = connection
         self._runtime = executor.runtime
         self._latest = latest_client
-        terminal = connection.terminal
-        self._terminal = terminal
+        self._terminal = connection.terminal
         traits = Traits.guess(request.environment)
-        self._outer = OuterTerminal(terminal.show if terminal else self._relay, traits)
+        self._outer = OuterTerminal(connection.show, traits)
         self._probe = TerminalProbe(traits, self._adapt)
         self._port = Port(executor, caller)
         client = Client(self._port, self._outer, self._edit)
@@ -133,9 +132,6 @@ class Attachment:
         if self._size:
             self._host.resize(*self._size)
         await self._router.run()
-
-    def _relay(self, data: bytes) -> None:
-        self._connection.send(framing.frame(framing.TERMINAL, data))
 
     def _on_frame(self, kind: bytes, payload: bytes) -> None:
         try:

@@ -68,6 +68,13 @@ class Connection(asyncio.BufferedProtocol):
         if not self.transport.is_closing():
             self.transport.write(frame)
 
+    def show(self, data: bytes) -> None:
+        """Write to an attached client's terminal."""
+        if self.terminal:
+            self.terminal.show(data)
+        else:
+            self.send(framing.frame(framing.TERMINAL, data))
+
     def finish(self, result: object, failure: Failure | None = None) -> None:
         response = framing.response_frame(msgspec.to_builtins(result), failure)
         if self.terminal:

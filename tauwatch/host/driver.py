@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, ClassVar, TypeVar, cast
 
 from textual import events
+from textual._styles_cache import StylesCache
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.cache import LRUCache
@@ -113,6 +114,7 @@ class AppHost:
             await self.app.run_async(size=self._size, auto_pilot=ready)
         finally:
             self.app.release()
+            StylesCache.get_inner_outer.cache_clear()  # whose keys hold on to all that each widget has drawn
             # Apps capture these, and do not end in the order that they began.
             sys.stdout = sys.__stdout__
             sys.stderr = sys.__stderr__

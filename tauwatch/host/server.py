@@ -15,6 +15,7 @@ from tauwatch.common import paths, sockets
 from tauwatch.common.errors import Failure
 from tauwatch.host.connection import Connection
 from tauwatch.host.feed import feed
+from tauwatch.host.first_look import first_look
 from tauwatch.host.greetings import AttachRequest, ClientRequest, G, Greeting, MirrorRequest, decode
 from tauwatch.host.latest_client import LatestClient
 from tauwatch.host.mirror_source import MirrorSource
@@ -25,6 +26,7 @@ from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.installation import INSTALLATION
 from tauwatch.runtime.core.slices import in_slices
 from tauwatch.runtime.handlers.executor import Executor
+from tauwatch.runtime.port import Port
 
 log = logging.getLogger(__name__)
 _LONG_LIST = 200
@@ -130,6 +132,7 @@ class Server:
     async def _attach(self, connection: Connection, request: AttachRequest, caller: Caller) -> None:
         self._runtime.services.tasks.start(self._runtime.drafts.offer_kept_edits())
         try:
+            connection.show(first_look(Port(self._executor, caller), self._latest, request))
             # Textual takes a third of a second to import, which no agent should have to wait for.
             module = await asyncio.to_thread(_import_attachment)
             fail = functools.partial(self._fail, connection, request)

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 
-from tauwatch.widgets import agent_frame
+from tauwatch.widgets import agent_frame, measures
 from tauwatch.widgets.bindings import BARE_BINDINGS
 from tauwatch.widgets.client import Client
 from tauwatch.widgets.line import Line, key_hints
@@ -19,8 +19,6 @@ from tauwatch.widgets.status_bar import StatusBar
 from tauwatch.widgets.terminal import scrollback_line
 from tauwatch.widgets.terminal.tiles import Tiles
 from tauwatch.widgets.watch_rows import WatchRowList
-
-_ROOM_FOR_SIDEBAR = 76
 
 
 class MainScreen(Screen[None]):
@@ -72,7 +70,8 @@ class MainScreen(Screen[None]):
     def redraw(self) -> None:
         if not self.tiles.is_attached:
             return
-        wide = self.app.size.width >= _ROOM_FOR_SIDEBAR and not self._client.is_zoomed
+        wide = self.app.size.width >= measures.ROOM_FOR_SIDEBAR and not self._client.is_zoomed
+        self._side.styles.width = measures.sidebar_width(self.app.size.width)
         self._side.display = wide if self._sidebar_wanted is None else self._sidebar_wanted
         self.rows.redraw()
         self.tiles.has_keyboard = not self.rows.has_focus

@@ -158,10 +158,13 @@ class Tiles(Widget):
 
     # What the outer terminal asks.
 
+    @property
+    def _is_arranged(self) -> bool:
+        return Region.from_union([Region(), *self.places.values()]).size == self.size
+
     def relocate(self) -> None:
-        is_on_top = self.is_attached and self.screen.is_active
         # Until the views have followed a change of size, they would paint over their neighbours.
-        is_on_top = is_on_top and Region.from_union([Region(), *self.places.values()]).size == self.size
+        is_on_top = self.is_attached and self.screen.is_active and self._is_arranged
         for agent_id, view in self.views.items():
             if is_on_top:
                 view.place(
@@ -197,6 +200,8 @@ class Tiles(Widget):
         ]
 
     def _render_strips(self) -> list[Strip]:
+        if self.views and self.screen.is_active and not self._is_arranged:  # what shows there stays for now
+            return [Strip([Segment(HOLE * self.size.width, _UNSTYLED)])] * self.size.height
         rows: list[list[Segment]] = [[] for _ in range(self.size.height)]
         if not self.places:
             rows = self._placeholder("No agents yet", "n", "start one", self.size.region)
