@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from tauwatch.runtime.agents import readiness, turns
 from tauwatch.runtime.agents.keeper_link import KeptProcess
+from tauwatch.runtime.agents.load import until_quiet
 from tauwatch.runtime.agents.observer_driver import ObserverDriver
 from tauwatch.runtime.agents.progress import Progress
 from tauwatch.runtime.agents.readiness import Readiness
@@ -38,6 +39,7 @@ from tauwatch.runtime.terminal.pane import Pane
 from tauwatch.runtime.terminal.ring import Mark
 
 BOOT_LIMIT = 15.0  # after this much silence, "booting" would be a guess
+_SLOWEST_BOOT = 120.0
 KEYS_WAIT = 2.0  # the longest that keys are kept back after a message's Enter
 TAKEN_WHOLE = 1000  # bytes that any pty takes in one write
 _TRANSCRIPT: dict[type[Evidence], str] = {
@@ -340,6 +342,13 @@ class Launch:
         self.observe(readiness.Lapsed(turn_expected))
 
     def _boot_overdue(self) -> None:
+        if self._agent.readiness.booting:
+            self._services.tasks.start(self._give_up_on_boot())
+
+    async def _give_up_on_boot(self) -> None:
+        """On a busy machine an agent CLI is slow to start. One that waits for a person uses no CPU."""
+        if self._agent.provider.is_assistant:
+            await until_quiet(self.pid, _SLOWEST_BOOT, lambda: self._agent.readiness.booting)
         if self._agent.readiness.booting:
             self.observe(readiness.BootOverdue())
 

@@ -1,12 +1,16 @@
 """Measures the CPU and memory that agents' process trees use."""
 
+import asyncio
 import contextlib
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import psutil
+
+_QUIET_BELOW = 4  # percent of one core
+_SAMPLED_OVER = 2  # seconds
 
 
 class Load(NamedTuple):
@@ -52,3 +56,13 @@ class LoadMeter:
         self._used = used
         self._at = now
         return loads
+
+
+async def until_quiet(pid: int, oldest: float, is_wanted: Callable[[], bool]) -> None:
+    """Wait until a process tree uses next to no CPU, or is `oldest` seconds old, while that is wanted."""
+    meter = LoadMeter()
+    while is_wanted():
+        load = (await asyncio.to_thread(meter.sample, {"": pid}))[""]
+        if load.age is None or load.age > oldest or (load.cpu is not None and load.cpu < _QUIET_BELOW):
+            return
+        await asyncio.sleep(_SAMPLED_OVER)

@@ -14,7 +14,7 @@ from tests.support.model_server import call
 from tests.support.waiting import until
 
 LIMIT_LASTS = 10  # seconds
-_TASK = re.compile(r"Add the rule (r\d+)")
+_TASK = re.compile(r"(?m)^Add the rule (r\d+)")
 HAND_BACK = "cannot land"
 
 
