@@ -1,5 +1,6 @@
 """The `tauwatch` command."""
 
+import gc
 import sys
 
 from tauwatch.clients.entry import run
@@ -12,7 +13,11 @@ def main() -> int:
 
         sys.stdout.writelines(f"{word}\n" for word in complete(sys.argv[2:]))
         return 0
-    return run(Invocation(sys.argv[1:]))
+    # A short command would spend a tenth of its time searching its modules for garbage, mostly as it exits.
+    gc.set_threshold(100_000)
+    status = run(Invocation(sys.argv[1:]))
+    gc.freeze()
+    return status
 
 
 if __name__ == "__main__":

@@ -27,7 +27,9 @@ def first_look(port: Port, latest: LatestClient, request: AttachRequest) -> byte
     left = measures.sidebar_width(columns) if columns >= measures.ROOM_FOR_SIDEBAR else 0
     top = measures.ROWS_ABOVE_TERMINAL
     height = lines - top - measures.ROWS_BELOW_TERMINAL
-    painter = Painter(pane.emulator, left, top, columns - left, height, touches_right_edge=True, full_width=False)
+    painter = Painter(
+        pane.emulator, left, top, columns - left, height, touches_right_edge=True, full_width=False
+    )
     painter.first_row = max(pane.emulator.cursor.y + 1 - height, 0)
     text, _ = painter.paint(None)
     return reduce_colours(text, Traits.guess(request.environment).usable_depth).encode(errors="replace")

@@ -31,6 +31,7 @@ from tauwatch.runtime.port import Port
 log = logging.getLogger(__name__)
 _LONG_LIST = 200
 _AT_A_TIME = 16
+_COLLECTED_AFTER = 0.2  # seconds, by which an App's last tasks have ended
 
 
 @functools.cache
@@ -142,6 +143,9 @@ class Server:
             if not self._says_to_restart(connection):
                 log.exception("A client's App failed")
                 self._fail(connection, request)
+        finally:
+            # An App is a megabyte of cycles, and a session may go for days without a full collection.
+            asyncio.get_running_loop().call_later(_COLLECTED_AFTER, gc.collect)
 
     def _says_to_restart(self, connection: Connection) -> bool:
         try:

@@ -77,6 +77,7 @@ async def serve(session: SessionView, directory: Path, config: Path) -> None:
 
 def run(session_id: str, directory: str, config: str, project_root: str) -> NoReturn:
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    gc.freeze()
     gc.set_threshold(10_000)  # one Textual frame makes thousands of short-lived objects
     raise_file_limit()
     try:

@@ -126,3 +126,19 @@ def test_sidebar_follows_a_change_of_symbols(session):
     emoji = until(symbol)
     session.configure('[look]\nsymbols = "plain"')
     until(lambda: symbol() not in (None, emoji), lambda: terminal.text)
+
+
+@pytest.mark.parametrize("columns", [45, 80, 100, 150])
+def test_terminal_is_painted_ahead_of_the_frame_in_its_place_and_is_never_blanked(session, columns):
+    session.puppet().say("first words")
+    session.wait_for_text("bot", "first words")
+    terminal = session.attach(size=(columns, 20))
+    terminal.wait_for("first words")
+    place = terminal.find("first words")
+
+    shown, *frames = bytes(terminal.output).split(b"\x1b[?2026h")
+    replayed = Emulator(columns, 20)
+    assert b"Inbox" not in shown
+    for piece in (shown, *frames):
+        replayed.feed(piece)
+        assert replayed.text(place[1], place[0]).startswith("first words")

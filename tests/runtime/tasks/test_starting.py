@@ -1,6 +1,7 @@
 import json
 import signal
 
+import psutil
 import pytest
 
 from tests.support.limits import lengthen
@@ -101,6 +102,16 @@ def test_agent_that_has_drawn_nothing_yet_keeps_its_slot(box):
     until(lambda: tasks.items("slow"))
     tasks.give("next", "")
     assert box.agent("next")["task"]["waiting"]
+
+
+def test_agent_that_is_at_work_on_its_start_has_no_item_until_it_falls_quiet(box):
+    lengthen(box, "runtime.agents.launch.BOOT_LIMIT", 0)
+    put_script(box.start(), "opencode", "[ -t 0 ] || exit; until [ -e ~/quiet ]; do :; done; sleep 600")
+    pid = box.call("agent spawn", "slow", "--provider", "opencode")["pid"]
+    until(lambda: sum(psutil.Process(pid).cpu_times()[:2]) > 0.5)
+    assert (box.agent("slow")["input"]["state"], box.inbox("action_needed")) == ("booting", [])
+    (box.home / "quiet").touch()
+    until(lambda: box.inbox("action_needed"))
 
 
 def test_waiting_task_can_be_started_or_dropped(session, tasks):
