@@ -16,6 +16,7 @@ class Client:
         self._process = PtyProcess.spawn(gate, env=environment, dimensions=size[::-1], echo=False)
         self.pid: int = self._process.pid
         self._fd: int = self._process.fd
+        self._latest = b""
         self.read_until(b"ready")
         self.started = time.perf_counter()
         self.press(b"\n")
@@ -34,7 +35,13 @@ class Client:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{mark!r} never reached the terminal")
             received += self._read(PATIENCE)
+        self._latest = received
         return len(received)
+
+    def wait_to_have_seen(self, mark: bytes) -> None:
+        """As `read_until`, but the mark may also have come with the last one."""
+        if mark not in self._latest:
+            self.read_until(mark)
 
     def read_for(self, seconds: float) -> int:
         count = 0

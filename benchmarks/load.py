@@ -1,4 +1,4 @@
-"""Output for the panes. One process writes to all their ttys, so that the load costs both sides alike."""
+"""Output for the panes. It is written to their ttys from outside, so that it costs both sides alike."""
 
 import contextlib
 import itertools
@@ -7,6 +7,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.rigs import Rig, wait_until
@@ -50,11 +51,11 @@ def write_through(rig: Rig, name: str, data: bytes, times: int = 1) -> None:
     wait_until(lambda: mark in rig.screen(name))
 
 
-def replay(ttys: list[str]) -> None:
+def replay(ttys: list[str], first: int = 0) -> None:
     """Each tty gets ten frames a second. They take the four recordings in turn, and start apart."""
     films = [frames(program) for program in PROGRAMS]
     players = []
-    for number, tty in enumerate(ttys):
+    for number, tty in enumerate(ttys, first):
         film = films[number % len(films)]
         fd = open_tty(tty)
         start = number * 37 % len(film)
@@ -83,3 +84,12 @@ def in_background(work: Callable[[], object]) -> Iterator[multiprocessing.proces
     finally:
         process.terminate()
         process.join()
+
+
+@contextlib.contextmanager
+def streaming(ttys: list[str], *, apart: bool) -> Iterator[None]:
+    """Replay into the ttys: from one process, evenly spaced, or `apart`, from a process for each."""
+    with contextlib.ExitStack() as stack:
+        for first, some in enumerate([[tty] for tty in ttys] if apart else [ttys]):
+            stack.enter_context(in_background(partial(replay, some, first)))
+        yield

@@ -110,11 +110,11 @@ def echo() -> Iterator[Row]:
     return _compare(figures)
 
 
-def _streaming(agents: int, rounds: int) -> Iterator[Row]:
+def _streaming(agents: int, rounds: int, apart: bool = False) -> Iterator[Row]:
     def figures(rig: Rig) -> Figures:
         client = _attached(rig)
-        when = f"{agents} streaming"
-        with load.in_background(partial(load.replay, rig.hidden_ttys)):
+        when = f"{agents} streaming{', a process each' * apart}"
+        with load.streaming(rig.hidden_ttys, apart=apart):
             client.read_for(3 + agents / 25)
             share = _cpu_share(rig, client, 8)
             return _echo(client, when) | {
@@ -126,7 +126,8 @@ def _streaming(agents: int, rounds: int) -> Iterator[Row]:
 
 
 def fifty() -> Iterator[Row]:
-    return _streaming(50, rounds=3)
+    yield from _streaming(50, rounds=3)
+    yield from _streaming(50, rounds=3, apart=True)
 
 
 def scale() -> Iterator[Row]:
@@ -194,18 +195,36 @@ def idle() -> Iterator[Row]:
 def attach() -> Iterator[Row]:
     def figures(rig: Rig) -> Figures:
         times = []
+        whole = []
         for _ in range(11):
             client = rig.attach()
             times.append(1000 * (time.perf_counter() - client.started))
+            client.wait_to_have_seen(rig.status_line)
+            whole.append(1000 * (time.perf_counter() - client.started))
             client.read_for(0.3)
             rig.detach()
             time.sleep(0.5)
         return {
             ("attach, a session's first", "ms"): times[0],
             ("attach, again", "ms"): statistics.median(times[1:]),
+            ("attach to the status line, a session's first", "ms"): whole[0],
+            ("attach to the status line, again", "ms"): statistics.median(whole[1:]),
         }
 
     return _compare(figures, hidden=5)
+
+
+def reattach() -> Iterator[Row]:
+    def figures(rig: Rig) -> Figures:
+        memory = []
+        for _ in range(100):
+            rig.attach().wait_to_have_seen(rig.status_line)
+            rig.detach()
+            time.sleep(0.3)
+            memory.append(rig.memory() / _MB)
+        return {("memory after one attach", "MB"): memory[0], ("memory after 100", "MB"): memory[-1]}
+
+    return _compare(figures, hidden=5, rounds=1)
 
 
 def gigabyte() -> Iterator[Row]:
@@ -497,6 +516,7 @@ MEASURES = {
         scrollback,
         idle,
         attach,
+        reattach,
         delivery,
         turns,
         conversations,

@@ -38,6 +38,7 @@ class Rig(ABC):
     """The first pane is the visible one, and echoes. The others only hold a tty, for a load to write to."""
 
     outer_size: ClassVar[tuple[int, int]]  # leaves 120x40 for the pane
+    status_line: ClassVar[bytes]  # a text in it
 
     def __init__(self, home: Path) -> None:
         self.home = home
@@ -132,6 +133,7 @@ class Rig(ABC):
 
 class Tmux(Rig):
     outer_size = (120, 41)
+    status_line = b"0:shown"
 
     def _command(self, *words: str) -> list[str]:
         return ["tmux", "-S", str(self.home / "tmux.sock"), "-f", str(self.home / "tmux.conf"), *words]
@@ -169,6 +171,7 @@ class Tmux(Rig):
 
 class Tauwatch(Rig):
     outer_size = (149, 43)  # with the sidebar
+    status_line = b"Inbox"
 
     @property
     def directory(self) -> Path:
