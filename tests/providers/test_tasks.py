@@ -1,6 +1,5 @@
 """Tasks on the real CLIs."""
 
-
 import pytest
 
 from tests.support.repository import Repository

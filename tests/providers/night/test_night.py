@@ -98,7 +98,10 @@ class Night:
             state = agents, [each["id"] for each in items], sum(map(len, list(self._script.log.values())))
             if state != last:
                 last, since = state, time.monotonic()
-            all_wait = agents <= {each["agent"] for each in items if each["choices"] or judge.is_unconfirmed(each)} and not self._mishaps
+            all_wait = (
+                agents <= {each["agent"] for each in items if each["choices"] or judge.is_unconfirmed(each)}
+                and not self._mishaps
+            )
             return time.monotonic() - since > (_SETTLED_AFTER if all_wait else _STUCK_AFTER)
 
         until(is_over, patience=float("inf"), longest_gap=0.5)
