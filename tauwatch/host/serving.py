@@ -60,8 +60,9 @@ async def serve(session: SessionView, directory: Path, config: Path) -> None:
         runtime = await Runtime.open(session, directory, config)
         replace_file(str(running), os.fsencode(session.project_root))
         executor = Executor(runtime)
-        await runtime.start()
-        server = await Server(executor).listen()
+        with runtime.polling_for_hooks():
+            await runtime.start()
+            server = await Server(executor).listen()
     except Exception as error:
         _give_up(explain(error, directory))
     loop.add_signal_handler(signal.SIGTERM, runtime.services.stop_requested.set)

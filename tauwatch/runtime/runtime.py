@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Self
 
@@ -70,6 +70,7 @@ from tauwatch.runtime.worktrees.overlaps import Overlaps
 from tauwatch.runtime.worktrees.worktrees import Worktrees
 
 _TYPED_WITHIN = 5
+_HOOKS_POLLED_EVERY = 0.1
 
 
 class Runtime:
@@ -203,6 +204,27 @@ class Runtime:
         await self._restore()
         self._set_aside = await adopt(self.services, self.roster, self.launcher)
         await self._go_on()
+
+    @contextlib.contextmanager
+    def polling_for_hooks(self) -> Iterator[None]:
+        """Look for hooks while the socket is not open yet, since they cannot wake the session then."""
+
+        def look() -> None:
+            for agent in self.roster:
+                if agent.launch:
+                    agent.launch.hook(b"")
+
+        async def poll() -> None:
+            while True:
+                await asyncio.sleep(_HOOKS_POLLED_EVERY)
+                look()
+
+        polling = self.services.tasks.start(poll())
+        try:
+            yield
+        finally:
+            polling.cancel()
+        look()
 
     def _listen(self) -> None:
         """Subscribe those that only a running session needs, before anything can happen."""

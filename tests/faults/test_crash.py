@@ -13,6 +13,15 @@ from tests.support.terminal import ESCAPE, PREFIX
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.faults
+_WAITS_BEFORE_LISTENING = """
+import os, sys, time
+def wait(event, arguments):
+    if event == "socket.bind" and "session.sock" in arguments[1]:
+        open(mark := os.path.expanduser("~/is-starting"), "w").close()
+        while os.path.exists(mark):
+            time.sleep(0.01)
+sys.addaudithook(wait)
+"""
 
 
 def completions(box):
@@ -144,6 +153,20 @@ def test_message_of_which_nothing_was_typed_goes_after_the_crash(session, claude
     claude.hook("UserPromptSubmit", prompt=claude.prompt(1))
     session.wait_for_delivery(message, delivery_state="provider_accepted")
     assert not session.inbox("problem")
+
+
+def test_hook_that_comes_while_the_next_session_starts_is_not_left_waiting(session, claude):
+    message = session.send("bot", "hello")
+    claude.prompt(1)
+    session.stop(signal.SIGKILL)
+    (session.home / "sitecustomize.py").write_text(_WAITS_BEFORE_LISTENING)
+    lengthen(session, "runtime.delivery.mailbox._INHERITED_WAIT", 600)
+    starting = session.run_later("session", "start")
+    until((session.home / "is-starting").exists)
+    claude.hook("UserPromptSubmit", prompt="hello")
+    (session.home / "is-starting").unlink()
+    starting.result()
+    session.wait_for_delivery(message, delivery_state="provider_accepted")
 
 
 def test_paste_that_was_cut_is_closed_and_never_joined_to_the_next_message(box):
