@@ -26,6 +26,11 @@ from tauwatch.runtime.worktrees.snapshots import Diffstat, diffstat
 _LONGEST_ANSWER = 20_000  # characters that are stored with the task; its message has all
 
 
+def _has_a_persons_draft(agent: Agent) -> bool:
+    """A prompt box also looks like a draft for a moment as it is redrawn, though nobody has typed."""
+    return agent.readiness.hold is Reason.USER_DRAFT and bool(agent.pane and agent.pane.has_draft)
+
+
 class Outcomes:
     def __init__(
         self,
@@ -135,7 +140,7 @@ class Outcomes:
             self._decisions.ask_about(agent, changes, "says that it is blocked", ItemKind.ACTION_NEEDED)
         elif task.was_cut_short:
             self._decisions.ask_about(agent, changes, "was cut short")
-        elif not changes.files or agent.readiness.hold is Reason.USER_DRAFT:
+        elif not changes.files or _has_a_persons_draft(agent):
             self._decisions.ask_about(agent, changes)
         elif (pull_request := agent.record.pull_request) and pull_request.view.state != "open":
             self._decisions.ask_about(agent, changes, f"its pull request was {pull_request.view.state}")

@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 from tests.support.limits import lengthen
+from tests.support.puppet import COMPOSER, Puppet
 from tests.support.repository import Repository
 from tests.support.scripts import put_script
 from tests.support.tasks import Tasks, at_gate
@@ -231,3 +232,28 @@ def test_commits_of_a_base_that_is_ahead_are_not_the_tasks(session, repo, tasks)
     repo.git("merge", theirs)
     session.call("agent finish", "one")
     assert repo.git("log", "--format=%s").split("\n") == ["Do one", "theirs", "first"]
+
+
+@pytest.mark.parametrize("is_typed", [False, True])
+def test_only_a_draft_that_a_person_has_typed_keeps_a_task_from_landing(session, repo, is_typed):
+    with Puppet(session.home / "claude") as claude:
+        (session.bin / "claude").symlink_to(claude.program)
+        session.call(
+            "task", "Do it", "--provider", "claude", "--name", "one", "--then", "land", "--check", ""
+        )
+        claude.wait_for_launch()
+        claude.say(COMPOSER)
+        claude.report("idle")
+        claude.hook("UserPromptSubmit", prompt=claude.prompt(1))
+        claude.report("working")
+        session.wait_for_delivery(session.call("message list")[0], delivery_phase="in_turn")
+        (session.home / "shop.wt/one/new").write_text("new")
+        if is_typed:
+            session.call("agent input", "one", "wait")
+        claude.say("wait")
+        claude.hook("Stop", last_assistant_message="Done.")
+        claude.report("done")
+        (item,) = until(lambda: [each for each in session.inbox() if each["evidence_source"] != "version"])
+        assert (item["kind"], (repo / "new").exists()) == (
+            ("completion", False) if is_typed else ("update", True)
+        )
