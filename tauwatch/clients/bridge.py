@@ -77,7 +77,7 @@ def _connect(kind: bytes, payload: bytes) -> socket.socket:
     session_id, body = _decode_opening_frame(payload)
     if kind == framing.ATTACH:
         session = connection.reach_to_attach(session_id, is_returning=bool(body.get("is_returning")))
-    elif kind in (framing.REQUEST, framing.FOLLOW, framing.MIRROR):
+    elif kind in (framing.REQUEST, framing.FOLLOW, framing.MIRROR, framing.QUERY):
         session = connection.reach_when_started(session_id)
     else:
         raise Failure("bad_frame", "A connection cannot start with that frame.", "Use `tauwatch --host`.")

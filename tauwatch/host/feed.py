@@ -5,6 +5,7 @@ News that this session has from other hosts is never passed on.
 
 import asyncio
 import contextlib
+import secrets
 
 import msgspec
 
@@ -19,6 +20,7 @@ from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.runtime import Runtime
 
 _MIN_INTERVAL = 0.1
+_PROCESS = secrets.token_hex(8)
 
 
 async def feed(connection: Connection, runtime: Runtime) -> None:
@@ -51,6 +53,7 @@ async def feed(connection: Connection, runtime: Runtime) -> None:
                 agents=[each for key, each in agents.items() if sent_agents.get(key) != each],
                 items=[each for key, each in items.items() if sent_items.get(key) is not each],
                 closed=list(sent_items.keys() - items.keys()),
+                process=_PROCESS,
             )
             connection.send(framing.frame(framing.FOLLOW, msgspec.json.encode(news)))
             sent_agents = agents

@@ -8,6 +8,7 @@ import msgspec
 from tauwatch import __version__
 from tauwatch.common.errors import TO_UPGRADE, Failure
 from tauwatch.protocol import framing
+from tauwatch.runtime.hosts.queries import Query
 
 G = TypeVar("G", bound="Greeting")
 _IN_ANY_VERSION = ("session start", "session kill")  # so that any session can be listed and stopped
@@ -55,6 +56,12 @@ class MirrorRequest(Greeting, frozen=True, kw_only=True):
     """A greeting from another host that asks to be shown one agent's terminal."""
 
     agent: str
+
+
+class QueryRequest(Greeting, frozen=True, kw_only=True):
+    """A greeting from another host that asks something for one of its screens."""
+
+    query: Query
 
 
 def decode(payload: bytes, kind: type[G], *, any_version: bool = False) -> G:

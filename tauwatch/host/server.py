@@ -16,9 +16,18 @@ from tauwatch.common.errors import Failure
 from tauwatch.host.connection import Connection
 from tauwatch.host.feed import feed
 from tauwatch.host.first_look import first_look
-from tauwatch.host.greetings import AttachRequest, ClientRequest, G, Greeting, MirrorRequest, decode
+from tauwatch.host.greetings import (
+    AttachRequest,
+    ClientRequest,
+    G,
+    Greeting,
+    MirrorRequest,
+    QueryRequest,
+    decode,
+)
 from tauwatch.host.latest_client import LatestClient
 from tauwatch.host.mirror_source import MirrorSource
+from tauwatch.host.queries import serve_query
 from tauwatch.host.requests import answer, caller_of
 from tauwatch.protocol import framing, roles
 from tauwatch.runtime.agents.agent import Agent
@@ -80,6 +89,10 @@ class Server:
             connection.work = tasks.start(
                 self._mirror(connection, mirror, self._runtime.roster.find(mirror.agent))
             )
+        elif kind == framing.QUERY:
+            asking = self._admit(connection, decode(payload, QueryRequest))
+            caller = caller_of(asking, self._runtime, connection.pid)
+            connection.work = tasks.start(serve_query(connection, asking.query, self._runtime, caller))
         elif kind == framing.HAND_OVER:
             self._admit(connection, decode(payload, Greeting, any_version=True))
             self._runtime.begin_hand_over()

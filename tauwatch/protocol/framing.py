@@ -29,9 +29,10 @@ HAND_OVER = b"X"  # client: a greeting; the session exits and leaves its agents.
 # Between hosts.
 FOLLOW = b"F"  # client: a greeting; session: news of its agents and Inbox, again and again
 MIRROR = b"M"  # client: a greeting with {agent}; session: whether that runs, and its screen's checkpoint
-TAKEN = b"K"  # a mirror: how many more bytes it has shown
+QUERY = b"W"  # client: a greeting with {query}; session: for a watch, each change
+TAKEN = b"K"  # a mirror: how many more bytes it has shown; a watch: it is ready for the next change
 CHANNEL = b"C"  # either way: a number, whether this opens it, and bytes of that connection; none close it
-_KINDS = b"QNRHATSEYBVXFMKC"
+_KINDS = b"QNRHATSEYBVXFMWKC"
 # No frame: one byte before ATTACH, which carries a descriptor of the client's terminal.
 LENT = b"L"
 

@@ -14,7 +14,7 @@ from textual.binding import BindingType
 
 from tauwatch.common import fuzzy
 from tauwatch.common.errors import Failure
-from tauwatch.common.texts import with_visible_controls
+from tauwatch.common.texts import one_line, with_visible_controls
 from tauwatch.protocol.commands.base import Command
 from tauwatch.screens.action_screen import ActionScreen, Dismissed, KeyAction
 from tauwatch.widgets.bindings import BARE_BINDINGS
@@ -284,6 +284,7 @@ class WorkspaceBrowser(Browser):
         super().__init__(client, at)
         self.agent_id = agent_id
         self.directory = ""
+        self._is_cut_off = False
 
     @property
     def chosen_agents(self) -> list[str]:
@@ -293,10 +294,21 @@ class WorkspaceBrowser(Browser):
     def agent_name(self) -> str:
         return f"@{self.client.port.agents.name_of(self.agent_id)}"
 
+    @property
+    def is_remote(self) -> bool:
+        return "@" in self.agent_id
+
+    def short_path(self, path: str) -> str:
+        """A path of the agent's as it is shown. `~` is only ever this machine's home."""
+        return one_line(path, 4096) if self.is_remote else self.client.short_path(path)
+
     def redraw(self) -> None:
         if (agent := self.client.agent(self.agent_id)) and agent.view.cwd != self.directory:
             self.directory = agent.view.cwd
             self.watch_anew()
+        if agent and agent.is_cut_off != self._is_cut_off:
+            self._is_cut_off = agent.is_cut_off
+            self.say(f"{agent.view.host} is down. This refreshes when it is back." * agent.is_cut_off)
         super().redraw()
 
     def watch_anew(self) -> None:

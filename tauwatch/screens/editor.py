@@ -86,7 +86,7 @@ class Editor(ActionScreen):
         self._is_outside = False  # $EDITOR has the text
         self._storing = asyncio.Lock()
         self._timer: asyncio.TimerHandle | None = None
-        self._unfollow: Callable[[], None] = lambda: None
+        self._unfollow: Callable[[], object] = lambda: None
 
     def compose(self) -> ComposeResult:
         yield from (Line(self._heading, id="title"), self._area, *self.foot())
@@ -125,10 +125,9 @@ class Editor(ActionScreen):
 
     def _follow(self) -> None:
         self._unfollow()
-        if "@" not in (self._agent or ""):
-            self._unfollow = self.client.port.files.follow_file(
-                self._path, lambda revision: self.call_later(self._changed, revision)
-            )
+        self._unfollow = self.client.port.files.follow_file(
+            self._agent, self._path, lambda revision: self.call_later(self._changed, revision)
+        )
 
     def on_unmount(self) -> None:
         self._unfollow()

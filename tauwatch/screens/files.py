@@ -10,6 +10,7 @@ from typing import cast
 from rich.text import Text
 from textual.app import ComposeResult
 
+from tauwatch.common.errors import Failure
 from tauwatch.common.texts import counted
 from tauwatch.protocol.commands import files as commands
 from tauwatch.protocol.commands.base import Command
@@ -60,7 +61,7 @@ class FilesScreen(WorkspaceBrowser):
     ) -> Iterator[BrowserRow]:
         is_open = entry.kind == "directory" and entry.path in self._expanded
         arrow = "▾" if is_open else {"directory": "▸", "link": "→", "file": " "}[entry.kind]
-        name = os.path.basename(entry.path) if depth else self.client.short_path(entry.path)
+        name = os.path.basename(entry.path) if depth else self.short_path(entry.path)
         yield self._row(entry, f"{'  ' * depth}{arrow} {name}", entry.path)
         for each in inside[entry.path] if is_open else ():
             yield from self._branch(each, inside, depth + 1)
@@ -83,10 +84,21 @@ class FilesScreen(WorkspaceBrowser):
         root = self._roots[0].path
         return [self._row(each, os.path.relpath(each.path, root), f"{query} {each.path}") for each in found]
 
+    async def _expanded_entries(self) -> list[FileEntry]:
+        folders = [each for each in self._expanded if self._root_of(each)]
+        if not self.is_remote:
+            folders = [each for each in folders if not os.path.islink(each)]
+        try:
+            return await self._entries(commands.FileList(tuple(folders), agent=self.agent_id))
+        except Failure as failure:
+            if failure.code != "unauthorized_path":
+                raise
+        self._expanded = {root.path for root in self._roots}  # one has become a link that leads outside
+        return await self._entries(commands.FileList(tuple(self._expanded), agent=self.agent_id))
+
     async def _tree(self) -> list[BrowserRow]:
         inside = defaultdict[str, list[FileEntry]](list)
-        folders = tuple(each for each in self._expanded if self._root_of(each) and not os.path.islink(each))
-        for entry in await self._entries(commands.FileList(folders, agent=self.agent_id)):
+        for entry in await self._expanded_entries():
             inside[os.path.dirname(entry.path)].append(entry)
         return [row for root in self._roots for row in self._branch(root, inside, 0)]
 
@@ -145,7 +157,8 @@ class FilesScreen(WorkspaceBrowser):
 
     async def _pick(self) -> None:
         path = await self.ask("Edit exactly this file")
-        await open_editor(self, path, None, partial(FilesScreen, self.client, self.agent_id))
+        agent = self.agent_id if self.is_remote else None  # or it would be this machine's file
+        await open_editor(self, path, agent, partial(FilesScreen, self.client, self.agent_id))
 
     async def _delete(self) -> None:
         await self.execute(commands.FileDelete(self.chosen().path, agent=self.agent_id))

@@ -20,7 +20,9 @@ class Choice(Widget, can_focus=True):
     ]
 
     class Changed(Message):
-        pass
+        def __init__(self, choice: "Choice") -> None:
+            super().__init__()
+            self.choice = choice
 
     def __init__(self, words: list[str]) -> None:
         super().__init__()
@@ -46,7 +48,7 @@ class Choice(Widget, can_focus=True):
     def action_move(self, steps: int) -> None:
         self.index = (self.index + steps) % len(self._words)
         self.refresh()
-        self.post_message(self.Changed())
+        self.post_message(self.Changed(self))
 
     def on_click(self, event: events.Click) -> None:
         if (index := event.style.meta.get("choice")) is not None:

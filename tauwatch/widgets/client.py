@@ -134,9 +134,9 @@ class Client:
             self.selected_id = agent_id
             self.watched = self.port.groups.watch_rows(agent_id)
 
-    def free_name(self, stem: str) -> str:
-        """A name that no agent has: `stem`, with a number if need be."""
-        taken = {agent.view.name for agent in self.agents}
+    def free_name(self, stem: str, host: str | None = None) -> str:
+        """A name that no agent has, here or on that host: `stem`, with a number if need be."""
+        taken = {agent.view.name.partition("@")[0] for agent in self.agents if agent.view.host == host}
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         return next(name for name in names if name not in taken)
 

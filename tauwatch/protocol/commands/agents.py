@@ -34,11 +34,11 @@ class AgentSpawn(Command, frozen=True, tag="agent spawn"):
 
     example = 'api --provider claude --worktree --prompt "Add rate limiting"'
     returns = AgentView
-    starts_session = True
+    starts_session = starts_agents = True
     tool = "spawn"
     for_agents = True
 
-    name: Annotated[str, positional("NAME", "1 to 64 letters, digits, _ and -")]
+    name: Annotated[str, positional("NAME", "1 to 64 letters, digits, _ and -; a person may add @HOST")]
     provider: Annotated[
         str | None,
         option(

@@ -88,6 +88,7 @@ class Command(Struct, frozen=True, tag_field="command", forbid_unknown_fields=Tr
     returns: ClassVar[Any] = None
     place: ClassVar[Place] = Place.SESSION
     starts_session: ClassVar[bool] = False
+    starts_agents: ClassVar[bool] = False  # on the host that its `name` ends in, and once for each key
     works_offline: ClassVar[bool] = False  # on the journal of a session that is not running
     for_agents: ClassVar[bool] = False  # else only a person may run it
     only_looks: ClassVar[bool] = False  # it changes nothing, so it ends with its caller

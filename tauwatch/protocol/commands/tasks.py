@@ -20,13 +20,15 @@ class StartTask(Command, frozen=True, tag="task"):
 
     example = '"Add rate limiting to /login" --provider claude --then land'
     returns = list[AgentView]
-    starts_session = True
+    starts_session = starts_agents = True
 
     text: Annotated[str, positional("TEXT", "the prompt", Value.TEXT)]
     provider: Annotated[
         str | None, option("P[,P…]", "the agent CLI; several make rivals", Value.PROVIDER)
     ] = None
-    name: Annotated[str | None, option("N", "made from the text by default")] = None
+    name: Annotated[
+        str | None, option("N", "made from the text by default; N@HOST or @HOST starts it there")
+    ] = None
     base: Annotated[str | None, option("REF", "where it starts and lands; your branch by default")] = None
     model: Annotated[str | None, option("M", "the provider's name for a model")] = None
     mode: Annotated[PermissionMode | None, option("MODE", "what it may do without asking")] = None

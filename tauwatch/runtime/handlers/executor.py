@@ -26,6 +26,7 @@ from tauwatch.runtime.journal.faults import no_room
 from tauwatch.runtime.runtime import Runtime
 
 log = logging.getLogger(__name__)
+_STARTS_KEPT = 256
 
 
 class Executor:
@@ -36,6 +37,7 @@ class Executor:
         self.runtime = runtime
         self._services = runtime.services
         self._keyed: WeakValueDictionary[str, asyncio.Task[object]] = WeakValueDictionary()
+        self._starts: dict[str, asyncio.Task[object]] = {}  # the latest, by key
 
     async def execute(self, command: Command, caller: Caller) -> object:
         """Run a command. One that changes something finishes even if its caller goes away."""
@@ -70,7 +72,7 @@ class Executor:
             if isinstance(command, AgentPause | AgentResume | AgentDelete) and command.others:
                 return await self._route_each(command, caller)
             if list(parts := routing.divide(command)) == [None]:
-                result = await self._run(command, caller)
+                result = await self._run_once(command, caller)
             else:
                 check = partial(targets.resolve, caller=caller, roster=runtime.roster, teams=runtime.teams)
                 result = await routing.route(
@@ -118,6 +120,17 @@ class Executor:
             message = " ".join(each.message for each in failures)
             raise Failure(failures[0].code, message, failures[0].hint, result=done)
         return done
+
+    async def _run_once(self, command: Command, caller: Caller) -> object:
+        """A repeat of a command that starts agents gets the outcome of the first, and starts none."""
+        if not (command.starts_agents and caller.key) or caller.is_agent:
+            return await self._run(command, caller)
+        key = f"{command.words()} {caller.key}"
+        if key not in self._starts:
+            self._starts[key] = self._services.tasks.start_for_caller(self._run(command, caller))
+            if len(self._starts) > _STARTS_KEPT:
+                del self._starts[next(iter(self._starts))]
+        return await self._starts[key]
 
     async def _run(self, command: Command, caller: Caller) -> object:
         journal = self._services.journal

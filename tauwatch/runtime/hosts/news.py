@@ -15,3 +15,6 @@ class News(Struct, frozen=True):
     agents: list[AgentSummary]
     items: list[Item]
     closed: list[str]
+    # Tells one session process from the next. A release that sends none takes no query, and would run a
+    # repeated `agent spawn` or `task` twice.
+    process: str | None = None

@@ -4,8 +4,8 @@ import asyncio
 import contextlib
 import os
 import secrets
-from collections.abc import Callable, Mapping
-from typing import Any, Literal
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -22,14 +22,17 @@ from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.hosts import naming
 from tauwatch.runtime.hosts.link import Channel, SshLink
 from tauwatch.runtime.hosts.news import AT_LEAST_EVERY, News
+from tauwatch.runtime.hosts.queries import Query, WatchQuery
 from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.services import Services
 
+T = TypeVar("T")
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 60.0
 _AFTER_A_REFUSAL = 600.0  # a server may ban an address whose logins keep failing
 _STEADY = 10.0  # seconds up, after which the pauses start over
 _FRESH_TRY = 1.0
+_NEWS_WITHIN = 5.0
 
 
 class HostChanged(Struct, frozen=True):
@@ -53,6 +56,7 @@ class Peer:
         self.items: dict[str, Item] = {}
         self.is_removed = False
         self._fault: Failure | None = None
+        self._process: str | None = None  # of its session, as in the news
         self.has_been_up = False
         self._try_now = asyncio.Event()
         self._task = services.tasks.keep_going(f"following the host {name}", self._keep_following)
@@ -118,14 +122,15 @@ class Peer:
         except TimeoutError:
             raise Failure("host_down", f"{self.name} is down: its session does not answer.") from None
         except (Failure, ValueError, msgspec.DecodeError) as error:
-            there = f"tauwatch --host {self.name} session"
             if not isinstance(error, Failure) or error.code in ("bad_frame", "version_mismatch"):
-                hint = f"Install this one there, and run `{there} restart`."
-                raise Failure(
-                    "version_mismatch", f"{self.name} runs another version of tauwatch.", hint
-                ) from None
-            hint = f"Start it with `{there} start`." if error.code == "no_session" else ""
+                raise self._mismatch("another") from None
+            start = f"tauwatch --host {self.name} session start"
+            hint = f"Start it with `{start}`." if error.code == "no_session" else ""
             raise Failure("host_down", f"{self.name} is down. {error.message}", hint) from None
+
+    def _mismatch(self, which: str) -> Failure:
+        hint = f"Install this one there, and run `tauwatch --host {self.name} session restart`."
+        return Failure("version_mismatch", f"{self.name} runs {which} version of tauwatch.", hint)
 
     def _take(self, link: SshLink, news: News) -> None:
         items = [naming.item(each, self.name) for each in news.items]
@@ -133,6 +138,7 @@ class Peer:
         if self.link is None:
             self.link = link
             self._fault = None
+            self._process = news.process
             self.has_been_up = True
             self.items = {}
         known = self.agents | {
@@ -160,12 +166,17 @@ class Peer:
             raise Failure("host_down", fault.message, f"Nothing was sent. {fault.hint}".strip())
         return self.link
 
-    async def call(self, command: Command, caller: Caller) -> Any:
-        """Run a command on the host. One that is cut off is repeated, if that cannot double it."""
-        if not command.only_looks and self._fault:
+    async def try_again(self) -> None:
+        """If it is down, try at once, and wait a moment for that."""
+        if self._fault:
             self.try_now()
             with contextlib.suppress(Failure):
                 await self.link_after(None, _FRESH_TRY)
+
+    async def call(self, command: Command, caller: Caller) -> Any:
+        """Run a command on the host. One that is cut off is repeated, if that cannot double it."""
+        if not command.only_looks:
+            await self.try_again()
         link = await self.reached()
         body = {
             "command": msgspec.to_builtins(command),
@@ -175,6 +186,7 @@ class Peer:
         }
         while True:
             is_untouched = False
+            process = self._process
             with link.open(framing.REQUEST, **body) as channel:
                 async for kind, payload in channel:
                     if kind == framing.NOTE and caller.note:
@@ -185,9 +197,57 @@ class Peer:
                     except Failure as failure:
                         if not (is_untouched := failure.code == "restarting"):
                             raise
-            if not (is_untouched or command.is_repeatable):
+            is_safe = is_untouched or command.is_repeatable
+            if not (is_safe or (command.starts_agents and process)):
                 raise hosts.cut_off(self.name)
             link = await self.link_after(link, hosts.REPEATS_FOR)
+            if not (is_safe or self._process == process):  # only that process knows the key
+                raise hosts.cut_off(self.name)
+
+    async def hear_of(self, agent_ids: list[str]) -> None:
+        """Wait a moment for the news of agents that have just started, which follows the answer."""
+        with contextlib.suppress(Failure):
+            await self._services.bus.until(
+                lambda: not self.link or all(each in self.agents for each in agent_ids), _NEWS_WITHIN, ""
+            )
+
+    def _open_query(self, link: SshLink, query: Query) -> Channel:
+        if self._process is None:
+            raise self._mismatch("an older")
+        return link.open(framing.QUERY, query=msgspec.to_builtins(query))
+
+    def _answer(self, response: bytes, kind: type[T]) -> T:
+        try:
+            return msgspec.convert(framing.unpack(response), kind)
+        except msgspec.ValidationError:
+            raise self._mismatch("another") from None
+        except Failure as failure:
+            raise self._mismatch("another") if failure.code == "bad_frame" else failure from None
+
+    async def ask(self, query: Query, kind: type[T]) -> T:
+        with self._open_query(await self.reached(), query) as channel:
+            async for _, payload in channel:
+                return self._answer(payload, kind)
+        raise Failure("host_down", f"{self.name} did not answer.", "Try again.")
+
+    async def watch(self, query: WatchQuery, changed: Callable[[int], Awaitable[object]]) -> None:
+        """Call `changed` with each change, until cancelled.
+
+        The watch there ends with its link. The next link gets a new one, which begins with a change.
+        """
+        link = None
+        while True:
+            try:
+                link = await self.link_after(link, None)
+            except Failure:
+                raise Failure("host_down", f"{self.name} has been removed.") from None
+            with self._open_query(link, query) as channel:
+                async for kind, payload in channel:
+                    if kind == framing.QUERY:
+                        await changed(int(payload))
+                        channel.send(framing.frame(framing.TAKEN, b""))
+                    else:
+                        self._answer(payload, type(None))
 
     async def link_after(self, cut: SshLink | None, patience: float | None) -> SshLink:
         """Wait for a link other than the one that was `cut`."""

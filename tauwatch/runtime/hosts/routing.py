@@ -12,7 +12,9 @@ from tauwatch.protocol.commands.base import Command, Value
 from tauwatch.protocol.commands.inbox import InboxResolve
 from tauwatch.protocol.commands.messages import Send
 from tauwatch.protocol.commands.requests import Ask
+from tauwatch.protocol.commands.tasks import StartTask
 from tauwatch.protocol.parsing import fields
+from tauwatch.protocol.results.agents import AgentView
 from tauwatch.protocol.results.inbox import ItemView
 from tauwatch.runtime.agents import rights
 from tauwatch.runtime.core.caller import Caller
@@ -23,6 +25,14 @@ from tauwatch.runtime.inbox.answers import check_device_may
 Parts = dict[str | None, Command]  # by host; None is this one
 
 
+def _place_of(command: Any) -> tuple[str | None, str | None]:
+    """The host on which a command starts its agents, and their name there. A task's may be left to it."""
+    name, _, host = (command.name or "").partition("@")
+    if host and "@" not in host and (name or isinstance(command, StartTask)):
+        return host, name or None
+    return None, command.name
+
+
 def divide(command: Command) -> Parts:
     """Split a command by the hosts that it names. Only a message can go to several."""
     parts: dict[str | None, Any] = {}
@@ -30,7 +40,11 @@ def divide(command: Command) -> Parts:
         for there, host in map(naming.split, command.to.split(",")):
             parts.setdefault(host, []).append(there)
         return {host: replace(command, to=",".join(names)) for host, names in parts.items()}
-    for field in () if command.works_offline or command.starts_session else fields(type(command)):
+    if command.starts_agents:
+        host, name = _place_of(command)
+        parts[host] = {"name": name}
+    stays_here = command.works_offline or (command.starts_session and not command.starts_agents)
+    for field in () if stays_here else fields(type(command)):
         if field.arg.value in (Value.AGENT, Value.ID) and (given := getattr(command, field.name)):
             there, host = naming.split(given)
             parts.setdefault(host, {})[field.name] = there
@@ -42,12 +56,16 @@ def divide(command: Command) -> Parts:
 async def forward(hosts: Hosts, host: str, command: Command, caller: Caller) -> object:
     """Run a command on a host, and give its result with the names that it has here."""
 
-    def received(value: Any) -> object:
+    async def received(value: Any) -> object:
         try:
-            return msgspec.convert(naming.result(value, host), command.returns)
+            named = msgspec.convert(naming.result(value, host), command.returns)
         except msgspec.ValidationError:
             message = f"{host} answered, but as another version of tauwatch does."
             raise Failure("version_mismatch", message, "Install the same version on both.") from None
+        if command.starts_agents:  # so that whatever comes next finds them
+            started: list[AgentView] = named if isinstance(named, list) else [named]
+            await hosts.find(host).hear_of([each.id for each in started])
+        return named
 
     if caller.inbox_only and isinstance(
         command, InboxResolve
@@ -56,10 +74,10 @@ async def forward(hosts: Hosts, host: str, command: Command, caller: Caller) -> 
             raise Failure("conflict", "That item is not open.", "Nothing was sent.")
         check_device_may(caller, item, command)
     try:
-        result = received(await hosts.find(host).call(command, caller))
+        result = await received(await hosts.find(host).call(command, caller))
     except Failure as failure:
         if failure.result is not None:
-            failure.result = received(failure.result)
+            failure.result = await received(failure.result)
         if host not in failure.message:
             failure.message = f"On {host}: {failure.message}"
         raise

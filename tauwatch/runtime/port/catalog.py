@@ -1,6 +1,8 @@
-"""What a new agent can be: the classes, the providers that are installed, and what was chosen last."""
+"""What a new agent can be, here or on a host: classes, providers, folders, and what was chosen last."""
 
+import asyncio
 import contextlib
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from tauwatch.config.provider_files import provider_names
 from tauwatch.protocol.results.library import ClassView
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.core.ids import digest
+from tauwatch.runtime.hosts.queries import CatalogQuery, FolderQuery
 from tauwatch.runtime.library.classes import class_views
 from tauwatch.runtime.providers import find_provider
 from tauwatch.runtime.runtime import Runtime
@@ -30,6 +33,23 @@ class ProviderOffer(Struct, frozen=True):
     def is_a_cli(self) -> bool:
         """Whether a prompt is all that it needs for a task."""
         return self.takes_tasks and not self.takes_program
+
+
+class Catalog(Struct, frozen=True):
+    """What one machine offers for a new agent."""
+
+    providers: list[ProviderOffer]
+    classes: list[ClassView]
+    has_classes_in_use: bool  # the user has written or edited a class, or an agent has one
+    directory: str  # to start from
+    checkout: str | None  # the root of the Git checkout that holds it
+
+
+class Folder(Struct, frozen=True):
+    """What is known of a directory whose name is being typed."""
+
+    checkout: str | None = None
+    completions: list[str] = []  # the directories that its last part begins
 
 
 class FormChoices(Struct, frozen=True):
@@ -57,17 +77,35 @@ class CatalogView:
         self._runtime = runtime
         self._caller = caller
 
-    def classes(self) -> list[ClassView]:
-        return class_views(self._runtime.library.store)
-
-    def has_classes_in_use(self) -> bool:
-        """Whether the user has written or edited a class, or an agent has one."""
+    def here(self, directory: str) -> Catalog:
         store = self._runtime.library.store
         has_own = any(map(store.has_own, store.entries("classes")))
-        return has_own or any(agent.record.agent_class for agent in self._runtime.roster)
+        is_in_use = has_own or any(agent.record.agent_class for agent in self._runtime.roster)
+        checkout = self._checkout_around(directory)
+        return Catalog(self.providers(), class_views(store), is_in_use, directory, checkout)
 
-    def checkout_around(self, directory: str) -> str | None:
-        """The root of the Git checkout that holds a directory, which is named as the user would."""
+    async def of_host(self, host: str) -> Catalog:
+        peer = self._runtime.hosts.find(host)
+        await peer.try_again()
+        return await peer.ask(CatalogQuery(), Catalog)
+
+    async def folder(self, host: str | None, path: str) -> Folder:
+        """`path` is written as the user would, for that host or for this machine."""
+        if host:
+            return await self._runtime.hosts.find(host).ask(FolderQuery(path), Folder)
+        return await asyncio.to_thread(lambda: Folder(self._checkout_around(path), self._completions(path)))
+
+    def _completions(self, path: str) -> list[str]:
+        """Hidden directories are among them only if the last part starts with a dot."""
+        parent, start = os.path.split(path)
+        try:
+            with os.scandir(self._caller.directory(parent or ".")) as entries:
+                names = [entry.name for entry in entries if entry.name.startswith(start) and entry.is_dir()]
+        except (Failure, OSError):
+            return []
+        return sorted(name for name in names if name.isprintable() and (start or not name.startswith(".")))
+
+    def _checkout_around(self, directory: str) -> str | None:
         try:
             return paths.checkout_around(self._caller.directory(directory))
         except Failure:

@@ -67,7 +67,7 @@ def say_deleted(screen: CheckoutBrowser, deleted: WorktreeDeleted) -> None:
 
 
 async def clean_up(screen: CheckoutBrowser, path: str) -> None:
-    name = screen.client.short_path(path)
+    name = screen.short_path(path)
     await screen.confirm(f"Delete {name}, ignored files too? Its agents start afresh in the source checkout.")
     say_deleted(screen, await screen.do(WorktreeCleanUp("", path)))
 

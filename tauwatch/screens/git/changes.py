@@ -30,7 +30,7 @@ class _Files(Tab):
         assert screen.status
         back = partial(type(screen), screen.client, screen.agent_id, screen.tab_number)
         path = f"{screen.status.root}/{screen.chosen()[0]}"
-        is_picked = not path.startswith(f"{screen.directory}/") and "@" not in screen.agent_id
+        is_picked = not path.startswith(f"{screen.directory}/") and not screen.is_remote
         await open_editor(screen, path, None if is_picked else screen.agent_id, back)
 
 

@@ -133,7 +133,7 @@ class WorktreesTab(Tab):
         return [
             BrowserRow(
                 each.path,
-                self.screen.client.short_path(each.path),
+                self.screen.short_path(each.path),
                 each,
                 " " if each.managed else "external",
                 "dim",
@@ -161,11 +161,11 @@ class WorktreesTab(Tab):
 
     async def _join(self) -> None:
         path = self.screen.chosen().path
-        await self._move(f"to {self.screen.client.short_path(path)}", worktrees.WorktreeJoin("", path))
+        await self._move(f"to {self.screen.short_path(path)}", worktrees.WorktreeJoin("", path))
 
     async def _delete(self) -> None:
         path = self.screen.chosen().path
-        if "@" in self.screen.agent_id:
+        if self.screen.is_remote:
             raise Failure("bad_usage", "That is on another host.", "Use `tauwatch --host H worktree delete`.")
         await self.screen.confirm(f"Delete {path}, with the files in it that Git ignores?")
         actions.say_deleted(self.screen, await self.screen.do(worktrees.WorktreeDelete(path)))

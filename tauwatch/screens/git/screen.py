@@ -63,7 +63,7 @@ class GitScreen(CheckoutBrowser):
                 status.upstream and f"↑{status.ahead} ↓{status.behind}",
                 self.comments and counted(len(self.comments), "comment"),
                 status.more and f"{status.more:,} files not listed",
-                self.client.short_path(status.root),
+                self.short_path(status.root),
             )
             text.append("".join(f" · {one_line(str(fact))}" for fact in facts if fact), "dim")
         return text
