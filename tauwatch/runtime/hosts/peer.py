@@ -184,6 +184,7 @@ class Peer:
             "for_device": caller.device,
             "takes_notes": caller.note is not None,
         }
+        only_to = None  # the session process that may have run it, and alone knows its key
         while True:
             is_untouched = False
             process = self._process
@@ -197,11 +198,12 @@ class Peer:
                     except Failure as failure:
                         if not (is_untouched := failure.code == "restarting"):
                             raise
-            is_safe = is_untouched or command.is_repeatable
-            if not (is_safe or (command.starts_agents and process)):
-                raise hosts.cut_off(self.name)
+            if not (is_untouched or command.is_repeatable):
+                if not (command.starts_agents and process):
+                    raise hosts.cut_off(self.name)
+                only_to = process
             link = await self.link_after(link, hosts.REPEATS_FOR)
-            if not (is_safe or self._process == process):  # only that process knows the key
+            if only_to not in (None, self._process):
                 raise hosts.cut_off(self.name)
 
     async def hear_of(self, agent_ids: list[str]) -> None:
