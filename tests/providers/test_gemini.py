@@ -1,6 +1,7 @@
 """What only Gemini CLI does."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -342,3 +343,15 @@ def test_messages_go_on_once_its_hooks_stop(cli, box, model):
     for delivery in (first, second):
         box.wait_for_delivery(delivery, delivery_state="provider_accepted", answer="ok")
     assert (model.prompts, box.inbox("problem")) == (["first", "second"], [])
+
+
+def test_its_list_of_projects_is_never_a_link_and_the_user_still_finds_the_conversation(cli, box):
+    (theirs := box.home / ".gemini/projects.json").write_text('{"projects": {}}')
+    cli.start()
+    cli.ask("the aardvark")
+    (ours,) = box.session_directory.glob("agents/*/gemini/home/.gemini/projects.json")
+    assert not ours.is_symlink() and theirs.read_text() == '{"projects": {}}'
+    listed = subprocess.run(
+        ["gemini", "--list-sessions"], cwd=box.project, env=box.environment, capture_output=True, text=True
+    )
+    assert box.agent("bot")["conversation_id"] in listed.stdout + listed.stderr

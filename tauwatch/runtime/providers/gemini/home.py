@@ -4,6 +4,7 @@ It takes hooks for a single launch in no other way. It saves a file by renaming 
 replaces the link, so whatever it saves here is handed back to the user's home.
 """
 
+import contextlib
 import logging
 import os
 import re
@@ -20,6 +21,9 @@ EXTENSION = "tauwatch"
 _STATE = ("tmp", "history")  # it makes these at every start, and is using them before it shows anything
 # Linked even while missing, so that a sign-in in one agent serves them all.
 _LOGINS = ("oauth_creds.json", "gemini-credentials.json", "mcp-oauth-tokens.json")
+# Gemini crashes if this stops being a link as it looks, which its own saves bring about. So it gets a copy.
+# Nothing is lost with that: each project's folder also says whose it is.
+_REGISTRY = "projects.json"
 _UNFINISHED = re.compile(r"\.(?:tmp|lock)\b")
 _CLOCK_TICK = 1.0  # two changes within so many seconds may leave the same time on a folder
 
@@ -83,6 +87,9 @@ class Home:
         self._hand_back_all(merging=True)  # what it saved while no session was watching
         for name in _STATE:
             (home / ".gemini" / name).mkdir(parents=True, exist_ok=True)
+        (self.config / _REGISTRY).unlink(missing_ok=True)
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copyfile(home / ".gemini" / _REGISTRY, self.config / _REGISTRY)
         for level in self._levels:
             for entry in level.iterdir():
                 if not entry.exists():
@@ -108,7 +115,7 @@ class Home:
         return self._users.readlink() / ours.relative_to(self.path)
 
     def _hand_back_all(self, merging: bool) -> None:
-        kept = (*self._levels, self.extension, self.trust.path)
+        kept = (*self._levels, self.extension, self.trust.path, self.config / _REGISTRY)
         for entry in [entry for level in self._levels for entry in level.iterdir()]:
             if not (entry.is_symlink() or entry in kept or _UNFINISHED.search(entry.name)):
                 try:
