@@ -16,9 +16,9 @@ from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.service import DeliveryService
 from tauwatch.runtime.delivery.transaction import Delivery
-from tauwatch.runtime.inbox.inbox import Inbox
+from tauwatch.runtime.inbox.inbox import Inbox, InboxChanged
 from tauwatch.runtime.inbox.item import Item
-from tauwatch.runtime.inbox.sources import FAILED_TURN
+from tauwatch.runtime.inbox.sources import EXIT, FAILED_TURN
 from tauwatch.runtime.services import Services
 
 SUBJECT = "held"
@@ -82,15 +82,22 @@ class Holds:
         bus = self._services.bus
         bus.subscribe(AgentChanged, lambda event: self._check(event.agent))
         bus.subscribe(DeliveryChanged, lambda event: self._check(self._roster.get(event.delivery.agent_id)))
+        bus.subscribe(InboxChanged, self._item_changed)
         for agent in self._roster:
             self._check(agent)
+
+    def _item_changed(self, event: InboxChanged) -> None:
+        if event.item.subject == EXIT:
+            self._check(self._roster.get(event.item.agent_id))
 
     def _held(self, agent: Agent) -> list[Delivery]:
         """The queued messages that a person should be told of.
 
-        Nobody waits for a watch notice to arrive. A limit has an item of its own, and so has a failure,
-        unless that has left its message in the prompt box.
+        Nobody waits for a watch notice to arrive. A limit and an exit have an item of their own, and so has
+        a failure, unless that has left its message in the prompt box.
         """
+        if self._inbox.get(agent.id, EXIT):
+            return []
         mailbox = self._deliveries.mailbox(agent)
         counted = (None, Reason.AFTER_FAILURE) if agent.readiness.hold is Reason.USER_DRAFT else (None,)
         return [each for each in mailbox.queued if not each.news and mailbox.restraint(each) in counted]

@@ -4,6 +4,7 @@ import os
 import signal
 
 from tests.support.processes import reboot
+from tests.support.scripts import put_script
 from tests.support.tasks import at_gate
 from tests.support.waiting import until
 
@@ -54,3 +55,17 @@ def test_task_that_a_person_pauses_in_its_turn_asks(session, repo, tasks):
     session.call("agent resume", "one")
     session.wait("one", "ready")
     assert len(session.call("message list")) == 1 and not (repo / "one").exists()
+
+
+def test_task_whose_cli_fails_to_start_has_one_item_for_that_and_none_for_its_prompt(session, repo, tasks):
+    session.call("config set", "delivery.held_alert", "0.1")
+    put_script(session, "opencode", "[ ! -t 0 ] || exit 1")
+    tasks.give("one", "", provider="opencode")
+    (item,) = until(lambda: [each for each in tasks.items("one") if each["choices"]])
+    session.puppet("later")
+    session.call("agent pause", "later")
+    session.send("later", "is held for as long")
+    until(lambda: any("is held" in each["title"] for each in tasks.items("later")))
+    assert [each for each in tasks.items("one") if each["kind"] != "update"] == [item]
+    session.call("inbox dismiss", item["id"])
+    until(lambda: any("is held" in each["title"] for each in tasks.items("one")))
