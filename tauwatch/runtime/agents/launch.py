@@ -304,6 +304,12 @@ class Launch:
             self._note_submitted(turn_expected=True)
         pane.ring.mark(Mark.MID_MESSAGE | Mark.OPEN_PASTE, False)
 
+    def enter_left_text(self, taken: Taken) -> bool:
+        """Submit a message if all that a crash has kept from it is its Enter. Returns whether it will."""
+        ring = self.pane.ring
+        is_pasted = ring.has(Mark.MID_MESSAGE) and not (ring.has(Mark.OPEN_PASTE) or ring.has(Mark.DRAFT))
+        return is_pasted and bool(self.driver.guarded(self.driver.observer.enter_left_text, taken))
+
     def inherit(self, needs_turn: bool) -> None:
         """Count the agent as busy, since an earlier session process may have entered a message."""
         self._note_submitted(needs_turn)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
@@ -297,7 +298,8 @@ class Mailbox:
     def inherit(self) -> None:
         """Take over what an earlier session process left in flight.
 
-        That is settled from evidence, and never typed again. One that was not yet begun is queued again.
+        That is settled from evidence, and never typed again. One that was not yet begun is queued again,
+        and one that lacks only its Enter gets that.
         """
         launch = self._agent.launch
         provider = self._agent.provider
@@ -310,6 +312,10 @@ class Mailbox:
             self._latest = delivery.id
             self._typed[delivery.id] = envelope.prompt(delivery, self._agent)
             launch.inherit(needs_turn=delivery.written)
+            is_plain = not (delivery.written or delivery.as_command or delivery.attachments)
+            if is_plain and launch.enter_left_text(partial(self.apply, delivery.id, tx.Written(True))):
+                self._await_receipt(delivery.id)
+                continue
             is_provable = provider.receipt is Receipt.SAME_PROMPT and not delivery.as_command
             self._deadline = asyncio.get_running_loop().call_later(
                 _INHERITED_WAIT if is_provable or delivery.written else 0,

@@ -201,6 +201,17 @@ class ComposerObserver(StatusObserver, ABC):
     def text_left(self) -> None:
         self.memory["is_unanswered"] = True
 
+    def enter_left_text(self, taken: Taken) -> bool:
+        def go_on() -> None:
+            self.was_touched = False
+            self.submit_key = self.bindings().submit
+            self._await_text(taken)
+            self.output(b"")
+
+        if self.needs_separate_enter:
+            self.later(0, go_on)  # once its screen is up to date
+        return self.needs_separate_enter
+
     @property
     def is_inserting(self) -> bool:
         """Whether its prompt box is in vim's insert mode, which takes the first Escape for itself."""

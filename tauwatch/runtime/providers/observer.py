@@ -131,6 +131,10 @@ class Observer:
     def text_left(self) -> None:
         """Note that a crash has left a part of a message at the prompt."""
 
+    def enter_left_text(self, taken: Taken) -> bool:
+        """Go on to submit a message that was pasted whole before a crash. False if it cannot."""
+        return False
+
     def pasted(self, prompt: str) -> bytes:
         """The bytes that type `prompt`, in paste marks if the program takes them."""
         if self.pane.emulator.input_modes.bracketed_paste:
