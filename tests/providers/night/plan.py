@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 SLOTS = 4
+_QUICK = ("claude", "codex")
 
 
 class Fate(StrEnum):
@@ -75,6 +76,8 @@ def tasks_for(seed, count, clis):
     chance = random.Random(seed)
     # Each fate goes round the CLIs.
     turns = {fate: itertools.cycle(chance.sample(clis, len(clis))) for fate in Fate}
+    # Those that are quick to start get most of the plain tasks.
+    turns[Fate.PLAIN] = itertools.cycle([*chance.sample(clis, len(clis)), *_QUICK * 2])
     tasks = []
 
     def add(fate):

@@ -43,6 +43,7 @@ def clis(box, install):
     box.environment |= {
         "IS_SANDBOX": "1",  # or Claude Code refuses that mode to root
         "CLAUDE_CODE_OAUTH_TOKEN": "made-up-for-claude",
+        "OPENCODE_MODELS_PATH": str(box.home / "models.json"),  # an empty catalogue, which halves its start
         "MOCK_API_KEY": "made-up-for-codex",
     }
     return clis
@@ -130,6 +131,8 @@ def _answer(box, tasks):
     for item in judge.open_items(box):
         if judge.is_unconfirmed(item):
             box.call("message retry", item["evidence_id"], "--force")
+        elif "clear it" in item["choices"]:  # what is left of an unconfirmed message
+            box.call("inbox resolve", item["id"], "clear it")
         elif (fate := fates.get(item["agent"])) in CAUSES and CAUSES[fate][1] in item["choices"]:
             box.call("inbox resolve", item["id"], CAUSES[fate][1])
 
@@ -184,7 +187,7 @@ def test_night(box, model, clis, count, seed, request, capsys):
     minutes = (time.monotonic() - began) / 60
 
     script.morning.set()
-    for _ in range(2):  # one that was unconfirmed may then meet its own fate
+    for _ in range(3):  # one that was unconfirmed may then have its box cleared, and meet its own fate
         _answer(box, tasks)
         night.run_until_all_wait()
     _check(box, [*judge.history(box, repo, tasks), *judge.prompts(tasks, script)])
