@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
-# One more than two cores can keep busy, since these tests spend much of their time waiting.
+# More than there are on two cores, since these tests spend much of their time waiting.
 PYTEST_3 := $(BIN)/pytest -n 3 --dist worksteal
+PYTEST_4 := $(BIN)/pytest -n 4 --dist worksteal
 # The agent CLIs run in a network namespace that has only loopback.
 OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' -
 # Each agent CLI's package@version, by the `tested` or `oldest` lines of its provider.toml: one for each release line.
@@ -33,7 +34,7 @@ test-install: .venv/.installed-dev
 agent-clis: .providers/.installed .providers-oldest/.installed $(NODE)
 
 test-providers: .venv/.installed-dev agent-clis
-	$(OFFLINE) $(PYTEST_3) -m providers $(ARGS)
+	$(OFFLINE) $(PYTEST_4) -m providers $(ARGS)
 
 soak: .venv/.installed-dev .providers/.installed $(NODE)
 	$(OFFLINE) $(BIN)/pytest -q -m soak $(ARGS)

@@ -5,6 +5,7 @@ News that this session has from other hosts is never passed on.
 
 import asyncio
 import contextlib
+import functools
 import secrets
 
 import msgspec
@@ -20,7 +21,11 @@ from tauwatch.runtime.inbox.item import Item
 from tauwatch.runtime.runtime import Runtime
 
 _MIN_INTERVAL = 0.1
-_PROCESS = secrets.token_hex(8)
+
+
+@functools.cache
+def _process_token() -> str:
+    return secrets.token_hex(8)
 
 
 async def feed(connection: Connection, runtime: Runtime) -> None:
@@ -53,7 +58,7 @@ async def feed(connection: Connection, runtime: Runtime) -> None:
                 agents=[each for key, each in agents.items() if sent_agents.get(key) != each],
                 items=[each for key, each in items.items() if sent_items.get(key) is not each],
                 closed=list(sent_items.keys() - items.keys()),
-                process=_PROCESS,
+                process=_process_token(),
             )
             connection.send(framing.frame(framing.FOLLOW, msgspec.json.encode(news)))
             sent_agents = agents

@@ -25,6 +25,7 @@ from tauwatch.protocol import framing
 from tauwatch.protocol.commands import TABLE
 from tauwatch.protocol.commands.sessions import SessionStart
 from tauwatch.protocol.parsing import parse
+from tests.support import fork_server
 from tests.support.puppet import Puppet
 from tests.support.terminal import Terminal
 from tests.support.waiting import PATIENCE, until
@@ -103,8 +104,12 @@ class Box:
         return json.loads(done.stdout)
 
     def start(self):
-        """As `session start` does, without the cost of a client process."""
-        with mock.patch.dict(os.environ, self.environment, clear=True), contextlib.chdir(self.project):
+        """As `session start` does, without the cost of a client process or of the session's imports."""
+        with (
+            mock.patch.dict(os.environ, self.environment, clear=True),
+            mock.patch("subprocess.run", fork_server.run),
+            contextlib.chdir(self.project),
+        ):
             self.pid = execute(SessionStart(), "main")["pid"]
         return self
 

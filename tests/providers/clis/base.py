@@ -57,6 +57,9 @@ class Cli:
         (self.box.bin / self.name).symlink_to(program)
         if not (node := self.box.bin / "node").exists():
             node.symlink_to(NODE)
+        self.box.environment["NODE_COMPILE_CACHE"] = str(
+            MODULES / ".cache" / "node"
+        )  # a second of each start
         (self.box.home / self.config).parent.mkdir(parents=True, exist_ok=True)
         self.configure(url)
         return self

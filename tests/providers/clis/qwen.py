@@ -2,7 +2,7 @@ import json
 import os
 import shlex
 
-from tests.providers.clis.base import MODULES, Cli, hooks_json
+from tests.providers.clis.base import Cli, hooks_json
 from tests.support.model_server import call
 
 
@@ -38,9 +38,7 @@ class Driver(Cli):
         )
         box.environment |= {
             "OPENAI_API_KEY": "made-up",
-            # Each of these saves seconds of every start.
-            "QWEN_CODE_NO_RELAUNCH": "true",
-            "NODE_COMPILE_CACHE": str(MODULES / ".cache" / "qwen"),
+            "QWEN_CODE_NO_RELAUNCH": "true",  # which saves seconds of every start
         }
 
     def _settings(self):
