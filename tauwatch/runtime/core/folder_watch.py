@@ -10,12 +10,26 @@ import contextlib
 import logging
 import os
 from collections.abc import AsyncGenerator, Iterable
+from typing import Any, cast
 
 import watchfiles
 
 log = logging.getLogger(__name__)
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 4.0
+
+
+class _Cancelled:
+    """Tells watchfiles' thread that the watching task is cancelled. That would else wait for its timeout."""
+
+    def __init__(self) -> None:
+        self._task = asyncio.current_task()
+
+    def is_set(self) -> bool:
+        return self._task is not None and self._task.cancelling() > 0
+
+    def set(self) -> None:
+        """watchfiles calls this on a cancellation, which `is_set` has seen already."""
 
 
 async def changes_in(
@@ -32,7 +46,7 @@ async def changes_in(
         # Told to ignore denied permissions, watchfiles ignores every fault, inotify's limit included.
         watch = watchfiles.awatch(
             *paths, recursive=recursive, watch_filter=None, ignore_permission_denied=False,
-            step=step, rust_timeout=5 * step, yield_on_timeout=True,
+            step=step, rust_timeout=5 * step, yield_on_timeout=True, stop_event=cast(Any, _Cancelled()),
         )  # fmt: skip
         try:
             async with contextlib.aclosing(watch):
