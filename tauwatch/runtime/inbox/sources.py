@@ -9,6 +9,7 @@ from tauwatch.common.texts import heading_of
 from tauwatch.protocol.results.agents import InputState, Lifecycle
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.protocol.results.messages import DeliveryState, Reason
+from tauwatch.protocol.results.tasks import Goal
 from tauwatch.runtime.agents import events
 from tauwatch.runtime.agents.explanation import missing_hooks
 from tauwatch.runtime.agents.readiness import BootOverdue, HookMissed, Launched
@@ -110,6 +111,8 @@ class Sources:
     def _process_ended(self, event: events.ProcessEnded) -> None:
         record = event.agent.record
         self._inbox.close(record.id, _SILENCE)
+        if record.ending and (record.ending.landed or record.ending.goal is Goal.DISCARD):
+            return  # it is being removed, perhaps by a session that crashed just after it had sent the signal
         choices = (RESUME,) if record.task else ()
         if record.lifecycle is Lifecycle.PAUSED and record.exit_code is not None and event.agent.pane:
             lines = lines_of(event.agent.pane.emulator.display)
