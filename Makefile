@@ -3,7 +3,6 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 # More than there are on two cores, since these tests spend much of their time waiting.
-PYTEST_3 := $(BIN)/pytest -n 3 --dist worksteal
 PYTEST_4 := $(BIN)/pytest -n 4 --dist worksteal
 # The agent CLIs run in a network namespace that has only loopback.
 OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' -
@@ -20,7 +19,7 @@ run: .venv/.installed
 	@$(BIN)/tauwatch $(ARGS)
 
 test: .venv/.installed-dev
-	$(PYTEST_3) -m 'not faults and not providers and not soak and not night and not system and not install' $(ARGS)
+	$(PYTEST_4) -m 'not faults and not providers and not soak and not night and not system and not install' $(ARGS)
 
 test-faults: .venv/.installed-dev
 	$(PYTEST) -m 'faults and not soak' $(ARGS)
