@@ -51,7 +51,7 @@ def older(box, machine):
     far = machine()
     package = shutil.copytree(Path(tauwatch.__file__).parent, far.home / "site" / "tauwatch")
     feed = package / "host" / "feed.py"
-    feed.write_text(feed.read_text().replace("process=_PROCESS,", ""))
+    feed.write_text(feed.read_text().replace("process=_process_token(),", ""))
     far.environment["PYTHONPATH"] = str(package.parent)
     yield from joined(box, far)
 
