@@ -95,16 +95,7 @@ def test_resume_that_fails_keeps_the_conversation_for_the_next(cli, box, model):
 @pytest.mark.parametrize("cli", ["gemini lived in", "qwen"], indirect=True)
 def test_message_that_a_crash_left_without_its_enter_arrives_once(cli, box, model):
     pid = cli.start()["pid"]
-
-    def freeze():
-        """So that it shows no pasted text, which the Enter waits for. In a redraw, it is not ready."""
-        os.killpg(pid, signal.SIGCONT)
-        box.wait("bot", "ready")
-        os.killpg(pid, signal.SIGSTOP)
-        box.read("bot")
-        return box.agent("bot")["input"]["state"] == "ready"
-
-    until(freeze)
+    cli.freeze()  # so that it shows no pasted text, which the Enter waits for
     message = box.send("bot", "[[say once]]")
     box.wait("bot", "busy")
     box.stop(signal.SIGKILL)

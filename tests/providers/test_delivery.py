@@ -8,7 +8,6 @@ import re
 import signal
 from pathlib import Path
 
-import psutil
 import pytest
 
 from tauwatch.common.errors import Failure
@@ -234,17 +233,7 @@ def test_32_kib_arrives_in_the_prompt_and_1_mib_as_a_file_that_needs_no_permissi
 @also_lived_in
 def test_keys_typed_during_a_delivery_are_neither_lost_nor_mixed_into_it(cli, box, model):
     pid = cli.start()["pid"]
-
-    def freeze():
-        """So that it would read the message and the keys at once. In a redraw, it is not ready."""
-        os.killpg(pid, signal.SIGCONT)
-        box.wait("bot", "ready")
-        os.killpg(pid, signal.SIGSTOP)
-        until(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED)
-        box.read("bot")
-        return box.agent("bot")["input"]["state"] == "ready"
-
-    until(freeze)
+    cli.freeze()  # so that it would read the message and the keys at once
     delivery = box.send("bot", "xyz")
     box.wait("bot", "busy")
     cli.press("abc")

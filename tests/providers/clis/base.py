@@ -8,6 +8,8 @@ import signal
 import sys
 from pathlib import Path
 
+import psutil
+
 from tests.support.model_server import call
 from tests.support.waiting import until
 
@@ -189,6 +191,21 @@ class Cli:
             return [self.box.send(self.agent, text) for text in texts]
         finally:
             os.killpg(pid, signal.SIGCONT)
+
+    def freeze(self):
+        """Stop it at a moment when it is ready, which it is not in a redraw."""
+        box = self.box
+        pid = box.agent(self.agent)["pid"]
+
+        def is_frozen():
+            os.killpg(pid, signal.SIGCONT)
+            box.wait(self.agent, "ready")
+            os.killpg(pid, signal.SIGSTOP)
+            until(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED)
+            box.read(self.agent)
+            return box.agent(self.agent)["input"]["state"] == "ready"
+
+        until(is_frozen)
 
     def hold_a_turn(self):
         """Returns a delivery whose answer has begun. Before that, Gemini's spinner says "Thinking..."."""
