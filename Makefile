@@ -32,8 +32,9 @@ test-install: .venv/.installed-dev
 
 agent-clis: .providers/.installed .providers-oldest/.installed $(NODE)
 
+# A fourth worker is slower, since a CLI that waits for the CPU still animates.
 test-providers: .venv/.installed-dev agent-clis
-	$(OFFLINE) $(PYTEST_4) -m providers $(ARGS)
+	$(OFFLINE) $(BIN)/pytest -n 3 --dist worksteal -m providers $(ARGS)
 
 soak: .venv/.installed-dev .providers/.installed $(NODE)
 	$(OFFLINE) $(BIN)/pytest -q -m soak $(ARGS)

@@ -69,8 +69,7 @@ def switch_model(box, cli):
             cli.choose("Select variant")
         box.wait_for_text("bot", "two mock")
         return "two"
-    cli.press("2")
-    box.wait_for_text("bot", "Select Reasoning Level")
+    cli.press_until("2", lambda: "Select Reasoning Level" in box.read("bot"))
     cli.press("s")  # for this session only, so that its configuration does not keep it
     return until(lambda: re.search(r"Model changed to (\S+) ", box.read("bot")), lambda: box.read("bot"))[1]
 

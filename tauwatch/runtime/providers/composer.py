@@ -12,6 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from tauwatch.runtime.providers.busy_pause import BusyPause
 from tauwatch.runtime.providers.evidence import (
     AT_REST,
     Activity,
@@ -31,6 +32,7 @@ from tauwatch.runtime.terminal.keys import REPORT, TOKEN, Key, Modifier, decode
 _READ_SCREEN_EVERY = 0.3
 _PASTED_WITHIN = 0.5
 _TURN_BEGINS_WITHIN = 8
+_TEXT_SHOWS_WITHIN = 5
 _COMMAND_ROW = re.compile(r"\W*?[/!]")
 _MOST_INTERRUPTS = 3
 _INTERRUPTED_WITHIN = 10
@@ -60,6 +62,10 @@ class ComposerObserver(StatusObserver, ABC):
         self._launch_mode: str | None = None
         self._is_blind = False
         self._awaits_echo = False
+        self._box = ComposerState.ABSENT  # as last read while it has been at rest
+        self._has_unseen_text = False  # a person has typed into its empty box, which has yet to show that
+        self._text_may_show = Pause(lambda: self.output(b""), _TEXT_SHOWS_WITHIN)
+        self._after_command = BusyPause(context.pid, lambda: self.output(b""))
         self._entered: object | None = None  # stands for a person's prompt whose turn is yet to show
         self._attaching: tuple[int, Callable[[], object]] | None = (
             None  # a picture's number, and what follows
@@ -135,6 +141,8 @@ class ComposerObserver(StatusObserver, ABC):
             self._command = None
         if activity not in (*AT_REST, None):
             self._entered = None
+            self._box = ComposerState.ABSENT
+            self._has_unseen_text = False
         super().announce(activity, detail, error)
         self.read_screen_soon()
 
@@ -166,7 +174,8 @@ class ComposerObserver(StatusObserver, ABC):
             return
         if "mode" not in self.memory:
             self._launch_mode = self.mode_shown() or self._launch_mode
-        composer = self.read()
+        composer = self._box = self.read()
+        self._has_unseen_text &= composer is not ComposerState.DRAFT and self._text_may_show.is_on
         if self._attaching:
             if composer is ComposerState.DRAFT:
                 self._look_for_picture()
@@ -178,12 +187,13 @@ class ComposerObserver(StatusObserver, ABC):
         elif self._command is ComposerState.DRAFT and composer is not ComposerState.DRAFT:
             if not self.pane.writer.unwritten:
                 self._command = composer
-                self.pause.start()  # in which a command that has work to do says so
-        elif self._command not in (None, ComposerState.DRAFT) and not self.pause.is_on:
+                self._after_command.start()  # in which a command that has work to do says so
+        elif self._command not in (None, ComposerState.DRAFT) and not self._after_command.is_on:
             self._command = None
             self.emit(ComposerSeen(composer))
             self.emit(RanWithoutTurn())
-        if composer is ComposerState.EMPTY and (self.pause.is_on or self._awaits_echo or self._entered):
+        may_be_behind = self.pause.is_on or self._awaits_echo or self._has_unseen_text or self._entered
+        if composer is ComposerState.EMPTY and may_be_behind:
             composer = ComposerState.DRAFT
         elif composer is ComposerState.EMPTY:
             self.pane.has_draft = False
@@ -267,7 +277,7 @@ class ComposerObserver(StatusObserver, ABC):
         """Hold messages back if these keys submit a person's prompt, which they would be mixed into."""
         emulator = self.pane.emulator
         row = emulator.text(emulator.cursor.y) + keys.decode(errors="replace")
-        has_text = self._awaits_echo or self.read() is ComposerState.DRAFT
+        has_text = self._awaits_echo or self._has_unseen_text or self.read() is ComposerState.DRAFT
         if not has_text or _COMMAND_ROW.match(row):
             return
         self._entered = entered = object()
@@ -279,12 +289,20 @@ class ComposerObserver(StatusObserver, ABC):
 
         self.later(_TURN_BEGINS_WITHIN, give_up)
 
+    def _await_echo(self, pressed: list[Key]) -> None:
+        """A busy CLI may draw its empty box again and again before it gets to a person's text."""
+        if any(key.is_text for key in pressed):
+            self._awaits_echo = True
+            if self._box is ComposerState.EMPTY:
+                self._has_unseen_text = True
+                self._text_may_show.start()
+
     def keys(self, keys: bytes) -> None:
         pressed = [decode(token) for token in TOKEN.findall(REPORT.sub(b"", keys[:256]))]
         if any(key.pressed for key in pressed):
             if "mode" not in self.memory:  # these keys may switch it before the screen is next read
                 self.note_mode(self._launch_mode)
-            self._awaits_echo |= any(key.is_text for key in pressed)
+            self._await_echo(pressed)
             if self.shows_work_late and self.activity in AT_REST and any(map(_is_enter, pressed)):
                 self._expect_turn(keys)
             self._is_suspending = Key("z", Modifier.CTRL) in pressed

@@ -7,19 +7,20 @@ SECONDS = 0.5
 
 
 class Pause:
-    """Is on for half a second after `start`, and then calls `ended`.
+    """Is on for some `seconds` after `start`, and then calls `ended`.
 
     Starting it again only moves its end, so a key costs no timer.
     """
 
-    def __init__(self, ended: Callable[[], object]) -> None:
+    def __init__(self, ended: Callable[[], object], seconds: float = SECONDS) -> None:
         self.is_on = False
         self._ended = ended
+        self._seconds = seconds
         self._end = 0.0
         self._loop = asyncio.get_running_loop()
 
     def start(self) -> None:
-        self._end = self._loop.time() + SECONDS
+        self._end = self._loop.time() + self._seconds
         if not self.is_on:
             self.is_on = True
             self._loop.call_at(self._end, self._check, self._end)

@@ -133,7 +133,8 @@ class Holds:
             since = loop.time()
             self._withdraw(agent)
         self._since[agent.id] = state, since
-        is_leftover = launch and launch.driver.observer.has_leftover
+        # While it is busy, the text in its box is a message on its way in.
+        is_leftover = hold is not Reason.BUSY and launch and launch.driver.observer.has_leftover
         if is_leftover or loop.time() - since >= patience:
             self._post(
                 agent, _LEFTOVER if is_leftover else _STILL if hold is Reason.BUSY else hold.explanation

@@ -57,11 +57,14 @@ class Cli:
         """Put it on the box's PATH, trusting the project and talking to the mock server at `url`."""
         program = min(MODULES.glob(self.program), key=lambda path: len(str(path)))
         (self.box.bin / self.name).symlink_to(program)
+        # A CLI lives for seconds here, in which optimizing its code costs a quarter of its CPU time.
         if not (node := self.box.bin / "node").exists():
-            node.symlink_to(NODE)
-        self.box.environment["NODE_COMPILE_CACHE"] = str(
-            MODULES / ".cache" / "node"
-        )  # a second of each start
+            node.write_text(f'#!/bin/sh\nexec {NODE} --no-opt --liftoff-only "$@"\n')
+            node.chmod(0o755)
+        self.box.environment |= {
+            "BUN_JSC_useDFGJIT": "0",
+            "NODE_COMPILE_CACHE": str(MODULES / ".cache" / "node"),
+        }
         (self.box.home / self.config).parent.mkdir(parents=True, exist_ok=True)
         self.configure(url)
         return self

@@ -92,3 +92,23 @@ def test_cli_whose_hooks_have_stopped_gets_no_further_message_until_one_arrives(
     claude.hook("UserPromptSubmit", prompt="typed by a person")
     claude.wait_for(pasted("one ") + pasted("two "))
     assert not any("2.1.358" in item["body"] for item in box.inbox("problem"))
+
+
+def test_empty_box_that_is_drawn_again_before_a_persons_text_lets_no_message_in(session, claude):
+    session.call("agent input", "bot", "abc")
+    held = session.send("bot", "xyz")
+    claude.say(COMPOSER)
+    assert session.refusal("agent wait", "bot", "--output", "abc", "--timeout", "1.5").code == "timed_out"
+    claude.say(COMPOSER.replace("❯ ", "❯ abc"))
+    session.wait_for_text("bot", "abc")
+    session.wait_for_delivery(held, delivery_state="queued", reason="user_draft")
+    assert claude.received == b"abc"
+    claude.say(COMPOSER)
+    claude.wait_for(b"abc" + pasted("xyz "))
+
+
+def test_key_that_never_shows_in_the_box_holds_a_message_only_for_a_while(session, claude):
+    session.call("agent input", "bot", "i")
+    session.send("bot", "xyz")
+    claude.say(COMPOSER)
+    claude.wait_for(b"i" + pasted("xyz "))
