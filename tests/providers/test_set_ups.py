@@ -188,7 +188,7 @@ def test_queue_goes_on_beside_a_background_terminal_of_codex(box, install):
 
 
 @pytest.mark.parametrize("name", ["claude", "codex"])
-def test_request_of_a_background_subagent_is_in_the_inbox(box, model, install, name):
+def test_request_of_a_background_subagent_is_in_the_inbox(box, install, name):
     cli = install(name)
     cli.start()
     task = "[[run touch made]]"
@@ -198,8 +198,6 @@ def test_request_of_a_background_subagent_is_in_the_inbox(box, model, install, n
     assert "touch made" in item["body"]
     box.call("inbox resolve", item["id"], "allow")
     until((box.project / "made").exists)
-    if name == "claude":  # it begins a turn of its own at the subagent's end, which a message could join
-        until(lambda: any("<task-notification>" in "".join(each.texts) for each in model.requests))
     assert cli.ask("[[say next]]")["answer"] == "next"
 
 

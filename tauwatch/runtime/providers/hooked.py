@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from enum import Enum, auto
 from typing import ClassVar
 
 import msgspec
@@ -30,6 +31,11 @@ TEXT_COLUMN = 2
 _GREYS = (8, *range(239, 250))
 _GREY_LEVELS = range(80, 180)
 _UNANSWERED = "it gave no answer; a hook of yours may have blocked the prompt"
+
+
+class _Asker(Enum):
+    USER = auto()  # a person, or a message
+    ITSELF = auto()  # at the end of a job in the background
 
 
 def _is_faint(style: Style) -> bool:
@@ -72,8 +78,9 @@ class HookedObserver(KeyedObserver):
     def __init__(self, context: ObserverContext) -> None:
         self._awaits_turn = False
         self._is_unanswered = False
-        # One for each prompt since it was last at rest.
-        self._answers_due = int(context.in_turn and not context.is_answered)
+        # Who gave each unanswered prompt since it was last at rest, and who got the last answer.
+        self._answers_due = [_Asker.USER] if context.in_turn and not context.is_answered else []
+        self._last_answered: _Asker | None = None
         self.conversation_id = context.conversation_id
         self._is_left_alone = True  # nobody can have opened a menu since it was last at work
         self._is_covered = False  # by a dialog that it does not report
@@ -110,6 +117,7 @@ class HookedObserver(KeyedObserver):
                 self.change_conversation(event.session_id)
             case "UserPromptSubmit" if event.prompt.startswith(FROM_SUBAGENT):
                 self.hook_began_turn()
+                self._answers_due.append(_Asker.ITSELF)
             case "UserPromptSubmit":
                 self.change_conversation(event.session_id)
                 self.hook_began_turn()
@@ -134,14 +142,17 @@ class HookedObserver(KeyedObserver):
     def took_prompt(self, text: str) -> None:
         self._awaits_turn = False
         self._is_unanswered = True
-        self._answers_due += 1
+        self._answers_due.append(_Asker.USER)
         super().took_prompt(text)
 
     def gave_answer(self, text: str | None, is_revised: bool = False) -> None:
         self._awaits_turn = False
         self._is_unanswered = False
-        self._answers_due -= bool(self._answers_due and not is_revised)
-        super().gave_answer(text, is_revised)
+        # A message that was typed as a turn of its own began is answered only after that turn.
+        follows_own_turn = self._last_answered is _Asker.ITSELF
+        if self._answers_due and not is_revised:
+            self._last_answered = self._answers_due.pop(0)
+        super().gave_answer(text, is_revised or follows_own_turn)
 
     def recall(self, status: ProgramStatus) -> None:
         self.report(Activity(status.state), status.message)
@@ -212,7 +223,8 @@ class HookedObserver(KeyedObserver):
 
     def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
         if activity in AT_REST:
-            self._answers_due = 0
+            self._answers_due.clear()
+            self._last_answered = None
         if activity is Activity.WORKING and self._awaits_turn:
             # A hook that blocks the prompt can end the turn before ours has reported the prompt.
             self._awaits_turn = False

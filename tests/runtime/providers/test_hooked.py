@@ -112,3 +112,27 @@ def test_key_that_never_shows_in_the_box_holds_a_message_only_for_a_while(sessio
     session.send("bot", "xyz")
     claude.say(COMPOSER)
     claude.wait_for(b"i" + pasted("xyz "))
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        ("job ended", "about the job", "hello", "hi"),
+        ("job ended", "hello", "about the job", "hi"),
+        ("hello", "job ended", "hi", "about the job"),
+        ("hello", "hi", "job ended", "about the job"),
+    ],
+    ids=", ".join,
+)
+def test_answer_is_not_that_of_a_turn_that_a_background_job_began(session, claude, order):
+    prompts = {"hello": "hello", "job ended": "<task-notification>done</task-notification>"}
+    delivery = session.send("bot", "hello")
+    claude.wait_for(pasted("hello "))
+    claude.report("working")
+    for step in order:
+        if step in prompts:
+            claude.hook("UserPromptSubmit", prompt=prompts[step])
+        else:
+            claude.hook("Stop", last_assistant_message=step)
+    claude.report("done")
+    assert session.wait_for_delivery(delivery, delivery_phase="finished")["answer"] == "hi"
