@@ -11,6 +11,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.protocol.results.sessions import SessionView
 from tauwatch.runtime.agents.adoption import adopt
 from tauwatch.runtime.agents.launcher import Launcher
+from tauwatch.runtime.agents.resume_point import ResumePoints
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.set_aside import SetAsideProcess
 from tauwatch.runtime.agents.ssh_agent import SshAgent
@@ -93,6 +94,7 @@ class Runtime:
         self.roster = Roster(services)
         self.inbox = Inbox(services, self.roster)
         self.library = Library(services, self.inbox)
+        self.resume_points = ResumePoints(services.bus, self.roster)
         self.launcher = Launcher(services, self.roster, self.library)
         self.deliveries = DeliveryService(services, self.roster)
         self.teams = Teams(services, self.roster)

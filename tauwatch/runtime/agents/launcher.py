@@ -3,18 +3,13 @@
 import asyncio
 import os
 import shutil
-from pathlib import Path
-from typing import Protocol
-
-from msgspec import Struct
 
 from tauwatch.common.errors import Failure
-from tauwatch.protocol.results.agents import InputState, Lifecycle
+from tauwatch.protocol.results.agents import Lifecycle
 from tauwatch.runtime.agents import environment, readiness
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.events import (
     AgentChanged,
-    AgentCleared,
     KeeperLost,
     LaunchPrepared,
     Observed,
@@ -24,26 +19,16 @@ from tauwatch.runtime.agents.events import (
 )
 from tauwatch.runtime.agents.keeper_link import KeeperLink, KeptProcess
 from tauwatch.runtime.agents.launch import Launch
-from tauwatch.runtime.agents.ports import port_variables
+from tauwatch.runtime.agents.launch_command import CommandBuilder, LaunchCommand, LaunchFiles
 from tauwatch.runtime.agents.progress import Progress
-from tauwatch.runtime.agents.record import AgentRecord
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.spool import Spool
 from tauwatch.runtime.agents.turns import TurnOutcome
 from tauwatch.runtime.agents.workspace import Workspace
 from tauwatch.runtime.core.bus import Bus
 from tauwatch.runtime.core.process_tree import carries, end_tree
-from tauwatch.runtime.providers import find_provider
-from tauwatch.runtime.providers.base import LaunchPlan, Provider
 from tauwatch.runtime.providers.evidence import (
-    Activity,
-    ConversationChanged,
-    DirectoryChanged,
     Evidence,
-    ModeChanged,
-    ModelChanged,
-    PromptTaken,
-    Reported,
 )
 from tauwatch.runtime.services import Services
 from tauwatch.runtime.terminal.emulator import Emulator
@@ -53,29 +38,6 @@ from tauwatch.runtime.terminal.pane import Pane
 from tauwatch.runtime.terminal.ring import Ring
 
 DEFAULT_SIZE = (120, 40)
-
-
-class LaunchCommand(Struct, frozen=True):
-    """A launch that is ready to start: its command line, environment and directory."""
-
-    provider: Provider
-    argv: list[str]
-    environment: dict[str, str]
-    skills_left_out: list[str]
-    missing: list[str]
-    cwd: str
-
-
-class LaunchFiles(Protocol):
-    """What the library gives an agent as it is launched."""
-
-    def instructions_for(self, record: AgentRecord, memory: Path) -> str: ...
-
-    def copy_memory(self, record: AgentRecord, folder: Path) -> list[str]: ...
-
-    def describe_skills(self, folder: Path) -> dict[str, str]: ...
-
-    def copy_skills(self, record: AgentRecord, folder: Path, can_take: bool) -> list[str]: ...
 
 
 class _Publisher:
@@ -101,12 +63,12 @@ def key_of(agent: Agent, generation: int) -> str:
 
 
 class Launcher:
-    """Prepares each launch, has the keeper spawn it, and records how it ends."""
+    """Has the keeper spawn each launch, and records how it ends."""
 
     def __init__(self, services: Services, roster: Roster, library: LaunchFiles) -> None:
         self._services = services
         self._roster = roster
-        self._library = library
+        self.prepare = CommandBuilder(services, library).build
         self.keeper = KeeperLink(services.directory, lambda: services.bus.publish(KeeperLost()))
         self.files = services.directory / "agents"
         self.spools = services.directory / "hooks"
@@ -115,86 +77,12 @@ class Launcher:
         self._stopping = False
         self.colours = KnownColours(services.directory)
         environment.install_command(services.directory)
-        services.bus.subscribe(Observed, self._note_place)
-        services.bus.subscribe(AgentCleared, self._forget_conversation)
         services.bus.subscribe(TurnFinished, lambda event: self.refresh_workspace(event.agent))
 
     @property
     def unkept(self) -> list[Agent]:
         """Live agents whose keeper has died. Only this process holds their terminals."""
         return [each for each in self._roster if each.launch and not self.keeper.holds(each.launch.child.key)]
-
-    async def prepare(
-        self, agent: Agent, record: AgentRecord | None = None, *, fresh: bool = False, path: str | None = None
-    ) -> LaunchCommand:
-        """The next launch's command line. Whatever can be refused is refused here, changing nothing.
-
-        `path` is where else to look for a program that is no longer on the agent's own PATH.
-        """
-        record = record or agent.record
-        if not os.path.isdir(record.cwd):
-            hint = f"Restore it, or use `agent set {agent.name} cwd=DIR`."
-            raise Failure("bad_input", f"The directory {record.cwd} is gone.", hint)
-        resumes = not fresh and record.launched_in == record.cwd
-        cwd = record.last_directory if resumes and os.path.isdir(record.last_directory or "") else None
-        env = await asyncio.to_thread(port_variables, record.cwd)
-        env |= environment.for_launch(agent, record.generation + 1, self._services)
-        env["PWD"] = cwd or record.cwd
-        provider = find_provider(record.provider, self._services.settings.directory, record.definition)
-        settings = self._services.settings.current
-        args = record.args
-        if provider.is_personal and settings.terminal.shell:
-            env["SHELL"] = os.path.expanduser(settings.terminal.shell)
-        if record.provider in settings.providers and not provider.takes_program:
-            args = (*settings.providers[record.provider].args, *args)
-        model = record.switched_model or record.model
-        if any("\0" in word for word in (*args, model or "", *env, *env.values())):
-            raise Failure("bad_input", "An argument or variable holds a NUL character.")
-        try:
-            program = provider.locate(args, env, record.cwd)
-        except Failure:
-            if not record.generation:
-                raise
-            # It has moved since, as with a new version of Node. Its interpreter may have moved with it.
-            env["PATH"] = os.pathsep.join(filter(None, (env["PATH"], path, os.environ.get("PATH"))))
-            program = provider.locate(args, env, record.cwd)
-        provider = await provider.release(program, env, record.cwd)
-        agent.long_messages.mkdir(parents=True, exist_ok=True)
-        skills = agent.folder / "library" / "skills"
-        instructions = self._library.instructions_for(record, agent.memory)
-        if "\0" in instructions:
-            raise Failure("bad_input", "The instructions hold a NUL character.")
-        left_out = await asyncio.to_thread(self._library.copy_skills, record, skills, provider.takes_skills)
-        plan = LaunchPlan(
-            cwd=record.cwd,
-            args=args,
-            add_dirs=record.add_dirs,
-            model=model,
-            has_switched_model=record.switched_model is not None,
-            conversation_id=None if fresh else record.resumable_conversation,
-            forks=None if fresh else record.conversation_to_fork,
-            is_first=record.generation == 0 and not record.history_until,
-            resumes=resumes,
-            has_new_args=record.has_new_args,
-            has_moved=cwd is not None,
-            mode=record.mode,
-            environment=env,
-            folder=agent.folder,
-            long_messages=agent.long_messages,
-            instructions=instructions,
-            skills=skills if skills.exists() else None,
-            skill_descriptions=await asyncio.to_thread(self._library.describe_skills, skills),
-            missing=await asyncio.to_thread(self._library.copy_memory, record, agent.memory),
-        )
-        arguments = await provider.arguments(program, plan)
-        return LaunchCommand(
-            provider,
-            [program, *arguments],
-            env | provider.variables(plan),
-            left_out if provider.is_assistant else [],
-            plan.missing,
-            cwd or record.cwd,
-        )
 
     async def start(self, agent: Agent, start: LaunchCommand, *, fresh: bool = False) -> None:
         """Launch a new agent, or one that has stopped. The caller holds `agent.changing`."""
@@ -339,29 +227,3 @@ class Launcher:
                 self._services.bus.publish(WorkspaceChanged(agent))
 
         self._services.tasks.start(look())
-
-    def _forget_conversation(self, event: AgentCleared) -> None:
-        if event.agent.record.untold or event.agent.record.forked_from:
-            self._roster.store(event.agent, "conversation_left", untold=(), forked_from=())
-
-    def _note_place(self, event: Observed) -> None:
-        """Store what a resume needs in order to go on where the agent is."""
-        agent = event.agent
-        record = event.agent.record
-        if record.is_on_trial and agent.readiness.state is InputState.READY:
-            self._roster.store(agent, "agent_ready", is_on_trial=False)
-        match event.evidence:
-            case PromptTaken() | ConversationChanged(None) if record.forks and record.conversation_id:
-                self._roster.store(agent, "fork_began", forks=None)
-                self._note_place(event)
-            case ConversationChanged(found) if found != record.conversation_id:
-                self._roster.update(agent, "conversation_changed", conversation_id=found)
-            case DirectoryChanged(directory) if directory != (record.last_directory or record.launched_in):
-                moved = None if directory == record.launched_in else directory
-                self._roster.store(agent, "directory_changed", last_directory=moved)
-            case ModeChanged(mode):
-                self._roster.store(agent, "mode_changed", mode=mode)
-            case ModelChanged(model) if model != record.switched_model:
-                self._roster.store(agent, "model_changed", switched_model=model)
-            case Reported(Activity.WORKING) if record.has_new_args:
-                self._roster.store(agent, "arguments_used", has_new_args=False)

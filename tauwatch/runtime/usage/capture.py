@@ -16,16 +16,18 @@ from tauwatch.runtime.services import Services
 from tauwatch.runtime.usage.audit import Audit
 from tauwatch.runtime.usage.gauges import Gauges
 from tauwatch.runtime.usage.meter import Meter
+from tauwatch.runtime.usage.subagent_follower import SubagentFollower
 from tauwatch.runtime.usage.transcripts import TranscriptPosition, read_on
 
 _LAGS = (0.3, 3.0)  # seconds; a file, or its folder, may come to be after the hook that names it
 
 
 class Capture:
-    """Watches each agent's transcripts, and hands what is new to the meter and the gauges."""
+    """Watches each agent's transcripts, and hands what is new to the meter, gauges and subagents."""
 
     def __init__(self, services: Services, roster: Roster, meter: Meter, gauges: Gauges) -> None:
         self._gauges = gauges
+        self._subagents = SubagentFollower(services)
         self._services = services
         self._roster = roster
         self._meter = meter
@@ -60,9 +62,9 @@ class Capture:
                 self._follow(TranscriptPosition(agent.id, path))
             self._look(agent.id, _LAGS)
         elif isinstance(evidence, SubagentSeen):
-            self._gauges.follow_subagents(agent, [evidence])
+            self._subagents.take(agent, [evidence])
         elif isinstance(evidence, Entry):
-            self._gauges.follow_subagents(agent, [evidence])
+            self._subagents.take(agent, [evidence])
             self._entries[agent.id].append(evidence)
             self._look(agent.id)
 
@@ -126,7 +128,7 @@ class Capture:
                     journal.record(agent.id, "rows_skipped", {"count": 1, "path": path})
                 break
             await self._meter.take(agent, added.entries)
-            self._gauges.follow_subagents(agent, added.findings)
+            self._subagents.take(agent, added.findings)
             for reading in added.readings:
                 self._gauges.take(agent, reading)
             if skipped := added.skipped + (is_last_look and added.is_cut):

@@ -1,9 +1,5 @@
-"""Each agent's model, context and subagents, and how much of each account's plan is used."""
+"""Each agent's model and context, and how much of each account's plan is used."""
 
-import time
-from collections.abc import Sequence
-
-import psutil
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
@@ -15,19 +11,24 @@ from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.agents.subagents import Subagents
 from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.journal.journal import TableRow
-from tauwatch.runtime.providers.evidence import ConversationChanged, Finding, GaugeReading, Window
+from tauwatch.runtime.providers.evidence import ConversationChanged, GaugeReading, Window
 from tauwatch.runtime.recovery.accounts import Accounts
 from tauwatch.runtime.services import Services
 
 NEAR_THE_END = 90  # percent of a window
 _SAME_RESET = 120  # seconds by which two readings of one period may differ
-_START_KNOWN_TO = 2  # seconds, of a process
 
 
 class StoredGauges(Struct, frozen=True):
+    """An agent's gauges and subagents, as the journal has them."""
+
     agent_id: str
     gauges: GaugeReading
     subagents: Subagents = Subagents()
+
+    @classmethod
+    def row_of(cls, agent: Agent) -> TableRow:
+        return TableRow("gauges", agent.id, agent.id, True, cls(agent.id, agent.gauges, agent.subagents))
 
 
 def _is_earlier_period(window: Window, than: Window) -> bool:
@@ -43,7 +44,6 @@ class Gauges:
         self._accounts = accounts
         self._inbox = inbox
         services.bus.subscribe(events.Observed, self._observed)
-        services.bus.subscribe(events.TurnFinished, self._turn_finished)
 
     async def load(self) -> None:
         for each in await self._services.journal.load("gauges", StoredGauges):
@@ -64,38 +64,12 @@ class Gauges:
         agent.gauges = replace(before, **given)
         if agent.gauges == before:
             return
-        self._store(agent)
+        self._services.journal.put(StoredGauges.row_of(agent))
         # An idle CLI repeats what it last heard, which another agent may have outdated.
         for window in reading.plan:
             if window not in before.plan:
                 self._take_window(agent.account_id, window)
         self._services.bus.publish(events.AgentChanged(agent))
-
-    def _store(self, agent: Agent) -> None:
-        stored = StoredGauges(agent.id, agent.gauges, agent.subagents)
-        self._services.journal.put(TableRow("gauges", agent.id, agent.id, True, stored))
-
-    def follow_subagents(self, agent: Agent, findings: Sequence[Finding]) -> None:
-        if not (agent.launch and any(getattr(each, "thread", None) for each in findings)):
-            return
-        before = agent.subagents
-        if before.generation != agent.launch.generation:
-            before = Subagents(agent.launch.generation, turn_ended_at=before.turn_ended_at)
-        try:
-            launched_at = psutil.Process(agent.launch.pid).create_time() - _START_KNOWN_TO
-        except psutil.Error:  # it has just ended
-            return
-        if (after := before.after(findings, launched_at)) != before:
-            agent.subagents = after
-            self._store(agent)
-            self._services.bus.publish(events.AgentChanged(agent))
-
-    def _turn_finished(self, event: events.TurnFinished) -> None:
-        agent = event.agent
-        # Also while none is known, since the transcript of one may be read only after this.
-        agent.subagents = replace(agent.subagents, turn_ended_at=time.time())
-        if agent.subagents.known:
-            self._store(agent)
 
     def _take_window(self, account_id: str, window: Window) -> None:
         account = self._accounts.all[account_id]

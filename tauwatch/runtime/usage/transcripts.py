@@ -37,13 +37,19 @@ class Addition(NamedTuple):
     """What one read of a transcript found."""
 
     after: TranscriptPosition
-    entries: list[Entry]
-    readings: list[GaugeReading]
-    findings: list[Finding]  # all, in their order
+    findings: list[Finding]
     skipped: int
     branches: list[Path]
     has_more: bool
     is_cut: bool  # it ends in half a line
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [each for each in self.findings if isinstance(each, Entry)]
+
+    @property
+    def readings(self) -> list[GaugeReading]:
+        return [each for each in self.findings if isinstance(each, GaugeReading)][-_LATEST_READINGS:]
 
 
 def _row(line: bytes) -> Any:
@@ -85,8 +91,4 @@ def read_on(before: TranscriptPosition, records: Records) -> Addition:
     for index, each in enumerate(found):
         if isinstance(each, SubagentSeen) and each.task:
             found[index] = replace(each, task=records.task_of(Path(before.path)) or each.task)
-    entries = [each for each in found if isinstance(each, Entry)]
-    readings = [each for each in found if isinstance(each, GaugeReading)][-_LATEST_READINGS:]
-    return Addition(
-        after, entries, readings, found, skipped, branches, is_short and bool(lines), is_short and not lines
-    )
+    return Addition(after, found, skipped, branches, is_short and bool(lines), is_short and not lines)
