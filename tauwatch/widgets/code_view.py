@@ -79,6 +79,14 @@ class CodeView(RowList[int]):
             self._top = further[0]
             self._go_to(further[0])
 
+    def go_to_code(self) -> None:
+        """Move from a heading to the first line of code below it."""
+        if (here := self.here) and not here[0].is_code:
+            starts = zip(self._starts, self._sections, strict=False)
+            self._go_to(
+                next((row for row, each in starts if row > self._cursor and each.is_code), self._cursor)
+            )
+
     def _line(self, row: int, width: int) -> Text:
         section, index = self._at(row)
         if (place := section.place(index)) is None:

@@ -236,3 +236,13 @@ def test_escape_leaves_a_screen_that_does_not_load(session, repo):
         terminal.wait_until_gone("Loading…")
     finally:
         (session.home / "go").touch()
+
+
+def test_comment_on_a_heading_goes_to_the_first_line_below_it(session, repo):
+    session.puppet("bot", "--worktree")
+    Repository(session, session.home / "shop.wt/bot").write({"new.py": "first = 1\nsecond = 2\n"})
+    terminal = session.attach(size=(120, 40))
+    terminal.press(PREFIX, "g")
+    terminal.wait_for("second = 2")
+    terminal.press("\t", "c", "Use a better name\r")
+    terminal.wait_for("first = 1  ◂ Use a better name")

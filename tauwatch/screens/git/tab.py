@@ -47,6 +47,7 @@ class Tab(ABC):
             await screen.swap_focus()
             screen.say("Move to a line, and press c there.", "dim")
             return
+        screen.view.go_to_code()
         if not (here := screen.view.here) or not (place := here[0].place(here[1])):
             raise Failure("bad_input", "Move to a line of code first.")
         path, line, is_removed = place
