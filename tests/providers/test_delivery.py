@@ -279,7 +279,11 @@ def test_subagent_neither_ends_the_turn_nor_gives_its_answer(cli, box, model):
     until(lambda: len(model.prompts) == 3, lambda: model.prompts)  # the third is the subagent's
     assert cli.ask("[[say next]]")["answer"] == "next"
     assert box.agent("bot")["conversation_id"] == conversation
-    assert box.query("SELECT count(*) FROM events WHERE kind = 'turn_ended'") == [(3,)]
+    answers = box.query("SELECT json_extract(payload, '$.text') FROM events WHERE kind = 'turn_ended'")
+    # Claude Code may take a turn of its own at the subagent's end.
+    has_own_turn = any("<task-notification>" in "".join(each.texts) for each in model.requests)
+    assert 3 <= len(answers) <= 3 + has_own_turn
+    assert ("from below",) not in answers
 
 
 def test_command_left_in_the_background_does_not_hold_the_queue(cli, box):
