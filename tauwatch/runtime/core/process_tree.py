@@ -13,6 +13,7 @@ import psutil
 
 GRACE = 3.0
 _SHELLS = ("sh", "bash", "dash", "zsh", "fish")
+_OUR_SERVER = ["-m", "tauwatch", "mcp"]  # pi starts it in a session of its own, as late as the first turn
 
 
 def carries(pid: int, token: str) -> bool:
@@ -39,7 +40,7 @@ def _jobs(leader: int, token: str, since: float) -> set[psutil.Process]:
     for process in members:
         with contextlib.suppress(psutil.Error, OSError):
             is_apart = os.getsid(process.pid) != leader or process.parent() not in members
-            is_command = is_apart or process.name() in _SHELLS
+            is_command = (is_apart or process.name() in _SHELLS) and process.cmdline()[-3:] != _OUR_SERVER
             if is_command and process.pid != leader and process.create_time() > since:
                 jobs.add(process)
     return jobs
