@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import psutil
 
+from tauwatch.runtime.providers.processes import cpu_seconds
+
 _QUIET_BELOW = 4  # percent of one core
 _SAMPLED_OVER = 2  # seconds
 
@@ -43,14 +45,12 @@ class LoadMeter:
         loads = {}
         for name, root in roots.items():
             tree = [root]
-            seconds = 0.0
             memory = 0
             for pid in tree:
                 tree += children[pid]
                 with contextlib.suppress(psutil.Error, KeyError):
-                    seconds += sum(processes[pid].cpu_times()[:4])  # with the children that have ended
                     memory += processes[pid].memory_info().rss
-            used[root] = seconds
+            used[root] = seconds = cpu_seconds(processes[pid] for pid in tree if pid in processes)
             cpu = 100 * max(seconds - self._used[root], 0) / (now - self._at) if root in self._used else None
             loads[name] = Load(cpu, memory, _age(processes.get(root)))
         self._used = used

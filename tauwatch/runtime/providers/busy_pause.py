@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tauwatch.runtime.providers.pause import Pause
-from tauwatch.runtime.providers.processes import cpu_seconds
+from tauwatch.runtime.providers.processes import cpu_seconds, with_descendants
 
 _AT_WORK = 0.05  # seconds of CPU in one pause
 _MOST_PAUSES = 12
@@ -24,12 +24,12 @@ class BusyPause:
         return self._pause.is_on
 
     def start(self) -> None:
-        self._used = cpu_seconds(self._pid)
+        self._used = cpu_seconds(with_descendants(self._pid))
         self._pauses = 1
         self._pause.start()
 
     def _check(self) -> None:
-        before, self._used = self._used, cpu_seconds(self._pid)
+        before, self._used = self._used, cpu_seconds(with_descendants(self._pid))
         if self._used - before >= _AT_WORK and self._pauses < _MOST_PAUSES:
             self._pauses += 1
             self._pause.start()

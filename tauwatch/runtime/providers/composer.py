@@ -137,9 +137,9 @@ class ComposerObserver(StatusObserver, ABC):
         self._command = None
 
     def announce(self, activity: Activity | None, detail: str, error: TurnError | None) -> None:
-        if activity not in (*AT_REST, None) and not self._pending_submit:
-            self._command = None
         if activity not in (*AT_REST, None):
+            if not self._pending_submit:
+                self._command = None
             self._entered = None
             self._box = ComposerState.ABSENT
             self._has_unseen_text = False

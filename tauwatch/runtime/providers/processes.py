@@ -21,10 +21,10 @@ def command_lines(processes: Iterable[psutil.Process]) -> Iterator[list[str]]:
             yield process.cmdline()
 
 
-def cpu_seconds(pid: int) -> float:
-    """The CPU time that the process and all below it have used."""
+def cpu_seconds(processes: Iterable[psutil.Process]) -> float:
+    """The CPU time that the processes have used."""
     seconds = 0.0
-    for process in with_descendants(pid):
+    for process in processes:
         with contextlib.suppress(psutil.Error):
             seconds += sum(process.cpu_times()[:4])  # with the children that have ended
     return seconds
