@@ -91,21 +91,25 @@ def test_awkward_text_arrives_as_text(cli, box, model):
     assert not (box.project / "ran").exists()
 
 
-@pytest.mark.parametrize(
-    "draft", ["abc", "abc\x01", "\x1b[200~\nabc\x1b[201~\x1b[A"], ids=["end", "start", "above"]
-)
 @also_lived_in
-def test_message_waits_behind_a_draft(cli, box, model, draft):
+def test_message_waits_behind_a_draft_wherever_the_cursor_is(cli, box, model):
+    drafts = {
+        "cursor-above": "\x1b[200~\n{}\x1b[201~\x1b[A",
+        "cursor-at-start": "{}\x01",
+        "cursor-at-end": "{}",
+    }
     cli.start()
-    cli.press(draft)
-    delivery = box.send("bot", "xyz")
-    assert delivery["delivery_state"] == "queued"  # for no evidence, if its box is just being redrawn
-    box.wait_for_text("bot", "abc")
-    box.wait_for_delivery(delivery, delivery_state="queued", reason="user_draft")
+    for text, keys in drafts.items():
+        box.wait("bot", "ready")
+        cli.press(keys.format(text))
+        delivery = box.send("bot", "xyz")
+        assert delivery["delivery_state"] == "queued"  # for no evidence, if its box is just being redrawn
+        box.wait_for_text("bot", text)
+        box.wait_for_delivery(delivery, delivery_state="queued", reason="user_draft")
 
-    cli.submit()
-    box.wait_for_delivery(delivery, delivery_phase="finished")
-    assert model.prompts == ["abc", "xyz"]
+        cli.submit()
+        box.wait_for_delivery(delivery, delivery_phase="finished")
+    assert model.prompts == [prompt for text in drafts for prompt in (text, "xyz")]
 
 
 @also_lived_in

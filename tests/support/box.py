@@ -1,6 +1,7 @@
 """A throwaway dev box: a home, an environment, and the installed command."""
 
 import contextlib
+import functools
 import json
 import os
 import shutil
@@ -58,6 +59,13 @@ def approval(
     """The words of `notify approval`."""
     options = ("--title", title, "--action", action, "--risk", risk, "--expires-in", expires_in)
     return "notify approval", text, *options, *(f"--choice={each}" for each in choices)
+
+
+def _parse(cwd, *words):
+    return msgspec.to_builtins(parse(words, TABLE, cwd=cwd))
+
+
+_parse_once = functools.lru_cache(_parse)  # for the commands that a wait repeats
 
 
 class Box:
@@ -135,10 +143,10 @@ class Box:
 
     def _request(self, name, *words, key=None, **environment):
         """Send it, and return the function that waits for its result."""
-        command = parse([*name.split(), *map(str, words)], TABLE, cwd=str(self.project))
+        parser = _parse_once if name.endswith((" show", " read", " list")) else _parse
         request = {
             "version": framing.VERSION,
-            "command": msgspec.to_builtins(command),
+            "command": parser(str(self.project), *name.split(), *map(str, words)),
             "key": key,
             "cwd": str(self.project),
             "environment": self.environment | environment,

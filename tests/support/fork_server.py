@@ -6,6 +6,7 @@ by the `tauwatch` command, or with other settings for Python, is a new program a
 
 import functools
 import gc
+import importlib
 import json
 import os
 import signal
@@ -15,6 +16,13 @@ import sys
 import threading
 
 _SESSION = [sys.executable, "-P", "-m", "tauwatch.host.session"]
+# The last two are what most sessions import later. pygit2 is not here, since it reads HOME as it loads.
+_IMPORTED = (
+    "tauwatch.host.attachment",
+    "tauwatch.host.serving",
+    "anyio._backends._asyncio",
+    "genai_prices.data",
+)
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "TAUWATCH_DEMO", "TEXTUAL")
 _USUAL = {"LANG": "C.UTF-8"}
 _run = subprocess.run
@@ -61,9 +69,8 @@ def _become_session(arguments, directory, environment, output, log):
 
 
 def _serve():
-    import tauwatch.host.attachment
-    import tauwatch.host.serving  # noqa: F401
-
+    for module in _IMPORTED:
+        importlib.import_module(module)
     gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     tests = socket.socket(fileno=0)
