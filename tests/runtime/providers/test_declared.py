@@ -175,6 +175,25 @@ def test_log_is_read_from_where_a_conversation_stood(session, program):
     assert session.query("SELECT count(*) FROM events WHERE kind = 'turn_ended'") == [(2,)]
 
 
+def test_each_launch_may_log_to_a_new_file_and_be_quick_about_it(session):
+    put_script(
+        session,
+        "quick",
+        r"""while printf '> '; read -r line; do
+            printf '{"asked": "%s"}\n{"said": "half \\ud83d"}\n' "$line" >>"$1/run-$$.jsonl"
+        done""",
+    )
+    events = "[{ when.asked = 'one', prompt = 'asked' }, { when = {}, answer = 'said', state = 'done' }]"
+    text = "program = 'quick'\nargs = ['{{folder}}']\nready = '^> $'\nlog = '{{folder}}/run-*.jsonl'"
+    session.provider("mine", f"{text}\nevents = {events}")
+    session.call("agent spawn", "bot", "--provider", "mine")
+    for _ in range(3):
+        delivery = session.wait_for_delivery(session.send("bot", "one"), delivery_phase="finished")
+        assert (delivery["delivery_state"], delivery["answer"]) == ("provider_accepted", "half \ufffd")
+        session.call("agent pause", "bot")
+        session.call("agent resume", "bot")
+
+
 def test_files_and_variables_reach_the_launch_with_awkward_text_as_text(session, program):
     text = """
     ready = '^> $'

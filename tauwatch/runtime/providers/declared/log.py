@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from tauwatch.common.texts import well_formed
 from tauwatch.config.placeholders import filled, names_in
 
 _MOST_BYTES = 1 << 20  # for one look, beside the end of its last line
@@ -33,13 +34,27 @@ class Log:
 
     @property
     def path(self) -> str | None:
-        if self._path is None and (self._conversation or not self.is_per_conversation):
-            values = {"folder": str(self._folder), "conversation": self._conversation}
-            pattern = filled(self._pattern, lambda name: glob.escape(values[name]))
-            if pattern.startswith("~/"):
-                pattern = glob.escape(self._home) + pattern[1:]
-            self._path = max(filter(os.path.isfile, glob.iglob(pattern)), default=None)
+        self._path = self._path or self._newest()
         return self._path
+
+    def _newest(self) -> str | None:
+        if self.is_per_conversation and not self._conversation:
+            return None
+        values = {"folder": str(self._folder), "conversation": self._conversation}
+        pattern = filled(self._pattern, lambda name: glob.escape(values[name]))
+        if pattern.startswith("~/"):
+            pattern = glob.escape(self._home) + pattern[1:]
+        try:
+            return max(filter(os.path.isfile, glob.iglob(pattern)), key=os.path.getmtime, default=None)
+        except OSError:  # one has just gone
+            return self._path
+
+    def _find_this_launchs(self) -> None:
+        """A program may begin a file for each launch. Until it has written a line, any newer one is that."""
+        may_differ = "*" in os.path.basename(self._pattern) or not self.is_per_conversation
+        if may_differ and "has_logged" not in self._memory and (newest := self._newest()) != self.path:
+            self._path = newest
+            self.rewind()
 
     @property
     def is_long(self) -> bool:
@@ -65,6 +80,7 @@ class Log:
 
     def lines(self) -> Iterator[Any]:
         """The whole lines that are new. Each counts as read once it is yielded."""
+        self._find_this_launchs()
         if (found := self._stat()) is None or self.path is None:
             return
         offset = self._memory["log_offset"]
@@ -82,5 +98,6 @@ class Log:
         for line in lines:
             if line.endswith(b"\n"):
                 self._memory["log_offset"] += len(line)
+                self._memory["has_logged"] = True
                 with contextlib.suppress(msgspec.DecodeError, UnicodeError, RecursionError):
-                    yield msgspec.json.decode(line)
+                    yield msgspec.json.decode(well_formed(line))

@@ -82,9 +82,12 @@ class DeclaredObserver(KeyedObserver):
         if self._log:
             for data in self._log.lines():
                 self._apply(data, is_logged=True)
-            if (self._awaits_prompt or self._in_a_turn) and not self._is_log_read_due:
-                self._is_log_read_due = True
-                self.later(_READ_LOG_EVERY, self._read_log_again)
+            self._keep_reading_log()
+
+    def _keep_reading_log(self) -> None:
+        if self._log and (self._awaits_prompt or self._in_a_turn) and not self._is_log_read_due:
+            self._is_log_read_due = True
+            self.later(_READ_LOG_EVERY, self._read_log_again)
 
     def _read_log_again(self) -> None:
         self._is_log_read_due = False
@@ -283,10 +286,11 @@ class DeclaredObserver(KeyedObserver):
         # Full-screen programs and line editors often take a key that comes with a paste for a part of it.
         takes_pastes = self.pane.emulator.input_modes.bracketed_paste
         self.needs_separate_enter = takes_pastes or self._definition.look_at == "screen"
+        self._read_log()  # not after typing: what is reported within this call is never the message's receipt
         self._typed = comparable(prompt)
         super().submit(prompt, as_command, taken)
         self._awaits_prompt &= self._definition.has_event("prompt")
-        self._read_log()
+        self._keep_reading_log()
 
     def findings(self) -> dict[str, str]:
         names = [name for name in ("dialog", "busy", "ready", "draft") if self._find(name)]
