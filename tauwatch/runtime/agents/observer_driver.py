@@ -7,6 +7,7 @@ from typing import ParamSpec, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from tauwatch.common.texts import well_formed
 from tauwatch.runtime.agents.readiness import AdapterFailed
 from tauwatch.runtime.agents.spool import Spool
 from tauwatch.runtime.agents.turns import Turn
@@ -83,7 +84,7 @@ class ObserverDriver:
     def _hook(self, payload: bytes) -> None:
         self.hooks_applied += 1
         try:
-            self.observer.hook(payload)
+            self.observer.hook(well_formed(payload))
         except (msgspec.DecodeError, UnicodeError) as error:
             log.warning("A hook was not understood: %s", type(error).__name__)
 
@@ -112,7 +113,9 @@ class ObserverDriver:
                 self._rest = self._rest or (status if state in AT_REST else None)
                 return
             if self._rest and self._current_turn():
-                self.apply_hooks(up_to=lambda hook: self._is_answered and self.observer.opens_turn(hook))
+                self.apply_hooks(
+                    up_to=lambda hook: self._is_answered and self.observer.opens_turn(well_formed(hook))
+                )
                 self.guarded(self.observer.recall, self._rest)
             self._rest = None
         elif state in AT_REST and self._current_turn():

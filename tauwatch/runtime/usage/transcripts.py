@@ -3,12 +3,13 @@
 import json
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tauwatch.common.texts import well_formed
 from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.providers.evidence import Entry, Finding, GaugeReading, SubagentSeen
 from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, Context, Records
@@ -52,14 +53,6 @@ class Addition(NamedTuple):
         return [each for each in self.findings if isinstance(each, GaugeReading)][-_LATEST_READINGS:]
 
 
-def _row(line: bytes) -> Any:
-    """Parse a line. Half an emoji becomes a question mark, since nothing could print it."""
-    row = json.loads(line)
-    return (
-        json.loads(json.dumps(row, ensure_ascii=False).encode(errors="replace")) if b"\\ud" in line else row
-    )
-
-
 def _checked(entry: Finding) -> Finding:
     return msgspec.convert(msgspec.to_builtins(entry), type(entry))
 
@@ -81,7 +74,7 @@ def read_on(before: TranscriptPosition, records: Records) -> Addition:
     skipped = 0
     for line in filter(bytes.strip, lines):
         try:
-            found += [*map(_checked, records.entries(_row(line), context))]
+            found += [*map(_checked, records.entries(json.loads(well_formed(line)), context))]
         except (*UNKNOWN_FORM, msgspec.ValidationError):
             skipped += 1
     offset += sum(map(len, lines))

@@ -20,6 +20,16 @@ def test_receipt_needs_the_same_text(session, claude):
     session.wait_for_delivery(delivery, delivery_state="provider_accepted")
 
 
+def test_half_an_emoji_in_a_hook_costs_no_answer(session, claude):
+    delivery = session.send("bot", "hello")
+    prompt = claude.prompt(1)
+    claude.report("working")
+    claude.hook("UserPromptSubmit", prompt=prompt)
+    claude.hook("Stop", last_assistant_message="🚀 \\ud83d \ude80 \ud83d")
+    claude.report("done")
+    session.wait_for_delivery(delivery, answer="🚀 \\ud83d \ufffd \ufffd")
+
+
 def test_hook_from_before_a_clear_is_dropped(session, claude):
     earlier = claude.environment
     session.call("agent clear", "bot")
