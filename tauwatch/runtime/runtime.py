@@ -162,7 +162,14 @@ class Runtime:
         self.rewinder = Rewinder(services, self.roster, self.recorder)
         self.imports = Imports(services, self.roster, self.spawner, self.inbox)
         self.forks = Forks(
-            services, self.roster, self.launcher, self.spawner, self.deliveries, self.accounts, self.capture
+            services,
+            self.roster,
+            self.launcher,
+            self.spawner,
+            self.deliveries,
+            self.accounts,
+            self.capture,
+            self.inbox,
         )
         self.sleep = Sleep(
             services, self.roster, self.launcher, self.spawner, self.deliveries, self.requests, self.inbox

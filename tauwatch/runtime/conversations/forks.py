@@ -8,6 +8,7 @@ from tauwatch.common.errors import Failure
 from tauwatch.config.provider_files import check_built_in
 from tauwatch.protocol.commands.agents import AgentSpawn
 from tauwatch.protocol.commands.conversations import AgentFork
+from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.agents.agent import Agent
 from tauwatch.runtime.agents.launcher import Launcher
 from tauwatch.runtime.agents.record import AgentRecord
@@ -16,6 +17,7 @@ from tauwatch.runtime.agents.task import Task
 from tauwatch.runtime.conversations.brief import write_brief
 from tauwatch.runtime.core.caller import Caller
 from tauwatch.runtime.delivery.service import DeliveryService
+from tauwatch.runtime.inbox.inbox import Inbox
 from tauwatch.runtime.providers import PROVIDERS
 from tauwatch.runtime.providers.base import Provider
 from tauwatch.runtime.providers.evidence import GaugeReading
@@ -27,17 +29,24 @@ from tauwatch.runtime.usage.capture import Capture
 _WAIT = "Do nothing yet. Say in one line where the work stands, and wait for the next message."
 
 
+def _mode_of(agent: Agent) -> str | None:
+    """The `task --mode` that an agent is in, if it has one."""
+    if agent.record.mode:  # a person has switched it, perhaps to one that only reads
+        return "ask"
+    args = agent.record.args
+    for mode, words in agent.provider.permission_modes.items():
+        if any(args[at : at + len(words)] == words for at in range(len(args))):
+            return mode
+    return None
+
+
 def _same_mode(agent: Agent, other: Provider) -> tuple[str, ...]:
     """The other CLI's arguments for the agent's `task --mode`. No other argument carries over.
 
     A CLI that would ask about nothing is made to ask, unless the agent's mode says otherwise.
     """
-    args = agent.record.args
-    if agent.record.mode:  # a person has switched it, perhaps to one that only reads
-        return other.permission_modes.get("ask", ())
-    for mode, words in agent.provider.permission_modes.items():
-        if any(args[at : at + len(words)] == words for at in range(len(args))):
-            return other.permission_modes.get(mode, ())
+    if mode := _mode_of(agent):
+        return other.permission_modes.get(mode, ())
     return () if other.asks_by_default else other.permission_modes["ask"]
 
 
@@ -51,6 +60,7 @@ class Forks:
         deliveries: DeliveryService,
         accounts: Accounts,
         capture: Capture,
+        inbox: Inbox,
     ) -> None:
         self._services = services
         self._roster = roster
@@ -59,6 +69,15 @@ class Forks:
         self._deliveries = deliveries
         self._accounts = accounts
         self._capture = capture
+        self._inbox = inbox
+
+    def _tell_if_lost(self, mode: str | None, agent: Agent) -> None:
+        """Say so if the CLI that has taken the work over lacks the mode that it was done in."""
+        if mode and mode not in agent.provider.permission_modes:
+            body = f"{agent.provider.name} has no such mode, so its own settings decide what it asks about."
+            self._inbox.post(
+                agent.id, "mode", ItemKind.UPDATE, f"is not in the mode `{mode}`", body, "launch"
+            )
 
     async def fork(self, caller: Caller, command: AgentFork) -> Agent:
         source = self._roster.find(command.agent)
@@ -98,6 +117,8 @@ class Forks:
         agent.record = replace(agent.record, forked_from=(*record.forked_from, (source.id, last_event)))
         brief = "" if forks else await write_brief(self._services, source)
         await self._spawner.launch(caller, agent, spawn)
+        if not is_same:
+            self._tell_if_lost(_mode_of(source), agent)
         if command.worktree and (task := record.task):
             own = Task(message=task.message, start=task.start, base=task.base, check=task.check)
             self._roster.update(agent, "task_changed", task=own)
@@ -145,8 +166,10 @@ class Forks:
         await self._launcher.stop(agent)  # or its CLI might go on by itself after the reset
         await self._capture.finish([agent])
         brief = await write_brief(self._services, agent)
+        mode = _mode_of(agent)
         record = agent.record = self._record_for(agent, provider)
         agent.provider = provider
+        self._tell_if_lost(mode, agent)
         agent.gauges = GaugeReading()
         self._accounts.assign(agent)
         # All in one commit, so that after a crash the work is with one CLI or the other.

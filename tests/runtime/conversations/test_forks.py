@@ -53,6 +53,16 @@ def test_another_provider_gets_a_brief(session, tasks):
     assert "- one (+1 −0)" in brief and "forgotten" not in brief and "after the fork" not in brief
 
 
+def test_mode_that_the_other_cli_lacks_is_told_of(session, tasks):
+    session.provider("other", "program = 'sh'\nargs = ['-c', 'exec cat']\nready = 'never'\nassistant = true")
+    tasks.start("careful", "--", "--permission-mode", "manual")
+    tasks.start("plain")
+    for name in ("careful", "plain"):
+        session.call("agent fork", name, f"{name}2", "--provider", "other")
+    told = [(each["agent"], each["title"]) for each in session.inbox("update")]
+    assert told == [("careful2", "is not in the mode `ask`")]
+
+
 def test_refusals(session, tasks):
     session.shell("sh")
     tasks.start("bot")
