@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from tauwatch.common.errors import Failure
+from tauwatch.runtime.providers.approval_mode import CHOOSE_MODE, with_one_mode
 from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.assistant import RUN_TOOLS, UNASKED_TOOLS
 from tauwatch.runtime.providers.base import LaunchPlan
@@ -47,11 +48,7 @@ def _users_arguments(plan: LaunchPlan) -> list[str]:
         words = _GRAMMAR.without(words, None, "-i", "--prompt-interactive")
     if plan.has_switched_model:
         words = _GRAMMAR.without(words, "--model", "-m")
-    if plan.mode:
-        others = _GRAMMAR.without(words, "--approval-mode", "--yolo", "-y")
-        # It refuses a mode beside the --yolo that a wrapper may pass.
-        words = ["--yolo=false", f"--approval-mode={plan.mode}", *others]
-    return words
+    return with_one_mode(_GRAMMAR, words, plan.mode)
 
 
 def _conversation(plan: LaunchPlan, home: Home, others: list[str]) -> list[str]:
@@ -125,6 +122,6 @@ def interactive(plan: LaunchPlan) -> list[str]:
 
 
 def headless(plan: LaunchPlan) -> list[str]:
-    chooses_mode = any(word.startswith(("--approval-mode", "--yolo", "-y")) for word in plan.args)
+    chooses_mode = any(word.startswith(CHOOSE_MODE) for word in plan.args)
     mode = [] if chooses_mode else ["--approval-mode=auto_edit"]
     return ["--acp", *mode, *_arguments(plan, for_run=True)]

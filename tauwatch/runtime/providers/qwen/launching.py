@@ -3,6 +3,7 @@
 import asyncio
 
 from tauwatch.common.errors import Failure
+from tauwatch.runtime.providers.approval_mode import CHOOSE_MODE, with_one_mode
 from tauwatch.runtime.providers.arguments import Grammar
 from tauwatch.runtime.providers.base import LaunchPlan
 from tauwatch.runtime.providers.qwen import mentions, settings
@@ -12,7 +13,6 @@ from tauwatch.runtime.providers.qwen.forking import fork_arguments
 _GRAMMAR = Grammar(switches=())
 _CHOOSE_CONVERSATION = ("--resume", "-r", "--continue", "-c", "--session-id")
 _FIRST_ONLY = (*_CHOOSE_CONVERSATION, "--fork-session", "--worktree")
-_CHOOSE_MODE = ("--approval-mode", "--yolo", "-y")
 _CHOOSE_MODEL = ("--model", "-m")
 _INSTRUCTIONS = "--append-system-prompt"
 _WITHOUT_SETTINGS = ("--bare", "--safe-mode")
@@ -28,10 +28,7 @@ def _users_arguments(plan: LaunchPlan) -> list[str]:
         words = _GRAMMAR.without(words, "-i", "--prompt-interactive")
     if plan.model and (plan.has_switched_model or not _GRAMMAR.values(words, *_CHOOSE_MODEL)):
         words = [f"--model={plan.model}", *_GRAMMAR.without(words, *_CHOOSE_MODEL)]
-    if plan.mode:
-        # It refuses a mode beside the --yolo that a wrapper may pass.
-        words = ["--yolo=false", f"--approval-mode={plan.mode}", *_GRAMMAR.without(words, *_CHOOSE_MODE)]
-    return words
+    return with_one_mode(_GRAMMAR, words, plan.mode)
 
 
 def _additions(plan: LaunchPlan, for_run: bool) -> list[str]:
@@ -71,5 +68,5 @@ async def interactive(plan: LaunchPlan) -> list[str]:
 
 def headless(plan: LaunchPlan) -> list[str]:
     others = _users_arguments(plan)
-    mode = [] if _GRAMMAR.values(others, *_CHOOSE_MODE) else ["--approval-mode=auto-edit"]
+    mode = [] if _GRAMMAR.values(others, *CHOOSE_MODE) else ["--approval-mode=auto-edit"]
     return ["--acp", *mode, *_additions(plan, for_run=True), *others]
