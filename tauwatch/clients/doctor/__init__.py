@@ -21,7 +21,7 @@ def examine(
     command: Doctor, session_id: str, config: str, environment: Mapping[str, str], cwd: str, note: Note
 ) -> list[Finding]:
     """Run the checks. If any finds a problem, the findings are in the failure that is raised."""
-    settings, findings = configuration.findings(Path(config))
+    settings, findings = configuration.findings(Path(config), environment)
     clis = built_in_clis(Path(config))
     if command.live:
         from tauwatch.clients.doctor import live

@@ -1,7 +1,8 @@
 """Checks that the files that the user wrote can be used."""
 
-from collections.abc import Callable
-from functools import partial
+import os
+import shutil
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tauwatch.common.errors import Failure
@@ -13,7 +14,29 @@ from tauwatch.config.versions import AGENT_CLIS
 from tauwatch.protocol.results.setup import Finding
 
 
-def findings(config: Path) -> tuple[Settings, list[Finding]]:
+def _problem(check: str, fault: Failure) -> Finding:
+    return Finding(check, "problem", fault.message, fault.hint or "Mend the file.")
+
+
+def _provider(file: Path, config: Path, environment: Mapping[str, str]) -> Iterator[Finding]:
+    check = f"provider {file.stem}"
+    if not file_for(file.stem, config):
+        yield Finding(check, "warning", f"{file} is ignored: no file replaces {file.stem}", "Rename it.")
+    elif file.stem in (*AGENT_CLIS, *SHIPPED):
+        fix = "For the built-in, rename or remove it."
+        yield Finding(check, "note", f"{file} is used instead of the built-in", fix)
+    try:
+        program = os.path.expanduser(read_definition(file).program)
+    except Failure as failure:
+        yield _problem(check, failure)
+        return
+    is_in_project = os.sep in program and not os.path.isabs(program)  # so it depends on the agent's directory
+    if not (is_in_project or shutil.which(program, path=environment.get("PATH"))):
+        fix = "Install it, or give its path. Its arguments go in args."
+        yield Finding(check, "warning", f"{file}: program: {program[:200]!r} was not found", fix)
+
+
+def findings(config: Path, environment: Mapping[str, str]) -> tuple[Settings, list[Finding]]:
     """The settings, or the defaults if they cannot be read, and what was found in the files."""
     path = config / FILE
     settings = Settings()
@@ -22,27 +45,12 @@ def findings(config: Path) -> tuple[Settings, list[Finding]]:
         faults = dangling(settings, config)
     except Failure as failure:
         faults = {"settings": failure}
-    fine = [] if faults else [Finding("settings", "ok", str(path) if path.exists() else "all are defaults")]
-    readers: dict[str, Callable[[], object]] = {
-        f"provider {file.stem}": partial(read_definition, file) for file in provider_files(config)
-    }
-    readers["hosts"] = partial(read_hosts, str(config))
-    for check, read in readers.items():
-        try:
-            read()
-        except Failure as failure:
-            faults[check] = failure
-    fine += [
-        Finding(
-            f"provider {name}",
-            "note",
-            f"{file} is used instead of the built-in",
-            "For the built-in, rename or remove it.",
-        )
-        for name in (*AGENT_CLIS, *SHIPPED)
-        if (file := file_for(name, config))
-    ]
-    return settings, fine + [
-        Finding(check, "problem", fault.message, fault.hint or "Mend the file.")
-        for check, fault in faults.items()
-    ]
+    found = [_problem(check, fault) for check, fault in faults.items()]
+    found = found or [Finding("settings", "ok", str(path) if path.exists() else "all are defaults")]
+    for file in provider_files(config):
+        found += _provider(file, config, environment)
+    try:
+        read_hosts(str(config))
+    except Failure as failure:
+        found.append(_problem("hosts", failure))
+    return settings, found

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from tauwatch.common.errors import Failure
 from tauwatch.config.definition import Definition
 from tauwatch.runtime.providers.assistant import as_task
 from tauwatch.runtime.providers.base import LaunchPlan, Receipt
@@ -177,6 +178,13 @@ class Patterned(AnyCommand):
 
     def program(self, args: tuple[str, ...], environment: Mapping[str, str]) -> str:
         return os.path.expanduser(self.definition.program)
+
+    def locate(self, args: tuple[str, ...], environment: Mapping[str, str], cwd: str) -> str:
+        try:
+            return super().locate(args, environment, cwd)
+        except Failure as failure:
+            hint = f"{failure.hint} It is the `program` of {self.name}.toml."
+            raise Failure(failure.code, failure.message, hint) from None
 
     async def arguments(self, program: str, plan: LaunchPlan) -> list[str]:
         return [*self.definition.args, *(self.definition.resume_args if plan.resumes else ()), *plan.args]

@@ -1,5 +1,7 @@
 """A fault in what a provider's file declares is refused, in a message that names the key."""
 
+import json
+
 import pytest
 
 from tauwatch.common.errors import Failure
@@ -59,6 +61,16 @@ SLIPS = {
     "events = [{ when = {}, answer = 'said[0]' }]": ("events[0].answer: ", "dots alone"),
     "events = [{ when = { '$.a' = 1 }, answer = 'b' }]": ("events[0].when: ", "dots alone"),
     "[files.'a.json']\nb = 1\ndialog = 'x'": ("dialog: ", "Move it above"),
+    "args = ['{{hook }}']": ("args: {{hook }}", "Write {{hook}}."),
+    "files.run = 'exec {{hook}'": ("files: {{hook}", "Write {{hook}}."),
+    "variables.A = '{folder}/a'": ("variables: {folder}", "Write {{folder}}."),
+    "home = { variable = 'A', default = '$HOME/.a' }": ("home.default: ", "~/"),
+    "deny_key = '\\u001b'": ("deny_key: ", "double quotes"),
+    "[files.'a.json']\nb = 1\nassistant = true": ("assistant: ", "Move it above"),
+    "events = [{ when.a = 1, prompt = 'p' }, { when = { a = 1, b = 2 }, answer = 'b' }]": (
+        "events[1].when: ",
+        "narrower",
+    ),
     "[events]\nwhen = {}\nprompt = 'p'": ("events must be a list", "[[events]]"),
     "events = [{ when = {}, state = 'over' }]": ("state cannot be", "done, error, idle, working"),
 }
@@ -71,6 +83,23 @@ def test_likely_slip_is_named_with_its_remedy(tmp_path, text):
         read_definition(path)
     words, remedy = SLIPS[text]
     assert words in caught.value.message and remedy in caught.value.hint
+
+
+def test_braces_of_a_script_are_no_slip(tmp_path):
+    script = 'const {folder} = process.env; run(f"{hook}", "${folder}", {a: {{mcp:json}}})'
+    (path := tmp_path / "good.toml").write_text(f"program = 'cat'\n{OSC}files.run = '{script}'")
+    assert read_definition(path).files == {"run": script}
+
+
+def test_doctor_tells_of_a_file_that_cannot_be_used(session):
+    session.provider("gone", "program = 'acme --fast'\nready = '>'")
+    session.provider("fine", "program = 'cat'\nready = '>'")
+    session.provider("local", "program = './in-some-project'\nready = '>'")
+    session.provider("claude", "program = 'cat'\nready = '>'")
+    found = json.loads(session.run("--json", "doctor").stdout)
+    ignored, gone = (each["detail"] for each in found if each["check"].startswith("provider "))
+    assert "claude.toml is ignored" in ignored and "gone.toml: program: 'acme --fast'" in gone
+    assert "`program` of gone.toml" in session.refusal("agent spawn", "bot", "--provider", "gone").hint
 
 
 def test_hidden_files_are_no_providers(tmp_path):
