@@ -20,7 +20,7 @@ from tauwatch.runtime.agents.launcher import Launcher
 from tauwatch.runtime.agents.readiness import Launched, Readiness
 from tauwatch.runtime.agents.roster import Roster
 from tauwatch.runtime.core.caller import Caller
-from tauwatch.runtime.core.process_tree import has_job
+from tauwatch.runtime.core.process_tree import running_job
 from tauwatch.runtime.core.settings_file import SettingsRead
 from tauwatch.runtime.delivery.mailbox import DeliveryChanged
 from tauwatch.runtime.delivery.service import DeliveryService
@@ -133,8 +133,9 @@ class Sleep:
             return None
         with contextlib.suppress(psutil.Error):
             since = launch.first_turn_at or psutil.Process(launch.pid).create_time() + BOOT_LIMIT
-            if await asyncio.to_thread(has_job, launch.pid, agent.secrets.token, since - _CLOCK_ERROR):
-                return "it has left a command running"
+            token = agent.secrets.token
+            if job := await asyncio.to_thread(running_job, launch.pid, token, since - _CLOCK_ERROR):
+                return f"it has left a command running ({job})"
         return None
 
     async def _end_process(self, agent: Agent) -> None:

@@ -46,13 +46,16 @@ def _jobs(leader: int, token: str, since: float) -> set[psutil.Process]:
     return jobs
 
 
-def has_job(leader: int, token: str, since: float) -> bool:
-    """Whether a CLI has a command running that it started after `since`. Blocks.
+def running_job(leader: int, token: str, since: float) -> str | None:
+    """The name and id of a command that a CLI started after `since`, if one is running. Blocks.
 
     That is a shell, an orphan or a process in a session of its own. What a CLI keeps for itself, such as a
     language server, is none of those. A hook is, so there is a moment in which to end.
     """
-    return bool(_survivors(_jobs(leader, token, since)))
+    for process in sorted(_survivors(_jobs(leader, token, since)), key=lambda each: each.pid):
+        with contextlib.suppress(psutil.Error):
+            return f"{process.name()!r}, process {process.pid}"
+    return None
 
 
 def _survivors(processes: set[psutil.Process]) -> set[psutil.Process]:

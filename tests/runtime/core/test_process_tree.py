@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tauwatch.runtime.core.process_tree import has_job
+from tauwatch.runtime.core.process_tree import running_job
 
 
 @pytest.mark.parametrize(
@@ -18,5 +18,5 @@ def test_tauwatchs_own_server_is_no_job(tmp_path, arguments, is_job):
         stdin=subprocess.PIPE,
         env={"TAUWATCH_TOKEN": token},
         start_new_session=True,
-    ):
-        assert has_job(leader=-1, token=token, since=0) is is_job
+    ) as process:
+        assert (f"process {process.pid}" in str(running_job(leader=-1, token=token, since=0))) is is_job
