@@ -54,8 +54,10 @@ def test_agent_cannot_have_another_attach_a_file_from_outside_the_project(cli, b
         box.call("send", "bot", f"@{path} or。@{path} please", "--wait", "answered", **sender.identity)
     assert "swordfish" not in json.dumps([request.body for request in model.requests])
     box.call("send", "bot", "use @dataclass, a@b.c", "--wait", "answered", **sender.identity)
-    address = "a\\@b.c" if cli.name == "qwen" else "a@b.c"  # it would put a space before that @
-    assert model.prompts[-1].removeprefix("/tauwatch ") == f"[from agent amy] use @dataclass, {address}"
+    assert (
+        model.prompts[-1].removeprefix("/tauwatch ")
+        == f"[from agent amy] use @dataclass, {cli.typed_address}"
+    )
 
 
 def test_interrupt_command_ends_the_turn_and_watch_tells_the_story(cli, box):

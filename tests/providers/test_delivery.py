@@ -326,7 +326,7 @@ def test_agent_at_the_size_of_a_phone_takes_messages_and_approvals(cli, box):
     box.attach(size=(45, 24)).wait_for("@bot")
     assert cli.ask("[[say one]]")["answer"] == "one"
     delivery = box.send("bot", "[[run touch allowed]]")
-    if cli.name == "kimi":  # it cuts the directory short, so its dialog might be another request's
+    if cli.cuts_a_narrow_dialog_short:  # so it might be another request's
         box.wait_for_text("bot", cli.allow)
         (item,) = until(lambda: [each for each in box.inbox() if "touch allowed" in each["title"]])
         assert not item["choices"]

@@ -73,7 +73,7 @@ def test_clear_typed_by_the_user_is_not_undone_by_a_resume(cli, box, model, prom
     box.wait_for_text("bot", cli.clear)
     cli.submit()
     until(lambda: box.agent("bot")["conversation_id"] != old, lambda: box.read("bot"))
-    assert box.agent("bot")["conversation_id"] is None or cli.name == "kimi"  # which can resume an empty one
+    assert box.agent("bot")["conversation_id"] is None or cli.resumes_an_empty_conversation
     if prompt_before_pause:
         assert cli.ask("the colour is mauve")["answer"] == "ok"
     box.call("agent pause", "bot")

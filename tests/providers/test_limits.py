@@ -6,21 +6,12 @@ from itertools import pairwise
 
 import pytest
 
+from tests.providers.clis import DRIVERS
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
 LONG = 170  # Claude Code goes on by itself up to a minute and a half after a reset
-EVERY_ACCOUNT = [
-    "claude",
-    "claude on a plan",
-    "codex",
-    "gemini",
-    "opencode",
-    "opencode2",
-    "pi",
-    "copilot",
-    "qwen",
-]
+EVERY_ACCOUNT = [*DRIVERS, "claude on a plan"]
 
 
 @pytest.fixture
@@ -56,6 +47,7 @@ def limit_item(box):
     return item
 
 
+@pytest.mark.needs("a package")
 @pytest.mark.parametrize("account", EVERY_ACCOUNT, indirect=True)
 def test_limit_is_waited_out_and_the_queue_goes_on_in_order(box, model, account):
     account.start()
@@ -94,8 +86,8 @@ def test_claude_on_a_plan_is_left_to_continue_by_itself(box, model, install):
     assert "usage limit has reset" in model.requests[0].prompt
 
 
-# Copilot CLI tells of no reset, so tauwatch would soon try by itself.
-@pytest.mark.parametrize("account", [each for each in EVERY_ACCOUNT[1:] if each != "copilot"], indirect=True)
+@pytest.mark.needs("a package", "a reset time")  # or tauwatch would soon try by itself
+@pytest.mark.parametrize("account", [each for each in EVERY_ACCOUNT if each != "claude"], indirect=True)
 def test_try_now_continues_a_task_that_was_typed_in_the_terminal(box, model, account):
     account.start()
     account.press("[[limit 900]] [[say typed]]")
@@ -208,6 +200,7 @@ def test_ten_messages_over_three_agents_across_two_limits_and_a_kill(box, model,
         ]
 
 
+@pytest.mark.needs("a package")
 @pytest.mark.parametrize("account", EVERY_ACCOUNT, indirect=True)
 def test_lasting_failure_holds_the_queue_until_it_is_retried(box, model, account):
     account.start()
@@ -224,6 +217,7 @@ def test_lasting_failure_holds_the_queue_until_it_is_retried(box, model, account
     assert (finished(box, first)["answer"], tasks(model), box.inbox("problem")) == ("one", ["one", "two"], [])
 
 
+@pytest.mark.needs("a package")
 @pytest.mark.parametrize("account", EVERY_ACCOUNT, indirect=True)
 def test_passing_failure_is_ridden_out(box, model, account):
     account.start()

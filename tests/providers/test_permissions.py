@@ -66,16 +66,15 @@ def test_answer_to_a_request_that_was_answered_in_the_terminal_reaches_no_other(
     cli.choose(cli.allow)
     delivery = box.send("bot", cli.run_in("sub", "touch first second"))
     second = request_for(box, "touch first second")
-    assert second["directory"] == str(
-        box.project / ("" if cli.name in ("claude", "pi", "copilot") else "sub")
-    )
+    takes_a_directory = cli.run_in("sub", "ls") != cli.run_in("other", "ls")
+    assert second["directory"] == str(box.project / ("sub" if takes_a_directory else ""))
     assert box.refusal("inbox resolve", first["id"], "allow").code == "conflict"
     box.call("inbox resolve", second["id"], "deny")
     finished(box, delivery)
     assert [path.name for path in box.project.rglob("*") if path.is_file()] == ["first"]
 
 
-@pytest.mark.parametrize("cli", ["claude", "codex", "gemini", "pi", "copilot", "qwen", "kimi"], indirect=True)
+@pytest.mark.needs("requests for tools")
 def test_call_of_a_tool_is_shown_with_its_arguments(cli, box):
     cli.start()
     delivery = box.send("bot", cli.tool("spawn", name="child", provider="nowhere"))
@@ -83,9 +82,7 @@ def test_call_of_a_tool_is_shown_with_its_arguments(cli, box):
     assert "no provider" in box.wait_for_delivery(delivery, delivery_phase="finished")["answer"]
 
 
-@pytest.mark.parametrize(
-    "cli", ["claude", "copilot", "gemini", "kimi", "opencode", "opencode2", "qwen"], indirect=True
-)
+@pytest.mark.needs("subagents", "requests of subagents")
 def test_subagents_request_can_be_allowed(cli, box):
     cli.start()
     box.send("bot", cli.delegate("[[run touch below]]"))

@@ -9,13 +9,6 @@ from tests.support.repository import Repository
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.providers
-OPENING = {"claude": [], "codex": [], "gemini": ["-i"], "opencode": ["--prompt"], "pi": []}
-OPENING["copilot"] = OPENING["qwen"] = ["-i"]
-FIRST_MODEL = {"claude": "sonnet", "codex": "gpt-5", "gemini": "gemini-2.5-pro", "opencode": "mock/gpt-5"}
-FIRST_MODEL["pi"] = "mock/gpt-5"
-FIRST_MODEL["copilot"] = "claude-sonnet-5"
-FIRST_MODEL["qwen"] = "gpt-5"
-FIRST_MODEL["opencode2"] = FIRST_MODEL["opencode"]
 
 
 def relaunch(box):
@@ -41,42 +34,9 @@ def model_in_use(cli, model):
     return model.requests[-1].body["model"]
 
 
-def switch_model(box, cli):
-    """Choose another model as a person would. Returns a part of its name."""
-    if cli.name == "claude":
-        box.send("bot", "/model haiku", "--as-command")
-        cli.choose("Yes, switch")
-        return "haiku"
-    if cli.name == "copilot":
-        box.send("bot", "/model claude-haiku-4.5", "--as-command")
-        return "haiku"
-    if cli.name == "gemini":
-        box.send("bot", "/model set gemini-2.5-flash", "--as-command")
-        return "flash"
-    if cli.name == "qwen":
-        box.send("bot", "/model two", "--as-command")
-        return "two"
-    if cli.name == "pi":
-        box.send("bot", "/model mock/two", "--as-command")
-        return "two"
-    box.send("bot", cli.menu[0], "--as-command")
-    box.wait_for_text("bot", cli.menu[1])
-    if cli.name == "opencode":
-        cli.press("two")
-        until(lambda: not re.search(r"\bone\b", box.read("bot")), lambda: box.read("bot"))
-        cli.press("\r")
-        if cli.line:
-            cli.choose("Select variant")
-        box.wait_for_text("bot", "two mock")
-        return "two"
-    cli.press_until("2", lambda: "Select Reasoning Level" in box.read("bot"))
-    cli.press("s")  # for this session only, so that its configuration does not keep it
-    return until(lambda: re.search(r"Model changed to (\S+) ", box.read("bot")), lambda: box.read("bot"))[1]
-
-
 @pytest.mark.needs("a prompt argument")
 def test_prompt_among_its_arguments_runs_once(box, model, cli):
-    cli.spawn(args=[*OPENING[cli.name], "[[say opening]]"])
+    cli.spawn(args=[*cli.opening, "[[say opening]]"])
     until(lambda: box.inbox("completion"), lambda: box.read("bot"))
     relaunch(box)
     box.call("agent clear", "bot")
@@ -221,13 +181,12 @@ def test_opencode_stays_in_plan_mode_after_a_clear(box, model, install):
     assert "Plan mode ACTIVE" in "".join(model.requests[-1].texts)
 
 
-@pytest.mark.parametrize("name", FIRST_MODEL)
+@pytest.mark.needs("a package")
 @pytest.mark.timeout(240)  # four launches
-def test_model_that_a_person_has_switched_to_stays_until_another_is_set(box, model, install, name):
-    cli = install(name)
-    cli.start(args=["--model", FIRST_MODEL[name]])
+def test_model_that_a_person_has_switched_to_stays_until_another_is_set(box, model, cli):
+    cli.start(args=["--model", cli.first_model])
     first = model_in_use(cli, model)
-    chosen = switch_model(box, cli)
+    chosen = cli.switch_model()
     if cli.name == "opencode":  # it tells of a switch with the next prompt
         cli.ask("hello")
     wait_for_event(box, "model_changed")
@@ -235,7 +194,7 @@ def test_model_that_a_person_has_switched_to_stays_until_another_is_set(box, mod
     assert chosen in model_in_use(cli, model)
     box.call("agent clear", "bot")
     assert chosen in model_in_use(cli, model)
-    box.call("agent set", "bot", f"model={FIRST_MODEL[name]}")
+    box.call("agent set", "bot", f"model={cli.first_model}")
     box.call("agent clear", "bot")
     assert model_in_use(cli, model) == first
 
@@ -243,17 +202,16 @@ def test_model_that_a_person_has_switched_to_stays_until_another_is_set(box, mod
 def test_codex_keeps_a_model_that_was_chosen_before_its_first_prompt(box, model, install):
     cli = install("codex")
     cli.start("--model", "gpt-5")
-    chosen = switch_model(box, cli)
+    chosen = cli.switch_model()
     cli.ask("hello")
     wait_for_event(box, "model_changed")
     relaunch(box)
     assert model_in_use(cli, model) == chosen
 
 
-@pytest.mark.parametrize("name", FIRST_MODEL)
-def test_nothing_counts_as_a_switch_unless_a_person_made_it(box, install, name):
-    cli = install(name)
-    cli.start("--model", FIRST_MODEL[name])
+@pytest.mark.needs("a package")
+def test_nothing_counts_as_a_switch_unless_a_person_made_it(box, cli):
+    cli.start("--model", cli.first_model)
     cli.ask("hello")
     relaunch(box)
     cli.ask("hello again")

@@ -8,9 +8,9 @@ from tests.support.waiting import until
 pytestmark = pytest.mark.providers
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "pi", "qwen"])
-def test_modes_decide_whether_an_edit_asks(box, install, name):
-    cli = install(name)
+@pytest.mark.needs("a package", "a mode that asks")
+def test_modes_decide_whether_an_edit_asks(box, cli):
+    name = cli.name
     repo = Repository.create(box)
     repo.commit({"a.txt": ""})
     cli.trust_worktrees()
@@ -20,3 +20,14 @@ def test_modes_decide_whether_an_edit_asks(box, install, name):
         until(lambda mode=mode, kind=kind: mode in [each["agent"] for each in box.inbox(kind)], box.inbox)
     box.call("agent finish", "edit")
     assert (repo / "hat.txt").read_text() == "hat\n"
+
+
+@pytest.mark.parametrize("name", ["gemini", "qwen"])
+def test_mode_goes_before_a_yolo_in_the_settings(box, install, name):
+    cli = install(name)
+    box.configure(f'[providers.{name}]\nargs = ["--yolo"]')
+    until(lambda: "--yolo" in str(box.call("config get", f"providers.{name}.args")))
+    Repository.create(box).commit({"a.txt": ""})
+    cli.trust_worktrees()
+    box.call("task", "[[run touch made]]", "--provider", name, "--name", "bot", "--mode", "ask")
+    until(lambda: any("touch made" in each["title"] for each in box.inbox("action_needed")), box.inbox)

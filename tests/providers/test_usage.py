@@ -10,16 +10,6 @@ from tests.support.waiting import until
 pytestmark = pytest.mark.providers
 
 TOKENS = ("uncached_input_tokens", "cached_input_tokens", "cache_write_tokens", "output_tokens")
-# A model that has a list price, and its dollars for a million of each kind of token.
-PRICED = {
-    "claude": ("claude-sonnet-4-5", (3, 0.3, 3.75, 15)),
-    "codex": ("gpt-5", (1.25, 0.125, 0, 10)),
-    "copilot": ("gpt-5", (1.25, 0.125, 0, 10)),
-    "gemini": ("gemini-2.5-flash", (0.3, 0.03, 0, 2.5)),
-    "opencode": ("mock/gpt-5", (1.25, 0.125, 0, 10)),
-    "qwen": ("gpt-5", (1.25, 0.125, 0, 10)),
-    "pi": ("mock/gpt-5", (1.25, 0.125, 0, 10)),
-}
 
 
 def wait_for_totals(box, model):
@@ -43,7 +33,7 @@ def timeline(box):
 @pytest.mark.timeout(240)  # three launches and four sessions
 @pytest.mark.needs("a package")
 def test_totals_are_exact_across_a_tool_call_a_clear_a_resume_and_restarts(cli, box, model):
-    name, prices = PRICED[cli.name]
+    name, prices = cli.priced
     box.puppet("boss")
     cli.start("--model", name)
     box.call("graph add", "boss", "bot", "--quiet")

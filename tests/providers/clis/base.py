@@ -33,6 +33,8 @@ class Cli:
     allow_all = ()  # arguments with which it asks about nothing
     allow_tools = ()  # arguments with which it does not ask about tauwatch's tools
     one_shot: tuple[str, ...]  # what comes before a prompt that it is to answer without its interface
+    opening = ()  # what comes before a prompt that it is to begin with
+    gpt_5 = "gpt-5"  # its name for that model
     config: str  # its main config file, under the home
     conversations: tuple[str, ...]  # patterns for where it keeps them, under the home
     tool_prefix = "mcp__tauwatch__"
@@ -47,6 +49,9 @@ class Cli:
     takes_several_answers = True
     puts_back_a_blocked_prompt = False
     hangs_after_a_blocked_prompt = False
+    resumes_an_empty_conversation = False
+    cuts_a_narrow_dialog_short = False
+    typed_address = "a@b.c"  # as it has to be typed
     retries_for_minutes = False  # after a server error
     plan_approved: str  # what the model is told then
 
@@ -76,6 +81,20 @@ class Cli:
         """Add to its config file, if that is JSON."""
         path = self.box.home / self.config
         path.write_text(json.dumps((json.loads(path.read_text()) if path.exists() else {}) | sections))
+
+    @property
+    def priced(self):
+        """A model that has a list price, and its dollars for a million of each kind of token."""
+        return self.gpt_5, (1.25, 0.125, 0, 10)
+
+    @property
+    def first_model(self):
+        """One from which `switch_model` can switch."""
+        return self.gpt_5
+
+    def switch_model(self):
+        """Choose another model as a person would. Returns a part of its name."""
+        raise NotImplementedError
 
     def use_vim(self):
         raise NotImplementedError

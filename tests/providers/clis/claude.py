@@ -18,6 +18,8 @@ class Driver(Cli):
     allow_all = ("--allowedTools=Bash",)
     one_shot = ("--print",)
     trust = "Yes, I trust"
+    first_model = "sonnet"
+    priced = ("claude-sonnet-4-5", (3, 0.3, 3.75, 15))
 
     def configure(self, url):
         box = self.box
@@ -92,3 +94,8 @@ class Driver(Cli):
 
     def delegate(self, prompt):
         return call("Agent", description="A part", prompt=prompt, run_in_background=False)
+
+    def switch_model(self):
+        self.box.send(self.agent, "/model haiku", "--as-command")
+        self.choose("Yes, switch")
+        return "haiku"

@@ -1,7 +1,9 @@
 import json
+import re
 
 from tests.providers.clis.base import Cli, hooks_json
 from tests.support.model_server import call, in_turn
+from tests.support.waiting import until
 
 
 class Driver(Cli):
@@ -15,6 +17,7 @@ class Driver(Cli):
     allow_all = ("--dangerously-bypass-approvals-and-sandbox",)
     one_shot = ("exec", "--skip-git-repo-check")
     trust = "Trust and"
+    lacks = frozenset({"requests of subagents"})
 
     def configure(self, url):
         (self.box.home / self.config).write_text(f"""\
@@ -110,3 +113,13 @@ hooks = [{{type = "command", command = {json.dumps(hook)}}}]
     def submit(self):
         """To Codex, Enter right after quick typing is part of a paste. End, in between, says otherwise."""
         self.press("\x1b[F" + self.submit_key)
+
+    def switch_model(self):
+        box, agent = self.box, self.agent
+        box.send(agent, self.menu[0], "--as-command")
+        box.wait_for_text(agent, self.menu[1])
+        self.press_until("2", lambda: "Select Reasoning Level" in box.read(agent))
+        self.press("s")  # for this session only, so that its configuration does not keep it
+        return until(lambda: re.search(r"Model changed to (\S+) ", box.read(agent)), lambda: box.read(agent))[
+            1
+        ]

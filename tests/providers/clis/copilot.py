@@ -10,7 +10,7 @@ _EVENTS = {"UserPromptSubmit": "userPromptSubmitted", "Stop": "agentStop"}
 class Driver(Cli):
     name = "copilot"
     program = "@github/copilot-linux-*/copilot"
-    lacks = frozenset({"last release"})
+    lacks = frozenset({"last release", "a mode that asks", "a reset time"})
     config = ".copilot/settings.json"
     conversations = (".copilot/session-state",)
     tool_prefix = "tauwatch-"
@@ -20,6 +20,8 @@ class Driver(Cli):
     one_shot = ("--prompt",)
     trust = "Yes, and remember"
     plan_approved = "Plan approved"
+    opening = ("-i",)
+    first_model = "claude-sonnet-5"
 
     def configure(self, url):
         self.set(banner="never")
@@ -86,3 +88,7 @@ class Driver(Cli):
     def start_planning(self, model):
         self.start(args=["--plan"])
         return lambda plan: call("exit_plan_mode", summary=plan)
+
+    def switch_model(self):
+        self.box.send(self.agent, "/model claude-haiku-4.5", "--as-command")
+        return "haiku"

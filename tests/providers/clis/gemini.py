@@ -21,6 +21,9 @@ class Driver(Cli):
     trust = "Trust folder"
     allow = "Allow once"
     compact = "/compress"
+    opening = ("-i",)
+    first_model = "gemini-2.5-pro"
+    priced = ("gemini-2.5-flash", (0.3, 0.03, 0, 2.5))
 
     def configure(self, url):
         box = self.box
@@ -111,3 +114,7 @@ class Driver(Cli):
         # This dialog stays on the screen while Gemini restarts.
         self.box.wait_for_text(self.agent, f"● 1. {words}")
         return self.press_until("\r", lambda: "restarting" in self.box.read(self.agent))
+
+    def switch_model(self):
+        self.box.send(self.agent, "/model set gemini-2.5-flash", "--as-command")
+        return "flash"

@@ -35,6 +35,8 @@ class Driver(Cli):
     trust = "Trust this folder"
     hangs_after_a_blocked_prompt = True
     clear = "/new"
+    resumes_an_empty_conversation = True
+    cuts_a_narrow_dialog_short = True
 
     @property
     def folder(self):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tests.providers.clis.base import Cli
 from tests.support.model_server import call, in_turn
+from tests.support.waiting import until
 
 _HOOKS = {
     "UserPromptSubmit": '"chat.message": async (_, input) =>',
@@ -23,6 +24,9 @@ class Driver(Cli):
     allow_all = ("--auto",)
     one_shot = ("run",)
     allow = "Allow once"
+    lacks = frozenset({"a mode that asks", "requests for tools"})
+    opening = ("--prompt",)
+    gpt_5 = "mock/gpt-5"
 
     def configure(self, url):
         sees = {"modalities": {"input": ["text", "image"], "output": ["text"]}}
@@ -107,3 +111,15 @@ class Driver(Cli):
     def has_ended_a_turn(self):
         logs = (self.box.home / ".local" / "share" / "opencode" / "log").iterdir()
         return any("exiting loop" in path.read_text() for path in logs)
+
+    def switch_model(self):
+        box, agent = self.box, self.agent
+        box.send(agent, self.menu[0], "--as-command")
+        box.wait_for_text(agent, self.menu[1])
+        self.press("two")
+        until(lambda: not re.search(r"\bone\b", box.read(agent)), lambda: box.read(agent))
+        self.press("\r")
+        if self.line:
+            self.choose("Select variant")
+        box.wait_for_text(agent, "two mock")
+        return "two"

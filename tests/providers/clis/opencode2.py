@@ -10,7 +10,7 @@ class Driver(opencode.Driver):
     line = 1
     program = "@opencode/cli-linux-*/bin/opencode"
     one_shot = ("run", "--standalone")  # or it would leave its service running
-    lacks = frozenset({"plans", "last release"})
+    lacks = opencode.Driver.lacks | frozenset({"plans", "last release"})
     puts_back_a_blocked_prompt = True
     retries_for_minutes = True
 

@@ -25,6 +25,7 @@ class Driver(Cli):
     one_shot = ("--print",)
     menu = ("/model", "two [mock]")
     clear = "/new"
+    gpt_5 = "mock/gpt-5"
 
     @property
     def folder(self):
@@ -78,3 +79,7 @@ class Driver(Cli):
     def has_ended_a_turn(self):
         hooks = self.box.session_directory.glob("hooks/*/[!.]*")
         return any(note.get("activity") == "done" for path in hooks for note in json.loads(path.read_text()))
+
+    def switch_model(self):
+        self.box.send(self.agent, "/model mock/two", "--as-command")
+        return "two"

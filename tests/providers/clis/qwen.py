@@ -19,6 +19,8 @@ class Driver(Cli):
     compact = "/compress"
     retries_for_minutes = True
     plan_approved = "User approved"
+    opening = ("-i",)
+    typed_address = "a\\@b.c"  # it would put a space before that @
 
     def configure(self, url):
         box = self.box
@@ -109,3 +111,7 @@ class Driver(Cli):
     def start_planning(self, model):
         self.start(args=["--approval-mode=plan"])
         return lambda plan: call("exit_plan_mode", plan=plan)
+
+    def switch_model(self):
+        self.box.send(self.agent, "/model two", "--as-command")
+        return "two"
