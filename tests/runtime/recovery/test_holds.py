@@ -96,3 +96,13 @@ def test_leftover_is_cleared_only_while_nobody_has_typed(session, claude):
     session.call("agent input", "bot", "!")
     assert session.refusal("inbox resolve", item["id"], "clear it").code == "conflict"
     assert claude.received == pasted("one ") + b"!"
+
+
+def test_message_on_its_way_in_is_no_leftover(session, claude):
+    session.send("bot", "one")
+    claude.prompt(1)
+    claude.say(f"{COMPOSER}one")
+    session.wait_for_text("bot", "❯ one")
+    assert session.send("bot", "two")["reason"] == "busy"
+    (item,) = until(lambda: [each for each in session.inbox() if "is held" in each["title"]], session.inbox)
+    assert "prompt box" not in item["title"]
