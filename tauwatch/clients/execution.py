@@ -23,7 +23,7 @@ from tauwatch.protocol.commands.base import Command, Place
 from tauwatch.protocol.commands.conversations import ConversationList
 from tauwatch.protocol.commands.machines import HostList, MachineCommand
 from tauwatch.protocol.commands.reports import JournalPrune, Report
-from tauwatch.protocol.commands.sessions import SessionKill, SessionList, SessionRestart
+from tauwatch.protocol.commands.sessions import SessionKill, SessionList, SessionRestart, SessionStart
 from tauwatch.protocol.commands.setup import Completion, ConfigCommand, Doctor
 
 _RESTART_TIMEOUT = 3.0  # after a crash, an attached client needs a moment to start the session
@@ -123,9 +123,10 @@ def call(
         if failure.code != "no_session" or patience < math.inf:
             raise
         session = _next_session(directory, connect, failure, patience)
+    is_harmless_twice = command.only_looks or isinstance(command, SessionStart)
     while True:
         # A session that leaves no such file is from before there were keys.
-        is_safe = command.only_looks or (command.takes_key and os.path.exists(f"{directory}/{paths.RUNNING}"))
+        is_safe = is_harmless_twice or (command.takes_key and os.path.exists(f"{directory}/{paths.RUNNING}"))
         with session:
             if is_repeat and not is_safe:
                 raise connection.CutOff()

@@ -1,12 +1,17 @@
 """How the session's processes start."""
 
+import contextlib
 import resource
+import select
+import signal
+import socket
 
 import psutil
 import pytest
 
 from tauwatch.host.serving import raise_file_limit
 from tests.support.box import TAUWATCH
+from tests.support.waiting import until
 
 # Loaded by every Python process. `subprocess` does not count: it runs no Python between fork and exec.
 FORK_LOG = """
@@ -50,3 +55,17 @@ def test_file_limit_is_raised_under_an_infinite_hard_limit(monkeypatch, soft, ra
     monkeypatch.setattr(resource, "setrlimit", set_limits)
     raise_file_limit()
     assert limits == [raised, resource.RLIM_INFINITY]
+
+
+def test_start_outlasts_the_socket_of_a_killed_session(session):
+    """A child that it was starting holds that socket for a moment longer."""
+    session.stop(signal.SIGKILL)
+    (session.session_directory / "session.sock").unlink()
+    with socket.socket(socket.AF_UNIX) as left:
+        with contextlib.chdir(session.session_directory):
+            left.bind("session.sock")
+        left.listen()
+        starting = session.run_later("session", "start")
+        until(lambda: select.select([left], [], [], 0)[0])
+    assert (starting.result().returncode, starting.result().stderr) == (0, "")
+    assert session.call("agent list") == []
