@@ -149,8 +149,8 @@ def test_terminal_is_the_shells_again_after_the_client_is_stopped(session, bot, 
     finally:
         os.kill(session.pid, signal.SIGCONT)
     assert terminal.wait_for_exit() == 0
-    assert (bot.received, terminal.screen.input_modes) == (b"", InputModes())
-    assert b"painted" not in terminal.output
+    terminal.until(lambda: terminal.screen.input_modes == InputModes())
+    assert bot.received == b"" and b"painted" not in terminal.output
 
 
 def test_nothing_is_painted_over_the_shell_after_the_client_is_told_to_end(session):

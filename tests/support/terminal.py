@@ -148,6 +148,7 @@ class Terminal(Listener):
 
     def wait_for_exit(self):
         self.until(lambda: not self.process.isalive())
+        self._reader.join(2)  # it ends with the last output, unless another process holds the terminal
         return self.process.exitstatus
 
     def hang_up(self):
