@@ -13,9 +13,8 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;:]*m")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufdd0]")
 _UNSEEN = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _SEPARATOR = re.compile(r"[\\\x00-\x1f\x7f-\x9f\u2028\u2029]")
-_JSON_ESCAPE = re.compile(
-    rb"\\(?:\\|u(?i:d[89ab]..\\ud[c-f]..|(d[89a-f]..)))"
-)  # the group is a lone surrogate
+# An escaped backslash, a surrogate pair, or, in the group, a lone surrogate.
+_JSON_ESCAPE = re.compile(rb"\\(?:\\|u(?i:d[89ab]..\\ud[c-f]..|(d[89a-f]..)))")
 _ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 
 
@@ -37,9 +36,11 @@ def decode_text(data: bytes, source: str) -> str:
         raise Failure("bad_input", message, "Save it as UTF-8.") from None
 
 
-def well_formed(json: bytes) -> bytes:
+def well_formed_json(data: bytes) -> bytes:
     """A program's JSON with U+FFFD for each half of an emoji, as JavaScript leaves where it cuts text."""
-    return _JSON_ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], json)
+    if rb"\ud" not in data and rb"\uD" not in data:  # as in nearly every line of a transcript
+        return data
+    return _JSON_ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], data)
 
 
 def _picture(found: re.Match[str]) -> str:

@@ -7,7 +7,7 @@ from typing import ParamSpec, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from tauwatch.common.texts import well_formed
+from tauwatch.common.texts import well_formed_json
 from tauwatch.runtime.agents.readiness import AdapterFailed
 from tauwatch.runtime.agents.spool import Spool
 from tauwatch.runtime.agents.turns import Turn
@@ -84,7 +84,7 @@ class ObserverDriver:
     def _hook(self, payload: bytes) -> None:
         self.hooks_applied += 1
         try:
-            self.observer.hook(well_formed(payload))
+            self.observer.hook(well_formed_json(payload))
         except (msgspec.DecodeError, UnicodeError) as error:
             log.warning("A hook was not understood: %s", type(error).__name__)
 
@@ -114,7 +114,7 @@ class ObserverDriver:
                 return
             if self._rest and self._current_turn():
                 self.apply_hooks(
-                    up_to=lambda hook: self._is_answered and self.observer.opens_turn(well_formed(hook))
+                    up_to=lambda hook: self._is_answered and self.observer.opens_turn(well_formed_json(hook))
                 )
                 self.guarded(self.observer.recall, self._rest)
             self._rest = None

@@ -13,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tauwatch.common.texts import well_formed
+from tauwatch.common.texts import well_formed_json
 from tauwatch.runtime.providers.evidence import Activity, Finding, SubagentSeen, TurnError
 
 # What earlier rows of the same file have established, such as its `thread`. Stored with its offset.
@@ -66,7 +66,7 @@ def latest_rows(path: str) -> Iterator[Any]:
         return
     for line in reversed(lines):
         with contextlib.suppress(ValueError, RecursionError):  # the first and the last may be half a line
-            yield json.loads(well_formed(line))
+            yield json.loads(well_formed_json(line))
 
 
 def time_of(row: Any) -> float:

@@ -8,7 +8,7 @@ import contextlib
 import json
 from typing import Any
 
-from tauwatch.common.texts import well_formed
+from tauwatch.common.texts import well_formed_json
 from tauwatch.protocol.results.inbox import ItemKind
 from tauwatch.runtime.core.ids import digest
 from tauwatch.runtime.core.slices import in_slices
@@ -66,7 +66,7 @@ class Exchange:
                     self._run.note(output_read=self._offset)
                 message: Any = None
                 with contextlib.suppress(ValueError):  # a CLI may print other things too
-                    message = json.loads(well_formed(line))
+                    message = json.loads(well_formed_json(line))
                 for step in self.headless.handle(message) if isinstance(message, dict) else ():
                     self._take(step)
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tauwatch.common.texts import well_formed
+from tauwatch.common.texts import well_formed_json
 from tauwatch.runtime.journal.journal import TableRow
 from tauwatch.runtime.providers.evidence import Entry, Finding, GaugeReading, SubagentSeen
 from tauwatch.runtime.providers.transcript import UNKNOWN_FORM, Context, Records
@@ -74,7 +74,7 @@ def read_on(before: TranscriptPosition, records: Records) -> Addition:
     skipped = 0
     for line in filter(bytes.strip, lines):
         try:
-            found += [*map(_checked, records.entries(json.loads(well_formed(line)), context))]
+            found += [*map(_checked, records.entries(json.loads(well_formed_json(line)), context))]
         except (*UNKNOWN_FORM, msgspec.ValidationError):
             skipped += 1
     offset += sum(map(len, lines))

@@ -120,6 +120,5 @@ hooks = [{{type = "command", command = {json.dumps(hook)}}}]
         box.wait_for_text(agent, self.menu[1])
         self.press_until("2", lambda: "Select Reasoning Level" in box.read(agent))
         self.press("s")  # for this session only, so that its configuration does not keep it
-        return until(lambda: re.search(r"Model changed to (\S+) ", box.read(agent)), lambda: box.read(agent))[
-            1
-        ]
+        changed = re.compile(r"Model changed to (\S+) ")
+        return until(lambda: changed.search(box.read(agent)), lambda: box.read(agent))[1]

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from tauwatch.common.texts import well_formed
+from tauwatch.common.texts import well_formed_json
 from tauwatch.config.placeholders import filled, names_in
 
 _MOST_BYTES = 1 << 20  # for one look, beside the end of its last line
@@ -49,8 +49,8 @@ class Log:
         except OSError:  # one has just gone
             return self._path
 
-    def _find_this_launchs(self) -> None:
-        """A program may begin a file for each launch. Until it has written a line, any newer one is that."""
+    def _turn_to_newest(self) -> None:
+        """Turn to a newer file until this launch has logged a line, since it may begin a file of its own."""
         may_differ = "*" in os.path.basename(self._pattern) or not self.is_per_conversation
         if may_differ and "has_logged" not in self._memory and (newest := self._newest()) != self.path:
             self._path = newest
@@ -80,7 +80,7 @@ class Log:
 
     def lines(self) -> Iterator[Any]:
         """The whole lines that are new. Each counts as read once it is yielded."""
-        self._find_this_launchs()
+        self._turn_to_newest()
         if (found := self._stat()) is None or self.path is None:
             return
         offset = self._memory["log_offset"]
@@ -100,4 +100,4 @@ class Log:
                 self._memory["log_offset"] += len(line)
                 self._memory["has_logged"] = True
                 with contextlib.suppress(msgspec.DecodeError, UnicodeError, RecursionError):
-                    yield msgspec.json.decode(well_formed(line))
+                    yield msgspec.json.decode(well_formed_json(line))

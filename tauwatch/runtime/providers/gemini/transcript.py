@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from tauwatch.common.texts import well_formed
+from tauwatch.common.texts import well_formed_json
 from tauwatch.runtime.providers.errors import classify
 from tauwatch.runtime.providers.evidence import (
     Activity,
@@ -105,7 +105,7 @@ def read_ending(path: str) -> TranscriptEnd | None:
     try:
         with open(path, "rb") as file:
             for line in filter(None, _lines_backwards(file)):
-                match msgspec.json.decode(well_formed(line), type=_Row):
+                match msgspec.json.decode(well_formed_json(line), type=_Row):
                     case _Row("gemini", str(text), []):
                         return TranscriptEnd(answer=text)
                     case _Row("error", str(text)):
